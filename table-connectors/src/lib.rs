@@ -1,0 +1,1 @@
+//! The formats and connectors of typed-table.

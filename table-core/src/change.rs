@@ -1,0 +1,82 @@
+//! The unit of a changelog.
+
+use std::fmt;
+
+/// What a [`Change`] does to its table.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ChangeKind {
+    /// `+I`: the row is new.
+    Insert,
+    /// `-U`: the row is about to be replaced.
+    UpdateBefore,
+    /// `+U`: the row replaces an earlier one.
+    UpdateAfter,
+    /// `-D`: the row is gone.
+    Delete,
+}
+
+impl ChangeKind {
+    /// Whether the change takes its row out of the table (`-U` or `-D`).
+    #[inline]
+    pub fn is_retraction(self) -> bool {
+        matches!(self, Self::UpdateBefore | Self::Delete)
+    }
+
+    /// `+I`, `-U`, `+U` or `-D`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Insert => "+I",
+            Self::UpdateBefore => "-U",
+            Self::UpdateAfter => "+U",
+            Self::Delete => "-D",
+        }
+    }
+}
+
+impl fmt::Display for ChangeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// One change to a table. It prints as Flink does: `+U[Ann, 30.00]`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Change<T> {
+    /// What happens to the row.
+    pub kind: ChangeKind,
+    /// The row that is added or taken away.
+    pub row: T,
+}
+
+impl<T> Change<T> {
+    /// A change of this kind to this row.
+    #[inline]
+    pub fn new(kind: ChangeKind, row: T) -> Self {
+        Self { kind, row }
+    }
+
+    /// The same kind of change, to the row that `convert` makes.
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Change<U> {
+        Change { kind: self.kind, row: convert(self.row) }
+    }
+}
+
+/// A row that a [`Change`] can print: a query's result row, or a struct that derives `Table`.
+pub trait PrintRow {
+    /// Writes the columns, separated by `, `.
+    fn print_row(&self, out: &mut dyn fmt::Write) -> fmt::Result;
+}
+
+impl<T: PrintRow> PrintRow for &T {
+    fn print_row(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+        T::print_row(self, out)
+    }
+}
+
+impl<T: PrintRow> fmt::Display for Change<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[", self.kind.as_str())?;
+        self.row.print_row(f)?;
+        f.write_str("]")
+    }
+}

@@ -1,0 +1,16 @@
+//! SQL types, values and bridges of typed-table. Nothing here knows of async, I/O or syntax.
+
+mod bridge;
+mod change;
+mod data_type;
+mod schema;
+mod value;
+
+pub use bridge::{BridgeError, FromSql, ToSql};
+pub use change::{Change, ChangeKind, PrintRow};
+pub use data_type::{DataType, Field, TypeKind};
+pub use schema::{Column, Schema};
+pub use value::{Lend, Map, Record, Ref, Value};
+
+/// The widest tuple that is a row. The standard library's own traits stop here too.
+pub const MAX_TUPLE: usize = 12;

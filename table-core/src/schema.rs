@@ -1,0 +1,76 @@
+//! The columns of a table.
+
+use std::fmt;
+
+use crate::{DataType, Field};
+
+/// The columns of a table or of a query's result. It prints as Flink's `printSchema` does.
+#[derive(Debug, Clone, PartialEq, Eq, Default)]
+pub struct Schema {
+    columns: Vec<Column>,
+}
+
+/// One column of a [`Schema`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Column {
+    field: Field,
+    is_rowtime: bool,
+}
+
+impl Schema {
+    /// A schema with these columns, in this order.
+    pub fn new(columns: impl IntoIterator<Item = Column>) -> Self {
+        Self { columns: columns.into_iter().collect() }
+    }
+
+    /// The columns, in order.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The column with exactly this name.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name() == name)
+    }
+}
+
+impl Column {
+    /// An ordinary column.
+    pub fn new(name: impl Into<String>, data_type: DataType) -> Self {
+        Self { field: Field { name: name.into(), data_type }, is_rowtime: false }
+    }
+
+    /// Marks the column as the table's event time.
+    #[must_use]
+    pub fn rowtime(self) -> Self {
+        Self { is_rowtime: true, ..self }
+    }
+
+    /// The column's name in SQL.
+    pub fn name(&self) -> &str {
+        &self.field.name
+    }
+
+    /// The column's SQL type.
+    pub fn data_type(&self) -> &DataType {
+        &self.field.data_type
+    }
+
+    /// Whether the column is an event time that watermarks follow.
+    pub fn is_rowtime(&self) -> bool {
+        self.is_rowtime
+    }
+}
+
+impl fmt::Display for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<_> = self.columns.iter().map(|column| format!("  {column}")).collect();
+        write!(f, "(\n{}\n)", lines.join(",\n"))
+    }
+}
+
+impl fmt::Display for Column {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.field, if self.is_rowtime { " *ROWTIME*" } else { "" })
+    }
+}

@@ -1,0 +1,129 @@
+//! The Rust form of SQL values: owned in state and results, borrowed on the way between them.
+
+mod collection;
+mod nullable;
+mod scalar;
+mod text;
+mod tuple;
+
+use std::cmp::Ordering;
+use std::fmt::{self, Debug};
+use std::hash::Hasher;
+
+pub use collection::{Map, Record};
+
+/// The owned Rust form of a SQL value, or of a row, which is a tuple of them.
+///
+/// Every operation takes the borrowed form, so that looking up a key or comparing a row copies
+/// nothing. Only this library implements the trait.
+pub trait Value:
+    Lend<Value = Self> + Clone + Debug + Default + PartialEq + Send + Sync + Unpin + 'static
+{
+    /// The borrowed form: `&str` for `String`, and the value itself for a number.
+    type Ref<'a>: Copy + Debug + PartialEq;
+
+    /// Copies a borrowed value.
+    #[doc(hidden)]
+    fn own(value: Self::Ref<'_>) -> Self;
+
+    /// Overwrites `self`, reusing its allocation.
+    #[doc(hidden)]
+    #[inline]
+    fn assign(&mut self, value: Self::Ref<'_>) {
+        *self = Self::own(value);
+    }
+
+    /// Whether two values fall in one group: NULL equals NULL, and floats compare by their bits.
+    #[doc(hidden)]
+    fn same(left: Self::Ref<'_>, right: Self::Ref<'_>) -> bool;
+
+    /// A total order that agrees with [`Value::same`]. NULL is lowest.
+    #[doc(hidden)]
+    fn order(left: Self::Ref<'_>, right: Self::Ref<'_>) -> Ordering;
+
+    /// A hash that agrees with [`Value::same`].
+    #[doc(hidden)]
+    fn hash_into(value: Self::Ref<'_>, hasher: &mut impl Hasher);
+
+    /// Writes the value as Flink's print connector does.
+    #[doc(hidden)]
+    fn print(value: Self::Ref<'_>, out: &mut dyn fmt::Write) -> fmt::Result;
+
+    /// Prints each column of a row into a cell of its own.
+    #[doc(hidden)]
+    fn print_cells(value: Self::Ref<'_>, cells: &mut Vec<String>) {
+        let mut cell = String::new();
+        // Writing to a `String` cannot fail.
+        let _ = Self::print(value, &mut cell);
+        cells.push(cell);
+    }
+}
+
+/// The borrowed form of the value or row `V`.
+pub type Ref<'a, V> = <V as Value>::Ref<'a>;
+
+/// Something that holds a SQL value: the value itself, or a borrow of it, such as `&str`.
+pub trait Lend {
+    /// The owned form of what is held.
+    type Value: Value;
+
+    /// Borrows the value.
+    fn lend(&self) -> Ref<'_, Self::Value>;
+
+    /// Takes the value, copying it only if it was borrowed.
+    #[inline]
+    fn into_value(self) -> Self::Value
+    where
+        Self: Sized,
+    {
+        Self::Value::own(self.lend())
+    }
+}
+
+/// Implements [`Value`] for types that are `Copy + Ord + Hash`, given how each prints.
+macro_rules! copy_value {
+    ($([$($generics:tt)*] $ty:ty => $print:expr;)*) => {$(
+        impl<$($generics)*> $crate::Lend for $ty {
+            type Value = Self;
+
+            #[inline]
+            fn lend(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$($generics)*> $crate::Value for $ty {
+            type Ref<'a> = Self;
+
+            #[inline]
+            fn own(value: Self) -> Self {
+                value
+            }
+
+            #[inline]
+            fn same(left: Self, right: Self) -> bool {
+                left == right
+            }
+
+            #[inline]
+            fn order(left: Self, right: Self) -> std::cmp::Ordering {
+                Ord::cmp(&left, &right)
+            }
+
+            #[inline]
+            fn hash_into(value: Self, hasher: &mut impl std::hash::Hasher) {
+                std::hash::Hash::hash(&value, hasher);
+            }
+
+            fn print(value: Self, out: &mut dyn std::fmt::Write) -> std::fmt::Result {
+                $print(value, out)
+            }
+        }
+    )*};
+}
+pub(crate) use copy_value;
+
+/// Prints a value whose `Display` is Flink's.
+pub(crate) fn print_display(value: impl fmt::Display, out: &mut dyn fmt::Write) -> fmt::Result {
+    write!(out, "{value}")
+}

@@ -1,0 +1,69 @@
+//! `Option` is the nullable form of any value.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::Hasher;
+
+use super::{Lend, Ref, Value};
+
+impl<L: Lend> Lend for Option<L> {
+    type Value = Option<L::Value>;
+
+    #[inline]
+    fn lend(&self) -> Option<Ref<'_, L::Value>> {
+        self.as_ref().map(L::lend)
+    }
+
+    #[inline]
+    fn into_value(self) -> Self::Value {
+        self.map(L::into_value)
+    }
+}
+
+impl<V: Value> Value for Option<V> {
+    type Ref<'a> = Option<V::Ref<'a>>;
+
+    #[inline]
+    fn own(value: Self::Ref<'_>) -> Self {
+        value.map(V::own)
+    }
+
+    #[inline]
+    fn assign(&mut self, value: Self::Ref<'_>) {
+        match (self, value) {
+            (Some(held), Some(value)) => held.assign(value),
+            (slot, value) => *slot = Self::own(value),
+        }
+    }
+
+    #[inline]
+    fn same(left: Self::Ref<'_>, right: Self::Ref<'_>) -> bool {
+        match (left, right) {
+            (Some(left), Some(right)) => V::same(left, right),
+            (left, right) => left.is_none() && right.is_none(),
+        }
+    }
+
+    #[inline]
+    fn order(left: Self::Ref<'_>, right: Self::Ref<'_>) -> Ordering {
+        match (left, right) {
+            (Some(left), Some(right)) => V::order(left, right),
+            (left, right) => left.is_some().cmp(&right.is_some()),
+        }
+    }
+
+    #[inline]
+    fn hash_into(value: Self::Ref<'_>, hasher: &mut impl Hasher) {
+        match value {
+            Some(value) => V::hash_into(value, hasher),
+            None => hasher.write_u8(0x9e),
+        }
+    }
+
+    fn print(value: Self::Ref<'_>, out: &mut dyn fmt::Write) -> fmt::Result {
+        match value {
+            Some(value) => V::print(value, out),
+            None => out.write_str("null"),
+        }
+    }
+}

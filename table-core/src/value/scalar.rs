@@ -1,0 +1,78 @@
+//! Booleans, integers and floats as values.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use super::{Lend, Value, copy_value, print_display};
+
+copy_value! {
+    [] bool => print_display;
+    [] i8 => print_display;
+    [] i16 => print_display;
+    [] i32 => print_display;
+    [] i64 => print_display;
+}
+
+macro_rules! float_value {
+    ($($float:ident),*) => {$(
+        impl Lend for $float {
+            type Value = Self;
+
+            #[inline]
+            fn lend(&self) -> Self {
+                *self
+            }
+        }
+
+        // As in Java, there is one NaN, whatever its bits, and it is the greatest value.
+        impl Value for $float {
+            type Ref<'a> = Self;
+
+            #[inline]
+            fn own(value: Self) -> Self {
+                value
+            }
+
+            #[inline]
+            fn same(left: Self, right: Self) -> bool {
+                left.to_bits() == right.to_bits() || (left.is_nan() && right.is_nan())
+            }
+
+            #[inline]
+            fn order(left: Self, right: Self) -> Ordering {
+                if left.is_nan() || right.is_nan() {
+                    left.is_nan().cmp(&right.is_nan())
+                } else {
+                    left.total_cmp(&right)
+                }
+            }
+
+            #[inline]
+            fn hash_into(value: Self, hasher: &mut impl Hasher) {
+                if value.is_nan() { $float::NAN } else { value }.to_bits().hash(hasher);
+            }
+
+            fn print(value: Self, out: &mut dyn fmt::Write) -> fmt::Result {
+                if value.is_nan() {
+                    out.write_str("NaN")
+                } else if value.is_infinite() {
+                    out.write_str(if value > 0.0 { "Infinity" } else { "-Infinity" })
+                } else if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
+                    write!(out, "{value:?}")
+                } else {
+                    print_scientific(&format!("{value:E}"), out)
+                }
+            }
+        }
+    )*};
+}
+float_value!(f32, f64);
+
+/// Java writes `1.0E10` where Rust writes `1E10`.
+fn print_scientific(rust: &str, out: &mut dyn fmt::Write) -> fmt::Result {
+    match rust.split_once('E') {
+        Some((digits, exponent)) if !digits.contains('.') => write!(out, "{digits}.0E{exponent}"),
+        _ => out.write_str(rust),
+    }
+}

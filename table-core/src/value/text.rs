@@ -1,0 +1,69 @@
+//! Text and binary strings as values.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::Hasher;
+
+use super::collection::print_list;
+use super::{Lend, Value};
+
+macro_rules! string_value {
+    ($owned:ty, $borrowed:ty, $print:expr) => {
+        impl Value for $owned {
+            type Ref<'a> = &'a $borrowed;
+
+            #[inline]
+            fn own(value: &$borrowed) -> Self {
+                value.to_owned()
+            }
+
+            #[inline]
+            fn assign(&mut self, value: &$borrowed) {
+                value.clone_into(self);
+            }
+
+            #[inline]
+            fn same(left: &$borrowed, right: &$borrowed) -> bool {
+                left == right
+            }
+
+            #[inline]
+            fn order(left: &$borrowed, right: &$borrowed) -> Ordering {
+                left.cmp(right)
+            }
+
+            #[inline]
+            fn hash_into(value: &$borrowed, hasher: &mut impl Hasher) {
+                std::hash::Hash::hash(value, hasher);
+            }
+
+            fn print(value: &$borrowed, out: &mut dyn fmt::Write) -> fmt::Result {
+                $print(value, out)
+            }
+        }
+
+        string_value!(@lend $owned, $borrowed: $owned, &$borrowed, Cow<'_, $borrowed>);
+    };
+    (@lend $owned:ty, $borrowed:ty: $($holder:ty),*) => {$(
+        impl Lend for $holder {
+            type Value = $owned;
+
+            #[inline]
+            fn lend(&self) -> &$borrowed {
+                self
+            }
+
+            #[inline]
+            fn into_value(self) -> $owned {
+                self.into()
+            }
+        }
+    )*};
+}
+string_value!(String, str, super::print_display);
+string_value!(Vec<u8>, [u8], print_signed_bytes);
+
+fn print_signed_bytes(bytes: &[u8], out: &mut dyn fmt::Write) -> fmt::Result {
+    print_list(out, ["[", "]"], bytes, |byte, out| write!(out, "{}", byte.cast_signed()))
+}

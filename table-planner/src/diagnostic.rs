@@ -1,0 +1,108 @@
+//! A mistake in SQL text: its place, its cause and its cure.
+
+use std::ops::Range;
+
+/// A range of bytes in the SQL text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    /// The smallest span that covers both.
+    pub fn to(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+/// One compile error. It is boxed so that a `Result` stays small on the recursive paths.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Diagnostic(pub(crate) Box<Report>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Report {
+    pub message: String,
+    pub span: Span,
+    pub label: Option<String>,
+    pub related: Vec<(Span, String)>,
+    pub notes: Vec<String>,
+    pub helps: Vec<String>,
+}
+
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+impl Diagnostic {
+    /// The message is worded as rustc's are: lower case, no full stop, code in backticks.
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self(Box::new(Report {
+            message: message.into(),
+            span,
+            label: None,
+            related: Vec::new(),
+            notes: Vec::new(),
+            helps: Vec::new(),
+        }))
+    }
+
+    /// For SQL that Flink runs and we do not. Never for SQL that Flink rejects.
+    pub fn unsupported(span: Span, what: impl std::fmt::Display) -> Self {
+        Self::new(span, format!("{what} is not supported yet"))
+    }
+
+    /// A few words beside the underline.
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.0.label = Some(label.into());
+        self
+    }
+
+    /// A second place that has a part in the mistake.
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.0.related.push((span, label.into()));
+        self
+    }
+
+    /// A fact that explains the mistake.
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    /// What to write instead.
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.helps.push(help.into());
+        self
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub fn span(&self) -> Span {
+        self.0.span
+    }
+
+    pub fn helps(&self) -> &[String] {
+        &self.0.helps
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let tolerance = name.chars().count().div_ceil(3);
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= tolerance && *distance < name.chars().count())
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,4 @@
+//! The SQL parser and planner of typed-table.
+
+pub mod diagnostic;
+pub mod syntax;

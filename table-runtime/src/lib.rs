@@ -1,0 +1,1 @@
+//! The operators, function kernels and driver of typed-table.
