@@ -4,6 +4,7 @@ mod bridge;
 mod change;
 mod data_type;
 mod schema;
+pub mod table;
 mod value;
 
 pub use bridge::{BridgeError, FromSql, ToSql};

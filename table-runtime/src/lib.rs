@@ -1,1 +1,28 @@
 //! The operators, function kernels and driver of typed-table.
+//!
+//! Nothing here knows of SQL text or of plans: generated code wires these parts together.
+
+pub mod aggregate;
+pub mod background;
+pub mod driver;
+mod error;
+pub mod flow;
+pub mod graph;
+pub mod input;
+mod job;
+pub mod kernel;
+pub mod operator;
+pub mod output;
+pub mod plan;
+mod program;
+mod query;
+pub mod source;
+mod state;
+pub mod stdout;
+mod summary;
+
+pub use error::{Error, ErrorKind, Result};
+pub use job::{Job, Task};
+pub use program::Program;
+pub use query::Query;
+pub use summary::{Loss, LossKind, Summary};

@@ -131,15 +131,6 @@ impl<K: Value, V: Value> Lend for Map<K, V> {
     }
 }
 
-impl<K: Value, V: Value> Lend for &Map<K, V> {
-    type Value = Map<K, V>;
-
-    #[inline]
-    fn lend(&self) -> &Map<K, V> {
-        self
-    }
-}
-
 impl<K: Value, V: Value> Value for Map<K, V> {
     type Ref<'a> = &'a Self;
 

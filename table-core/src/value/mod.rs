@@ -41,6 +41,13 @@ pub trait Value:
     #[doc(hidden)]
     fn order(left: Self::Ref<'_>, right: Self::Ref<'_>) -> Ordering;
 
+    /// SQL's `<`, which differs from [`Value::order`] only for floats.
+    #[doc(hidden)]
+    #[inline]
+    fn less(left: Self::Ref<'_>, right: Self::Ref<'_>) -> bool {
+        Self::order(left, right).is_lt()
+    }
+
     /// A hash that agrees with [`Value::same`].
     #[doc(hidden)]
     fn hash_into(value: Self::Ref<'_>, hasher: &mut impl Hasher);
@@ -77,6 +84,15 @@ pub trait Lend {
         Self: Sized,
     {
         Self::Value::own(self.lend())
+    }
+}
+
+impl<V: Value> Lend for &V {
+    type Value = V;
+
+    #[inline]
+    fn lend(&self) -> Ref<'_, V> {
+        V::lend(self)
     }
 }
 

@@ -66,4 +66,11 @@ impl<V: Value> Value for Option<V> {
             None => out.write_str("null"),
         }
     }
+
+    fn print_cells(value: Self::Ref<'_>, cells: &mut Vec<String>) {
+        match value {
+            Some(value) => V::print_cells(value, cells),
+            None => cells.push("<NULL>".to_owned()),
+        }
+    }
 }

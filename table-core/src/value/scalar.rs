@@ -49,6 +49,11 @@ macro_rules! float_value {
             }
 
             #[inline]
+            fn less(left: Self, right: Self) -> bool {
+                left < right
+            }
+
+            #[inline]
             fn hash_into(value: Self, hasher: &mut impl Hasher) {
                 if value.is_nan() { $float::NAN } else { value }.to_bits().hash(hasher);
             }

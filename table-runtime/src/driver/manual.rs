@@ -1,0 +1,56 @@
+//! A driver with no async: its caller pushes each row.
+
+use std::marker::PhantomData;
+
+use table_core::{Change, ChangeKind, Lend};
+
+use crate::flow::{Message, RowMessage, Signal, Watermark};
+use crate::graph::{Graph, Port};
+use crate::input::Pick;
+use crate::output::Queue;
+use crate::plan::{Bound, Shape};
+use crate::{Query, Result, Summary};
+
+/// A query's graph, without its inputs. They are numbered in the order of their first use.
+pub struct Manual<G, S> {
+    graph: G,
+    shape: PhantomData<fn() -> S>,
+}
+
+impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
+    pub fn new<I>(query: Query<Bound<G, I, S>>) -> Result<Self> {
+        Ok(Self { graph: query.into_plan()?.into_graph(), shape: PhantomData })
+    }
+
+    /// Inserts a row into the input `N`, and returns the changes that follow from it.
+    pub fn push<const N: usize, T>(&mut self, row: &T) -> Result<Vec<Change<S::Row>>>
+    where
+        G: Port<N, Columns: Pick<T, Row = <G as Port<N>>::Row>>,
+    {
+        let row = G::Columns::pick(row)?;
+        self.send::<N>(RowMessage(ChangeKind::Insert, row.lend()))
+    }
+
+    /// Ends the input `N`, and returns the changes that follow from that.
+    pub fn end<const N: usize>(&mut self) -> Result<Vec<Change<S::Row>>>
+    where
+        G: Port<N>,
+    {
+        self.send::<N>(Signal::Watermark(Watermark::END))
+    }
+
+    pub fn summary(&self) -> Summary {
+        let mut summary = Summary::default();
+        self.graph.report(&mut summary);
+        summary
+    }
+
+    fn send<const N: usize>(&mut self, message: impl Message<G::Row>) -> Result<Vec<Change<S::Row>>>
+    where
+        G: Port<N>,
+    {
+        let mut queue = Queue::default();
+        self.graph.accept(message, &mut queue)?;
+        Ok(queue.changes.into())
+    }
+}

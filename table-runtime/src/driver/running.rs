@@ -1,0 +1,84 @@
+//! A plan, its output and a driver, put together.
+
+use std::task::{Context, Poll, ready};
+
+use super::{Driver, InputStatus, Machine, Progress, Turn};
+use crate::graph::{Flush, Graph};
+use crate::output::Output;
+use crate::plan::Execute;
+use crate::source::Pulled;
+use crate::{Error, Result, Summary, Task};
+
+/// The rows that the plan `P` gives to Rust.
+pub(crate) type OutputOf<P> = <<P as Execute>::Graph as Graph>::Output;
+
+/// A query that has been given its output. Dropping it stops it.
+pub(crate) struct Running<P: Execute, O: Output<OutputOf<P>>> {
+    /// The error is that of a parameter or constant, until it has been returned.
+    started: Result<(Driver, Wired<P, O>), Option<Error>>,
+}
+
+struct Wired<P, O> {
+    plan: P,
+    output: O,
+}
+
+impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
+    pub fn new(plan: Result<P>, output: O) -> Self {
+        let started = plan.map(|plan| (Driver::new(P::INPUT_COUNT), Wired { plan, output }));
+        Self { started: started.map_err(Some) }
+    }
+
+    pub fn poll_progress(&mut self, cx: &mut Context<'_>) -> Poll<Result<Progress>> {
+        match &mut self.started {
+            Ok((driver, wired)) => driver.poll(wired, cx),
+            Err(error) => Poll::Ready(error.take().map_or(Ok(Progress::Finished), Err)),
+        }
+    }
+
+    pub fn output(&mut self) -> Option<&mut O> {
+        self.started.as_mut().ok().map(|(_, wired)| &mut wired.output)
+    }
+
+    pub fn summary(&self) -> Summary {
+        self.started.as_ref().map(|(_, wired)| wired.summary()).unwrap_or_default()
+    }
+}
+
+/// Only for outputs that are never full.
+impl<P: Execute, O: Output<OutputOf<P>>> Task for Running<P, O> {
+    fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>> {
+        self.poll_progress(cx).map_ok(|_| self.summary())
+    }
+}
+
+impl<P: Execute, O: Output<OutputOf<P>>> Drop for Running<P, O> {
+    fn drop(&mut self) {
+        if let Ok((driver, wired)) = &mut self.started {
+            driver.stop(wired);
+        }
+    }
+}
+
+impl<P: Execute, O: Output<OutputOf<P>>> Machine for Wired<P, O> {
+    fn status(&self, input: usize) -> InputStatus {
+        self.plan.status(input)
+    }
+
+    fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<Pulled>> {
+        self.plan.pump(turn, cx, &mut self.output)
+    }
+
+    fn output_is_full(&self) -> bool {
+        self.output.is_full()
+    }
+
+    fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
+        ready!(self.plan.graph().poll_flush(cx, occasion))?;
+        self.output.poll_flush(cx, occasion)
+    }
+
+    fn summary(&self) -> Summary {
+        self.plan.summary()
+    }
+}

@@ -1,0 +1,100 @@
+//! Whose turn it is to be read.
+//!
+//! Of the ready inputs with an event time, those with the lowest watermark may be read, so that
+//! no input runs ahead and fills the operators' state. Inputs without one may always be read.
+//! Those that may be read take turns. Nothing here depends on a clock, so inputs that are always
+//! ready are read in the same order on every run.
+
+use crate::flow::Watermark;
+
+const ROWS_PER_TURN: u32 = 1024;
+
+/// What the schedule needs to know of an input.
+#[derive(Debug, Clone, Copy)]
+pub struct InputStatus {
+    pub watermark: Option<Watermark>,
+    pub is_live: bool,
+}
+
+/// Leave to read one input.
+#[derive(Debug, Clone, Copy)]
+pub struct Turn {
+    pub input: usize,
+    pub rows_left: u32,
+    /// The lowest watermark among the other ready inputs. The turn ends on passing it.
+    pub watermark_limit: Watermark,
+}
+
+impl Turn {
+    #[inline]
+    pub fn goes_on(&self, watermark: Option<Watermark>) -> bool {
+        self.rows_left > 0 && watermark.is_none_or(|watermark| watermark <= self.watermark_limit)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Readiness {
+    Ready,
+    Waiting,
+    Ended,
+}
+
+pub(super) struct Schedule {
+    inputs: Vec<Readiness>,
+    turn: Option<Turn>,
+    next_in_line: usize,
+}
+
+impl Schedule {
+    pub fn new(input_count: usize) -> Self {
+        Self { inputs: vec![Readiness::Ready; input_count], turn: None, next_in_line: 0 }
+    }
+
+    /// The turn that is under way, or else the next one. `None` if no input is ready.
+    pub fn turn(&mut self, status: impl Fn(usize) -> InputStatus) -> Option<&mut Turn> {
+        if self.turn.is_none() {
+            let count = self.inputs.len();
+            let in_line = (self.next_in_line..count).chain(0..self.next_in_line);
+            let ready = in_line.filter(|&input| self.inputs[input] == Readiness::Ready);
+            let lowest_without = |excluded: Option<usize>| {
+                let others = ready.clone().filter(|&input| Some(input) != excluded);
+                others.filter_map(|input| status(input).watermark).min()
+            };
+            let lowest = lowest_without(None);
+            let input = ready.clone().find(|&input| status(input).watermark <= lowest)?;
+            let watermark_limit = lowest_without(Some(input)).unwrap_or(Watermark::END);
+            self.next_in_line = (input + 1) % count;
+            self.turn = Some(Turn { input, rows_left: ROWS_PER_TURN, watermark_limit });
+        }
+        self.turn.as_mut()
+    }
+
+    pub fn end_turn_if_over(&mut self, status: InputStatus) {
+        self.turn.take_if(|turn| !turn.goes_on(status.watermark));
+    }
+
+    pub fn input_ended(&mut self) {
+        self.end_turn(Readiness::Ended);
+    }
+
+    pub fn input_is_waiting(&mut self) {
+        self.end_turn(Readiness::Waiting);
+    }
+
+    /// A task is not told which input woke it, so after a wake-up any of them may be ready.
+    pub fn retry_waiting_inputs(&mut self) {
+        for input in self.inputs.iter_mut().filter(|input| **input == Readiness::Waiting) {
+            *input = Readiness::Ready;
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.inputs.iter().all(|input| *input == Readiness::Ended)
+    }
+
+    fn end_turn(&mut self, readiness: Readiness) {
+        if let Some(turn) = self.turn.take() {
+            self.inputs[turn.input] = readiness;
+        }
+    }
+}

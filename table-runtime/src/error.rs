@@ -1,0 +1,186 @@
+//! The one error of a running query.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use table_core::table::ColumnError;
+
+/// A result whose error is this library's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a query stopped. The results of all earlier rows were delivered before it.
+///
+/// It prints its place and its cause, and its methods give the parts.
+#[derive(Clone)]
+pub struct Error(Box<Details>);
+
+/// The broad cause of an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file or standard output could not be read or written.
+    Io,
+    /// A record does not fit its table.
+    Data,
+    /// A value does not fit the Rust or SQL type on the other side of a bridge.
+    Bridge,
+    /// An expression failed, as in a division by zero.
+    Expression,
+    /// A fallible input gave an error, which is this error's `source`.
+    Input,
+}
+
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    cause: String,
+    record: Option<RecordPlace>,
+    column: Option<String>,
+    value: Option<String>,
+    sql_location: Option<&'static str>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+/// Where the record that was being processed came from.
+#[derive(Clone)]
+enum RecordPlace {
+    File { path: PathBuf, line: Option<u64> },
+    Input { table: &'static str, row: u64 },
+}
+
+impl Error {
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The file that was being read or written.
+    pub fn file(&self) -> Option<&Path> {
+        match &self.0.record {
+            Some(RecordPlace::File { path, .. }) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The line of [`Error::file`], counted from 1, on which the record starts.
+    pub fn line(&self) -> Option<u64> {
+        match self.0.record {
+            Some(RecordPlace::File { line, .. }) => line,
+            _ => None,
+        }
+    }
+
+    /// The name of the column at fault.
+    pub fn column(&self) -> Option<&str> {
+        self.0.column.as_deref()
+    }
+
+    /// The value at fault, as text.
+    pub fn value(&self) -> Option<&str> {
+        self.0.value.as_deref()
+    }
+
+    /// Where the expression that failed is written, as `file:line:column`.
+    pub fn sql_location(&self) -> Option<&str> {
+        self.0.sql_location
+    }
+}
+
+/// Constructors, for the runtime and the connectors.
+#[doc(hidden)]
+impl Error {
+    /// `cause` is the whole message apart from the record's place and the column's name.
+    #[cold]
+    pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            cause: cause.into(),
+            record: None,
+            column: None,
+            value: None,
+            sql_location: None,
+            source: None,
+        }))
+    }
+
+    /// `action` continues "cannot": "open the file".
+    #[cold]
+    pub fn io(action: &str, error: std::io::Error) -> Self {
+        Self::new(ErrorKind::Io, format!("cannot {action}: {error}")).with_source(error.into())
+    }
+
+    /// The first place given stays: an error that passes through several readers keeps its own.
+    #[cold]
+    pub fn in_file(mut self, path: &Path, line: Option<u64>) -> Self {
+        self.0.record.get_or_insert_with(|| RecordPlace::File { path: path.to_owned(), line });
+        self
+    }
+
+    #[cold]
+    pub fn in_input(mut self, table: &'static str, row: u64) -> Self {
+        self.0.record.get_or_insert(RecordPlace::Input { table, row });
+        self
+    }
+
+    pub fn with_column(mut self, column: &str) -> Self {
+        self.0.column = Some(column.to_owned());
+        self
+    }
+
+    pub fn with_value(mut self, value: impl Into<String>) -> Self {
+        self.0.value = Some(value.into());
+        self
+    }
+
+    pub fn with_sql_location(mut self, location: &'static str) -> Self {
+        self.0.sql_location = Some(location);
+        self
+    }
+
+    pub fn with_source(mut self, source: Box<dyn std::error::Error + Send + Sync>) -> Self {
+        self.0.source = Some(source.into());
+        self
+    }
+}
+
+impl From<ColumnError> for Error {
+    #[cold]
+    fn from(ColumnError { column, error }: ColumnError) -> Self {
+        Self::new(ErrorKind::Bridge, error.to_string()).with_column(column).with_value(error.value())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0.record {
+            Some(RecordPlace::File { path, line: Some(line) }) => {
+                write!(f, "{}:{line}: ", path.display())?;
+            }
+            Some(RecordPlace::File { path, line: None }) => write!(f, "{}: ", path.display())?,
+            Some(RecordPlace::Input { table, row }) => write!(f, "row {row} of `{table}`: ")?,
+            None => {}
+        }
+        if let Some(column) = &self.0.column {
+            write!(f, "column `{column}`: ")?;
+        }
+        f.write_str(&self.0.cause)?;
+        match self.0.sql_location {
+            Some(location) => write!(f, " at {location}"),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The same text as `Display`, because this is what `unwrap` and a `main` that fails will show.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
+}

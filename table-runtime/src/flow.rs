@@ -1,0 +1,113 @@
+//! How rows and signals are pushed from one operator to the next.
+
+use table_core::{ChangeKind, Ref, Value};
+
+use crate::Result;
+
+/// A promise that event time has reached this many milliseconds since 1970.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Watermark(pub i64);
+
+impl Watermark {
+    /// Before the first row.
+    pub const START: Self = Self(i64::MIN);
+    /// After the last row. Every input sends it when it ends, with or without an event time.
+    pub const END: Self = Self(i64::MAX);
+}
+
+/// What travels in order with the rows. An operator passes on the signals that it has no use for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Signal {
+    /// Event time has advanced.
+    Watermark(Watermark),
+}
+
+/// Takes rows of the type `R`, borrowed for the length of the call.
+pub trait Receiver<R: Value> {
+    fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()>;
+
+    #[inline]
+    fn signal(&mut self, _signal: Signal) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<R: Value, N: Receiver<R>> Receiver<R> for &mut N {
+    #[inline(always)]
+    fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
+        N::row(self, kind, row)
+    }
+
+    #[inline(always)]
+    fn signal(&mut self, signal: Signal) -> Result<()> {
+        N::signal(self, signal)
+    }
+}
+
+/// A step with one input. It owns its state but not its successor, which each call is lent, so
+/// that a graph is `Send + 'static` whatever its results are given to.
+pub trait Operator: Send + 'static {
+    type In: Value;
+    type Out: Value;
+
+    fn on_row(
+        &mut self,
+        kind: ChangeKind,
+        row: Ref<'_, Self::In>,
+        next: &mut impl Receiver<Self::Out>,
+    ) -> Result<()>;
+
+    #[inline]
+    fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
+        next.signal(signal)
+    }
+
+    /// A receiver that runs this operator and gives its output to `next`.
+    #[inline(always)]
+    fn then<N: Receiver<Self::Out>>(&mut self, next: N) -> Then<'_, Self, N>
+    where
+        Self: Sized,
+    {
+        Then { operator: self, next }
+    }
+}
+
+/// See [`Operator::then`].
+pub struct Then<'a, O, N> {
+    operator: &'a mut O,
+    next: N,
+}
+
+impl<O: Operator, N: Receiver<O::Out>> Receiver<O::In> for Then<'_, O, N> {
+    #[inline(always)]
+    fn row(&mut self, kind: ChangeKind, row: Ref<'_, O::In>) -> Result<()> {
+        self.operator.on_row(kind, row, &mut self.next)
+    }
+
+    #[inline(always)]
+    fn signal(&mut self, signal: Signal) -> Result<()> {
+        self.operator.on_signal(signal, &mut self.next)
+    }
+}
+
+/// A row or a signal. It is a trait, not an enum, so that no row pays for telling them apart.
+pub trait Message<R: Value> {
+    fn deliver(self, receiver: impl Receiver<R>) -> Result<()>;
+}
+
+/// A change to a row, as a [`Message`].
+pub struct RowMessage<'a, R: Value>(pub ChangeKind, pub R::Ref<'a>);
+
+impl<R: Value> Message<R> for RowMessage<'_, R> {
+    #[inline(always)]
+    fn deliver(self, mut receiver: impl Receiver<R>) -> Result<()> {
+        receiver.row(self.0, self.1)
+    }
+}
+
+impl<R: Value> Message<R> for Signal {
+    #[inline]
+    fn deliver(self, mut receiver: impl Receiver<R>) -> Result<()> {
+        receiver.signal(self)
+    }
+}

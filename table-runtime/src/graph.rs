@@ -1,0 +1,76 @@
+//! The traits that generated code implements: one job's operators, wired together.
+//!
+//! A graph is synchronous. When [`Port::accept`] returns, all consequences of the message have
+//! reached the outputs, so the result depends on the order of the messages alone, whichever driver
+//! sends them and however it batches them.
+
+use std::task::{Context, Poll};
+
+use table_core::{Schema, Value};
+
+use crate::flow::{Message, Receiver, Watermark};
+use crate::{Result, Summary};
+
+/// One job's operators and connector sinks.
+pub trait Graph: Send + 'static {
+    /// The rows that go to Rust: `()` if all go to connectors.
+    type Output: Value;
+
+    /// The plan, as text.
+    const EXPLAIN: &'static str;
+
+    /// The columns of [`Graph::Output`].
+    fn schema() -> Schema {
+        Schema::default()
+    }
+
+    /// Adds the figures of each operator that has any.
+    fn report(&self, _summary: &mut Summary) {}
+
+    /// Flushes each connector sink.
+    fn poll_flush(&mut self, _cx: &mut Context<'_>, _occasion: Flush) -> Poll<Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}
+
+/// The graph's input number `N`.
+pub trait Port<const N: usize>: Graph {
+    type Row: Value;
+
+    /// Which of a Rust struct's columns make up the row. See [`crate::input::Pick`].
+    type Columns;
+
+    /// The input's watermark, if it has an event time.
+    #[inline]
+    fn watermark(&self) -> Option<Watermark> {
+        None
+    }
+
+    fn accept(
+        &mut self,
+        message: impl Message<Self::Row>,
+        output: &mut impl Receiver<Self::Output>,
+    ) -> Result<()>;
+}
+
+/// Why a sink is asked to flush.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flush {
+    /// More input is ready. Start to write, but wait only if too much is held: this is
+    /// backpressure.
+    Busy,
+    /// No input is ready. Write all that is held.
+    Idle,
+    /// The input has ended. Write all that is held, and close.
+    End,
+    /// The job has failed. Write all that is held.
+    Failure,
+}
+
+/// The part of a sink that waits. Its [`Receiver`] only gathers rows, and never blocks.
+pub trait Sink {
+    /// A call that returns `Pending` is repeated, though perhaps for another occasion.
+    fn poll_flush(&mut self, _cx: &mut Context<'_>, _occasion: Flush) -> Poll<Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}

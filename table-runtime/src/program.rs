@@ -1,0 +1,76 @@
+//! A script's jobs, run one after another.
+
+use std::collections::VecDeque;
+use std::task::{Context, Poll, ready};
+
+use crate::driver::{Inputs, Running};
+use crate::graph::Graph;
+use crate::output::Nowhere;
+use crate::plan::Bound;
+use crate::{Job, Result, Summary, Task};
+
+/// A compiled script. Each of its INSERTs is a job, and they run in the order written.
+#[must_use = "a program does nothing until you call `.run()` or `.run_blocking()`"]
+pub struct Program {
+    jobs: VecDeque<Box<dyn Task + Send>>,
+    plans: Vec<&'static str>,
+}
+
+impl Program {
+    #[doc(hidden)]
+    pub fn empty() -> Self {
+        Self { jobs: VecDeque::new(), plans: Vec::new() }
+    }
+
+    #[doc(hidden)]
+    pub fn with_job<G, I>(mut self, graph: Result<G>, inputs: I) -> Self
+    where
+        G: Graph<Output = ()>,
+        I: Inputs<G> + Send + 'static,
+    {
+        let plan = graph.map(|graph| Bound::<G, I>::new(graph, inputs));
+        self.jobs.push_back(Box::new(Running::new(plan, Nowhere)));
+        self.plans.push(G::EXPLAIN);
+        self
+    }
+
+    /// A future that runs the script on any executor. The first error ends it.
+    pub fn run(self) -> Job<impl Task + Send> {
+        Job::new(Sequence { jobs: self.jobs, summary: Summary::default() })
+    }
+
+    /// Runs the script on this thread, for programs without an executor.
+    ///
+    /// # Errors
+    ///
+    /// The first error of an input, an expression or a sink ends the script.
+    pub fn run_blocking(self) -> Result<Summary> {
+        self.run().run_blocking()
+    }
+
+    /// The plan of each job, as text.
+    pub fn explain(&self) -> String {
+        self.plans.join("\n")
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Program").field("plans", &self.plans).finish_non_exhaustive()
+    }
+}
+
+struct Sequence {
+    jobs: VecDeque<Box<dyn Task + Send>>,
+    summary: Summary,
+}
+
+impl Task for Sequence {
+    fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>> {
+        while let Some(job) = self.jobs.front_mut() {
+            self.summary.merge(ready!(job.poll_task(cx))?);
+            self.jobs.pop_front();
+        }
+        Poll::Ready(Ok(std::mem::take(&mut self.summary)))
+    }
+}

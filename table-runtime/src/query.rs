@@ -1,0 +1,75 @@
+//! What `sql!` gives: a query that waits to be told where its result goes.
+
+use table_core::{Change, Schema};
+
+use crate::driver::{Inputs, Running};
+use crate::graph::Graph;
+use crate::output::{Changelog, ForEach, Rows, TablePrinter};
+use crate::plan::{AppendOnly, Bound, Plan, Shape};
+use crate::{Job, Result, Task};
+
+/// A compiled query with its inputs. It reads nothing until one of its outputs is polled.
+#[must_use = "a query does nothing until you take its `.rows()`, `.changelog()`, `.for_each()` or `.print()`"]
+pub struct Query<P> {
+    /// The error is that of a parameter which does not fit its SQL type.
+    plan: Result<P>,
+}
+
+impl<G: Graph, I: Inputs<G>, S: Shape<G::Output>> Query<Bound<G, I, S>> {
+    #[doc(hidden)]
+    pub fn new(graph: Result<G>, inputs: I) -> Self {
+        Self { plan: graph.map(|graph| Bound::new(graph, inputs)) }
+    }
+}
+
+impl<P> Query<P> {
+    pub(crate) fn into_plan(self) -> Result<P> {
+        self.plan
+    }
+}
+
+impl<P: Plan> Query<P> {
+    /// The result as a stream of rows. For a query that updates its result, as `GROUP BY` without
+    /// a window does, this is a compile error.
+    pub fn rows(self) -> Rows<P>
+    where
+        P: AppendOnly,
+    {
+        Rows::new(self.changelog())
+    }
+
+    /// The result as a stream of changes: `+I`, `-U`, `+U` and `-D`.
+    pub fn changelog(self) -> Changelog<P> {
+        Changelog::new(self.plan)
+    }
+
+    /// Lends each change to `consume`, with its strings borrowed. This is the fastest output: it
+    /// copies nothing.
+    pub fn for_each<F>(self, consume: F) -> Job<impl Task>
+    where
+        F: for<'a> FnMut(Change<P::Lent<'a>>),
+    {
+        Job::new(Running::new(self.plan, ForEach::<P, F>::new(consume)))
+    }
+
+    /// Prints the changes to standard output, as a table with an `op` column.
+    pub fn print(self) -> Job<impl Task> {
+        Job::new(Running::new(self.plan, TablePrinter::new(&P::schema())))
+    }
+
+    /// The names and SQL types of the result's columns.
+    pub fn schema(&self) -> Schema {
+        P::schema()
+    }
+
+    /// The plan as text: one line for each operator, with the changes that it emits.
+    pub fn explain(&self) -> &'static str {
+        P::Graph::EXPLAIN
+    }
+}
+
+impl<P: Plan> std::fmt::Debug for Query<P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Query").field("plan", &self.explain()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,51 @@
+//! What the driver reads rows from.
+
+use std::task::{Context, Poll};
+
+use table_core::{ChangeKind, Column, Value};
+
+use crate::{Result, Summary};
+
+/// Gives rows of the type `R`, without ever blocking.
+pub trait Source<R: Value> {
+    /// Pushes rows for as long as they are ready and [`Feed::wants_more`], which it asks after
+    /// each row. It returns `Pending` when no more are ready, even if it pushed some.
+    ///
+    /// It is not called again after an error or the end. An error from the feed is returned with
+    /// the record's place added.
+    fn poll_rows(&mut self, cx: &mut Context<'_>, feed: &mut impl Feed<R>) -> Poll<Result<Pulled>>;
+
+    /// Whether `Pending` means that the next row does not exist yet. A file is not live: the
+    /// driver waits for its bytes rather than read another input, so that every run is the same.
+    fn is_live(&self) -> bool;
+
+    /// Adds the records that it skipped.
+    fn report(&self, _summary: &mut Summary) {}
+}
+
+/// Why [`Source::poll_rows`] returned.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pulled {
+    /// The feed has had enough for now.
+    Enough,
+    /// There are no more rows.
+    End,
+}
+
+/// Takes a source's rows into a graph.
+pub trait Feed<R: Value> {
+    fn push(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()>;
+
+    fn wants_more(&self) -> bool;
+}
+
+/// What a query reads of a table.
+#[derive(Debug, Clone)]
+pub struct Scan {
+    /// The table's name in SQL.
+    pub table: &'static str,
+    /// How many columns the table's records have, whether read or not.
+    pub width: usize,
+    /// The row's columns, each after its position in the record. The positions ascend.
+    pub columns: Vec<(usize, Column)>,
+}

@@ -1,0 +1,122 @@
+//! What a job has to confess: every row that it did not use.
+
+use std::fmt;
+
+use tracing::subscriber::NoSubscriber;
+
+/// What a job has done so far, or in all once it has ended.
+///
+/// A job that ends with losses also warns of them: through `tracing` if a subscriber is
+/// installed, and on standard error if none is.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Summary {
+    losses: Vec<Loss>,
+    state_entries: u64,
+}
+
+/// Rows that one part of a job did not use, for one reason.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Loss {
+    kind: LossKind,
+    place: String,
+    rows: u64,
+}
+
+/// Why rows were not used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LossKind {
+    /// The row's window had closed when it arrived.
+    Late,
+    /// The row was retracted without having been inserted.
+    UnmatchedRetraction,
+    /// The row has a NULL for a `NOT NULL` column, and the sink is set to drop such rows.
+    NullInSink,
+    /// The record could not be read in full, and the table is set to ignore parse errors.
+    Damaged,
+    /// The line of a file holds no values.
+    Empty,
+}
+
+impl Summary {
+    /// How many rows arrived after their window had closed, and so count in no result.
+    pub fn late_rows(&self) -> u64 {
+        self.losses.iter().filter(|loss| loss.kind == LossKind::Late).map(|loss| loss.rows).sum()
+    }
+
+    /// All rows that were not used, by place and reason.
+    pub fn losses(&self) -> &[Loss] {
+        &self.losses
+    }
+
+    /// How many keyed entries the operators hold, such as an aggregate's groups.
+    pub fn state_entries(&self) -> u64 {
+        self.state_entries
+    }
+
+    #[doc(hidden)]
+    pub fn add_loss(&mut self, kind: LossKind, place: impl fmt::Display, rows: u64) {
+        if rows > 0 {
+            self.losses.push(Loss { kind, place: place.to_string(), rows });
+        }
+    }
+
+    pub(crate) fn add_state_entries(&mut self, entries: usize) {
+        self.state_entries += entries as u64;
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.losses.extend(other.losses);
+        self.state_entries += other.state_entries;
+    }
+
+    pub(crate) fn warn(&self) {
+        for loss in &self.losses {
+            if tracing::dispatcher::get_default(tracing::Dispatch::is::<NoSubscriber>) {
+                use std::io::Write;
+                // With standard error closed there is nobody left to tell.
+                let _ = writeln!(std::io::stderr(), "warning: {loss}");
+            } else {
+                tracing::warn!(target: "typed_table", rows = loss.rows, "{loss}");
+            }
+        }
+    }
+}
+
+impl Loss {
+    /// Why the rows were not used.
+    pub fn kind(&self) -> LossKind {
+        self.kind
+    }
+
+    /// The operator, with its place in the SQL, or the file.
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
+    /// How many rows.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kind, place, rows } = self;
+        let s = if *rows == 1 { "" } else { "s" };
+        match kind {
+            LossKind::Late => write!(
+                f,
+                "{place} dropped {rows} late row{s}; a longer watermark delay waits for such rows"
+            ),
+            LossKind::UnmatchedRetraction => {
+                write!(f, "{place} ignored {rows} retraction{s} of rows that it had not seen")
+            }
+            LossKind::NullInSink => {
+                write!(f, "{place} dropped {rows} row{s} with a NULL for a NOT NULL column")
+            }
+            LossKind::Damaged => write!(f, "{place} has {rows} damaged record{s}"),
+            LossKind::Empty => write!(f, "{place} has {rows} empty row{s}, which gave no result"),
+        }
+    }
+}
