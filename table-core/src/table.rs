@@ -46,6 +46,9 @@ pub struct ColumnError {
 
 /// Names the column in the result of a bridge.
 #[inline]
-pub fn in_column<T>(column: &'static str, result: Result<T, BridgeError>) -> Result<T, ColumnError> {
+pub fn in_column<T>(
+    column: &'static str,
+    result: Result<T, BridgeError>,
+) -> Result<T, ColumnError> {
     result.map_err(|error| ColumnError { column, error })
 }

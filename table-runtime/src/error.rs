@@ -147,7 +147,9 @@ impl Error {
 impl From<ColumnError> for Error {
     #[cold]
     fn from(ColumnError { column, error }: ColumnError) -> Self {
-        Self::new(ErrorKind::Bridge, error.to_string()).with_column(column).with_value(error.value())
+        Self::new(ErrorKind::Bridge, error.to_string())
+            .with_column(column)
+            .with_value(error.value())
     }
 }
 

@@ -1,1 +1,3 @@
-//! SQL text to syntax trees.
+//! SQL text to syntax trees. Nothing here knows what a name refers to.
+
+pub mod ast;

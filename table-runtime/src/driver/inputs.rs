@@ -42,7 +42,8 @@ impl<const N: usize, G: Port<N>, S: Source<G::Row>> Inputs<G> for Input<N, S> {
     const COUNT: usize = 1;
 
     fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {
-        (input == N).then(|| InputStatus { watermark: graph.watermark(), is_live: self.0.is_live() })
+        (input == N)
+            .then(|| InputStatus { watermark: graph.watermark(), is_live: self.0.is_live() })
     }
 
     fn pump(

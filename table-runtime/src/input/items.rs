@@ -102,7 +102,11 @@ impl<Items, T, C> ItemSource<Items, T, C> {
 
 impl<T, C: Pick<T>, Items: PollItem<Item: Item<T>>> Source<C::Row> for ItemSource<Items, T, C> {
     #[inline]
-    fn poll_rows(&mut self, cx: &mut Context<'_>, feed: &mut impl Feed<C::Row>) -> Poll<Result<Pulled>> {
+    fn poll_rows(
+        &mut self,
+        cx: &mut Context<'_>,
+        feed: &mut impl Feed<C::Row>,
+    ) -> Poll<Result<Pulled>> {
         while let Some(item) = ready!(self.items.poll_item(cx)) {
             self.rows_read += 1;
             item.with_row(|row| feed.push(ChangeKind::Insert, C::pick(row)?.lend()))

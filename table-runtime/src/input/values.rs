@@ -18,7 +18,11 @@ impl Values {
 }
 
 impl Source<(i32,)> for Values {
-    fn poll_rows(&mut self, _: &mut Context<'_>, feed: &mut impl Feed<(i32,)>) -> Poll<Result<Pulled>> {
+    fn poll_rows(
+        &mut self,
+        _: &mut Context<'_>,
+        feed: &mut impl Feed<(i32,)>,
+    ) -> Poll<Result<Pulled>> {
         for number in &mut self.0 {
             feed.push(ChangeKind::Insert, (number,))?;
             if !feed.wants_more() {

@@ -72,7 +72,9 @@ impl TablePrinter {
 
     fn print_line(&mut self, cells: &[String]) {
         let out = self.stdout.backlog();
-        for ((cell, width), &right_aligned) in cells.iter().zip(&self.widths).zip(&self.right_aligned) {
+        for ((cell, width), &right_aligned) in
+            cells.iter().zip(&self.widths).zip(&self.right_aligned)
+        {
             let padding = " ".repeat(width - cell.width());
             let [left, right] = if right_aligned { [&padding, cell] } else { [cell, &padding] };
             out.extend(["| ", left, right, " "]);
@@ -111,7 +113,9 @@ impl Sink for TablePrinter {
                 self.flushes_put_off += 1;
             }
             Flush::Busy | Flush::Idle if has_rows => self.print_held(),
-            Flush::End | Flush::Failure if !self.is_closed && (has_rows || occasion == Flush::End) => {
+            Flush::End | Flush::Failure
+                if !self.is_closed && (has_rows || occasion == Flush::End) =>
+            {
                 self.is_closed = true;
                 self.print_held();
                 if has_rows {

@@ -1,0 +1,246 @@
+//! Expressions. Parentheses leave no node, but widen the span of what they hold.
+
+use super::{Ident, Query, SortKey, TypeName};
+use crate::diagnostic::Span;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ExprKind {
+    Literal(Literal),
+    /// `a`, `t.a` or `t.a.b`. Never empty.
+    Name(Vec<Ident>),
+    /// `:name`. The span includes the colon.
+    Parameter(Ident),
+    /// `.field` after anything but a name: `items[1].price`.
+    Field {
+        base: Box<Expr>,
+        field: Ident,
+    },
+    Index {
+        base: Box<Expr>,
+        index: Box<Expr>,
+    },
+    Unary {
+        op: UnaryOp,
+        operand: Box<Expr>,
+    },
+    Binary {
+        op: BinaryOp,
+        op_span: Span,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
+    /// A chain of two or more, flat so that a long one does not nest.
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    Is {
+        operand: Box<Expr>,
+        test: IsTest,
+        negated: bool,
+    },
+    Between {
+        operand: Box<Expr>,
+        low: Box<Expr>,
+        high: Box<Expr>,
+        negated: bool,
+        symmetric: bool,
+    },
+    InList {
+        operand: Box<Expr>,
+        list: Vec<Expr>,
+        negated: bool,
+    },
+    InQuery {
+        operand: Box<Expr>,
+        query: Box<Query>,
+        negated: bool,
+    },
+    Match(Box<Match>),
+    Case(Box<Case>),
+    Cast {
+        operand: Box<Expr>,
+        target: Box<TypeName>,
+        is_try: bool,
+    },
+    Call(Box<Call>),
+    /// A word of a function's own syntax, in upper case. See [`Call`].
+    Keyword(&'static str),
+    /// The type after `RETURNING` in a call.
+    Type(Box<TypeName>),
+    Array(Vec<Expr>),
+    /// Keys and values, in turn.
+    Map(Vec<Expr>),
+    /// `ROW(a, b)` or `(a, b)`.
+    Row(Vec<Expr>),
+    Exists(Box<Query>),
+    Subquery(Box<Query>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Literal {
+    Null,
+    Boolean(bool),
+    /// `UNKNOWN`: the NULL of type BOOLEAN.
+    Unknown,
+    /// Digits with an optional point, as written. A minus sign directly before them is included.
+    Exact(String),
+    /// A number with an exponent, as written, with its minus sign.
+    Approximate(String),
+    Text(String),
+    Bytes(Vec<u8>),
+    /// The text between the quotes, which is not yet checked.
+    Date(String),
+    Time(String),
+    Timestamp(String),
+    /// `TIMESTAMP WITH LOCAL TIME ZONE '…'`.
+    TimestampLtz(String),
+    IntervalMonths(i32),
+    IntervalMillis(i64),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum UnaryOp {
+    Not,
+    Minus,
+    Plus,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Concat,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    IsDistinctFrom,
+    IsNotDistinctFrom,
+    /// Both sides are rows of two.
+    Overlaps,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum IsTest {
+    Null,
+    True,
+    False,
+    Unknown,
+    JsonValue,
+    JsonScalar,
+    JsonArray,
+    JsonObject,
+}
+
+/// `operand [NOT] LIKE pattern [ESCAPE escape]`, or `SIMILAR TO`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Match {
+    pub language: PatternLanguage,
+    pub operand: Expr,
+    pub pattern: Expr,
+    pub escape: Option<Expr>,
+    pub negated: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PatternLanguage {
+    Like,
+    Similar,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Case {
+    pub operand: Option<Expr>,
+    pub arms: Vec<CaseArm>,
+    pub otherwise: Option<Expr>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct CaseArm {
+    /// More than one only after an operand: `CASE x WHEN 1, 2 THEN …`.
+    pub when: Vec<Expr>,
+    pub then: Expr,
+}
+
+/// A call of a scalar or aggregate function. `CURRENT_DATE` and its kin are calls without
+/// arguments, and a function with a syntax of its own has that syntax turned into arguments:
+///
+/// | Written | Arguments |
+/// |---|---|
+/// | `EXTRACT(YEAR FROM t)` | `YEAR, t` |
+/// | `FLOOR(t TO DAY)`, `CEIL(…)` | `t, DAY` |
+/// | `TIMESTAMPADD(DAY, n, t)`, `TIMESTAMPDIFF(…)` | `DAY, n, t` |
+/// | `TRIM([side] [chars] [FROM] s)` | `BOTH` or the side, `' '` or `chars`, `s` |
+/// | `SUBSTRING(s FROM a [FOR n])` | `s, a[, n]` |
+/// | `POSITION(a IN s [FROM n])` | `a, s[, n]` |
+/// | `OVERLAY(s PLACING r FROM a [FOR n])` | `s, r, a[, n]` |
+/// | `JSON_EXISTS(j, p …)` | `j, p`, the `ON ERROR` keyword |
+/// | `JSON_VALUE(j, p …)` | `j, p`, the type, then a keyword and a value for each of `ON EMPTY` and `ON ERROR` |
+/// | `JSON_QUERY(j, p …)` | `j, p`, the type, the keywords of the wrapper, `ON EMPTY` and `ON ERROR` |
+/// | `JSON_OBJECT(…)`, `JSON_OBJECTAGG(…)` | `NULL` or `ABSENT`, then keys and values in turn |
+/// | `JSON_ARRAY(…)`, `JSON_ARRAYAGG(…)` | `NULL` or `ABSENT`, then the values |
+///
+/// A clause that is left out gives Flink's default, so each function has one shape.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Call {
+    pub name: Ident,
+    pub arguments: Vec<Expr>,
+    /// The `*` of `COUNT(*)`.
+    pub star: Option<Span>,
+    /// The word `DISTINCT`.
+    pub distinct: Option<Span>,
+    pub null_treatment: Option<NullTreatment>,
+    /// The condition of `FILTER (WHERE …)`.
+    pub filter: Option<Expr>,
+    pub over: Option<WindowSpec>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NullTreatment {
+    Respect,
+    Ignore,
+}
+
+/// What follows `OVER`, or a `WINDOW` clause's `AS`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct WindowSpec {
+    /// The named window that this one is, or builds on.
+    pub base: Option<Ident>,
+    pub partition_by: Vec<Expr>,
+    pub order_by: Vec<SortKey>,
+    pub frame: Option<Frame>,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Frame {
+    pub unit: FrameUnit,
+    pub start: FrameBound,
+    pub end: FrameBound,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FrameUnit {
+    Rows,
+    Range,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum FrameBound {
+    UnboundedPreceding,
+    Preceding(Expr),
+    CurrentRow,
+    Following(Expr),
+    UnboundedFollowing,
+}
