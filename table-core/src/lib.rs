@@ -2,15 +2,21 @@
 
 mod bridge;
 mod change;
+pub mod connector;
 mod data_type;
+pub mod decimal;
+pub mod parse;
 mod schema;
 pub mod table;
+pub mod temporal;
 mod value;
 
 pub use bridge::{BridgeError, FromSql, ToSql};
 pub use change::{Change, ChangeKind, PrintRow};
 pub use data_type::{DataType, Field, TypeKind};
+pub use decimal::Decimal;
 pub use schema::{Column, Schema};
+pub use temporal::{Date, IntervalMillis, IntervalMonths, Time, Timestamp, TimestampLtz};
 pub use value::{Lend, Map, Record, Ref, Value};
 
 /// The widest tuple that is a row. The standard library's own traits stop here too.

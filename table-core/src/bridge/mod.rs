@@ -1,10 +1,17 @@
 //! Bridges carry values between a user's Rust types and SQL's. Each type has a file.
 
+#[cfg(feature = "chrono")]
+mod chrono;
+mod integer;
+mod native;
 mod option;
+#[cfg(feature = "rust_decimal")]
+mod rust_decimal;
+mod text;
 
 use std::fmt;
 
-use crate::{Lend, Value};
+use crate::{IntervalMillis, Lend, Value};
 
 /// A Rust type that a column of the SQL type `S` can be read from.
 #[diagnostic::on_unimplemented(
@@ -71,3 +78,69 @@ impl fmt::Display for BridgeError {
 }
 
 impl std::error::Error for BridgeError {}
+
+/// Implements both directions, from `|&rust| Result<sql>` and `|sql| Result<rust>`.
+macro_rules! bridge {
+    ([$($generics:tt)*] $rust:ty as $sql:ty, |$held:ident| $to_sql:expr, |$lent:ident| $from_sql:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> $crate::ToSql<$sql> for $rust {
+            #[inline]
+            fn to_sql(&self) -> Result<impl $crate::Lend<Value = $sql>, $crate::BridgeError> {
+                let $held = self;
+                $to_sql
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<'a, $($generics)*> $crate::FromSql<'a, $sql> for $rust {
+            #[inline]
+            fn from_sql($lent: $crate::Ref<'a, $sql>) -> Result<Self, $crate::BridgeError> {
+                $from_sql
+            }
+        }
+    };
+    ($rust:ty as $sql:ty, |$held:ident| $to_sql:expr, |$lent:ident| $from_sql:expr) => {
+        bridge!([] $rust as $sql, |$held| $to_sql, |$lent| $from_sql);
+    };
+}
+use bridge;
+
+/// Offers a bridge as `try_into()`, for the fields of a generated result row.
+#[allow(unused_macros, reason = "only optional bridges use it")]
+macro_rules! convertible {
+    ($($sql:ty => $rust:ty),*) => {$(
+        impl TryFrom<$sql> for $rust {
+            type Error = $crate::BridgeError;
+
+            fn try_from(value: $sql) -> Result<Self, Self::Error> {
+                $crate::FromSql::<$sql>::from_sql(value)
+            }
+        }
+    )*};
+}
+#[allow(unused_imports, reason = "only optional bridges use it")]
+use convertible;
+
+#[cold]
+fn outside(value: impl fmt::Display, target: &str) -> BridgeError {
+    BridgeError::new(value, format_args!("does not fit in {target}"))
+}
+
+#[cold]
+fn outside_decimal(value: impl fmt::Display, precision: u8, scale: u8) -> BridgeError {
+    outside(value, &format!("DECIMAL({precision}, {scale})"))
+}
+
+/// A length of time as an interval, which counts whole milliseconds.
+#[allow(dead_code, reason = "only optional bridges use it")]
+fn whole_millis(
+    length: impl fmt::Debug,
+    millis: i128,
+    nanos_of_second: i32,
+) -> Result<IntervalMillis, BridgeError> {
+    let shown = format_args!("{length:?}");
+    if nanos_of_second % 1_000_000 != 0 {
+        return Err(BridgeError::new(shown, "is no whole number of milliseconds"));
+    }
+    millis.try_into().map(IntervalMillis).map_err(|_| outside(shown, "an INTERVAL"))
+}

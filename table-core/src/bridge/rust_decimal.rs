@@ -1,0 +1,33 @@
+//! `rust_decimal::Decimal` as `DECIMAL`. On the way in, it is rounded half up to the column's scale.
+
+use super::{BridgeError, FromSql, bridge, outside_decimal};
+use crate::Decimal;
+
+bridge!(
+    [const P: u8, const S: u8] rust_decimal::Decimal as Decimal<P, S>,
+    |value| Decimal::<P, S>::from_scaled(value.mantissa(), value.scale() as i32)
+        .ok_or_else(|| outside_decimal(value, P, S)),
+    |value| without_loss(value.unscaled(), S.into()).ok_or_else(|| {
+        BridgeError::new(value, "has more digits than `rust_decimal::Decimal` holds")
+    })
+);
+
+/// Keeps the scale if it can, and else gives up zeros at the end.
+#[inline]
+fn without_loss(mut digits: i128, mut scale: u32) -> Option<rust_decimal::Decimal> {
+    loop {
+        match rust_decimal::Decimal::try_from_i128_with_scale(digits, scale) {
+            Ok(value) => return Some(value),
+            Err(_) if scale > 0 && digits % 10 == 0 => (digits, scale) = (digits / 10, scale - 1),
+            Err(_) => return None,
+        }
+    }
+}
+
+impl<const P: u8, const S: u8> TryFrom<Decimal<P, S>> for rust_decimal::Decimal {
+    type Error = BridgeError;
+
+    fn try_from(value: Decimal<P, S>) -> Result<Self, BridgeError> {
+        FromSql::<Decimal<P, S>>::from_sql(value)
+    }
+}

@@ -1,0 +1,299 @@
+//! A recursive descent parser. This file moves through the tokens; each of the others parses one
+//! part of the grammar. It never backtracks, so its time is linear.
+
+mod call;
+mod ddl;
+mod expr;
+mod from;
+mod json;
+mod literal;
+mod primary;
+mod query;
+mod statement;
+mod types;
+
+use super::ast::{Ident, Statement, Text, TypeName};
+use super::keywords::{is_reserved, nearest_keyword};
+use super::lexer::{Token, TokenKind, tokenize};
+use super::{MAX_DEPTH, MAX_SQL_BYTES};
+use crate::diagnostic::{Diagnostic, Result, Span};
+
+/// Parses statements that are separated by semicolons. Each one that is wrong gives one error.
+pub fn parse_script(sql: &str) -> Result<Vec<Statement>, Vec<Diagnostic>> {
+    let mut parser = Parser::new(sql).map_err(|error| vec![error])?;
+    let (mut statements, mut errors) = (Vec::new(), Vec::new());
+    loop {
+        while parser.eat(";") {}
+        if parser.is_at_end() {
+            return if errors.is_empty() { Ok(statements) } else { Err(errors) };
+        }
+        match parser.whole_statement() {
+            Ok(statement) => statements.push(statement),
+            Err(error) => {
+                errors.push(error);
+                parser.skip_statement();
+            }
+        }
+    }
+}
+
+/// Parses a type alone, such as `DECIMAL(10, 2)`.
+pub fn parse_type(text: &str) -> Result<TypeName> {
+    let mut parser = Parser::new(text)?;
+    let parsed = parser.type_name()?;
+    if parser.is_at_end() { Ok(parsed) } else { Err(parser.expected("the end of the type")) }
+}
+
+struct Parser<'a> {
+    sql: &'a str,
+    tokens: Vec<Token>,
+    next: usize,
+    depth: usize,
+    is_in_statement_set: bool,
+}
+
+impl<'a> Parser<'a> {
+    fn new(sql: &'a str) -> Result<Self> {
+        if sql.len() > MAX_SQL_BYTES {
+            let message = format!("this SQL is longer than the limit of {MAX_SQL_BYTES} bytes");
+            return Err(Diagnostic::new(Span::default(), message));
+        }
+        Ok(Self { sql, tokens: tokenize(sql), next: 0, depth: 0, is_in_statement_set: false })
+    }
+
+    fn token(&self, ahead: usize) -> &Token {
+        &self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
+    }
+
+    fn span(&self) -> Span {
+        self.token(0).span
+    }
+
+    /// The next token as it is written.
+    fn written(&self) -> &'a str {
+        &self.sql[self.span().range()]
+    }
+
+    /// From `start` to the end of the last token taken.
+    fn since(&self, start: Span) -> Span {
+        start.to(self.tokens[self.next.saturating_sub(1)].span)
+    }
+
+    fn advance(&mut self) -> Span {
+        let span = self.span();
+        self.next = (self.next + 1).min(self.tokens.len() - 1);
+        span
+    }
+
+    fn is_at_end(&self) -> bool {
+        self.token(0).kind == TokenKind::End
+    }
+
+    /// Whether the token that is `ahead` of the next one is this keyword or symbol.
+    fn is_ahead(&self, ahead: usize, expected: &str) -> bool {
+        let token = self.token(ahead);
+        matches!(token.kind, TokenKind::Word | TokenKind::Symbol(_))
+            && self.sql[token.span.range()].eq_ignore_ascii_case(expected)
+    }
+
+    /// Whether the next tokens are these keywords or symbols, which are separated by spaces.
+    fn is_at(&self, phrase: &str) -> bool {
+        phrase.split(' ').enumerate().all(|(ahead, expected)| self.is_ahead(ahead, expected))
+    }
+
+    fn is_text_ahead(&self, ahead: usize) -> bool {
+        matches!(self.token(ahead).kind, TokenKind::Text(_))
+    }
+
+    fn eat(&mut self, phrase: &str) -> bool {
+        self.eat_span(phrase).is_some()
+    }
+
+    fn eat_span(&mut self, phrase: &str) -> Option<Span> {
+        let start = self.span();
+        self.is_at(phrase).then(|| {
+            self.next += phrase.split(' ').count();
+            self.since(start)
+        })
+    }
+
+    /// Takes the first of the phrases that is next, and returns its meaning.
+    fn eat_choice<T: Clone>(&mut self, choices: &[(&str, T)]) -> Option<T> {
+        choices.iter().find(|(phrase, _)| self.eat(phrase)).map(|(_, meaning)| meaning.clone())
+    }
+
+    fn eat_any(&mut self, phrases: &[&'static str]) -> Option<&'static str> {
+        phrases.iter().copied().find(|phrase| self.eat(phrase))
+    }
+
+    fn expect(&mut self, phrase: &str) -> Result<()> {
+        match phrase.split(' ').find(|word| !self.eat(word)) {
+            Some(missing) => Err(self.expected(&format!("`{missing}`"))),
+            None => Ok(()),
+        }
+    }
+
+    /// The error for a token that is not `what` the grammar needs here.
+    fn expected(&self, what: &str) -> Diagnostic {
+        let found = match &self.token(0).kind {
+            TokenKind::Invalid(error) => return error.clone(),
+            TokenKind::End => "the end of the SQL".to_owned(),
+            TokenKind::Text(_) => "a string".to_owned(),
+            TokenKind::Quoted(name) => format!("`{name}`"),
+            _ => format!("`{}`", self.written()),
+        };
+        // A misspelt keyword is often taken for an alias, so the fault shows one token later.
+        let recent = [self.next, self.next.saturating_sub(1)].map(|index| &self.tokens[index]);
+        let misspelt =
+            recent.iter().filter(|token| token.kind == TokenKind::Word).find_map(|token| {
+                let word = &self.sql[token.span.range()];
+                Some((token.span, nearest_keyword(word).filter(|_| !is_reserved(word))?))
+            });
+        let error = Diagnostic::new(self.span(), format!("expected {what}, found {found}"));
+        match misspelt {
+            Some((span, keyword)) if span == self.span() => {
+                error.help(format!("did you mean `{keyword}`?"))
+            }
+            Some((span, keyword)) => error.related(span, format!("did you mean `{keyword}`?")),
+            None => error,
+        }
+    }
+
+    /// Fails if the next words are one of these, which Flink has and we do not.
+    fn refuse_unsupported(&mut self, phrases: &[&str]) -> Result<()> {
+        match phrases.iter().find_map(|phrase| Some((self.eat_span(phrase)?, phrase))) {
+            Some((span, phrase)) => Err(Diagnostic::unsupported(span, format!("`{phrase}`"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Counts one more level of the tree. [`Parser::nested`] restores the count.
+    fn deepen(&mut self) -> Result<()> {
+        self.depth += 1;
+        if self.depth <= MAX_DEPTH {
+            return Ok(());
+        }
+        let message = format!("this SQL nests deeper than the limit of {MAX_DEPTH} levels");
+        Err(Diagnostic::new(self.span(), message).help("move a part of it into a view"))
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let depth = self.depth;
+        let parsed = self.deepen().and_then(|()| parse(self));
+        self.depth = depth;
+        parsed
+    }
+
+    /// One or more items, separated by commas.
+    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while let Some(comma) = self.eat_span(",") {
+            if self.is_at_end() || [")", "]", ";", "FROM"].iter().any(|end| self.is_at(end)) {
+                return Err(Diagnostic::new(comma, "nothing follows this comma").help("remove it"));
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    fn parenthesized<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let opening = self.span();
+        self.expect("(")?;
+        let parsed = parse(self)?;
+        self.expect(")").map_err(|error| error.related(opening, "to close this"))?;
+        Ok(parsed)
+    }
+
+    fn list_in_parentheses<T>(
+        &mut self,
+        item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.parenthesized(|parser| parser.list(item))
+    }
+
+    /// As [`Parser::list_in_parentheses`], but there may be no items.
+    fn arguments<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        if self.eat("( )") { Ok(Vec::new()) } else { self.list_in_parentheses(item) }
+    }
+
+    /// Parses what follows `phrase`, if that is next.
+    fn after<T>(
+        &mut self,
+        phrase: &str,
+        parse: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        if self.eat(phrase) { parse(self).map(Some) } else { Ok(None) }
+    }
+
+    fn is_at_name(&self) -> bool {
+        match self.token(0).kind {
+            TokenKind::Quoted(_) => true,
+            TokenKind::Word => !is_reserved(self.written()),
+            _ => false,
+        }
+    }
+
+    fn name(&mut self) -> Result<Ident> {
+        if self.token(0).kind == TokenKind::Word && !self.is_at_name() {
+            let word = self.written();
+            return Err(self
+                .expected("a name")
+                .help(format!("to use a keyword as a name, put it in backticks: `{word}`")));
+        }
+        self.any_name()
+    }
+
+    /// A name in a place where even a reserved word is one, such as after a dot.
+    fn any_name(&mut self) -> Result<Ident> {
+        let name = match &self.token(0).kind {
+            TokenKind::Quoted(name) if name.is_empty() => {
+                return Err(Diagnostic::new(self.span(), "a name cannot be empty"));
+            }
+            TokenKind::Quoted(name) => name.clone(),
+            TokenKind::Word => self.written().to_owned(),
+            _ => return Err(self.expected("a name")),
+        };
+        Ok(Ident { name, span: self.advance() })
+    }
+
+    /// Names in parentheses, or none if there are no parentheses.
+    fn optional_names(&mut self) -> Result<Vec<Ident>> {
+        if self.is_at("(") { self.list_in_parentheses(Self::name) } else { Ok(Vec::new()) }
+    }
+
+    /// The name of a table or view, which may be qualified by the one catalog and database.
+    fn object_name(&mut self) -> Result<Ident> {
+        let mut name = self.name()?;
+        for qualifier in ["default_catalog", "default_database"] {
+            if name.name == qualifier && self.eat(".") {
+                name = self.any_name()?;
+            }
+        }
+        if self.is_at(".") {
+            return Err(Diagnostic::new(name.span, format!("unknown database `{}`", name.name))
+                .help("there is only one database, so write the table's name alone"));
+        }
+        Ok(name)
+    }
+
+    fn text(&mut self) -> Result<Text> {
+        match &self.token(0).kind {
+            TokenKind::Text(value) => Ok(Text { value: value.clone(), span: self.advance() }),
+            _ => Err(self.expected("a string in single quotes")),
+        }
+    }
+
+    fn unsigned(&mut self) -> Result<(u64, Span)> {
+        match self.written().parse() {
+            Ok(number) => Ok((number, self.advance())),
+            Err(_) => Err(self.expected("a whole number")),
+        }
+    }
+
+    fn skip_statement(&mut self) {
+        let end = if std::mem::take(&mut self.is_in_statement_set) { "; END" } else { ";" };
+        while !self.is_at_end() && !self.eat(end) {
+            self.advance();
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Statements, apart from the bodies of `CREATE`.
+
+use super::Parser;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::syntax::ast::*;
+use crate::syntax::lexer::TokenKind;
+
+const OTHER_STATEMENTS: &[&str] = &[
+    "ADD JAR",
+    "ALTER",
+    "ANALYZE",
+    "CALL",
+    "COMPILE",
+    "DESC",
+    "DESCRIBE",
+    "EXECUTE PLAN",
+    "EXPLAIN",
+    "LOAD",
+    "REMOVE",
+    "REPLACE TABLE",
+    "SHOW",
+    "STOP",
+    "TRUNCATE",
+    "UNLOAD",
+    "UPSERT",
+    "USE",
+];
+
+impl Parser<'_> {
+    /// A statement, up to its semicolon or the end.
+    pub(super) fn whole_statement(&mut self) -> Result<Statement> {
+        let start = self.span();
+        let kind = self.statement()?;
+        if !self.is_at(";") && !self.is_at_end() {
+            let error = self.expected("the end of the statement");
+            let starts_another =
+                ["CREATE", "INSERT", "SELECT", "SET"].iter().any(|w| self.is_at(w));
+            return Err(if starts_another { error.help("put a `;` before it") } else { error });
+        }
+        Ok(Statement { kind, span: self.since(start) })
+    }
+
+    fn statement(&mut self) -> Result<StatementKind> {
+        self.refuse_unsupported(OTHER_STATEMENTS)?;
+        if self.eat("CREATE") {
+            self.create()
+        } else if self.eat("DROP") {
+            self.drop()
+        } else if self.is_at("INSERT") || self.is_at("EXECUTE INSERT") {
+            self.eat("EXECUTE");
+            Ok(StatementKind::Insert(self.insert()?.into()))
+        } else if self.eat("EXECUTE STATEMENT SET BEGIN") || self.eat("BEGIN STATEMENT SET ;") {
+            self.statement_set()
+        } else if self.eat("SET") {
+            self.property().map(StatementKind::Set)
+        } else if self.eat("RESET") {
+            Ok(StatementKind::Reset(self.is_text_ahead(0).then(|| self.text()).transpose()?))
+        } else if self.eat("UPDATE") {
+            self.update()
+        } else if self.eat("DELETE") {
+            self.delete()
+        } else if self.is_at_query() || self.is_at("(") {
+            Ok(StatementKind::Query(self.query()?.into()))
+        } else {
+            Err(self.expected("a statement, such as `SELECT`"))
+        }
+    }
+
+    fn statement_set(&mut self) -> Result<StatementKind> {
+        self.is_in_statement_set = true;
+        let mut inserts = Vec::new();
+        while inserts.is_empty() || !self.eat("END") {
+            inserts.push(self.insert()?);
+            self.expect(";")?;
+        }
+        self.is_in_statement_set = false;
+        Ok(StatementKind::StatementSet(inserts))
+    }
+
+    fn insert(&mut self) -> Result<Insert> {
+        let start = self.span();
+        self.expect("INSERT")?;
+        let overwrite = self.eat_span("OVERWRITE");
+        if overwrite.is_none() {
+            self.expect("INTO")?;
+        }
+        let table = self.object_name()?;
+        let hints = self.hints()?;
+        self.refuse_unsupported(&["PARTITION"])?;
+        let columns =
+            if self.is_at_parenthesized_query() { vec![] } else { self.optional_names()? };
+        let query = self.query()?;
+        self.refuse_unsupported(&["ON CONFLICT"])?;
+        Ok(Insert { table, hints, columns, overwrite, query, span: self.since(start) })
+    }
+
+    fn drop(&mut self) -> Result<StatementKind> {
+        let temporary = self.eat("TEMPORARY");
+        let object = self.object_kind()?;
+        let if_exists = self.eat("IF EXISTS");
+        Ok(StatementKind::Drop { object, name: self.object_name()?, temporary, if_exists })
+    }
+
+    pub(super) fn object_kind(&mut self) -> Result<ObjectKind> {
+        self.refuse_unsupported(&[
+            "CATALOG",
+            "DATABASE",
+            "FUNCTION",
+            "MATERIALIZED TABLE",
+            "MODEL",
+            "OR REPLACE TABLE",
+            "SYSTEM FUNCTION",
+        ])?;
+        self.eat_choice(&[("TABLE", ObjectKind::Table), ("VIEW", ObjectKind::View)])
+            .ok_or_else(|| self.expected("`TABLE` or `VIEW`"))
+    }
+
+    fn update(&mut self) -> Result<StatementKind> {
+        let (table, alias) = (self.object_name()?, self.alias()?);
+        self.expect("SET")?;
+        let assignments = self.list(|parser| {
+            let column = parser.name()?;
+            parser.expect("=")?;
+            Ok((column, parser.expr()?))
+        })?;
+        let filter = self.after("WHERE", Self::expr)?;
+        Ok(StatementKind::Update(Box::new(Update { table, alias, assignments, filter })))
+    }
+
+    fn delete(&mut self) -> Result<StatementKind> {
+        self.expect("FROM")?;
+        let (table, alias) = (self.object_name()?, self.alias()?);
+        let filter = self.after("WHERE", Self::expr)?;
+        Ok(StatementKind::Delete(Box::new(Delete { table, alias, filter })))
+    }
+
+    pub(super) fn property(&mut self) -> Result<Property> {
+        let quote_both = |error: Diagnostic| error.help("quote both sides: 'key' = 'value'");
+        let key = self.text().map_err(quote_both)?;
+        self.expect("=")?;
+        Ok(Property { key, value: self.text().map_err(quote_both)? })
+    }
+
+    /// The hints of `/*+ … */`, if that is next.
+    pub(super) fn hints(&mut self) -> Result<Vec<Hint>> {
+        let mut hints = Vec::new();
+        if self.eat("/*+") {
+            while !self.eat("*/") {
+                hints.push(self.hint()?);
+                self.eat(",");
+            }
+        }
+        Ok(hints)
+    }
+
+    fn hint(&mut self) -> Result<Hint> {
+        let name = self.any_name()?;
+        let (mut arguments, mut properties) = (Vec::new(), Vec::new());
+        if self.is_at("(") {
+            self.arguments(|parser| {
+                let key = parser.hint_word()?;
+                match parser.after("=", Self::hint_word)? {
+                    Some(value) => properties.push(Property { key, value }),
+                    None => arguments.push(key),
+                }
+                Ok(())
+            })?;
+        }
+        Ok(Hint { span: self.since(name.span), name, arguments, properties })
+    }
+
+    fn hint_word(&mut self) -> Result<Text> {
+        match self.token(0).kind {
+            TokenKind::Text(_) => self.text(),
+            TokenKind::Number => Ok(Text { value: self.written().into(), span: self.advance() }),
+            _ => self.any_name().map(|Ident { name, span }| Text { value: name, span }),
+        }
+    }
+}
