@@ -20,13 +20,10 @@ pub trait Table {
 )]
 pub trait HasSchema<const HASH: u64> {}
 
-/// Reads the table's column number `INDEX`.
-pub trait ReadColumn<const INDEX: usize> {
-    /// The column's SQL value.
-    type Sql: Value;
-
+/// Reads the table's column number `INDEX` as the SQL value `S`.
+pub trait ReadColumn<const INDEX: usize, S: Value> {
     /// The column's value, borrowed where it can be.
-    fn read(&self) -> Result<impl Lend<Value = Self::Sql>, ColumnError>;
+    fn read(&self) -> Result<impl Lend<Value = S>, ColumnError>;
 }
 
 /// Builds a struct from the row `R`.

@@ -36,6 +36,8 @@ pub(crate) struct Report {
     pub related: Vec<(Span, String)>,
     pub notes: Vec<String>,
     pub helps: Vec<String>,
+    /// Independent mistakes that were found along with this one.
+    pub others: Vec<Diagnostic>,
 }
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -50,6 +52,7 @@ impl Diagnostic {
             related: Vec::new(),
             notes: Vec::new(),
             helps: Vec::new(),
+            others: Vec::new(),
         }))
     }
 
@@ -82,6 +85,35 @@ impl Diagnostic {
         self
     }
 
+    /// Offers the candidate that `name` is likely a misspelling of, or else lists them.
+    pub fn suggest<'a>(
+        self,
+        name: &str,
+        what: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let candidates: Vec<&str> = candidates.into_iter().collect();
+        match nearest(name, candidates.iter().copied()) {
+            Some(near) if near.eq_ignore_ascii_case(name) => {
+                self.help(format!("names are case-sensitive: did you mean `{near}`?"))
+            }
+            Some(near) => self.help(format!("did you mean `{near}`?")),
+            None if candidates.is_empty() => self,
+            None => self.note(format!("the {what} are {}", quoted_list(candidates))),
+        }
+    }
+
+    /// This mistake, and those that were found along with it.
+    pub fn into_all(mut self) -> Vec<Self> {
+        let others = std::mem::take(&mut self.0.others);
+        [self].into_iter().chain(others.into_iter().flat_map(Self::into_all)).collect()
+    }
+
+    fn and(mut self, other: Self) -> Self {
+        self.0.others.push(other);
+        self
+    }
+
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -105,4 +137,37 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .filter(|(distance, _)| *distance <= tolerance && *distance < name.chars().count())
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
+}
+
+/// Runs every check, so that independent mistakes are reported together.
+pub fn all<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    results.into_iter().fold(Ok(Vec::new()), |values, result| {
+        let (mut values, value) = both(values, result)?;
+        values.push(value);
+        Ok(values)
+    })
+}
+
+pub fn both<A, B>(first: Result<A>, second: Result<B>) -> Result<(A, B)> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(first.and(second)),
+        (first, second) => Ok((first?, second?)),
+    }
+}
+
+/// "`a`, `b` and `c`". A long list is cut short.
+pub fn quoted_list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST: usize = 20;
+    let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
+    let last = match names.len() {
+        0 | 1 => return names.concat(),
+        count if count > MOST => format!("{} more", names.split_off(MOST).len()),
+        _ => names.pop().unwrap_or_default(),
+    };
+    format!("{} and {last}", names.join(", "))
+}
+
+/// "1 column" or "2 columns".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -133,7 +133,9 @@ impl Error {
         self
     }
 
-    pub fn with_sql_location(mut self, location: &'static str) -> Self {
+    #[cold]
+    pub fn in_expression(mut self, sql: &str, location: &'static str) -> Self {
+        self.0.cause = format!("{}, in `{sql}`", self.0.cause);
         self.0.sql_location = Some(location);
         self
     }
@@ -141,6 +143,15 @@ impl Error {
     pub fn with_source(mut self, source: Box<dyn std::error::Error + Send + Sync>) -> Self {
         self.0.source = Some(source.into());
         self
+    }
+}
+
+/// A value for a message: in quotes, on one line, and cut short if it is long.
+#[doc(hidden)]
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
     }
 }
 

@@ -22,6 +22,29 @@ pub enum Signal {
     Watermark(Watermark),
 }
 
+/// The watermark of an operator with several inputs: the lowest of theirs.
+pub(crate) struct SlowestWatermark {
+    inputs: Vec<Watermark>,
+    lowest: Watermark,
+}
+
+impl SlowestWatermark {
+    pub fn new(inputs: usize) -> Self {
+        Self { inputs: vec![Watermark::START; inputs], lowest: Watermark::START }
+    }
+
+    /// What the operator is to act on and pass on, if anything, for a signal from this input.
+    pub fn pass(&mut self, input: usize, signal: Signal) -> Option<Signal> {
+        let Signal::Watermark(watermark) = signal;
+        if std::mem::replace(&mut self.inputs[input], watermark) > self.lowest {
+            return None;
+        }
+        let lowest = self.inputs.iter().copied().min().filter(|lowest| *lowest > self.lowest)?;
+        self.lowest = lowest;
+        Some(Signal::Watermark(lowest))
+    }
+}
+
 /// Takes rows of the type `R`, borrowed for the length of the call.
 pub trait Receiver<R: Value> {
     fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()>;
@@ -91,12 +114,20 @@ impl<O: Operator, N: Receiver<O::Out>> Receiver<O::In> for Then<'_, O, N> {
 }
 
 /// A row or a signal. It is a trait, not an enum, so that no row pays for telling them apart.
-pub trait Message<R: Value> {
+pub trait Message<R: Value>: Copy {
     fn deliver(self, receiver: impl Receiver<R>) -> Result<()>;
 }
 
 /// A change to a row, as a [`Message`].
 pub struct RowMessage<'a, R: Value>(pub ChangeKind, pub R::Ref<'a>);
+
+impl<R: Value> Clone for RowMessage<'_, R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R: Value> Copy for RowMessage<'_, R> {}
 
 impl<R: Value> Message<R> for RowMessage<'_, R> {
     #[inline(always)]

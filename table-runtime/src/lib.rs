@@ -21,7 +21,7 @@ mod state;
 pub mod stdout;
 mod summary;
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Result, excerpt};
 pub use job::{Job, Task};
 pub use program::Program;
 pub use query::Query;

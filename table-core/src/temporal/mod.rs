@@ -4,11 +4,13 @@ mod date;
 mod interval;
 mod time;
 mod timestamp;
+mod zone;
 
 pub use date::Date;
 pub use interval::{IntervalMillis, IntervalMonths};
 pub use time::Time;
 pub use timestamp::{Timestamp, TimestampLtz};
+pub use zone::Zone;
 
 pub const MILLIS_PER_SECOND: i64 = 1000;
 pub const MILLIS_PER_MINUTE: i64 = 60 * MILLIS_PER_SECOND;

@@ -32,6 +32,11 @@ impl<V: Value> Lend for &[V] {
 impl<V: Value> Value for Vec<V> {
     type Ref<'a> = &'a [V];
 
+    #[inline]
+    fn reborrow<'short, 'long: 'short>(value: Self::Ref<'long>) -> Self::Ref<'short> {
+        value
+    }
+
     fn own(value: &[V]) -> Self {
         value.to_vec()
     }
@@ -134,6 +139,11 @@ impl<K: Value, V: Value> Lend for Map<K, V> {
 impl<K: Value, V: Value> Value for Map<K, V> {
     type Ref<'a> = &'a Self;
 
+    #[inline]
+    fn reborrow<'short, 'long: 'short>(value: Self::Ref<'long>) -> Self::Ref<'short> {
+        value
+    }
+
     fn own(value: &Self) -> Self {
         value.clone()
     }
@@ -179,6 +189,11 @@ impl<L: Lend> Lend for Record<L> {
 
 impl<T: Value> Value for Record<T> {
     type Ref<'a> = Record<T::Ref<'a>>;
+
+    #[inline]
+    fn reborrow<'short, 'long: 'short>(value: Self::Ref<'long>) -> Self::Ref<'short> {
+        Record(T::reborrow(value.0))
+    }
 
     #[inline]
     fn own(value: Self::Ref<'_>) -> Self {

@@ -26,6 +26,10 @@ pub trait Value:
     #[doc(hidden)]
     fn own(value: Self::Ref<'_>) -> Self;
 
+    /// Shortens a borrow, which generic code cannot do unaided.
+    #[doc(hidden)]
+    fn reborrow<'short, 'long: 'short>(value: Self::Ref<'long>) -> Self::Ref<'short>;
+
     /// Overwrites `self`, reusing its allocation.
     #[doc(hidden)]
     #[inline]
@@ -110,6 +114,11 @@ macro_rules! copy_value {
 
         impl<$($generics)*> $crate::Value for $ty {
             type Ref<'a> = Self;
+
+            #[inline]
+            fn reborrow<'short, 'long: 'short>(value: Self::Ref<'long>) -> Self::Ref<'short> {
+                value
+            }
 
             #[inline]
             fn own(value: Self) -> Self {

@@ -24,6 +24,11 @@ impl<V: Value> Value for Option<V> {
     type Ref<'a> = Option<V::Ref<'a>>;
 
     #[inline]
+    fn reborrow<'short, 'long: 'short>(value: Self::Ref<'long>) -> Self::Ref<'short> {
+        value.map(V::reborrow)
+    }
+
+    #[inline]
     fn own(value: Self::Ref<'_>) -> Self {
         value.map(V::own)
     }

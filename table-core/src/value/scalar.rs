@@ -30,6 +30,11 @@ macro_rules! float_value {
             type Ref<'a> = Self;
 
             #[inline]
+            fn reborrow<'short, 'long: 'short>(value: Self::Ref<'long>) -> Self::Ref<'short> {
+                value
+            }
+
+            #[inline]
             fn own(value: Self) -> Self {
                 value
             }

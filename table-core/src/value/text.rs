@@ -14,6 +14,11 @@ macro_rules! string_value {
             type Ref<'a> = &'a $borrowed;
 
             #[inline]
+            fn reborrow<'short, 'long: 'short>(value: Self::Ref<'long>) -> Self::Ref<'short> {
+                value
+            }
+
+            #[inline]
             fn own(value: &$borrowed) -> Self {
                 value.to_owned()
             }

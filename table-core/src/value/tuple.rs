@@ -50,6 +50,11 @@ macro_rules! tuple_value {
             type Ref<'a> = ($($T::Ref<'a>,)*);
 
             #[inline]
+            fn reborrow<'short, 'long: 'short>(value: Self::Ref<'long>) -> Self::Ref<'short> {
+                ($($T::reborrow(value.$i),)*)
+            }
+
+            #[inline]
             fn own(value: Self::Ref<'_>) -> Self {
                 ($($T::own(value.$i),)*)
             }

@@ -1,1 +1,101 @@
-//! x
+//! Aggregate functions, as accumulators. A tuple of them is one too.
+
+mod count;
+mod extreme;
+mod sum;
+
+pub use count::Count;
+pub use extreme::{Greatest, Least, Running, Tallied};
+pub use sum::{Average, DecimalAverage, Sum};
+use table_core::{ChangeKind, Ref, Value, for_each_tuple};
+
+/// The state of an aggregate function over one group.
+///
+/// One that cannot take retractions says so, and the planner gives it none.
+pub trait Accumulator: Default + Clone + Send + 'static {
+    type In: Value;
+    type Out: Value;
+
+    fn update(&mut self, step: Step, input: Ref<'_, Self::In>);
+
+    /// Adds the rows of `later`, as if they had come after its own.
+    fn merge(&mut self, later: &Self);
+
+    /// Overwrites `result`, so that its allocation is reused.
+    fn write(&self, result: &mut Self::Out);
+}
+
+/// Whether a row joins or leaves a group.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    Add,
+    Retract,
+}
+
+impl Step {
+    /// The change to the number of rows.
+    #[inline(always)]
+    pub fn weight(self) -> i64 {
+        match self {
+            Self::Add => 1,
+            Self::Retract => -1,
+        }
+    }
+}
+
+impl From<ChangeKind> for Step {
+    #[inline(always)]
+    fn from(kind: ChangeKind) -> Self {
+        if kind.is_retraction() { Self::Retract } else { Self::Add }
+    }
+}
+
+/// Keeps NULL from an accumulator.
+#[derive(Default, Clone)]
+pub struct SkipNulls<A>(A);
+
+impl<A: Accumulator> Accumulator for SkipNulls<A> {
+    type In = Option<A::In>;
+    type Out = A::Out;
+
+    #[inline(always)]
+    fn update(&mut self, step: Step, input: Ref<'_, Self::In>) {
+        if let Some(input) = input {
+            self.0.update(step, input);
+        }
+    }
+
+    fn merge(&mut self, later: &Self) {
+        self.0.merge(&later.0);
+    }
+
+    #[inline(always)]
+    fn write(&self, result: &mut A::Out) {
+        self.0.write(result);
+    }
+}
+
+macro_rules! tuple_accumulator {
+    ($($A:ident $i:tt),*) => {
+        #[allow(unused_variables)]
+        impl<$($A: Accumulator),*> Accumulator for ($($A,)*) {
+            type In = ($($A::In,)*);
+            type Out = ($($A::Out,)*);
+
+            #[inline(always)]
+            fn update(&mut self, step: Step, input: Ref<'_, Self::In>) {
+                $(self.$i.update(step, input.$i);)*
+            }
+
+            fn merge(&mut self, later: &Self) {
+                $(self.$i.merge(&later.$i);)*
+            }
+
+            #[inline(always)]
+            fn write(&self, result: &mut Self::Out) {
+                $(self.$i.write(&mut result.$i);)*
+            }
+        }
+    };
+}
+for_each_tuple!(tuple_accumulator);

@@ -1,10 +1,12 @@
 //! The columns that a query reads of a struct, as a type.
 
+use std::marker::PhantomData;
+
 use table_core::table::{ColumnError, ReadColumn};
 use table_core::{Lend, Value, for_each_tuple};
 
-/// The column number `INDEX`.
-pub struct At<const INDEX: usize>;
+/// The column number `INDEX`, whose SQL value is `S`.
+pub struct At<const INDEX: usize, S>(PhantomData<S>);
 
 /// An [`At`], or a tuple of them: makes a row of those columns of `T`.
 pub trait Pick<T> {
@@ -13,11 +15,11 @@ pub trait Pick<T> {
     fn pick(item: &T) -> Result<impl Lend<Value = Self::Row>, ColumnError>;
 }
 
-impl<const INDEX: usize, T: ReadColumn<INDEX>> Pick<T> for At<INDEX> {
-    type Row = T::Sql;
+impl<const INDEX: usize, S: Value, T: ReadColumn<INDEX, S>> Pick<T> for At<INDEX, S> {
+    type Row = S;
 
     #[inline(always)]
-    fn pick(item: &T) -> Result<impl Lend<Value = T::Sql>, ColumnError> {
+    fn pick(item: &T) -> Result<impl Lend<Value = S>, ColumnError> {
         item.read()
     }
 }

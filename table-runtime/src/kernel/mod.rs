@@ -1,1 +1,70 @@
-//! x
+//! What expressions are made of. The planner's catalog names each kernel by its path.
+//!
+//! A kernel takes borrowed values, and never sees NULL unless it asks to. One that makes text
+//! writes it into a buffer that is reused for every row. None panics.
+
+pub mod cast;
+pub mod compare;
+pub mod decimal;
+pub mod integer;
+pub mod null;
+pub mod temporal;
+pub mod text;
+pub mod window;
+
+use std::fmt;
+
+use table_core::{Lend, Ref, Value};
+
+use crate::{Error, ErrorKind, Result};
+
+/// Why a kernel has no result. It does not yet know its place in the SQL.
+#[derive(Debug)]
+pub struct Fault(Error);
+
+impl Fault {
+    #[cold]
+    fn new(cause: impl Into<String>) -> Self {
+        Self(Error::new(ErrorKind::Expression, cause))
+    }
+
+    /// `cause` continues a sentence that starts with the text: "is no valid INT".
+    #[cold]
+    fn of_text(text: &str, cause: impl fmt::Display) -> Self {
+        let message = format!("{} {cause}", crate::error::excerpt(text));
+        Self(Error::new(ErrorKind::Expression, message).with_value(text))
+    }
+}
+
+/// Gives a kernel's fault its place.
+pub trait Locate<T> {
+    /// `sql` is the expression as it is written at `location`.
+    fn at(self, sql: &'static str, location: &'static str) -> Result<T>;
+}
+
+impl<T> Locate<T> for Result<T, Fault> {
+    #[inline(always)]
+    fn at(self, sql: &'static str, location: &'static str) -> Result<T> {
+        self.map_err(|fault| fault.0.in_expression(sql, location))
+    }
+}
+
+/// The value of a constant expression. One that failed does so only for a row that needs it.
+#[inline(always)]
+pub fn constant<V: Value>(outcome: &Result<V>) -> Result<Ref<'_, V>> {
+    outcome.as_ref().map(Lend::lend).map_err(Error::clone)
+}
+
+/// Runs the code of a constant expression.
+pub fn evaluate<V>(expression: impl FnOnce() -> Result<V>) -> Result<V> {
+    expression()
+}
+
+/// Replaces what `buffer` holds with what `write` writes.
+#[inline]
+fn fill(buffer: &mut String, write: impl FnOnce(&mut String) -> fmt::Result) -> &str {
+    buffer.clear();
+    // Writing to a `String` cannot fail.
+    let _ = write(buffer);
+    buffer
+}

@@ -1,1 +1,23 @@
-//! x
+//! The operators that hold state. Stateless steps are generated.
+
+mod group_aggregate;
+mod not_null;
+mod tumble_aggregate;
+mod union;
+mod watermarks;
+
+pub use group_aggregate::GroupAggregate;
+pub use not_null::DropNulls;
+pub use tumble_aggregate::TumbleAggregate;
+pub use union::Union;
+pub use watermarks::Watermarks;
+
+use crate::Summary;
+
+/// An operator's name and its place in the SQL, for the [`Summary`].
+pub type Place = &'static str;
+
+/// Adds an operator's figures to a summary.
+pub trait Report {
+    fn report(&self, _summary: &mut Summary) {}
+}

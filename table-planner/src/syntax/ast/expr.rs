@@ -244,3 +244,56 @@ pub enum FrameBound {
     Following(Expr),
     UnboundedFollowing,
 }
+
+impl Expr {
+    /// Its operands. A subquery is none of them.
+    pub fn children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Literal(_)
+            | ExprKind::Name(_)
+            | ExprKind::Parameter(_)
+            | ExprKind::Keyword(_)
+            | ExprKind::Type(_)
+            | ExprKind::Exists(_)
+            | ExprKind::Subquery(_) => Vec::new(),
+            ExprKind::Field { base: operand, .. }
+            | ExprKind::Unary { operand, .. }
+            | ExprKind::Is { operand, .. }
+            | ExprKind::InQuery { operand, .. }
+            | ExprKind::Cast { operand, .. } => vec![operand],
+            ExprKind::Index { base: left, index: right } | ExprKind::Binary { left, right, .. } => {
+                vec![left, right]
+            }
+            ExprKind::And(items)
+            | ExprKind::Or(items)
+            | ExprKind::Array(items)
+            | ExprKind::Map(items)
+            | ExprKind::Row(items) => items.iter().collect(),
+            ExprKind::Between { operand, low, high, .. } => vec![operand, low, high],
+            ExprKind::InList { operand, list, .. } => {
+                [&**operand].into_iter().chain(list).collect()
+            }
+            ExprKind::Match(test) => {
+                [&test.operand, &test.pattern].into_iter().chain(&test.escape).collect()
+            }
+            ExprKind::Case(case) => {
+                let arms = case.arms.iter().flat_map(|arm| arm.when.iter().chain([&arm.then]));
+                case.operand.iter().chain(arms).chain(&case.otherwise).collect()
+            }
+            ExprKind::Call(call) => {
+                let window = call.over.iter().flat_map(|spec| {
+                    spec.partition_by.iter().chain(spec.order_by.iter().map(|key| &key.expr))
+                });
+                call.arguments.iter().chain(&call.filter).chain(window).collect()
+            }
+        }
+    }
+
+    /// The first part, the whole included, that passes `test`.
+    pub fn find(&self, test: &impl Fn(&Expr) -> bool) -> Option<&Expr> {
+        if test(self) {
+            return Some(self);
+        }
+        self.children().into_iter().find_map(|child| child.find(test))
+    }
+}

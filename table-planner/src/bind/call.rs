@@ -1,0 +1,52 @@
+//! Calls: decides what kind of function a name is.
+
+use super::Binder;
+use super::window::group_window_function;
+use crate::diagnostic::{Diagnostic, Result, Span, nearest};
+use crate::expr::Expr;
+use crate::function::aggregate::AGGREGATE_NAMES;
+use crate::function::{Invocation, call_scalar, is_unsupported, scalar_names};
+use crate::syntax::ast::{self, ExprKind};
+
+impl Binder<'_> {
+    pub(super) fn call(&mut self, call: &ast::Call, span: Span) -> Result<Expr> {
+        let name = call.name.name.to_uppercase();
+        if call.over.is_some() {
+            return Err(Diagnostic::unsupported(span, "`OVER`"));
+        }
+        if AGGREGATE_NAMES.contains(&name.as_str()) {
+            return self.aggregate(&name, call, span);
+        }
+        if let Some((kind, part)) = group_window_function(&name) {
+            return self.group_window_part(kind, part, call, span);
+        }
+        if is_unsupported(&name) {
+            return Err(Diagnostic::unsupported(call.name.span, format!("the function `{name}`")));
+        }
+        let invocation =
+            Invocation { arguments: self.operands(&call.arguments)?, context: self.context(span) };
+        let result =
+            call_scalar(&name, call.name.span, invocation).ok_or_else(|| unknown(&call.name))?;
+        match call.star.or(call.distinct).or(call.filter.as_ref().map(|filter| filter.span)) {
+            Some(span) => Err(Diagnostic::new(
+                span,
+                format!("this is for aggregate functions, and `{name}` is none"),
+            )),
+            None => result,
+        }
+    }
+
+    /// Whether the expression is a call that only a group has a value for.
+    pub(super) fn is_aggregate(&self, expr: &ast::Expr) -> bool {
+        let ExprKind::Call(call) = &expr.kind else { return false };
+        call.over.is_none() && AGGREGATE_NAMES.contains(&call.name.name.to_uppercase().as_str())
+    }
+}
+
+fn unknown(name: &ast::Ident) -> Diagnostic {
+    let error = Diagnostic::new(name.span, format!("unknown function `{}`", name.name));
+    match nearest(&name.name, scalar_names().chain(AGGREGATE_NAMES.iter().copied())) {
+        Some(near) => error.help(format!("did you mean `{near}`?")),
+        None => error,
+    }
+}

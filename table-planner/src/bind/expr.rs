@@ -1,0 +1,231 @@
+//! Expressions, apart from names, literals and calls.
+
+use table_core::TypeKind;
+
+use super::scope::{Place, row_field};
+use super::{Binder, literal};
+use crate::diagnostic::{Diagnostic, Result, Span, all, both};
+use crate::expr::Expr;
+use crate::function::arithmetic::{Arithmetic, sign};
+use crate::function::cast::{cast, try_cast};
+use crate::function::comparison::Comparison;
+use crate::function::{Operand, unify};
+use crate::syntax::ast::{self, BinaryOp, ExprKind, IsTest, UnaryOp};
+
+/// Some forms repeat their operands, so that nesting them doubles an expression at each level.
+const MAX_REPEATED_SIZE: usize = 10_000;
+
+impl Binder<'_> {
+    pub(super) fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        if self.scope().place == Place::Groups
+            && let Some(bound) = self.group_key_or_constant(expr)?
+        {
+            return Ok(bound);
+        }
+        let (span, context) = (expr.span, self.context(expr.span));
+        match &expr.kind {
+            ExprKind::Literal(value) => literal::bind(value, context),
+            ExprKind::Keyword(word) => Ok(Expr::text(word)),
+            ExprKind::Type(name) => Ok(Expr::null(name.data_type.kind.clone())),
+            ExprKind::Name(parts) => self.name(parts),
+            ExprKind::Parameter(name) => self.parameter(name),
+            ExprKind::Field { base, field } => row_field(self.expr(base)?, field),
+            ExprKind::Unary { op: UnaryOp::Not, operand } => {
+                Ok(self.condition(operand, "`NOT`")?.negated())
+            }
+            ExprKind::Unary { op, operand } => sign(*op == UnaryOp::Minus, self.operand(operand)?),
+            ExprKind::Binary { op, op_span, left, right } => {
+                let operands = both(self.operand(left), self.operand(right))?;
+                self.binary(*op, *op_span, operands.into(), span)
+            }
+            ExprKind::And(operands) => {
+                all(operands.iter().map(|e| self.condition(e, "`AND`"))).map(Expr::all)
+            }
+            ExprKind::Or(operands) => {
+                all(operands.iter().map(|e| self.condition(e, "`OR`"))).map(Expr::any)
+            }
+            ExprKind::Is { operand, test, negated } => self.is_test(operand, *test, *negated, span),
+            ExprKind::Between { operand, low, high, negated, symmetric } => {
+                let bounds = both(self.operand(low), self.operand(high));
+                let (operand, bounds) = both(self.operand(operand), bounds)?;
+                Ok(self.between(operand, bounds, *symmetric, span)?.negated_if(*negated))
+            }
+            ExprKind::InList { operand, list, negated } => {
+                let (operand, list) = both(self.operand(operand), self.operands(list))?;
+                Ok(shared(operand, |operand| self.member(operand, list, span))?
+                    .negated_if(*negated))
+            }
+            ExprKind::Case(case) => match &case.operand {
+                Some(operand) => {
+                    shared(self.operand(operand)?, |operand| self.case(case, Some(operand), span))
+                }
+                None => self.case(case, None, span),
+            },
+            ExprKind::Cast { operand, target, is_try } => {
+                let convert = if *is_try { try_cast } else { cast };
+                let (value, kind) = (self.expr(operand)?, &target.data_type.kind);
+                let converted = convert(value, kind, context)?;
+                // Flink takes a cast of a time attribute for a plain timestamp, whatever the types.
+                Ok(if kind.is_timestamp() && converted.as_column().is_some() {
+                    converted.copied()
+                } else {
+                    converted
+                })
+            }
+            ExprKind::Call(call) => self.call(call, span),
+            ExprKind::Match(_) => Err(Diagnostic::unsupported(span, "matching a pattern")),
+            ExprKind::Index { .. } | ExprKind::Array(_) | ExprKind::Map(_) | ExprKind::Row(_) => {
+                Err(Diagnostic::unsupported(span, "building or indexing a nested value"))
+            }
+            ExprKind::InQuery { .. } | ExprKind::Exists(_) | ExprKind::Subquery(_) => {
+                Err(Diagnostic::unsupported(span, "a subquery in an expression"))
+            }
+        }
+    }
+
+    pub(super) fn operand(&mut self, expr: &ast::Expr) -> Result<Operand> {
+        Ok(Operand { expr: self.expr(expr)?, span: expr.span })
+    }
+
+    pub(super) fn operands(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Operand>> {
+        all(exprs.iter().map(|expr| self.operand(expr)))
+    }
+
+    /// `user` is the clause or operator that needs the condition.
+    pub(super) fn condition(&mut self, expr: &ast::Expr, user: &str) -> Result<Expr> {
+        let bound = self.expr(expr)?;
+        match bound.sql_type() {
+            TypeKind::Boolean => Ok(bound),
+            TypeKind::Null => Ok(Expr::null(TypeKind::Boolean)),
+            other => Err(Diagnostic::new(
+                expr.span,
+                format!("{user} needs a condition, and this is {other}"),
+            )
+            .help(if other.is_numeric() {
+                "compare it, as in `… <> 0`"
+            } else {
+                "compare it, or test it with `IS NOT NULL`"
+            })),
+        }
+    }
+
+    fn binary(
+        &mut self,
+        op: BinaryOp,
+        op_span: Span,
+        operands: [Operand; 2],
+        span: Span,
+    ) -> Result<Expr> {
+        let context = self.context(span);
+        let comparison = match op {
+            BinaryOp::Add => return Arithmetic::Add.apply(operands, op_span, context),
+            BinaryOp::Subtract => return Arithmetic::Subtract.apply(operands, op_span, context),
+            BinaryOp::Multiply => return Arithmetic::Multiply.apply(operands, op_span, context),
+            BinaryOp::Divide => return Arithmetic::Divide.apply(operands, op_span, context),
+            BinaryOp::Remainder => return Arithmetic::Remainder.apply(operands, op_span, context),
+            BinaryOp::Concat | BinaryOp::Overlaps => {
+                return Err(Diagnostic::unsupported(op_span, "this operator"));
+            }
+            BinaryOp::IsDistinctFrom => {
+                return Ok(Comparison::Same.apply(operands, op_span, context)?.negated());
+            }
+            BinaryOp::IsNotDistinctFrom => {
+                return Comparison::Same.apply(operands, op_span, context);
+            }
+            BinaryOp::Equal => Comparison::Equal,
+            BinaryOp::NotEqual => Comparison::NotEqual,
+            BinaryOp::Less => Comparison::Less,
+            BinaryOp::LessOrEqual => Comparison::LessOrEqual,
+            BinaryOp::Greater => Comparison::Greater,
+            BinaryOp::GreaterOrEqual => Comparison::GreaterOrEqual,
+        };
+        if let Some(null) = operands.iter().find(|operand| *operand.sql_type() == TypeKind::Null) {
+            return Err(Diagnostic::new(null.span, "a comparison with NULL is never true")
+                .help("write `IS NULL` or `IS NOT NULL`"));
+        }
+        comparison.apply(operands, op_span, context)
+    }
+
+    fn is_test(
+        &mut self,
+        operand: &ast::Expr,
+        test: IsTest,
+        negated: bool,
+        span: Span,
+    ) -> Result<Expr> {
+        Ok(match test {
+            IsTest::Null => self.expr(operand)?.equals_null(!negated),
+            IsTest::Unknown => self.condition(operand, "`IS UNKNOWN`")?.equals_null(!negated),
+            IsTest::True => {
+                self.condition(operand, "`IS TRUE`")?.equals_truth(true).negated_if(negated)
+            }
+            IsTest::False => {
+                self.condition(operand, "`IS FALSE`")?.equals_truth(false).negated_if(negated)
+            }
+            _ => return Err(Diagnostic::unsupported(span, "`IS JSON`")),
+        })
+    }
+
+    fn between(
+        &self,
+        operand: Operand,
+        (low, high): (Operand, Operand),
+        symmetric: bool,
+        span: Span,
+    ) -> Result<Expr> {
+        if symmetric && low.expr.size() + high.expr.size() > MAX_REPEATED_SIZE {
+            return Err(Diagnostic::new(
+                span,
+                "the bounds of this `BETWEEN SYMMETRIC` are too large",
+            ));
+        }
+        shared(operand, |operand| {
+            let compare = |comparison: Comparison, bound: &Operand| {
+                comparison.apply([operand.clone(), bound.clone()], bound.span, self.context(span))
+            };
+            let within = |low, high| {
+                Ok(Expr::all([
+                    compare(Comparison::GreaterOrEqual, low)?,
+                    compare(Comparison::LessOrEqual, high)?,
+                ]))
+            };
+            if symmetric {
+                Ok(Expr::any([within(&low, &high)?, within(&high, &low)?]))
+            } else {
+                within(&low, &high)
+            }
+        })
+    }
+
+    fn member(&self, operand: Operand, list: Vec<Operand>, span: Span) -> Result<Expr> {
+        let equals = |item: Operand| {
+            let item_span = item.span;
+            Comparison::Member.apply([operand.clone(), item], item_span, self.context(span))
+        };
+        list.into_iter().map(equals).collect::<Result<Vec<_>>>().map(Expr::any)
+    }
+
+    fn case(&mut self, case: &ast::Case, operand: Option<Operand>, span: Span) -> Result<Expr> {
+        let conditions = all(case.arms.iter().map(|arm| match &operand {
+            Some(operand) => {
+                let values = self.operands(&arm.when)?;
+                self.member(operand.clone(), values, span)
+            }
+            None => self.condition(&arm.when[0], "`WHEN`"),
+        }));
+        let written = case.arms.iter().map(|arm| &arm.then).chain(&case.otherwise);
+        let (conditions, results) =
+            both(conditions, all(written.map(|result| self.operand(result))))?;
+        let mut results = unify(results, "the results of `CASE`", self.context(span))?;
+        let otherwise = results.split_off(case.arms.len()).pop();
+        let otherwise = otherwise.unwrap_or_else(|| Expr::null(results[0].sql_type().clone()));
+        Ok(Expr::case(conditions.into_iter().zip(results), otherwise))
+    }
+}
+
+fn shared(
+    Operand { expr, span }: Operand,
+    body: impl FnOnce(Operand) -> Result<Expr>,
+) -> Result<Expr> {
+    expr.shared(|expr| body(Operand { expr, span }))
+}

@@ -1,0 +1,100 @@
+//! The items of `FROM`.
+
+use super::window::table_window_function;
+use super::{Binder, Field, Relation};
+use crate::catalog::Object;
+use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::syntax::ast::{self, Ident, TableRefKind};
+
+impl Binder<'_> {
+    pub(super) fn table_ref(&mut self, table: &ast::TableRef) -> Result<Relation> {
+        let span = table.span;
+        let (mut relation, name) = match &table.kind {
+            TableRefKind::Named { as_of: Some(time), .. } => {
+                return Err(Diagnostic::unsupported(time.span, "`FOR SYSTEM_TIME AS OF`"));
+            }
+            TableRefKind::Named { name, hints, .. } => (self.named(name, hints)?, Some(name)),
+            TableRefKind::Query { query, lateral: false } => (self.query(query)?, None),
+            TableRefKind::Function { name, arguments, .. } => {
+                match table_window_function(&name.name) {
+                    Some(function) => (self.window_table(function, arguments, span)?, None),
+                    None => {
+                        return Err(Diagnostic::new(
+                            name.span,
+                            format!("unknown table function `{}`", name.name),
+                        )
+                        .suggest(
+                            &name.name,
+                            "table functions",
+                            ["TUMBLE", "HOP", "CUMULATE", "SESSION"],
+                        ));
+                    }
+                }
+            }
+            TableRefKind::Query { .. } => return Err(Diagnostic::unsupported(span, "`LATERAL`")),
+            TableRefKind::Unnest { .. } => return Err(Diagnostic::unsupported(span, "`UNNEST`")),
+            TableRefKind::Join(join) => {
+                return Err(Diagnostic::unsupported(join.op_span, "a join"));
+            }
+        };
+        let name = table.alias.as_ref().map(|alias| &alias.name).or(name);
+        for field in &mut relation.fields {
+            (field.table, field.span) = (name.map(|name| name.name.clone()), span);
+        }
+        if let Some(alias) = &table.alias {
+            rename(&mut relation.fields, &alias.columns)?;
+        }
+        Ok(relation)
+    }
+
+    fn named(&mut self, name: &Ident, hints: &[ast::Hint]) -> Result<Relation> {
+        self.count_table_use(name.span)?;
+        if let Some(index) =
+            self.common_tables.iter().rposition(|table| table.name.name == name.name)
+        {
+            let table = self.common_tables[index].clone();
+            return self.stored_query(&table.query, &table.columns, index);
+        }
+        let common = self.common_tables.iter().map(|table| table.name.name.as_str());
+        match self.catalog.find(name, common)?.clone() {
+            Object::Table(table) => self.scan(&table.with_hints(hints), name.span),
+            Object::View(view) => self.stored_query(&view.query, &view.columns, 0),
+            Object::Broken(error) => Err(error),
+        }
+    }
+
+    /// The query of a view or of `WITH`, which sees no columns from outside, and only the first
+    /// `visible` common tables.
+    pub fn stored_query(
+        &mut self,
+        query: &ast::Query,
+        names: &[Ident],
+        visible: usize,
+    ) -> Result<Relation> {
+        let hidden = (self.common_tables.split_off(visible), std::mem::take(&mut self.scopes));
+        self.view_depth += 1;
+        let relation = self.query(query);
+        self.view_depth -= 1;
+        self.common_tables.extend(hidden.0);
+        self.scopes = hidden.1;
+        let mut relation = relation?;
+        rename(&mut relation.fields, names)?;
+        Ok(relation)
+    }
+}
+
+/// Applies a list of column names, unless it is empty.
+fn rename(fields: &mut [Field], names: &[Ident]) -> Result<()> {
+    if let [first, .., last] | [first @ last] = names
+        && names.len() != fields.len()
+    {
+        let (listed, held) = (counted(names.len(), "name"), counted(fields.len(), "column"));
+        return Err(Diagnostic::new(
+            first.span.to(last.span),
+            format!("this list has {listed} for {held}"),
+        ));
+    }
+    super::table::refuse_duplicates(names)?;
+    fields.iter_mut().zip(names).for_each(|(field, name)| field.name.clone_from(&name.name));
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! Syntax to logical plans: resolves names and checks types.
+
+mod call;
+mod expr;
+mod from;
+mod grouping;
+mod literal;
+mod query;
+mod scope;
+mod select;
+mod sink;
+mod table;
+mod window;
+
+use scope::Scope;
+pub use table::refuse_duplicates;
+
+use crate::bindings::Bindings;
+use crate::catalog::Catalog;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::expr::{Column, ColumnIds, Expr};
+use crate::function::Context;
+use crate::logical::{Plan, ReadTable};
+use crate::settings::Settings;
+use crate::syntax::ast;
+
+/// A view is bound once for each use, so a few lines can stand for an enormous plan.
+const MAX_TABLE_USES: usize = 2000;
+const MAX_VIEW_DEPTH: usize = 100;
+
+/// Binds the statements of one job.
+pub struct Binder<'a> {
+    catalog: &'a Catalog,
+    settings: &'a Settings,
+    bindings: &'a Bindings,
+    pub ids: ColumnIds,
+    pub tables: Vec<ReadTable>,
+    /// The queries that enclose the expression being bound, the innermost last.
+    scopes: Vec<Scope>,
+    /// The tables of the enclosing `WITH` clauses.
+    common_tables: Vec<std::rc::Rc<ast::CommonTable>>,
+    table_uses: usize,
+    view_depth: usize,
+}
+
+/// A plan, with the names that its columns have in SQL.
+#[derive(Debug, Clone)]
+pub struct Relation {
+    pub plan: Plan,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Field {
+    /// The name or alias of its table.
+    pub table: Option<String>,
+    pub name: String,
+    pub column: Column,
+    /// Where the column is selected or its table is named.
+    pub span: Span,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(catalog: &'a Catalog, settings: &'a Settings, bindings: &'a Bindings) -> Self {
+        Self {
+            catalog,
+            settings,
+            bindings,
+            ids: ColumnIds::default(),
+            tables: Vec::new(),
+            scopes: Vec::new(),
+            common_tables: Vec::new(),
+            table_uses: 0,
+            view_depth: 0,
+        }
+    }
+
+    fn context(&self, span: Span) -> Context<'a> {
+        Context { zone: &self.settings.zone, span }
+    }
+
+    /// The column that holds `value`: its own if it is one, or else a new one in `definitions`.
+    fn column_for(
+        &mut self,
+        name: &str,
+        value: Expr,
+        definitions: &mut Vec<(Column, Expr)>,
+    ) -> Column {
+        if let crate::expr::ExprKind::Column(id) = value.kind {
+            return Column { id, data_type: value.data_type };
+        }
+        let column = self.ids.column(name, value.data_type.clone());
+        definitions.push((column.clone(), value));
+        column
+    }
+
+    fn count_table_use(&mut self, span: Span) -> Result<()> {
+        self.table_uses += 1;
+        let limit = if self.table_uses > MAX_TABLE_USES {
+            format!("reads tables and views more often than the limit of {MAX_TABLE_USES} times")
+        } else if self.view_depth > MAX_VIEW_DEPTH {
+            format!("nests views deeper than the limit of {MAX_VIEW_DEPTH}")
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::new(span, format!("this statement {limit}")))
+    }
+}

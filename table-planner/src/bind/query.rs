@@ -1,0 +1,164 @@
+//! Whole queries: `WITH`, `VALUES` and set operations.
+
+use table_core::DataType;
+
+use super::{Binder, Field, Relation};
+use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
+use crate::expr::Column;
+use crate::function::cast::coerce;
+use crate::function::{Operand, common_type_of};
+use crate::logical::{Node, Plan};
+use crate::syntax::ast::{self, QueryBody, SetOperator};
+
+impl Binder<'_> {
+    pub fn query(&mut self, query: &ast::Query) -> Result<Relation> {
+        self.query_into(query, None)
+    }
+
+    /// `wanted` has the types of the table that the rows go into. They give a bare NULL its type.
+    pub(super) fn query_into(
+        &mut self,
+        query: &ast::Query,
+        wanted: Option<&[DataType]>,
+    ) -> Result<Relation> {
+        let visible = self.common_tables.len();
+        let relation =
+            self.common_tables(&query.with).and_then(|()| self.query_body(query, wanted));
+        self.common_tables.truncate(visible);
+        relation
+    }
+
+    fn common_tables(&mut self, tables: &[ast::CommonTable]) -> Result<()> {
+        for table in tables {
+            // It is checked even if nothing uses it, but then reads no table.
+            let read = self.tables.len();
+            self.stored_query(&table.query, &table.columns, self.common_tables.len())?;
+            self.tables.truncate(read);
+            self.common_tables.push(table.clone().into());
+        }
+        Ok(())
+    }
+
+    fn query_body(&mut self, query: &ast::Query, wanted: Option<&[DataType]>) -> Result<Relation> {
+        let first_key = query.order_by.first().map(|key| &key.expr);
+        if let Some(clause) = first_key.or(query.limit.as_ref()).or(query.offset.as_ref()) {
+            return Err(Diagnostic::unsupported(clause.span, "`ORDER BY` or `LIMIT`"));
+        }
+        match &query.body {
+            QueryBody::Select(select) => self.select(select, &query.order_by, wanted),
+            QueryBody::Values(rows) => self.values(rows, wanted),
+            QueryBody::Set(set) => self.set_operation(set, wanted),
+            QueryBody::Nested(inner) => self.query_into(inner, wanted),
+        }
+    }
+
+    fn values(&mut self, rows: &[ast::ValuesRow], wanted: Option<&[DataType]>) -> Result<Relation> {
+        same_width(rows.iter().map(|row| (row.values.len(), row.span)), "row")?;
+        let bound = self.within(Vec::new(), "`VALUES`", |binder| {
+            all(rows.iter().map(|row| {
+                let values = row.values.iter().enumerate();
+                all(values.map(|(index, value)| {
+                    binder.operand_into(value, wanted.and_then(|w| w.get(index)))
+                }))
+            }))
+        })?;
+        let mut fields = Vec::new();
+        for (index, first) in bound[0].iter().enumerate() {
+            let values = bound.iter().map(|row| (&row[index].expr.data_type, row[index].span));
+            let name = format!("EXPR${index}");
+            let column = self.common_column(&name, values, "the values of this column")?;
+            fields.push(Field { table: None, name, column, span: first.span });
+        }
+        let convert = |(Operand { expr, span }, field): (Operand, &Field)| {
+            coerce(expr, &field.column.data_type, "", self.context(span))
+        };
+        let rows =
+            all(bound.into_iter().map(|row| all(row.into_iter().zip(&fields).map(convert))))?;
+        Ok(Relation::of(Node::Values(rows), fields))
+    }
+
+    fn common_column<'t>(
+        &mut self,
+        name: &str,
+        types: impl Iterator<Item = (&'t DataType, Span)> + Clone,
+        what: &str,
+    ) -> Result<Column> {
+        let first = types.clone().next().map(|(_, span)| span).unwrap_or_default();
+        let kind = common_type_of(
+            types.clone().map(|(data_type, span)| (&data_type.kind, span)),
+            what,
+            first,
+        )?;
+        Ok(self.ids.column(
+            name,
+            kind.nullable_if(types.into_iter().any(|(data_type, _)| data_type.nullable)),
+        ))
+    }
+
+    fn set_operation(
+        &mut self,
+        set: &ast::SetOperation,
+        wanted: Option<&[DataType]>,
+    ) -> Result<Relation> {
+        let operands = all(set.operands.iter().map(|operand| self.query_into(operand, wanted)))?;
+        let widths = operands
+            .iter()
+            .zip(&set.operands)
+            .map(|(bound, query)| (bound.fields.len(), query.span));
+        same_width(widths, "query")?;
+        let mut fields = Vec::new();
+        for (index, first) in operands[0].fields.iter().enumerate() {
+            let sides = operands
+                .iter()
+                .map(|side| (&side.fields[index].column.data_type, side.fields[index].span));
+            let column =
+                self.common_column(&first.name, sides, "the queries' columns in this position")?;
+            fields.push(Field { column, ..first.clone() });
+        }
+        let inputs = all(operands.into_iter().map(|side| self.converted(side, &fields)))?;
+        match (set.op, set.all) {
+            (SetOperator::Union, true) => {
+                Ok(Relation::of(Node::Union { inputs, span: set.op_span }, fields))
+            }
+            _ => Err(Diagnostic::unsupported(set.op_span, "this set operation")),
+        }
+    }
+
+    /// The relation's plan, and its columns in the types of `wanted`.
+    fn converted(&mut self, relation: Relation, wanted: &[Field]) -> Result<(Plan, Vec<Column>)> {
+        let mut definitions = Vec::new();
+        let columns = all(relation.fields.iter().zip(wanted).map(|(field, wanted)| {
+            let kind = &wanted.column.data_type.kind;
+            let nullable = field.column.data_type.nullable;
+            let value = coerce(
+                field.column.expr(),
+                &kind.clone().nullable_if(nullable),
+                "",
+                self.context(field.span),
+            )?;
+            Ok(self.column_for(&field.name, value, &mut definitions))
+        }))?;
+        Ok((relation.plan.extend(definitions), columns))
+    }
+}
+
+impl Relation {
+    fn of(node: Node, fields: Vec<Field>) -> Self {
+        Self {
+            plan: Plan::new(node, fields.iter().map(|field| field.column.clone()).collect()),
+            fields,
+        }
+    }
+}
+
+fn same_width(mut widths: impl Iterator<Item = (usize, Span)>, noun: &str) -> Result<()> {
+    let Some((first, first_span)) = widths.next() else { return Ok(()) };
+    match widths.find(|(width, _)| *width != first) {
+        Some((width, span)) => Err(Diagnostic::new(
+            span,
+            format!("this {noun} has {}, and the first has {first}", counted(width, "column")),
+        )
+        .related(first_span, "the first")),
+        None => Ok(()),
+    }
+}

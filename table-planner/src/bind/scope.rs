@@ -1,0 +1,183 @@
+//! What a name in an expression refers to.
+
+use table_core::TypeKind;
+
+use super::grouping::Grouping;
+use super::{Binder, Field};
+use crate::diagnostic::{Diagnostic, Result, Span, quoted_list};
+use crate::expr::{Expr, ExprKind};
+use crate::function::cast;
+use crate::syntax::ast::Ident;
+
+/// One query's view of its `FROM`.
+#[derive(Debug)]
+pub(super) struct Scope {
+    pub fields: Vec<Field>,
+    pub place: Place,
+    pub grouping: Option<Grouping>,
+    /// The names that the select list gives, which only help to explain a mistake.
+    pub aliases: Vec<String>,
+}
+
+/// Where in its query an expression stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    /// Over single rows, in this clause.
+    Rows(&'static str),
+    /// Over groups: only their keys and aggregates can be read.
+    Groups,
+}
+
+impl Binder<'_> {
+    /// Binds within the scope of these fields.
+    pub(super) fn within<T>(
+        &mut self,
+        fields: Vec<Field>,
+        clause: &'static str,
+        bind: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.scopes.push(Scope {
+            fields,
+            place: Place::Rows(clause),
+            grouping: None,
+            aliases: Vec::new(),
+        });
+        let bound = bind(self);
+        self.scopes.pop();
+        bound
+    }
+
+    pub(super) fn scope(&mut self) -> &mut Scope {
+        self.scopes.last_mut().expect("expressions are bound within a scope")
+    }
+
+    pub(super) fn at<T>(&mut self, place: Place, bind: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.scope().place, place);
+        let bound = bind(self);
+        self.scope().place = before;
+        bound
+    }
+
+    /// `column`, `table.column`, or either with the fields of a `ROW` after it.
+    pub(super) fn name(&mut self, parts: &[Ident]) -> Result<Expr> {
+        for scope in self.scopes.iter().rev() {
+            if let Some((field, rest)) = scope.resolve(parts)? {
+                let span = parts[0].span.to(parts[parts.len() - rest.len() - 1].span);
+                return rest.iter().try_fold(scope.read(field, span)?, row_field);
+            }
+        }
+        Err(self.scope().unknown(parts))
+    }
+
+    pub(super) fn parameter(&self, name: &Ident) -> Result<Expr> {
+        let parameters = &self.bindings.parameters;
+        let Some(index) = parameters.iter().position(|parameter| parameter.name == name.name)
+        else {
+            return Err(Diagnostic::new(
+                name.span,
+                format!("the parameter `:{}` has no value", name.name),
+            )
+            .help(format!("bind it after the query, as in `{}: i64 = 10`", name.name)));
+        };
+        let kind = ExprKind::Parameter(index, name.name.as_str().into());
+        Ok(Expr::new(kind, parameters[index].data_type.clone()))
+    }
+}
+
+impl Scope {
+    /// The field that the name starts with, and the rest of the name.
+    fn resolve<'n>(&self, parts: &'n [Ident]) -> Result<Option<(&Field, &'n [Ident])>> {
+        if let [table, column, rest @ ..] = parts
+            && self.fields.iter().any(|field| field.is_of(&table.name))
+        {
+            let own = || self.fields.iter().filter(|field| field.is_of(&table.name));
+            return match find(own(), column)? {
+                Some(field) => Ok(Some((field, rest))),
+                None => Err(Diagnostic::new(
+                    column.span,
+                    format!("`{}` has no column `{}`", table.name, column.name),
+                )
+                .suggest(
+                    &column.name,
+                    "columns",
+                    own().map(|field| field.name.as_str()),
+                )),
+            };
+        }
+        Ok(find(self.fields.iter(), &parts[0])?.map(|field| (field, &parts[1..])))
+    }
+
+    /// The field's value in a row or, after grouping, in a group.
+    pub fn read(&self, field: &Field, span: Span) -> Result<Expr> {
+        match (&self.grouping, self.place) {
+            (Some(grouping), Place::Groups) => grouping
+                .key(&field.column.expr())
+                .ok_or_else(|| grouping.ungrouped(&field.name, span)),
+            _ => Ok(field.column.expr()),
+        }
+    }
+
+    pub fn table_names(&self) -> Vec<&str> {
+        let mut names: Vec<&str> =
+            self.fields.iter().filter_map(|field| field.table.as_deref()).collect();
+        names.dedup();
+        names
+    }
+
+    fn unknown(&self, parts: &[Ident]) -> Diagnostic {
+        let Ident { name, span } = &parts[0];
+        let columns = self.fields.iter().map(|field| field.name.as_str());
+        if parts.len() > 1 {
+            return Diagnostic::new(*span, format!("unknown table `{name}`")).suggest(
+                name,
+                "tables here",
+                self.table_names(),
+            );
+        }
+        let error = Diagnostic::new(*span, format!("unknown column `{name}`"));
+        if self.aliases.contains(name) {
+            return error
+                .note(format!("`{name}` is a name in the select list, which this place cannot see"))
+                .help("repeat its expression here");
+        }
+        error.suggest(name, "columns", columns)
+    }
+}
+
+impl Field {
+    pub(super) fn is_of(&self, table: &str) -> bool {
+        self.table.as_deref() == Some(table)
+    }
+}
+
+/// The one field of this name, if there is any.
+pub(super) fn find<'f>(
+    fields: impl Iterator<Item = &'f Field>,
+    name: &Ident,
+) -> Result<Option<&'f Field>> {
+    let named: Vec<&Field> = fields.filter(|field| field.name == name.name).collect();
+    if named.len() < 2 {
+        return Ok(named.first().copied());
+    }
+    let error = Diagnostic::new(name.span, format!("the column `{}` is ambiguous", name.name));
+    let qualify = |field: &&Field| Some(format!("{}.{}", field.table.as_ref()?, field.name));
+    let choices: Option<Vec<String>> = named.iter().map(qualify).collect();
+    Err(match choices.filter(|choices| choices[0] != choices[1]) {
+        Some(choices) => {
+            error.help(format!("choose one of {}", quoted_list(choices.iter().map(String::as_str))))
+        }
+        None => error.help("give the columns different names with `AS`"),
+    })
+}
+
+pub(super) fn row_field(row: Expr, name: &Ident) -> Result<Expr> {
+    let TypeKind::Row(fields) = row.sql_type() else {
+        let message = format!("only a ROW has fields, and this is {}", row.sql_type());
+        return Err(Diagnostic::new(name.span, message));
+    };
+    match fields.iter().position(|field| field.name == name.name) {
+        Some(index) => Ok(cast::field(row, index)),
+        None => Err(Diagnostic::new(name.span, format!("this ROW has no field `{}`", name.name))
+            .suggest(&name.name, "fields", fields.iter().map(|field| field.name.as_str()))),
+    }
+}

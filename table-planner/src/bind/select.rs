@@ -1,0 +1,166 @@
+//! `SELECT` with its clauses, in the order in which they apply.
+
+use table_core::{DataType, TypeKind};
+
+use super::scope::Place;
+use super::{Binder, Field, Relation};
+use crate::diagnostic::{Diagnostic, Result, Span, all, both};
+use crate::expr::Expr;
+use crate::function::{Operand, cast, untyped_null};
+use crate::logical::Plan;
+use crate::syntax::ast::{self, ExprKind, Ident, SelectItem};
+
+/// A column of the result, with its name if it has one.
+type Item = (Option<String>, Operand);
+
+impl Binder<'_> {
+    pub(super) fn select(
+        &mut self,
+        select: &ast::Select,
+        order_by: &[ast::SortKey],
+        wanted: Option<&[DataType]>,
+    ) -> Result<Relation> {
+        if let Some(span) = select.distinct.or(select.qualify.as_ref().map(|qualify| qualify.span))
+        {
+            return Err(Diagnostic::unsupported(span, "`DISTINCT` or `QUALIFY`"));
+        }
+        let Relation { plan, fields } = match &select.from {
+            Some(from) => self.table_ref(from)?,
+            None => Relation { plan: Plan::unit(), fields: Vec::new() },
+        };
+        self.within(fields, "`WHERE`", |binder| {
+            let aliases = select.items.iter().filter_map(|item| match item {
+                SelectItem::Expr { alias, .. } => alias.as_ref().map(|alias| alias.name.clone()),
+                SelectItem::Star { .. } => None,
+            });
+            binder.scope().aliases = aliases.collect();
+            let filter = binder.clause(select.filter.as_ref(), "`WHERE`");
+            let (filter, (items, having)) =
+                both(filter, binder.after_filter(select, order_by, wanted))?;
+            let mut plan = plan.filter(filter);
+            if let Some(grouping) = binder.scope().grouping.take() {
+                plan = grouping.into_plan(plan).filter(having);
+            }
+            Ok(binder.project(plan, items))
+        })
+    }
+
+    fn clause(&mut self, condition: Option<&ast::Expr>, name: &str) -> Result<Expr> {
+        condition.map_or(Ok(Expr::boolean(true)), |condition| self.condition(condition, name))
+    }
+
+    /// The select list and `HAVING`.
+    fn after_filter(
+        &mut self,
+        select: &ast::Select,
+        order_by: &[ast::SortKey],
+        wanted: Option<&[DataType]>,
+    ) -> Result<(Vec<Item>, Expr)> {
+        let grouping = self.grouping(select, order_by)?;
+        self.scope().place =
+            if grouping.is_some() { Place::Groups } else { Place::Rows("the select list") };
+        self.scope().grouping = grouping;
+        let mut position = 0;
+        let items = all(select.items.iter().map(|item| {
+            let items = match item {
+                SelectItem::Star { qualifier, span } => self.star(qualifier, *span)?,
+                SelectItem::Expr { expr, alias } => {
+                    let name = alias.as_ref().or(own_name(expr)).map(|name| name.name.clone());
+                    let value =
+                        self.operand_into(expr, wanted.and_then(|wanted| wanted.get(position)))?;
+                    if *value.sql_type() == TypeKind::Null {
+                        return Err(untyped_null(value.span));
+                    }
+                    vec![(name, value)]
+                }
+            };
+            position += items.len();
+            Ok(items)
+        }));
+        let (items, having) = both(items, self.clause(select.having.as_ref(), "`HAVING`"))?;
+        Ok((items.concat(), having))
+    }
+
+    /// An expression whose type nothing else will decide.
+    pub(super) fn typed(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        let value = self.expr(expr)?;
+        if *value.sql_type() == TypeKind::Null { Err(untyped_null(expr.span)) } else { Ok(value) }
+    }
+
+    /// As [`Binder::operand`], but a bare NULL takes the type of the column that it goes into.
+    pub(super) fn operand_into(
+        &mut self,
+        expr: &ast::Expr,
+        wanted: Option<&DataType>,
+    ) -> Result<Operand> {
+        let operand = self.operand(expr)?;
+        Ok(match (operand.sql_type(), wanted) {
+            (TypeKind::Null, Some(wanted)) => {
+                Operand { expr: Expr::null(wanted.kind.clone()), ..operand }
+            }
+            _ => operand,
+        })
+    }
+
+    fn star(&mut self, qualifier: &[Ident], span: Span) -> Result<Vec<Item>> {
+        let scope = self.scope();
+        let is_chosen = |field: &&Field| match qualifier {
+            [] => true,
+            [table] => field.is_of(&table.name),
+            _ => false,
+        };
+        let read = |field: &Field| {
+            Ok((Some(field.name.clone()), Operand { expr: scope.read(field, span)?, span }))
+        };
+        let items: Vec<Item> =
+            scope.fields.iter().filter(is_chosen).map(read).collect::<Result<_>>()?;
+        if !items.is_empty() {
+            return Ok(items);
+        }
+        let Some(first) = qualifier.first() else {
+            return Err(Diagnostic::new(span, "`*` needs a `FROM`"));
+        };
+        let no_table = Diagnostic::new(first.span, format!("unknown table `{}`", first.name))
+            .suggest(&first.name, "tables here", scope.table_names());
+        let row = self
+            .name(qualifier)
+            .map_err(|error| if qualifier.len() == 1 { no_table } else { error })?;
+        let TypeKind::Row(fields) = row.sql_type() else {
+            return Err(Diagnostic::new(
+                span,
+                format!("only a table or a ROW has `.*`, and this is {}", row.sql_type()),
+            ));
+        };
+        let item = |index| Operand { expr: cast::field(row.clone(), index), span };
+        Ok(fields
+            .iter()
+            .enumerate()
+            .map(|(index, field)| (Some(field.name.clone()), item(index)))
+            .collect())
+    }
+
+    fn project(&mut self, plan: Plan, items: Vec<Item>) -> Relation {
+        let mut definitions = Vec::new();
+        let fields =
+            items.into_iter().enumerate().map(|(index, (name, Operand { expr, span }))| {
+                let name = name.unwrap_or_else(|| format!("EXPR${index}"));
+                Field {
+                    table: None,
+                    column: self.column_for(&name, expr, &mut definitions),
+                    name,
+                    span,
+                }
+            });
+        let fields = fields.collect();
+        Relation { plan: plan.extend(definitions), fields }
+    }
+}
+
+/// The name that a column or a field keeps in the result.
+fn own_name(expr: &ast::Expr) -> Option<&Ident> {
+    match &expr.kind {
+        ExprKind::Name(parts) => parts.last(),
+        ExprKind::Field { field, .. } => Some(field),
+        _ => None,
+    }
+}

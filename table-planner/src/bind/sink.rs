@@ -1,0 +1,227 @@
+//! Fits a query's result to where it goes: a table, a generated row, or the user's struct.
+
+use std::rc::Rc;
+
+use table_core::{DataType, TypeKind};
+
+use super::{Binder, Field, Relation, refuse_duplicates};
+use crate::bindings::{RustColumn, RustTable};
+use crate::catalog::{Object, Table};
+use crate::diagnostic::{Diagnostic, Result, Span, all, both, counted, nearest};
+use crate::expr::Expr;
+use crate::function::cast::{cast, coerce};
+use crate::logical::{Sink, Target};
+use crate::settings::NullInSink;
+use crate::syntax::ast::{self, Ident};
+use crate::types::{is_assignable, is_widening};
+
+impl Relation {
+    /// The columns' names. One that is taken gets a number, as in Flink.
+    pub fn distinct_names(&self) -> Vec<String> {
+        let mut names: Vec<String> = Vec::new();
+        for Field { name, .. } in &self.fields {
+            let numbered = (0..).map(|number| format!("{name}{number}"));
+            let mut candidates = [name.clone()].into_iter().chain(numbered);
+            names.extend(candidates.find(|candidate| !names.contains(candidate)));
+        }
+        names
+    }
+
+    pub fn into_rust(self) -> Sink {
+        let columns = self
+            .distinct_names()
+            .into_iter()
+            .zip(self.fields.into_iter().map(|field| field.column));
+        Sink { plan: self.plan, columns: columns.collect(), target: Target::Rust }
+    }
+}
+
+impl Binder<'_> {
+    pub fn insert(&mut self, insert: &ast::Insert) -> Result<Sink> {
+        if let Some(span) = insert.overwrite {
+            return Err(Diagnostic::unsupported(span, "`INSERT OVERWRITE`"));
+        }
+        let name = &insert.table;
+        let Object::Table(table) = self.catalog.find(name, [].into_iter())? else {
+            return Err(Diagnostic::new(
+                name.span,
+                format!("`{}` is a view, and only a table takes rows", name.name),
+            ));
+        };
+        let (table, listed) = (table.with_hints(&insert.hints), &insert.columns);
+        let stored = table.stored();
+        let positions = if listed.is_empty() {
+            (0..stored.len()).collect()
+        } else {
+            positions(listed, &stored)?
+        };
+        let wanted: Vec<DataType> =
+            positions.iter().map(|&at| stored[at].data_type.clone()).collect();
+        let relation = self.query_into(&insert.query, Some(&wanted))?;
+        if relation.fields.len() != positions.len() {
+            let given = counted(relation.fields.len(), "column");
+            return Err(Diagnostic::new(
+                insert.query.span,
+                format!("this query has {given}, and `{}` takes {}", name.name, positions.len()),
+            )
+            .note(format!(
+                "it takes {}",
+                crate::diagnostic::quoted_list(
+                    positions.iter().map(|&at| stored[at].name.as_str())
+                )
+            )));
+        }
+        self.sink_table(relation, &table, &positions, name.span)
+    }
+
+    /// `positions` has the stored column that each of the relation's goes into.
+    pub fn sink_table(
+        &mut self,
+        relation: Relation,
+        table: &Rc<Table>,
+        positions: &[usize],
+        span: Span,
+    ) -> Result<Sink> {
+        let Some(connector) = table.connector()? else {
+            return Err(Diagnostic::new(
+                span,
+                format!("`{}` is an input from Rust, and takes no rows", table.name),
+            ));
+        };
+        let (mut definitions, mut checks) = (Vec::new(), Vec::new());
+        let columns = all(table.stored().into_iter().enumerate().map(|(index, wanted)| {
+            let given = positions.iter().position(|&at| at == index).map(|at| &relation.fields[at]);
+            let (value, span) = match given {
+                Some(field) => (assignable(field, &wanted, &table.name)?, field.span),
+                None if wanted.data_type.nullable => (Expr::null(TypeKind::Null), span),
+                None => {
+                    return Err(Diagnostic::new(span, format!("the column {wanted} needs a value")));
+                }
+            };
+            let is_dropped =
+                self.settings.null_in_sink == NullInSink::Drop && !wanted.data_type.nullable;
+            let data_type =
+                wanted.data_type.kind.nullable_if(wanted.data_type.nullable || is_dropped);
+            let cause =
+                format!("NULL for the NOT NULL column `{}` of `{}`", wanted.name, table.name);
+            let value = coerce(value, &data_type, &cause, self.context(span))?;
+            let column = self.column_for(&wanted.name, value, &mut definitions);
+            if is_dropped {
+                checks.push(column.expr().equals_null(false));
+            }
+            Ok((wanted.name, column))
+        }))?;
+        let is_complete = (!checks.is_empty())
+            .then(|| self.column_for("is_complete", Expr::all(checks), &mut definitions));
+        let target = Target::Table { name: table.name.clone(), connector, is_complete, span };
+        Ok(Sink { plan: relation.plan.extend(definitions), columns, target })
+    }
+
+    /// `=> MyStruct`: columns go to the fields of their names, and may only be widened.
+    pub fn sink_struct(
+        &mut self,
+        relation: Relation,
+        target: &RustTable,
+        span: Span,
+    ) -> Result<Sink> {
+        let names = relation.distinct_names();
+        let given = || names.iter().zip(&relation.fields);
+        let is_taken = |name: &str| target.columns.iter().any(|column| column.name == name);
+        let missing: Vec<&str> = target
+            .columns
+            .iter()
+            .map(|c| c.name.as_str())
+            .filter(|name| !names.iter().any(|n| n == name))
+            .collect();
+        let unused = all(given().filter(|(name, _)| !is_taken(name)).map(|(name, field)| {
+            let error = Diagnostic::new(
+                field.span,
+                format!("`{}` has no field for the column `{name}`", target.name),
+            );
+            Err::<(), _>(
+                match nearest(name, missing.iter().copied()).or(missing.first().copied()) {
+                    Some(field) => {
+                        error.help(format!("name it after its field, as in `AS {field}`"))
+                    }
+                    None => error.help("add the field, or do not select the column"),
+                },
+            )
+        }));
+        let mut definitions = Vec::new();
+        let present = target.columns.iter().filter_map(|wanted| {
+            Some((wanted, given().find(|(name, _)| **name == wanted.name)?.1))
+        });
+        let columns = all(present.map(|(wanted, field)| {
+            let value = self.widened(field, wanted, &target.name)?;
+            Ok((wanted.name.clone(), self.column_for(&wanted.name, value, &mut definitions)))
+        }));
+        let (_, columns) = both(unused, columns)?;
+        if let Some(field) = missing.first() {
+            return Err(Diagnostic::new(
+                span,
+                format!("the query has no column for the field `{field}` of `{}`", target.name),
+            )
+            .help("select one, or give the field `#[table(skip)]`"));
+        }
+        Ok(Sink { plan: relation.plan.extend(definitions), columns, target: Target::Rust })
+    }
+
+    fn widened(&self, field: &Field, wanted: &RustColumn, target: &str) -> Result<Expr> {
+        let (from, to) = (&field.column.data_type, &wanted.data_type);
+        let RustColumn { name, rust_type, .. } = wanted;
+        // A bare `Decimal` has no scale of its own, and its bridge checks each value.
+        let is_any_decimal = wanted.is_inferred && from.kind.is_decimal() && to.kind.is_decimal();
+        let kind = if is_any_decimal { &from.kind } else { &to.kind };
+        let error = |problem: String| {
+            Diagnostic::new(
+                field.span,
+                format!("{problem}, and the field `{name}` of `{target}` is `{rust_type}`"),
+            )
+        };
+        if !is_widening(&from.kind, kind) {
+            let error = error(format!("this is {}", from.kind));
+            return Err(match cast(field.column.expr(), kind, self.context(field.span)) {
+                Ok(_) => error.help(format!(
+                    "write `CAST(… AS {kind}) AS {name}`, or change the field's type"
+                )),
+                Err(_) => error.help("change the field's type"),
+            });
+        }
+        if from.nullable && !to.nullable {
+            return Err(error("this can be NULL".to_owned()).help(format!(
+                "write `COALESCE(…, default) AS {name}`, or make the field `Option<{rust_type}>`"
+            )));
+        }
+        coerce(
+            field.column.expr(),
+            &kind.clone().nullable_if(to.nullable),
+            "",
+            self.context(field.span),
+        )
+    }
+}
+
+fn positions(listed: &[Ident], stored: &[table_core::Field]) -> Result<Vec<usize>> {
+    refuse_duplicates(listed)?;
+    all(listed.iter().map(|Ident { name, span }| {
+        stored.iter().position(|column| column.name == *name).ok_or_else(|| {
+            Diagnostic::new(*span, format!("unknown column `{name}`")).suggest(
+                name,
+                "columns",
+                stored.iter().map(|column| column.name.as_str()),
+            )
+        })
+    }))
+}
+
+fn assignable(field: &Field, wanted: &table_core::Field, table: &str) -> Result<Expr> {
+    let (from, to) = (&field.column.data_type.kind, &wanted.data_type.kind);
+    if is_assignable(from, to) {
+        return Ok(field.column.expr());
+    }
+    Err(Diagnostic::new(
+        field.span,
+        format!("this is {from}, and the column `{}` of `{table}` is {to}", wanted.name),
+    )
+    .help(format!("write `CAST(… AS {to})`")))
+}

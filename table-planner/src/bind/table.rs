@@ -1,0 +1,184 @@
+//! A table as a plan: its scan, its computed columns and its watermark.
+
+use std::rc::Rc;
+
+use table_core::TypeKind;
+
+use super::{Binder, Field, Relation};
+use crate::catalog::{Origin, Table, TableColumnKind, Watermark};
+use crate::connector::Connector;
+use crate::diagnostic::{Diagnostic, Result, Span, all};
+use crate::expr::{Column, Expr, Kernel};
+use crate::function::arithmetic::Arithmetic;
+use crate::function::cast::cast;
+use crate::logical::{Node, Plan, ReadTable};
+use crate::rust::RustType;
+use crate::syntax::ast::{self, Ident};
+
+impl Table {
+    /// The table with the options of an `OPTIONS` hint.
+    pub(super) fn with_hints(self: &Rc<Self>, hints: &[ast::Hint]) -> Rc<Self> {
+        let mut table = self.clone();
+        for hint in hints.iter().filter(|hint| hint.name.name.eq_ignore_ascii_case("OPTIONS")) {
+            if let Origin::Connector(options, _) = &mut Rc::make_mut(&mut table).origin {
+                options.extend(hint.properties.iter().cloned());
+            }
+        }
+        table
+    }
+
+    /// `None` for a Rust binding.
+    pub(super) fn connector(&self) -> Result<Option<Connector>> {
+        match &self.origin {
+            Origin::Rust(_) => Ok(None),
+            Origin::Connector(options, name) => {
+                Connector::check(options, *name, &self.stored()).map(Some)
+            }
+        }
+    }
+}
+
+impl Binder<'_> {
+    pub(super) fn scan(&mut self, table: &Rc<Table>, span: Span) -> Result<Relation> {
+        let known = self.tables.iter().position(|read| read.table == *table);
+        if known.is_none() {
+            let connector = table.connector()?;
+            if let Some(sink) = connector.as_ref().filter(|c| c.source(RustType::row([])).is_none())
+            {
+                let message =
+                    format!("`{}` cannot be read: '{}' is only a sink", table.name, sink.name());
+                return Err(Diagnostic::new(span, message));
+            }
+            self.tables.push(ReadTable { table: table.clone(), connector, span });
+        }
+        self.table_columns(table, known.unwrap_or(self.tables.len() - 1), span)
+    }
+
+    /// Binds all that the definition of the job's table number `index` holds.
+    pub fn table_columns(&mut self, table: &Table, index: usize, span: Span) -> Result<Relation> {
+        let field = |name: &str, column| Field { table: None, name: name.to_owned(), column, span };
+        let (mut scanned, mut stored, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
+        for table_core::Field { name, data_type } in table.stored() {
+            // A record may have more digits of a second than its column.
+            let precise = match data_type.kind {
+                TypeKind::Time(_) => TypeKind::Time(9),
+                TypeKind::Timestamp(_) => TypeKind::Timestamp(9),
+                TypeKind::TimestampLtz(_) => TypeKind::TimestampLtz(9),
+                ref other => other.clone(),
+            };
+            let column = self.ids.column(&name, precise.nullable_if(data_type.nullable));
+            let value = cast(column.expr(), &data_type.kind, self.context(span))?;
+            scanned.push(column);
+            stored.push(field(&name, self.column_for(&name, value, &mut definitions)));
+        }
+        let scan = Plan::new(
+            Node::Scan { table: index, positions: (0..scanned.len()).collect() },
+            scanned,
+        );
+        let outer = std::mem::take(&mut self.scopes);
+        let mut next_stored = stored.iter().cloned();
+        let fields = all(table.columns.iter().map(|column| match &column.kind {
+            TableColumnKind::Stored(_) => {
+                Ok(next_stored.next().expect("each stored column has a field"))
+            }
+            TableColumnKind::Computed(expr) => {
+                let value =
+                    self.within(stored.clone(), "a computed column", |binder| binder.typed(expr))?;
+                let value = if value.as_column().is_some() { value.copied() } else { value };
+                Ok(field(&column.name, self.column_for(&column.name, value, &mut definitions)))
+            }
+        }));
+        let relation = fields.and_then(|fields| {
+            let relation = Relation { plan: scan.extend(definitions), fields };
+            match &table.watermark {
+                Some(watermark) => self.with_watermark(relation, watermark, span),
+                None => Ok(relation),
+            }
+        });
+        self.scopes = outer;
+        relation
+    }
+
+    fn with_watermark(
+        &mut self,
+        relation: Relation,
+        watermark: &Watermark,
+        span: Span,
+    ) -> Result<Relation> {
+        let Relation { plan: input, fields } = relation;
+        let (time, mut value, span) = match watermark {
+            Watermark::Delayed(column, delay) => {
+                let time = fields[*column].column.clone();
+                let delayed = Arithmetic::Subtract.on_times(
+                    time.expr(),
+                    Expr::millis(*delay),
+                    self.context(span),
+                );
+                let value = delayed.filter(|_| *delay != 0).unwrap_or(Ok(time.expr()))?;
+                (time, value, span)
+            }
+            Watermark::Declared(definition) => {
+                let (time, value) = self
+                    .within(fields.clone(), "a watermark", |binder| binder.declared(definition))?;
+                (time, value, definition.span)
+            }
+        };
+        let mut definitions = Vec::new();
+        let present =
+            time.expr().required(&format!("the event time `{}` is NULL", time.id.name), span);
+        let present = self.column_for(&time.id.name, present, &mut definitions);
+        value.substitute(&|id| (*id == time.id).then(|| present.expr()));
+        let mut watermark = Kernel::method("epoch_millis").call([value.clone()], TypeKind::BigInt);
+        if !value.columns().contains(&present.id) {
+            watermark = present.expr().copied().shared(|_| Ok::<_, Diagnostic>(watermark))?;
+        }
+        let watermark = Expr::coalesce(watermark, [Expr::bigint(i64::MIN)]);
+        let input = input.extend(definitions);
+        let columns = input.columns.clone();
+        Ok(Relation {
+            plan: Plan::new(Node::Watermark { input, time, watermark }, columns),
+            fields,
+        })
+    }
+
+    fn declared(&mut self, definition: &ast::WatermarkDefinition) -> Result<(Column, Expr)> {
+        let time = self.name(std::slice::from_ref(&definition.column))?;
+        let value = self.expr(&definition.expr)?;
+        for (kind, span) in
+            [(time.sql_type(), definition.column.span), (value.sql_type(), definition.expr.span)]
+        {
+            if !matches!(kind, TypeKind::Timestamp(0..=3) | TypeKind::TimestampLtz(0..=3)) {
+                let message = format!(
+                    "a watermark needs TIMESTAMP(3) or TIMESTAMP_LTZ(3), and this is {kind}"
+                );
+                return Err(Diagnostic::new(span, message).help(match kind {
+                    _ if kind.is_timestamp() => "declare the column with a precision of 3 or less",
+                    _ if kind.is_integer() => {
+                        "add a computed column, as in `at AS TO_TIMESTAMP_LTZ(millis, 3)`"
+                    }
+                    _ => "add a computed column, as in `at AS CAST(text AS TIMESTAMP(3))`",
+                }));
+            }
+        }
+        if std::mem::discriminant(time.sql_type()) != std::mem::discriminant(value.sql_type()) {
+            let message = format!(
+                "the watermark is {}, and its column is {}",
+                value.sql_type(),
+                time.sql_type()
+            );
+            return Err(Diagnostic::new(definition.expr.span, message));
+        }
+        Ok((self.column_for(&definition.column.name, time, &mut Vec::new()), value))
+    }
+}
+
+pub fn refuse_duplicates<'a>(names: impl IntoIterator<Item = &'a Ident>) -> Result<()> {
+    let mut seen = std::collections::BTreeMap::new();
+    names.into_iter().try_for_each(|name| match seen.insert(&name.name, name.span) {
+        Some(first) => {
+            Err(Diagnostic::new(name.span, format!("there are two columns named `{}`", name.name))
+                .related(first, "the first"))
+        }
+        None => Ok(()),
+    })
+}

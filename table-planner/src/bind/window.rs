@@ -1,0 +1,229 @@
+//! Windows: the table functions in `FROM`, and the older functions in `GROUP BY`.
+
+use table_core::TypeKind;
+
+use super::scope::{Place, find};
+use super::{Binder, Field, Relation};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::expr::{Column, Expr};
+use crate::logical::{Node, Plan, Window, WindowKind};
+use crate::syntax::ast::{self, Ident, TableArgument, TableArgumentValue};
+
+/// A kind of window: its name, and those of its lengths, of which the last may be left out.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct WindowFunction(&'static str, &'static [&'static str]);
+
+const FUNCTIONS: [WindowFunction; 4] = [
+    WindowFunction("TUMBLE", &["SIZE", "OFFSET"]),
+    WindowFunction("HOP", &["SLIDE", "SIZE", "OFFSET"]),
+    WindowFunction("CUMULATE", &["STEP", "SIZE", "OFFSET"]),
+    WindowFunction("SESSION", &["GAP"]),
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum WindowPart {
+    Start,
+    End,
+    Time,
+}
+
+pub(super) fn table_window_function(name: &str) -> Option<WindowFunction> {
+    FUNCTIONS.into_iter().find(|function| function.0.eq_ignore_ascii_case(name))
+}
+
+/// Reads `TUMBLE` or `TUMBLE_START`, in upper case.
+pub(super) fn group_window_function(name: &str) -> Option<(WindowFunction, Option<WindowPart>)> {
+    let (function, part) = match name.split_once('_') {
+        None => (name, None),
+        Some((function, "START")) => (function, Some(WindowPart::Start)),
+        Some((function, "END")) => (function, Some(WindowPart::End)),
+        Some((function, "ROWTIME" | "PROCTIME")) => (function, Some(WindowPart::Time)),
+        Some(_) => return None,
+    };
+    Some((table_window_function(function).filter(|function| function.0 != "CUMULATE")?, part))
+}
+
+impl WindowFunction {
+    fn required(self) -> &'static [&'static str] {
+        self.1.strip_suffix(&["OFFSET"]).unwrap_or(self.1)
+    }
+
+    fn usage(self, span: Span, first: &str) -> Diagnostic {
+        let lengths = self.required().iter().map(|name| format!(", {}", name.to_lowercase()));
+        Diagnostic::new(span, format!("these are not the arguments of `{}`", self.0))
+            .help(format!("write `{}({first}{})`", self.0, lengths.collect::<String>()))
+            .note("a length is written like `INTERVAL '10' SECOND`")
+    }
+}
+
+impl Binder<'_> {
+    pub(super) fn window_table(
+        &mut self,
+        function: WindowFunction,
+        arguments: &[TableArgument],
+        span: Span,
+    ) -> Result<Relation> {
+        let usage = |span| function.usage(span, "TABLE name, DESCRIPTOR(time_column)");
+        let names = [&["DATA", "TIMECOL"], function.1].concat();
+        let mut slots: Vec<Option<&TableArgumentValue>> = vec![None; names.len()];
+        for (index, argument) in arguments.iter().enumerate() {
+            let named = |Ident { name, span }: &Ident| {
+                names.iter().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
+                    Diagnostic::new(*span, format!("`{}` has no argument `{name}`", function.0))
+                        .suggest(name, "arguments", names.iter().copied())
+                })
+            };
+            let slot = slots.get_mut(argument.name.as_ref().map_or(Ok(index), named)?);
+            *slot.filter(|slot| slot.is_none()).ok_or_else(|| usage(argument.span))? =
+                Some(&argument.value);
+        }
+        let [
+            Some(TableArgumentValue::Table { table, partition_by }),
+            Some(TableArgumentValue::Descriptor(time)),
+            lengths @ ..,
+        ] = &slots[..]
+        else {
+            return Err(usage(span));
+        };
+        let lengths: Vec<&ast::Expr> = lengths
+            .iter()
+            .map_while(|length| match length {
+                Some(TableArgumentValue::Scalar(length)) => Some(length),
+                _ => None,
+            })
+            .collect();
+        let ([time], true) =
+            (&time[..], lengths.len() + 2 == arguments.len().max(function.required().len() + 2))
+        else {
+            return Err(usage(span));
+        };
+        if let Some(key) = partition_by.first().filter(|_| function.0 != "SESSION") {
+            return Err(Diagnostic::new(key.span, "only `SESSION` takes `PARTITION BY`"));
+        }
+        let Relation { plan, mut fields } = self.table_ref(table)?;
+        let column =
+            find(fields.iter(), time)?.map(|field| field.column.clone()).ok_or_else(|| {
+                Diagnostic::new(time.span, format!("unknown column `{}`", time.name)).suggest(
+                    &time.name,
+                    "columns",
+                    fields.iter().map(|field| field.name.as_str()),
+                )
+            })?;
+        let window = self.window(function, (column, time.span), &lengths, span)?;
+        for column in window.columns() {
+            let name = column.id.name.to_string();
+            if fields.iter().any(|field| field.name == name) {
+                return Err(Diagnostic::new(
+                    table.span,
+                    format!("this table already has a column `{name}`"),
+                )
+                .help("rename it with `AS`, or leave it out"));
+            }
+            fields.push(Field { table: None, name, column: column.clone(), span });
+        }
+        let columns = plan.columns.iter().chain(window.columns()).cloned().collect();
+        Ok(Relation { plan: Plan::new(Node::Window { input: plan, window }, columns), fields })
+    }
+
+    pub(super) fn group_window(
+        &mut self,
+        function: WindowFunction,
+        call: &ast::Call,
+        span: Span,
+    ) -> Result<Window> {
+        let [time, lengths @ ..] = &call.arguments[..] else {
+            return Err(function.usage(span, "time_column"));
+        };
+        if lengths.len() != function.required().len() {
+            return Err(function.usage(span, "time_column"));
+        }
+        let value = self.at(Place::Rows("a window"), |binder| binder.expr(time))?;
+        let Some(id) = value.as_column().cloned() else {
+            return Err(Diagnostic::new(
+                time.span,
+                "a window needs a time attribute, and this is an expression",
+            )
+            .help("make it a computed column of the table, with a `WATERMARK`"));
+        };
+        let column = Column { id, data_type: value.data_type };
+        self.window(function, (column, time.span), &lengths.iter().collect::<Vec<_>>(), span)
+    }
+
+    /// `TUMBLE_START(…)` and its kin, or a window function that is not in `GROUP BY`.
+    pub(super) fn group_window_part(
+        &mut self,
+        function: WindowFunction,
+        part: Option<WindowPart>,
+        call: &ast::Call,
+        span: Span,
+    ) -> Result<Expr> {
+        let name = function.0;
+        let Some(part) = part else {
+            return Err(Diagnostic::new(
+                span,
+                format!("`{name}` can stand only in `GROUP BY` or `FROM`"),
+            )
+            .help(format!(
+                "for the window's bounds, write `{name}_START(…)` and `{name}_END(…)`"
+            )));
+        };
+        let wanted = self.group_window(function, call, span)?;
+        let error = Diagnostic::new(
+            span,
+            format!("this needs `{name}` with the same arguments in `GROUP BY`"),
+        );
+        let scope = self.scope();
+        match scope.grouping.as_ref().and_then(|grouping| grouping.window.as_ref()) {
+            Some(window) if window.kind != wanted.kind || window.time != wanted.time => {
+                Err(error.related(window.span, "the query's window"))
+            }
+            Some(window) if scope.place == Place::Groups => {
+                Ok(window.columns()[part as usize].expr())
+            }
+            _ => Err(error),
+        }
+    }
+
+    fn window(
+        &mut self,
+        function: WindowFunction,
+        (time, time_span): (Column, Span),
+        lengths: &[&ast::Expr],
+        span: Span,
+    ) -> Result<Window> {
+        let millis = lengths.iter().zip(function.1).map(|(length, name)| self.length(length, name));
+        let millis = millis.collect::<Result<Vec<i64>>>()?;
+        if !time.data_type.kind.is_timestamp() {
+            let message = format!(
+                "a window needs a timestamp, and `{}` is {}",
+                time.id.name, time.data_type.kind
+            );
+            return Err(Diagnostic::new(time_span, message));
+        }
+        let offset = millis.get(function.required().len()).copied().unwrap_or(0);
+        let kind = match (function.0, &millis[..]) {
+            ("TUMBLE", &[size, ..]) => WindowKind::Tumble { size, offset: offset % size },
+            (name, _) => return Err(Diagnostic::unsupported(span, format!("`{name}`"))),
+        };
+        Ok(Window::new(kind, time, [span, time_span], &mut self.ids))
+    }
+
+    fn length(&mut self, length: &ast::Expr, name: &str) -> Result<i64> {
+        let value = self.within(Vec::new(), "a window", |binder| binder.expr(length))?;
+        let error = |problem: &str| {
+            Diagnostic::new(length.span, format!("a window's {} {problem}", name.to_lowercase()))
+        };
+        match value.as_millis() {
+            Some(millis) if millis > 0 || name == "OFFSET" => Ok(millis),
+            Some(_) => Err(error("must be above zero")),
+            None if *value.sql_type() == TypeKind::IntervalMonths => {
+                Err(error("cannot be in months or years, which differ in length")
+                    .help("write a number of days"))
+            }
+            None => {
+                Err(error("must be an interval literal")
+                    .help("write it like `INTERVAL '10' SECOND`"))
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The tables and views that a script has defined so far.
+//!
+//! Their expressions and queries are kept as syntax, and bound again wherever they are used.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use table_core::{DataType, Field};
+
+use crate::bindings::RustTable;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::syntax::ast::{self, Ident, ObjectKind, Property};
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    /// These hide the permanent ones of the same name.
+    temporary: BTreeMap<String, Object>,
+    permanent: BTreeMap<String, Object>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Object {
+    Table(Rc<Table>),
+    View(Rc<ast::CreateView>),
+    /// Its definition has this mistake. Using it repeats the error, which is then reported once.
+    Broken(Diagnostic),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Table {
+    pub name: String,
+    pub origin: Origin,
+    pub columns: Vec<TableColumn>,
+    pub watermark: Option<Watermark>,
+    pub primary_key: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Origin {
+    /// The table binding of this number.
+    Rust(usize),
+    /// With the place of the table's name in its definition.
+    Connector(Vec<Property>, Span),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct TableColumn {
+    pub name: String,
+    pub kind: TableColumnKind,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum TableColumnKind {
+    Stored(DataType),
+    Computed(ast::Expr),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Watermark {
+    Declared(ast::WatermarkDefinition),
+    /// This many milliseconds behind the column of this number.
+    Delayed(usize, i64),
+}
+
+impl Table {
+    pub fn of_binding(index: usize, table: &RustTable) -> Self {
+        let column = |column: &crate::bindings::RustColumn| TableColumn {
+            name: column.name.clone(),
+            kind: TableColumnKind::Stored(column.data_type.clone()),
+        };
+        Self {
+            name: table.name.clone(),
+            origin: Origin::Rust(index),
+            columns: table.columns.iter().map(column).collect(),
+            watermark: table.rowtime.map(|time| Watermark::Delayed(time.column, time.delay_millis)),
+            primary_key: Vec::new(),
+        }
+    }
+
+    /// The columns that the table's records have.
+    pub fn stored(&self) -> Vec<Field> {
+        let stored = |column: &TableColumn| match &column.kind {
+            TableColumnKind::Stored(data_type) => {
+                Some(Field { name: column.name.clone(), data_type: data_type.clone() })
+            }
+            TableColumnKind::Computed(_) => None,
+        };
+        self.columns.iter().filter_map(stored).collect()
+    }
+}
+
+impl Catalog {
+    pub fn get(&self, name: &str) -> Option<&Object> {
+        self.temporary.get(name).or_else(|| self.permanent.get(name))
+    }
+
+    pub fn find<'a>(
+        &'a self,
+        name: &Ident,
+        others: impl Iterator<Item = &'a str>,
+    ) -> Result<&'a Object> {
+        match self.get(&name.name) {
+            Some(Object::Broken(error)) => Err(error.clone()),
+            Some(object) => Ok(object),
+            None => {
+                let own = self.temporary.keys().chain(self.permanent.keys()).map(String::as_str);
+                let known: Vec<&str> = own.chain(others).collect();
+                let error = Diagnostic::new(name.span, format!("unknown table `{}`", name.name))
+                    .suggest(&name.name, "tables", known);
+                if error.helps().is_empty() {
+                    let binding = format!("{}: MyStruct = rows", name.name);
+                    return Err(error.help(format!(
+                        "bind it after the query, as in `{binding}`, or create it"
+                    )));
+                }
+                Err(error)
+            }
+        }
+    }
+
+    fn shelf(&mut self, is_temporary: bool) -> &mut BTreeMap<String, Object> {
+        if is_temporary { &mut self.temporary } else { &mut self.permanent }
+    }
+
+    /// Whether something is to be created under this name.
+    pub fn has_room(
+        &mut self,
+        name: &Ident,
+        is_temporary: bool,
+        if_not_exists: bool,
+    ) -> Result<bool> {
+        match self.shelf(is_temporary).get(&name.name) {
+            None => Ok(true),
+            Some(_) if if_not_exists => Ok(false),
+            Some(_) => Err(Diagnostic::new(name.span, format!("`{}` already exists", name.name))
+                .help("choose another name, or `DROP` the first")),
+        }
+    }
+
+    pub fn insert(&mut self, name: &str, is_temporary: bool, object: Object) {
+        self.shelf(is_temporary).insert(name.to_owned(), object);
+    }
+
+    pub fn drop(
+        &mut self,
+        kind: ObjectKind,
+        name: &Ident,
+        is_temporary: bool,
+        if_exists: bool,
+    ) -> Result<()> {
+        let noun = if kind == ObjectKind::Table { "table" } else { "view" };
+        if !is_temporary && self.temporary.contains_key(&name.name) {
+            return Err(Diagnostic::new(name.span, format!("`{}` is temporary", name.name))
+                .help(format!("write `DROP TEMPORARY {}`", noun.to_uppercase())));
+        }
+        let shelf = self.shelf(is_temporary);
+        match (shelf.get(&name.name), kind) {
+            (Some(Object::Table(_)), ObjectKind::Table)
+            | (Some(Object::View(_)), ObjectKind::View)
+            | (Some(Object::Broken(_)), _) => drop(shelf.remove(&name.name)),
+            _ if if_exists => {}
+            _ => {
+                let temporary = if is_temporary { "temporary " } else { "" };
+                return Err(Diagnostic::new(
+                    name.span,
+                    format!("there is no {temporary}{noun} `{}`", name.name),
+                ));
+            }
+        }
+        Ok(())
+    }
+}

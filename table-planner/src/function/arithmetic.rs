@@ -1,0 +1,178 @@
+//! `+`, `-`, `*`, `/` and `%`, on numbers and on dates, times and intervals.
+
+use table_core::TypeKind;
+
+use super::cast::{cast, not_overflowing};
+use super::{Context, Operand, mismatch};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::expr::{Expr, Form, Kernel, Label};
+use crate::types::common_kind;
+use crate::types::decimal::Digits;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+impl Arithmetic {
+    fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+        }
+    }
+
+    pub fn apply(
+        self,
+        [left, right]: [Operand; 2],
+        op_span: Span,
+        context: Context<'_>,
+    ) -> Result<Expr> {
+        let typed = |operand: &Operand, other: &Operand| match operand.sql_type() {
+            TypeKind::Null => Expr::null(other.sql_type().clone()),
+            _ => operand.expr.clone(),
+        };
+        let (a, b) = (typed(&left, &right), typed(&right, &left));
+        if a.sql_type().is_numeric() && b.sql_type().is_numeric() {
+            return self.on_numbers(a, b, context);
+        }
+        self.on_times(a, b, context).unwrap_or_else(|| Err(self.unsuited(&left, &right, op_span)))
+    }
+
+    pub fn on_numbers(self, left: Expr, right: Expr, context: Context<'_>) -> Result<Expr> {
+        let has_decimal = left.sql_type().is_decimal() || right.sql_type().is_decimal();
+        if let (true, Some(a), Some(b)) =
+            (has_decimal, Digits::of(left.sql_type()), Digits::of(right.sql_type()))
+        {
+            return self.on_decimals((left, a), (right, b), context);
+        }
+        let divisor_type = right.sql_type().clone();
+        let common = common_kind(left.sql_type(), &divisor_type).unwrap_or(TypeKind::Double);
+        let kernel = match self {
+            _ if common.is_float() => Kernel::new(Form::Infix(self.symbol())),
+            Self::Add => Kernel::method("wrapping_add"),
+            Self::Subtract => Kernel::method("wrapping_sub"),
+            Self::Multiply => Kernel::method("wrapping_mul"),
+            Self::Divide => Kernel::function("integer::divide").fallible(),
+            Self::Remainder => Kernel::function("integer::remainder").fallible(),
+        };
+        let operands = [cast(left, &common, context)?, cast(right, &common, context)?];
+        let result = self.call(kernel, operands, common, context);
+        if self == Self::Remainder && result.sql_type().is_integer() {
+            return cast(result, &divisor_type, context);
+        }
+        Ok(result)
+    }
+
+    fn on_decimals(
+        self,
+        (left, a): (Expr, Digits),
+        (right, b): (Expr, Digits),
+        context: Context<'_>,
+    ) -> Result<Expr> {
+        let (kernel, result) = match self {
+            Self::Add => (Kernel::function("decimal::add"), a.sum(b)),
+            Self::Subtract => (Kernel::function("decimal::subtract"), a.sum(b)),
+            Self::Multiply => (Kernel::function("decimal::multiply"), a.product(b)),
+            Self::Divide => (Kernel::function("decimal::divide").fallible(), a.quotient(b)),
+            Self::Remainder => (Kernel::function("decimal::remainder").fallible(), a.remainder(b)),
+        };
+        let (nullable, divisor_type) =
+            (left.is_nullable() || right.is_nullable(), right.sql_type().clone());
+        let operands = [cast(left, &a.decimal(0), context)?, cast(right, &b.decimal(0), context)?];
+        let result = self.call(kernel.sized_as(&result).optional(), operands, result, context);
+        let result = if nullable { result } else { not_overflowing(result, context) };
+        if self == Self::Remainder && a.scale == 0 && b.scale == 0 {
+            return cast(result, &divisor_type, context);
+        }
+        Ok(result)
+    }
+
+    /// `None` if the operator has no meaning for these types.
+    pub fn on_times(self, left: Expr, right: Expr, context: Context<'_>) -> Option<Result<Expr>> {
+        let (a, b) = (left.sql_type().clone(), right.sql_type().clone());
+        let (kernel, factor_type) = match self {
+            Self::Add if a.is_interval() && b.is_temporal() => {
+                return self.on_times(right, left, context);
+            }
+            Self::Multiply if a.is_numeric() && b.is_interval() => {
+                return self.on_times(right, left, context);
+            }
+            Self::Add | Self::Subtract
+                if matches!(a, TypeKind::Time(_)) && b == TypeKind::IntervalMonths =>
+            {
+                return Some(Ok(left));
+            }
+            Self::Add | Self::Subtract if !b.is_interval() || !(a.is_temporal() || a == b) => {
+                return None;
+            }
+            Self::Add => (Kernel::function("temporal::add"), b),
+            Self::Subtract => (Kernel::function("temporal::subtract"), b),
+            _ if !a.is_interval() || !b.is_numeric() => return None,
+            Self::Multiply if b.is_integer() => {
+                (Kernel::function("temporal::multiply"), TypeKind::BigInt)
+            }
+            Self::Multiply => (Kernel::function("temporal::scale"), TypeKind::Double),
+            Self::Divide => (Kernel::function("temporal::divide").fallible(), TypeKind::Double),
+            Self::Remainder => return None,
+        };
+        Some(
+            cast(right, &factor_type, context)
+                .map(|right| self.call(kernel, [left, right], a, context)),
+        )
+    }
+
+    fn call(
+        self,
+        kernel: Kernel,
+        operands: [Expr; 2],
+        result: TypeKind,
+        context: Context<'_>,
+    ) -> Expr {
+        kernel.labelled(Label::Infix(self.symbol())).call_at(context.span, operands, result)
+    }
+
+    fn unsuited(self, left: &Operand, right: &Operand, op_span: Span) -> Diagnostic {
+        let (a, b) = (left.sql_type(), right.sql_type());
+        let message = format!("cannot apply `{}` to {a} and {b}", self.symbol());
+        let error = mismatch(message, op_span, [left, right]);
+        match self {
+            Self::Add if a.is_text() && b.is_text() => error.help("join strings with `||`"),
+            Self::Subtract if a.is_temporal() && b.is_temporal() => {
+                error.help("write `TIMESTAMPDIFF(SECOND, earlier, later)`, or another unit")
+            }
+            Self::Add | Self::Subtract if a.is_temporal() && b.is_numeric() => {
+                error.help("give the number a unit, as in `INTERVAL '1' DAY`")
+            }
+            _ if a.is_text() || b.is_text() => {
+                error.help("turn the string into a number: `CAST(… AS DOUBLE)`, or another type")
+            }
+            _ => error,
+        }
+    }
+}
+
+/// The sign `-`, or `+` if `is_minus` is false.
+pub fn sign(is_minus: bool, Operand { expr, span }: Operand) -> Result<Expr> {
+    let kind = expr.sql_type().clone();
+    let kernel = if kind.is_integer() {
+        Kernel::method("wrapping_neg")
+    } else if kind.is_float() {
+        Kernel::new(Form::Prefix("-"))
+    } else if kind.is_decimal() {
+        Kernel::function("decimal::negate")
+    } else if kind.is_interval() {
+        Kernel::function("temporal::negate")
+    } else {
+        let message = format!("only a number or an interval has a sign, and this is {kind}");
+        return Err(Diagnostic::new(span, message));
+    };
+    Ok(if is_minus { kernel.labelled(Label::Prefix("-")).call([expr], kind) } else { expr })
+}

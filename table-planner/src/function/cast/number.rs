@@ -1,0 +1,76 @@
+//! Casts between numbers and booleans, and from integers to intervals.
+
+use table_core::TypeKind;
+use table_core::decimal::digits::{self, POWERS_OF_TEN};
+
+use super::{Context, kernel};
+use crate::expr::{Expr, Form, Kernel, Label, Literal};
+use crate::rust::RustType;
+use crate::types::decimal::Digits;
+
+pub(super) fn between(value: Expr, to: &TypeKind, context: Context<'_>) -> Option<Expr> {
+    use TypeKind::*;
+    let from = value.sql_type().clone();
+    if let Some(literal) = value.as_literal().and_then(|literal| unchanged(literal, &from, to)) {
+        return Some(Expr::literal(literal, to.clone()));
+    }
+    let through = |middle: TypeKind, value| between(between(value, &middle, context)?, to, context);
+    let fits = Digits::of(to).zip(Digits::of(&from)).is_some_and(|(to, from)| to.holds(from));
+    let kernel = match (&from, to) {
+        _ if from == *to => return Some(value),
+        (BigInt, IntervalMillis) | (Int, IntervalMonths) => {
+            let count = between(value, &BigInt, context)?;
+            let interval = RustType::Value(to.clone().not_null());
+            return Some(
+                kernel("temporal::from_count").generic(interval).call([count], to.clone()),
+            );
+        }
+        (Int, IntervalMillis) => return through(BigInt, value),
+        (Boolean, Float | Double | Decimal { .. }) => return through(TinyInt, value),
+        (_, Boolean) if from.is_numeric() => kernel("cast::is_not_zero"),
+        _ if !(from.is_numeric() || from == Boolean) || !to.is_numeric() => return None,
+        // As in Java, a float saturates at the ends of INT, and then wraps.
+        (Float | Double, TinyInt | SmallInt) => return through(Int, value),
+        (Decimal { .. }, Double) => Kernel::method("to_f64").labelled(Label::Cast),
+        (Decimal { .. }, Float) => return through(Double, value),
+        (Decimal { .. }, BigInt) => kernel("decimal::to_integer"),
+        (Decimal { .. }, TinyInt | SmallInt | Int) => return through(BigInt, value),
+        (Decimal { .. }, _) if fits => kernel("decimal::widen").sized_as(to).sized_as(&from),
+        (Decimal { .. }, _) => {
+            Kernel::method("rescale").labelled(Label::Cast).sized_as(to).optional()
+        }
+        (Float | Double, Decimal { .. }) => {
+            kernel("decimal::from_float").sized_as(to).fallible().optional()
+        }
+        (_, Decimal { .. }) if fits => kernel("decimal::from_small_integer").sized_as(to),
+        (_, Decimal { .. }) => kernel("decimal::from_integer").sized_as(to).optional(),
+        _ => Kernel::new(Form::As).labelled(Label::Cast),
+    };
+    Some(kernel.call_at(context.span, [value], to.clone()))
+}
+
+/// The same number as a literal of another type, if that type holds it. This keeps `x % 10` and
+/// `price * 2` in sight of the optimizer.
+fn unchanged(literal: &Literal, from: &TypeKind, to: &TypeKind) -> Option<Literal> {
+    let (value, scale) = match literal {
+        Literal::Integer(value) => (i128::from(*value), 0),
+        Literal::Decimal(digits) => (*digits, Digits::of(from)?.scale),
+        _ => return None,
+    };
+    let within = |bits: u32| scale == 0 && (-(1 << (bits - 1))..1 << (bits - 1)).contains(&value);
+    match *to {
+        TypeKind::TinyInt => within(8).then_some(Literal::Integer(value as i64)),
+        TypeKind::SmallInt => within(16).then_some(Literal::Integer(value as i64)),
+        TypeKind::Int => within(32).then_some(Literal::Integer(value as i64)),
+        TypeKind::BigInt => within(64).then_some(Literal::Integer(value as i64)),
+        TypeKind::Float => within(24).then_some(Literal::Float(value as f64)),
+        TypeKind::Double => Some(Literal::Float(digits::to_f64(value, scale))),
+        TypeKind::Decimal { precision, scale: new_scale } => {
+            let shifted =
+                value.checked_mul(POWERS_OF_TEN[usize::from(new_scale.checked_sub(scale)?)])?;
+            (shifted.abs() < POWERS_OF_TEN[usize::from(precision)])
+                .then_some(Literal::Decimal(shifted))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,130 @@
+//! `=`, `<` and their kin.
+
+use table_core::TypeKind;
+
+use super::cast::{cast, coerce};
+use super::{Context, Operand, mismatch};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::expr::{Argument, Expr, Form, Kernel, Label};
+use crate::rust::RustType;
+use crate::types::decimal::Digits;
+use crate::types::{common_kind, second_digits};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    /// `IS NOT DISTINCT FROM`.
+    Same,
+    /// The `=` of `IN`, which also reads strings as numbers.
+    Member,
+}
+
+impl Comparison {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Equal | Self::Member => "=",
+            Self::NotEqual => "<>",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+            Self::Same => "IS NOT DISTINCT FROM",
+        }
+    }
+
+    fn is_ordering(self) -> bool {
+        matches!(self, Self::Less | Self::LessOrEqual | Self::Greater | Self::GreaterOrEqual)
+    }
+
+    pub fn apply(
+        self,
+        [left, right]: [Operand; 2],
+        op_span: Span,
+        context: Context<'_>,
+    ) -> Result<Expr> {
+        let Some([a, b]) = self.compared_types(left.sql_type(), right.sql_type()) else {
+            return Err(incomparable(&left, &right, op_span));
+        };
+        let convert = |Operand { expr, span }, to| cast(expr, to, Context { span, ..context });
+        let (left, right) = (convert(left, &a)?, convert(right, &b)?);
+        if self == Self::Same {
+            let common = common_kind(&a, &b)
+                .unwrap_or(a)
+                .nullable_if(left.is_nullable() || right.is_nullable());
+            return Ok(
+                self.of(coerce(left, &common, "", context)?, coerce(right, &common, "", context)?)
+            );
+        }
+        Ok(self.of(left, right))
+    }
+
+    /// For operands of one Rust type, or two decimals.
+    pub fn of(self, left: Expr, right: Expr) -> Expr {
+        let same =
+            |data_type| Kernel::function("compare::same").generic(RustType::Value(data_type));
+        let label = Label::Infix(self.symbol());
+        let kernel = match self {
+            Self::Same => {
+                let kernel = same(left.data_type.clone()).labelled(label);
+                return kernel.call([left, right].map(Argument::Raw), TypeKind::Boolean);
+            }
+            Self::NotEqual if left.sql_type().is_nested() => {
+                return Self::Equal.of(left, right).negated();
+            }
+            _ if left.sql_type().is_nested() => same(left.sql_type().clone().not_null()),
+            Self::Equal | Self::Member => Kernel::new(Form::Infix("==")),
+            Self::NotEqual => Kernel::new(Form::Infix("!=")),
+            _ => Kernel::new(Form::Infix(self.symbol())),
+        };
+        kernel.labelled(label).call([left, right], TypeKind::Boolean)
+    }
+
+    /// The types that the two sides are cast to.
+    fn compared_types(self, left: &TypeKind, right: &TypeKind) -> Option<[TypeKind; 2]> {
+        let reads_text = |kind: &TypeKind| {
+            kind.is_temporal()
+                || *kind == TypeKind::Boolean
+                || (kind.is_numeric() && (self.is_ordering() || self == Self::Member))
+        };
+        let common = match (Digits::of(left), Digits::of(right)) {
+            // Two decimals may have no common type of 38 digits, so each keeps its own.
+            (Some(a), Some(b)) if left.is_decimal() || right.is_decimal() => {
+                return Some([a.decimal(0), b.decimal(0)]);
+            }
+            _ if left.is_text() && reads_text(right) => right.clone(),
+            _ if right.is_text() && reads_text(left) => left.clone(),
+            _ if left.is_timestamp() && matches!(right, TypeKind::TimestampLtz(_)) => {
+                TypeKind::TimestampLtz(second_digits(left).max(second_digits(right)))
+            }
+            _ => common_kind(left, right)?,
+        };
+        let is_possible = common != TypeKind::Null && !(self.is_ordering() && common.is_nested());
+        is_possible.then(|| [common.clone(), common])
+    }
+}
+
+fn incomparable(left: &Operand, right: &Operand, op_span: Span) -> Diagnostic {
+    let (a, b) = (left.sql_type(), right.sql_type());
+    let error = mismatch(format!("cannot compare {a} with {b}"), op_span, [left, right]);
+    let [text, other] = if a.is_text() { [left, right] } else { [right, left] };
+    match text.expr.as_text() {
+        Some(digits) if other.sql_type().is_numeric() && digits.parse::<f64>().is_ok() => {
+            error.help(format!("write the number without quotes: `{digits}`"))
+        }
+        _ if text.sql_type().is_text() && other.expr.as_literal().is_some() => {
+            error.help(format!("write a string in quotes: `'{}'`", other.expr))
+        }
+        _ if a.is_nested() && b.is_nested() => {
+            error.note("arrays, maps and rows have `=`, but no order")
+        }
+        _ if a.is_temporal() && b.is_temporal() => {
+            error.help("give both sides one type, as in `CAST(… AS TIMESTAMP)`")
+        }
+        _ => error.help("give both sides one type with `CAST`"),
+    }
+}

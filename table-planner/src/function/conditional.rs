@@ -1,0 +1,16 @@
+//! Functions that choose between their arguments.
+
+use super::catalog::Accepts::Any;
+use super::catalog::Entry;
+use super::unify;
+use crate::expr::Expr;
+
+pub(super) fn entries() -> Vec<Entry> {
+    vec![
+        Entry::new("COALESCE(value, …)", &[Any], |call| {
+            let mut values = unify(call.arguments, "the arguments of `COALESCE`", call.context)?;
+            Ok(Expr::coalesce(values.remove(0), values))
+        })
+        .variadic(),
+    ]
+}

@@ -1,0 +1,83 @@
+//! Operators, casts and the catalog of functions: each turns typed arguments into kernel calls.
+
+pub mod aggregate;
+pub mod arithmetic;
+pub mod cast;
+mod catalog;
+pub mod comparison;
+mod conditional;
+mod text;
+mod unsupported;
+
+pub use catalog::{Invocation, call_scalar, scalar_names};
+use table_core::TypeKind;
+pub use unsupported::is_unsupported;
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::expr::Expr;
+use crate::types::common_kind;
+
+/// What building an expression needs besides its operands.
+#[derive(Debug, Clone, Copy)]
+pub struct Context<'a> {
+    /// The session's time zone.
+    pub zone: &'a str,
+    /// The whole expression.
+    pub span: Span,
+}
+
+/// An expression with the place where it is written.
+#[derive(Debug, Clone)]
+pub struct Operand {
+    pub expr: Expr,
+    pub span: Span,
+}
+
+impl Operand {
+    pub fn sql_type(&self) -> &TypeKind {
+        self.expr.sql_type()
+    }
+}
+
+/// The type that all these have in common. `what` names them: "the results of `CASE`".
+pub fn common_type_of<'a>(
+    typed: impl IntoIterator<Item = (&'a TypeKind, Span)>,
+    what: &str,
+    span: Span,
+) -> Result<TypeKind> {
+    let (mut common, mut first_span) = (TypeKind::Null, span);
+    for (kind, span) in typed {
+        if common == TypeKind::Null {
+            first_span = span;
+        }
+        common = common_kind(&common, kind).ok_or_else(|| {
+            Diagnostic::new(span, format!("{what} have no common type"))
+                .label(format!("this is {kind}"))
+                .related(first_span, format!("this is {common}"))
+                .help("give them one with `CAST`")
+        })?;
+    }
+    if common == TypeKind::Null { Err(untyped_null(span)) } else { Ok(common) }
+}
+
+/// Casts the operands to the type that they have in common.
+pub fn unify(operands: Vec<Operand>, what: &str, context: Context<'_>) -> Result<Vec<Expr>> {
+    let typed = operands.iter().map(|operand| (operand.sql_type(), operand.span));
+    let common = common_type_of(typed, what, context.span)?;
+    operands
+        .into_iter()
+        .map(|Operand { expr, span }| cast::cast(expr, &common, Context { span, ..context }))
+        .collect()
+}
+
+pub fn untyped_null(span: Span) -> Diagnostic {
+    Diagnostic::new(span, "nothing here gives NULL a type")
+        .help("write `CAST(NULL AS INT)`, or another type")
+}
+
+/// The error for an operator whose operands do not suit it.
+fn mismatch(message: String, op_span: Span, operands: [&Operand; 2]) -> Diagnostic {
+    operands.iter().fold(Diagnostic::new(op_span, message), |error, operand| {
+        error.related(operand.span, operand.sql_type().to_string())
+    })
+}

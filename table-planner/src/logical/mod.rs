@@ -1,0 +1,165 @@
+//! The logical plan: what a query computes, as a tree of relational operators.
+//!
+//! Nodes name columns by their ids, so there is no projection: a node adds columns, and
+//! [`crate::rules`] then removes those that nobody reads.
+
+mod window;
+
+use std::rc::Rc;
+
+pub use window::{Window, WindowKind};
+
+use crate::catalog::Table;
+use crate::connector::Connector;
+use crate::diagnostic::Span;
+use crate::expr::{Column, ColumnSet, Expr};
+use crate::function::aggregate::Aggregate;
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub node: Box<Node>,
+    /// The columns that the nodes above can read.
+    pub columns: Vec<Column>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Node {
+    /// The job's table of this number. Each column has its position in the table's records.
+    Scan {
+        table: usize,
+        positions: Vec<usize>,
+    },
+    /// Each row has a value for each column.
+    Values(Vec<Vec<Expr>>),
+    /// Adds columns. A definition may read those before it.
+    Extend {
+        input: Plan,
+        definitions: Vec<(Column, Expr)>,
+    },
+    /// The condition is `NOT NULL`.
+    Filter {
+        input: Plan,
+        condition: Expr,
+    },
+    /// Makes `time` an event time. `watermark` is in milliseconds.
+    Watermark {
+        input: Plan,
+        time: Column,
+        watermark: Expr,
+    },
+    /// A window table function: adds the window's columns to each row.
+    Window {
+        input: Plan,
+        window: Window,
+    },
+    Aggregate(Aggregation),
+    /// Each input with its column for each of the union's.
+    Union {
+        inputs: Vec<(Plan, Vec<Column>)>,
+        span: Span,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Aggregation {
+    pub input: Plan,
+    /// Columns of the input, apart from those of `window`.
+    pub keys: Vec<Column>,
+    pub calls: Vec<(Column, Aggregate)>,
+    pub window: Option<Window>,
+    /// The `GROUP BY`, or else the first aggregate function.
+    pub span: Span,
+}
+
+/// A table that a job reads, however many times.
+#[derive(Debug, Clone)]
+pub struct ReadTable {
+    pub table: Rc<Table>,
+    /// `None` for a Rust binding.
+    pub connector: Option<Connector>,
+    /// Its first use.
+    pub span: Span,
+}
+
+/// A plan, and where its rows go.
+#[derive(Debug)]
+pub struct Sink {
+    pub plan: Plan,
+    /// In the order and of the types that the target wants, each with its name there.
+    pub columns: Vec<(String, Column)>,
+    pub target: Target,
+}
+
+#[derive(Debug)]
+pub enum Target {
+    Rust,
+    Table {
+        name: String,
+        connector: Connector,
+        /// If set, rows for which this column is false are dropped and counted.
+        is_complete: Option<Column>,
+        span: Span,
+    },
+}
+
+impl Plan {
+    pub fn new(node: Node, columns: Vec<Column>) -> Self {
+        Self { node: node.into(), columns }
+    }
+
+    /// One row with no columns: what a `SELECT` without `FROM` reads.
+    pub fn unit() -> Self {
+        Self::new(Node::Values(vec![Vec::new()]), Vec::new())
+    }
+
+    pub fn extend(self, definitions: Vec<(Column, Expr)>) -> Self {
+        if definitions.is_empty() {
+            return self;
+        }
+        let added = definitions.iter().map(|(column, _)| column);
+        let columns = self.columns.iter().chain(added).cloned().collect();
+        Self::new(Node::Extend { input: self, definitions }, columns)
+    }
+
+    pub fn filter(self, condition: Expr) -> Self {
+        let condition = condition.is_true();
+        if condition.as_boolean() == Some(true) {
+            return self;
+        }
+        let columns = self.columns.clone();
+        Self::new(Node::Filter { input: self, condition }, columns)
+    }
+
+    pub fn aggregate(aggregation: Aggregation) -> Self {
+        let results = aggregation.calls.iter().map(|(column, _)| column);
+        let window = aggregation.window.iter().flat_map(Window::columns);
+        let columns = aggregation.keys.iter().chain(results).chain(window).cloned().collect();
+        Self::new(Node::Aggregate(aggregation), columns)
+    }
+
+    pub fn inputs_mut(&mut self) -> Vec<&mut Plan> {
+        match &mut *self.node {
+            Node::Scan { .. } | Node::Values(_) => Vec::new(),
+            Node::Extend { input, .. }
+            | Node::Filter { input, .. }
+            | Node::Watermark { input, .. }
+            | Node::Window { input, .. }
+            | Node::Aggregate(Aggregation { input, .. }) => vec![input],
+            Node::Union { inputs, .. } => inputs.iter_mut().map(|(input, _)| input).collect(),
+        }
+    }
+
+    /// Visits every node, each after its inputs.
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Plan)) {
+        self.inputs_mut().into_iter().for_each(|input| input.walk_mut(visit));
+        visit(self);
+    }
+
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::unit())
+    }
+}
+
+pub fn ids<'a>(columns: impl IntoIterator<Item = &'a Column>) -> ColumnSet {
+    columns.into_iter().map(|column| column.id.clone()).collect()
+}

@@ -1,0 +1,238 @@
+//! Turns logical plans into one job, from the scans up.
+
+use std::collections::BTreeSet;
+
+use table_core::TypeKind;
+
+use super::explain::{self, Line};
+use super::stream::{Producer, Stream};
+use super::traits::Traits;
+use super::*;
+use crate::diagnostic::{Result, Span, all};
+use crate::expr::{Column, ColumnIds, Expr};
+use crate::logical::{self, Plan, ReadTable, Sink, Target};
+use crate::settings::Settings;
+use crate::source::Source;
+
+pub(super) struct Lowering<'a> {
+    pub settings: &'a Settings,
+    source: &'a Source,
+    pub ids: ColumnIds,
+    pub tables: Vec<TableInput<'a>>,
+    pub job: Job,
+}
+
+/// A table, which is read once for all of its scans.
+pub(super) struct TableInput<'a> {
+    pub read: &'a ReadTable,
+    /// The positions of the columns that any scan needs.
+    pub positions: BTreeSet<usize>,
+    pub input: Option<usize>,
+}
+
+/// A node that is about to be added.
+pub(super) struct Stage {
+    pub name: &'static str,
+    pub component: Component,
+    /// Its line in `.explain()`.
+    pub description: String,
+    pub output: Layout,
+    pub traits: Traits,
+}
+
+pub(crate) fn plan(
+    mut sinks: Vec<Sink>,
+    tables: &[ReadTable],
+    ids: ColumnIds,
+    settings: &Settings,
+    source: &Source,
+) -> Result<Job> {
+    let mut tables: Vec<_> = tables
+        .iter()
+        .map(|read| TableInput { read, positions: BTreeSet::new(), input: None })
+        .collect();
+    for sink in &mut sinks {
+        sink.plan.walk_mut(&mut |plan| {
+            if let logical::Node::Scan { table, positions } = &*plan.node {
+                tables[*table].positions.extend(positions);
+            }
+        });
+    }
+    let job = Job { inputs: Vec::new(), nodes: Vec::new(), result: None, explain: String::new() };
+    let mut lowering = Lowering { settings, source, ids, tables, job };
+    all(sinks.iter().map(|sink| lowering.sink(sink)))?;
+    Ok(lowering.job)
+}
+
+impl Lowering<'_> {
+    pub fn lower(&mut self, plan: &Plan) -> Result<Stream> {
+        use logical::Node;
+        Ok(match &*plan.node {
+            Node::Scan { table, positions } => self.scan(*table, positions, &plan.columns),
+            Node::Values(rows) => self.values(rows, &plan.columns),
+            Node::Extend { input, definitions } => {
+                let mut stream = self.lower(input)?;
+                definitions.iter().for_each(|(column, value)| stream.define(column, value.clone()));
+                stream
+            }
+            Node::Filter { input, condition } => {
+                let mut stream = self.lower(input)?;
+                stream.steps.push(Step::Filter(condition.clone()));
+                stream
+            }
+            Node::Watermark { input, time, watermark } => {
+                let stream = self.lower(input)?;
+                self.watermark(stream, time, watermark, &plan.columns)
+            }
+            Node::Window { input, window } => {
+                let stream = self.lower(input)?;
+                self.window_table(stream, window)?
+            }
+            Node::Aggregate(aggregation) => self.aggregate(aggregation)?,
+            Node::Union { inputs, span } => self.union(inputs, &plan.columns, *span)?,
+        })
+    }
+
+    /// An operator's name and place, for the job's summary.
+    pub fn place(&self, what: &str, span: Span) -> Setup {
+        Setup::Text(format!("{what} at {}", self.source.location(span)))
+    }
+
+    /// Adds a node with one input, which takes `row` of each of the stream's rows.
+    pub fn then(&mut self, stream: Stream, row: Tree<Expr>, stage: Stage) -> Stream {
+        self.gather(vec![(stream, row, Side::Only)], stage)
+    }
+
+    pub fn gather(&mut self, inputs: Vec<(Stream, Tree<Expr>, Side)>, stage: Stage) -> Stream {
+        let Stage { name, component, description, output, traits } = stage;
+        let inputs: Vec<_> = inputs
+            .into_iter()
+            .map(|(stream, row, side)| (self.finish(stream, row), side))
+            .collect();
+        let index = self.add(name, NodeKind::Operator(component));
+        let mut lines = Vec::new();
+        for ((producer, line), side) in inputs {
+            self.connect(producer, Edge::Node(index, side));
+            lines.push(line);
+        }
+        let description = Line::new(format!("{description}{}", traits.notes()), lines);
+        Stream {
+            producer: Producer::Node(index),
+            layout: output,
+            steps: Vec::new(),
+            traits,
+            description,
+        }
+    }
+
+    /// Runs the stream's waiting steps, and gives `row` of each row.
+    fn finish(&mut self, stream: Stream, row: Tree<Expr>) -> (Producer, Line) {
+        let calc = Calc::new(stream.layout, stream.steps, row);
+        if calc.is_identity() {
+            return (stream.producer, stream.description);
+        }
+        let line = match explain::calc(&calc) {
+            Some(text) => Line::new(text, vec![stream.description]),
+            None => stream.description,
+        };
+        let filters = calc.steps.iter().any(|step| matches!(step, Step::Filter(_)));
+        let index = self.add(if filters { "filter" } else { "project" }, NodeKind::Calc(calc));
+        self.connect(stream.producer, Edge::Node(index, Side::Only));
+        (Producer::Node(index), line)
+    }
+
+    fn add(&mut self, name: &'static str, kind: NodeKind) -> usize {
+        self.job.nodes.push(Node { name, kind, next: None });
+        self.job.nodes.len() - 1
+    }
+
+    fn connect(&mut self, producer: Producer, edge: Edge) {
+        match producer {
+            Producer::Input(index) => self.job.inputs[index].readers.push(edge),
+            Producer::Node(index) => self.job.nodes[index].next = Some(edge),
+        }
+    }
+
+    fn sink(&mut self, Sink { plan, columns, target }: &Sink) -> Result<()> {
+        let mut stream = self.lower(plan)?;
+        let row = Layout::row(columns.iter().map(|(_, column)| column.clone()));
+        let names: Vec<&str> = columns.iter().map(|(name, _)| name.as_str()).collect();
+        let (description, sink) = match target {
+            Target::Rust => {
+                self.job.result = Some(result_rows(columns, &stream.traits));
+                (format!("Result({})", names.join(", ")), None)
+            }
+            Target::Table { name, connector, is_complete, span } => {
+                if !connector.takes_updates() {
+                    let message =
+                        || format!("`{name}` can only add rows, and this query updates its result");
+                    stream
+                        .traits
+                        .refuse_updates(message)
+                        .map_err(|error| error.related(*span, "the table"))?;
+                }
+                let unsupported =
+                    || Diagnostic::unsupported(*span, format!("writing to '{}'", connector.name()));
+                let sink = Component::new(
+                    connector.sink(row.rust_type()).ok_or_else(unsupported)?,
+                    [connector.options()],
+                );
+                if let Some(is_complete) = is_complete {
+                    stream = self.drop_nulls(
+                        stream,
+                        &row,
+                        is_complete,
+                        self.place(&format!("`{name}`"), *span),
+                    );
+                }
+                (format!("Sink({name}, {}; {})", connector.name(), names.join(", ")), Some(sink))
+            }
+        };
+        let notes = stream.traits.notes();
+        let (producer, line) = self.finish(stream, row.exprs());
+        let edge = sink.map_or(Edge::Output, |sink| {
+            Edge::Node(self.add("sink", NodeKind::Sink(sink)), Side::Only)
+        });
+        self.connect(producer, edge);
+        Line::new(description + &notes, vec![line]).write(0, &mut self.job.explain);
+        Ok(())
+    }
+
+    fn drop_nulls(
+        &mut self,
+        stream: Stream,
+        row: &Layout,
+        is_complete: &Column,
+        place: Setup,
+    ) -> Stream {
+        debug_assert_eq!(is_complete.data_type, TypeKind::Boolean.not_null());
+        let stage = Stage {
+            name: "drop_nulls",
+            component: Component::new(
+                RustType::named("operator::DropNulls", [row.rust_type()]),
+                [place],
+            ),
+            description: "DropNulls".to_owned(),
+            output: row.clone(),
+            traits: stream.traits.clone(),
+        };
+        self.then(stream, Tree::Tuple(vec![row.exprs(), Tree::Leaf(is_complete.expr())]), stage)
+    }
+}
+
+fn result_rows(columns: &[(String, Column)], traits: &Traits) -> ResultRows {
+    let column = |(name, column): &(String, Column)| ResultColumn {
+        name: name.clone(),
+        data_type: column.data_type.clone(),
+        is_rowtime: traits.event_times.contains(&column.id),
+    };
+    let message = || {
+        "`.rows()` needs a query that only adds rows, and this one updates its result".to_owned()
+    };
+    let updates = traits.refuse_updates(message).err().map(|error| {
+        error.help(
+            "take `.changelog()` to see each change, or group by a window, whose rows are final",
+        )
+    });
+    ResultRows { columns: columns.iter().map(column).collect(), updates }
+}

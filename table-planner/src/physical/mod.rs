@@ -1,0 +1,115 @@
+//! The physical plan: which of the runtime's types run a job, and how they are wired.
+
+mod aggregate;
+mod calc;
+mod explain;
+mod layout;
+mod lower;
+mod source;
+mod stream;
+mod traits;
+mod union;
+mod window;
+
+pub use calc::{Calc, Step};
+pub use layout::{Layout, Tree};
+pub(crate) use lower::plan;
+use table_core::DataType;
+
+use crate::diagnostic::Diagnostic;
+use crate::rust::{RustType, Setup};
+
+/// One graph of operators. Every node comes after those that feed it.
+#[derive(Debug)]
+pub struct Job {
+    pub inputs: Vec<Input>,
+    pub nodes: Vec<Node>,
+    /// `None` if all rows go to connectors.
+    pub result: Option<ResultRows>,
+    pub explain: String,
+}
+
+#[derive(Debug)]
+pub struct Input {
+    pub origin: InputOrigin,
+    pub row: RustType,
+    /// Each row goes to all of these, in order.
+    pub readers: Vec<Edge>,
+    /// The node that knows the input's watermark.
+    pub watermark: Option<usize>,
+}
+
+#[derive(Debug)]
+pub enum InputOrigin {
+    /// The table binding of this number. `columns` picks the row from its struct.
+    Binding {
+        index: usize,
+        columns: RustType,
+        scan: Setup,
+    },
+    Source(Component),
+}
+
+#[derive(Debug)]
+pub struct Node {
+    /// What it does, in snake case.
+    pub name: &'static str,
+    pub kind: NodeKind,
+    /// `None` for a sink.
+    pub next: Option<Edge>,
+}
+
+#[derive(Debug)]
+pub enum NodeKind {
+    Calc(Calc),
+    Operator(Component),
+    Sink(Component),
+}
+
+/// A type of the runtime, with the call that makes it.
+#[derive(Debug)]
+pub struct Component {
+    pub rust_type: RustType,
+    pub constructor: &'static str,
+    pub arguments: Vec<Setup>,
+}
+
+/// Where rows go.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Edge {
+    Node(usize, Side),
+    /// To Rust.
+    Output,
+}
+
+/// Which input of a node.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Only,
+    Numbered(usize),
+}
+
+/// The rows that a job gives to Rust.
+#[derive(Debug)]
+pub struct ResultRows {
+    pub columns: Vec<ResultColumn>,
+    /// Why `.rows()` cannot be used, if it cannot.
+    pub updates: Option<Diagnostic>,
+}
+
+#[derive(Debug)]
+pub struct ResultColumn {
+    pub name: String,
+    pub data_type: DataType,
+    pub is_rowtime: bool,
+}
+
+impl Component {
+    fn new(rust_type: RustType, arguments: impl IntoIterator<Item = Setup>) -> Self {
+        Self { rust_type, constructor: "new", arguments: arguments.into_iter().collect() }
+    }
+
+    fn default(rust_type: RustType) -> Self {
+        Self { rust_type, constructor: "default", arguments: Vec::new() }
+    }
+}

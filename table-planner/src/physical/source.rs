@@ -1,0 +1,150 @@
+//! Where rows come from: scans, `VALUES`, and the watermarks that follow a scan.
+
+use table_core::TypeKind;
+
+use super::explain::{Line, names};
+use super::lower::{Lowering, Stage};
+use super::stream::{Producer, Stream};
+use super::traits::Traits;
+use super::{Component, Input, InputOrigin, Layout, Tree};
+use crate::catalog::Origin;
+use crate::expr::{Column, Expr};
+use crate::function::comparison::Comparison;
+use crate::rust::{RustType, Setup};
+
+impl Lowering<'_> {
+    pub(super) fn scan(&mut self, table: usize, positions: &[usize], columns: &[Column]) -> Stream {
+        let read = self.tables[table].read;
+        let stored = read.table.stored();
+        // The row also has the columns that only the table's other scans need.
+        let row: Vec<(usize, Column)> = (self.tables[table].positions.iter())
+            .map(|&at| match positions.binary_search(&at) {
+                Ok(index) => (at, columns[index].clone()),
+                Err(_) => (at, self.ids.column(&stored[at].name, stored[at].data_type.clone())),
+            })
+            .collect();
+        let layout = Layout::row(row.iter().map(|(_, column)| column.clone()));
+        let input = self.tables[table].input.unwrap_or_else(|| {
+            let described = row.iter().map(|&(at, _)| {
+                let column = vec![
+                    Setup::text(&stored[at].name),
+                    Setup::DataType(stored[at].data_type.clone()),
+                ];
+                Setup::Tuple(vec![Setup::count(at), Setup::Call("Column::new", column)])
+            });
+            let scan = vec![
+                Setup::text(&read.table.name),
+                Setup::count(stored.len()),
+                Setup::Slice(described.collect()),
+            ];
+            let scan = Setup::Call("Scan::new", scan);
+            let origin = match (&read.table.origin, &read.connector) {
+                (Origin::Rust(index), _) => {
+                    let pick = |(at, column): &(usize, Column)| {
+                        RustType::named(
+                            "At",
+                            [
+                                RustType::Number(*at as u64),
+                                RustType::Value(column.data_type.clone()),
+                            ],
+                        )
+                    };
+                    InputOrigin::Binding {
+                        index: *index,
+                        columns: RustType::row(row.iter().map(pick)),
+                        scan,
+                    }
+                }
+                (_, connector) => {
+                    let (source, options) = (connector.as_ref())
+                        .and_then(|connector| {
+                            Some((connector.source(layout.rust_type())?, connector.options()))
+                        })
+                        .expect("the binder lets only sources be scanned");
+                    InputOrigin::Source(Component::new(source, [options, scan]))
+                }
+            };
+            self.add_input(origin, &layout)
+        });
+        self.tables[table].input = Some(input);
+        start(input, layout, format!("Scan({}; {})", read.table.name, names(columns)))
+    }
+
+    pub(super) fn values(&mut self, rows: &[Vec<Expr>], columns: &[Column]) -> Stream {
+        let number = self.ids.column("row_number", TypeKind::Int.not_null());
+        let layout = Layout::row([number.clone()]);
+        let source = Component::new(RustType::plain("Values"), [Setup::count(rows.len())]);
+        let input = self.add_input(InputOrigin::Source(source), &layout);
+        let description = format!("Values({})", crate::diagnostic::counted(rows.len(), "row"));
+        let mut stream = start(input, layout, description);
+        for (index, column) in columns.iter().enumerate() {
+            let values: Vec<&Expr> = rows.iter().map(|row| &row[index]).collect();
+            stream.define(column, choose(&number, &values, 0));
+        }
+        stream
+    }
+
+    fn add_input(&mut self, origin: InputOrigin, layout: &Layout) -> usize {
+        self.job.inputs.push(Input {
+            origin,
+            row: layout.rust_type(),
+            readers: Vec::new(),
+            watermark: None,
+        });
+        self.job.inputs.len() - 1
+    }
+
+    pub(super) fn watermark(
+        &mut self,
+        stream: Stream,
+        time: &Column,
+        watermark: &Expr,
+        columns: &[Column],
+    ) -> Stream {
+        let (producer, output) = (stream.producer, Layout::of(columns));
+        let mut traits = stream.traits.clone();
+        traits.event_times.insert(time.id.clone());
+        let row = Tree::Tuple(vec![output.exprs(), Tree::Leaf(watermark.clone())]);
+        let shown = if watermark.children().len() == 2 && !watermark.can_fail() {
+            watermark.children()[0]
+        } else {
+            watermark
+        };
+        let stage = Stage {
+            name: "watermarks",
+            component: Component::default(RustType::named(
+                "operator::Watermarks",
+                [output.rust_type()],
+            )),
+            description: format!("Watermark({} AS {shown})", time.id.name),
+            output,
+            traits,
+        };
+        let stream = self.then(stream, row, stage);
+        if let (Producer::Input(input), Producer::Node(node)) = (producer, stream.producer) {
+            self.job.inputs[input].watermark.get_or_insert(node);
+        }
+        stream
+    }
+}
+
+fn start(input: usize, layout: Layout, description: String) -> Stream {
+    Stream {
+        producer: Producer::Input(input),
+        layout,
+        steps: Vec::new(),
+        traits: Traits::default(),
+        description: Line::new(description, Vec::new()),
+    }
+}
+
+/// The value of the row whose number is in `number`, by halving. `values` starts at row `first`.
+fn choose(number: &Column, values: &[&Expr], first: usize) -> Expr {
+    if let [only] = values {
+        return (*only).clone();
+    }
+    let (earlier, later) = values.split_at(values.len() / 2);
+    let middle = first + earlier.len();
+    let is_earlier = Comparison::Less.of(number.expr(), Expr::int(middle as i32));
+    Expr::case([(is_earlier, choose(number, earlier, first))], choose(number, later, middle))
+}

@@ -1,0 +1,61 @@
+//! What is known of the rows on an edge.
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::expr::{Column, ColumnSet};
+use crate::logical::Window;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Traits {
+    /// `None` if rows are only ever inserted.
+    pub updates: Option<Updates>,
+    /// The columns that the watermark follows.
+    pub event_times: ColumnSet,
+    /// The windows whose columns the rows carry.
+    pub windows: Vec<Window>,
+}
+
+/// The first clause that makes rows change after they are emitted.
+#[derive(Debug, Clone)]
+pub(super) struct Updates {
+    pub span: Span,
+    /// What it does, to be shown beside it.
+    pub cause: &'static str,
+}
+
+impl Traits {
+    pub fn is_updating(&self) -> bool {
+        self.updates.is_some()
+    }
+
+    /// What `.explain()` shows after an operator.
+    pub fn notes(&self) -> String {
+        if self.is_updating() { " [updating]" } else { " [append-only]" }.to_owned()
+    }
+
+    /// An error that points at the cause of the updates, if there are any.
+    pub fn refuse_updates(&self, message: impl FnOnce() -> String) -> Result<()> {
+        match &self.updates {
+            Some(Updates { span, cause }) => Err(Diagnostic::new(*span, message()).label(*cause)),
+            None => Ok(()),
+        }
+    }
+
+    /// `user` is what needs the time attribute: "a window".
+    pub fn require_event_time(&self, time: &Column, span: Span, user: &str) -> Result<()> {
+        if self.event_times.contains(&time.id) {
+            return Ok(());
+        }
+        let name = &time.id.name;
+        let error = Diagnostic::new(
+            span,
+            format!("{user} needs a time attribute, and `{name}` is a plain timestamp"),
+        );
+        Err(match self.event_times.first() {
+            Some(attribute) => error.help(format!("the time attribute here is `{}`", attribute.name)),
+            None => error
+                .note("a time attribute has a watermark, which says when a window is complete; an expression or an aggregate of one has none")
+                .help("in a struct, give the field `#[table(rowtime, delay = \"5s\")]`")
+                .help(format!("in `CREATE TABLE`, add `WATERMARK FOR {name} AS {name} - INTERVAL '5' SECOND`")),
+        })
+    }
+}

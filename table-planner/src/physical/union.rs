@@ -1,0 +1,85 @@
+//! `UNION ALL`.
+
+use super::lower::{Lowering, Stage};
+use super::stream::Stream;
+use super::traits::Traits;
+use super::{Component, Layout, Side, Tree};
+use crate::diagnostic::{Diagnostic, Result, Span, all};
+use crate::expr::{Column, Expr, ExprKind};
+use crate::logical::{Plan, Window};
+use crate::rust::{RustType, Setup};
+
+/// An input's rows, with its column for each of the union's.
+type Arm<'a> = (Stream, &'a [Column]);
+
+impl Lowering<'_> {
+    pub(super) fn union(
+        &mut self,
+        inputs: &[(Plan, Vec<Column>)],
+        columns: &[Column],
+        span: Span,
+    ) -> Result<Stream> {
+        let arms: Vec<Arm<'_>> =
+            all(inputs.iter().map(|(plan, own)| Ok((self.lower(plan)?, &own[..]))))?;
+        let mut traits = Traits {
+            updates: arms.iter().find_map(|(stream, _)| stream.traits.updates.clone()),
+            windows: shared_window(&arms, columns).into_iter().collect(),
+            ..Traits::default()
+        };
+        for (index, column) in columns.iter().enumerate() {
+            let timed = arms
+                .iter()
+                .filter(|(stream, own)| stream.traits.event_times.contains(&own[index].id));
+            match timed.count() {
+                0 => {}
+                count if count == arms.len() => drop(traits.event_times.insert(column.id.clone())),
+                _ => {
+                    let name = &column.id.name;
+                    return Err(Diagnostic::new(span, format!("`{name}` is a time attribute on only some sides of this union"))
+                        .help(format!("give each side a watermark, or make it a plain timestamp: `CAST({name} AS TIMESTAMP(3))`")));
+                }
+            }
+        }
+        let output = Layout::of(columns);
+        let stage = Stage {
+            name: "union",
+            component: Component::new(
+                RustType::named("operator::Union", [output.rust_type()]),
+                [Setup::count(arms.len())],
+            ),
+            description: "UnionAll".to_owned(),
+            output,
+            traits,
+        };
+        let inputs = arms.into_iter().enumerate().map(|(index, (stream, own))| {
+            let read = |(own, shared): (&Column, &Column)| {
+                Expr::new(ExprKind::Column(own.id.clone()), shared.data_type.clone())
+            };
+            (stream, Tree::row(own.iter().zip(columns).map(read)), Side::Numbered(index))
+        });
+        Ok(self.gather(inputs.collect(), stage))
+    }
+}
+
+/// The union's rows have a window if all its inputs have the same kind, in the same columns.
+fn shared_window(arms: &[Arm<'_>], columns: &[Column]) -> Option<Window> {
+    let renamed = |(stream, own): &Arm<'_>| {
+        let window = stream.traits.windows.first()?;
+        let shared = |part: &Column| {
+            own.iter().position(|own| own.id == part.id).map(|at| columns[at].clone())
+        };
+        let last = shared(&window.last).unwrap_or_else(|| window.last.clone());
+        Some(Window {
+            start: shared(&window.start)?,
+            end: shared(&window.end)?,
+            last,
+            ..window.clone()
+        })
+    };
+    let windows: Vec<Window> = arms.iter().map(renamed).collect::<Option<_>>()?;
+    let first = windows.first()?;
+    let agrees = |other: &Window| {
+        (&other.kind, &other.start, &other.end) == (&first.kind, &first.start, &first.end)
+    };
+    windows.iter().all(agrees).then(|| first.clone())
+}

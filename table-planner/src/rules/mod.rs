@@ -1,0 +1,15 @@
+//! Rewrites of the logical plan, one in each file.
+
+mod merge_windows;
+mod prune_columns;
+
+use crate::logical::{Sink, Target, ids};
+
+pub fn optimize(sink: &mut Sink) {
+    sink.plan.walk_mut(&mut merge_windows::apply);
+    let mut needed = ids(sink.columns.iter().map(|(_, column)| column));
+    if let Target::Table { is_complete: Some(column), .. } = &sink.target {
+        needed.insert(column.id.clone());
+    }
+    prune_columns::apply(&mut sink.plan, needed);
+}

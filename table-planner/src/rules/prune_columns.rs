@@ -1,0 +1,43 @@
+//! Removes the columns that nothing reads, down to the scans, so that they are not even decoded.
+
+use crate::expr::ColumnSet;
+use crate::logical::{Node, Plan, ids};
+
+pub fn apply(plan: &mut Plan, mut needed: ColumnSet) {
+    let is_kept: Vec<bool> =
+        plan.columns.iter().map(|column| needed.contains(&column.id)).collect();
+    keep(&mut plan.columns, &is_kept);
+    match &mut *plan.node {
+        Node::Scan { positions, .. } => keep(positions, &is_kept),
+        Node::Values(rows) => rows.iter_mut().for_each(|row| keep(row, &is_kept)),
+        Node::Extend { definitions, .. } => {
+            for (column, value) in definitions.iter().rev() {
+                if needed.contains(&column.id) {
+                    needed.extend(value.columns());
+                }
+            }
+            definitions.retain(|(column, _)| needed.contains(&column.id));
+        }
+        Node::Filter { condition, .. } => needed.extend(condition.columns()),
+        Node::Watermark { watermark, .. } => needed.extend(watermark.columns()),
+        Node::Window { window, .. } => drop(needed.insert(window.time.id.clone())),
+        Node::Aggregate(aggregation) => {
+            aggregation.calls.retain(|(column, _)| needed.contains(&column.id));
+            needed = ids(aggregation.keys.iter().chain(aggregation.window.iter().map(|w| &w.time)));
+            needed.extend(aggregation.calls.iter().flat_map(|(_, call)| call.input.columns()));
+        }
+        Node::Union { inputs, .. } => {
+            for (input, columns) in inputs {
+                keep(columns, &is_kept);
+                apply(input, ids(&*columns));
+            }
+            return;
+        }
+    }
+    plan.inputs_mut().into_iter().for_each(|input| apply(input, needed.clone()));
+}
+
+fn keep<T>(items: &mut Vec<T>, is_kept: &[bool]) {
+    let mut flags = is_kept.iter();
+    items.retain(|_| flags.next() == Some(&true));
+}

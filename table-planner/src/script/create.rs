@@ -1,0 +1,217 @@
+//! `CREATE TABLE` and `CREATE VIEW`. A table's options are checked only where it is used.
+
+use std::rc::Rc;
+
+use super::Script;
+use crate::bind::refuse_duplicates;
+use crate::catalog::{Object, Origin, Table, TableColumn, TableColumnKind, Watermark};
+use crate::diagnostic::{Diagnostic, Result, all};
+use crate::syntax::ast::{self, ColumnKind, Ident, MergeStrategy, TableFeature};
+
+impl Script<'_> {
+    pub(super) fn create_view(&mut self, view: &ast::CreateView) -> Result<()> {
+        if !self.catalog.has_room(&view.name, view.temporary, view.if_not_exists)? {
+            return Ok(());
+        }
+        let checked =
+            self.binder().stored_query(&view.query, &view.columns, 0).and_then(|relation| {
+                let names: Vec<Ident> = relation
+                    .fields
+                    .into_iter()
+                    .map(|f| Ident { name: f.name, span: f.span })
+                    .collect();
+                refuse_duplicates(&names)
+                    .map_err(|error| error.help("name them with `AS`, or list the view's columns"))
+            });
+        self.define(&view.name, view.temporary, checked.map(|()| Object::View(view.clone().into())))
+    }
+
+    pub(super) fn create_table(&mut self, create: &ast::CreateTable) -> Result<()> {
+        if !self.catalog.has_room(&create.name, create.temporary, create.if_not_exists)? {
+            return Ok(());
+        }
+        let table = self.declared(create).and_then(|table| match &create.query {
+            Some(query) => self.filled(table, query, create),
+            None => self.checked(table, create).map(Rc::new),
+        });
+        self.define(&create.name, create.temporary, table.map(Object::Table))
+    }
+
+    fn define(&mut self, name: &Ident, is_temporary: bool, object: Result<Object>) -> Result<()> {
+        self.catalog.insert(
+            &name.name,
+            is_temporary,
+            object.clone().unwrap_or_else(Object::Broken),
+        );
+        object.map(drop)
+    }
+
+    /// The table as it is written, with what `LIKE` adds.
+    fn declared(&self, create: &ast::CreateTable) -> Result<Table> {
+        refuse_duplicates(create.columns.iter().map(|column| &column.name))?;
+        if let Some(column) = create.partitioned_by.first() {
+            return Err(Diagnostic::unsupported(column.span, "`PARTITIONED BY`"));
+        }
+        let columns = all(create.columns.iter().map(|column| {
+            let kind = match &column.kind {
+                ColumnKind::Physical(name) => TableColumnKind::Stored(name.data_type.clone()),
+                ColumnKind::Computed(expr) => TableColumnKind::Computed(expr.clone()),
+                ColumnKind::Metadata { .. } => {
+                    return Err(Diagnostic::unsupported(column.span, "a metadata column"));
+                }
+            };
+            Ok(TableColumn { name: column.name.name.clone(), kind })
+        }))?;
+        let key = create.primary_key.iter().flat_map(|key| &key.columns);
+        let table = Table {
+            name: create.name.name.clone(),
+            origin: Origin::Connector(create.options.clone(), create.name.span),
+            columns,
+            watermark: create.watermark.clone().map(Watermark::Declared),
+            primary_key: key.map(|column| column.name.clone()).collect(),
+        };
+        match &create.like {
+            Some(like) => self.merged(table, like),
+            None => Ok(table),
+        }
+    }
+
+    fn merged(&self, mut table: Table, like: &ast::Like) -> Result<Table> {
+        let Object::Table(source) = self.catalog.find(&like.source, [].into_iter())? else {
+            return Err(Diagnostic::new(
+                like.source.span,
+                "`LIKE` needs a table, and this is a view",
+            ));
+        };
+        let strategy = |feature| {
+            let written = |wanted| like.options.iter().rfind(|option| option.feature == wanted);
+            let default = if feature == TableFeature::Options {
+                MergeStrategy::Overwriting
+            } else {
+                MergeStrategy::Including
+            };
+            written(feature)
+                .or(written(TableFeature::All))
+                .map_or(default, |option| option.strategy)
+        };
+        // Whether to take over a part of the source, given whether the new table has its own.
+        let takes = |feature, has_own: bool, what: &str| match strategy(feature) {
+            MergeStrategy::Including if has_own => Err(Diagnostic::new(
+                like.span,
+                format!("`{}` already has {what}", source.name),
+            )
+            .help(
+                "say which holds, with `EXCLUDING` or `OVERWRITING` in parentheses after its name",
+            )),
+            strategy => Ok(strategy != MergeStrategy::Excluding && !has_own),
+        };
+        let mut columns = Vec::new();
+        for column in &source.columns {
+            let own = table.columns.iter().position(|own| own.name == column.name);
+            let what = format!("a column `{}`", column.name);
+            let (feature, is_stored) =
+                (TableFeature::Generated, matches!(column.kind, TableColumnKind::Stored(_)));
+            if is_stored && own.is_some() {
+                return Err(Diagnostic::new(
+                    like.span,
+                    format!("`{}` already has {what}", source.name),
+                ));
+            } else if is_stored || takes(feature, own.is_some(), &what)? {
+                columns.push(column.clone());
+            } else if let Some(own) =
+                own.filter(|_| strategy(feature) == MergeStrategy::Overwriting)
+            {
+                columns.push(table.columns.remove(own));
+            }
+        }
+        table.columns.splice(..0, columns);
+        if source.watermark.is_some()
+            && takes(TableFeature::Watermarks, table.watermark.is_some(), "a watermark")?
+        {
+            table.watermark.clone_from(&source.watermark);
+        }
+        if !source.primary_key.is_empty()
+            && takes(TableFeature::Constraints, !table.primary_key.is_empty(), "a primary key")?
+        {
+            table.primary_key.clone_from(&source.primary_key);
+        }
+        if let (Origin::Connector(own, _), Origin::Connector(inherited, _)) =
+            (&mut table.origin, &source.origin)
+        {
+            let written = own.clone();
+            for option in inherited {
+                let has_own = written.iter().any(|own| own.key.value == option.key.value);
+                if takes(
+                    TableFeature::Options,
+                    has_own,
+                    &format!("the option '{}'", option.key.value),
+                )? {
+                    own.push(option.clone());
+                }
+            }
+        }
+        Ok(table)
+    }
+
+    /// Checks the key, the computed columns and the watermark. The key's columns become `NOT NULL`.
+    fn checked(&self, mut table: Table, create: &ast::CreateTable) -> Result<Table> {
+        if table.columns.is_empty() {
+            return Err(Diagnostic::new(create.name.span, "this table has no columns")
+                .help("list them in parentheses after its name"));
+        }
+        let key = create.primary_key.iter().flat_map(|key| &key.columns);
+        refuse_duplicates(key.clone())?;
+        let stored = table.stored();
+        for Ident { name, span } in key {
+            let column = table.columns.iter_mut().find(|column| column.name == *name);
+            let Some(TableColumnKind::Stored(data_type)) = column.map(|column| &mut column.kind)
+            else {
+                return Err(Diagnostic::new(
+                    *span,
+                    format!("the table has no stored column `{name}`"),
+                )
+                .suggest(
+                    name,
+                    "stored columns",
+                    stored.iter().map(|column| column.name.as_str()),
+                ));
+            };
+            data_type.nullable = false;
+        }
+        self.binder().table_columns(&table, 0, create.name.span)?;
+        Ok(table)
+    }
+
+    /// `AS SELECT`: the query's columns follow those that are declared, and a job fills the table.
+    fn filled(
+        &mut self,
+        mut table: Table,
+        query: &ast::Query,
+        create: &ast::CreateTable,
+    ) -> Result<Rc<Table>> {
+        let relation = self.binder().query(query)?;
+        let names = relation.distinct_names();
+        let (declared, added): (Vec<_>, _) =
+            table.columns.drain(..).partition(|column| names.contains(&column.name));
+        table.columns = added;
+        table.columns.extend(names.iter().zip(relation.fields).map(|(name, field)| {
+            let own = declared.iter().find(|column| column.name == *name).cloned();
+            own.unwrap_or(TableColumn {
+                name: name.clone(),
+                kind: TableColumnKind::Stored(field.column.data_type),
+            })
+        }));
+        let table = Rc::new(self.checked(table, create)?);
+        let stored = table.stored();
+        let positions: Option<Vec<usize>> =
+            names.iter().map(|name| stored.iter().position(|c| c.name == *name)).collect();
+        let positions = positions.ok_or_else(|| {
+            Diagnostic::new(query.span, "a column of this query is declared as computed")
+        })?;
+        self.job(|binder, _| {
+            let relation = binder.query(query)?;
+            Ok(vec![binder.sink_table(relation, &table, &positions, create.name.span)?])
+        })?;
+        Ok(table)
+    }
+}

@@ -1,0 +1,105 @@
+//! What `SET` changes.
+
+use table_core::connector::Kind;
+use table_core::temporal::Zone;
+
+use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::syntax::ast::{Property, Text};
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub zone: String,
+    pub null_in_sink: NullInSink,
+}
+
+/// What happens to a row with a NULL for a sink's `NOT NULL` column.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NullInSink {
+    Fail,
+    Drop,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { zone: "UTC".to_owned(), null_in_sink: NullInSink::Fail }
+    }
+}
+
+/// A setting's key, its default, and how a value is applied.
+type Setting = (&'static str, &'static str, fn(&mut Settings, &Text) -> Result<()>);
+
+const SETTINGS: &[Setting] = &[
+    ("table.local-time-zone", "UTC", |settings, value| {
+        settings.zone = zone(value)?;
+        Ok(())
+    }),
+    ("table.exec.sink.not-null-enforcer", "ERROR", |settings, value| {
+        let choices = [NullInSink::Fail, NullInSink::Drop];
+        settings.null_in_sink = choices[choice(value, &["ERROR", "DROP"])?];
+        Ok(())
+    }),
+    ("execution.runtime-mode", "streaming", |_, value| {
+        choice(value, &["streaming", "batch", "automatic"])?;
+        only(value, "streaming")
+    }),
+    ("parallelism.default", "1", |_, value| only(value, "1")),
+    ("table.exec.state.ttl", "0", |_, value| only(value, "0")),
+    ("table.exec.source.idle-timeout", "0", |_, value| only(value, "0")),
+    ("table.exec.legacy-cast-behaviour", "DISABLED", |_, value| only(value, "DISABLED")),
+    ("table.exec.sink.type-length-enforcer", "IGNORE", |_, value| only(value, "IGNORE")),
+    ("table.sql-dialect", "default", |_, value| only(value, "default")),
+    ("execution.checkpointing.dir", "", |_, value| only(value, "")),
+];
+
+impl Settings {
+    /// Flink has hundreds of settings that only tune it, so other keys are ignored, unless they
+    /// look like a slip of the finger.
+    pub fn set(&mut self, Property { key, value }: &Property) -> Result<()> {
+        if let Some((_, _, apply)) = SETTINGS.iter().find(|(name, ..)| *name == key.value) {
+            return apply(self, value);
+        }
+        match SETTINGS.iter().find(|(name, ..)| strsim::osa_distance(name, &key.value) <= 2) {
+            Some((near, ..)) => {
+                Err(Diagnostic::new(key.span, format!("unknown setting '{}'", key.value))
+                    .help(format!("did you mean '{near}'?")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Resets one setting, or all.
+    pub fn reset(&mut self, key: Option<&Text>) -> Result<()> {
+        let chosen = SETTINGS.iter().filter(|(name, ..)| key.is_none_or(|key| key.value == *name));
+        chosen.into_iter().try_for_each(|(_, default, apply)| {
+            apply(self, &Text { value: (*default).to_owned(), span: Default::default() })
+        })
+    }
+}
+
+fn zone(name: &Text) -> Result<String> {
+    match Zone::named(&name.value) {
+        Some(Zone::Fixed(0)) => Ok("UTC".to_owned()),
+        Some(_) => Ok(name.value.clone()),
+        None => Err(Diagnostic::new(name.span, format!("unknown time zone '{}'", name.value))
+            .help(match nearest(&name.value, Zone::names()) {
+                Some(near) => format!("did you mean '{near}'?"),
+                None => {
+                    "write a name such as 'Europe/Paris', or an offset such as 'GMT+08:00'".into()
+                }
+            })),
+    }
+}
+
+fn choice(value: &Text, words: &'static [&'static str]) -> Result<usize> {
+    words.iter().position(|word| word.eq_ignore_ascii_case(&value.value)).ok_or_else(|| {
+        let wanted = Kind::Choice(words).objection(&value.value).unwrap_or_default();
+        Diagnostic::new(value.span, format!("this setting takes {wanted}"))
+    })
+}
+
+fn only(value: &Text, supported: &str) -> Result<()> {
+    if value.value.eq_ignore_ascii_case(supported) {
+        return Ok(());
+    }
+    Err(Diagnostic::unsupported(value.span, format!("'{}' for this setting", value.value)))
+}

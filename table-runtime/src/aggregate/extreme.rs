@@ -1,0 +1,95 @@
+//! `MIN` and `MAX`.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+
+use table_core::{Lend, Value};
+
+use super::{Accumulator, Step};
+use crate::state::Ordered;
+
+/// Which end of the order is wanted.
+pub trait End: Default + Clone + Send + 'static {
+    const IS_LEAST: bool;
+}
+
+#[derive(Default, Clone)]
+pub struct Least;
+
+#[derive(Default, Clone)]
+pub struct Greatest;
+
+impl End for Least {
+    const IS_LEAST: bool = true;
+}
+
+impl End for Greatest {
+    const IS_LEAST: bool = false;
+}
+
+/// Holds only the best value so far, and so takes no retractions.
+#[derive(Default, Clone)]
+pub struct Running<E, V>(Option<V>, PhantomData<E>);
+
+impl<E: End, V: Value> Accumulator for Running<E, V> {
+    type In = V;
+    type Out = Option<V>;
+
+    #[inline(always)]
+    fn update(&mut self, _: Step, value: V::Ref<'_>) {
+        match &mut self.0 {
+            Some(best) => {
+                let held = best.lend();
+                if if E::IS_LEAST { V::less(value, held) } else { V::less(held, value) } {
+                    best.assign(value);
+                }
+            }
+            None => self.0 = Some(V::own(value)),
+        }
+    }
+
+    fn merge(&mut self, later: &Self) {
+        if let Some(value) = &later.0 {
+            self.update(Step::Add, value.lend());
+        }
+    }
+
+    #[inline(always)]
+    fn write(&self, result: &mut Option<V>) {
+        result.assign(self.0.lend());
+    }
+}
+
+/// Counts every value, so that the next best is known when the best is retracted.
+#[derive(Default, Clone)]
+pub struct Tallied<E, V>(BTreeMap<Ordered<V>, i64>, PhantomData<E>);
+
+impl<E, V: Value> Tallied<E, V> {
+    fn count(&mut self, value: Ordered<V>, weight: i64) {
+        use std::collections::btree_map::Entry;
+        match self.0.entry(value) {
+            Entry::Occupied(entry) if *entry.get() + weight <= 0 => drop(entry.remove()),
+            Entry::Occupied(entry) => *entry.into_mut() += weight,
+            Entry::Vacant(entry) if weight > 0 => drop(entry.insert(weight)),
+            Entry::Vacant(_) => {}
+        }
+    }
+}
+
+impl<E: End, V: Value> Accumulator for Tallied<E, V> {
+    type In = V;
+    type Out = Option<V>;
+
+    fn update(&mut self, step: Step, value: V::Ref<'_>) {
+        self.count(Ordered(V::own(value)), step.weight());
+    }
+
+    fn merge(&mut self, later: &Self) {
+        later.0.iter().for_each(|(value, count)| self.count(value.clone(), *count));
+    }
+
+    fn write(&self, result: &mut Option<V>) {
+        let best = if E::IS_LEAST { self.0.first_key_value() } else { self.0.last_key_value() };
+        result.assign(best.map(|(value, _)| value.0.lend()));
+    }
+}

@@ -1,0 +1,88 @@
+//! `GROUP BY` without a window: each row updates its group's result at once.
+
+use table_core::{ChangeKind, Lend, Ref, Value};
+
+use super::{Place, Report};
+use crate::aggregate::{Accumulator, Step};
+use crate::flow::{Operator, Receiver};
+use crate::state::Keyed;
+use crate::{LossKind, Result, Summary};
+
+/// Takes `(key, inputs)` and gives `(key, results)`. A result that has not changed is not repeated,
+/// and a group that loses its last row is deleted.
+pub struct GroupAggregate<K, A: Accumulator> {
+    groups: Keyed<K, Group<A>>,
+    before: A::Out,
+    after: A::Out,
+    unmatched_retractions: u64,
+    place: Place,
+}
+
+struct Group<A> {
+    rows: i64,
+    accumulator: A,
+}
+
+impl<K: Value, A: Accumulator> GroupAggregate<K, A> {
+    pub fn new(place: Place) -> Self {
+        Self {
+            groups: Keyed::default(),
+            before: A::Out::default(),
+            after: A::Out::default(),
+            unmatched_retractions: 0,
+            place,
+        }
+    }
+
+    /// Leaves the group's first result in `after`.
+    #[inline(never)]
+    fn start_group(&mut self, key: K::Ref<'_>, input: Ref<'_, A::In>) {
+        let mut accumulator = A::default();
+        accumulator.update(Step::Add, input);
+        accumulator.write(&mut self.after);
+        self.groups.insert(key, Group { rows: 1, accumulator });
+    }
+}
+
+impl<K: Value, A: Accumulator> Operator for GroupAggregate<K, A> {
+    type In = (K, A::In);
+    type Out = (K, A::Out);
+
+    #[inline(always)]
+    fn on_row(
+        &mut self,
+        kind: ChangeKind,
+        (key, input): Ref<'_, Self::In>,
+        next: &mut impl Receiver<Self::Out>,
+    ) -> Result<()> {
+        let step = Step::from(kind);
+        let Some(group) = self.groups.get_mut(key) else {
+            if step == Step::Retract {
+                self.unmatched_retractions += 1;
+                return Ok(());
+            }
+            self.start_group(key, input);
+            return next.row(ChangeKind::Insert, (K::reborrow(key), self.after.lend()));
+        };
+        group.accumulator.write(&mut self.before);
+        group.rows += step.weight();
+        if step == Step::Retract && group.rows == 0 {
+            self.groups.remove(key);
+            return next.row(ChangeKind::Delete, (K::reborrow(key), self.before.lend()));
+        }
+        group.accumulator.update(step, input);
+        group.accumulator.write(&mut self.after);
+        if A::Out::same(self.before.lend(), self.after.lend()) {
+            return Ok(());
+        }
+        next.row(ChangeKind::UpdateBefore, (K::reborrow(key), self.before.lend()))?;
+        next.row(ChangeKind::UpdateAfter, (K::reborrow(key), self.after.lend()))
+    }
+}
+
+impl<K: Value, A: Accumulator> Report for GroupAggregate<K, A> {
+    fn report(&self, summary: &mut Summary) {
+        summary.add_state_entries(self.groups.len());
+        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
+    }
+}

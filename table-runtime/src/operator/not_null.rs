@@ -1,0 +1,44 @@
+//! `'table.exec.sink.not-null-enforcer' = 'DROP'`.
+
+use std::marker::PhantomData;
+
+use table_core::{ChangeKind, Ref, Value};
+
+use super::{Place, Report};
+use crate::flow::{Operator, Receiver};
+use crate::{LossKind, Result, Summary};
+
+/// Takes `(row, is_complete)`, passes on the rows that are, and counts the others.
+pub struct DropNulls<R> {
+    dropped: u64,
+    place: Place,
+    row: PhantomData<R>,
+}
+
+impl<R> DropNulls<R> {
+    pub fn new(place: Place) -> Self {
+        Self { dropped: 0, place, row: PhantomData }
+    }
+}
+
+impl<R: Value> Operator for DropNulls<R> {
+    type In = (R, bool);
+    type Out = R;
+
+    #[inline]
+    fn on_row(
+        &mut self,
+        kind: ChangeKind,
+        (row, is_complete): Ref<'_, Self::In>,
+        next: &mut impl Receiver<R>,
+    ) -> Result<()> {
+        self.dropped += u64::from(!is_complete);
+        if is_complete { next.row(kind, row) } else { Ok(()) }
+    }
+}
+
+impl<R> Report for DropNulls<R> {
+    fn report(&self, summary: &mut Summary) {
+        summary.add_loss(LossKind::NullInSink, self.place, self.dropped);
+    }
+}

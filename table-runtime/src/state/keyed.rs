@@ -1,0 +1,51 @@
+//! A hash map from rows to state. It has no iterator, so its order cannot reach an output.
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use table_core::Value;
+
+use super::hash;
+
+#[derive(Clone)]
+pub struct Keyed<K, V> {
+    table: HashTable<(K, V)>,
+    seed: RandomState,
+}
+
+impl<K, V> Default for Keyed<K, V> {
+    fn default() -> Self {
+        Self { table: HashTable::new(), seed: RandomState::default() }
+    }
+}
+
+impl<K: Value, V> Keyed<K, V> {
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, key: K::Ref<'_>) -> Option<&mut V> {
+        let hash = hash::<K>(&self.seed, key);
+        self.table.find_mut(hash, |(held, _)| K::same(held.lend(), key)).map(|(_, value)| value)
+    }
+
+    /// The key must be new.
+    pub fn insert(&mut self, key: K::Ref<'_>, value: V) -> &mut V {
+        let rehash = |(held, _): &(K, V)| hash::<K>(&self.seed, held.lend());
+        let entry =
+            self.table.insert_unique(hash::<K>(&self.seed, key), (K::own(key), value), rehash);
+        &mut entry.into_mut().1
+    }
+
+    /// A table that has lost most of its entries gives their memory back.
+    pub fn remove(&mut self, key: K::Ref<'_>) -> Option<V> {
+        let hash_of_key = hash::<K>(&self.seed, key);
+        let entry = self.table.find_entry(hash_of_key, |(held, _)| K::same(held.lend(), key));
+        let ((_, value), _) = entry.ok()?.remove();
+        if self.table.num_buckets() > 64 && self.table.len() * 8 < self.table.num_buckets() {
+            let rehash = |(held, _): &(K, V)| hash::<K>(&self.seed, held.lend());
+            self.table.shrink_to(self.table.len() * 2, rehash);
+        }
+        Some(value)
+    }
+}
