@@ -1,1 +1,58 @@
-//! Flink's streaming SQL as a Rust library.
+//! Flink's streaming SQL as a Rust library: tables are your structs, `cargo check` checks the
+//! query, and what runs is compiled Rust on any async executor.
+//!
+//! ```
+//! use futures::TryStreamExt;
+//! use typed_table::prelude::*;
+//!
+//! #[derive(Table)]
+//! struct Purchase {
+//!     name: String,
+//!     price: i64,
+//! }
+//!
+//! # futures::executor::block_on(async {
+//! let incoming = [("Ann", 12), ("Bo", 3), ("Ann", 18)]
+//!     .map(|(name, price)| Purchase { name: name.into(), price });
+//! let query = sql!(
+//!     "SELECT name, SUM(price) AS total FROM purchases WHERE price >= :floor GROUP BY name",
+//!     purchases: Purchase = incoming,
+//!     floor: i64 = 10,
+//! );
+//! let changes: Vec<String> = query.changelog().map_ok(|change| change.to_string()).try_collect().await?;
+//! assert_eq!(changes, ["+I[Ann, 12]", "-U[Ann, 12]", "+U[Ann, 30]"]);
+//! # Ok::<(), typed_table::Error>(()) }).unwrap();
+//! ```
+//!
+//! Start with [`Table`](macro@Table) for the tables, [`sql!`] for the query, and [`Query`] for its
+//! result.
+
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+mod macros;
+
+pub use table_connectors::CsvFile;
+pub use table_core::table::Table;
+pub use table_core::{BridgeError, Change, ChangeKind, Column, DataType, Field, Schema, TypeKind};
+#[doc = include_str!("derive.md")]
+pub use table_macros::Table;
+pub use table_runtime::output::{Changelog, Rows};
+pub use table_runtime::plan::{AppendOnly, Plan};
+pub use table_runtime::{
+    Error, ErrorKind, Job, Loss, LossKind, Program, Query, Result, Summary, Task,
+};
+
+/// The Rust types of the SQL types that the standard library lacks, as a result row holds them.
+pub mod value {
+    pub use table_core::{
+        Date, Decimal, IntervalMillis, IntervalMonths, Map, Record, Time, Timestamp, TimestampLtz,
+    };
+}
+
+/// What nearly every program needs: `use typed_table::prelude::*;`.
+pub mod prelude {
+    pub use crate::{AppendOnly, Change, ChangeKind, CsvFile, Plan, Query, Table, sql, sql_file};
+}

@@ -12,6 +12,15 @@ pub trait Table {
     fn schema() -> Schema;
 }
 
+/// A type that tells `#[derive(Table)]` its SQL type, because it has the derive itself.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no SQL type",
+    label = "no column can be made of this",
+    note = "leave the field out with `#[table(skip)]`, or put `#[derive(Table)]` on `{Self}`",
+    note = "for an alias of a type that has one, name it: `#[table(sql_type = \"BIGINT\")]`"
+)]
+pub trait HasSqlType {}
+
 /// Proves that the schema which a query was planned with is the schema of this very type.
 #[diagnostic::on_unimplemented(
     message = "the query was checked against another table than `{Self}`",
@@ -23,14 +32,16 @@ pub trait HasSchema<const HASH: u64> {}
 /// Reads the table's column number `INDEX` as the SQL value `S`.
 pub trait ReadColumn<const INDEX: usize, S: Value> {
     /// The column's value, borrowed where it can be.
-    fn read(&self) -> Result<impl Lend<Value = S>, ColumnError>;
+    fn read(&self) -> ColumnResult<impl Lend<Value = S>>;
 }
 
 /// Builds a struct from the row `R`.
 pub trait FromRow<'a, R: Value>: Sized {
     /// The struct, which may borrow from the row.
-    fn from_row(row: R::Ref<'a>) -> Result<Self, ColumnError>;
+    fn from_row(row: R::Ref<'a>) -> ColumnResult<Self>;
 }
+
+pub type ColumnResult<T> = Result<T, ColumnError>;
 
 /// A value that could not cross the bridge of this column.
 #[derive(Debug)]
@@ -43,9 +54,11 @@ pub struct ColumnError {
 
 /// Names the column in the result of a bridge.
 #[inline]
-pub fn in_column<T>(
-    column: &'static str,
-    result: Result<T, BridgeError>,
-) -> Result<T, ColumnError> {
+pub fn in_column<T>(column: &'static str, result: Result<T, BridgeError>) -> ColumnResult<T> {
     result.map_err(|error| ColumnError { column, error })
 }
+
+// Generated code calls these for their bounds alone.
+pub const fn require_table<T: Table>() {}
+pub const fn require_sql_type<T: HasSqlType>() {}
+pub const fn require_schema<T: HasSchema<HASH>, const HASH: u64>() {}

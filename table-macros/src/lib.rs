@@ -1,1 +1,65 @@
-//! The procedural macros of typed-table.
+//! The procedural macros of typed-table: tokens in, plan out, plan to tokens. Use them through the
+//! `typed-table` crate.
+
+mod derive;
+mod generate;
+mod hand_over;
+mod query;
+mod shape;
+mod spell;
+
+use proc_macro::TokenStream;
+
+/// Documented on its re-export in `typed-table`.
+#[proc_macro_derive(Table, attributes(table))]
+pub fn derive_table(input: TokenStream) -> TokenStream {
+    derive::begin(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// The last hop of a derive whose fields are of other derived types.
+#[proc_macro]
+pub fn finish_derive(input: TokenStream) -> TokenStream {
+    derive::finish(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// The first hop of `sql!` and `sql_file!`: asks each table for its schema.
+#[proc_macro]
+pub fn begin_query(input: TokenStream) -> TokenStream {
+    query::begin(input.into()).unwrap_or_else(errors_as_expression).into()
+}
+
+/// The last hop of `sql!` and `sql_file!`: has every schema, and runs the planner.
+#[proc_macro]
+pub fn finish_query(input: TokenStream) -> TokenStream {
+    query::finish(input.into()).unwrap_or_else(errors_as_expression).into()
+}
+
+/// The last error is the block's value, whose type then causes no further errors.
+fn errors_as_expression(errors: syn::Error) -> proc_macro2::TokenStream {
+    let errors = errors.into_iter().map(|error| {
+        let message = error.to_string();
+        let (first, last) = error_ends(error);
+        let name = quote::quote_spanned!(first=> ::core::compile_error!);
+        quote::quote_spanned!(last=> #name(#message))
+    });
+    quote::quote!({ #(#errors);* })
+}
+
+/// A stable compiler cannot join spans, so an error underlines a range by its two ends.
+fn error_ends(error: syn::Error) -> (proc_macro2::Span, proc_macro2::Span) {
+    let spans: Vec<_> = error.to_compile_error().into_iter().map(|token| token.span()).collect();
+    (spans[0], spans[spans.len() - 1])
+}
+
+/// Runs every check, so that independent mistakes are reported together.
+fn all<T>(results: impl IntoIterator<Item = syn::Result<T>>) -> syn::Result<Vec<T>> {
+    let (mut values, mut errors) = (Vec::new(), None::<syn::Error>);
+    for result in results {
+        match (result, &mut errors) {
+            (Ok(value), _) => values.push(value),
+            (Err(error), Some(errors)) => errors.combine(error),
+            (Err(error), None) => errors = Some(error),
+        }
+    }
+    errors.map_or(Ok(values), Err)
+}

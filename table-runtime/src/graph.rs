@@ -74,3 +74,18 @@ pub trait Sink {
         Poll::Ready(Ok(()))
     }
 }
+
+/// Flushes all the sinks side by side, so that a slow one does not hold back the others' output.
+pub fn flush_all(
+    sinks: &mut [&mut dyn Sink],
+    cx: &mut Context<'_>,
+    occasion: Flush,
+) -> Poll<Result<()>> {
+    let mut outcome = Poll::Ready(Ok(()));
+    for sink in sinks {
+        if sink.poll_flush(cx, occasion)?.is_pending() {
+            outcome = Poll::Pending;
+        }
+    }
+    outcome
+}

@@ -5,7 +5,7 @@ use std::task::{Context, Poll, ready};
 
 use crate::driver::{Inputs, Running};
 use crate::graph::Graph;
-use crate::output::Nowhere;
+use crate::output::{Nowhere, Output, TablePrinter};
 use crate::plan::Bound;
 use crate::{Job, Result, Summary, Task};
 
@@ -23,13 +23,32 @@ impl Program {
     }
 
     #[doc(hidden)]
-    pub fn with_job<G, I>(mut self, graph: Result<G>, inputs: I) -> Self
+    pub fn with_job<G, I>(self, graph: Result<G>, inputs: I) -> Self
     where
         G: Graph<Output = ()>,
         I: Inputs<G> + Send + 'static,
     {
-        let plan = graph.map(|graph| Bound::<G, I>::new(graph, inputs));
-        self.jobs.push_back(Box::new(Running::new(plan, Nowhere)));
+        self.with(graph, inputs, Nowhere)
+    }
+
+    /// Adds a bare `SELECT`, which prints its result as a table.
+    #[doc(hidden)]
+    pub fn with_printed_job<G, I>(self, graph: Result<G>, inputs: I) -> Self
+    where
+        G: Graph,
+        I: Inputs<G> + Send + 'static,
+    {
+        self.with(graph, inputs, TablePrinter::new(&G::schema()))
+    }
+
+    fn with<G: Graph>(
+        mut self,
+        graph: Result<G>,
+        inputs: impl Inputs<G> + Send + 'static,
+        output: impl Output<G::Output> + Send + 'static,
+    ) -> Self {
+        let plan = graph.map(|graph| Bound::<G, _>::new(graph, inputs));
+        self.jobs.push_back(Box::new(Running::new(plan, output)));
         self.plans.push(G::EXPLAIN);
         self
     }

@@ -44,8 +44,18 @@ pub trait Feed<R: Value> {
 pub struct Scan {
     /// The table's name in SQL.
     pub table: &'static str,
-    /// How many columns the table's records have, whether read or not.
-    pub width: usize,
+    /// All the columns that the table's records have, whether read or not.
+    pub names: &'static [&'static str],
     /// The row's columns, each after its position in the record. The positions ascend.
     pub columns: Vec<(usize, Column)>,
+}
+
+impl Scan {
+    pub fn new(
+        table: &'static str,
+        names: &'static [&'static str],
+        columns: &[(usize, Column)],
+    ) -> Self {
+        Self { table, names, columns: columns.to_vec() }
+    }
 }

@@ -18,9 +18,15 @@ pub struct Stdout {
     backlog: String,
     writing: Option<Outcome<()>>,
     thread: Background,
+    is_standard_error: bool,
 }
 
 impl Stdout {
+    /// Writes to standard error instead.
+    pub fn error() -> Self {
+        Self { is_standard_error: true, ..Self::default() }
+    }
+
     /// The text that is still to be written. Add only whole lines.
     pub fn backlog(&mut self) -> &mut String {
         &mut self.backlog
@@ -37,7 +43,11 @@ impl Stdout {
                 return Poll::Ready(Ok(()));
             }
             let text = std::mem::take(&mut self.backlog);
+            let is_standard_error = self.is_standard_error;
             self.writing = Some(self.thread.run(move || {
+                if is_standard_error {
+                    return io::stderr().write_all(text.as_bytes());
+                }
                 let mut stdout = io::stdout().lock();
                 stdout.write_all(text.as_bytes())?;
                 stdout.flush()

@@ -36,6 +36,8 @@ pub enum LossKind {
     Damaged,
     /// The line of a file holds no values.
     Empty,
+    /// The line stands above a file's header, as a title does.
+    AboveHeader,
 }
 
 impl Summary {
@@ -115,6 +117,7 @@ impl fmt::Display for Loss {
             LossKind::NullInSink => {
                 write!(f, "{place} dropped {rows} row{s} with a NULL for a NOT NULL column")
             }
+            LossKind::AboveHeader => write!(f, "{place} has {rows} line{s} above the header"),
             LossKind::Damaged => write!(f, "{place} has {rows} damaged record{s}"),
             LossKind::Empty => write!(f, "{place} has {rows} empty row{s}, which gave no result"),
         }

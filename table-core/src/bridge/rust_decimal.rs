@@ -1,16 +1,31 @@
 //! `rust_decimal::Decimal` as `DECIMAL`. On the way in, it is rounded half up to the column's scale.
 
-use super::{BridgeError, FromSql, bridge, outside_decimal};
-use crate::Decimal;
+use std::fmt;
 
-bridge!(
-    [const P: u8, const S: u8] rust_decimal::Decimal as Decimal<P, S>,
-    |value| Decimal::<P, S>::from_scaled(value.mantissa(), value.scale() as i32)
-        .ok_or_else(|| outside_decimal(value, P, S)),
-    |value| without_loss(value.unscaled(), S.into()).ok_or_else(|| {
-        BridgeError::new(value, "has more digits than `rust_decimal::Decimal` holds")
-    })
-);
+use super::{BridgeError, FromSql, ToSql, outside_decimal};
+use crate::{Decimal, Lend};
+
+impl<const P: u8, const S: u8> ToSql<Decimal<P, S>> for rust_decimal::Decimal {
+    #[inline]
+    fn to_sql(&self) -> Result<impl Lend<Value = Decimal<P, S>>, BridgeError> {
+        Decimal::<P, S>::from_scaled(self.mantissa(), self.scale() as i32)
+            .ok_or_else(|| outside_decimal(self, P, S))
+    }
+
+    /// With its own scale, rather than the 18 digits of a bare `Decimal` column.
+    fn print_field(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+        write!(out, "{self}")
+    }
+}
+
+impl<const P: u8, const S: u8> FromSql<'_, Decimal<P, S>> for rust_decimal::Decimal {
+    #[inline]
+    fn from_sql(value: Decimal<P, S>) -> Result<Self, BridgeError> {
+        without_loss(value.unscaled(), S.into()).ok_or_else(|| {
+            BridgeError::new(value, "has more digits than `rust_decimal::Decimal` holds")
+        })
+    }
+}
 
 /// Keeps the scale if it can, and else gives up zeros at the end.
 #[inline]

@@ -95,7 +95,10 @@ impl Binder<'_> {
                 Some(field) => (assignable(field, &wanted, &table.name)?, field.span),
                 None if wanted.data_type.nullable => (Expr::null(TypeKind::Null), span),
                 None => {
-                    return Err(Diagnostic::new(span, format!("the column {wanted} needs a value")));
+                    return Err(Diagnostic::new(
+                        span,
+                        format!("the column {wanted} needs a value"),
+                    ));
                 }
             };
             let is_dropped =

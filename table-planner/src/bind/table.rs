@@ -59,9 +59,11 @@ impl Binder<'_> {
         let field = |name: &str, column| Field { table: None, name: name.to_owned(), column, span };
         let (mut scanned, mut stored, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
         for table_core::Field { name, data_type } in table.stored() {
-            // A record may have more digits of a second than its column.
+            // A Rust value may have more digits of a second than its column. So may a record, but
+            // Flink keeps those of a timestamp.
             let precise = match data_type.kind {
                 TypeKind::Time(_) => TypeKind::Time(9),
+                ref other if !matches!(table.origin, Origin::Rust(_)) => other.clone(),
                 TypeKind::Timestamp(_) => TypeKind::Timestamp(9),
                 TypeKind::TimestampLtz(_) => TypeKind::TimestampLtz(9),
                 ref other => other.clone(),

@@ -191,6 +191,11 @@ impl Kernel {
         self.options > 0 || self.failure == Failure::Caught
     }
 
+    /// Whether its error ends the function that calls it.
+    pub fn returns_early(&self) -> bool {
+        matches!(self.failure, Failure::Faults | Failure::Propagates)
+    }
+
     /// A call that cannot fail, and so needs no place.
     pub fn call<A: Into<Argument>>(
         self,

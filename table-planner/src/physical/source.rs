@@ -34,7 +34,7 @@ impl Lowering<'_> {
             });
             let scan = vec![
                 Setup::text(&read.table.name),
-                Setup::count(stored.len()),
+                Setup::Slice(stored.iter().map(|column| Setup::text(&column.name)).collect()),
                 Setup::Slice(described.collect()),
             ];
             let scan = Setup::Call("Scan::new", scan);

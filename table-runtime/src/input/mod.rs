@@ -6,9 +6,11 @@ mod values;
 
 pub use items::{Item, ViaIterator, ViaStream};
 pub use pick::{At, Pick};
+use table_core::{Lend, ToSql, Value};
 pub use values::Values;
 
 use crate::source::{Scan, Source};
+use crate::{Error, ErrorKind, Result};
 
 /// Something that gives rows of the table `T`, of which the query reads the columns `C`.
 ///
@@ -27,4 +29,12 @@ pub trait IntoSource<T, C: Pick<T>, Via> {
 /// Turns the value of a binding into a source.
 pub fn bind<T, C: Pick<T>, Via, I: IntoSource<T, C, Via>>(input: I, scan: Scan) -> I::Source {
     input.into_source(scan)
+}
+
+/// Takes the value of a binding across its bridge.
+pub fn parameter<S: Value, T: ToSql<S>>(name: &'static str, value: &T) -> Result<S> {
+    value.to_sql().map(Lend::into_value).map_err(|error| {
+        Error::new(ErrorKind::Bridge, format!("parameter `{name}`: {error}"))
+            .with_value(error.value())
+    })
 }

@@ -1,0 +1,64 @@
+//! The two macros that take SQL. They only pass this crate's path on to the procedural ones.
+
+/// Checks SQL at compile time, and expands to the code that runs it.
+///
+/// ```text
+/// sql!("SQL" [=> ResultStruct] [, name: Type = value]…)
+/// ```
+///
+/// A binding is a parameter if the SQL has `:name`, and else a table. A table's type is a struct
+/// with [`#[derive(Table)]`](macro@crate::Table). Its value is a `Stream`, an iterator, a `Vec` or
+/// a [`CsvFile`](crate::CsvFile); the items may be structs, references, `Box`, `Rc` or `Arc`, or a
+/// `Result` of any of these.
+///
+/// SQL whose only job is one `SELECT` gives a [`Query`](crate::Query). A script with `INSERT`s
+/// gives a [`Program`](crate::Program).
+///
+/// A result row is a struct with a field for each column. With `=> MyStruct` it is your own, whose
+/// fields are matched by name. That is also how a query leaves the function that wrote it:
+///
+/// ```
+/// use typed_table::prelude::*;
+///
+/// #[derive(Table)]
+/// struct Reading {
+///     sensor: String,
+///     celsius: f64,
+/// }
+///
+/// #[derive(Table)]
+/// struct Alarm {
+///     sensor: String,
+/// }
+///
+/// fn alarms(readings: Vec<Reading>, limit: f64) -> Query<impl Plan<Row = Alarm> + AppendOnly> {
+///     sql!(
+///         "SELECT sensor FROM readings WHERE celsius > :max" => Alarm,
+///         readings: Reading = readings,
+///         max: f64 = limit,
+///     )
+/// }
+///
+/// let readings = vec![Reading { sensor: "attic".into(), celsius: 41.5 }];
+/// let mut rows = futures::executor::block_on_stream(alarms(readings, 40.0).rows());
+/// assert_eq!(rows.next().unwrap()?.sensor, "attic");
+/// # Ok::<(), typed_table::Error>(())
+/// ```
+#[macro_export]
+macro_rules! sql {
+    ($($input:tt)*) => {
+        $crate::__private::begin_query! { $crate inline $($input)* }
+    };
+}
+
+/// As [`sql!`], for a script in a file. The path is relative to the calling file, as in
+/// `include_str!`.
+///
+/// It gives a [`Program`](crate::Program), in which a bare `SELECT` prints its table. Only with
+/// `=> MyStruct` does it give a [`Query`](crate::Query).
+#[macro_export]
+macro_rules! sql_file {
+    ($($input:tt)*) => {
+        $crate::__private::begin_query! { $crate file $($input)* }
+    };
+}

@@ -1,0 +1,96 @@
+//! Finds a CSV file's header and separator, and matches its columns to the table's.
+
+use table_runtime::source::Scan;
+use table_runtime::{Error, ErrorKind, Result, excerpt};
+
+use super::split::{Dialect, Fields};
+
+/// A title or notes may take this many lines above the header.
+const SEARCHED_LINES: usize = 50;
+
+pub struct Header {
+    pub dialect: Dialect,
+    pub names: Vec<String>,
+    /// For each column that the query reads, its field.
+    pub positions: Vec<usize>,
+    /// The bytes and the lines up to and with the header.
+    pub extent: (usize, u64),
+    /// How many lines with text stand above it.
+    pub lines_above: u64,
+}
+
+/// The header is the first line that names the most of the table's columns.
+pub fn find(text: &str, dialects: &[Dialect], scan: &Scan) -> Result<Header> {
+    let wanted: Vec<String> = scan.names.iter().map(|name| plain(name)).collect();
+    let (mut best, mut best_score) = (None, (0, 0));
+    let (mut fields, mut start, mut lines_above) = (Fields::default(), 0, 0);
+    for line in 0..SEARCHED_LINES as u64 {
+        let rest = &text[start..];
+        for &dialect in dialects {
+            let Some(extent) = fields.split(rest, dialect) else { continue };
+            let names: Vec<String> = fields.iter(rest).map(|name| name.trim().to_owned()).collect();
+            let matches = wanted
+                .iter()
+                .filter(|wanted| names.iter().any(|name| plain(name) == **wanted))
+                .count();
+            // A title can be a column's name, and a line with one name fits any separator.
+            let score = (matches, usize::from(names.len() > 1));
+            if best.is_none() || (matches > 0 && score > best_score) {
+                let extent = (start + extent.bytes, line + extent.lines);
+                (best, best_score) = (
+                    Some(Header { dialect, names, positions: Vec::new(), extent, lines_above }),
+                    score,
+                );
+            }
+        }
+        let end = rest.find(['\n', '\r']).unwrap_or(rest.len());
+        lines_above += u64::from(rest[..end].contains(char::is_alphanumeric));
+        start += end + crate::format::lines::line_end_length(&rest.as_bytes()[end..]);
+        if best_score.0 == wanted.len() {
+            break;
+        }
+    }
+    let mut header = best.filter(|_| best_score.0 > 0).ok_or_else(|| {
+        let first = excerpt(text.lines().next().unwrap_or_default());
+        data(format!(
+            "no header names a column of `{}`, such as `{}`; the first line is {first}",
+            scan.table, scan.names[0]
+        ))
+    })?;
+    header.positions = scan
+        .columns
+        .iter()
+        .map(|(_, column)| position(column.name(), &header.names))
+        .collect::<Result<_>>()?;
+    Ok(header)
+}
+
+fn position(column: &str, names: &[String]) -> Result<usize> {
+    let found = |matches: &dyn Fn(&str) -> bool| {
+        (0..names.len()).filter(|&at| matches(&names[at])).collect::<Vec<_>>()
+    };
+    let exact = found(&|name| name == column);
+    let cause = match if exact.is_empty() {
+        found(&|name| plain(name) == plain(column))
+    } else {
+        exact
+    }[..]
+    {
+        [only] => return Ok(only),
+        [] => format!("the header has no such column; it has {}", excerpt(&names.join(", "))),
+        _ => "the header has two columns of this name".to_owned(),
+    };
+    Err(data(cause).with_column(column))
+}
+
+/// `Dep Delay` is `dep_delay`.
+fn plain(name: &str) -> String {
+    name.chars()
+        .filter(|c| !c.is_whitespace() && !"_-\u{feff}".contains(*c))
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+fn data(cause: String) -> Error {
+    Error::new(ErrorKind::Data, cause)
+}

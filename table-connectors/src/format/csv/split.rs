@@ -1,0 +1,143 @@
+//! Splits CSV records into fields.
+//!
+//! The `csv` crate cannot read Flink's dialect: it has no escapes outside quotes, drops empty
+//! lines, and takes a quote that is never closed, or text after one that is, without an error.
+
+use std::ops::Range;
+
+use crate::format::lines::line_end_length;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Dialect {
+    pub delimiter: u8,
+    pub quote: Option<u8>,
+    pub escape: Option<u8>,
+}
+
+/// The fields of one record.
+#[derive(Default)]
+pub struct Fields {
+    ranges: Vec<Range<usize>>,
+    /// If the record has quotes or escapes, the ranges are of this text, and else of the record.
+    unquoted: Option<String>,
+    spare: String,
+}
+
+/// How much of the text a record takes.
+pub struct Extent {
+    pub bytes: usize,
+    pub lines: u64,
+    pub fault: Option<&'static str>,
+}
+
+impl Fields {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.ranges.len()
+    }
+
+    /// `record` is the text that was last split.
+    #[inline(always)]
+    pub fn get<'a>(&'a self, record: &'a str, index: usize) -> Option<&'a str> {
+        self.unquoted.as_deref().unwrap_or(record).get(self.ranges.get(index)?.clone())
+    }
+
+    pub fn iter<'a>(&'a self, record: &'a str) -> impl Iterator<Item = &'a str> {
+        (0..self.len()).filter_map(|index| self.get(record, index))
+    }
+
+    /// Splits the first record of `text`. `None` if its quote is still open where the text ends.
+    #[inline]
+    pub fn split(&mut self, text: &str, dialect: Dialect) -> Option<Extent> {
+        let bytes = text.as_bytes();
+        self.ranges.clear();
+        if let Some(unquoted) = self.unquoted.take() {
+            self.spare = unquoted;
+        }
+        let end = memchr::memchr3(b'\n', b'\r', dialect.quote.unwrap_or(b'\n'), bytes)
+            .unwrap_or(bytes.len());
+        let line_end = line_end_length(&bytes[end..]);
+        if (line_end == 0 && end < bytes.len())
+            || dialect.escape.is_some_and(|escape| bytes[..end].contains(&escape))
+        {
+            return self.split_quoted(text, dialect);
+        }
+        let mut start = 0;
+        for delimiter in memchr::memchr_iter(dialect.delimiter, &bytes[..end]) {
+            self.ranges.push(start..delimiter);
+            start = delimiter + 1;
+        }
+        self.ranges.push(start..end);
+        Some(Extent { bytes: end + line_end, lines: 1, fault: None })
+    }
+
+    fn split_quoted(&mut self, text: &str, dialect: Dialect) -> Option<Extent> {
+        let out = self.unquoted.insert(std::mem::take(&mut self.spare));
+        out.clear();
+        let (mut rest, mut fault) = (text, None);
+        let ends_field = |byte: u8| byte == dialect.delimiter || byte == b'\n' || byte == b'\r';
+        loop {
+            let start = out.len();
+            if let Some(quote) =
+                dialect.quote.filter(|quote| rest.as_bytes().first() == Some(quote))
+            {
+                loop {
+                    rest = copy_until(&rest[1..], |byte| byte == quote, dialect.escape, out)
+                        .get(1..)?;
+                    if rest.as_bytes().first() != Some(&quote) {
+                        break;
+                    }
+                    out.push(quote.into());
+                }
+                let (stray, after) =
+                    rest.split_at(rest.bytes().position(ends_field).unwrap_or(rest.len()));
+                if !stray.trim_ascii().is_empty() {
+                    fault =
+                        Some("text follows a closing quote; a quote inside quotes must be doubled");
+                }
+                rest = after;
+            } else {
+                rest = copy_until(rest, ends_field, dialect.escape, out);
+            }
+            self.ranges.push(start..out.len());
+            if rest.as_bytes().first() != Some(&dialect.delimiter) {
+                let record = &text[..text.len() - rest.len()];
+                let lines =
+                    1 + record.matches(['\n', '\r']).count() - record.matches("\r\n").count();
+                let lines = lines as u64;
+                return Some(Extent {
+                    bytes: record.len() + line_end_length(rest.as_bytes()),
+                    lines,
+                    fault,
+                });
+            }
+            rest = &rest[1..];
+        }
+    }
+}
+
+/// Copies `text` without its escapes, up to the first byte that `stops`. Returns the rest.
+fn copy_until<'a>(
+    mut text: &'a str,
+    stops: impl Fn(u8) -> bool,
+    escape: Option<u8>,
+    out: &mut String,
+) -> &'a str {
+    loop {
+        let end =
+            text.bytes().position(|byte| stops(byte) || Some(byte) == escape).unwrap_or(text.len());
+        out.push_str(&text[..end]);
+        if text.as_bytes().get(end).is_none_or(|byte| stops(*byte)) {
+            return &text[end..];
+        }
+        let mut after = text[end + 1..].chars();
+        out.extend(after.next().map(|escaped| match escaped {
+            '0' => '\0',
+            'n' => '\n',
+            'r' => '\r',
+            't' => '\t',
+            other => other,
+        }));
+        text = after.as_str();
+    }
+}

@@ -1,0 +1,71 @@
+//! Splits JSON into the texts of its parts, which are then read by their SQL types. A number thus
+//! keeps all its digits, and a value that no column wants is only checked.
+
+use std::fmt;
+
+use serde_core::de::{DeserializeSeed, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+pub fn elements(array: &str) -> serde_json::Result<Vec<&str>> {
+    let elements: Vec<&RawValue> = serde_json::from_str(array)?;
+    Ok(elements.into_iter().map(RawValue::get).collect())
+}
+
+/// Calls `visit` with each key of an object, and its value as it is written.
+#[inline]
+pub fn members<'a>(
+    object: &'a str,
+    mut visit: impl FnMut(&str, &'a str),
+) -> serde_json::Result<()> {
+    let mut key = String::new();
+    raw_members(object, |raw_key, value| {
+        visit(string(raw_key, &mut key).unwrap_or_default(), value)
+    })
+}
+
+/// As [`members`], with the keys as they are written too.
+#[inline]
+pub fn raw_members<'a>(
+    object: &'a str,
+    visit: impl FnMut(&'a str, &'a str),
+) -> serde_json::Result<()> {
+    let mut deserializer = serde_json::Deserializer::from_str(object);
+    Members(visit).deserialize(&mut deserializer)?;
+    deserializer.end()
+}
+
+/// The value of a JSON string. `scratch` holds it if it has escapes.
+#[inline]
+pub fn string<'a>(json: &'a str, scratch: &'a mut String) -> Option<&'a str> {
+    let inner = json.strip_prefix('"')?.strip_suffix('"')?;
+    if !inner.as_bytes().contains(&b'\\') {
+        return Some(inner);
+    }
+    *scratch = serde_json::from_str(json).ok()?;
+    Some(scratch)
+}
+
+struct Members<F>(F);
+
+impl<'a, F: FnMut(&'a str, &'a str)> DeserializeSeed<'a> for Members<F> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_map(self)
+    }
+}
+
+impl<'a, F: FnMut(&'a str, &'a str)> Visitor<'a> for Members<F> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> Result<(), M::Error> {
+        while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+            (self.0)(key.get(), value.get());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,167 @@
+//! A physical plan as Rust items. They stand in a module of their own, which imports the facade's
+//! hidden module and sees nothing of the user's.
+
+mod calc;
+mod call;
+mod expr;
+mod literal;
+mod names;
+mod result;
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use table_planner::bindings::Bindings;
+use table_planner::physical::{Component, Edge, InputOrigin, Job, NodeKind, Side};
+use table_planner::source::Source;
+
+use crate::spell::{Speller, row};
+
+/// The function that makes the source of a job's input, or the `Scan` for its binding.
+pub fn input_function(port: usize) -> Ident {
+    format_ident!("input_{port}")
+}
+
+pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
+    let speller = Speller::default();
+    let parameters: Vec<Ident> =
+        bindings.parameters.iter().map(|parameter| names::parameter(&parameter.name)).collect();
+    let parameter_types =
+        bindings.parameters.iter().map(|parameter| speller.owned(&parameter.data_type));
+    let fields: Vec<Ident> = job
+        .nodes
+        .iter()
+        .enumerate()
+        .map(|(index, node)| format_ident!("{}_{}", node.name, index + 1))
+        .collect();
+    let (mut items, mut types, mut values) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut operators, mut sinks) = (Vec::new(), Vec::new());
+    for (node, field) in job.nodes.iter().zip(&fields) {
+        let (ty, value) = match &node.kind {
+            NodeKind::Calc(calc) => {
+                let name = names::type_name(field);
+                let (item, value) = calc::operator(&name, calc, source);
+                items.push(item);
+                (quote!(#name), value)
+            }
+            NodeKind::Operator(made) | NodeKind::Sink(made) => {
+                if node.next.is_some() { &mut operators } else { &mut sinks }.push(field);
+                component(made)
+            }
+        };
+        types.push(ty);
+        values.push(value);
+    }
+    let ports = job.inputs.iter().enumerate().map(|(index, _)| port(job, index, &fields));
+    let explain = job.explain.trim_end();
+    let (output, schema, rows) = match &job.result {
+        Some(rows) => {
+            let output = row(rows.columns.iter().map(|column| speller.owned(&column.data_type)));
+            let schema = speller
+                .schema(rows.columns.iter().map(|c| (c.name.as_str(), &c.data_type, c.is_rowtime)));
+            (
+                output,
+                Some(quote!(fn schema() -> Schema { #schema })),
+                result::items(rows, source, bindings),
+            )
+        }
+        None => (quote!(()), None, quote!()),
+    };
+    let report = (!operators.is_empty()).then(
+        || quote!(fn report(&self, summary: &mut Summary) { #(self.#operators.report(summary);)* }),
+    );
+    let flush = (!sinks.is_empty()).then(|| {
+        quote! {
+            fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
+                flush_all(&mut [#(&mut self.#sinks),*], cx, occasion)
+            }
+        }
+    });
+    quote! {
+        #rows
+        #(#items)*
+
+        pub struct Pipeline { #(#fields: #types),* }
+
+        impl Pipeline {
+            pub fn new(#(#parameters: Result<#parameter_types>),*) -> Result<Self> {
+                #(let #parameters = #parameters?;)*
+                Ok(Self { #(#fields: #values),* })
+            }
+        }
+
+        impl Graph for Pipeline {
+            type Output = #output;
+            const EXPLAIN: &'static str = #explain;
+            #schema
+            #report
+            #flush
+        }
+
+        #(#ports)*
+    }
+}
+
+/// A component's type, and the expression that makes it.
+fn component(
+    Component { rust_type, constructor, arguments }: &Component,
+) -> (TokenStream, TokenStream) {
+    let speller = Speller::default();
+    let (constructor, arguments) =
+        (format_ident!("{constructor}"), arguments.iter().map(|a| speller.setup(a)));
+    let ty = speller.rust_type(rust_type);
+    let name = match rust_type {
+        table_planner::rust::RustType::Named(path, _) => speller.path(path),
+        _ => quote!(<#ty>),
+    };
+    (ty, quote!(#name::#constructor(#(#arguments),*)))
+}
+
+fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
+    let (speller, input, function) =
+        (Speller::default(), &job.inputs[index], input_function(index));
+    let (columns, (made_type, made)) = match &input.origin {
+        InputOrigin::Binding { columns, scan, .. } => {
+            (speller.rust_type(columns), (quote!(Scan), speller.setup(scan)))
+        }
+        InputOrigin::Source(source) => (quote!(()), component(source)),
+    };
+    let watermark = input.watermark.map(|node| &fields[node]).map(|field| {
+        quote! {
+            #[inline]
+            fn watermark(&self) -> Option<Watermark> { Some(self.#field.current()) }
+        }
+    });
+    let (row, index) = (speller.rust_type(&input.row), Literal::usize_unsuffixed(index));
+    let deliveries = input.readers.iter().map(|edge| receiver(job, *edge, fields));
+    let output = if job.result.is_some() { quote!(output) } else { quote!(_) };
+    quote! {
+        pub fn #function() -> #made_type { #made }
+
+        impl Port<#index> for Pipeline {
+            type Row = #row;
+            type Columns = #columns;
+            #watermark
+            #[inline]
+            fn accept(&mut self, message: impl Message<Self::Row>, #output: &mut impl Receiver<Self::Output>) -> Result<()> {
+                #(message.deliver(#deliveries)?;)*
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Everything from this edge on, as one `Receiver`.
+fn receiver(job: &Job, edge: Edge, fields: &[Ident]) -> TokenStream {
+    let Edge::Node(index, side) = edge else { return quote!(&mut *output) };
+    let field = &fields[index];
+    let Some(next) = job.nodes[index].next.map(|next| receiver(job, next, fields)) else {
+        return quote!(&mut self.#field);
+    };
+    match side {
+        Side::Only => quote!(self.#field.then(#next)),
+        Side::Numbered(number) => {
+            let number = Literal::usize_unsuffixed(number);
+            quote!(self.#field.input(#number, #next))
+        }
+    }
+}

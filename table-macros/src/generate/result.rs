@@ -1,0 +1,97 @@
+//! The structs of a query's result, and the proof that it has `.rows()` or why not.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use table_planner::bindings::{Bindings, Wanted};
+use table_planner::physical::ResultRows;
+use table_planner::source::Source;
+
+use super::names::Names;
+use crate::spell::{Speller, is_copy, row};
+
+pub fn items(rows: &ResultRows, source: &Source, bindings: &Bindings) -> TokenStream {
+    let append_only = append_only(rows, source);
+    if !matches!(bindings.wanted, Wanted::Either) {
+        return append_only;
+    }
+    let owned = row_struct(rows, &format_ident!("Row"), None);
+    if rows.columns.iter().all(|column| is_copy(&column.data_type.kind)) {
+        return quote!(#owned pub type Rows = Always<Row>; #append_only);
+    }
+    let lent = row_struct(rows, &format_ident!("LentRow"), Some(quote!('a)));
+    quote! {
+        #owned
+        #lent
+
+        pub struct Rows;
+
+        impl Shape<<Pipeline as Graph>::Output> for Rows {
+            type Row = Row;
+            type Lent<'a> = LentRow<'a>;
+        }
+
+        #append_only
+    }
+}
+
+/// With a lifetime, the struct borrows its strings.
+fn row_struct(rows: &ResultRows, name: &Ident, lifetime: Option<TokenStream>) -> TokenStream {
+    let (speller, mut names) = (Speller::default(), Names::default());
+    let fields: Vec<Ident> = rows.columns.iter().map(|column| names.field(&column.name)).collect();
+    let (mut types, mut values, mut borrowed) = (Vec::new(), Vec::new(), Vec::new());
+    for (column, field) in rows.columns.iter().zip(&fields) {
+        let (is_as_given, owned) = (
+            lifetime.is_some() || is_copy(&column.data_type.kind),
+            speller.owned(&column.data_type),
+        );
+        values.push(if is_as_given {
+            quote!(#field)
+        } else {
+            quote!(#field: <#owned>::own(#field))
+        });
+        borrowed.push(if is_as_given { quote!(self.#field) } else { quote!(self.#field.lend()) });
+        types.push(
+            lifetime
+                .as_ref()
+                .map_or(owned, |lifetime| speller.borrowed(&column.data_type, lifetime)),
+        );
+    }
+    let (pattern, borrowed, generics) =
+        (row(&fields), row(borrowed), lifetime.as_ref().map(|a| quote!(<#a>)));
+    let copy = lifetime.is_some().then(|| quote!(Copy,));
+    let is_snake_case = |field: &Ident| {
+        !field.to_string().contains(char::is_uppercase) && !field.to_string().contains("__")
+    };
+    let allow = (!fields.iter().all(is_snake_case)).then(|| quote!(#[allow(non_snake_case)]));
+    quote! {
+        #[derive(Debug, Clone, #copy PartialEq)]
+        #allow
+        pub struct #name #generics { #(pub #fields: #types),* }
+
+        impl<'a> FromRow<'a, <Pipeline as Graph>::Output> for #name #generics {
+            #[inline]
+            #allow
+            fn from_row(#pattern: Ref<'a, <Pipeline as Graph>::Output>) -> ColumnResult<Self> {
+                Ok(Self { #(#values),* })
+            }
+        }
+
+        impl #generics PrintRow for #name #generics {
+            fn print_row(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+                <<Pipeline as Graph>::Output>::print(#borrowed, out)
+            }
+        }
+    }
+}
+
+/// The error for `.rows()` belongs to this query, so it is put on a trait of its own.
+fn append_only(rows: &ResultRows, source: &Source) -> TokenStream {
+    let Some(reason) = &rows.updates else { return quote!(impl AppendOnly for Pipeline {}) };
+    let message = source.render(reason).replace('{', "{{").replace('}', "}}");
+    quote! {
+        #[diagnostic::on_unimplemented(message = #message, label = "this needs rows that never change")]
+        pub trait OnlyAddsRows {}
+
+        impl<Proof: OnlyAddsRows> AppendOnly<Proof> for Pipeline {}
+    }
+}

@@ -1,0 +1,175 @@
+//! The Rust tokens for the types and values that a plan names.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote};
+use table_core::{DataType, TypeKind};
+use table_planner::rust::{RustType, Setup, nest};
+
+/// Spells paths from the facade's hidden module.
+#[derive(Clone, Default)]
+pub struct Speller {
+    /// Empty where all of that module is imported.
+    prefix: TokenStream,
+}
+
+impl Speller {
+    pub fn from(private: &TokenStream) -> Self {
+        Self { prefix: quote!(#private::) }
+    }
+
+    pub fn path(&self, path: &str) -> TokenStream {
+        let prefix = &self.prefix;
+        let segments =
+            path.split("::").map(|name| syn::Ident::new(name, proc_macro2::Span::call_site()));
+        quote!(#prefix #(#segments)::*)
+    }
+
+    fn generic(&self, path: &str, arguments: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+        let (path, arguments) = (self.path(path), arguments.into_iter().collect::<Vec<_>>());
+        if arguments.is_empty() { path } else { quote!(#path<#(#arguments),*>) }
+    }
+
+    pub fn rust_type(&self, ty: &RustType) -> TokenStream {
+        match ty {
+            RustType::Named(path, arguments) => {
+                self.generic(path, arguments.iter().map(|ty| self.rust_type(ty)))
+            }
+            RustType::Value(data_type) => self.owned(data_type),
+            RustType::Tuple(items) => {
+                tuple(items.iter().map(|item| self.rust_type(item)).collect())
+            }
+            RustType::Number(number) => Literal::u64_unsuffixed(*number).into_token_stream(),
+        }
+    }
+
+    /// The type that holds a SQL value.
+    pub fn owned(&self, data_type: &DataType) -> TokenStream {
+        let plain = match &data_type.kind {
+            TypeKind::Null | TypeKind::Boolean => quote!(bool),
+            TypeKind::TinyInt => quote!(i8),
+            TypeKind::SmallInt => quote!(i16),
+            TypeKind::Int => quote!(i32),
+            TypeKind::BigInt => quote!(i64),
+            TypeKind::Float => quote!(f32),
+            TypeKind::Double => quote!(f64),
+            TypeKind::Decimal { precision, scale } => self.generic(
+                "Decimal",
+                [precision, scale].map(|n| Literal::u8_unsuffixed(*n).into_token_stream()),
+            ),
+            TypeKind::Date => self.path("Date"),
+            TypeKind::Time(_) => self.path("Time"),
+            TypeKind::Timestamp(_) => self.path("Timestamp"),
+            TypeKind::TimestampLtz(_) => self.path("TimestampLtz"),
+            TypeKind::IntervalMonths => self.path("IntervalMonths"),
+            TypeKind::IntervalMillis => self.path("IntervalMillis"),
+            TypeKind::Array(element) => self.generic("Vec", [self.owned(element)]),
+            TypeKind::Map(key, value) => self.generic("Map", [self.owned(key), self.owned(value)]),
+            TypeKind::Row(fields) => self
+                .generic("Record", [row(fields.iter().map(|field| self.owned(&field.data_type)))]),
+            kind if kind.is_binary() => self.generic("Vec", [quote!(u8)]),
+            _ => self.path("String"),
+        };
+        if data_type.nullable { self.generic("Option", [plain]) } else { plain }
+    }
+
+    /// The type that a SQL value is passed as. `lifetime` may be empty.
+    pub fn borrowed(&self, data_type: &DataType, lifetime: &TokenStream) -> TokenStream {
+        let owned = || self.owned(&data_type.kind.clone().not_null());
+        let plain = match &data_type.kind {
+            TypeKind::Array(element) => {
+                let element = self.owned(element);
+                quote!(&#lifetime [#element])
+            }
+            TypeKind::Map(..) => [quote!(&#lifetime), owned()].into_iter().collect(),
+            TypeKind::Row(fields) => self.generic(
+                "Record",
+                [row(fields.iter().map(|field| self.borrowed(&field.data_type, lifetime)))],
+            ),
+            kind if kind.is_text() => quote!(&#lifetime str),
+            kind if kind.is_binary() => quote!(&#lifetime [u8]),
+            _ => owned(),
+        };
+        if data_type.nullable { self.generic("Option", [plain]) } else { plain }
+    }
+
+    pub fn setup(&self, setup: &Setup) -> TokenStream {
+        let each = |items: &[Setup]| items.iter().map(|item| self.setup(item)).collect::<Vec<_>>();
+        match setup {
+            Setup::Integer(number) => Literal::i64_unsuffixed(*number).into_token_stream(),
+            Setup::Boolean(flag) => quote!(#flag),
+            Setup::Text(text) => quote!(#text),
+            Setup::Path(path) => self.path(path),
+            Setup::Call(path, arguments) => {
+                let (path, arguments) = (self.path(path), each(arguments));
+                quote!(#path(#(#arguments),*))
+            }
+            Setup::Tuple(items) => tuple(each(items)),
+            Setup::Slice(items) => {
+                let items = each(items);
+                quote!(&[#(#items),*])
+            }
+            Setup::DataType(data_type) => self.data_type(data_type),
+        }
+    }
+
+    /// An expression that makes this `DataType`.
+    fn data_type(&self, data_type: &DataType) -> TokenStream {
+        let (kind, field) = (self.path("TypeKind"), self.path("Field"));
+        let kind = match &data_type.kind {
+            TypeKind::VarChar(TypeKind::MAX_LENGTH) => quote!(#kind::STRING),
+            TypeKind::Array(element) => {
+                let element = self.data_type(element);
+                quote!(#kind::Array(#element.into()))
+            }
+            TypeKind::Map(key, value) => {
+                let (key, value) = (self.data_type(key), self.data_type(value));
+                quote!(#kind::Map(#key.into(), #value.into()))
+            }
+            TypeKind::Row(fields) => {
+                let names = fields.iter().map(|field| &field.name);
+                let types = fields.iter().map(|field| self.data_type(&field.data_type));
+                quote!(#kind::Row([#(#field { name: #names.into(), data_type: #types }),*].into()))
+            }
+            // The `Debug` of the other variants is the Rust that makes them.
+            other => {
+                let variant: TokenStream = format!("{other:?}").parse().unwrap_or_default();
+                quote!(#kind::#variant)
+            }
+        };
+        if data_type.nullable { quote!(#kind.nullable()) } else { quote!(#kind.not_null()) }
+    }
+
+    /// An expression that makes a `Schema` of names, types, and whether each is the event time.
+    pub fn schema<'a>(
+        &self,
+        columns: impl Iterator<Item = (&'a str, &'a DataType, bool)>,
+    ) -> TokenStream {
+        let (schema, column) = (self.path("Schema"), self.path("Column"));
+        let columns = columns.map(|(name, data_type, is_rowtime)| {
+            let (data_type, rowtime) =
+                (self.data_type(data_type), is_rowtime.then(|| quote!(.rowtime())));
+            quote!(#column::new(#name, #data_type) #rowtime)
+        });
+        quote!(#schema::new([#(#columns),*]))
+    }
+}
+
+/// Whether a value is passed as itself, with nothing borrowed.
+pub fn is_copy(kind: &TypeKind) -> bool {
+    match kind {
+        TypeKind::Row(fields) => fields.iter().all(|field| is_copy(&field.data_type.kind)),
+        _ => !(kind.is_text() || kind.is_binary() || kind.is_nested()),
+    }
+}
+
+pub fn tuple(items: Vec<TokenStream>) -> TokenStream {
+    match &items[..] {
+        [only] => quote!((#only,)),
+        _ => quote!((#(#items),*)),
+    }
+}
+
+/// A tuple of any width, as a type, a pattern or a value.
+pub fn row(items: impl IntoIterator<Item = impl ToTokens>) -> TokenStream {
+    nest(items.into_iter().map(ToTokens::into_token_stream).collect(), tuple)
+}
