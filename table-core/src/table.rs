@@ -58,6 +58,16 @@ pub fn in_column<T>(column: &'static str, result: Result<T, BridgeError>) -> Col
     result.map_err(|error| ColumnError { column, error })
 }
 
+/// A type whose derive has reported a mistake. That error stands in the place of `Mistake`, so the
+/// compiler says nothing more about a query that expands to a value of it.
+pub trait Broken {
+    type Mistake;
+}
+
+pub fn broken<T: Broken>() -> T::Mistake {
+    unreachable!("a crate with a broken table does not compile")
+}
+
 // Generated code calls these for their bounds alone.
 pub const fn require_table<T: Table>() {}
 pub const fn require_sql_type<T: HasSqlType>() {}

@@ -92,6 +92,15 @@ pub fn chain(types: &[Path], last: &TokenStream, input: &TokenStream) -> TokenSt
     quote!(#first! { #([#hops])* { #input } })
 }
 
+/// The first of the types that has had a mistake reported.
+pub fn first_broken<'a>(types: &'a [Path], hand_overs: &[HandOver]) -> Option<&'a Path> {
+    types
+        .iter()
+        .zip(hand_overs)
+        .find(|(_, its)| matches!(its, HandOver::Broken))
+        .map(|(path, _)| path)
+}
+
 fn macro_path(path: &Path) -> TokenStream {
     let mut path = path.clone();
     path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);

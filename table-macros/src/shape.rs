@@ -47,8 +47,21 @@ impl Shape {
             Type::Group(inner) => Self::of(&inner.elem),
             Type::Paren(inner) => Self::of(&inner.elem),
             Type::Reference(inner) => Self::of(&inner.elem),
+            Type::Slice(slice) => Self::list(&slice.elem),
+            Type::Array(array) => Self::list(&array.elem),
+            Type::Tuple(tuple) if !tuple.elems.is_empty() => {
+                Self::Tuple(tuple.elems.iter().map(Self::of).collect())
+            }
             Type::Path(path) if path.qself.is_none() => Self::of_path(&path.path),
             _ => Self::Unknown(ty.clone().into()),
+        }
+    }
+
+    fn list(element: &Type) -> Self {
+        if written(element) == "u8" {
+            Self::Known(TypeKind::BYTES)
+        } else {
+            Self::List(Self::of(element).into())
         }
     }
 
@@ -69,6 +82,10 @@ impl Shape {
         match (name.as_str(), &types[..], &arguments[..]) {
             ("Option", [inner], _) => Self::Optional(Self::of(inner).into()),
             ("Box" | "Rc" | "Arc" | "Cow", [inner], _) => Self::of(inner),
+            ("Vec" | "VecDeque" | "HashSet" | "BTreeSet", [element, ..], _) => Self::list(element),
+            ("HashMap" | "BTreeMap" | "Map", [key, value, ..], _) => {
+                Self::Map(Self::of(key).into(), Self::of(value).into())
+            }
             ("Decimal", _, [precision, scale]) => match (number(precision), number(scale)) {
                 (Some(precision), Some(scale)) => {
                     Self::Known(TypeKind::Decimal { precision, scale })

@@ -141,11 +141,14 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// Runs every check, so that independent mistakes are reported together.
 pub fn all<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    results.into_iter().fold(Ok(Vec::new()), |values, result| {
-        let (mut values, value) = both(values, result)?;
-        values.push(value);
-        Ok(values)
-    })
+    let mut values = Ok(Vec::new());
+    for result in results {
+        values = both(values, result).map(|(mut values, value)| {
+            values.push(value);
+            values
+        });
+    }
+    values
 }
 
 pub fn both<A, B>(first: Result<A>, second: Result<B>) -> Result<(A, B)> {

@@ -52,7 +52,7 @@ impl Setup {
         Self::Integer(count as i64)
     }
 
-    pub fn default() -> Self {
+    pub fn by_default() -> Self {
         Self::Call("Default::default", Vec::new())
     }
 

@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 use std::task::{Context, Poll};
 
-use table_core::table::FromRow;
-use table_core::{Schema, Value};
+use table_core::table::{ColumnResult, FromRow};
+use table_core::{Ref, Schema, Value};
 
-use crate::driver::{InputStatus, Inputs, Turn};
+use crate::driver::{InputStatus, Inputs, OutputOf, Turn};
 use crate::graph::Graph;
 use crate::output::Output;
 use crate::source::Pulled;
@@ -17,10 +17,16 @@ use crate::{Result, Summary};
 /// Name it to return a query from a function: `Query<impl Plan<Row = Total>>`.
 pub trait Plan: Execute {
     /// A row of the result, as the streams give it.
-    type Row: for<'a> FromRow<'a, <Self::Graph as Graph>::Output>;
+    type Row;
 
     /// A row of the result, as [`Query::for_each`](crate::Query::for_each) lends it.
-    type Lent<'a>: FromRow<'a, <Self::Graph as Graph>::Output>;
+    type Lent<'a>;
+
+    #[doc(hidden)]
+    fn own_row(row: Ref<'_, OutputOf<Self>>) -> ColumnResult<Self::Row>;
+
+    #[doc(hidden)]
+    fn lend_row(row: Ref<'_, OutputOf<Self>>) -> ColumnResult<Self::Lent<'_>>;
 }
 
 /// A plan that only ever adds rows to its result, and so has [`Query::rows`](crate::Query::rows).
@@ -90,6 +96,16 @@ impl<G, I, S> Bound<G, I, S> {
 impl<G: Graph, I: Inputs<G>, S: Shape<G::Output>> Plan for Bound<G, I, S> {
     type Row = S::Row;
     type Lent<'a> = S::Lent<'a>;
+
+    #[inline(always)]
+    fn own_row(row: Ref<'_, G::Output>) -> ColumnResult<S::Row> {
+        FromRow::from_row(row)
+    }
+
+    #[inline(always)]
+    fn lend_row(row: Ref<'_, G::Output>) -> ColumnResult<S::Lent<'_>> {
+        FromRow::from_row(row)
+    }
 }
 
 impl<Proof, G: AppendOnly<Proof>, I, S> AppendOnly<Proof> for Bound<G, I, S> {}

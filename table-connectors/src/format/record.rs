@@ -1,6 +1,6 @@
 //! A record's cells, one after another, into a row.
 
-use table_core::{Column, Value, for_each_tuple};
+use table_core::{Column, TypeKind, Value, for_each_tuple};
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
 use super::cell::{Cell, FromCell, Misfit};
@@ -139,7 +139,17 @@ impl<'a, C: Cell<'a>, F: Fn(usize) -> C> Cells<'a> for Numbered<F> {
 fn misfit_error(misfit: Misfit, written: &str, column: &Column) -> Error {
     let (value, kind) = (excerpt(written), &column.data_type().kind);
     let cause = match misfit {
-        Misfit::Invalid => format!("{value} is no valid {kind}"),
+        Misfit::Invalid => {
+            let hint = match kind {
+                _ if ["NA", "N/A", "NULL", "-"].contains(&&*written.to_uppercase()) => {
+                    "; if it stands for NULL, make it the null literal"
+                }
+                TypeKind::Date => ", such as 2024-02-29",
+                _ if kind.is_timestamp() => ", such as 2024-02-29 13:45:10",
+                _ => "",
+            };
+            format!("{value} is no valid {kind}{hint}")
+        }
         Misfit::Null if kind.is_nested() => {
             format!("{value} has a NULL where {kind} NOT NULL allows none")
         }

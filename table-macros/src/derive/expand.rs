@@ -31,17 +31,17 @@ pub fn table(
         .iter()
         .zip(hand_overs)
         .map(|(path, its)| require(private, path, "require_schema", Some(its.hash())));
-    let (mut readers, mut printers) = (Vec::new(), Vec::new());
+    let (mut readers, mut printers, this) = (Vec::new(), Vec::new(), quote!(self));
     for (index, (field, column)) in model.columns().zip(&table.columns).enumerate() {
         let (member, ty, column_name, sql) =
             (&field.member, &field.ty, &column.name, speller.owned(&column.data_type));
         let (index, at_field) = (Literal::usize_unsuffixed(index), respan(private, ty.span()));
         let bridge = quote_spanned!(ty.span()=> <#ty as #at_field::ToSql<#sql>>);
-        readers.push(quote! {
+        readers.push(quote_spanned! {ty.span()=>
             impl #generics #private::ReadColumn<#index, #sql> for #name #arguments #bounds {
                 #[inline]
-                fn read(&self) -> #private::ColumnResult<impl #private::Lend<Value = #sql>> {
-                    #private::in_column(#column_name, #bridge::to_sql(&self.#member))
+                fn read(&#this) -> #at_field::ColumnResult<impl #at_field::Lend<Value = #sql>> {
+                    #at_field::in_column(#column_name, #bridge::to_sql(&#this.#member))
                 }
             }
         });
@@ -122,13 +122,16 @@ fn from_row(
     }
 }
 
-pub fn stub(private: &TokenStream, input: &DeriveInput) -> TokenStream {
+pub fn stub(private: &TokenStream, input: &DeriveInput, mistake: TokenStream) -> TokenStream {
     let (name, (generics, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
     quote! {
         impl #generics #private::Table for #name #arguments #bounds {
             fn schema() -> #private::Schema {
                 #private::Schema::default()
             }
+        }
+        impl #generics #private::Broken for #name #arguments #bounds {
+            type Mistake = #mistake;
         }
     }
 }

@@ -10,7 +10,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
-use crate::hand_over::{Arrival, HandOver, chain, require};
+use crate::hand_over::{Arrival, HandOver, chain, first_broken, require};
 
 pub fn begin(tokens: TokenStream) -> syn::Result<TokenStream> {
     let input: DeriveInput = syn::parse2(tokens.clone())?;
@@ -48,11 +48,19 @@ fn expand(input: &DeriveInput, hand_overs: &[HandOver]) -> TokenStream {
             let implementations = expand::table(&private, input, &model, &table, hand_overs);
             (HandOver::Table(table), implementations)
         }
-        Ok(None) => (HandOver::Broken, expand::stub(&private, input)),
-        Err(error) => (
-            HandOver::Broken,
-            [error.into_compile_error(), expand::stub(&private, input)].into_iter().collect(),
-        ),
+        Ok(None) => {
+            let named = Model::read(input).map(|model| model.named_types()).unwrap_or_default();
+            let inner = first_broken(&named, hand_overs);
+            (
+                HandOver::Broken,
+                expand::stub(&private, input, quote!(<#inner as #private::Broken>::Mistake)),
+            )
+        }
+        Err(errors) => {
+            let mut errors = errors.into_iter().map(syn::Error::into_compile_error);
+            let stub = expand::stub(&private, input, errors.next().unwrap_or_default());
+            (HandOver::Broken, quote!(#stub #(#errors)*))
+        }
     };
     let (name, hash) = (&input.ident, hand_over.hash());
     let (generics, arguments, bounds) = input.generics.split_for_impl();

@@ -12,7 +12,7 @@ use table_planner::Compiled;
 use table_planner::physical::{InputOrigin, Job};
 
 use crate::generate;
-use crate::hand_over::{Arrival, HandOver, chain, respan};
+use crate::hand_over::{Arrival, chain, first_broken, respan};
 use crate::spell::row;
 
 pub fn begin(tokens: TokenStream) -> syn::Result<TokenStream> {
@@ -29,13 +29,17 @@ pub fn finish(tokens: TokenStream) -> syn::Result<TokenStream> {
     let (private, source) = (input.private(), input.source()?);
     let sorted = Sorted::new(&input, &source)?;
     let Some(bindings) = sorted.resolve(&hand_overs)? else {
-        return Ok(broken(&hand_overs, &input));
+        let named = sorted.named_types();
+        let broken = first_broken(&named, &hand_overs);
+        return Ok(quote!(#private::broken::<#broken>()));
     };
-    let compiled = table_planner::compile(&source, &bindings).or_else(|errors| {
-        let errors = errors
+    let compiled = table_planner::compile(&source, &bindings).map_err(|mistakes| {
+        let mut errors = mistakes
             .iter()
-            .map(|error| Err(syn::Error::new(input.error_span(), source.render(error))));
-        crate::all::<Compiled>(errors).map(|mut none| none.remove(0))
+            .map(|mistake| syn::Error::new(input.error_span(), source.render(mistake)));
+        let mut first = errors.next().expect("a failure has a cause");
+        first.extend(errors);
+        first
     })?;
     let jobs = match &compiled {
         Compiled::Query(job) => std::slice::from_ref(job),
@@ -51,7 +55,10 @@ pub fn finish(tokens: TokenStream) -> syn::Result<TokenStream> {
             format_ident!("__job{}", index + 1)
         };
         let items = generate::job(job, &source, &bindings);
-        modules.push(quote!(mod #module { use #private::*; #items }));
+        modules.push(quote! {
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, unused)]
+        mod #module { use #private::*; #items }
+        });
         starts.push(start(&private, &module, job, &sorted, &bindings));
     }
     let value = match compiled {
@@ -107,12 +114,4 @@ fn start(
     });
     let inputs = row(inputs);
     quote!(#module::Pipeline::new(#(#parameters),*), #inputs)
-}
-
-/// What a query expands to if one of its types has had an error reported: a value of no type, so
-/// that nothing which uses it gives another.
-fn broken(hand_overs: &[HandOver], input: &Input) -> TokenStream {
-    debug_assert!(hand_overs.iter().any(|hand_over| matches!(hand_over, HandOver::Broken)));
-    let message = "this query cannot be checked until the error in its `#[derive(Table)]` is fixed";
-    quote_spanned!(input.error_span()=> ::core::compile_error!(#message))
 }

@@ -49,7 +49,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     where
         G: Port<N>,
     {
-        let mut queue = Queue::default();
+        let mut queue = Queue::<Bound<G, (), S>>::default();
         self.graph.accept(message, &mut queue)?;
         Ok(queue.changes.into())
     }

@@ -48,7 +48,7 @@ impl<K: Value, A: Accumulator> Operator for GroupAggregate<K, A> {
     type In = (K, A::In);
     type Out = (K, A::Out);
 
-    #[inline(always)]
+    #[inline]
     fn on_row(
         &mut self,
         kind: ChangeKind,

@@ -2,7 +2,6 @@
 
 use std::marker::PhantomData;
 
-use table_core::table::FromRow;
 use table_core::{Change, ChangeKind, Ref};
 
 use super::Output;
@@ -26,7 +25,7 @@ impl<P, F> ForEach<P, F> {
 impl<P: Plan, F: for<'a> FnMut(Change<P::Lent<'a>>)> Receiver<OutputOf<P>> for ForEach<P, F> {
     #[inline(always)]
     fn row(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
-        (self.consume)(Change::new(kind, P::Lent::from_row(row)?));
+        (self.consume)(Change::new(kind, P::lend_row(row)?));
         Ok(())
     }
 }

@@ -5,38 +5,37 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use futures_core::Stream;
-use table_core::table::FromRow;
-use table_core::{Change, ChangeKind, Value};
+use table_core::{Change, ChangeKind, Ref};
 
 use super::Output;
-use crate::driver::{Progress, Running};
+use crate::driver::{OutputOf, Progress, Running};
 use crate::flow::Receiver;
 use crate::graph::Sink;
 use crate::plan::Plan;
 use crate::{Error, Result, Summary};
 
 /// The changes that the last input row caused. No more input is read until they are taken.
-pub(crate) struct Queue<T> {
-    pub changes: VecDeque<Change<T>>,
+pub(crate) struct Queue<P: Plan> {
+    pub changes: VecDeque<Change<P::Row>>,
 }
 
-impl<T> Default for Queue<T> {
+impl<P: Plan> Default for Queue<P> {
     fn default() -> Self {
         Self { changes: VecDeque::new() }
     }
 }
 
-impl<R: Value, T: for<'a> FromRow<'a, R>> Receiver<R> for Queue<T> {
+impl<P: Plan> Receiver<OutputOf<P>> for Queue<P> {
     #[inline]
-    fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
-        self.changes.push_back(Change::new(kind, T::from_row(row)?));
+    fn row(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
+        self.changes.push_back(Change::new(kind, P::own_row(row)?));
         Ok(())
     }
 }
 
-impl<T> Sink for Queue<T> {}
+impl<P: Plan> Sink for Queue<P> {}
 
-impl<R: Value, T: for<'a> FromRow<'a, R>> Output<R> for Queue<T> {
+impl<P: Plan> Output<OutputOf<P>> for Queue<P> {
     #[inline]
     fn is_full(&self) -> bool {
         !self.changes.is_empty()
@@ -48,7 +47,7 @@ impl<R: Value, T: for<'a> FromRow<'a, R>> Output<R> for Queue<T> {
 /// It reads its inputs only as far as the next change needs. Dropping it stops the query.
 #[must_use = "a stream does nothing until it is polled"]
 pub struct Changelog<P: Plan> {
-    running: Running<P, Queue<P::Row>>,
+    running: Running<P, Queue<P>>,
     ending: Option<Ending>,
 }
 

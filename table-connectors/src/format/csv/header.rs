@@ -28,6 +28,12 @@ pub fn find(text: &str, dialects: &[Dialect], scan: &Scan) -> Result<Header> {
         let rest = &text[start..];
         for &dialect in dialects {
             let Some(extent) = fields.split(rest, dialect) else { continue };
+            let is_spaced =
+                fields.len() > 1 && fields.iter(rest).skip(1).all(|name| name.starts_with(' '));
+            let dialect = Dialect { is_spaced, ..dialect };
+            if is_spaced && fields.split(rest, dialect).is_none() {
+                continue;
+            }
             let names: Vec<String> = fields.iter(rest).map(|name| name.trim().to_owned()).collect();
             let matches = wanted
                 .iter()

@@ -54,6 +54,7 @@ impl Format for Csv {
             delimiter: options.character(csv::DELIMITER).unwrap_or(b','),
             quote: options.character(csv::QUOTE).filter(|_| !options.flag(csv::NO_QUOTE)),
             escape: options.character(csv::ESCAPE),
+            is_spaced: false,
         };
         let has_header = options.flag(csv::HEADER);
         let header_dialects = match (has_header, options.is_set(csv::DELIMITER)) {

@@ -12,6 +12,8 @@ pub struct Dialect {
     pub delimiter: u8,
     pub quote: Option<u8>,
     pub escape: Option<u8>,
+    /// Whether spaces follow each separator, as in `a, b`.
+    pub is_spaced: bool,
 }
 
 /// The fields of one record.
@@ -57,7 +59,8 @@ impl Fields {
         let end = memchr::memchr3(b'\n', b'\r', dialect.quote.unwrap_or(b'\n'), bytes)
             .unwrap_or(bytes.len());
         let line_end = line_end_length(&bytes[end..]);
-        if (line_end == 0 && end < bytes.len())
+        if dialect.is_spaced
+            || (line_end == 0 && end < bytes.len())
             || dialect.escape.is_some_and(|escape| bytes[..end].contains(&escape))
         {
             return self.split_quoted(text, dialect);
@@ -111,7 +114,7 @@ impl Fields {
                     fault,
                 });
             }
-            rest = &rest[1..];
+            rest = if dialect.is_spaced { rest[1..].trim_start_matches(' ') } else { &rest[1..] };
         }
     }
 }

@@ -36,8 +36,8 @@ const UNITS: [Unit; 9] = [
 
 impl Parser<'_> {
     pub(super) fn literal(&mut self) -> Result<Option<Literal>> {
-        let typed: [(&str, fn(String) -> Literal); 5] = [
-            ("DATE", Literal::Date),
+        let typed = [
+            ("DATE", Literal::Date as fn(String) -> Literal),
             ("TIME", Literal::Time),
             ("TIMESTAMP", Literal::Timestamp),
             ("TIMESTAMP_LTZ", Literal::TimestampLtz),

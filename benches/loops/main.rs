@@ -1,0 +1,12 @@
+//! Each query beside a plain Rust loop that does the same work on the same rows.
+//!
+//! `cargo bench --bench loops [name]` prints the ratios. See `docs/performance.md` for the method.
+
+mod basic;
+mod measure;
+
+fn main() {
+    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let mut bench = measure::Bench::new(filter);
+    basic::run(&mut bench);
+}

@@ -1,0 +1,95 @@
+//! The paths that must not allocate. A binary of its own, since it replaces the allocator.
+
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use chrono::{DateTime, NaiveDateTime};
+use typed_table::prelude::*;
+
+thread_local! {
+    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: both methods pass their arguments on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[derive(Table)]
+struct Purchase {
+    #[table(rowtime)]
+    at: NaiveDateTime,
+    name: String,
+    price: i64,
+}
+
+const WARM_UP: usize = 1000;
+
+/// How many allocations the query makes from the end of the warm-up to its last row.
+macro_rules! allocations {
+    ($sql:literal) => {{
+        let purchase = |row: i64| Purchase {
+            at: DateTime::from_timestamp_millis(row * 10).unwrap().naive_utc(),
+            name: format!("customer {}", row % 10),
+            price: row,
+        };
+        let purchases: Vec<Purchase> = (0..20_000).map(purchase).collect();
+        let (mut when_warm, mut at_last_row, mut changes) = (0, 0, 0);
+        let watched = purchases.iter().enumerate().map(|(index, purchase)| {
+            *(if index <= WARM_UP { &mut when_warm } else { &mut at_last_row }) = ALLOCATIONS.get();
+            purchase
+        });
+        sql!($sql, purchases: Purchase = watched).for_each(|_| changes += 1).run_blocking().unwrap();
+        assert!(changes > WARM_UP && when_warm > 0);
+        at_last_row - when_warm
+    }};
+}
+
+#[test]
+fn a_filter_and_a_projection() {
+    assert_eq!(
+        allocations!(
+            "SELECT REPLACE(name, ' ', '_'), CAST(price % 9 AS STRING) FROM purchases WHERE price > 5"
+        ),
+        0
+    );
+}
+
+#[test]
+fn a_grouped_aggregate() {
+    assert_eq!(
+        allocations!(
+            "SELECT name, SUM(price), AVG(price * 0.5), MAX(name) FROM purchases GROUP BY name"
+        ),
+        0
+    );
+}
+
+#[test]
+fn a_tumbling_window() {
+    assert_eq!(
+        allocations!(
+            "SELECT name, SUM(price) FROM purchases GROUP BY name, TUMBLE(at, INTERVAL '1' SECOND)"
+        ),
+        0
+    );
+}
+
+#[test]
+fn a_new_key_does_allocate() {
+    assert!(allocations!("SELECT COUNT(*) FROM purchases GROUP BY name, price") > 10_000);
+}

@@ -1,0 +1,44 @@
+//! Scripts with Rust around them.
+
+use typed_table::prelude::*;
+
+use crate::support::{Sale, run, sales};
+
+#[test]
+fn blackhole_computes_every_column() {
+    let program = sql!(
+        "CREATE TABLE nowhere (share INT) WITH ('connector' = 'blackhole');
+         INSERT INTO nowhere SELECT 1 / amount FROM sales",
+        sales: Sale = sales(&[("Ann", 0)]),
+    );
+    assert!(program.run_blocking().unwrap_err().to_string().contains("division by zero"));
+}
+
+#[test]
+fn bad_json_names_file_line_column_and_value() {
+    let (rows, outcome) = run(sql!(
+        "CREATE TABLE visits (id INT, name STRING) WITH (
+           'connector' = 'filesystem', 'path' = 'tests/conformance/data/p_dirty.jsonl', 'format' = 'json');
+         SELECT * FROM visits"
+    ));
+    assert_eq!(rows, ["+I[1, good]"]);
+    assert_eq!(
+        outcome.unwrap_err().to_string(),
+        "tests/conformance/data/p_dirty.jsonl:2: column `id`: \"two\" is no valid INT"
+    );
+}
+
+#[test]
+fn ignored_errors_are_counted() {
+    let (rows, outcome) = run(sql!(
+        "CREATE TABLE scores (id INT, name STRING, score DOUBLE) WITH (
+           'connector' = 'filesystem', 'path' = 'tests/conformance/data/p_dirty.csv', 'format' = 'csv',
+           'csv.ignore-parse-errors' = 'true');
+         SELECT * FROM scores"
+    ));
+    assert_eq!(rows.len(), 6);
+    assert_eq!(
+        outcome.unwrap().losses()[0].to_string(),
+        "tests/conformance/data/p_dirty.csv has 5 damaged records"
+    );
+}

@@ -1,0 +1,76 @@
+//! What the tests share.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use chrono::{DateTime, NaiveDateTime};
+use futures::executor::block_on_stream;
+use typed_table::prelude::*;
+use typed_table::{Error, Summary};
+
+#[derive(Table, Debug, Clone, PartialEq)]
+pub struct Sale {
+    pub name: String,
+    pub amount: i32,
+}
+
+pub fn sales(rows: &[(&str, i32)]) -> Vec<Sale> {
+    rows.iter().map(|&(name, amount)| Sale { name: name.to_owned(), amount }).collect()
+}
+
+/// Each change as Flink prints it, and how the query ended.
+pub fn run<P: Plan>(query: Query<P>) -> (Vec<String>, Result<Summary, Error>)
+where
+    Change<P::Row>: Display,
+{
+    let (mut changes, mut printed) = (block_on_stream(query.changelog()), Vec::new());
+    for change in changes.by_ref() {
+        match change {
+            Ok(change) => printed.push(change.to_string()),
+            Err(error) => return (printed, Err(error)),
+        }
+    }
+    (printed, Ok(changes.summary()))
+}
+
+#[track_caller]
+pub fn printed<P: Plan>(query: Query<P>) -> Vec<String>
+where
+    Change<P::Row>: Display,
+{
+    let (printed, outcome) = run(query);
+    outcome.unwrap();
+    printed
+}
+
+#[track_caller]
+pub fn rows<P: Plan + AppendOnly>(query: Query<P>) -> Vec<P::Row> {
+    block_on_stream(query.rows()).collect::<Result<_, _>>().unwrap()
+}
+
+pub fn at(millis: i64) -> NaiveDateTime {
+    DateTime::from_timestamp_millis(millis).unwrap().naive_utc()
+}
+
+/// Runs a property test once for each of a fixed list of seeds, and says which one failed.
+pub fn for_seeds(mut test: impl FnMut(&mut fastrand::Rng)) {
+    let _warnings =
+        tracing::subscriber::set_default(tracing_subscriber::fmt().with_test_writer().finish());
+    for seed in 0..100 {
+        println!("seed {seed}");
+        test(&mut fastrand::Rng::with_seed(seed));
+    }
+}
+
+/// A file that lasts as long as the value.
+pub struct TempFile {
+    pub path: PathBuf,
+    _directory: tempfile::TempDir,
+}
+
+pub fn file(name: &str, content: impl AsRef<[u8]>) -> TempFile {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join(name);
+    std::fs::write(&path, content).unwrap();
+    TempFile { path, _directory: directory }
+}

@@ -1,0 +1,13 @@
+use typed_table::prelude::*;
+
+#[derive(Table)]
+struct Sale {
+    name: String,
+    amount: i64,
+}
+
+fn run(sales: Vec<Sale>) {
+    sql!("SELECT name, SUM(amount) FROM sales", sales: Sale = sales);
+}
+
+fn main() {}
