@@ -7,6 +7,7 @@ mod errors;
 mod execution;
 mod expressions;
 mod flights;
+mod functions;
 mod results;
 mod scripts;
 mod support;

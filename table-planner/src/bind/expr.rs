@@ -9,7 +9,7 @@ use crate::expr::Expr;
 use crate::function::arithmetic::{Arithmetic, sign};
 use crate::function::cast::{cast, try_cast};
 use crate::function::comparison::Comparison;
-use crate::function::{Operand, unify};
+use crate::function::{Operand, collection, json, pattern, temporal, text, unify};
 use crate::syntax::ast::{self, BinaryOp, ExprKind, IsTest, UnaryOp};
 
 /// Some forms repeat their operands, so that nesting them doubles an expression at each level.
@@ -73,10 +73,16 @@ impl Binder<'_> {
                 })
             }
             ExprKind::Call(call) => self.call(call, span),
-            ExprKind::Match(_) => Err(Diagnostic::unsupported(span, "matching a pattern")),
-            ExprKind::Index { .. } | ExprKind::Array(_) | ExprKind::Map(_) | ExprKind::Row(_) => {
-                Err(Diagnostic::unsupported(span, "building or indexing a nested value"))
+            ExprKind::Match(test) => {
+                let operands = all(expr.children().into_iter().map(|part| self.operand(part)))?;
+                Ok(pattern::matches(test.language, operands, context)?.negated_if(test.negated))
             }
+            ExprKind::Index { base, index } => {
+                collection::index(both(self.operand(base), self.operand(index))?.into(), context)
+            }
+            ExprKind::Array(items) => collection::array(self.operands(items)?, context),
+            ExprKind::Map(items) => collection::map(self.operands(items)?, context),
+            ExprKind::Row(items) => collection::row(self.operands(items)?, context),
             ExprKind::InQuery { .. } | ExprKind::Exists(_) | ExprKind::Subquery(_) => {
                 Err(Diagnostic::unsupported(span, "a subquery in an expression"))
             }
@@ -123,9 +129,8 @@ impl Binder<'_> {
             BinaryOp::Multiply => return Arithmetic::Multiply.apply(operands, op_span, context),
             BinaryOp::Divide => return Arithmetic::Divide.apply(operands, op_span, context),
             BinaryOp::Remainder => return Arithmetic::Remainder.apply(operands, op_span, context),
-            BinaryOp::Concat | BinaryOp::Overlaps => {
-                return Err(Diagnostic::unsupported(op_span, "this operator"));
-            }
+            BinaryOp::Concat => return text::concatenate(operands, context),
+            BinaryOp::Overlaps => return temporal::overlaps(operands, context),
             BinaryOp::IsDistinctFrom => {
                 return Ok(Comparison::Same.apply(operands, op_span, context)?.negated());
             }
@@ -162,7 +167,9 @@ impl Binder<'_> {
             IsTest::False => {
                 self.condition(operand, "`IS FALSE`")?.equals_truth(false).negated_if(negated)
             }
-            _ => return Err(Diagnostic::unsupported(span, "`IS JSON`")),
+            _ => {
+                json::is_json(self.operand(operand)?, test, self.context(span))?.negated_if(negated)
+            }
         })
     }
 

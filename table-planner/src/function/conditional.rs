@@ -1,13 +1,12 @@
 //! Functions that choose between their arguments.
 
-use super::catalog::Accepts::Any;
-use super::catalog::Entry;
+use super::signature::{ANY, Entry};
 use super::unify;
 use crate::expr::Expr;
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![
-        Entry::new("COALESCE(value, …)", &[Any], |call| {
+        Entry::new("COALESCE(value, …)", "the first value that is not NULL", &[ANY], |call| {
             let mut values = unify(call.arguments, "the arguments of `COALESCE`", call.context)?;
             Ok(Expr::coalesce(values.remove(0), values))
         })

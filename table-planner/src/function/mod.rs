@@ -4,12 +4,20 @@ pub mod aggregate;
 pub mod arithmetic;
 pub mod cast;
 mod catalog;
+pub mod collection;
 pub mod comparison;
 mod conditional;
-mod text;
+mod encoding;
+pub mod json;
+mod number;
+pub mod pattern;
+mod signature;
+pub mod temporal;
+pub mod text;
 mod unsupported;
 
-pub use catalog::{Invocation, call_scalar, scalar_names};
+pub use catalog::{call_scalar, scalar_names};
+pub use signature::Invocation;
 use table_core::TypeKind;
 pub use unsupported::is_unsupported;
 

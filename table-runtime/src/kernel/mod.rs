@@ -3,11 +3,17 @@
 //! A kernel takes borrowed values, and never sees NULL unless it asks to. One that makes text
 //! writes it into a buffer that is reused for every row. None panics.
 
+pub mod calendar;
 pub mod cast;
+pub mod collection;
 pub mod compare;
 pub mod decimal;
+pub mod encoding;
 pub mod integer;
+pub mod json;
 pub mod null;
+pub mod number;
+pub mod pattern;
 pub mod temporal;
 pub mod text;
 pub mod window;

@@ -1,0 +1,1 @@
+//! JSON paths, which the planner checks and the runtime follows.

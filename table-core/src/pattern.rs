@@ -1,0 +1,1 @@
+//! Patterns, which the planner checks and the runtime matches.

@@ -1,0 +1,7 @@
+//! Encodings, hashes and URLs.
+
+use super::signature::Entry;
+
+pub(super) fn entries() -> Vec<Entry> {
+    Vec::new()
+}

@@ -1,0 +1,7 @@
+//! Functions of numbers.
+
+use super::signature::Entry;
+
+pub(super) fn entries() -> Vec<Entry> {
+    Vec::new()
+}
