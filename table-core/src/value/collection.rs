@@ -82,6 +82,18 @@ impl<K: Value, V: Value> Map<K, V> {
         &self.entries
     }
 
+    /// Flink prints a `HashMap`: bucket by bucket, of which there are at least 16, and 4 for
+    /// each 3 entries.
+    fn in_java_order(&self) -> Vec<&(K, V)> {
+        let buckets = (self.entries.len() * 4).div_ceil(3).next_power_of_two().max(16);
+        let mut entries: Vec<_> = self.entries.iter().collect();
+        entries.sort_by_cached_key(|(key, _)| {
+            let hash = K::java_hash(key.lend()).cast_unsigned();
+            (hash ^ hash >> 16) as usize % buckets
+        });
+        entries
+    }
+
     /// Maps with the same entries are equal in any order, so they are compared in the keys' order.
     fn sorted(&self) -> Vec<(K, V)> {
         let mut entries = self.entries.clone();
@@ -161,7 +173,7 @@ impl<K: Value, V: Value> Value for Map<K, V> {
     }
 
     fn print(value: &Self, out: &mut dyn fmt::Write) -> fmt::Result {
-        print_list(out, ["{", "}"], &value.entries, |(key, value), out| {
+        print_list(out, ["{", "}"], &value.in_java_order(), |(key, value), out| {
             K::print(key.lend(), out)?;
             out.write_str("=")?;
             V::print(value.lend(), out)

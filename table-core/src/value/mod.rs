@@ -52,6 +52,18 @@ pub trait Value:
         Self::order(left, right).is_lt()
     }
 
+    #[doc(hidden)]
+    #[inline]
+    fn is_null(_value: Self::Ref<'_>) -> bool {
+        false
+    }
+
+    /// Java's `hashCode`, which gives a printed map its order. Keys without one keep theirs.
+    #[doc(hidden)]
+    fn java_hash(_value: Self::Ref<'_>) -> i32 {
+        0
+    }
+
     /// A hash that agrees with [`Value::same`].
     #[doc(hidden)]
     fn hash_into(value: Self::Ref<'_>, hasher: &mut impl Hasher);
@@ -102,7 +114,7 @@ impl<V: Value> Lend for &V {
 
 /// Implements [`Value`] for types that are `Copy + Ord + Hash`, given how each prints.
 macro_rules! copy_value {
-    ($([$($generics:tt)*] $ty:ty => $print:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty => $print:expr $(, java_hash: $java_hash:expr)?;)*) => {$(
         impl<$($generics)*> $crate::Lend for $ty {
             type Value = Self;
 
@@ -143,6 +155,10 @@ macro_rules! copy_value {
             fn print(value: Self, out: &mut dyn std::fmt::Write) -> std::fmt::Result {
                 $print(value, out)
             }
+
+            $(fn java_hash(value: Self) -> i32 {
+                $java_hash(value)
+            })?
         }
     )*};
 }

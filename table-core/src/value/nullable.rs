@@ -65,6 +65,15 @@ impl<V: Value> Value for Option<V> {
         }
     }
 
+    #[inline]
+    fn is_null(value: Self::Ref<'_>) -> bool {
+        value.is_none()
+    }
+
+    fn java_hash(value: Self::Ref<'_>) -> i32 {
+        value.map_or(0, V::java_hash)
+    }
+
     fn print(value: Self::Ref<'_>, out: &mut dyn fmt::Write) -> fmt::Result {
         match value {
             Some(value) => V::print(value, out),

@@ -7,11 +7,11 @@ use std::hash::{Hash, Hasher};
 use super::{Lend, Value, copy_value, print_display};
 
 copy_value! {
-    [] bool => print_display;
-    [] i8 => print_display;
-    [] i16 => print_display;
-    [] i32 => print_display;
-    [] i64 => print_display;
+    [] bool => print_display, java_hash: |value| if value { 1231 } else { 1237 };
+    [] i8 => print_display, java_hash: i32::from;
+    [] i16 => print_display, java_hash: i32::from;
+    [] i32 => print_display, java_hash: i32::from;
+    [] i64 => print_display, java_hash: |value: i64| (value ^ value >> 32) as i32;
 }
 
 macro_rules! float_value {
@@ -61,6 +61,10 @@ macro_rules! float_value {
             #[inline]
             fn hash_into(value: Self, hasher: &mut impl Hasher) {
                 if value.is_nan() { $float::NAN } else { value }.to_bits().hash(hasher);
+            }
+
+            fn java_hash(value: Self) -> i32 {
+                i64::java_hash(value.to_bits() as i64)
             }
 
             fn print(value: Self, out: &mut dyn fmt::Write) -> fmt::Result {

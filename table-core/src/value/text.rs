@@ -9,7 +9,7 @@ use super::collection::print_list;
 use super::{Lend, Value};
 
 macro_rules! string_value {
-    ($owned:ty, $borrowed:ty, $print:expr) => {
+    ($owned:ty, $borrowed:ty, $print:expr $(, $java_hash:expr)?) => {
         impl Value for $owned {
             type Ref<'a> = &'a $borrowed;
 
@@ -46,6 +46,10 @@ macro_rules! string_value {
             fn print(value: &$borrowed, out: &mut dyn fmt::Write) -> fmt::Result {
                 $print(value, out)
             }
+
+            $(fn java_hash(value: &$borrowed) -> i32 {
+                $java_hash(value)
+            })?
         }
 
         string_value!(@lend $owned, $borrowed: $owned, &$borrowed, Cow<'_, $borrowed>);
@@ -66,8 +70,12 @@ macro_rules! string_value {
         }
     )*};
 }
-string_value!(String, str, super::print_display);
+string_value!(String, str, super::print_display, java_string_hash);
 string_value!(Vec<u8>, [u8], print_signed_bytes);
+
+fn java_string_hash(text: &str) -> i32 {
+    text.encode_utf16().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
+}
 
 fn print_signed_bytes(bytes: &[u8], out: &mut dyn fmt::Write) -> fmt::Result {
     print_list(out, ["[", "]"], bytes, |byte, out| write!(out, "{}", byte.cast_signed()))

@@ -78,6 +78,24 @@ pub fn unify(operands: Vec<Operand>, what: &str, context: Context<'_>) -> Result
         .collect()
 }
 
+/// As [`unify`], by the rule of Flink's own functions: there, a `TIMESTAMP` that meets a
+/// `TIMESTAMP_LTZ` always becomes one.
+fn unify_arguments(
+    mut operands: Vec<Operand>,
+    what: &str,
+    context: Context<'_>,
+) -> Result<Vec<Expr>> {
+    if operands.iter().any(|operand| matches!(operand.sql_type(), TypeKind::TimestampLtz(_))) {
+        for operand in &mut operands {
+            if let TypeKind::Timestamp(digits) = *operand.sql_type() {
+                operand.expr =
+                    cast::cast(operand.expr.clone(), &TypeKind::TimestampLtz(digits), context)?;
+            }
+        }
+    }
+    unify(operands, what, context)
+}
+
 pub fn untyped_null(span: Span) -> Diagnostic {
     Diagnostic::new(span, "nothing here gives NULL a type")
         .help("write `CAST(NULL AS INT)`, or another type")

@@ -70,6 +70,10 @@ pub struct Invocation<'a> {
 }
 
 impl Invocation<'_> {
+    pub(super) fn into_exprs(self) -> Vec<Expr> {
+        self.arguments.into_iter().map(|operand| operand.expr).collect()
+    }
+
     /// Calls a kernel with the arguments as they are.
     pub(super) fn call(self, kernel: Kernel, result: TypeKind) -> Expr {
         let arguments = self.arguments.into_iter().map(|operand| Argument::Strict(operand.expr));

@@ -5,6 +5,7 @@
 
 pub mod calendar;
 pub mod cast;
+pub mod classify;
 pub mod collection;
 pub mod compare;
 pub mod decimal;

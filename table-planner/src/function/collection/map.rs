@@ -1,0 +1,63 @@
+//! The functions of maps.
+
+use table_core::{DataType, Field, TypeKind};
+
+use super::{ARRAY, MAP, buffer, element_type};
+use crate::expr::{Argument, Expr, Kernel};
+use crate::function::signature::{Entry, Invocation};
+use crate::function::unify_arguments;
+use crate::types::parts;
+
+pub(super) fn entries() -> Vec<Entry> {
+    vec![
+        Entry::new("CARDINALITY(map)", "the number of entries", &[MAP], |call| {
+            Ok(call.call(Kernel::function("collection::entry_count"), TypeKind::Int))
+        }),
+        Entry::new("MAP_KEYS(map)", "the keys, as an array", &[MAP], |call| {
+            Ok(as_array("collection::keys", call, |key, _| key))
+        }),
+        Entry::new("MAP_VALUES(map)", "the values, as an array", &[MAP], |call| {
+            Ok(as_array("collection::values", call, |_, value| value))
+        }),
+        Entry::new("MAP_ENTRIES(map)", "an array of rows of `key` and `value`", &[MAP], |call| {
+            Ok(as_array("collection::entries", call, |key, value| {
+                let field = |name: &str, data_type| Field { name: name.to_owned(), data_type };
+                TypeKind::Row(vec![field("key", key), field("value", value)]).not_null()
+            }))
+        }),
+        Entry::new(
+            "MAP_FROM_ARRAYS(keys, values)",
+            "a map from two arrays, which must be of one length",
+            &[ARRAY, ARRAY],
+            |call| {
+                let part = |index: usize| element_type(call.arguments[index].sql_type()).into();
+                let result = TypeKind::Map(part(0), part(1));
+                Ok(call.call(Kernel::function("collection::zip").fallible().owned(), result))
+            },
+        ),
+        Entry::new(
+            "MAP_UNION(map, …)",
+            "the entries of all; a key has its value from the last map that holds it",
+            &[MAP],
+            |call| {
+                let maps = unify_arguments(call.arguments, "these maps", call.context)?;
+                let result = maps[0].sql_type().clone();
+                let maps = Argument::List(maps.into_iter().map(Argument::Strict).collect());
+                Ok(Kernel::function("collection::merge").owned().call([maps], result))
+            },
+        )
+        .variadic(),
+    ]
+}
+
+/// `element` gives the type of the array's elements from those of the keys and the values.
+fn as_array(
+    path: &'static str,
+    call: Invocation<'_>,
+    element: fn(DataType, DataType) -> DataType,
+) -> Expr {
+    let map = call.into_exprs().remove(0);
+    let parts = parts(map.sql_type());
+    let result = TypeKind::Array(element(parts[0].clone(), parts[1].clone()).into());
+    Kernel::function(path).call([buffer(&result), map.into()], result)
+}
