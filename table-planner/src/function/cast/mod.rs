@@ -6,6 +6,7 @@ mod temporal;
 mod text;
 
 pub use nested::field;
+pub(super) use nested::{per_part, per_row};
 use table_core::{DataType, TypeKind};
 pub use temporal::wall_clock;
 

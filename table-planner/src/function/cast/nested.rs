@@ -69,7 +69,7 @@ pub fn field(row: Expr, index: usize) -> Expr {
 }
 
 /// Builds a value from the fields of a row, unless the row is NULL.
-fn per_row(row: Expr, build: impl FnOnce(Vec<Expr>) -> Option<Expr>) -> Option<Expr> {
+pub fn per_row(row: Expr, build: impl FnOnce(Vec<Expr>) -> Option<Expr>) -> Option<Expr> {
     if let ExprKind::Record(values) = row.kind {
         return build(values);
     }
@@ -88,7 +88,7 @@ fn per_row(row: Expr, build: impl FnOnce(Vec<Expr>) -> Option<Expr>) -> Option<E
 }
 
 /// Converts each element of an array, or each key and value of a map.
-fn per_part(collection: Expr, lambdas: Vec<Expr>, result: TypeKind) -> Expr {
+pub fn per_part(collection: Expr, lambdas: Vec<Expr>, result: TypeKind) -> Expr {
     let path = if lambdas.len() == 1 { "cast::elements" } else { "cast::entries" };
     let types = parts(collection.sql_type()).into_iter().chain(parts(&result));
     let kernel =

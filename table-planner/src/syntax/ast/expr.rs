@@ -187,8 +187,8 @@ pub struct CaseArm {
 /// | `JSON_EXISTS(j, p …)` | `j, p`, the `ON ERROR` keyword |
 /// | `JSON_VALUE(j, p …)` | `j, p`, the type, then a keyword and a value for each of `ON EMPTY` and `ON ERROR` |
 /// | `JSON_QUERY(j, p …)` | `j, p`, the type, the keywords of the wrapper, `ON EMPTY` and `ON ERROR` |
-/// | `JSON_OBJECT(…)`, `JSON_OBJECTAGG(…)` | `NULL` or `ABSENT`, then keys and values in turn |
-/// | `JSON_ARRAY(…)`, `JSON_ARRAYAGG(…)` | `NULL` or `ABSENT`, then the values |
+/// | `JSON_OBJECT(…)`, `JSON_OBJECTAGG(…)` | `NULL` or `ABSENT`, then for each member its key, `JSON` for `JSON(v)` or else `SQL`, and `v` |
+/// | `JSON_ARRAY(…)`, `JSON_ARRAYAGG(…)` | `NULL` or `ABSENT`, then the same without keys |
 ///
 /// A clause that is left out gives Flink's default, so each function has one shape.
 #[derive(Debug, Clone, PartialEq)]

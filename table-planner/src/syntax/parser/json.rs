@@ -17,9 +17,7 @@ impl Parser<'_> {
             "JSON_VALUE" => self.json_value()?,
             "JSON_QUERY" => self.json_query()?,
             "JSON_OBJECT" | "JSON_OBJECTAGG" => self.json_items("NULL", Self::json_entry)?,
-            "JSON_ARRAY" | "JSON_ARRAYAGG" => {
-                self.json_items("ABSENT", |parser| Ok(vec![parser.expr()?]))?
-            }
+            "JSON_ARRAY" | "JSON_ARRAYAGG" => self.json_items("ABSENT", Self::json_member)?,
             _ => return Ok(None),
         }))
     }
@@ -107,6 +105,18 @@ impl Parser<'_> {
         }
         let key = self.expr()?;
         self.eat_any(&["VALUE", ":"]).ok_or_else(|| self.expected("`VALUE`"))?;
-        Ok(vec![key, self.expr()?])
+        Ok([key].into_iter().chain(self.json_member()?).collect())
+    }
+
+    /// A value, after a keyword that says whether it is written as `JSON(value)`.
+    fn json_member(&mut self) -> Result<Vec<Expr>> {
+        Ok(match self.expr()? {
+            Expr { kind: ExprKind::Call(mut call), .. }
+                if call.name.name.eq_ignore_ascii_case("JSON") && call.arguments.len() == 1 =>
+            {
+                vec![self.keyword("JSON"), call.arguments.remove(0)]
+            }
+            value => vec![self.keyword("SQL"), value],
+        })
     }
 }

@@ -1,1 +1,0 @@
-//! JSON paths, which the planner checks and the runtime follows.

@@ -1,1 +1,0 @@
-//! JSON functions.

@@ -1,0 +1,187 @@
+//! Follows a path through a document.
+
+use std::fmt::Write;
+
+use table_core::json_path::{Path, PathError, Step};
+
+use super::document::{Json, Kind};
+use super::filter::{Candidate, single_step};
+use super::write::write_members;
+use crate::kernel::Fault;
+
+/// Steps that multiply their matches, as in `$..*..*..*`, may read a document this many times.
+const MAX_PASSES: usize = 4096;
+
+/// The last path, which is compiled only when it changes.
+#[derive(Default)]
+pub struct Finder {
+    compiled: Option<(String, Result<Path, PathError>)>,
+    /// A result that is no part of the document, such as an array of matches.
+    made: String,
+}
+
+/// Why there is no value.
+pub(super) enum Miss<'a> {
+    /// For `ON EMPTY`.
+    Empty,
+    /// For `ON ERROR`. It continues a sentence that starts with the document.
+    Error(&'static str),
+    /// Also for `ON ERROR`.
+    Path(&'a PathError),
+    /// No clause hides this.
+    Fatal(Fault),
+}
+
+pub(super) struct Found<'a> {
+    pub value: Json<'a>,
+    pub is_lax: bool,
+}
+
+impl Miss<'_> {
+    /// What `strict` takes for an error, `lax` takes for an empty result.
+    pub fn of_mode(is_lax: bool, cause: &'static str) -> Self {
+        if is_lax { Self::Empty } else { Self::Error(cause) }
+    }
+}
+
+const NOTHING: &str = "has no value at the path";
+
+impl Finder {
+    /// A `null` at the path is no value.
+    pub(super) fn find<'a>(
+        &'a mut self,
+        document: &'a str,
+        path: &str,
+    ) -> Result<Found<'a>, Miss<'a>> {
+        self.compiled.take_if(|(known, _)| known != path);
+        let (_, compiled) =
+            &*self.compiled.get_or_insert_with(|| (path.to_owned(), Path::parse(path)));
+        let path = compiled.as_ref().map_err(|error| match error {
+            PathError::Malformed { .. } => Miss::Path(error),
+            _ => Miss::Fatal(Fault::new(error.to_string())),
+        })?;
+        let is_lax = path.is_lax;
+        let root = Json::parse(document).ok_or(Miss::of_mode(is_lax, "is no valid JSON"))?;
+        if root.kind() == Kind::Null {
+            return Err(Miss::Error(NOTHING));
+        }
+        let value = follow(path, root, &mut self.made)?.filter(|value| value.kind() != Kind::Null);
+        Ok(Found { value: value.ok_or(Miss::of_mode(is_lax, NOTHING))?, is_lax })
+    }
+}
+
+fn follow<'a>(
+    path: &Path,
+    root: Json<'a>,
+    made: &'a mut String,
+) -> Result<Option<Json<'a>>, Miss<'a>> {
+    let (single, rest) =
+        path.steps.split_at(path.steps.iter().take_while(|step| step.is_single()).count());
+    let start = single.iter().try_fold(root, single_step);
+    let Some(first) = rest.first() else { return Ok(start) };
+    let start = start.filter(|start| suits(first, *start));
+    if start.is_none() && !(path.is_lax && path.gives_list()) {
+        return Ok(None);
+    }
+    made.clear();
+    made.push('[');
+    let allowance = root.0.len().saturating_mul(MAX_PASSES);
+    let mut search = Search { root, is_lax: path.is_lax, matches: made, allowance };
+    search.visit_all(start, rest).ok_or_else(|| {
+        Miss::Fatal(Fault::new(format!(
+            "the JSON path reads the document more than {MAX_PASSES} times"
+        )))
+    })?;
+    made.push(']');
+    let matches = Json(made);
+    Ok(if path.gives_list() { Some(matches) } else { matches.element(0) })
+}
+
+/// Whether the step may be taken from the only value so far.
+fn suits(step: &Step, from: Json<'_>) -> bool {
+    match step {
+        Step::Members(_) => from.kind() == Kind::Object,
+        Step::Elements(_) | Step::Slice(..) => from.kind() == Kind::Array,
+        Step::Filter(_) => !from.is_scalar(),
+        _ => true,
+    }
+}
+
+/// Collects all matches. A value that a step does not suit is passed over.
+struct Search<'a> {
+    root: Json<'a>,
+    is_lax: bool,
+    /// An array that is still open.
+    matches: &'a mut String,
+    /// The bytes that may still be read. Its methods give `None` once they are spent.
+    allowance: usize,
+}
+
+impl<'a> Search<'a> {
+    fn visit_all(
+        &mut self,
+        values: impl IntoIterator<Item = Json<'a>>,
+        steps: &[Step],
+    ) -> Option<()> {
+        for value in values {
+            self.visit(value, steps)?;
+        }
+        Some(())
+    }
+
+    fn visit(&mut self, value: Json<'a>, steps: &[Step]) -> Option<()> {
+        self.allowance = self.allowance.checked_sub(value.0.len())?;
+        let [step, rest @ ..] = steps else { return self.next_match().write_str(value.0).ok() };
+        match step {
+            _ if !suits(step, value) => Some(()),
+            Step::Member(_) | Step::Element(_) => self.visit_all(single_step(value, step), rest),
+            Step::Members(names) => {
+                let members = names.iter().filter_map(|name| Some((name, value.member(name)?)));
+                if rest.is_empty() {
+                    return write_members(members, self.next_match(), |part, out| {
+                        out.write_str(part.0)
+                    })
+                    .ok();
+                }
+                self.visit_all(members.map(|(_, member)| member), rest)
+            }
+            Step::Elements(indices) => {
+                self.visit_all(indices.iter().filter_map(|index| value.element(*index)), rest)
+            }
+            Step::Slice(start, end) => self.visit_all(slice(value, *start, *end), rest),
+            Step::Children => self.visit_all(value.children(), rest),
+            Step::Descendants => {
+                self.visit(value, rest)?;
+                self.visit_all(value.children().filter(|child| !child.is_scalar()), steps)
+            }
+            Step::Filter(filter) => {
+                let (root, is_lax) = (self.root, self.is_lax);
+                let passes =
+                    |&current: &Json<'_>| Candidate { root, current, is_lax }.passes(filter);
+                match value.kind() {
+                    Kind::Array => self.visit_all(value.children().filter(passes), rest),
+                    _ => self.visit_all(Some(value).filter(passes), rest),
+                }
+            }
+            Step::Length if value.is_scalar() => self.next_match().write_str("null").ok(),
+            Step::Length => write!(self.next_match(), "{}", value.children().count()).ok(),
+        }
+    }
+
+    fn next_match(&mut self) -> &mut String {
+        if self.matches.len() > 1 {
+            self.matches.push(',');
+        }
+        self.matches
+    }
+}
+
+/// A negative bound counts from the end.
+fn slice(array: Json<'_>, start: Option<i32>, end: Option<i32>) -> impl Iterator<Item = Json<'_>> {
+    let length = array.children().count();
+    let position = |bound: i32| match bound.unsigned_abs() as usize {
+        distance if bound < 0 => length.saturating_sub(distance),
+        distance => distance,
+    };
+    array.children().take(end.map_or(length, position)).skip(start.map_or(0, position))
+}

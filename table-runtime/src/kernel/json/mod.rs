@@ -1,0 +1,14 @@
+//! JSON as text. A document is checked once and then read in place, with no tree.
+
+mod build;
+mod document;
+mod filter;
+mod find;
+mod query;
+mod text;
+mod write;
+
+pub use build::*;
+pub use find::Finder;
+pub use query::*;
+pub use text::{quote, unquote};
