@@ -36,13 +36,20 @@ mod macros;
 
 pub use table_connectors::CsvFile;
 pub use table_core::table::Table;
-pub use table_core::{BridgeError, Change, ChangeKind, Column, DataType, Field, Schema, TypeKind};
+pub use table_core::{
+    AsText, Bridge, BridgeError, Change, ChangeKind, Column, DataType, Datum, Field, Row, Schema,
+    TypeKind,
+};
+#[doc = include_str!("sql_type.md")]
+pub use table_macros::SqlType;
 #[doc = include_str!("derive.md")]
 pub use table_macros::Table;
+#[doc = include_str!("function.md")]
+pub use table_macros::function;
 pub use table_runtime::output::{Changelog, Rows};
-pub use table_runtime::plan::{AppendOnly, Plan};
+pub use table_runtime::plan::{AppendOnly, Dynamic, Plan};
 pub use table_runtime::{
-    Error, ErrorKind, Job, Loss, LossKind, Program, Query, Result, Summary, Task,
+    BorrowedQuery, Error, ErrorKind, Job, Loss, LossKind, Program, Query, Result, Summary, Task,
 };
 
 /// The Rust types of the SQL types that the standard library lacks, as a result row holds them.
@@ -54,5 +61,7 @@ pub mod value {
 
 /// What nearly every program needs: `use typed_table::prelude::*;`.
 pub mod prelude {
-    pub use crate::{AppendOnly, Change, ChangeKind, CsvFile, Plan, Query, Table, sql, sql_file};
+    pub use crate::{
+        AppendOnly, Change, ChangeKind, CsvFile, Plan, Query, SqlType, Table, sql, sql_file,
+    };
 }

@@ -3,13 +3,20 @@
 /// Checks SQL at compile time, and expands to the code that runs it.
 ///
 /// ```text
-/// sql!("SQL" [=> ResultStruct] [, name: Type = value]…)
+/// sql!("SQL" [=> ResultStruct] [, name: Type = value]… [, fn path]…)
 /// ```
 ///
 /// A binding is a parameter if the SQL has `:name`, and else a table. A table's type is a struct
-/// with [`#[derive(Table)]`](macro@crate::Table). Its value is a `Stream`, an iterator, a `Vec` or
-/// a [`CsvFile`](crate::CsvFile); the items may be structs, references, `Box`, `Rc` or `Arc`, or a
-/// `Result` of any of these.
+/// with [`#[derive(Table)]`](macro@crate::Table), or a tuple. Its value is a `Stream`, an iterator,
+/// a `Vec` or a [`CsvFile`](crate::CsvFile); the items may be rows, references, `Box`, `Rc` or
+/// `Arc`, or a `Result` of any of these. `fn path` binds a [function](macro@crate::function).
+///
+/// A table's binding may name its columns by position, and say more about them:
+///
+/// ```text
+/// #[table(rowtime = at, delay = "5s", primary_key(id), sql_type(price = "DECIMAL(10, 2)"))]
+/// bids(id, at, price): (i32, i64, Decimal) = rows
+/// ```
 ///
 /// SQL whose only job is one `SELECT` gives a [`Query`](crate::Query). A script with `INSERT`s
 /// gives a [`Program`](crate::Program).

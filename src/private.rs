@@ -3,6 +3,7 @@
 pub use std::fmt;
 pub use std::option::Option;
 pub use std::string::String;
+pub use std::sync::LazyLock;
 pub use std::task::{Context, Poll};
 pub use std::vec::Vec;
 
@@ -10,18 +11,32 @@ pub use table_connectors as connector;
 pub use table_core::connector::Options;
 pub use table_core::table::*;
 pub use table_core::temporal::Zone;
+pub use table_core::{Bridge, BridgeError, from_sql_via, to_sql_via};
 pub use table_core::{
     ChangeKind, Column, Field, FromSql, Lend, PrintRow, Ref, Schema, ToSql, TypeKind, Value,
 };
-pub use table_macros::{begin_query, finish_derive, finish_query};
+pub use table_macros::{begin_query, finish_function, finish_query, finish_sql_type, finish_table};
 pub use table_runtime::driver::{Input, Manual};
 pub use table_runtime::flow::{Message, Operator, Receiver, Watermark};
-pub use table_runtime::graph::{Flush, Graph, Port, flush_all};
+pub use table_runtime::graph::{Flush, Graph, Port, RustPort, flush_all};
 pub use table_runtime::input::{At, Values, bind, parameter};
 pub use table_runtime::kernel::*;
 pub use table_runtime::operator::Report;
-pub use table_runtime::plan::{Always, AppendOnly, Bound, Shape};
+pub use table_runtime::plan::{AppendOnly, Bound};
+pub use table_runtime::shape::{Always, Generated, OnlyLent};
 pub use table_runtime::source::Scan;
-pub use table_runtime::{Program, Query, Result, Summary, aggregate, operator};
+pub use table_runtime::{BorrowedQuery, Program, Query, Result, Summary, aggregate, operator};
 
 pub use crate::value::*;
+
+#[cfg(feature = "serde")]
+pub use serde_core::{Serialize, Serializer};
+
+/// A generated row is serialized as the dynamic row with its columns, whose type has their names.
+#[cfg(feature = "serde")]
+pub fn serialize_row<G: Graph, S: Serializer>(
+    row: Ref<'_, G::Output>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    crate::Row::new::<G::Output>(G::schema(), row).serialize(out)
+}

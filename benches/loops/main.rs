@@ -3,10 +3,12 @@
 //! `cargo bench --bench loops [name]` prints the ratios. See `docs/performance.md` for the method.
 
 mod basic;
+mod decimal;
 mod measure;
 
 fn main() {
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     let mut bench = measure::Bench::new(filter);
     basic::run(&mut bench);
+    decimal::run(&mut bench);
 }

@@ -5,18 +5,22 @@ mod change;
 pub mod connector;
 mod data_type;
 pub mod decimal;
+pub mod dynamic;
 pub mod json_path;
 pub mod parse;
 pub mod pattern;
 mod schema;
+#[cfg(feature = "serde")]
+pub mod serialize;
 pub mod table;
 pub mod temporal;
 mod value;
 
-pub use bridge::{BridgeError, FromSql, ToSql};
+pub use bridge::{AsText, Bridge, BridgeError, FromSql, ToSql, from_sql_via, to_sql_via};
 pub use change::{Change, ChangeKind, PrintRow};
 pub use data_type::{DataType, Field, TypeKind};
 pub use decimal::Decimal;
+pub use dynamic::{Datum, Row};
 pub use schema::{Column, Schema};
 pub use temporal::{Date, IntervalMillis, IntervalMonths, Time, Timestamp, TimestampLtz};
 pub use value::{Lend, Map, Record, Ref, Value};

@@ -8,6 +8,7 @@ use crate::{DataType, Field};
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub struct Schema {
     columns: Vec<Column>,
+    primary_key: Vec<String>,
 }
 
 /// One column of a [`Schema`].
@@ -20,7 +21,18 @@ pub struct Column {
 impl Schema {
     /// A schema with these columns, in this order.
     pub fn new(columns: impl IntoIterator<Item = Column>) -> Self {
-        Self { columns: columns.into_iter().collect() }
+        Self { columns: columns.into_iter().collect(), primary_key: Vec::new() }
+    }
+
+    /// The same schema, in which these columns identify a row.
+    #[must_use]
+    pub fn with_primary_key(self, columns: &[&str]) -> Self {
+        Self { primary_key: columns.iter().map(|&name| name.to_owned()).collect(), ..self }
+    }
+
+    /// The names of the columns that identify a row. It is empty if none are known to.
+    pub fn primary_key(&self) -> &[String] {
+        &self.primary_key
     }
 
     /// The columns, in order.
@@ -64,7 +76,11 @@ impl Column {
 
 impl fmt::Display for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<_> = self.columns.iter().map(|column| format!("  {column}")).collect();
+        let mut lines: Vec<_> = self.columns.iter().map(|column| format!("  {column}")).collect();
+        if !self.primary_key.is_empty() {
+            let (name, columns) = (self.primary_key.join("_"), self.primary_key.join("`, `"));
+            lines.push(format!("  CONSTRAINT `PK_{name}` PRIMARY KEY (`{columns}`) NOT ENFORCED"));
+        }
         write!(f, "(\n{}\n)", lines.join(",\n"))
     }
 }

@@ -1,6 +1,8 @@
 //! What `#[derive(Table)]` implements.
 
-use crate::{BridgeError, Lend, Schema, Value};
+use std::fmt;
+
+use crate::{BridgeError, FromSql, Lend, Record, Schema, ToSql, Value};
 
 /// A struct whose values are the rows of a table. Derive it with `#[derive(Table)]`.
 #[diagnostic::on_unimplemented(
@@ -16,10 +18,19 @@ pub trait Table {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no SQL type",
     label = "no column can be made of this",
-    note = "leave the field out with `#[table(skip)]`, or put `#[derive(Table)]` on `{Self}`",
+    note = "leave the field out with `#[table(skip)]`, or put `#[derive(Table)]` or `#[derive(SqlType)]` on `{Self}`",
+    note = "a type of another crate needs a stand-in, such as `#[table(via = AsText)]`",
     note = "for an alias of a type that has one, name it: `#[table(sql_type = \"BIGINT\")]`"
 )]
 pub trait HasSqlType {}
+
+/// Implemented through the macro that `#[typed_table::function]` defines.
+#[diagnostic::on_unimplemented(
+    message = "SQL cannot call this function",
+    label = "its signature is not known",
+    note = "put `#[typed_table::function]` on it, or on a function of your own that calls it"
+)]
+pub trait HasSignature {}
 
 /// Proves that the schema which a query was planned with is the schema of this very type.
 #[diagnostic::on_unimplemented(
@@ -29,10 +40,21 @@ pub trait HasSqlType {}
 )]
 pub trait HasSchema<const HASH: u64> {}
 
+/// A type that describes the columns of a table.
+pub trait Columns {
+    /// The type of the rows: `Self`, or the struct that `remote` names.
+    type Row;
+}
+
+/// A struct that borrows, as the family of its types for every lifetime.
+pub trait Borrows {
+    type With<'a>;
+}
+
 /// Reads the table's column number `INDEX` as the SQL value `S`.
-pub trait ReadColumn<const INDEX: usize, S: Value> {
+pub trait ReadColumn<const INDEX: usize, S: Value>: Columns {
     /// The column's value, borrowed where it can be.
-    fn read(&self) -> ColumnResult<impl Lend<Value = S>>;
+    fn read(row: &Self::Row) -> Result<impl Lend<Value = S>, BridgeError>;
 }
 
 /// Builds a struct from the row `R`.
@@ -58,6 +80,37 @@ pub fn in_column<T>(column: &'static str, result: Result<T, BridgeError>) -> Col
     result.map_err(|error| ColumnError { column, error })
 }
 
+/// Names the field of a nested struct in the result of a bridge.
+#[inline]
+pub fn in_field<T>(field: &'static str, result: Result<T, BridgeError>) -> Result<T, BridgeError> {
+    result.map_err(|error| error.in_field(field))
+}
+
+/// A nested struct, from its `ROW`.
+#[inline]
+pub fn from_record<'a, R: Value, T: FromRow<'a, R>>(
+    Record(row): Record<R::Ref<'a>>,
+) -> Result<T, BridgeError> {
+    T::from_row(row).map_err(|ColumnError { column, error }| error.in_field(column))
+}
+
+/// The error for a name that is no variant of an enum.
+#[cold]
+pub fn unknown_variant(name: &str, variants: &str) -> BridgeError {
+    BridgeError::new(format_args!("{name:?}"), format_args!("is none of {variants}"))
+}
+
+/// Prints a value that has crossed its bridge, or the reason why it has not.
+pub fn print_crossed<S: Value>(
+    crossed: Result<impl Lend<Value = S>, BridgeError>,
+    out: &mut dyn fmt::Write,
+) -> fmt::Result {
+    match crossed {
+        Ok(value) => S::print(value.lend(), out),
+        Err(error) => write!(out, "<{error}>"),
+    }
+}
+
 /// A type whose derive has reported a mistake. That error stands in the place of `Mistake`, so the
 /// compiler says nothing more about a query that expands to a value of it.
 pub trait Broken {
@@ -70,5 +123,8 @@ pub fn broken<T: Broken>() -> T::Mistake {
 
 // Generated code calls these for their bounds alone.
 pub const fn require_table<T: Table>() {}
+pub const fn require_signature<T: HasSignature>() {}
 pub const fn require_sql_type<T: HasSqlType>() {}
 pub const fn require_schema<T: HasSchema<HASH>, const HASH: u64>() {}
+pub const fn require_to_sql<T: ToSql<S> + ?Sized, S: Value>() {}
+pub const fn require_from_sql<'a, T: FromSql<'a, S>, S: Value>() {}

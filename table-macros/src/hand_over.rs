@@ -12,29 +12,77 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
-use syn::{Ident, LitBool, LitInt, LitStr, Path, Visibility, braced, bracketed, parenthesized};
-use table_core::{DataType, Field, TypeKind};
-use table_planner::bindings::{Rowtime, RustColumn, RustTable};
-use table_planner::syntax::parse_type;
+use syn::{Ident, Path, Visibility, braced};
+use table_core::{Field, TypeKind};
+use table_planner::bindings::{RustColumn, RustFunction, RustTable, RustValue};
 
-/// What a derived type says about itself.
+use crate::wire::{Wire, wire_structs};
+
+/// What a derived type or a function says about itself.
 #[derive(Debug, Clone)]
 pub enum HandOver {
-    Table(RustTable),
-    /// Its derive has reported a mistake, so its users say nothing.
+    Table(Struct),
+    /// A type that derives `SqlType`.
+    Column(RustValue),
+    Function(Function),
+    /// Its macro has reported a mistake, so its users say nothing.
     Broken,
 }
 
+#[derive(Debug, Clone)]
+pub struct Struct {
+    pub table: RustTable,
+    pub has_lifetime: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Function {
+    pub signature: RustFunction,
+    /// For each parameter.
+    pub passing: Vec<Passing>,
+    pub returns_result: bool,
+}
+
+/// How an argument gets to a function, once it has crossed its bridge.
+#[derive(Debug, Clone, Copy)]
+pub enum Passing {
+    AsItIs,
+    ByReference,
+    /// As a slice of a `Vec`.
+    AsSlice,
+}
+
+wire_structs! {
+    Struct { table, has_lifetime }
+    Function { signature, passing, returns_result }
+}
+
+impl Wire for Passing {
+    fn write(&self) -> TokenStream {
+        (*self as usize).write()
+    }
+
+    fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
+        Ok([Self::AsItIs, Self::ByReference, Self::AsSlice][usize::read(stream)?])
+    }
+}
+
 impl HandOver {
-    /// The SQL type of a column of this Rust type.
-    pub fn column_type(&self) -> Option<TypeKind> {
+    /// A column of this Rust type.
+    pub fn column(&self) -> Option<RustValue> {
         let field = |column: &RustColumn| Field {
             name: column.name.clone(),
-            data_type: column.data_type.clone(),
+            data_type: column.value.data_type.clone(),
         };
         match self {
-            Self::Table(table) => Some(TypeKind::Row(table.columns.iter().map(field).collect())),
-            Self::Broken => None,
+            Self::Table(Struct { table, .. }) => Some(RustValue {
+                data_type: TypeKind::Row(table.columns.iter().map(field).collect()).not_null(),
+                rust_type: table.name.clone(),
+                takes_any_scale: table.columns.iter().all(|column| column.value.takes_any_scale),
+                is_count: false,
+            }),
+            Self::Column(value) => Some(value.clone()),
+            Self::Function(_) | Self::Broken => None,
         }
     }
 
@@ -54,6 +102,7 @@ impl HandOver {
             #export
             macro_rules! #hidden {
                 ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { $($rest)* { #self } } };
+                (emit $($item:tt)*) => { $($item)* };
             }
             #[doc(hidden)]
             #[allow(unused_imports)]
@@ -120,6 +169,38 @@ pub fn require(
     quote_spanned!(span=> #private::#check::<#path #hash>();)
 }
 
+/// Statements that compile only if each type is the one that has handed itself over. Without them,
+/// a `type` alias that hides a derived struct would have the wrong columns read.
+pub fn proofs(private: &TokenStream, types: &[Path], hand_overs: &[HandOver]) -> TokenStream {
+    let proof = |(path, its): (&Path, &HandOver)| {
+        require(private, path, "require_schema", Some(its.hash()))
+    };
+    types.iter().zip(hand_overs).map(proof).collect()
+}
+
+/// If a type has no macro, the chain breaks there, and only these statements can say what to do.
+pub fn sql_type_checks(private: &TokenStream, types: &[Path]) -> TokenStream {
+    types.iter().map(|path| require(private, path, "require_sql_type", None)).collect()
+}
+
+/// As [`sql_type_checks`]. A function can have no trait, so its macro gives one to a type of ours.
+pub fn function_check(private: &TokenStream, path: &Path) -> TokenStream {
+    let marker = Ident::new("Function", path.span());
+    let check = require(private, &marker, "require_signature", None);
+    quote_spanned!(path.span()=> { struct #marker; #path! { emit impl #private::HasSignature for #marker {} } #check })
+}
+
+/// An item that has the compiler check `statements`, which never run.
+pub fn checked(generics: &syn::Generics, statements: &TokenStream) -> TokenStream {
+    let (generics, _, bounds) = generics.split_for_impl();
+    quote! {
+        const _: () = {
+            #[allow(dead_code, clippy::extra_unused_lifetimes)]
+            fn check #generics() #bounds { #statements }
+        };
+    }
+}
+
 /// Makes errors in these tokens point at `span`.
 pub fn respan(tokens: &TokenStream, span: Span) -> TokenStream {
     let moved = |mut token: proc_macro2::TokenTree| {
@@ -154,54 +235,21 @@ fn in_braces<T: Parse>(stream: ParseStream<'_>) -> syn::Result<T> {
 impl ToTokens for HandOver {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(match self {
-            Self::Broken => quote!(broken),
-            Self::Table(RustTable { name, columns, rowtime }) => {
-                let columns =
-                    columns.iter().map(|RustColumn { name, data_type, rust_type, is_inferred }| {
-                        let data_type = data_type.to_string();
-                        quote!(#name #data_type #rust_type #is_inferred)
-                    });
-                let rowtime =
-                    rowtime.map(|Rowtime { column, delay_millis }| quote!(#column #delay_millis));
-                quote!(table #name [#(#columns)*] (#rowtime))
-            }
+            Self::Table(table) => [quote!(table), table.write()],
+            Self::Column(value) => [quote!(column), value.write()],
+            Self::Function(function) => [quote!(function), function.write()],
+            Self::Broken => [quote!(broken), quote!()],
         });
     }
 }
 
 impl Parse for HandOver {
     fn parse(stream: ParseStream<'_>) -> syn::Result<Self> {
-        if stream.parse::<Ident>()? == "broken" {
-            return Ok(Self::Broken);
-        }
-        let (name, mut columns) = (text(stream)?, Vec::new());
-        let (listed, time);
-        bracketed!(listed in stream);
-        while !listed.is_empty() {
-            columns.push(RustColumn {
-                name: text(&listed)?,
-                data_type: data_type(&listed)?,
-                rust_type: text(&listed)?,
-                is_inferred: listed.parse::<LitBool>()?.value,
-            });
-        }
-        parenthesized!(time in stream);
-        let rowtime = match time.parse::<Option<LitInt>>()? {
-            Some(column) => Some(Rowtime {
-                column: column.base10_parse()?,
-                delay_millis: time.parse::<LitInt>()?.base10_parse()?,
-            }),
-            None => None,
-        };
-        Ok(Self::Table(RustTable { name, columns, rowtime }))
+        Ok(match stream.parse::<Ident>()?.to_string().as_str() {
+            "table" => Self::Table(Wire::read(stream)?),
+            "column" => Self::Column(Wire::read(stream)?),
+            "function" => Self::Function(Wire::read(stream)?),
+            _ => Self::Broken,
+        })
     }
-}
-
-fn text(stream: ParseStream<'_>) -> syn::Result<String> {
-    Ok(stream.parse::<LitStr>()?.value())
-}
-
-fn data_type(stream: ParseStream<'_>) -> syn::Result<DataType> {
-    let parsed = parse_type(&text(stream)?);
-    parsed.map(|name| name.data_type).map_err(|error| stream.error(error.message()))
 }

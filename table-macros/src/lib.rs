@@ -1,25 +1,54 @@
 //! The procedural macros of typed-table: tokens in, plan out, plan to tokens. Use them through the
 //! `typed-table` crate.
 
+mod attributes;
 mod derive;
+mod function;
 mod generate;
 mod hand_over;
 mod query;
+mod roles;
 mod shape;
 mod spell;
+mod typed;
+mod wire;
 
 use proc_macro::TokenStream;
 
-/// Documented on its re-export in `typed-table`.
+// Documented on its re-export in `typed-table`.
 #[proc_macro_derive(Table, attributes(table))]
 pub fn derive_table(input: TokenStream) -> TokenStream {
-    derive::begin(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+    items(derive::begin::<derive::Model>(input.into()))
 }
 
-/// The last hop of a derive whose fields are of other derived types.
+/// The last hop of a table whose fields are of other derived types.
 #[proc_macro]
-pub fn finish_derive(input: TokenStream) -> TokenStream {
-    derive::finish(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+pub fn finish_table(input: TokenStream) -> TokenStream {
+    items(derive::finish::<derive::Model>(input.into()))
+}
+
+// Documented on its re-export in `typed-table`.
+#[proc_macro_derive(SqlType, attributes(table))]
+pub fn derive_sql_type(input: TokenStream) -> TokenStream {
+    items(derive::begin::<derive::ColumnType>(input.into()))
+}
+
+/// The last hop of a newtype around another derived type.
+#[proc_macro]
+pub fn finish_sql_type(input: TokenStream) -> TokenStream {
+    items(derive::finish::<derive::ColumnType>(input.into()))
+}
+
+// Documented on its re-export in `typed-table`.
+#[proc_macro_attribute]
+pub fn function(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    items(function::begin(arguments.into(), item.into()))
+}
+
+/// The last hop of a function: has the SQL type of each of its parameters.
+#[proc_macro]
+pub fn finish_function(input: TokenStream) -> TokenStream {
+    items(function::finish(input.into()))
 }
 
 /// The first hop of `sql!` and `sql_file!`: asks each table for its schema.
@@ -32,6 +61,10 @@ pub fn begin_query(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn finish_query(input: TokenStream) -> TokenStream {
     query::finish(input.into()).unwrap_or_else(errors_as_expression).into()
+}
+
+fn items(expanded: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+    expanded.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// The last error is the block's value, whose type then causes no further errors.

@@ -3,12 +3,15 @@
 use quote::ToTokens;
 use syn::{GenericArgument, Path, PathArguments, Type};
 use table_core::{DataType, Field, TypeKind};
+use table_planner::bindings::RustValue;
 
 use crate::hand_over::HandOver;
 
 #[derive(Clone)]
 pub enum Shape {
     Known(TypeKind),
+    /// A decimal that has no scale in its type.
+    Decimal,
     Optional(Box<Shape>),
     List(Box<Shape>),
     Map(Box<Shape>, Box<Shape>),
@@ -31,13 +34,15 @@ const KNOWN: &[(&[&str], TypeKind)] = &[
     (&["f32"], TypeKind::Float),
     (&["f64"], TypeKind::Double),
     (&["char"], TypeKind::Char(1)),
-    (&["String", "str"], TypeKind::STRING),
-    (&["Decimal"], DECIMAL),
+    (&["String", "str", "Uuid", "Value", "Month", "Weekday", "AsText"], TypeKind::STRING),
     (&["Date", "NaiveDate"], TypeKind::Date),
     (&["Time", "NaiveTime"], TypeKind::Time(9)),
-    (&["Timestamp", "NaiveDateTime"], TypeKind::Timestamp(9)),
-    (&["TimestampLtz", "DateTime"], TypeKind::TimestampLtz(9)),
-    (&["IntervalMillis", "TimeDelta"], TypeKind::IntervalMillis),
+    (&["Timestamp", "NaiveDateTime", "PrimitiveDateTime"], TypeKind::Timestamp(9)),
+    (
+        &["TimestampLtz", "SystemTime", "OffsetDateTime", "UtcDateTime", "ZonedDateTime"],
+        TypeKind::TimestampLtz(9),
+    ),
+    (&["IntervalMillis", "TimeDelta", "Duration", "SignedDuration"], TypeKind::IntervalMillis),
     (&["IntervalMonths", "Months"], TypeKind::IntervalMonths),
 ];
 
@@ -79,7 +84,16 @@ impl Shape {
         let name = last.ident.to_string();
         let number =
             |argument: &GenericArgument| argument.to_token_stream().to_string().parse().ok();
+        let starts_with = |root: &str| path.segments[0].ident == root;
         match (name.as_str(), &types[..], &arguments[..]) {
+            // This is how a user's own type of a well-known name is told apart.
+            _ if ["crate", "self", "super"].into_iter().any(starts_with) => {
+                Self::Named(path.clone())
+            }
+            ("Timestamp", ..) if starts_with("jiff") => Self::Known(TypeKind::TimestampLtz(9)),
+            // That of `jiff` is a wall clock's, and that of `chrono` has its zone as an argument.
+            ("DateTime", [], _) => Self::Known(TypeKind::Timestamp(9)),
+            ("DateTime", ..) => Self::Known(TypeKind::TimestampLtz(9)),
             ("Option", [inner], _) => Self::Optional(Self::of(inner).into()),
             ("Box" | "Rc" | "Arc" | "Cow", [inner], _) => Self::of(inner),
             ("Vec" | "VecDeque" | "HashSet" | "BTreeSet", [element, ..], _) => Self::list(element),
@@ -90,8 +104,9 @@ impl Shape {
                 (Some(precision), Some(scale)) => {
                     Self::Known(TypeKind::Decimal { precision, scale })
                 }
-                _ => Self::Known(DECIMAL),
+                _ => Self::Decimal,
             },
+            ("Decimal", ..) => Self::Decimal,
             _ => match KNOWN.iter().find(|(names, _)| names.contains(&name.as_str())) {
                 Some((_, kind)) => Self::Known(kind.clone()),
                 None => Self::Named(path.clone()),
@@ -108,7 +123,7 @@ impl Shape {
         }
     }
 
-    /// The types that must be asked, in the order in which [`Shape::data_type`] takes their answers.
+    /// The types that must be asked, in the order in which [`Shape::value`] takes their answers.
     pub fn named(&self) -> Vec<Path> {
         match self {
             Self::Named(path) => vec![path.clone()],
@@ -117,59 +132,79 @@ impl Shape {
     }
 
     /// `None` if a type that it holds has had its own error reported.
-    pub fn data_type(
+    pub fn value(
         &self,
+        ty: &Type,
         answers: &mut dyn Iterator<Item = &HandOver>,
-    ) -> syn::Result<Option<DataType>> {
-        let parts = self.parts().into_iter().map(|part| part.data_type(answers));
-        let Some(mut parts) = crate::all(parts)?.into_iter().collect::<Option<Vec<_>>>() else {
+    ) -> syn::Result<Option<RustValue>> {
+        let parts = self.parts().into_iter().map(|part| part.value(ty, answers));
+        let Some(parts) = crate::all(parts)?.into_iter().collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
+        let mut takes_any_scale = parts.iter().all(|part| part.takes_any_scale);
+        let mut types = parts.iter().map(|part| part.data_type.clone());
+        let mut next = || Box::new(types.next().expect("each part has a type"));
         let kind = match self {
-            Self::Known(kind) => Some(kind.clone()),
-            Self::Named(_) => answers.next().and_then(HandOver::column_type),
-            Self::Optional(inner) if matches!(**inner, Self::Optional(_)) => {
-                return Err(syn::Error::new(
-                    proc_macro2::Span::call_site(),
-                    "SQL has one NULL, so `Option<Option<…>>` has no SQL type",
+            Self::Known(kind) => {
+                takes_any_scale = !kind.is_decimal();
+                kind.clone()
+            }
+            Self::Decimal => DECIMAL,
+            Self::Named(_) => return Ok(answers.next().and_then(HandOver::column)),
+            Self::Optional(_) if parts[0].data_type.nullable => {
+                return Err(syn::Error::new_spanned(
+                    ty,
+                    "SQL has one NULL, so an `Option` of an `Option` has no SQL type",
                 ));
             }
-            Self::Optional(_) => return Ok(Some(parts.remove(0).kind.nullable())),
-            Self::List(_) => Some(TypeKind::Array(parts.remove(0).into())),
-            Self::Map(..) => Some(TypeKind::Map(parts.remove(0).into(), parts.remove(0).into())),
+            Self::Optional(_) => {
+                return Ok(Some(RustValue {
+                    data_type: next().kind.nullable(),
+                    ..parts[0].clone()
+                }));
+            }
+            Self::List(_) => TypeKind::Array(next()),
+            Self::Map(..) => TypeKind::Map(next(), next()),
             Self::Tuple(_) => {
                 let field = |(index, data_type)| Field { name: format!("f{index}"), data_type };
-                Some(TypeKind::Row(parts.into_iter().enumerate().map(field).collect()))
+                TypeKind::Row(types.enumerate().map(field).collect())
             }
             Self::Unknown(ty) => {
-                let message = format!(
-                    "`{}` has no SQL type\n\nhelp: leave the field out with `#[table(skip)]`",
-                    written(ty)
-                );
-                return Err(syn::Error::new_spanned(ty, message));
+                return Err(syn::Error::new_spanned(
+                    ty,
+                    format!("`{}` has no SQL type", written(ty)),
+                ));
             }
         };
-        Ok(kind.map(TypeKind::not_null))
+        Ok(Some(RustValue {
+            data_type: kind.not_null(),
+            rust_type: written(ty),
+            takes_any_scale,
+            is_count: false,
+        }))
+    }
+
+    /// Whether it is an integer, or an `Option` of one.
+    pub fn is_integer(&self) -> bool {
+        match self {
+            Self::Optional(inner) => inner.is_integer(),
+            _ => matches!(self, Self::Known(kind) if kind.is_integer()),
+        }
     }
 
     /// A type that the user has named, with NULL wherever the Rust type has an `Option`.
     pub fn fit(&self, named: DataType) -> DataType {
-        let part = |shape: &Shape, named: DataType| match shape {
-            Self::Named(_) | Self::Unknown(_) if named.kind.is_nested() => named.kind.not_null(),
-            _ => shape.fit(named),
-        };
         match (self, named.kind) {
             (Self::Optional(inner), kind) => inner.fit(kind.not_null()).kind.nullable(),
             (Self::List(shape), TypeKind::Array(element)) => {
-                TypeKind::Array(part(shape, *element).into()).not_null()
+                TypeKind::Array(shape.fit(*element).into()).not_null()
             }
             (Self::Map(key_shape, value_shape), TypeKind::Map(key, value)) => {
-                TypeKind::Map(part(key_shape, *key).into(), part(value_shape, *value).into())
-                    .not_null()
+                TypeKind::Map(key_shape.fit(*key).into(), value_shape.fit(*value).into()).not_null()
             }
             (Self::Tuple(shapes), TypeKind::Row(fields)) if shapes.len() == fields.len() => {
                 let field = |(shape, field): (&Shape, Field)| Field {
-                    data_type: part(shape, field.data_type),
+                    data_type: shape.fit(field.data_type),
                     ..field
                 };
                 TypeKind::Row(shapes.iter().zip(fields).map(field).collect()).not_null()
@@ -182,6 +217,15 @@ impl Shape {
 /// A type as a person would write it.
 pub fn written(ty: &impl ToTokens) -> String {
     let spaced = ty.to_token_stream().to_string();
-    let tight = [" <", "< ", " >", " ::", ":: ", " ,", "& "];
+    let tight = [" <", "< ", " >", " ::", ":: ", " ,", "& ", "( ", " )"];
     tight.iter().fold(spaced, |text, pair| text.replace(pair, pair.trim()))
+}
+
+/// The type itself, where a `macro_rules!` has wrapped it.
+pub fn ungrouped(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(inner) => ungrouped(&inner.elem),
+        Type::Paren(inner) => ungrouped(&inner.elem),
+        _ => ty,
+    }
 }

@@ -1,11 +1,14 @@
-//! What Rust gives a query: tables, parameters, and perhaps a struct for its result.
+//! What Rust gives a query: tables, parameters, functions, and perhaps a struct for its result.
 
-use table_core::DataType;
+use table_core::{DataType, TypeKind};
+
+use crate::types::{map_parts, parts};
 
 #[derive(Debug, Clone, Default)]
 pub struct Bindings {
     pub tables: Vec<RustTable>,
     pub parameters: Vec<Parameter>,
+    pub functions: Vec<RustFunction>,
     pub wanted: Wanted,
 }
 
@@ -20,23 +23,97 @@ pub enum Wanted {
     Struct(RustTable),
 }
 
-/// A struct that derives `Table`.
+/// A struct that derives `Table`, or a tuple.
 #[derive(Debug, Clone, Default)]
 pub struct RustTable {
-    /// The binding's name, or the struct's if it is a result.
+    /// The binding's name, or the type's if it is a result.
     pub name: String,
     pub columns: Vec<RustColumn>,
     pub rowtime: Option<Rowtime>,
+    /// The numbers of the columns that identify a row.
+    pub primary_key: Vec<usize>,
+    /// Whether its fields have no names, so that a result fills them in order.
+    pub is_positional: bool,
 }
 
+/// A field, or a function's parameter.
 #[derive(Debug, Clone)]
 pub struct RustColumn {
     pub name: String,
+    pub value: RustValue,
+}
+
+/// A Rust type as SQL sees it.
+#[derive(Debug, Clone)]
+pub struct RustValue {
     pub data_type: DataType,
-    /// The field's type as it is written, for messages.
+    /// The type as it is written, for messages.
     pub rust_type: String,
-    /// Whether `data_type` was guessed from the Rust type.
-    pub is_inferred: bool,
+    /// Whether its decimals have no scale of their own, so that their bridge checks each value.
+    pub takes_any_scale: bool,
+    /// Whether it is an integer that counts days, months or milliseconds. It is read as that
+    /// integer, which is also what a file of such rows holds.
+    pub is_count: bool,
+}
+
+impl RustValue {
+    /// The type that an input gives the value as.
+    pub fn stored_type(&self) -> DataType {
+        let count = count_type(&self.data_type.kind).filter(|_| self.is_count);
+        count.map_or_else(
+            || self.data_type.clone(),
+            |kind| kind.nullable_if(self.data_type.nullable),
+        )
+    }
+
+    /// The type in which it takes a value of the type `given`.
+    pub fn kind_for(&self, given: &TypeKind) -> TypeKind {
+        if self.takes_any_scale {
+            with_scales_of(given, &self.data_type.kind)
+        } else {
+            self.data_type.kind.clone()
+        }
+    }
+}
+
+/// The integer that counts a value of this type.
+pub fn count_type(kind: &TypeKind) -> Option<TypeKind> {
+    match kind {
+        TypeKind::Date | TypeKind::IntervalMonths => Some(TypeKind::Int),
+        TypeKind::Timestamp(_) | TypeKind::TimestampLtz(_) | TypeKind::IntervalMillis => {
+            Some(TypeKind::BigInt)
+        }
+        _ => None,
+    }
+}
+
+fn with_scales_of(given: &TypeKind, wanted: &TypeKind) -> TypeKind {
+    if given.is_decimal() && wanted.is_decimal() {
+        return given.clone();
+    }
+    let mut given_parts = parts(given).into_iter();
+    map_parts(wanted, |part| {
+        given_parts.next().map_or(part.clone(), |given| with_scales_of(&given.kind, part))
+    })
+}
+
+/// A function with `#[typed_table::function]`.
+#[derive(Debug, Clone)]
+pub struct RustFunction {
+    /// Its name in SQL, where case does not matter.
+    pub name: String,
+    pub parameters: Vec<RustColumn>,
+    pub result: DataType,
+    /// Whether equal arguments can give different results.
+    pub is_volatile: bool,
+}
+
+/// A function with the types that one of its calls passes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FunctionUse {
+    /// The number of its binding.
+    pub function: usize,
+    pub arguments: Vec<DataType>,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -5,9 +5,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use table_core::{DataType, Field};
+use table_core::{DataType, Field, TypeKind};
 
-use crate::bindings::RustTable;
+use crate::bindings::{RustColumn, RustTable};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::syntax::ast::{self, Ident, ObjectKind, Property};
 
@@ -52,6 +52,8 @@ pub struct TableColumn {
 #[derive(Debug, Clone, PartialEq)]
 pub enum TableColumnKind {
     Stored(DataType),
+    /// A date, timestamp or interval of the second type, which is stored as an integer.
+    Counted(DataType, TypeKind),
     Computed(ast::Expr),
 }
 
@@ -64,23 +66,31 @@ pub enum Watermark {
 
 impl Table {
     pub fn of_binding(index: usize, table: &RustTable) -> Self {
-        let column = |column: &crate::bindings::RustColumn| TableColumn {
-            name: column.name.clone(),
-            kind: TableColumnKind::Stored(column.data_type.clone()),
+        let column = |RustColumn { name, value }: &RustColumn| TableColumn {
+            name: name.clone(),
+            kind: if value.is_count {
+                TableColumnKind::Counted(value.stored_type(), value.data_type.kind.clone())
+            } else {
+                TableColumnKind::Stored(value.data_type.clone())
+            },
         };
         Self {
             name: table.name.clone(),
             origin: Origin::Rust(index),
             columns: table.columns.iter().map(column).collect(),
             watermark: table.rowtime.map(|time| Watermark::Delayed(time.column, time.delay_millis)),
-            primary_key: Vec::new(),
+            primary_key: table
+                .primary_key
+                .iter()
+                .map(|&at| table.columns[at].name.clone())
+                .collect(),
         }
     }
 
     /// The columns that the table's records have.
     pub fn stored(&self) -> Vec<Field> {
         let stored = |column: &TableColumn| match &column.kind {
-            TableColumnKind::Stored(data_type) => {
+            TableColumnKind::Stored(data_type) | TableColumnKind::Counted(data_type, _) => {
                 Some(Field { name: column.name.clone(), data_type: data_type.clone() })
             }
             TableColumnKind::Computed(_) => None,

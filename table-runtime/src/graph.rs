@@ -4,11 +4,13 @@
 //! reached the outputs, so the result depends on the order of the messages alone, whichever driver
 //! sends them and however it batches them.
 
+use std::sync::LazyLock;
 use std::task::{Context, Poll};
 
 use table_core::{Schema, Value};
 
 use crate::flow::{Message, Receiver, Watermark};
+use crate::source::Scan;
 use crate::{Result, Summary};
 
 /// One job's operators and connector sinks.
@@ -20,8 +22,9 @@ pub trait Graph: Send + 'static {
     const EXPLAIN: &'static str;
 
     /// The columns of [`Graph::Output`].
-    fn schema() -> Schema {
-        Schema::default()
+    fn schema() -> &'static Schema {
+        static NO_COLUMNS: LazyLock<Schema> = LazyLock::new(Schema::default);
+        &NO_COLUMNS
     }
 
     /// Adds the figures of each operator that has any.
@@ -37,9 +40,6 @@ pub trait Graph: Send + 'static {
 pub trait Port<const N: usize>: Graph {
     type Row: Value;
 
-    /// Which of a Rust struct's columns make up the row. See [`crate::input::Pick`].
-    type Columns;
-
     /// The input's watermark, if it has an event time.
     #[inline]
     fn watermark(&self) -> Option<Watermark> {
@@ -51,6 +51,14 @@ pub trait Port<const N: usize>: Graph {
         message: impl Message<Self::Row>,
         output: &mut impl Receiver<Self::Output>,
     ) -> Result<()>;
+}
+
+/// An input whose rows come from Rust.
+pub trait RustPort<const N: usize>: Port<N> {
+    /// Which of the table's columns make up the row. See [`crate::input::Pick`].
+    type Columns;
+
+    fn scan() -> Scan;
 }
 
 /// Why a sink is asked to flush.

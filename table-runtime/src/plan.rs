@@ -3,12 +3,13 @@
 use std::marker::PhantomData;
 use std::task::{Context, Poll};
 
-use table_core::table::{ColumnResult, FromRow};
-use table_core::{Ref, Schema, Value};
+use table_core::table::ColumnResult;
+use table_core::{Ref, Row};
 
 use crate::driver::{InputStatus, Inputs, OutputOf, Turn};
 use crate::graph::Graph;
 use crate::output::Output;
+use crate::shape::Shape;
 use crate::source::Pulled;
 use crate::{Result, Summary};
 
@@ -56,24 +57,6 @@ pub trait Execute {
     ) -> Poll<Result<Pulled>>;
 
     fn summary(&self) -> Summary;
-
-    fn schema() -> Schema {
-        Self::Graph::schema()
-    }
-}
-
-/// The Rust types that a result row `R` is given as.
-pub trait Shape<R: Value> {
-    type Row: for<'a> FromRow<'a, R>;
-    type Lent<'a>: FromRow<'a, R>;
-}
-
-/// The shape of a result whose rows are `T`, whether owned or lent.
-pub struct Always<T>(PhantomData<T>);
-
-impl<R: Value, T: for<'a> FromRow<'a, R>> Shape<R> for Always<T> {
-    type Row = T;
-    type Lent<'a> = T;
 }
 
 /// The graph `G` with its inputs `I`, giving rows of the shape `S`.
@@ -99,12 +82,12 @@ impl<G: Graph, I: Inputs<G>, S: Shape<G::Output>> Plan for Bound<G, I, S> {
 
     #[inline(always)]
     fn own_row(row: Ref<'_, G::Output>) -> ColumnResult<S::Row> {
-        FromRow::from_row(row)
+        S::own(row)
     }
 
     #[inline(always)]
     fn lend_row(row: Ref<'_, G::Output>) -> ColumnResult<S::Lent<'_>> {
-        FromRow::from_row(row)
+        S::lend(row)
     }
 }
 
@@ -137,5 +120,49 @@ impl<G: Graph, I: Inputs<G>, S> Execute for Bound<G, I, S> {
         self.inputs.report(&mut summary);
         self.graph.report(&mut summary);
         summary
+    }
+}
+
+/// The plan of [`Query::dynamic`](crate::Query::dynamic): `P`, with [`Row`]s for its rows.
+pub struct Dynamic<P>(pub(crate) P);
+
+impl<P: Plan> Plan for Dynamic<P> {
+    type Row = Row;
+    type Lent<'a> = Row;
+
+    fn own_row(row: Ref<'_, OutputOf<P>>) -> ColumnResult<Row> {
+        Ok(Row::new::<OutputOf<P>>(P::Graph::schema(), row))
+    }
+
+    fn lend_row(row: Ref<'_, OutputOf<P>>) -> ColumnResult<Self::Lent<'_>> {
+        Self::own_row(row)
+    }
+}
+
+impl<Proof, P: AppendOnly<Proof>> AppendOnly<Proof> for Dynamic<P> {}
+
+impl<P: Execute> Execute for Dynamic<P> {
+    type Graph = P::Graph;
+    const INPUT_COUNT: usize = P::INPUT_COUNT;
+
+    fn graph(&mut self) -> &mut P::Graph {
+        self.0.graph()
+    }
+
+    fn status(&self, input: usize) -> InputStatus {
+        self.0.status(input)
+    }
+
+    fn pump(
+        &mut self,
+        turn: &mut Turn,
+        cx: &mut Context<'_>,
+        output: &mut impl Output<OutputOf<P>>,
+    ) -> Poll<Result<Pulled>> {
+        self.0.pump(turn, cx, output)
+    }
+
+    fn summary(&self) -> Summary {
+        self.0.summary()
     }
 }

@@ -38,7 +38,7 @@ impl Program {
         G: Graph,
         I: Inputs<G> + Send + 'static,
     {
-        self.with(graph, inputs, TablePrinter::new(&G::schema()))
+        self.with(graph, inputs, TablePrinter::new(G::schema()))
     }
 
     fn with<G: Graph>(

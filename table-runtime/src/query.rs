@@ -5,7 +5,8 @@ use table_core::{Change, Schema};
 use crate::driver::{Inputs, Running};
 use crate::graph::Graph;
 use crate::output::{Changelog, ForEach, Rows, TablePrinter};
-use crate::plan::{AppendOnly, Bound, Plan, Shape};
+use crate::plan::{AppendOnly, Bound, Dynamic, Plan};
+use crate::shape::Shape;
 use crate::{Job, Result, Task};
 
 /// A compiled query with its inputs. It reads nothing until one of its outputs is polled.
@@ -54,12 +55,18 @@ impl<P: Plan> Query<P> {
 
     /// Prints the changes to standard output, as a table with an `op` column.
     pub fn print(self) -> Job<impl Task> {
-        Job::new(Running::new(self.plan, TablePrinter::new(&P::schema())))
+        Job::new(Running::new(self.plan, TablePrinter::new(P::Graph::schema())))
+    }
+
+    /// The same query with [`Row`](table_core::Row)s for its rows, whose columns are found at run
+    /// time, by name or position. It is for code that serves any query, and allocates for each row.
+    pub fn dynamic(self) -> Query<Dynamic<P>> {
+        Query { plan: self.plan.map(Dynamic) }
     }
 
     /// The names and SQL types of the result's columns.
     pub fn schema(&self) -> Schema {
-        P::schema()
+        P::Graph::schema().clone()
     }
 
     /// The plan as text: one line for each operator, with the changes that it emits.
@@ -71,5 +78,43 @@ impl<P: Plan> Query<P> {
 impl<P: Plan> std::fmt::Debug for Query<P> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Query").field("plan", &self.explain()).finish_non_exhaustive()
+    }
+}
+
+/// A query whose result is a struct with a lifetime, as in `sql!("…" => Alarm<'_>, …)`.
+///
+/// Such a row borrows from the query, so it can only be lent. For a stream, use a struct that owns
+/// its fields.
+#[must_use = "a query does nothing until you take its `.for_each()`"]
+pub struct BorrowedQuery<P>(Query<P>);
+
+impl<P: Plan> BorrowedQuery<P> {
+    #[doc(hidden)]
+    pub fn new(query: Query<P>) -> Self {
+        Self(query)
+    }
+
+    /// Lends each change to `consume`.
+    pub fn for_each<F>(self, consume: F) -> Job<impl Task>
+    where
+        F: for<'a> FnMut(Change<P::Lent<'a>>),
+    {
+        self.0.for_each(consume)
+    }
+
+    /// The names and SQL types of the result's columns.
+    pub fn schema(&self) -> Schema {
+        self.0.schema()
+    }
+
+    /// The plan as text.
+    pub fn explain(&self) -> &'static str {
+        self.0.explain()
+    }
+}
+
+impl<P: Plan> std::fmt::Debug for BorrowedQuery<P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
     }
 }

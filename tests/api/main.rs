@@ -1,8 +1,12 @@
 //! Tests through the public API, in one binary.
 
 mod aggregates;
+mod bindings;
+mod bridges;
 mod csv_files;
+mod custom_types;
 mod derive;
+mod dynamic_rows;
 mod errors;
 mod execution;
 mod expressions;
@@ -11,4 +15,5 @@ mod functions;
 mod results;
 mod scripts;
 mod support;
+mod user_functions;
 mod windows;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use table_core::connector::{Options, csv};
+use table_core::table::Columns;
 use table_runtime::input::{IntoSource, Pick};
 use table_runtime::source::Scan;
 
@@ -35,7 +36,7 @@ impl CsvFile {
     }
 }
 
-impl<T, C: Pick<T, Row: FromRecord>> IntoSource<T, C, CsvFile> for CsvFile {
+impl<T: Columns, C: Pick<T, Row: FromRecord>> IntoSource<T, C, CsvFile> for CsvFile {
     type Source = FileSource<C::Row, Csv>;
 
     fn into_source(self, scan: Scan) -> Self::Source {

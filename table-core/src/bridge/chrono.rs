@@ -1,9 +1,9 @@
 //! The dates and times of `chrono`.
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
-use chrono::{Months, TimeZone, Timelike, Utc};
+use chrono::{Month, Months, TimeZone, Timelike, Utc, Weekday};
 
-use super::{BridgeError, FromSql, ToSql, bridge, convertible, outside, whole_millis};
+use super::{BridgeError, FromSql, ToSql, bridge, convertible, outside, parsed, whole_millis};
 use crate::{Date, IntervalMillis, IntervalMonths, Lend, Time, Timestamp, TimestampLtz};
 
 /// `chrono` counts days from the year 1.
@@ -24,6 +24,9 @@ bridge!(
         .map_err(|_| outside(months.as_u32(), "an INTERVAL of months")),
     |length| length.0.try_into().map(Months::new).map_err(|_| outside(length, "`Months`"))
 );
+
+bridge!(Month as String, |month| Ok(month.name()), |name| parsed(name, "month"));
+bridge!(Weekday as String, |day| Ok(day.to_string()), |name| parsed(name, "day of the week"));
 
 convertible! {
     Date => NaiveDate,

@@ -42,13 +42,23 @@ fn whole<const P: u8, const S: u8, T: TryFrom<i128>>(value: Decimal<P, S>) -> Op
 // Counts since 1970 and lengths of time, as Flink bridges them.
 bridge!(i32 as Date, |days| Ok(Date::from_epoch_days(*days)), |date| Ok(date.epoch_days()));
 bridge!(i32 as IntervalMonths, |months| Ok(IntervalMonths(*months)), |length| Ok(length.0));
-bridge!(i64 as IntervalMillis, |millis| Ok(IntervalMillis(*millis)), |length| Ok(length.0));
-bridge!(i64 as Timestamp, |millis| Ok(Timestamp::from_epoch_millis(*millis)), |at| epoch_millis(
-    at
-));
-bridge!(i64 as TimestampLtz, |millis| Ok(TimestampLtz::from_epoch_millis(*millis)), |at| {
-    epoch_millis(at.to_utc())
-});
+
+macro_rules! milliseconds {
+    ($($rust:ty),*) => {$(
+        milliseconds!(@as $rust, IntervalMillis, IntervalMillis, |length: IntervalMillis| Ok(length.0));
+        milliseconds!(@as $rust, Timestamp, Timestamp::from_epoch_millis, epoch_millis);
+        milliseconds!(@as $rust, TimestampLtz, TimestampLtz::from_epoch_millis, |at: TimestampLtz| epoch_millis(at.to_utc()));
+    )*};
+    (@as $rust:ty, $sql:ty, $make:expr, $count:expr) => {
+        bridge!(
+            $rust as $sql,
+            |millis| convert(*millis, "BIGINT").map($make),
+            |value| $count(value).and_then(|millis| convert(millis, concat!("`", stringify!($rust), "`")))
+        );
+    };
+}
+
+milliseconds!(i64, u64);
 
 #[inline]
 fn epoch_millis(at: Timestamp) -> Result<i64, BridgeError> {

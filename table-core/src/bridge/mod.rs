@@ -1,17 +1,34 @@
 //! Bridges carry values between a user's Rust types and SQL's. Each type has a file.
 
+mod bytes;
 #[cfg(feature = "chrono")]
 mod chrono;
 mod integer;
+#[cfg(feature = "jiff")]
+mod jiff;
+mod list;
+mod map;
 mod native;
 mod option;
+mod pointer;
 #[cfg(feature = "rust_decimal")]
 mod rust_decimal;
+#[cfg(feature = "serde_json")]
+mod serde_json;
+mod stand_in;
+mod std_time;
 mod text;
+#[cfg(feature = "time")]
+mod time;
+mod tuple;
+#[cfg(feature = "uuid")]
+mod uuid;
 
 use std::fmt;
 
-use crate::{IntervalMillis, Lend, Value};
+pub use stand_in::{AsText, Bridge, from_sql_via, to_sql_via};
+
+use crate::{IntervalMillis, Lend, Timestamp, Value};
 
 /// A Rust type that a column of the SQL type `S` can be read from.
 #[diagnostic::on_unimplemented(
@@ -26,10 +43,7 @@ pub trait ToSql<S: Value> {
     /// Writes the value for a printed [`Change`](crate::Change).
     #[doc(hidden)]
     fn print_field(&self, out: &mut dyn fmt::Write) -> fmt::Result {
-        match self.to_sql() {
-            Ok(value) => S::print(value.lend(), out),
-            Err(error) => write!(out, "<{error}>"),
-        }
+        crate::table::print_crossed(self.to_sql(), out)
     }
 }
 
@@ -58,6 +72,14 @@ impl BridgeError {
     #[cold]
     pub fn new(value: impl fmt::Display, cause: impl fmt::Display) -> Self {
         Self(Box::new(Misfit { value: value.to_string(), cause: cause.to_string() }))
+    }
+
+    /// The same fault, inside a nested struct.
+    #[doc(hidden)]
+    #[cold]
+    pub fn in_field(mut self, field: &str) -> Self {
+        self.0.cause += &format!(", in the field `{field}`");
+        self
     }
 
     /// The value at fault, as text.
@@ -105,8 +127,21 @@ macro_rules! bridge {
 }
 use bridge;
 
+/// Implements the way back for types that have `From` the borrowed value, whose lifetime is `'a`.
+macro_rules! made_from {
+    ($sql:ty: $($rust:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a> $crate::FromSql<'a, $sql> for $rust {
+            #[inline]
+            fn from_sql(value: $crate::Ref<'a, $sql>) -> Result<Self, $crate::BridgeError> {
+                Ok(value.into())
+            }
+        }
+    )*};
+}
+use made_from;
+
 /// Offers a bridge as `try_into()`, for the fields of a generated result row.
-#[allow(unused_macros, reason = "only optional bridges use it")]
 macro_rules! convertible {
     ($($sql:ty => $rust:ty),*) => {$(
         impl TryFrom<$sql> for $rust {
@@ -118,7 +153,6 @@ macro_rules! convertible {
         }
     )*};
 }
-#[allow(unused_imports, reason = "only optional bridges use it")]
 use convertible;
 
 #[cold]
@@ -132,7 +166,6 @@ fn outside_decimal(value: impl fmt::Display, precision: u8, scale: u8) -> Bridge
 }
 
 /// A length of time as an interval, which counts whole milliseconds.
-#[allow(dead_code, reason = "only optional bridges use it")]
 fn whole_millis(
     length: impl fmt::Debug,
     millis: i128,
@@ -143,4 +176,17 @@ fn whole_millis(
         return Err(BridgeError::new(shown, "is no whole number of milliseconds"));
     }
     millis.try_into().map(IntervalMillis).map_err(|_| outside(shown, "an INTERVAL"))
+}
+
+/// The timestamp that is this many nanoseconds after 1970.
+#[inline]
+fn since_1970(value: impl fmt::Debug, nanos: i128) -> Result<Timestamp, BridgeError> {
+    Timestamp::from_epoch_nanos(nanos)
+        .ok_or_else(|| outside(format_args!("{value:?}"), "a TIMESTAMP"))
+}
+
+/// Reads a value from its text. `what` continues "is no": "UUID".
+fn parsed<T: std::str::FromStr>(text: &str, what: &str) -> Result<T, BridgeError> {
+    text.parse()
+        .map_err(|_| BridgeError::new(format_args!("{text:?}"), format_args!("is no {what}")))
 }

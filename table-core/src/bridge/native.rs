@@ -10,7 +10,14 @@ macro_rules! same_type {
 }
 same_type!(bool, f32, f64, Date, Time, Timestamp, TimestampLtz, IntervalMillis, IntervalMonths);
 
-bridge!(f32 as f64, |value| Ok(f64::from(*value)), |value| Ok(value as f32));
+bridge!(f32 as f64, |value| Ok(f64::from(*value)), |value| {
+    let narrow = value as f32;
+    if narrow.is_finite() == value.is_finite() {
+        Ok(narrow)
+    } else {
+        Err(super::outside(value, "`f32`"))
+    }
+});
 
 bridge!(
     [const P: u8, const S: u8, const P2: u8, const S2: u8] Decimal<P, S> as Decimal<P2, S2>,

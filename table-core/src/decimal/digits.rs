@@ -141,7 +141,7 @@ fn parse_long(text: &str, scale: i32) -> Result<i128, Unreadable> {
         .ok_or(Unreadable::TooLarge)
 }
 
-pub(super) fn write_plain(magnitude: u128, scale: u8, out: &mut dyn fmt::Write) -> fmt::Result {
+pub(crate) fn write_plain(magnitude: u128, scale: u8, out: &mut dyn fmt::Write) -> fmt::Result {
     let unit = POWERS_OF_TEN[usize::from(scale)].unsigned_abs();
     match usize::from(scale) {
         0 => write!(out, "{magnitude}"),
@@ -150,7 +150,7 @@ pub(super) fn write_plain(magnitude: u128, scale: u8, out: &mut dyn fmt::Write) 
 }
 
 /// As Java's `BigDecimal.toString`, which gives a number below 10^-6 an exponent.
-pub(super) fn write_as_java(value: i128, scale: u8, out: &mut dyn fmt::Write) -> fmt::Result {
+pub(crate) fn write_as_java(value: i128, scale: u8, out: &mut dyn fmt::Write) -> fmt::Result {
     if value < 0 {
         out.write_str("-")?;
     }

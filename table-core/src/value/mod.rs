@@ -17,7 +17,16 @@ pub use collection::{Map, Record};
 /// Every operation takes the borrowed form, so that looking up a key or comparing a row copies
 /// nothing. Only this library implements the trait.
 pub trait Value:
-    Lend<Value = Self> + Clone + Debug + Default + PartialEq + Send + Sync + Unpin + 'static
+    Lend<Value = Self>
+    + crate::dynamic::IntoData
+    + Clone
+    + Debug
+    + Default
+    + PartialEq
+    + Send
+    + Sync
+    + Unpin
+    + 'static
 {
     /// The borrowed form: `&str` for `String`, and the value itself for a number.
     type Ref<'a>: Copy + Debug + PartialEq;

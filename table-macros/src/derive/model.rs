@@ -1,27 +1,50 @@
 //! A struct's fields, checked and turned into columns.
 
+use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Fields, Member, Path, Type};
+use syn::{Data, DeriveInput, Fields, Member, Path};
 use table_planner::bindings::{Rowtime, RustColumn, RustTable};
 
-use super::attributes::{FieldAttributes, TypeAttributes};
-use crate::all;
-use crate::hand_over::HandOver;
-use crate::shape::{Shape, written};
+use super::{Derive, Subject};
+use crate::attributes::Attributes;
+use crate::hand_over::{HandOver, Struct};
+use crate::typed::{Typed, values};
+use crate::{all, roles};
 
 pub struct Model {
-    name: String,
-    pub fields: Vec<Field>,
+    pub(super) attributes: Attributes,
+    pub(super) fields: Vec<Field>,
 }
 
 pub struct Field {
     pub member: Member,
-    pub ty: Type,
-    pub attributes: FieldAttributes,
-    shape: Shape,
+    pub typed: Typed,
+    pub attributes: Attributes,
 }
 
 impl Field {
+    fn read(field: &syn::Field, member: Member, is_remote: bool) -> syn::Result<Self> {
+        let keys =
+            ["rename", "skip", "sql_type", "via", "rowtime", "delay", "primary_key", "getter"];
+        let attributes = Attributes::read(&field.attrs, &keys)?;
+        let Attributes { rowtime, delay_millis, primary_key, is_skipped, getter, .. } = &attributes;
+        if let (None, Some((_, span))) = (rowtime, delay_millis) {
+            let message = "a delay belongs to the event time\n\nhelp: write `#[table(rowtime, delay = \"…\")]`";
+            return Err(syn::Error::new(*span, message));
+        }
+        if let Some(span) = rowtime.or(*primary_key).filter(|_| *is_skipped) {
+            return Err(syn::Error::new(span, "a skipped field is no column"));
+        }
+        if let Some(getter) = getter.as_ref().filter(|_| !is_remote) {
+            return Err(syn::Error::new_spanned(
+                getter,
+                "a getter is for a struct with `#[table(remote = …)]`",
+            ));
+        }
+        let typed = Typed::new(&field.ty, attributes.sql_type.clone()).via(attributes.via.as_ref());
+        Ok(Self { member, typed, attributes })
+    }
+
     fn column_name(&self) -> String {
         match (&self.attributes.rename, &self.member) {
             (Some(name), _) => name.value(),
@@ -31,44 +54,64 @@ impl Field {
     }
 }
 
-impl Model {
-    pub fn read(input: &DeriveInput) -> syn::Result<Self> {
-        TypeAttributes::read(&input.attrs)?;
-        if let Some(parameter) = input.generics.type_params().next() {
-            let message = "a table cannot have type parameters: its columns' types must be known where it is defined";
-            return Err(syn::Error::new_spanned(parameter, message));
-        }
+impl Derive for Model {
+    const FINISH: &str = "finish_table";
+    const KEYS: &[&str] = &["crate", "remote", "partial"];
+
+    fn read(input: &DeriveInput, attributes: Attributes) -> syn::Result<Self> {
         let fields = match &input.data {
             Data::Struct(data) if !matches!(data.fields, Fields::Unit) => &data.fields,
-            _ => {
+            data => {
+                let help = if matches!(data, Data::Enum(_)) {
+                    "\n\nhelp: for the type of a column, derive `SqlType`"
+                } else {
+                    ""
+                };
                 return Err(syn::Error::new_spanned(
                     &input.ident,
-                    "only a struct with fields can be a table",
+                    format!("only a struct with fields can be a table{help}"),
                 ));
             }
         };
-        let fields = all(fields.iter().zip(fields.members()).map(|(field, member)| {
-            let attributes = FieldAttributes::read(&field.attrs)?;
-            Ok(Field { member, ty: field.ty.clone(), attributes, shape: Shape::of(&field.ty) })
-        }))?;
-        Ok(Self { name: input.ident.to_string(), fields })
+        let is_remote = attributes.remote.is_some();
+        if let Some(span) = attributes.partial.filter(|_| !is_remote) {
+            return Err(syn::Error::new(span, "`partial` is for a struct with `remote = …`"));
+        }
+        let fields = all(fields
+            .iter()
+            .zip(fields.members())
+            .map(|(field, member)| Field::read(field, member, is_remote)))?;
+        Ok(Self { attributes, fields })
     }
 
+    fn named_types(&self) -> Vec<Path> {
+        self.columns().flat_map(|field| field.typed.named()).collect()
+    }
+
+    fn expand(
+        &self,
+        subject: &Subject<'_>,
+        hand_overs: &[HandOver],
+    ) -> syn::Result<Option<(HandOver, TokenStream)>> {
+        let Some(table) = self.describe(subject.input, hand_overs)? else { return Ok(None) };
+        let implementations = super::table::implementations(subject, self, &table);
+        let has_lifetime = subject.input.generics.lifetimes().next().is_some();
+        Ok(Some((HandOver::Table(Struct { table, has_lifetime }), implementations)))
+    }
+}
+
+impl Model {
     /// The fields that are columns.
-    pub fn columns(&self) -> impl Iterator<Item = &Field> {
+    pub(super) fn columns(&self) -> impl Iterator<Item = &Field> {
         self.fields.iter().filter(|field| !field.attributes.is_skipped)
     }
 
-    /// The types whose hand-overs [`Model::describe`] needs.
-    pub fn named_types(&self) -> Vec<Path> {
-        let inferred = self.columns().filter(|field| field.attributes.sql_type.is_none());
-        inferred.flat_map(|field| field.shape.named()).collect()
-    }
-
-    /// `None` if a field's type has had its own error reported.
-    pub fn describe(&self, hand_overs: &[HandOver]) -> syn::Result<Option<RustTable>> {
-        let mut answers = hand_overs.iter();
-        let columns = all(self.columns().enumerate().map(|(index, field)| {
+    fn describe(
+        &self,
+        input: &DeriveInput,
+        hand_overs: &[HandOver],
+    ) -> syn::Result<Option<RustTable>> {
+        let names = all(self.columns().enumerate().map(|(index, field)| {
             let name = field.column_name();
             if name.is_empty()
                 || self.columns().take(index).any(|earlier| earlier.column_name() == name)
@@ -76,47 +119,38 @@ impl Model {
                 let message = format!("each column needs a name of its own, and `{name}` is none");
                 return Err(syn::Error::new_spanned(&field.member, message));
             }
-            let data_type = match &field.attributes.sql_type {
-                Some(named) => Some(field.shape.fit(named.clone())),
-                None => field.shape.data_type(&mut answers)?,
-            };
-            let is_inferred =
-                field.attributes.sql_type.is_none() && !written(&field.ty).contains("Decimal<");
-            Ok(data_type.map(|data_type| RustColumn {
-                name,
-                data_type,
-                rust_type: written(&field.ty),
-                is_inferred,
-            }))
+            Ok(name)
         }))?;
-        let Some(columns) = columns.into_iter().collect::<Option<Vec<_>>>() else {
+        let Some(values) =
+            values(self.columns().map(|field| &field.typed), &mut hand_overs.iter())?
+        else {
             return Ok(None);
         };
-        Ok(Some(RustTable { name: self.name.clone(), rowtime: self.rowtime(&columns)?, columns }))
-    }
-
-    fn rowtime(&self, columns: &[RustColumn]) -> syn::Result<Option<Rowtime>> {
-        let mut marked = self
-            .columns()
-            .enumerate()
-            .filter_map(|(index, field)| Some((index, field, field.attributes.rowtime?)));
-        let Some((column, field, span)) = marked.next() else { return Ok(None) };
-        if let Some((_, _, second)) = marked.next() {
-            return Err(syn::Error::new(second, "a table can have only one event time"));
+        let is_nameless = |field: &Field| {
+            matches!(field.member, Member::Unnamed(_)) && field.attributes.rename.is_none()
+        };
+        let mut table = RustTable {
+            name: input.ident.to_string(),
+            columns: names
+                .into_iter()
+                .zip(values)
+                .map(|(name, value)| RustColumn { name, value })
+                .collect(),
+            is_positional: self.columns().all(is_nameless),
+            ..RustTable::default()
+        };
+        for (column, Field { attributes, .. }) in self.columns().enumerate() {
+            if let Some(span) = attributes.rowtime {
+                if table.rowtime.is_some() {
+                    return Err(syn::Error::new(span, "a table can have only one event time"));
+                }
+                let delay_millis = attributes.delay_millis.map_or(0, |(millis, _)| millis);
+                roles::set_rowtime(&mut table, Rowtime { column, delay_millis }, span)?;
+            }
+            if let Some(span) = attributes.primary_key {
+                roles::add_to_key(&mut table, column, span)?;
+            }
         }
-        let kind = &columns[column].data_type.kind;
-        if !kind.is_timestamp() {
-            return Err(syn::Error::new(
-                span,
-                format!(
-                    "an event time must be a timestamp, and this field is {kind}\n\n\
-                 help: use `NaiveDateTime` or `DateTime<Utc>`, or for milliseconds in an `i64` add `sql_type = \"TIMESTAMP(3)\"`"
-                ),
-            ));
-        }
-        Ok(Some(Rowtime {
-            column,
-            delay_millis: field.attributes.delay_millis.map_or(0, |(millis, _)| millis),
-        }))
+        Ok(Some(table))
     }
 }

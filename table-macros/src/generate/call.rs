@@ -142,7 +142,7 @@ fn invocation(call: &Call, mut arguments: Vec<Code>, result: &DataType) -> Code 
             Code::atomic(quote!(#path #generics(#(#arguments),*)))
         }
         Form::Bound(index) => {
-            let function = format_ident!("Function{index}");
+            let function = super::function_type(*index);
             Code::atomic(quote!(#function::call(#(#arguments),*)))
         }
         Form::Method(name) => {

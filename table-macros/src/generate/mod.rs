@@ -16,7 +16,12 @@ use table_planner::source::Source;
 
 use crate::spell::{Speller, row};
 
-/// The function that makes the source of a job's input, or the `Scan` for its binding.
+/// The type whose `call` is the job's use of a user's function that has this number.
+pub fn function_type(number: usize) -> Ident {
+    format_ident!("Function{number}")
+}
+
+/// The function that makes the source of a job's input.
 pub fn input_function(port: usize) -> Ident {
     format_ident!("input_{port}")
 }
@@ -52,6 +57,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
         values.push(value);
     }
     let ports = job.inputs.iter().enumerate().map(|(index, _)| port(job, index, &fields));
+    let callers = (0..job.function_uses.len()).map(function_type);
     let explain = job.explain.trim_end();
     let (output, schema, rows) = match &job.result {
         Some(rows) => {
@@ -60,7 +66,12 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
                 .schema(rows.columns.iter().map(|c| (c.name.as_str(), &c.data_type, c.is_rowtime)));
             (
                 output,
-                Some(quote!(fn schema() -> Schema { #schema })),
+                Some(quote! {
+                    fn schema() -> &'static Schema {
+                        static SCHEMA: LazyLock<Schema> = LazyLock::new(|| #schema);
+                        &SCHEMA
+                    }
+                }),
                 result::items(rows, source, bindings),
             )
         }
@@ -79,6 +90,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
     quote! {
         #rows
         #(#items)*
+        #(pub struct #callers;)*
 
         pub struct Pipeline { #(#fields: #types),* }
 
@@ -119,11 +131,21 @@ fn component(
 fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
     let (speller, input, function) =
         (Speller::default(), &job.inputs[index], input_function(index));
-    let (columns, (made_type, made)) = match &input.origin {
+    let number = Literal::usize_unsuffixed(index);
+    let origin = match &input.origin {
         InputOrigin::Binding { columns, scan, .. } => {
-            (speller.rust_type(columns), (quote!(Scan), speller.setup(scan)))
+            let (columns, scan) = (speller.rust_type(columns), speller.setup(scan));
+            quote! {
+                impl RustPort<#number> for Pipeline {
+                    type Columns = #columns;
+                    fn scan() -> Scan { #scan }
+                }
+            }
         }
-        InputOrigin::Source(source) => (quote!(()), component(source)),
+        InputOrigin::Source(source) => {
+            let (ty, made) = component(source);
+            quote!(pub fn #function() -> #ty { #made })
+        }
     };
     let watermark = input.watermark.map(|node| &fields[node]).map(|field| {
         quote! {
@@ -131,15 +153,14 @@ fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
             fn watermark(&self) -> Option<Watermark> { Some(self.#field.current()) }
         }
     });
-    let (row, index) = (speller.rust_type(&input.row), Literal::usize_unsuffixed(index));
+    let row = speller.rust_type(&input.row);
     let deliveries = input.readers.iter().map(|edge| receiver(job, *edge, fields));
     let output = if job.result.is_some() { quote!(output) } else { quote!(_) };
     quote! {
-        pub fn #function() -> #made_type { #made }
+        #origin
 
-        impl Port<#index> for Pipeline {
+        impl Port<#number> for Pipeline {
             type Row = #row;
-            type Columns = #columns;
             #watermark
             #[inline]
             fn accept(&mut self, message: impl Message<Self::Row>, #output: &mut impl Receiver<Self::Output>) -> Result<()> {

@@ -16,20 +16,20 @@ pub fn items(rows: &ResultRows, source: &Source, bindings: &Bindings) -> TokenSt
     }
     let owned = row_struct(rows, &format_ident!("Row"), None);
     if rows.columns.iter().all(|column| is_copy(&column.data_type.kind)) {
-        return quote!(#owned pub type Rows = Always<Row>; #append_only);
+        return quote! {
+            #owned
+            impl Columns for Row { type Row = Self; }
+            pub type Rows = Always<Row>;
+            #append_only
+        };
     }
     let lent = row_struct(rows, &format_ident!("LentRow"), Some(quote!('a)));
     quote! {
         #owned
         #lent
 
-        pub struct Rows;
-
-        impl Shape<<Pipeline as Graph>::Output> for Rows {
-            type Row = Row;
-            type Lent<'a> = LentRow<'a>;
-        }
-
+        impl Borrows for LentRow<'_> { type With<'a> = LentRow<'a>; }
+        pub type Rows = Generated<Row, LentRow<'static>>;
         #append_only
     }
 }
@@ -63,6 +63,15 @@ fn row_struct(rows: &ResultRows, name: &Ident, lifetime: Option<TokenStream>) ->
         !field.to_string().contains(char::is_uppercase) && !field.to_string().contains("__")
     };
     let allow = (!fields.iter().all(is_snake_case)).then(|| quote!(#[allow(non_snake_case)]));
+    let serialize = cfg!(feature = "serde").then(|| {
+        quote! {
+            impl #generics Serialize for #name #generics {
+                fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                    serialize_row::<Pipeline, S>(#borrowed, out)
+                }
+            }
+        }
+    });
     quote! {
         #[derive(Debug, Clone, #copy PartialEq)]
         #allow
@@ -81,6 +90,8 @@ fn row_struct(rows: &ResultRows, name: &Ident, lifetime: Option<TokenStream>) ->
                 <<Pipeline as Graph>::Output>::print(#borrowed, out)
             }
         }
+
+        #serialize
     }
 }
 

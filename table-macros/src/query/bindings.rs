@@ -2,25 +2,35 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::{Ident, Path, Type};
-use table_planner::bindings::{Bindings, Parameter, RustTable, Wanted};
+use syn::ext::IdentExt;
+use syn::{Ident, Path};
+use table_planner::bindings::{Bindings, Parameter, RustFunction, Wanted};
 use table_planner::diagnostic::nearest;
 use table_planner::physical::{InputOrigin, Job};
 use table_planner::source::Source;
 use table_planner::syntax::parameter_names;
 
-use super::input::{Binding, Input};
+use super::input::{Binding, FunctionBinding, Input};
+use super::row_type::{RowType, TableBinding};
 use crate::all;
-use crate::hand_over::{HandOver, require};
+use crate::attributes::Attributes;
+use crate::hand_over::{Function, HandOver, function_check, sql_type_checks};
 use crate::shape::{Shape, written};
+use crate::typed::{Typed, values};
 
 /// A binding is a parameter if the SQL has its name after a colon, and else a table.
 pub struct Sorted<'a> {
     input: &'a Input,
-    pub tables: Vec<&'a Binding>,
-    pub parameters: Vec<&'a Binding>,
-    /// The struct of each table, and then that of the result.
-    structs: Vec<Path>,
+    pub tables: Vec<TableBinding<'a>>,
+    pub parameters: Vec<(&'a Binding, Typed)>,
+    target: Option<RowType>,
+}
+
+/// The bindings, once every type and function has said what it is.
+pub struct Resolved {
+    pub bindings: Bindings,
+    pub functions: Vec<Function>,
+    pub target_borrows: bool,
 }
 
 impl<'a> Sorted<'a> {
@@ -28,85 +38,113 @@ impl<'a> Sorted<'a> {
         let used = parameter_names(source.sql());
         let (parameters, tables): (Vec<_>, Vec<_>) =
             input.bindings.iter().partition(|binding| used.contains(&binding.name()));
-        let of_tables = tables
-            .iter()
-            .map(|binding| struct_path(&binding.ty).ok_or_else(|| no_table(binding, &used)));
-        let of_result = input.target.iter().map(|ty| {
-            struct_path(ty).ok_or_else(|| {
-                syn::Error::new_spanned(ty, "a result must be a struct with `#[derive(Table)]`")
-            })
+        let tables = all(tables.into_iter().map(|binding| {
+            TableBinding::new(
+                binding,
+                RowType::of(&binding.ty).ok_or_else(|| no_table(binding, &used))?,
+            )
+        }))?;
+        let parameters = all(parameters.into_iter().map(|binding| {
+            if let Some(column) = binding.columns.first() {
+                return Err(syn::Error::new(
+                    column.span,
+                    format!("`:{}` is a parameter, which has no columns", binding.name()),
+                ));
+            }
+            let attributes = Attributes::read(&binding.attributes, &["sql_type"])?;
+            Ok((binding, Typed::new(&binding.ty, attributes.sql_type)))
+        }))?;
+        let target = input.target.as_ref().map(|ty| {
+            let message =
+                "a result must be a struct with `#[derive(Table)]`, or a tuple of up to 12 values";
+            RowType::of(ty).ok_or_else(|| syn::Error::new_spanned(ty, message))
         });
-        Ok(Self { input, structs: all(of_tables.chain(of_result))?, tables, parameters })
+        Ok(Self { input, tables, parameters, target: target.transpose()? })
     }
 
-    fn parameter_types(&self) -> impl Iterator<Item = Path> {
-        self.parameters.iter().flat_map(|binding| Shape::of(&binding.ty).named())
+    fn row_types(&self) -> impl Iterator<Item = &RowType> {
+        self.tables.iter().map(|table| &table.row_type).chain(&self.target)
+    }
+
+    fn parameter_types(&self) -> Vec<Path> {
+        self.parameters.iter().flat_map(|(_, typed)| typed.named()).collect()
     }
 
     /// The types whose hand-overs [`Sorted::resolve`] needs.
     pub fn named_types(&self) -> Vec<Path> {
-        self.structs.iter().cloned().chain(self.parameter_types()).collect()
+        self.row_types().flat_map(RowType::named).chain(self.parameter_types()).collect()
+    }
+
+    /// Those types, and then the functions.
+    pub fn asked(&self) -> Vec<Path> {
+        let functions = self.input.functions.iter().map(|function| function.path.clone());
+        self.named_types().into_iter().chain(functions).collect()
     }
 
     /// If a type has no macro, the chain breaks there, and only these checks can say what to do.
-    pub fn checks(&self, private: &TokenStream) -> Vec<TokenStream> {
-        let tables = self.structs.iter().map(|path| require(private, path, "require_table", None));
-        tables
-            .chain(
-                self.parameter_types()
-                    .map(|path| require(private, &path, "require_sql_type", None)),
-            )
-            .collect()
-    }
-
-    /// Without these, a `type` alias that hides a derived struct would read the wrong columns.
-    pub fn proofs(&self, private: &TokenStream, hand_overs: &[HandOver]) -> Vec<TokenStream> {
-        let proof = |(path, its): (Path, &HandOver)| {
-            require(private, &path, "require_schema", Some(its.hash()))
-        };
-        self.named_types().into_iter().zip(hand_overs).map(proof).collect()
+    pub fn checks(&self, private: &TokenStream) -> TokenStream {
+        let rows = self.row_types().map(|row_type| row_type.checks(private));
+        let functions =
+            self.input.functions.iter().map(|function| function_check(private, &function.path));
+        rows.chain(functions).chain([sql_type_checks(private, &self.parameter_types())]).collect()
     }
 
     /// `None` if one of the types has had an error reported.
-    pub fn resolve(&self, hand_overs: &[HandOver]) -> syn::Result<Option<Bindings>> {
-        let mut answers = hand_overs.iter();
-        let mut structs: Vec<RustTable> = Vec::new();
-        for hand_over in answers.by_ref().take(self.structs.len()) {
-            match hand_over {
-                HandOver::Table(table) => structs.push(table.clone()),
-                HandOver::Broken => return Ok(None),
-            }
+    pub fn resolve(&self, hand_overs: &[HandOver]) -> syn::Result<Option<Resolved>> {
+        let answers = &mut hand_overs.iter();
+        let tables = all(self.tables.iter().map(|table| table.describe(answers)))?;
+        let target = self.target.as_ref().map(|target| target.describe(answers)).transpose()?;
+        let values = values(self.parameters.iter().map(|(_, typed)| typed), answers)?;
+        let (Some(tables), Some(values), None | Some(Some(_))) =
+            (tables.into_iter().collect(), values, &target)
+        else {
+            return Ok(None);
+        };
+        let functions = all(self.input.functions.iter().zip(answers).map(function))?;
+        let target = target.flatten();
+        let target_borrows = target.as_ref().is_some_and(|target| target.has_lifetime);
+        if let (true, Some(RowType::Tuple(..))) = (target_borrows, &self.target) {
+            let message = "a tuple as a result owns its values\n\nhelp: to borrow them, use a struct with a lifetime";
+            return Err(syn::Error::new_spanned(&self.input.target, message));
         }
-        let wanted = match structs.split_off(self.tables.len()).pop() {
-            Some(target) => Wanted::Struct(target),
+        let wanted = match target {
+            Some(target) => Wanted::Struct(target.table),
             None if self.input.is_file => Wanted::Program,
             None => Wanted::Either,
         };
-        let tables = structs
-            .into_iter()
-            .zip(&self.tables)
-            .map(|(table, binding)| RustTable { name: binding.name(), ..table });
-        let parameters = all(self.parameters.iter().map(|binding| {
-            let data_type = Shape::of(&binding.ty).data_type(&mut answers)?;
-            Ok(data_type.map(|data_type| Parameter { name: binding.name(), data_type }))
-        }))?;
-        let parameters: Option<Vec<_>> = parameters.into_iter().collect();
-        Ok(parameters.map(|parameters| Bindings { tables: tables.collect(), parameters, wanted }))
+        let parameters = self.parameters.iter().zip(values);
+        let bindings = Bindings {
+            tables,
+            parameters: parameters
+                .map(|((binding, _), value)| Parameter {
+                    name: binding.name(),
+                    data_type: value.data_type,
+                })
+                .collect(),
+            functions: functions.iter().map(|function| function.signature.clone()).collect(),
+            wanted,
+        };
+        Ok(Some(Resolved { bindings, functions, target_borrows }))
     }
 
     pub fn refuse_unused(&self, jobs: &[Job]) -> syn::Result<()> {
-        let is_read = |binding: usize| {
+        let tables = self.tables.iter().enumerate().map(|(number, table)| {
             let mut inputs = jobs.iter().flat_map(|job| &job.inputs);
-            inputs.any(|input| matches!(input.origin, InputOrigin::Binding { index, .. } if index == binding))
-        };
-        all(self.tables.iter().enumerate().filter(|(index, _)| !is_read(*index)).map(
-            |(_, binding)| {
-                Err::<(), _>(syn::Error::new(
-                    binding.ident.span(),
-                    format!("the SQL never reads the table `{}`", binding.name()),
-                ))
-            },
-        ))
+            let is_read = inputs.any(|input| matches!(input.origin, InputOrigin::Binding { index, .. } if index == number));
+            (is_read, "reads the table", &table.binding.ident)
+        });
+        let functions = self.input.functions.iter().enumerate().map(|(number, function)| {
+            let is_called =
+                jobs.iter().flat_map(|job| &job.function_uses).any(|used| used.function == number);
+            (is_called, "calls the function", &function.ident)
+        });
+        let unused = tables.chain(functions).filter(|(is_used, ..)| !is_used);
+        all(unused.map(|(_, what, name)| {
+            Err::<(), _>(syn::Error::new(
+                name.span(),
+                format!("the SQL never {what} `{}`", name.unraw()),
+            ))
+        }))
         .map(drop)
     }
 
@@ -115,7 +153,7 @@ impl<'a> Sorted<'a> {
         let value = |binding: &Binding| {
             let (variable, Binding { ty, value, .. }) = (variable(binding), binding);
             let is_parameter =
-                self.parameters.iter().any(|parameter| parameter.ident == binding.ident);
+                self.parameters.iter().any(|(parameter, _)| parameter.ident == binding.ident);
             let ty = is_parameter.then(|| quote!(: #ty));
             quote!(let #variable #ty = #value;)
         };
@@ -128,14 +166,19 @@ pub fn variable(binding: &Binding) -> Ident {
     format_ident!("bound_{}", binding.name().to_lowercase(), span = Span::mixed_site())
 }
 
-fn struct_path(ty: &Type) -> Option<Path> {
-    match ty {
-        Type::Group(inner) => struct_path(&inner.elem),
-        Type::Path(path) if matches!(Shape::of(ty), Shape::Named(named) if written(&named) == written(ty)) => {
-            Some(path.path.clone())
+fn function((binding, hand_over): (&FunctionBinding, &HandOver)) -> syn::Result<Function> {
+    let problem = match hand_over {
+        HandOver::Function(function) => {
+            let signature = RustFunction {
+                name: binding.ident.unraw().to_string(),
+                ..function.signature.clone()
+            };
+            return Ok(Function { signature, ..function.clone() });
         }
-        _ => None,
-    }
+        HandOver::Broken => "cannot be called until the error at its definition is mended",
+        _ => "is a type, and no function",
+    };
+    Err(syn::Error::new_spanned(&binding.path, format!("`{}` {problem}", written(&binding.path))))
 }
 
 fn no_table(binding: &Binding, parameters: &[String]) -> syn::Error {

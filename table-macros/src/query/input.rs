@@ -6,11 +6,13 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Expr, Ident, LitStr, Token, Type};
+use syn::{Attribute, Expr, Ident, LitStr, Path, Token, Type};
 use table_planner::source::Source;
 use table_planner::syntax::MAX_SQL_BYTES;
 
-/// `$crate inline "SQL" => Target, name: Type = value, …`.
+use crate::attributes::{ColumnName, in_parentheses};
+
+/// `$crate inline "SQL" => Target, name: Type = value, fn path, …`.
 pub struct Input {
     facade: TokenTree,
     pub is_file: bool,
@@ -18,12 +20,36 @@ pub struct Input {
     pub literal: LitStr,
     pub target: Option<Type>,
     pub bindings: Vec<Binding>,
+    pub functions: Vec<FunctionBinding>,
 }
 
+/// `#[table(…)] name(column, …): Type = value`.
 pub struct Binding {
+    pub attributes: Vec<Attribute>,
     pub ident: Ident,
+    /// Empty if the columns keep their names.
+    pub columns: Vec<ColumnName>,
     pub ty: Type,
     pub value: Expr,
+}
+
+/// `fn path` or `fn path as name`.
+pub struct FunctionBinding {
+    pub path: Path,
+    /// Its name in SQL.
+    pub ident: Ident,
+}
+
+impl Parse for FunctionBinding {
+    fn parse(stream: ParseStream<'_>) -> syn::Result<Self> {
+        stream.parse::<Token![fn]>()?;
+        let path = Path::parse_mod_style(stream)?;
+        let ident = match stream.parse::<Option<Token![as]>>()? {
+            Some(_) => Ident::parse_any(stream)?,
+            None => path.segments[path.segments.len() - 1].ident.clone(),
+        };
+        Ok(Self { path, ident })
+    }
 }
 
 impl Binding {
@@ -47,27 +73,45 @@ impl Parse for Input {
         })?;
         let target = stream.parse::<Option<Token![=>]>>()?.map(|_| stream.parse()).transpose()?;
         let mut bindings: Vec<Binding> = Vec::new();
+        let mut functions: Vec<FunctionBinding> = Vec::new();
+        let twice = |name: &Ident| {
+            syn::Error::new(name.span(), format!("`{}` is bound twice", name.unraw()))
+        };
         while !stream.is_empty() {
             stream.parse::<Token![,]>()?;
             if stream.is_empty() {
                 break;
             }
+            if stream.peek(Token![fn]) && (!stream.peek2(Token![:]) || stream.peek2(Token![::])) {
+                let function: FunctionBinding = stream.parse()?;
+                let name = function.ident.to_string();
+                if functions
+                    .iter()
+                    .any(|earlier| earlier.ident.to_string().eq_ignore_ascii_case(&name))
+                {
+                    return Err(twice(&function.ident));
+                }
+                functions.push(function);
+                continue;
+            }
             let binding: Binding = stream.parse()?;
             if bindings.iter().any(|earlier| earlier.name() == binding.name()) {
-                return Err(syn::Error::new(
-                    binding.ident.span(),
-                    format!("`{}` is bound twice", binding.name()),
-                ));
+                return Err(twice(&binding.ident));
             }
             bindings.push(binding);
         }
-        Ok(Self { facade, is_file, literal, target, bindings })
+        Ok(Self { facade, is_file, literal, target, bindings, functions })
     }
 }
 
 impl Parse for Binding {
     fn parse(stream: ParseStream<'_>) -> syn::Result<Self> {
-        let ident = Ident::parse_any(stream)?;
+        let (attributes, ident) = (Attribute::parse_outer(stream)?, Ident::parse_any(stream)?);
+        let columns = if stream.peek(syn::token::Paren) {
+            in_parentheses(stream, ColumnName::parse)?
+        } else {
+            Vec::new()
+        };
         let malformed = |_| {
             syn::Error::new(
                 ident.span(),
@@ -80,7 +124,7 @@ impl Parse for Binding {
         stream.parse::<Token![:]>().map_err(malformed)?;
         let ty = stream.parse()?;
         stream.parse::<Token![=]>().map_err(malformed)?;
-        Ok(Self { ident, ty, value: stream.parse()? })
+        Ok(Self { attributes, ident, columns, ty, value: stream.parse()? })
     }
 }
 

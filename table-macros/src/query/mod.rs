@@ -1,9 +1,11 @@
 //! `sql!` and `sql_file!`.
 
 mod bindings;
+mod function_use;
 mod input;
+mod row_type;
 
-use bindings::Sorted;
+use bindings::{Resolved, Sorted};
 use input::Input;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
@@ -12,7 +14,7 @@ use table_planner::Compiled;
 use table_planner::physical::{InputOrigin, Job};
 
 use crate::generate;
-use crate::hand_over::{Arrival, chain, first_broken, respan};
+use crate::hand_over::{Arrival, chain, first_broken, proofs, respan};
 use crate::spell::row;
 
 pub fn begin(tokens: TokenStream) -> syn::Result<TokenStream> {
@@ -20,15 +22,16 @@ pub fn begin(tokens: TokenStream) -> syn::Result<TokenStream> {
     let (private, source) = (input.private(), input.source()?);
     let sorted = Sorted::new(&input, &source)?;
     let checks = sorted.checks(&private);
-    let chain = chain(&sorted.named_types(), &quote!(#private::finish_query), &tokens);
-    Ok(quote!({ #(#checks)* #chain }))
+    let chain = chain(&sorted.asked(), &quote!(#private::finish_query), &tokens);
+    Ok(quote!({ #checks #chain }))
 }
 
 pub fn finish(tokens: TokenStream) -> syn::Result<TokenStream> {
     let Arrival::<Input> { input, hand_overs } = syn::parse2(tokens)?;
     let (private, source) = (input.private(), input.source()?);
     let sorted = Sorted::new(&input, &source)?;
-    let Some(bindings) = sorted.resolve(&hand_overs)? else {
+    let Some(Resolved { bindings, functions, target_borrows }) = sorted.resolve(&hand_overs)?
+    else {
         let named = sorted.named_types();
         let broken = first_broken(&named, &hand_overs);
         return Ok(quote!(#private::broken::<#broken>()));
@@ -59,15 +62,31 @@ pub fn finish(tokens: TokenStream) -> syn::Result<TokenStream> {
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, unused)]
         mod #module { use #private::*; #items }
         });
+        modules.extend(job.function_uses.iter().enumerate().map(|(number, used)| {
+            let (caller, path) =
+                (generate::function_type(number), &input.functions[used.function].path);
+            function_use::implement(
+                &private,
+                &quote!(#module::#caller),
+                used,
+                path,
+                &functions[used.function],
+            )
+        }));
         starts.push(start(&private, &module, job, &sorted, &bindings));
     }
     let value = match compiled {
         Compiled::Query(_) => {
-            let shape = input
-                .target
-                .as_ref()
-                .map_or_else(|| quote!(__query::Rows), |target| quote!(#private::Always<#target>));
-            quote!(#private::Query::<#private::Bound<_, _, #shape>>::new(#(#starts)*))
+            let query =
+                |shape| quote!(#private::Query::<#private::Bound<_, _, #shape>>::new(#(#starts)*));
+            match &input.target {
+                None => query(quote!(__query::Rows)),
+                Some(target) if target_borrows => {
+                    let query = query(quote!(#private::OnlyLent<#target>));
+                    quote!(#private::BorrowedQuery::new(#query))
+                }
+                Some(target) => query(quote!(#private::Always<#target>)),
+            }
         }
         Compiled::Program(ref jobs) => {
             let methods = jobs.iter().map(|job| {
@@ -77,8 +96,8 @@ pub fn finish(tokens: TokenStream) -> syn::Result<TokenStream> {
         }
     };
     let (dependency, proofs, values) =
-        (input.dependency(), sorted.proofs(&private, &hand_overs), sorted.values());
-    Ok(quote!({ #dependency #(#modules)* #(#proofs)* #(#values)* #value }))
+        (input.dependency(), proofs(&private, &sorted.named_types(), &hand_overs), sorted.values());
+    Ok(quote!({ #dependency #(#modules)* #proofs #(#values)* #value }))
 }
 
 /// The two arguments that start a job: its graph and its inputs.
@@ -90,7 +109,7 @@ fn start(
     bindings: &table_planner::bindings::Bindings,
 ) -> TokenStream {
     let parameters =
-        sorted.parameters.iter().zip(&bindings.parameters).map(|(binding, parameter)| {
+        sorted.parameters.iter().zip(&bindings.parameters).map(|((binding, _), parameter)| {
             let (value, name) = (bindings::variable(binding), format!(":{}", parameter.name));
             let sql = crate::spell::Speller::from(private).owned(&parameter.data_type);
             let (private, ty) = (respan(private, binding.ty.span()), &binding.ty);
@@ -101,13 +120,12 @@ fn start(
         let source = match input.origin {
             InputOrigin::Source(_) => quote!(#module::#made()),
             InputOrigin::Binding { index, .. } => {
-                let binding = sorted.tables[index];
+                let binding = sorted.tables[index].binding;
                 let (span, ty) = (binding.value.span(), &binding.ty);
                 let (private, mut value) = (respan(private, span), bindings::variable(binding));
                 value.set_span(value.span().located_at(span));
-                quote_spanned! {span=>
-                    #private::bind::<#ty, <#module::Pipeline as #private::Port<#port>>::Columns, _, _>(#value, #module::#made())
-                }
+                let port = quote_spanned!(span=> <#module::Pipeline as #private::RustPort<#port>>);
+                quote_spanned!(span=> #private::bind::<#ty, #port::Columns, _, _>(#value, #port::scan()))
             }
         };
         quote!(#private::Input::<#port, _>::new(#source))

@@ -14,6 +14,10 @@ impl Binder<'_> {
         if call.over.is_some() {
             return Err(Diagnostic::unsupported(span, "`OVER`"));
         }
+        if let Some(index) = self.user_function(&name) {
+            let operands = self.operands(&call.arguments)?;
+            return as_scalar(call, self.call_user_function(index, operands, span));
+        }
         if AGGREGATE_NAMES.contains(&name.as_str()) {
             return self.aggregate(&name, call, span);
         }
@@ -25,28 +29,43 @@ impl Binder<'_> {
         }
         let invocation =
             Invocation { arguments: self.operands(&call.arguments)?, context: self.context(span) };
-        let result =
-            call_scalar(&name, call.name.span, invocation).ok_or_else(|| unknown(&call.name))?;
-        match call.star.or(call.distinct).or(call.filter.as_ref().map(|filter| filter.span)) {
-            Some(span) => Err(Diagnostic::new(
-                span,
-                format!("this is for aggregate functions, and `{name}` is none"),
-            )),
-            None => result,
-        }
+        as_scalar(
+            call,
+            call_scalar(&name, call.name.span, invocation)
+                .ok_or_else(|| self.unknown(&call.name))?,
+        )
     }
 
     /// Whether the expression is a call that only a group has a value for.
     pub(super) fn is_aggregate(&self, expr: &ast::Expr) -> bool {
         let ExprKind::Call(call) = &expr.kind else { return false };
-        call.over.is_none() && AGGREGATE_NAMES.contains(&call.name.name.to_uppercase().as_str())
+        let name = call.name.name.to_uppercase();
+        call.over.is_none()
+            && self.user_function(&name).is_none()
+            && AGGREGATE_NAMES.contains(&name.as_str())
+    }
+
+    fn unknown(&self, ast::Ident { name, span }: &ast::Ident) -> Diagnostic {
+        let error = Diagnostic::new(*span, format!("unknown function `{name}`"));
+        let mut known: Vec<&str> = scalar_names().chain(AGGREGATE_NAMES.iter().copied()).collect();
+        known.extend(self.bindings.functions.iter().map(|function| function.name.as_str()));
+        match nearest(name, known) {
+            Some(near) => error.help(format!("did you mean `{near}`?")),
+            None => error.help(format!("to call a Rust function, give it `#[typed_table::function]`, and write `fn {name}` after the query")),
+        }
     }
 }
 
-fn unknown(name: &ast::Ident) -> Diagnostic {
-    let error = Diagnostic::new(name.span, format!("unknown function `{}`", name.name));
-    match nearest(&name.name, scalar_names().chain(AGGREGATE_NAMES.iter().copied())) {
-        Some(near) => error.help(format!("did you mean `{near}`?")),
-        None => error,
+/// Refuses the clauses that only an aggregate function takes.
+fn as_scalar(call: &ast::Call, result: Result<Expr>) -> Result<Expr> {
+    match call.star.or(call.distinct).or(call.filter.as_ref().map(|filter| filter.span)) {
+        Some(span) => Err(Diagnostic::new(
+            span,
+            format!(
+                "this is for aggregate functions, and `{}` is none",
+                call.name.name.to_uppercase()
+            ),
+        )),
+        None => result,
     }
 }

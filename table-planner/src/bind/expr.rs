@@ -9,7 +9,7 @@ use crate::expr::Expr;
 use crate::function::arithmetic::{Arithmetic, sign};
 use crate::function::cast::{cast, try_cast};
 use crate::function::comparison::Comparison;
-use crate::function::{Operand, collection, json, pattern, temporal, text, unify};
+use crate::function::{Operand, collection, json, membership, pattern, temporal, text, unify};
 use crate::syntax::ast::{self, BinaryOp, ExprKind, IsTest, UnaryOp};
 
 /// Some forms repeat their operands, so that nesting them doubles an expression at each level.
@@ -206,6 +206,9 @@ impl Binder<'_> {
 
     fn member(&self, operand: Operand, list: Vec<Operand>, span: Span) -> Result<Expr> {
         let equals = |item: Operand| {
+            if let Some(element) = membership::listed_type(&operand, &item) {
+                return membership::is_listed(operand.clone(), &item, element, self.context(span));
+            }
             let item_span = item.span;
             Comparison::Member.apply([operand.clone(), item], item_span, self.context(span))
         };

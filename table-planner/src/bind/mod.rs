@@ -10,12 +10,14 @@ mod scope;
 mod select;
 mod sink;
 mod table;
+mod target;
+mod user_function;
 mod window;
 
 use scope::Scope;
 pub use table::refuse_duplicates;
 
-use crate::bindings::Bindings;
+use crate::bindings::{Bindings, FunctionUse};
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Column, ColumnIds, Expr};
@@ -35,6 +37,7 @@ pub struct Binder<'a> {
     bindings: &'a Bindings,
     pub ids: ColumnIds,
     pub tables: Vec<ReadTable>,
+    pub function_uses: Vec<FunctionUse>,
     /// The queries that enclose the expression being bound, the innermost last.
     scopes: Vec<Scope>,
     /// The tables of the enclosing `WITH` clauses.
@@ -68,6 +71,7 @@ impl<'a> Binder<'a> {
             bindings,
             ids: ColumnIds::default(),
             tables: Vec::new(),
+            function_uses: Vec::new(),
             scopes: Vec::new(),
             common_tables: Vec::new(),
             table_uses: 0,

@@ -1,19 +1,18 @@
-//! Fits a query's result to where it goes: a table, a generated row, or the user's struct.
+//! Fits a query's result to where it goes: a table, or a generated row.
 
 use std::rc::Rc;
 
 use table_core::{DataType, TypeKind};
 
 use super::{Binder, Field, Relation, refuse_duplicates};
-use crate::bindings::{RustColumn, RustTable};
 use crate::catalog::{Object, Table};
-use crate::diagnostic::{Diagnostic, Result, Span, all, both, counted, nearest};
+use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
 use crate::expr::Expr;
-use crate::function::cast::{cast, coerce};
+use crate::function::cast::coerce;
 use crate::logical::{Sink, Target};
 use crate::settings::NullInSink;
 use crate::syntax::ast::{self, Ident};
-use crate::types::{is_assignable, is_widening};
+use crate::types::is_assignable;
 
 impl Relation {
     /// The columns' names. One that is taken gets a number, as in Flink.
@@ -118,89 +117,6 @@ impl Binder<'_> {
             .then(|| self.column_for("is_complete", Expr::all(checks), &mut definitions));
         let target = Target::Table { name: table.name.clone(), connector, is_complete, span };
         Ok(Sink { plan: relation.plan.extend(definitions), columns, target })
-    }
-
-    /// `=> MyStruct`: columns go to the fields of their names, and may only be widened.
-    pub fn sink_struct(
-        &mut self,
-        relation: Relation,
-        target: &RustTable,
-        span: Span,
-    ) -> Result<Sink> {
-        let names = relation.distinct_names();
-        let given = || names.iter().zip(&relation.fields);
-        let is_taken = |name: &str| target.columns.iter().any(|column| column.name == name);
-        let missing: Vec<&str> = target
-            .columns
-            .iter()
-            .map(|c| c.name.as_str())
-            .filter(|name| !names.iter().any(|n| n == name))
-            .collect();
-        let unused = all(given().filter(|(name, _)| !is_taken(name)).map(|(name, field)| {
-            let error = Diagnostic::new(
-                field.span,
-                format!("`{}` has no field for the column `{name}`", target.name),
-            );
-            Err::<(), _>(
-                match nearest(name, missing.iter().copied()).or(missing.first().copied()) {
-                    Some(field) => {
-                        error.help(format!("name it after its field, as in `AS {field}`"))
-                    }
-                    None => error.help("add the field, or do not select the column"),
-                },
-            )
-        }));
-        let mut definitions = Vec::new();
-        let present = target.columns.iter().filter_map(|wanted| {
-            Some((wanted, given().find(|(name, _)| **name == wanted.name)?.1))
-        });
-        let columns = all(present.map(|(wanted, field)| {
-            let value = self.widened(field, wanted, &target.name)?;
-            Ok((wanted.name.clone(), self.column_for(&wanted.name, value, &mut definitions)))
-        }));
-        let (_, columns) = both(unused, columns)?;
-        if let Some(field) = missing.first() {
-            return Err(Diagnostic::new(
-                span,
-                format!("the query has no column for the field `{field}` of `{}`", target.name),
-            )
-            .help("select one, or give the field `#[table(skip)]`"));
-        }
-        Ok(Sink { plan: relation.plan.extend(definitions), columns, target: Target::Rust })
-    }
-
-    fn widened(&self, field: &Field, wanted: &RustColumn, target: &str) -> Result<Expr> {
-        let (from, to) = (&field.column.data_type, &wanted.data_type);
-        let RustColumn { name, rust_type, .. } = wanted;
-        // A bare `Decimal` has no scale of its own, and its bridge checks each value.
-        let is_any_decimal = wanted.is_inferred && from.kind.is_decimal() && to.kind.is_decimal();
-        let kind = if is_any_decimal { &from.kind } else { &to.kind };
-        let error = |problem: String| {
-            Diagnostic::new(
-                field.span,
-                format!("{problem}, and the field `{name}` of `{target}` is `{rust_type}`"),
-            )
-        };
-        if !is_widening(&from.kind, kind) {
-            let error = error(format!("this is {}", from.kind));
-            return Err(match cast(field.column.expr(), kind, self.context(field.span)) {
-                Ok(_) => error.help(format!(
-                    "write `CAST(… AS {kind}) AS {name}`, or change the field's type"
-                )),
-                Err(_) => error.help("change the field's type"),
-            });
-        }
-        if from.nullable && !to.nullable {
-            return Err(error("this can be NULL".to_owned()).help(format!(
-                "write `COALESCE(…, default) AS {name}`, or make the field `Option<{rust_type}>`"
-            )));
-        }
-        coerce(
-            field.column.expr(),
-            &kind.clone().nullable_if(to.nullable),
-            "",
-            self.context(field.span),
-        )
     }
 }
 

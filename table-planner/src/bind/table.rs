@@ -14,6 +14,7 @@ use crate::function::cast::cast;
 use crate::logical::{Node, Plan, ReadTable};
 use crate::rust::RustType;
 use crate::syntax::ast::{self, Ident};
+use crate::types::map_parts;
 
 impl Table {
     /// The table with the options of an `OPTIONS` hint.
@@ -59,15 +60,7 @@ impl Binder<'_> {
         let field = |name: &str, column| Field { table: None, name: name.to_owned(), column, span };
         let (mut scanned, mut stored, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
         for table_core::Field { name, data_type } in table.stored() {
-            // A Rust value may have more digits of a second than its column. So may a record, but
-            // Flink keeps those of a timestamp.
-            let precise = match data_type.kind {
-                TypeKind::Time(_) => TypeKind::Time(9),
-                ref other if !matches!(table.origin, Origin::Rust(_)) => other.clone(),
-                TypeKind::Timestamp(_) => TypeKind::Timestamp(9),
-                TypeKind::TimestampLtz(_) => TypeKind::TimestampLtz(9),
-                ref other => other.clone(),
-            };
+            let precise = as_precise_as_read(&data_type.kind, &table.origin);
             let column = self.ids.column(&name, precise.nullable_if(data_type.nullable));
             let value = cast(column.expr(), &data_type.kind, self.context(span))?;
             scanned.push(column);
@@ -82,6 +75,11 @@ impl Binder<'_> {
         let fields = all(table.columns.iter().map(|column| match &column.kind {
             TableColumnKind::Stored(_) => {
                 Ok(next_stored.next().expect("each stored column has a field"))
+            }
+            TableColumnKind::Counted(_, kind) => {
+                let count = next_stored.next().expect("each stored column has a field").column;
+                let value = cast(from_count(count.expr(), kind), kind, self.context(span))?;
+                Ok(field(&column.name, self.column_for(&column.name, value, &mut definitions)))
             }
             TableColumnKind::Computed(expr) => {
                 let value =
@@ -172,6 +170,30 @@ impl Binder<'_> {
         }
         Ok((self.column_for(&definition.column.name, time, &mut Vec::new()), value))
     }
+}
+
+/// A Rust value may have more digits of a second than its column. So may a record, but Flink keeps
+/// those of a timestamp.
+fn as_precise_as_read(kind: &TypeKind, origin: &Origin) -> TypeKind {
+    match kind {
+        TypeKind::Time(_) => TypeKind::Time(9),
+        _ if !matches!(origin, Origin::Rust(_)) => kind.clone(),
+        TypeKind::Timestamp(_) => TypeKind::Timestamp(9),
+        TypeKind::TimestampLtz(_) => TypeKind::TimestampLtz(9),
+        _ => map_parts(kind, |part| as_precise_as_read(part, origin)),
+    }
+}
+
+/// The date, timestamp or interval that an integer counts.
+fn from_count(count: Expr, kind: &TypeKind) -> Expr {
+    let (constructor, kind) = match kind {
+        TypeKind::Date => ("Date::from_epoch_days", TypeKind::Date),
+        TypeKind::Timestamp(_) => ("Timestamp::from_epoch_millis", TypeKind::Timestamp(3)),
+        TypeKind::TimestampLtz(_) => ("TimestampLtz::from_epoch_millis", TypeKind::TimestampLtz(3)),
+        TypeKind::IntervalMonths => ("IntervalMonths", TypeKind::IntervalMonths),
+        _ => ("IntervalMillis", TypeKind::IntervalMillis),
+    };
+    Kernel::function(constructor).call([count], kind)
 }
 
 pub fn refuse_duplicates<'a>(names: impl IntoIterator<Item = &'a Ident>) -> Result<()> {

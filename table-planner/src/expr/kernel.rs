@@ -51,7 +51,7 @@ pub enum Form {
     As,
     /// The field of a `ROW` that these tuple indices lead to.
     Field(Vec<usize>),
-    /// The user's function in the binding of this number.
+    /// The job's use of a user's function that has this number.
     Bound(usize),
 }
 

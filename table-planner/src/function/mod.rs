@@ -9,6 +9,7 @@ pub mod comparison;
 mod conditional;
 mod encoding;
 pub mod json;
+pub mod membership;
 mod number;
 pub mod pattern;
 mod signature;

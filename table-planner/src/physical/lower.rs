@@ -58,8 +58,7 @@ pub(crate) fn plan(
             }
         });
     }
-    let job = Job { inputs: Vec::new(), nodes: Vec::new(), result: None, explain: String::new() };
-    let mut lowering = Lowering { settings, source, ids, tables, job };
+    let mut lowering = Lowering { settings, source, ids, tables, job: Job::default() };
     all(sinks.iter().map(|sink| lowering.sink(sink)))?;
     Ok(lowering.job)
 }

@@ -16,14 +16,16 @@ pub use layout::{Layout, Tree};
 pub(crate) use lower::plan;
 use table_core::DataType;
 
+use crate::bindings::FunctionUse;
 use crate::diagnostic::Diagnostic;
 use crate::rust::{RustType, Setup};
 
 /// One graph of operators. Every node comes after those that feed it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Job {
     pub inputs: Vec<Input>,
     pub nodes: Vec<Node>,
+    pub function_uses: Vec<FunctionUse>,
     /// `None` if all rows go to connectors.
     pub result: Option<ResultRows>,
     pub explain: String,

@@ -110,7 +110,7 @@ impl Script<'_> {
             let own = table.columns.iter().position(|own| own.name == column.name);
             let what = format!("a column `{}`", column.name);
             let (feature, is_stored) =
-                (TableFeature::Generated, matches!(column.kind, TableColumnKind::Stored(_)));
+                (TableFeature::Generated, !matches!(column.kind, TableColumnKind::Computed(_)));
             if is_stored && own.is_some() {
                 return Err(Diagnostic::new(
                     like.span,

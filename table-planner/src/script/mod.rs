@@ -98,6 +98,7 @@ impl Script<'_> {
         let mut binder = self.binder();
         let mut sinks = bind(&mut binder, self.bindings)?;
         let (tables, ids) = (std::mem::take(&mut binder.tables), std::mem::take(&mut binder.ids));
+        let function_uses = std::mem::take(&mut binder.function_uses);
         for read in &tables {
             let Origin::Rust(binding) = read.table.origin else { continue };
             if let Some((_, first)) =
@@ -113,7 +114,8 @@ impl Script<'_> {
             self.consumed.push((binding, read.span));
         }
         sinks.iter_mut().for_each(rules::optimize);
-        self.jobs.push(physical::plan(sinks, &tables, ids, &self.settings, self.source)?);
+        let job = physical::plan(sinks, &tables, ids, &self.settings, self.source)?;
+        self.jobs.push(Job { function_uses, ..job });
         Ok(())
     }
 

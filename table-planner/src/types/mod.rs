@@ -34,6 +34,19 @@ pub fn parts(kind: &TypeKind) -> Vec<&DataType> {
     }
 }
 
+/// The same type, with each of its [`parts`] converted.
+pub fn map_parts(kind: &TypeKind, mut convert: impl FnMut(&TypeKind) -> TypeKind) -> TypeKind {
+    let mut kind = kind.clone();
+    let parts: Vec<&mut DataType> = match &mut kind {
+        TypeKind::Array(element) => vec![element],
+        TypeKind::Map(key, value) => vec![key, value],
+        TypeKind::Row(fields) => fields.iter_mut().map(|field| &mut field.data_type).collect(),
+        _ => Vec::new(),
+    };
+    parts.into_iter().for_each(|part| part.kind = convert(&part.kind));
+    kind
+}
+
 /// Whether both types are nested in the same way, and each pair of their parts passes `test`.
 pub fn parts_match(
     left: &TypeKind,

@@ -2,13 +2,15 @@
 
 use std::marker::PhantomData;
 
+use table_core::table::Columns;
 use table_core::{Change, ChangeKind, Lend};
 
 use crate::flow::{Message, RowMessage, Signal, Watermark};
-use crate::graph::{Graph, Port};
+use crate::graph::{Graph, Port, RustPort};
 use crate::input::Pick;
 use crate::output::Queue;
-use crate::plan::{Bound, Shape};
+use crate::plan::Bound;
+use crate::shape::Shape;
 use crate::{Query, Result, Summary};
 
 /// A query's graph, without its inputs. They are numbered in the order of their first use.
@@ -23,11 +25,14 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     }
 
     /// Inserts a row into the input `N`, and returns the changes that follow from it.
-    pub fn push<const N: usize, T>(&mut self, row: &T) -> Result<Vec<Change<S::Row>>>
+    pub fn push<const N: usize, T: Columns<Row = T>>(
+        &mut self,
+        row: &T,
+    ) -> Result<Vec<Change<S::Row>>>
     where
-        G: Port<N, Columns: Pick<T, Row = <G as Port<N>>::Row>>,
+        G: RustPort<N, Columns: Pick<T, Row = <G as Port<N>>::Row>>,
     {
-        let row = G::Columns::pick(row)?;
+        let row = G::Columns::pick(row).map_err(|error| error.named(G::scan().names))?;
         self.send::<N>(RowMessage(ChangeKind::Insert, row.lend()))
     }
 

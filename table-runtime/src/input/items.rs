@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
+use table_core::table::Columns;
 use table_core::{ChangeKind, Lend};
 
 use super::{IntoSource, Pick};
@@ -90,17 +91,20 @@ impl<I: Iterator> PollItem for ViaIterator<I> {
 pub struct ItemSource<Items, T, C> {
     items: Items,
     table: &'static str,
+    names: &'static [&'static str],
     rows_read: u64,
     columns: PhantomData<fn(&T) -> C>,
 }
 
 impl<Items, T, C> ItemSource<Items, T, C> {
     fn new(items: Items, scan: &Scan) -> Self {
-        Self { items, table: scan.table, rows_read: 0, columns: PhantomData }
+        Self { items, table: scan.table, names: scan.names, rows_read: 0, columns: PhantomData }
     }
 }
 
-impl<T, C: Pick<T>, Items: PollItem<Item: Item<T>>> Source<C::Row> for ItemSource<Items, T, C> {
+impl<T: Columns, C: Pick<T>, Items: PollItem<Item: Item<T::Row>>> Source<C::Row>
+    for ItemSource<Items, T, C>
+{
     #[inline]
     fn poll_rows(
         &mut self,
@@ -109,8 +113,11 @@ impl<T, C: Pick<T>, Items: PollItem<Item: Item<T>>> Source<C::Row> for ItemSourc
     ) -> Poll<Result<Pulled>> {
         while let Some(item) = ready!(self.items.poll_item(cx)) {
             self.rows_read += 1;
-            item.with_row(|row| feed.push(ChangeKind::Insert, C::pick(row)?.lend()))
-                .map_err(|error| error.in_input(self.table, self.rows_read))?;
+            item.with_row(|row| {
+                let row = C::pick(row).map_err(|error| error.named(self.names))?;
+                feed.push(ChangeKind::Insert, row.lend())
+            })
+            .map_err(|error| error.in_input(self.table, self.rows_read))?;
             if !feed.wants_more() {
                 return Poll::Ready(Ok(Pulled::Enough));
             }
@@ -123,7 +130,7 @@ impl<T, C: Pick<T>, Items: PollItem<Item: Item<T>>> Source<C::Row> for ItemSourc
     }
 }
 
-impl<T, C: Pick<T>, S: Stream<Item: Item<T>>> IntoSource<T, C, ViaStream<()>> for S {
+impl<T: Columns, C: Pick<T>, S: Stream<Item: Item<T::Row>>> IntoSource<T, C, ViaStream<()>> for S {
     type Source = ItemSource<ViaStream<S>, T, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
@@ -131,7 +138,9 @@ impl<T, C: Pick<T>, S: Stream<Item: Item<T>>> IntoSource<T, C, ViaStream<()>> fo
     }
 }
 
-impl<T, C: Pick<T>, I: IntoIterator<Item: Item<T>>> IntoSource<T, C, ViaIterator<()>> for I {
+impl<T: Columns, C: Pick<T>, I: IntoIterator<Item: Item<T::Row>>> IntoSource<T, C, ViaIterator<()>>
+    for I
+{
     type Source = ItemSource<ViaIterator<I::IntoIter>, T, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {

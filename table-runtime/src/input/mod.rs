@@ -6,6 +6,7 @@ mod values;
 
 pub use items::{Item, ViaIterator, ViaStream};
 pub use pick::{At, Pick};
+use table_core::table::Columns;
 use table_core::{Lend, ToSql, Value};
 pub use values::Values;
 
@@ -20,14 +21,17 @@ use crate::{Error, ErrorKind, Result};
     label = "expected a `Stream`, an iterator, a `Vec` or a connector of `{T}`",
     note = "the items may be `{T}`, `&{T}`, `Box<{T}>`, `Arc<{T}>` or `Result<{T}, E>`"
 )]
-pub trait IntoSource<T, C: Pick<T>, Via> {
+pub trait IntoSource<T: Columns, C: Pick<T>, Via> {
     type Source: Source<C::Row>;
 
     fn into_source(self, scan: Scan) -> Self::Source;
 }
 
 /// Turns the value of a binding into a source.
-pub fn bind<T, C: Pick<T>, Via, I: IntoSource<T, C, Via>>(input: I, scan: Scan) -> I::Source {
+pub fn bind<T: Columns, C: Pick<T>, Via, I: IntoSource<T, C, Via>>(
+    input: I,
+    scan: Scan,
+) -> I::Source {
     input.into_source(scan)
 }
 

@@ -2,39 +2,56 @@
 
 use std::marker::PhantomData;
 
-use table_core::table::{ColumnError, ReadColumn};
-use table_core::{Lend, Value, for_each_tuple};
+use table_core::table::{ColumnError, Columns, ReadColumn};
+use table_core::{BridgeError, Lend, Value, for_each_tuple};
+
+use crate::Error;
 
 /// The column number `INDEX`, whose SQL value is `S`.
 pub struct At<const INDEX: usize, S>(PhantomData<S>);
 
-/// An [`At`], or a tuple of them: makes a row of those columns of `T`.
-pub trait Pick<T> {
+/// An [`At`], or a tuple of them: makes a row of those columns of the table `T`.
+pub trait Pick<T: Columns> {
     type Row: Value;
 
-    fn pick(item: &T) -> Result<impl Lend<Value = Self::Row>, ColumnError>;
+    fn pick(item: &T::Row) -> Result<impl Lend<Value = Self::Row>, Unreadable>;
+}
+
+/// A value that could not cross its bridge. Only the query knows what it calls the column.
+pub struct Unreadable {
+    position: usize,
+    error: BridgeError,
+}
+
+impl Unreadable {
+    /// `names` are those of all the table's columns.
+    #[cold]
+    pub(crate) fn named(self, names: &[&'static str]) -> Error {
+        ColumnError { column: names[self.position], error: self.error }.into()
+    }
 }
 
 impl<const INDEX: usize, S: Value, T: ReadColumn<INDEX, S>> Pick<T> for At<INDEX, S> {
     type Row = S;
 
     #[inline(always)]
-    fn pick(item: &T) -> Result<impl Lend<Value = S>, ColumnError> {
-        item.read()
+    fn pick(item: &T::Row) -> Result<impl Lend<Value = S>, Unreadable> {
+        T::read(item).map_err(|error| Unreadable { position: INDEX, error })
     }
 }
 
 macro_rules! tuple_pick {
     ($($C:ident $i:tt),*) => {
-        impl<T, $($C: Pick<T>),*> Pick<T> for ($($C,)*) {
+        impl<T: Columns, $($C: Pick<T>),*> Pick<T> for ($($C,)*) {
             type Row = ($($C::Row,)*);
 
             #[inline(always)]
             #[allow(unused_variables)]
-            fn pick(item: &T) -> Result<impl Lend<Value = Self::Row>, ColumnError> {
+            fn pick(item: &T::Row) -> Result<impl Lend<Value = Self::Row>, Unreadable> {
                 Ok(($($C::pick(item)?,)*))
             }
         }
     };
 }
+
 for_each_tuple!(tuple_pick);

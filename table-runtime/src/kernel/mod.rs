@@ -12,11 +12,13 @@ pub mod decimal;
 pub mod encoding;
 pub mod integer;
 pub mod json;
+pub mod membership;
 pub mod null;
 pub mod number;
 pub mod pattern;
 pub mod temporal;
 pub mod text;
+pub mod user;
 pub mod window;
 
 use std::fmt;

@@ -1,0 +1,246 @@
+//! `#[typed_table::function]`: hands a function's signature over to the queries that call it.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{FnArg, GenericArgument, ItemFn, Pat, Path, PathArguments, ReturnType, Signature, Type};
+use table_planner::bindings::{RustColumn, RustFunction};
+
+use crate::all;
+use crate::attributes::Attributes;
+use crate::hand_over::{
+    Arrival, Function, HandOver, Passing, chain, checked, proofs, sql_type_checks,
+};
+use crate::shape::{ungrouped, written};
+use crate::typed::{Typed, values};
+
+/// The hand-over is a macro of the function's name, which would hide these.
+const MACROS: &[&str] = &[
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "cfg",
+    "column",
+    "compile_error",
+    "concat",
+    "dbg",
+    "env",
+    "eprint",
+    "eprintln",
+    "file",
+    "format",
+    "include",
+    "line",
+    "matches",
+    "panic",
+    "print",
+    "println",
+    "sql",
+    "sql_file",
+    "stringify",
+    "table",
+    "todo",
+    "unimplemented",
+    "unreachable",
+    "vec",
+    "write",
+    "writeln",
+];
+
+struct Model {
+    attributes: Attributes,
+    parameters: Vec<Parameter>,
+    result: Typed,
+    returns_result: bool,
+}
+
+struct Parameter {
+    name: String,
+    /// What crosses the bridge, which a reference may then be taken to.
+    typed: Typed,
+    passing: Passing,
+}
+
+pub fn begin(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    let mut function: ItemFn = syn::parse2(item)?;
+    let (visibility, signature) = (&function.vis, &function.sig);
+    let described = quote!(#[table(#arguments)] #visibility #signature {});
+    let hand_over = match Model::read(&syn::parse2(described.clone())?) {
+        Ok(model) => {
+            let (private, named) = (model.attributes.private(), model.named_types());
+            let checks = checked(&signature.generics, &sql_type_checks(&private, &named));
+            [chain(&named, &quote!(#private::finish_function), &described), checks]
+                .into_iter()
+                .collect()
+        }
+        Err(error) if MACROS.contains(&signature.ident.to_string().as_str()) => {
+            error.into_compile_error()
+        }
+        Err(error) => broken(&function, error.into_compile_error()),
+    };
+    for input in &mut function.sig.inputs {
+        if let FnArg::Typed(parameter) = input {
+            parameter.attrs.retain(|attribute| !attribute.path().is_ident("table"));
+        }
+    }
+    Ok(quote!(#function #hand_over))
+}
+
+pub fn finish(tokens: TokenStream) -> syn::Result<TokenStream> {
+    let Arrival::<ItemFn> { input, hand_overs } = syn::parse2(tokens)?;
+    Ok(match Model::read(&input)?.expand(&input, &hand_overs) {
+        Ok(Some(expanded)) => expanded,
+        Ok(None) => broken(&input, quote!()),
+        Err(error) => broken(&input, error.into_compile_error()),
+    })
+}
+
+fn broken(function: &ItemFn, errors: TokenStream) -> TokenStream {
+    [errors, HandOver::Broken.define(&function.sig.ident, &function.vis)].into_iter().collect()
+}
+
+impl Model {
+    fn read(ItemFn { attrs, sig, .. }: &ItemFn) -> syn::Result<Self> {
+        refuse_unsuited(sig)?;
+        let attributes = Attributes::read(attrs, &["sql_type", "volatile", "crate"])?;
+        let ReturnType::Type(_, returned) = &sig.output else {
+            return Err(syn::Error::new_spanned(
+                &sig.ident,
+                "a function for SQL must return a value",
+            ));
+        };
+        let success = success_type(returned);
+        Ok(Self {
+            parameters: all(sig.inputs.iter().enumerate().map(Parameter::read))?,
+            result: Typed::new(success.unwrap_or(returned), attributes.sql_type.clone()),
+            returns_result: success.is_some(),
+            attributes,
+        })
+    }
+
+    fn types(&self) -> impl Iterator<Item = &Typed> {
+        self.parameters.iter().map(|parameter| &parameter.typed).chain([&self.result])
+    }
+
+    fn named_types(&self) -> Vec<Path> {
+        self.types().flat_map(Typed::named).collect()
+    }
+
+    fn expand(
+        &self,
+        function: &ItemFn,
+        hand_overs: &[HandOver],
+    ) -> syn::Result<Option<TokenStream>> {
+        let Some(mut values) = values(self.types(), &mut hand_overs.iter())? else {
+            return Ok(None);
+        };
+        let (private, result) =
+            (self.attributes.private(), values.remove(self.parameters.len()).data_type);
+        let mut checks = proofs(&private, &self.named_types(), hand_overs);
+        checks.extend(self.result.require(&private, "require_to_sql", &result));
+        let parameters =
+            self.parameters.iter().zip(values).map(|(Parameter { name, typed, .. }, value)| {
+                checks.extend(typed.require(&private, "require_from_sql", &value.data_type));
+                RustColumn { name: name.clone(), value }
+            });
+        let signature = RustFunction {
+            name: function.sig.ident.unraw().to_string(),
+            parameters: parameters.collect(),
+            result,
+            // Without arguments, it would be a constant that nobody needs a function for.
+            is_volatile: self.attributes.is_volatile || self.parameters.is_empty(),
+        };
+        let passing = self.parameters.iter().map(|parameter| parameter.passing).collect();
+        let hand_over = HandOver::Function(Function {
+            signature,
+            passing,
+            returns_result: self.returns_result,
+        });
+        let items = [
+            hand_over.define(&function.sig.ident, &function.vis),
+            checked(&function.sig.generics, &checks),
+        ];
+        Ok(Some(items.into_iter().collect()))
+    }
+}
+
+impl Parameter {
+    fn read((index, input): (usize, &FnArg)) -> syn::Result<Self> {
+        let FnArg::Typed(parameter) = input else {
+            return Err(syn::Error::new_spanned(input, "a function for SQL cannot be a method"));
+        };
+        let name = match &*parameter.pat {
+            Pat::Ident(pattern) => pattern.ident.unraw().to_string(),
+            _ => format!("f{index}"),
+        };
+        let (ty, passing) = crossing_type(&parameter.ty)?;
+        Ok(Self {
+            name,
+            typed: Typed::new(&ty, Attributes::read(&parameter.attrs, &["sql_type"])?.sql_type),
+            passing,
+        })
+    }
+}
+
+/// Text and slices of SQL's own values are lent as they are. Other references need an owner.
+fn crossing_type(ty: &Type) -> syn::Result<(Type, Passing)> {
+    const LENT: &[&str] = &["u8", "i8", "i16", "i32", "i64", "f32", "f64", "bool", "String"];
+    let Type::Reference(reference) = ungrouped(ty) else {
+        return Ok((ty.clone(), Passing::AsItIs));
+    };
+    if reference.mutability.is_some() {
+        return Err(syn::Error::new_spanned(
+            ty,
+            "SQL passes values, so a parameter cannot be `&mut`",
+        ));
+    }
+    Ok(match ungrouped(&reference.elem) {
+        Type::Slice(slice) if !LENT.contains(&written(&slice.elem).as_str()) => {
+            let element = &slice.elem;
+            (syn::parse_quote!(Vec<#element>), Passing::AsSlice)
+        }
+        Type::Slice(_) => (ty.clone(), Passing::AsItIs),
+        other if written(other) == "str" => (ty.clone(), Passing::AsItIs),
+        other => (other.clone(), Passing::ByReference),
+    })
+}
+
+/// The `T` of `Result<T, E>`, or of an alias such as `io::Result<T>`.
+fn success_type(returned: &Type) -> Option<&Type> {
+    let Type::Path(path) = ungrouped(returned) else { return None };
+    let last =
+        path.path.segments.last().filter(|last| last.ident.to_string().ends_with("Result"))?;
+    let PathArguments::AngleBracketed(list) = &last.arguments else { return None };
+    list.args
+        .iter()
+        .find_map(|argument| if let GenericArgument::Type(ty) = argument { Some(ty) } else { None })
+}
+
+fn refuse_unsuited(signature: &Signature) -> syn::Result<()> {
+    let name = &signature.ident;
+    let refuse = |at: &dyn ToTokens, message: &str| Err(syn::Error::new_spanned(at, message));
+    if MACROS.contains(&name.to_string().as_str()) {
+        let message = format!(
+            "this function would hide the macro `{name}!`\n\nhelp: rename it, and bind it as `fn my_{name} as {name}`"
+        );
+        return refuse(name, &message);
+    }
+    if let Some(word) = &signature.asyncness {
+        return refuse(word, "an expression cannot wait, so a function for SQL cannot be `async`");
+    }
+    if let syn::Safety::Unsafe(word) = &signature.safety {
+        return refuse(word, "a function for SQL cannot be `unsafe`");
+    }
+    match signature
+        .generics
+        .params
+        .iter()
+        .find(|parameter| !matches!(parameter, syn::GenericParam::Lifetime(_)))
+    {
+        Some(parameter) => refuse(
+            parameter,
+            "a function for SQL cannot be generic: its SQL types must be known where it is defined",
+        ),
+        None => Ok(()),
+    }
+}

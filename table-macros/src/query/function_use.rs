@@ -1,0 +1,54 @@
+//! Joins a job's generated code to the user's functions, which only the query's own scope can name.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::Path;
+use syn::spanned::Spanned;
+use table_planner::bindings::FunctionUse;
+
+use crate::hand_over::{Function, Passing, respan};
+use crate::spell::Speller;
+
+/// Gives `caller`, a type of the job's module, the `call` that the job's expressions make. The
+/// compiler infers the Rust type of each argument from the function itself.
+pub fn implement(
+    private: &TokenStream,
+    caller: &TokenStream,
+    used: &FunctionUse,
+    path: &Path,
+    function: &Function,
+) -> TokenStream {
+    let speller = Speller::from(private);
+    let local = |name: &str| Ident::new(name, Span::mixed_site());
+    let (kept, result, sql) =
+        (local("kept"), local("result"), speller.owned(&function.signature.result));
+    let types: Vec<_> = used.arguments.iter().map(|data_type| speller.owned(data_type)).collect();
+    let values: Vec<_> = (0..types.len())
+        .map(|index| format_ident!("value_{index}", span = Span::mixed_site()))
+        .collect();
+    let arguments = function.signature.parameters.iter().enumerate().map(|(index, parameter)| {
+        let (name, sql, value) = (&parameter.name, &types[index], &values[index]);
+        let (borrow, ty) = match function.passing[index] {
+            Passing::AsItIs => (quote!(), quote!(_)),
+            Passing::ByReference => (quote!(&), quote!(_)),
+            Passing::AsSlice => (quote!(&), quote!(#private::Vec<_>)),
+        };
+        quote!(#borrow #private::user::argument::<#sql, #ty>(#name, #value)?)
+    });
+    let at_path = respan(private, path.span());
+    let unwrap = function
+        .returns_result
+        .then(|| quote_spanned!(path.span()=> .map_err(#at_path::user::failed)?));
+    quote! {
+        impl #caller {
+            #[inline]
+            #[allow(clippy::all, clippy::pedantic, dead_code)]
+            fn call<'kept>(#kept: &'kept mut #sql, #(#values: #private::Ref<'_, #types>),*)
+                -> ::core::result::Result<#private::Ref<'kept, #sql>, #private::Fault>
+            {
+                let #result = #path(#(#arguments),*) #unwrap;
+                #private::user::returned(#kept, &#result)
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Values as the tokens in which one macro hands them to the next.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::parse::ParseStream;
+use syn::{LitBool, LitInt, LitStr, bracketed};
+use table_core::DataType;
+use table_planner::bindings::{Rowtime, RustColumn, RustFunction, RustTable, RustValue};
+use table_planner::syntax::parse_type;
+
+pub trait Wire: Sized {
+    fn write(&self) -> TokenStream;
+
+    fn read(stream: ParseStream<'_>) -> syn::Result<Self>;
+}
+
+macro_rules! literals {
+    ($($ty:ty: $token:ty => $read:expr;)*) => {$(
+        impl Wire for $ty {
+            fn write(&self) -> TokenStream {
+                self.to_token_stream()
+            }
+
+            fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
+                $read(&stream.parse::<$token>()?)
+            }
+        }
+    )*};
+}
+
+literals! {
+    String: LitStr => |text: &LitStr| Ok(text.value());
+    bool: LitBool => |flag: &LitBool| Ok(flag.value);
+    usize: LitInt => LitInt::base10_parse;
+    i64: LitInt => LitInt::base10_parse;
+}
+
+impl Wire for DataType {
+    fn write(&self) -> TokenStream {
+        self.to_string().write()
+    }
+
+    fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
+        let parsed = parse_type(&String::read(stream)?);
+        parsed.map(|name| name.data_type).map_err(|error| stream.error(error.message()))
+    }
+}
+
+fn write_list<'a, T: Wire + 'a>(items: impl Iterator<Item = &'a T>) -> TokenStream {
+    let items = items.map(T::write);
+    quote!([#(#items)*])
+}
+
+impl<T: Wire> Wire for Vec<T> {
+    fn write(&self) -> TokenStream {
+        write_list(self.iter())
+    }
+
+    fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
+        let listed;
+        bracketed!(listed in stream);
+        std::iter::from_fn(|| (!listed.is_empty()).then(|| T::read(&listed))).collect()
+    }
+}
+
+impl<T: Wire> Wire for Option<T> {
+    fn write(&self) -> TokenStream {
+        write_list(self.iter())
+    }
+
+    fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
+        Ok(Vec::read(stream)?.pop())
+    }
+}
+
+/// A struct is its fields, one after another.
+macro_rules! wire_structs {
+    ($($ty:ident { $($field:ident),* })*) => {$(
+        impl $crate::wire::Wire for $ty {
+            fn write(&self) -> proc_macro2::TokenStream {
+                [$(self.$field.write()),*].into_iter().collect()
+            }
+
+            fn read(stream: syn::parse::ParseStream<'_>) -> syn::Result<Self> {
+                Ok(Self { $($field: $crate::wire::Wire::read(stream)?),* })
+            }
+        }
+    )*};
+}
+pub(crate) use wire_structs;
+
+wire_structs! {
+    RustTable { name, columns, rowtime, primary_key, is_positional }
+    RustColumn { name, value }
+    RustValue { data_type, rust_type, takes_any_scale, is_count }
+    Rowtime { column, delay_millis }
+    RustFunction { name, parameters, result, is_volatile }
+}

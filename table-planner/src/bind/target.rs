@@ -1,0 +1,141 @@
+//! Fits a query's result to the user's struct or tuple.
+
+use table_core::TypeKind;
+
+use super::{Binder, Field, Relation};
+use crate::bindings::{RustColumn, RustTable};
+use crate::diagnostic::{Diagnostic, Result, Span, all, both, counted, nearest};
+use crate::expr::Expr;
+use crate::function::cast::{cast, coerce};
+use crate::logical::{Sink, Target};
+use crate::types::{is_widening, parts};
+
+impl Binder<'_> {
+    /// `=> MyStruct`: columns go to the fields of their names, and may only be widened.
+    pub fn sink_struct(
+        &mut self,
+        relation: Relation,
+        target: &RustTable,
+        span: Span,
+    ) -> Result<Sink> {
+        if target.is_positional {
+            return self.sink_in_order(relation, target, span);
+        }
+        let names = relation.distinct_names();
+        let given = || names.iter().zip(&relation.fields);
+        let is_taken = |name: &str| target.columns.iter().any(|column| column.name == name);
+        let missing: Vec<&str> = target
+            .columns
+            .iter()
+            .map(|c| c.name.as_str())
+            .filter(|name| !names.iter().any(|n| n == name))
+            .collect();
+        let unused = all(given().filter(|(name, _)| !is_taken(name)).map(|(name, field)| {
+            let error = Diagnostic::new(
+                field.span,
+                format!("`{}` has no field for the column `{name}`", target.name),
+            );
+            Err::<(), _>(
+                match nearest(name, missing.iter().copied()).or(missing.first().copied()) {
+                    Some(field) => {
+                        error.help(format!("name it after its field, as in `AS {field}`"))
+                    }
+                    None => error.help("add the field, or do not select the column"),
+                },
+            )
+        }));
+        let mut definitions = Vec::new();
+        let present = target.columns.iter().filter_map(|wanted| {
+            Some((wanted, given().find(|(name, _)| **name == wanted.name)?.1))
+        });
+        let columns = all(present.map(|(wanted, field)| {
+            let value = self.widened(field, wanted, target)?;
+            Ok((wanted.name.clone(), self.column_for(&wanted.name, value, &mut definitions)))
+        }));
+        let (_, columns) = both(unused, columns)?;
+        if let Some(field) = missing.first() {
+            return Err(Diagnostic::new(
+                span,
+                format!("the query has no column for the field `{field}` of `{}`", target.name),
+            )
+            .help("select one, or give the field `#[table(skip)]`"));
+        }
+        Ok(Sink { plan: relation.plan.extend(definitions), columns, target: Target::Rust })
+    }
+
+    fn sink_in_order(
+        &mut self,
+        relation: Relation,
+        target: &RustTable,
+        span: Span,
+    ) -> Result<Sink> {
+        let (given, wanted) = (relation.fields.len(), target.columns.len());
+        if given != wanted {
+            let (given, wanted) = (counted(given, "column"), counted(wanted, "field"));
+            return Err(Diagnostic::new(
+                span,
+                format!("this query has {given}, and `{}` has {wanted}", target.name),
+            ));
+        }
+        let (names, mut definitions) = (relation.distinct_names(), Vec::new());
+        let columns = all(names.into_iter().zip(&relation.fields).zip(&target.columns).map(
+            |((name, field), wanted)| {
+                let value = self.widened(field, wanted, target)?;
+                let column = self.column_for(&name, value, &mut definitions);
+                Ok((name, column))
+            },
+        ))?;
+        Ok(Sink { plan: relation.plan.extend(definitions), columns, target: Target::Rust })
+    }
+
+    fn widened(
+        &self,
+        field: &Field,
+        RustColumn { name, value }: &RustColumn,
+        target: &RustTable,
+    ) -> Result<Expr> {
+        let (from, context) = (&field.column.data_type, self.context(field.span));
+        let (to, rust_type) =
+            (value.kind_for(&from.kind).nullable_if(value.data_type.nullable), &value.rust_type);
+        let alias = if target.is_positional { String::new() } else { format!(" AS {name}") };
+        let error = |problem: &str| {
+            let message =
+                format!("{problem}, and the field `{name}` of `{}` is `{rust_type}`", target.name);
+            Diagnostic::new(field.span, message)
+        };
+        if !is_widening(&from.kind, &to.kind) || has_fields_in_another_order(&from.kind, &to.kind) {
+            let error = error(&format!("this is {}", from.kind));
+            return Err(match cast(field.column.expr(), &to.kind, context) {
+                _ if has_fields_in_another_order(&from.kind, &to.kind) => {
+                    error.note(format!("a ROW fills a struct in order, and that is {}", to.kind))
+                }
+                Ok(_) => error.help(format!(
+                    "write `CAST(… AS {}){alias}`, or change the field's type",
+                    to.kind
+                )),
+                Err(_) => error.help("change the field's type"),
+            });
+        }
+        if from.nullable && !to.nullable {
+            return Err(error("this can be NULL").help(format!(
+                "write `COALESCE(…, default){alias}`, or make the field `Option<{rust_type}>`"
+            )));
+        }
+        coerce(field.column.expr(), &to, "", context)
+    }
+}
+
+/// Whether a field of a `ROW` would go into another than the one of its name.
+pub(super) fn has_fields_in_another_order(from: &TypeKind, to: &TypeKind) -> bool {
+    if let (TypeKind::Row(from), TypeKind::Row(to)) = (from, to)
+        && from.iter().zip(to).any(|(given, wanted)| {
+            given.name != wanted.name && to.iter().any(|other| other.name == given.name)
+        })
+    {
+        return true;
+    }
+    parts(from)
+        .into_iter()
+        .zip(parts(to))
+        .any(|(from, to)| has_fields_in_another_order(&from.kind, &to.kind))
+}

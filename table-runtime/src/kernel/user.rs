@@ -1,0 +1,34 @@
+//! The way into and out of a user's function.
+
+use table_core::{BridgeError, FromSql, Lend, Ref, ToSql, Value};
+
+use super::Fault;
+use crate::{Error, ErrorKind};
+
+/// The Rust value for the parameter `name`.
+#[inline(always)]
+pub fn argument<'a, S: Value, T: FromSql<'a, S>>(
+    name: &str,
+    value: Ref<'a, S>,
+) -> Result<T, Fault> {
+    T::from_sql(value).map_err(|error| misfit(&format!("the argument `{name}`"), &error))
+}
+
+/// Copies what the function has returned into `kept`, which is reused for every row.
+#[inline(always)]
+pub fn returned<'a, S: Value>(kept: &'a mut S, value: &impl ToSql<S>) -> Result<Ref<'a, S>, Fault> {
+    kept.assign(value.to_sql().map_err(|error| misfit("the result", &error))?.lend());
+    Ok(S::lend(kept))
+}
+
+/// The error of a fallible function, which becomes the `source` of ours.
+#[cold]
+pub fn failed(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Fault {
+    let error = error.into();
+    Fault(Error::new(ErrorKind::Expression, error.to_string()).with_source(error))
+}
+
+#[cold]
+fn misfit(what: &str, error: &BridgeError) -> Fault {
+    Fault(Error::new(ErrorKind::Bridge, format!("{what}: {error}")).with_value(error.value()))
+}
