@@ -49,11 +49,11 @@ fn reader(subject: &Subject<'_>, index: usize, field: &Field, column: &RustColum
     let (private, index, member) =
         (&subject.private, Literal::usize_unsuffixed(index), &field.member);
     let sql = Speller::from(private).owned(&column.value.stored_type());
-    let cross = field.typed.to_sql(private, &sql).1;
+    let cross = |value| field.typed.to_sql(private, &sql, &value).1;
     let value = match &field.attributes.getter {
-        None => quote!(#cross(&row.#member)),
+        None => cross(quote!(&row.#member)),
         Some(getter) if field.attributes.via.is_some() => {
-            quote!(#cross(::core::borrow::Borrow::borrow(&#getter(row))))
+            cross(quote!(::core::borrow::Borrow::borrow(&#getter(row))))
         }
         Some(getter) => {
             quote!(#private::ToSql::<#sql>::to_sql(&#getter(row)).map(#private::Lend::into_value))
