@@ -114,6 +114,23 @@ pub fn remainder<const P: u8, const S: u8>(
     }
 }
 
+/// Keeps `places` digits after the point. If it is negative, digits before the point become zero.
+#[inline(always)]
+pub fn round<const P: u8, const S: u8>(
+    value: impl Into<Scaled>,
+    places: i32,
+    rounding: Rounding,
+) -> Option<Decimal<P, S>> {
+    let value = value.into();
+    let (rounded, scale) = digits::round((value.digits, value.scale.into()), places, rounding);
+    Decimal::from_scaled(rounded, scale)
+}
+
+#[inline(always)]
+pub fn sign<const P: u8, const S: u8>(value: impl Into<Scaled>) -> Decimal<P, S> {
+    Decimal::literal(value.into().digits.signum() * POWERS_OF_TEN[usize::from(S)])
+}
+
 /// Flink rounds twice: to 38 significant digits, and then to the result's scale. The first matters
 /// only for quotients or divisors of nearly that many digits, which all come here.
 #[cold]

@@ -31,7 +31,12 @@ pub fn shift(value: i128, places: i32, rounding: Rounding) -> Option<i128> {
     if places >= 0 {
         return if value == 0 { Some(0) } else { multiply(value, power?) };
     }
-    Some(divide(value, power.unwrap_or(i128::MAX), rounding))
+    Some(match power {
+        Some(power) => divide(value, power, rounding),
+        // Every `i128` is less than half of such a power.
+        None if rounding == Rounding::HalfUp => 0,
+        None => divide(value, i128::MAX, rounding),
+    })
 }
 
 /// The product, unless it overflows. Most decimals fit in 64 bits, where it cannot.
@@ -73,8 +78,34 @@ pub(super) fn compare(left: i128, left_scale: u8, right: i128, right_scale: u8) 
 }
 
 /// The nearest float to `value / 10^scale`.
+#[inline]
 pub fn to_f64(value: i128, scale: impl Into<i32>) -> f64 {
-    format!("{value}e{}", -scale.into()).parse().unwrap_or(f64::NAN)
+    let scale: i32 = scale.into();
+    if value.unsigned_abs() >= 1 << 53 || scale.unsigned_abs() > 22 {
+        return format!("{value}e{}", -scale).parse().unwrap_or(f64::NAN);
+    }
+    // Both are exact as floats, so that the result is rounded once.
+    let (value, power) = (value as i64 as f64, POWERS_OF_TEN[scale.unsigned_abs() as usize] as f64);
+    if scale < 0 { value * power } else { value / power }
+}
+
+/// The digits and the scale of the shortest decimal that reads back as `value`, if it is finite.
+pub fn from_f64(value: f64) -> Option<(i128, i32)> {
+    let mut text = std::io::Cursor::new([0; 32]);
+    std::io::Write::write_fmt(&mut text, format_args!("{value:e}")).ok()?;
+    let text = str::from_utf8(&text.get_ref()[..text.position() as usize]).ok()?;
+    let (mantissa, exponent) = text.split_once('e')?;
+    let fraction_digits = mantissa.split_once('.').map_or(0, |(_, digits)| digits.len() as i32);
+    Some((parse(mantissa, fraction_digits).ok()?, fraction_digits - exponent.parse::<i32>().ok()?))
+}
+
+/// Keeps `places` digits after the point. Returns the digits with their scale, which is the lesser
+/// of `scale` and `places`.
+#[inline]
+pub fn round((value, scale): (i128, i32), places: i32, rounding: Rounding) -> (i128, i32) {
+    // No number has a digit that far before the point.
+    let places = places.clamp(-400, scale.max(-400));
+    (shift(value, places - scale, rounding).unwrap_or(value), places)
 }
 
 /// Why [`parse`] gave no digits.

@@ -65,17 +65,12 @@ impl<const P: u8, const S: u8> Decimal<P, S> {
     /// The nearest `f64`.
     #[inline]
     pub fn to_f64(self) -> f64 {
-        // Both are exact as floats, so that the quotient is rounded once.
-        if self.unscaled().unsigned_abs() < 1 << 53 && S <= 22 {
-            self.0 as i64 as f64 / POWERS_OF_TEN[usize::from(S)] as f64
-        } else {
-            digits::to_f64(self.0, S)
-        }
+        digits::to_f64(self.0, S)
     }
 
     /// The shortest decimal that reads back as `value`, rounded half up, if it fits.
     pub fn from_f64(value: f64) -> Option<Self> {
-        Self::from_unscaled(digits::parse(&format!("{value:e}"), S.into()).ok()?)
+        digits::from_f64(value).and_then(|(unscaled, scale)| Self::from_scaled(unscaled, scale))
     }
 }
 

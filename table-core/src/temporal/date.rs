@@ -88,6 +88,13 @@ impl Date {
         (i64::from(self.0) + 3).rem_euclid(7) as u32 + 1
     }
 
+    /// 1 for Sunday to 7 for Saturday.
+    #[doc(hidden)]
+    #[inline]
+    pub fn weekday(self) -> u32 {
+        self.iso_weekday() % 7 + 1
+    }
+
     /// 1 for the first of January.
     #[doc(hidden)]
     pub fn day_of_year(self) -> u32 {

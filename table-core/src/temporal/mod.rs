@@ -2,14 +2,17 @@
 
 mod date;
 mod interval;
+pub mod pattern;
 mod time;
 mod timestamp;
+mod unit;
 mod zone;
 
 pub use date::Date;
 pub use interval::{IntervalMillis, IntervalMonths};
 pub use time::Time;
 pub use timestamp::{Timestamp, TimestampLtz};
+pub use unit::{Length, Unit};
 pub use zone::Zone;
 
 pub const MILLIS_PER_SECOND: i64 = 1000;

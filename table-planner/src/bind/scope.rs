@@ -66,7 +66,11 @@ impl Binder<'_> {
                 return rest.iter().try_fold(scope.read(field, span)?, row_field);
             }
         }
-        Err(self.scope().unknown(parts))
+        match parts {
+            // Flink calls `PI` even without parentheses.
+            [name] if name.name.eq_ignore_ascii_case("PI") => Ok(crate::function::pi()),
+            _ => Err(self.scope().unknown(parts)),
+        }
     }
 
     pub(super) fn parameter(&self, name: &Ident) -> Result<Expr> {

@@ -18,6 +18,7 @@ pub mod text;
 mod unsupported;
 
 pub use catalog::{call_scalar, scalar_names};
+pub use number::pi;
 pub use signature::Invocation;
 use table_core::TypeKind;
 pub use unsupported::is_unsupported;

@@ -1,7 +1,249 @@
 //! Functions of numbers.
 
-use super::signature::Entry;
+use table_core::TypeKind;
+
+use super::arithmetic::Arithmetic;
+use super::cast::{cast, not_overflowing};
+use super::signature::{Accepts, Entry, Invocation};
+use crate::diagnostic::Result;
+use crate::expr::{Argument, Expr, Form, Kernel, Label, Literal};
+use crate::rust::{RustType, Setup};
+use crate::types::decimal::Digits;
+
+// Flink refuses a bare NULL for all of these.
+const NUMBER: Accepts =
+    Accepts { description: "a number", passed_as: |given| given.is_numeric().then(|| given.clone()) };
+const DOUBLE: Accepts = Accepts {
+    description: "a number",
+    passed_as: |given| given.is_numeric().then_some(TypeKind::Double),
+};
+const EXACT: Accepts = Accepts {
+    description: "an integer or a DECIMAL",
+    passed_as: |given| Digits::of(given).map(|_| given.clone()),
+};
+pub(super) const INT: Accepts = Accepts {
+    description: "an INT",
+    passed_as: |given| (given.is_integer() && *given != TypeKind::BigInt).then_some(TypeKind::Int),
+};
+
+/// Functions from one `DOUBLE` to another: the usage, the summary and the kernel.
+const OF_ONE_DOUBLE: [(&str, &str, Form); 18] = [
+    ("SQRT(x)", "the square root, or NaN below zero", Form::Method("sqrt")),
+    ("EXP(x)", "e to the power of `x`", Form::Method("exp")),
+    ("LN(x)", "the natural logarithm", Form::Method("ln")),
+    ("LOG(x)", "the natural logarithm", Form::Method("ln")),
+    ("LOG2(x)", "the logarithm to base 2", Form::Function("number::log2")),
+    ("LOG10(x)", "the logarithm to base 10", Form::Method("log10")),
+    ("SIN(radians)", "the sine", Form::Method("sin")),
+    ("COS(radians)", "the cosine", Form::Method("cos")),
+    ("TAN(radians)", "the tangent", Form::Method("tan")),
+    ("COT(radians)", "the cotangent", Form::Function("number::cot")),
+    ("ASIN(x)", "the arc sine, in radians", Form::Method("asin")),
+    ("ACOS(x)", "the arc cosine, in radians", Form::Method("acos")),
+    ("ATAN(x)", "the arc tangent, in radians", Form::Method("atan")),
+    ("SINH(x)", "the hyperbolic sine", Form::Method("sinh")),
+    ("COSH(x)", "the hyperbolic cosine", Form::Method("cosh")),
+    ("TANH(x)", "the hyperbolic tangent", Form::Method("tanh")),
+    ("DEGREES(radians)", "the angle in degrees", Form::Method("to_degrees")),
+    ("RADIANS(degrees)", "the angle in radians", Form::Method("to_radians")),
+];
+
+const OF_TWO_DOUBLES: [(&str, &str, Form); 3] = [
+    ("POWER(x, y)", "`x` to the power of `y`, as a `DOUBLE`", Form::Function("number::power")),
+    ("LOG(base, x)", "the logarithm of `x` to `base`", Form::Function("number::log")),
+    ("ATAN2(y, x)", "the angle of the point (`x`, `y`), in radians", Form::Method("atan2")),
+];
 
 pub(super) fn entries() -> Vec<Entry> {
-    Vec::new()
+    let of_doubles = |parameters| {
+        move |(usage, summary, form): (_, _, Form)| {
+            Entry::new(usage, summary, parameters, move |call| {
+                Ok(call.call(Kernel::new(form.clone()), TypeKind::Double))
+            })
+        }
+    };
+    let mut entries = of_any_number();
+    entries.extend(OF_TWO_DOUBLES.map(of_doubles(&[DOUBLE, DOUBLE][..])));
+    entries.extend(OF_ONE_DOUBLE.map(of_doubles(&[DOUBLE])));
+    entries.extend([
+        Entry::new("PI()", "3.141592653589793", &[], |_| Ok(pi())),
+        Entry::new("E()", "2.718281828459045", &[], |_| Ok(double(std::f64::consts::E))),
+        Entry::new(
+            "RAND([seed])",
+            "a random `DOUBLE` from 0 to below 1; with a seed, the same numbers as in Flink",
+            &[INT],
+            |call| Ok(random(call, &FRACTIONS)),
+        )
+        .optional(1),
+        Entry::new(
+            "RAND_INTEGER([seed, ]bound)",
+            "a random `INT` from 0 to below `bound`; with a seed, the same numbers as in Flink",
+            &[INT, INT],
+            |call| Ok(random(call, &INTEGERS)),
+        )
+        .optional(1),
+    ]);
+    entries
+}
+
+/// The functions whose result is of the argument's kind.
+fn of_any_number() -> Vec<Entry> {
+    vec![
+        Entry::new("ABS(x)", "`x` without its sign", &[NUMBER], |call| {
+            let kind = call.arguments[0].sql_type().clone();
+            let kernel = match kind {
+                TypeKind::Decimal { .. } => Kernel::function("decimal::abs"),
+                TypeKind::Float | TypeKind::Double => Kernel::method("abs"),
+                _ => Kernel::method("wrapping_abs"),
+            };
+            Ok(call.call(kernel, kind))
+        }),
+        Entry::new("SIGN(x)", "-1, 0 or 1", &[NUMBER], sign),
+        Entry::new(
+            "MOD(x, y)",
+            "the remainder of `x / y`, which has the sign of `x`",
+            &[EXACT, EXACT],
+            |Invocation { mut arguments, context }| {
+                let (divisor, dividend) = (arguments.remove(1), arguments.remove(0));
+                Arithmetic::Remainder.on_numbers(dividend.expr, divisor.expr, context)
+            },
+        ),
+        Entry::new("FLOOR(x)", "the greatest whole number that is not above `x`", &[NUMBER], |call| {
+            Ok(to_whole(call, "floor", "number::Rounding::Floor"))
+        }),
+        Entry::new("CEIL(x)", "the least whole number that is not below `x`", &[NUMBER], |call| {
+            Ok(to_whole(call, "ceil", "number::Rounding::Ceiling"))
+        })
+        .also_named(&["CEILING"]),
+        Entry::new(
+            "ROUND(x[, places])",
+            "`x` to `places` digits after the point, halves away from zero; -1 rounds to tens",
+            &[NUMBER, INT],
+            |call| round(call, "ROUND", "number::Rounding::HalfUp"),
+        )
+        .optional(1),
+        Entry::new(
+            "TRUNCATE(x[, places])",
+            "as `ROUND`, but towards zero",
+            &[NUMBER, INT],
+            |call| round(call, "TRUNCATE", "number::Rounding::TowardsZero"),
+        )
+        .optional(1),
+    ]
+}
+
+pub fn pi() -> Expr {
+    double(std::f64::consts::PI)
+}
+
+fn double(value: f64) -> Expr {
+    Expr::literal(Literal::Float(value), TypeKind::Double)
+}
+
+fn sign(mut call: Invocation<'_>) -> Result<Expr> {
+    let kind = call.arguments[0].sql_type().clone();
+    match Digits::of(&kind) {
+        Some(_) if kind.is_integer() => Ok(call.call(Kernel::method("signum"), kind)),
+        Some(digits) => {
+            // Flink keeps even a `DECIMAL(3, 3)`, which has no room for a 1.
+            let result = Digits { whole: digits.whole.max(1), ..digits }.decimal(0);
+            Ok(call.call(Kernel::function("decimal::sign").sized_as(&result), result))
+        }
+        None => {
+            let value = cast(call.arguments.remove(0).expr, &TypeKind::Double, call.context)?;
+            let kernel = Kernel::function("number::sign").labelled(Label::Function("SIGN".into()));
+            cast(kernel.call([value], TypeKind::Double), &kind, call.context)
+        }
+    }
+}
+
+/// `FLOOR` or `CEIL`, which is `method` for a float and `rounding` for a decimal.
+fn to_whole(mut call: Invocation<'_>, method: &'static str, rounding: &'static str) -> Expr {
+    match call.arguments[0].sql_type().clone() {
+        TypeKind::Decimal { precision, .. } => {
+            let result = TypeKind::Decimal { precision, scale: 0 };
+            let operands = [call.arguments.remove(0).expr, Expr::int(0)];
+            round_decimal(&call, &method.to_uppercase(), operands, rounding, result)
+        }
+        kind if kind.is_float() => call.call(Kernel::method(method), kind),
+        _ => call.arguments.remove(0).expr,
+    }
+}
+
+fn round(mut call: Invocation<'_>, name: &str, rounding: &'static str) -> Result<Expr> {
+    let value = call.arguments.remove(0).expr;
+    let places = call.arguments.pop().map_or(Expr::int(0), |places| places.expr);
+    let kind = value.sql_type().clone();
+    if let TypeKind::Decimal { precision, scale } = kind {
+        let result = match places.as_integer() {
+            Some(places) if places < scale.into() => {
+                Digits { whole: precision - scale + 1, scale: places.max(0) as u8 }.decimal(0)
+            }
+            _ => kind,
+        };
+        return Ok(round_decimal(&call, name, [value, places], rounding, result));
+    }
+    let (kernel, worked_as) = if kind.is_float() {
+        (Kernel::function("number::round_float").fallible(), TypeKind::Double)
+    } else {
+        (Kernel::function("number::round_integer"), kind.clone())
+    };
+    let value = cast(value, &worked_as, call.context)?;
+    let arguments = [value.into(), places.into(), Argument::Setup(Setup::Path(rounding))];
+    let kernel = kernel.labelled(Label::Function(name.to_owned()));
+    cast(kernel.call_at(call.context.span, arguments, worked_as), &kind, call.context)
+}
+
+fn round_decimal(
+    call: &Invocation<'_>,
+    name: &str,
+    [value, places]: [Expr; 2],
+    rounding: &'static str,
+    result: TypeKind,
+) -> Expr {
+    let nullable = value.is_nullable() || places.is_nullable();
+    let rounded = Kernel::function("decimal::round")
+        .sized_as(&result)
+        .optional()
+        .labelled(Label::Function(name.to_owned()))
+        .call([value.into(), places.into(), Argument::Setup(Setup::Path(rounding))], result);
+    if nullable { rounded } else { not_overflowing(rounded, call.context) }
+}
+
+/// The kernels of a random function, by the kind of its seed.
+struct Draws {
+    unseeded: &'static str,
+    of_constant_seed: &'static str,
+    of_row_seed: &'static str,
+    is_bounded: bool,
+}
+
+const FRACTIONS: Draws = Draws {
+    unseeded: "random::fraction",
+    of_constant_seed: "random::next_fraction",
+    of_row_seed: "random::first_fraction",
+    is_bounded: false,
+};
+const INTEGERS: Draws = Draws {
+    unseeded: "random::integer",
+    of_constant_seed: "random::next_integer",
+    of_row_seed: "random::first_integer",
+    is_bounded: true,
+};
+
+fn random(call: Invocation<'_>, draws: &Draws) -> Expr {
+    let has_seed = call.arguments.len() > usize::from(draws.is_bounded);
+    let (path, sequence) = match call.arguments.first().filter(|_| has_seed) {
+        None => (draws.unseeded, None),
+        Some(seed) if seed.expr.is_constant() => {
+            let state = Argument::State(RustType::plain("random::Sequence"), Setup::by_default());
+            (draws.of_constant_seed, Some(state))
+        }
+        Some(_) => (draws.of_row_seed, None),
+    };
+    let kernel = Kernel::function(path).volatile();
+    let (kernel, result) =
+        if draws.is_bounded { (kernel.fallible(), TypeKind::Int) } else { (kernel, TypeKind::Double) };
+    let written = call.arguments.into_iter().map(|operand| operand.expr.into());
+    kernel.call_at(call.context.span, sequence.into_iter().chain(written), result)
 }

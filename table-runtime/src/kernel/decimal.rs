@@ -2,7 +2,7 @@
 
 use table_core::Decimal;
 use table_core::decimal::arithmetic::{self, Scaled};
-pub use table_core::decimal::arithmetic::{add, multiply, subtract};
+pub use table_core::decimal::arithmetic::{add, multiply, round, sign, subtract};
 use table_core::decimal::digits::{self, Rounding};
 
 use super::Fault;
@@ -34,6 +34,11 @@ fn not_zero(divisor: Scaled) -> Result<Scaled, Fault> {
 #[inline(always)]
 pub fn negate<const P: u8, const S: u8>(value: Decimal<P, S>) -> Decimal<P, S> {
     Decimal::literal(-value.unscaled())
+}
+
+#[inline(always)]
+pub fn abs<const P: u8, const S: u8>(value: Decimal<P, S>) -> Decimal<P, S> {
+    Decimal::literal(value.unscaled().abs())
 }
 
 /// For an integer that the planner knows to fit.

@@ -3,6 +3,7 @@
 //! A kernel takes borrowed values, and never sees NULL unless it asks to. One that makes text
 //! writes it into a buffer that is reused for every row. None panics.
 
+mod cache;
 pub mod calendar;
 pub mod cast;
 pub mod classify;
@@ -16,6 +17,7 @@ pub mod membership;
 pub mod null;
 pub mod number;
 pub mod pattern;
+pub mod random;
 pub mod temporal;
 pub mod text;
 pub mod user;

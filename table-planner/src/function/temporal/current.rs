@@ -1,0 +1,33 @@
+//! The functions that tell the time. All are conversions of one kernel's result.
+
+use table_core::TypeKind;
+
+use super::parts::extract;
+use crate::expr::{Expr, Kernel, Label};
+use crate::function::Context;
+use crate::function::cast::cast;
+use crate::function::signature::Entry;
+
+const INSTANT: TypeKind = TypeKind::TimestampLtz(3);
+
+pub(super) fn entries() -> Vec<Entry> {
+    let now_as = |usage, summary, kind: TypeKind| {
+        Entry::new(usage, summary, &[], move |call| cast(now(), &kind, call.context))
+    };
+    vec![
+        now_as("CURRENT_TIMESTAMP", "the instant at which the row is processed", INSTANT)
+            .also_named(&["NOW", "CURRENT_ROW_TIMESTAMP"]),
+        now_as("LOCALTIMESTAMP", "the date and time in the session's zone", TypeKind::Timestamp(3)),
+        now_as("CURRENT_DATE", "the date in the session's zone", TypeKind::Date),
+        now_as("CURRENT_TIME", "the time of day in the session's zone", TypeKind::Time(0))
+            .also_named(&["LOCALTIME"]),
+        Entry::new("UNIX_TIMESTAMP()", "the seconds since 1970", &[], |call| {
+            extract("EPOCH", call.context.span, now(), Context { zone: "UTC", ..call.context })
+        }),
+    ]
+}
+
+fn now() -> Expr {
+    let kernel = Kernel::function("calendar::now").volatile();
+    kernel.labelled(Label::Function("NOW".to_owned())).call::<Expr>([], INSTANT)
+}

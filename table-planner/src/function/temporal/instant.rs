@@ -1,0 +1,82 @@
+//! `TO_TIMESTAMP_LTZ`.
+
+use table_core::TypeKind;
+use table_core::temporal::Zone;
+
+use super::text::{check_zone, read_timestamp, zones};
+use super::{STRING, value_at};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expr::{Expr, Kernel, Label};
+use crate::function::cast::cast;
+use crate::function::number::INT;
+use crate::function::signature::{Accepts, Entry};
+use crate::function::{Context, Invocation};
+
+/// Flink keeps the fraction of a float, and drops that of a decimal.
+const COUNT: Accepts = Accepts {
+    description: "a number or a string",
+    passed_as: |given| match given {
+        TypeKind::Float | TypeKind::Double => Some(TypeKind::Double),
+        _ => given.is_numeric().then_some(TypeKind::BigInt),
+    },
+};
+
+pub(super) fn entries() -> Vec<Entry> {
+    vec![
+        Entry::new(
+            "TO_TIMESTAMP_LTZ(count[, precision])",
+            "the instant `count` milliseconds after 1970; seconds if `precision` is 0, and so on to 9",
+            &[COUNT, INT],
+            from_count,
+        )
+        .optional(1),
+        Entry::new(
+            "TO_TIMESTAMP_LTZ(text[, pattern[, zone]])",
+            "the instant at which the clocks of `zone`, or else of UTC, show the time in `text`",
+            &[STRING, STRING, STRING],
+            from_text,
+        )
+        .optional(2),
+    ]
+}
+
+fn kernel(path: &'static str) -> Kernel {
+    Kernel::function(path).optional().labelled(Label::Function("TO_TIMESTAMP_LTZ".to_owned()))
+}
+
+fn from_count(call: Invocation<'_>) -> Result<Expr> {
+    let count = value_at(&call, 0);
+    let precision = call.arguments.get(1).map_or(Expr::int(3), |operand| operand.expr.clone());
+    let (exact_digits, digits) = match precision.as_integer() {
+        Some(digits @ 0..=9) => (digits.max(3) as u8, digits.max(3) as u8),
+        Some(_) => {
+            return Err(Diagnostic::new(call.arguments[1].span, "a precision is between 0 and 9")
+                .help("write 0 for seconds, 3 for milliseconds, 6 for microseconds"));
+        }
+        None => (9, 3),
+    };
+    let (path, exact_digits) = match count.sql_type() {
+        TypeKind::Double => ("calendar::from_fractional_epoch", 9),
+        _ => ("calendar::from_epoch", exact_digits),
+    };
+    let exact = TypeKind::TimestampLtz(exact_digits);
+    let instant = kernel(path).fallible().call_at(call.context.span, [count, precision], exact);
+    cast(instant, &TypeKind::TimestampLtz(digits), call.context)
+}
+
+fn from_text(call: Invocation<'_>) -> Result<Expr> {
+    let in_utc = Context { zone: "UTC", ..call.context };
+    let Some(pattern) = call.arguments.get(1) else {
+        return Ok(cast(value_at(&call, 0), &TypeKind::TimestampLtz(3), in_utc)?.nullable());
+    };
+    // The result has a digit for each `S` at the pattern's end.
+    let pattern = pattern.expr.as_text().unwrap_or_default();
+    let digits = (pattern.len() - pattern.trim_end_matches('S').len()).clamp(3, 9);
+    let mut read = read_timestamp(&call)?;
+    if let Some(zone) = call.arguments.get(2) {
+        check_zone(zone, Zone::named)?;
+        let arguments = [zones(), read.into(), zone.expr.clone().into()];
+        read = kernel("calendar::in_zone").call(arguments, TypeKind::TimestampLtz(9));
+    }
+    cast(read, &TypeKind::TimestampLtz(digits as u8), in_utc)
+}

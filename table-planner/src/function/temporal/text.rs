@@ -1,0 +1,166 @@
+//! The functions that write and read dates by Java's patterns.
+
+use table_core::TypeKind;
+use table_core::temporal::Zone;
+use table_core::temporal::pattern::{Dialect, Pattern, PatternError};
+
+use super::{STRING, WHOLE, value_at};
+use crate::diagnostic::{Diagnostic, Result, both, nearest};
+use crate::expr::{Argument, Expr, Kernel, Label};
+use crate::function::cast::{cast, wall_clock};
+use crate::function::signature::{Accepts, Entry};
+use crate::function::{Invocation, Operand};
+use crate::rust::{RustType, Setup};
+
+const TIMESTAMP_OR_STRING: Accepts = Accepts {
+    description: "a timestamp or a string",
+    passed_as: |given| (given.is_timestamp() || given.is_text()).then(|| given.clone()),
+};
+
+pub(super) fn entries() -> Vec<Entry> {
+    vec![
+        Entry::new(
+            "DATE_FORMAT(timestamp, pattern)",
+            "a timestamp, or the text of one, written by a Java pattern such as `'dd MMM yyyy HH:mm'`",
+            &[TIMESTAMP_OR_STRING, STRING],
+            format,
+        ),
+        Entry::new(
+            "TO_DATE(text[, pattern])",
+            "the `DATE` in `text`, or NULL",
+            &[STRING, STRING],
+            |call| match call.arguments.len() {
+                1 => Ok(call.call(Kernel::function("calendar::to_date").optional(), TypeKind::Date)),
+                _ => {
+                    let kernel = Kernel::function("calendar::read_date").optional();
+                    by_lenient_pattern(&call, kernel, None, TypeKind::Date)
+                }
+            },
+        )
+        .optional(1),
+        Entry::new(
+            "TO_TIMESTAMP(text[, pattern])",
+            "the `TIMESTAMP(3)` in `text`, or NULL",
+            &[STRING, STRING],
+            |call| cast(read_timestamp(&call)?, &TypeKind::Timestamp(3), call.context),
+        )
+        .optional(1),
+        Entry::new(
+            "UNIX_TIMESTAMP(text[, pattern])",
+            "the seconds from 1970 to a time in the session's zone, or the least `BIGINT` if `text` \
+             holds none",
+            &[STRING, STRING],
+            |call| {
+                let (kernel, zone) = (Kernel::function("calendar::unix_time"), call.context.zone);
+                by_lenient_pattern(&call, kernel, Some(zone), TypeKind::BigInt)
+            },
+        )
+        .optional(1),
+        Entry::new(
+            "FROM_UNIXTIME(seconds[, pattern])",
+            "the time that is `seconds` after 1970, as text in the session's zone",
+            &[WHOLE, STRING],
+            |call| {
+                let kernel = Kernel::function("calendar::from_unix_time").buffered().optional();
+                by_lenient_pattern(&call, kernel, Some(call.context.zone), TypeKind::STRING)
+            },
+        )
+        .optional(1),
+        Entry::new(
+            "CONVERT_TZ(text, from_zone, to_zone)",
+            "a time such as `'2024-02-29 13:45:10'`, as the clocks of another zone show it",
+            &[STRING, STRING, STRING],
+            |call| {
+                let check = |index: usize| check_zone(&call.arguments[index], Zone::named_as_legacy);
+                both(check(1), check(2))?;
+                let written = [0, 1, 2].map(|index| value_at(&call, index).into());
+                let kernel = Kernel::function("calendar::convert_zone").buffered().optional();
+                Ok(kernel.call([zones()].into_iter().chain(written), TypeKind::STRING))
+            },
+        ),
+    ]
+}
+
+fn patterns() -> Argument {
+    Argument::State(RustType::plain("calendar::Patterns"), Setup::by_default())
+}
+
+pub(super) fn zones() -> Argument {
+    Argument::State(RustType::plain("calendar::Zones"), Setup::by_default())
+}
+
+fn format(call: Invocation<'_>) -> Result<Expr> {
+    let (value, pattern) = (value_at(&call, 0), &call.arguments[1]);
+    if value.sql_type().is_text() {
+        let kernel = Kernel::function("calendar::reformat").buffered().optional();
+        return by_lenient_pattern(&call, kernel, None, TypeKind::STRING);
+    }
+    if check_pattern(pattern, Dialect::Strict)?.is_some_and(|pattern| pattern.needs_zone()) {
+        return Err(Diagnostic::new(pattern.span, "`DATE_FORMAT` cannot write a time zone")
+            .help("for a letter as it is, put it in doubled quotes: `''Z''`")
+            .help("for the session's zone, use `FROM_UNIXTIME`"));
+    }
+    let local = wall_clock(value, call.context);
+    let arguments = [patterns(), local.into(), pattern.expr.clone().into()];
+    let kernel = Kernel::function("calendar::format").buffered().fallible();
+    let kernel = kernel.labelled(Label::Function("DATE_FORMAT".to_owned()));
+    Ok(kernel.call_at(call.context.span, arguments, TypeKind::STRING).nullable())
+}
+
+/// Calls a kernel with its patterns, perhaps a zone, the first argument and the pattern.
+fn by_lenient_pattern(
+    call: &Invocation<'_>,
+    kernel: Kernel,
+    zone: Option<&str>,
+    result: TypeKind,
+) -> Result<Expr> {
+    let pattern = match call.arguments.get(1) {
+        Some(pattern) => check_pattern(pattern, Dialect::Lenient).map(|_| pattern.expr.clone())?,
+        None => Expr::text("yyyy-MM-dd HH:mm:ss"),
+    };
+    let kept = [patterns()].into_iter().chain(zone.map(Argument::zone));
+    let arguments = kept.chain([value_at(call, 0).into(), pattern.into()]);
+    Ok(kernel.fallible().call_at(call.context.span, arguments, result))
+}
+
+/// The `TIMESTAMP(9)` that the first argument holds, by the pattern in the second, if there is one.
+pub(super) fn read_timestamp(call: &Invocation<'_>) -> Result<Expr> {
+    let text = value_at(call, 0).into();
+    let (path, arguments) = match call.arguments.get(1) {
+        Some(pattern) => {
+            check_pattern(pattern, Dialect::Strict)?;
+            ("calendar::read_timestamp", vec![patterns(), text, pattern.expr.clone().into()])
+        }
+        None => ("calendar::to_timestamp", vec![text]),
+    };
+    let kernel = Kernel::function(path).optional().labelled(Label::Function("TO_TIMESTAMP".into()));
+    Ok(kernel.call(arguments, TypeKind::Timestamp(9)))
+}
+
+/// `None` unless the pattern is a literal.
+fn check_pattern(pattern: &Operand, dialect: Dialect) -> Result<Option<Pattern>> {
+    let compiled = pattern.expr.as_text().map(|text| Pattern::new(text, dialect)).transpose();
+    compiled.map_err(|cause| {
+        let error = Diagnostic::new(pattern.span, format!("in this date pattern, {cause}"));
+        match cause {
+            _ if pattern.expr.as_text().is_some_and(|text| text.contains('%')) => {
+                error.help("patterns are Java's: write `'yyyy-MM-dd HH:mm:ss'`, with no `%`")
+            }
+            PatternError::UnknownLetter(sign) | PatternError::Reserved(sign) => error
+                .help(format!("to keep it as it is, put it in doubled quotes: `''{sign}''`"))
+                .note("the usual letters are those of `'yyyy-MM-dd HH:mm:ss.SSS'`"),
+            _ => error,
+        }
+    })
+}
+
+/// Refuses a literal that `read` does not know.
+pub(super) fn check_zone(zone: &Operand, read: fn(&str) -> Option<Zone>) -> Result<()> {
+    let Some(name) = zone.expr.as_text().filter(|name| read(name).is_none()) else { return Ok(()) };
+    let offset = format!("GMT{}", name.trim_start_matches("UTC"));
+    let near = if read(&offset).is_some() { Some(&*offset) } else { nearest(name, Zone::names().map(|name| name as &str)) };
+    Err(Diagnostic::new(zone.span, format!("unknown time zone '{name}'")).help(match near {
+        Some(near) => format!("did you mean '{near}'?"),
+        None => "write a name such as 'Europe/Paris', or an offset such as 'GMT+08:00'".into(),
+    }))
+}

@@ -1,0 +1,139 @@
+//! Dates and times to text and back, by Java's patterns.
+
+use std::sync::LazyLock;
+
+pub use table_core::parse::{date as to_date, timestamp as to_timestamp};
+use table_core::temporal::pattern::{Dialect, Pattern, PatternError};
+use table_core::temporal::{MILLIS_PER_DAY, MILLIS_PER_SECOND, Zone};
+use table_core::{Date, Timestamp, TimestampLtz, parse};
+
+use super::now;
+use crate::kernel::Fault;
+use crate::kernel::cache::Cache;
+
+/// The patterns that one call has met.
+pub type Patterns = Cache<Result<Pattern, PatternError>>;
+/// The zones that one call has met.
+pub type Zones = Cache<Option<Zone>>;
+
+static SQL_PATTERN: LazyLock<Option<Pattern>> =
+    LazyLock::new(|| Pattern::new("yyyy-MM-dd HH:mm:ss", Dialect::Lenient).ok());
+
+fn compiled<'a>(
+    patterns: &'a mut Patterns,
+    pattern: &str,
+    dialect: Dialect,
+) -> Result<&'a Pattern, Fault> {
+    let compiled = patterns.get(pattern, |pattern| Pattern::new(pattern, dialect)).as_ref();
+    compiled.map_err(|error| Fault::of_text(pattern, format_args!("is no date pattern: {error}")))
+}
+
+fn read_sql_time(text: &str, zone: &Zone) -> Option<TimestampLtz> {
+    Some(SQL_PATTERN.as_ref()?.read_leniently(text, now)?.instant_in(zone))
+}
+
+fn write_in<'a>(buffer: &'a mut String, pattern: &Pattern, zone: &Zone, at: TimestampLtz) -> &'a str {
+    buffer.clear();
+    pattern.write_in(zone, at, buffer);
+    buffer
+}
+
+pub fn format<'a>(
+    buffer: &'a mut String,
+    patterns: &mut Patterns,
+    at: Timestamp,
+    pattern: &str,
+) -> Result<&'a str, Fault> {
+    let compiled = compiled(patterns, pattern, Dialect::Strict)?;
+    if compiled.needs_zone() {
+        return Err(Fault::of_text(pattern, "has a time zone, which `DATE_FORMAT` cannot write"));
+    }
+    buffer.clear();
+    compiled.write(at, buffer);
+    Ok(buffer)
+}
+
+pub fn reformat<'a>(
+    buffer: &'a mut String,
+    patterns: &mut Patterns,
+    text: &str,
+    pattern: &str,
+) -> Result<Option<&'a str>, Fault> {
+    let pattern = compiled(patterns, pattern, Dialect::Lenient)?;
+    Ok(read_sql_time(text, &Zone::UTC).map(|at| write_in(buffer, pattern, &Zone::UTC, at)))
+}
+
+/// NULL beyond the calendar, which spans 11 million years.
+pub fn from_unix_time<'a>(
+    buffer: &'a mut String,
+    patterns: &mut Patterns,
+    zone: &Zone,
+    seconds: i64,
+    pattern: &str,
+) -> Result<Option<&'a str>, Fault> {
+    let pattern = compiled(patterns, pattern, Dialect::Lenient)?;
+    let millis = seconds.saturating_mul(MILLIS_PER_SECOND);
+    let is_in_calendar = (millis / MILLIS_PER_DAY).abs() < (i32::MAX - 7).into();
+    let at = is_in_calendar.then(|| TimestampLtz::from_epoch_millis(millis));
+    Ok(at.map(|at| write_in(buffer, pattern, zone, at)))
+}
+
+/// As in Flink, a text that does not fit gives the least `BIGINT`.
+pub fn unix_time(
+    patterns: &mut Patterns,
+    zone: &Zone,
+    text: &str,
+    pattern: &str,
+) -> Result<i64, Fault> {
+    let parsed = compiled(patterns, pattern, Dialect::Lenient)?.read_leniently(text, now);
+    Ok(parsed.map_or(i64::MIN, |parsed| parsed.instant_in(zone).epoch_millis() / MILLIS_PER_SECOND))
+}
+
+pub fn read_date(patterns: &mut Patterns, text: &str, pattern: &str) -> Result<Option<Date>, Fault> {
+    let parsed = compiled(patterns, pattern, Dialect::Lenient)?.read_leniently(text, now);
+    Ok(parsed.map(|parsed| parsed.instant_in(&Zone::UTC).to_utc().date()))
+}
+
+/// As in Flink, a text that does not fit gets a second try in SQL's notation, and a pattern that is
+/// none gives NULL.
+pub fn read_timestamp(patterns: &mut Patterns, text: &str, pattern: &str) -> Option<Timestamp> {
+    let pattern = patterns.get(pattern, |pattern| Pattern::new(pattern, Dialect::Strict));
+    pattern.as_ref().ok()?.read_strictly(text).or_else(|| read_as_jdbc(parse::trim(text)))
+}
+
+/// As `java.sql.Timestamp.valueOf`, where February 30 and the hour 25 carry over.
+fn read_as_jdbc(text: &str) -> Option<Timestamp> {
+    fn three(text: &str, separator: char) -> Option<[i32; 3]> {
+        let mut parts = text.splitn(3, separator).map(|part| part.parse().ok());
+        Some([parts.next()??, parts.next()??, parts.next()??])
+    }
+    let (date, clock) = text.split_once(' ').unwrap_or((text, "0:0:0"));
+    let (clock, fraction) = clock.split_once('.').unwrap_or((clock, "0"));
+    let ([year, month, day], [hour, minute, second]) = (three(date, '-')?, three(clock, ':')?);
+    let is_date = date.find('-') == Some(4) && date.len() <= 10 && (1..=31).contains(&day);
+    let date = Date::from_ymd(year, month as u32, 1).filter(|_| is_date)?.add_days(day - 1);
+    let padding = 10_i64.pow(9_usize.checked_sub(fraction.len())? as u32);
+    let nanos = i64::from(fraction.parse::<u32>().ok()?) * padding;
+    let seconds = (i64::from(hour) * 60 + i64::from(minute)) * 60 + i64::from(second);
+    let at = Timestamp::new(date, table_core::Time::from_nanos(nanos));
+    Some(at.add_millis(seconds * MILLIS_PER_SECOND))
+}
+
+/// NULL for a zone that is unknown.
+pub fn in_zone(zones: &mut Zones, local: Timestamp, zone: &str) -> Option<TimestampLtz> {
+    Some(zones.get(zone, Zone::named).as_ref()?.to_instant(local))
+}
+
+/// As in Flink, a zone that is unknown is UTC.
+pub fn convert_zone<'a>(
+    buffer: &'a mut String,
+    zones: &mut Zones,
+    text: &str,
+    from: &str,
+    to: &str,
+) -> Option<&'a str> {
+    let from = zones.get(from, Zone::named_as_legacy).as_ref().unwrap_or(&Zone::UTC);
+    let at = read_sql_time(text, from)?;
+    let to = zones.get(to, Zone::named_as_legacy).as_ref().unwrap_or(&Zone::UTC);
+    Some(write_in(buffer, SQL_PATTERN.as_ref()?, to, at))
+}
