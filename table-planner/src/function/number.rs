@@ -11,8 +11,10 @@ use crate::rust::{RustType, Setup};
 use crate::types::decimal::Digits;
 
 // Flink refuses a bare NULL for all of these.
-const NUMBER: Accepts =
-    Accepts { description: "a number", passed_as: |given| given.is_numeric().then(|| given.clone()) };
+const NUMBER: Accepts = Accepts {
+    description: "a number",
+    passed_as: |given| given.is_numeric().then(|| given.clone()),
+};
 const DOUBLE: Accepts = Accepts {
     description: "a number",
     passed_as: |given| given.is_numeric().then_some(TypeKind::Double),
@@ -28,7 +30,7 @@ pub(super) const INT: Accepts = Accepts {
 
 /// Functions from one `DOUBLE` to another: the usage, the summary and the kernel.
 const OF_ONE_DOUBLE: [(&str, &str, Form); 18] = [
-    ("SQRT(x)", "the square root, or NaN below zero", Form::Method("sqrt")),
+    ("SQRT(x)", "the square root, or NaN below zero", Form::Function("number::sqrt")),
     ("EXP(x)", "e to the power of `x`", Form::Method("exp")),
     ("LN(x)", "the natural logarithm", Form::Method("ln")),
     ("LOG(x)", "the natural logarithm", Form::Method("ln")),
@@ -108,9 +110,12 @@ fn of_any_number() -> Vec<Entry> {
                 Arithmetic::Remainder.on_numbers(dividend.expr, divisor.expr, context)
             },
         ),
-        Entry::new("FLOOR(x)", "the greatest whole number that is not above `x`", &[NUMBER], |call| {
-            Ok(to_whole(call, "floor", "number::Rounding::Floor"))
-        }),
+        Entry::new(
+            "FLOOR(x)",
+            "the greatest whole number that is not above `x`",
+            &[NUMBER],
+            |call| Ok(to_whole(call, "floor", "number::Rounding::Floor")),
+        ),
         Entry::new("CEIL(x)", "the least whole number that is not below `x`", &[NUMBER], |call| {
             Ok(to_whole(call, "ceil", "number::Rounding::Ceiling"))
         })
@@ -242,8 +247,11 @@ fn random(call: Invocation<'_>, draws: &Draws) -> Expr {
         Some(_) => (draws.of_row_seed, None),
     };
     let kernel = Kernel::function(path).volatile();
-    let (kernel, result) =
-        if draws.is_bounded { (kernel.fallible(), TypeKind::Int) } else { (kernel, TypeKind::Double) };
+    let (kernel, result) = if draws.is_bounded {
+        (kernel.fallible(), TypeKind::Int)
+    } else {
+        (kernel, TypeKind::Double)
+    };
     let written = call.arguments.into_iter().map(|operand| operand.expr.into());
     kernel.call_at(call.context.span, sequence.into_iter().chain(written), result)
 }

@@ -1,7 +1,7 @@
 //! Functions of integers and floats, where Java's differ from Rust's.
 
-pub use table_core::decimal::digits::Rounding;
 use table_core::decimal::digits;
+pub use table_core::decimal::digits::Rounding;
 
 use super::Fault;
 use super::integer::Integer;
@@ -54,6 +54,12 @@ pub fn sign(value: f64) -> f64 {
 #[inline]
 pub fn power(base: f64, exponent: f64) -> f64 {
     if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { base.powf(exponent) }
+}
+
+/// Flink takes the power 0.5, which differs from a root for minus zero and minus infinity.
+#[inline]
+pub fn sqrt(value: f64) -> f64 {
+    if value == f64::NEG_INFINITY { f64::INFINITY } else { value.sqrt().abs() }
 }
 
 #[inline]

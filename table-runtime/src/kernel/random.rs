@@ -38,7 +38,11 @@ pub fn first_integer(seed: i32, bound: i32) -> Result<i32, Fault> {
 }
 
 fn positive(bound: i32) -> Result<i32, Fault> {
-    if bound > 0 { Ok(bound) } else { Err(Fault::new(format!("the bound {bound} is not positive"))) }
+    if bound > 0 {
+        Ok(bound)
+    } else {
+        Err(Fault::new(format!("the bound {bound} is not positive")))
+    }
 }
 
 /// The linear congruential generator that Java's specification fixes, with 48 bits of state.

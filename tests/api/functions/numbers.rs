@@ -29,7 +29,9 @@ impl Exact {
     fn random(rng: &mut Rng, (precision, scale): (i32, i32)) -> Self {
         let length = [precision, rng.i32(1..=precision)][rng.usize(..2)];
         let alphabet = ["0123456789", "09", "9", "05"][rng.usize(..4)];
-        let digits: String = (0..length).map(|_| rng.choice(alphabet.as_bytes()).copied().unwrap() as char).collect();
+        let digits: String = (0..length)
+            .map(|_| rng.choice(alphabet.as_bytes()).copied().unwrap() as char)
+            .collect();
         Self { digits: digits.parse::<BigInt>().unwrap() * [1, -1][rng.usize(..2)], scale }
     }
 
@@ -196,8 +198,10 @@ fn a_float_rounds_as_its_printed_digits_do() {
         };
         let cases: Vec<_> = (0..50).map(|_| draw()).collect();
         let float = |exact: &Exact| exact.text().parse::<f64>().unwrap();
-        let numbers: Vec<_> =
-            cases.iter().map(|(x, places)| Numbers { x: float(x), n: 0, places: *places }).collect();
+        let numbers: Vec<_> = cases
+            .iter()
+            .map(|(x, places)| Numbers { x: float(x), n: 0, places: *places })
+            .collect();
         let results = rows(sql!(
             "SELECT ROUND(x, places) AS rounded, TRUNCATE(x, places) AS cut FROM numbers",
             numbers: Numbers = numbers,

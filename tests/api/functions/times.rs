@@ -104,7 +104,8 @@ fn wild(rng: &mut Rng) -> Wild {
     for _ in 0..rng.usize(..6) {
         let letter = rng.choice(b"GyYuMLQwWDdFEeaHkKhmsSAnNgzZXVp[]'").copied().unwrap() as char;
         let separator = rng.choice(["", "-", "-", " ", "é"]).unwrap();
-        pattern += &(letter.to_string().repeat(rng.choice([1, 1, 1, 2, 3, 4]).unwrap()) + separator);
+        pattern +=
+            &(letter.to_string().repeat(rng.choice([1, 1, 1, 2, 3, 4]).unwrap()) + separator);
         text += if rng.u8(..4) > 0 { rng.choice(NUMBERS) } else { rng.choice(WORDS) }.unwrap();
         text += separator;
     }

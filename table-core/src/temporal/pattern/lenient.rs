@@ -41,10 +41,8 @@ impl Pattern {
     pub fn read_leniently(&self, text: &str, now: fn() -> TimestampLtz) -> Option<Parsed> {
         let (mut fields, mut rest) = (Fields::default(), text);
         for (at, item) in self.items.iter().enumerate() {
-            let abuts = matches!(
-                self.items.get(at + 1),
-                Some(Item::Number { .. } | Item::ShortYear(_))
-            );
+            let abuts =
+                matches!(self.items.get(at + 1), Some(Item::Number { .. } | Item::ShortYear(_)));
             rest = fields.read(item, abuts, rest, at + 1)?;
         }
         (rest.len() < text.len()).then_some(())?;
@@ -62,7 +60,13 @@ impl Pattern {
 
 impl Fields {
     /// Returns the text that is left. A number that `abuts` the next has only its own width.
-    fn read<'a>(&mut self, item: &Item, abuts: bool, text: &'a str, turn: usize) -> Option<&'a str> {
+    fn read<'a>(
+        &mut self,
+        item: &Item,
+        abuts: bool,
+        text: &'a str,
+        turn: usize,
+    ) -> Option<&'a str> {
         let unspaced = text.trim_start_matches([' ', '\t']);
         let (field, width) = match *item {
             Item::Literal(ref literal) => return text.strip_prefix(literal.as_str()),

@@ -36,7 +36,11 @@ pub struct Pattern {
 enum Item {
     Literal(String),
     /// It is padded with zeros to `least` digits, and a strict reading takes up to `most`.
-    Number { field: Field, least: usize, most: usize },
+    Number {
+        field: Field,
+        least: usize,
+        most: usize,
+    },
     /// The last two digits of a year.
     ShortYear(Field),
     Name(Field, Names),

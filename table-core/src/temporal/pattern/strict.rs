@@ -58,7 +58,9 @@ impl Fields {
             Item::ZoneName => return skip_zone(text),
             Item::Optional(ref items) => {
                 let mut attempt = *self;
-                return Some(attempt.read(items, text).inspect(|_| *self = attempt).unwrap_or(text));
+                return Some(
+                    attempt.read(items, text).inspect(|_| *self = attempt).unwrap_or(text),
+                );
             }
             Item::Padded(width, ref item) => {
                 let (padded, rest) = text.split_at_checked(width)?;

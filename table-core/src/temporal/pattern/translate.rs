@@ -23,7 +23,9 @@ fn section(
         match (sign, dialect) {
             ('\'', _) => quoted(rest, &mut items)?,
             ('[', Dialect::Strict) if depth == MAX_DEPTH => return Err(PatternError::TooDeep),
-            ('[', Dialect::Strict) => items.push(Item::Optional(section(rest, dialect, depth + 1)?)),
+            ('[', Dialect::Strict) => {
+                items.push(Item::Optional(section(rest, dialect, depth + 1)?))
+            }
             (']', Dialect::Strict) if depth == 0 => return Err(PatternError::UnopenedSection),
             (']', Dialect::Strict) => break,
             ('{' | '}' | '#', Dialect::Strict) => return Err(PatternError::Reserved(sign)),

@@ -25,7 +25,8 @@ impl Pattern {
     }
 
     fn write_with(&self, at: Timestamp, zone: Option<(i64, Option<&str>)>, out: &mut String) {
-        let writer = Writer { parts: Parts::new(at.date(), at.time()), dialect: self.dialect, zone };
+        let writer =
+            Writer { parts: Parts::new(at.date(), at.time()), dialect: self.dialect, zone };
         self.items.iter().for_each(|item| writer.write(item, out));
     }
 }

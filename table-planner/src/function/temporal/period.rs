@@ -38,7 +38,8 @@ pub(super) fn entries() -> Vec<Entry> {
 fn add(call: Invocation<'_>) -> Result<Expr> {
     let (context, span) = (call.context, call.context.span);
     let unit =
-        NamedUnit::written(&call.arguments[0], "`TIMESTAMPADD`", |unit| unit.length().is_some())?.unit;
+        NamedUnit::written(&call.arguments[0], "`TIMESTAMPADD`", |unit| unit.length().is_some())?
+            .unit;
     let one = match unit.length() {
         Some(Length::Months(months)) => {
             Expr::literal(Literal::Months(months), TypeKind::IntervalMonths)
@@ -56,7 +57,8 @@ fn add(call: Invocation<'_>) -> Result<Expr> {
         _ => TypeKind::TimestampLtz(digits),
     };
     let operands = |pair: [Expr; 2]| pair.map(|expr| Operand { expr, span });
-    let interval = Arithmetic::Multiply.apply(operands([one, value_at(&call, 1)]), span, context)?;
+    let interval =
+        Arithmetic::Multiply.apply(operands([one, value_at(&call, 1)]), span, context)?;
     Arithmetic::Add.apply(operands([cast(point, &result, context)?, interval]), span, context)
 }
 
@@ -81,14 +83,19 @@ fn difference(call: Invocation<'_>) -> Result<Expr> {
     let count = Kernel::function("calendar::difference")
         .labelled(Label::Function(format!("TIMESTAMPDIFF_IN_{}", unit.name)))
         .call([start, end, unit.argument()], TypeKind::BigInt);
-    if unit.unit == Unit::Nanosecond { Ok(count) } else { cast(count, &TypeKind::Int, call.context) }
+    if unit.unit == Unit::Nanosecond {
+        Ok(count)
+    } else {
+        cast(count, &TypeKind::Int, call.context)
+    }
 }
 
 /// Each side is a `ROW` of two.
 pub fn overlaps([left, right]: [Operand; 2], context: Context<'_>) -> Result<Expr> {
     let ([a, b], [c, d]) = (ends(&left, context)?, ends(&right, context)?);
     if discriminant(a.sql_type()) != discriminant(c.sql_type()) {
-        let message = format!("a period of {} cannot overlap one of {}", a.sql_type(), c.sql_type());
+        let message =
+            format!("a period of {} cannot overlap one of {}", a.sql_type(), c.sql_type());
         return Err(Diagnostic::new(context.span, message).help("give both one type with `CAST`"));
     }
     let (ends, label) = ([a, b, c, d], Label::Function("OVERLAPS".to_owned()));
@@ -104,8 +111,9 @@ pub fn overlaps([left, right]: [Operand; 2], context: Context<'_>) -> Result<Exp
 fn ends(period: &Operand, context: Context<'_>) -> Result<[Expr; 2]> {
     let span = period.span;
     let malformed = || {
-        Diagnostic::new(span, "this is no period")
-            .help("write `(start, end)` with two dates or times of one type, or `(start, interval)`")
+        Diagnostic::new(span, "this is no period").help(
+            "write `(start, end)` with two dates or times of one type, or `(start, interval)`",
+        )
     };
     if !matches!(period.sql_type(), TypeKind::Row(fields) if fields.len() == 2) {
         return Err(malformed());

@@ -158,7 +158,11 @@ fn check_pattern(pattern: &Operand, dialect: Dialect) -> Result<Option<Pattern>>
 pub(super) fn check_zone(zone: &Operand, read: fn(&str) -> Option<Zone>) -> Result<()> {
     let Some(name) = zone.expr.as_text().filter(|name| read(name).is_none()) else { return Ok(()) };
     let offset = format!("GMT{}", name.trim_start_matches("UTC"));
-    let near = if read(&offset).is_some() { Some(&*offset) } else { nearest(name, Zone::names().map(|name| name as &str)) };
+    let near = if read(&offset).is_some() {
+        Some(&*offset)
+    } else {
+        nearest(name, Zone::names().map(|name| name as &str))
+    };
     Err(Diagnostic::new(zone.span, format!("unknown time zone '{name}'")).help(match near {
         Some(near) => format!("did you mean '{near}'?"),
         None => "write a name such as 'Europe/Paris', or an offset such as 'GMT+08:00'".into(),

@@ -25,7 +25,9 @@ pub fn from_epoch(count: i64, digits: i32) -> Result<Option<TimestampLtz>, Fault
 #[inline]
 pub fn from_fractional_epoch(count: f64, digits: i32) -> Result<Option<TimestampLtz>, Fault> {
     let nanos = count * nanos_per_unit(digits)? as f64;
-    Ok(Timestamp::from_epoch_nanos(nanos as i128).filter(|_| !count.is_nan()).and_then(within_range))
+    Ok(Timestamp::from_epoch_nanos(nanos as i128)
+        .filter(|_| !count.is_nan())
+        .and_then(within_range))
 }
 
 #[inline(always)]

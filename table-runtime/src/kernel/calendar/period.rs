@@ -21,8 +21,8 @@ pub fn difference(start: Timestamp, end: Timestamp, unit: Unit) -> i64 {
 fn months_between(start: Timestamp, end: Timestamp) -> i32 {
     let (first, last) = (start.date(), end.date());
     let months = if first <= last { whole_months(first, last) } else { -whole_months(last, first) };
-    let is_short = first.add_months(months) == last
-        && end.time().truncate(3) < start.time().truncate(3);
+    let is_short =
+        first.add_months(months) == last && end.time().truncate(3) < start.time().truncate(3);
     months - i32::from(is_short)
 }
 

@@ -32,7 +32,12 @@ fn read_sql_time(text: &str, zone: &Zone) -> Option<TimestampLtz> {
     Some(SQL_PATTERN.as_ref()?.read_leniently(text, now)?.instant_in(zone))
 }
 
-fn write_in<'a>(buffer: &'a mut String, pattern: &Pattern, zone: &Zone, at: TimestampLtz) -> &'a str {
+fn write_in<'a>(
+    buffer: &'a mut String,
+    pattern: &Pattern,
+    zone: &Zone,
+    at: TimestampLtz,
+) -> &'a str {
     buffer.clear();
     pattern.write_in(zone, at, buffer);
     buffer
@@ -89,7 +94,11 @@ pub fn unix_time(
     Ok(parsed.map_or(i64::MIN, |parsed| parsed.instant_in(zone).epoch_millis() / MILLIS_PER_SECOND))
 }
 
-pub fn read_date(patterns: &mut Patterns, text: &str, pattern: &str) -> Result<Option<Date>, Fault> {
+pub fn read_date(
+    patterns: &mut Patterns,
+    text: &str,
+    pattern: &str,
+) -> Result<Option<Date>, Fault> {
     let parsed = compiled(patterns, pattern, Dialect::Lenient)?.read_leniently(text, now);
     Ok(parsed.map(|parsed| parsed.instant_in(&Zone::UTC).to_utc().date()))
 }

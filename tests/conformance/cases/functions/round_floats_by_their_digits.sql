@@ -12,7 +12,7 @@ FROM (VALUES
   ('-0.0001', '-0.0001', '3'),
   ('95000', '950', '-4'),
   ('0.49999999999999994', '0.5', '0'),
-  ('1e15', '1e15', '-400')
+  ('1e15', '1e6', '-400')
 ) AS written (x, f, places);
 
 CREATE TABLE result_sink WITH ('connector' = 'print') AS

@@ -23,6 +23,6 @@ SELECT
   ROUND(n, -2),
   ROUND(n, -3),
   TRUNCATE(n, -1),
-  MOD(w, 97),
+  MOD(w, 9.7),
   MOD(n, 0.7)
 FROM samples;
