@@ -93,3 +93,42 @@ fn a_tumbling_window() {
 fn a_new_key_does_allocate() {
     assert!(allocations!("SELECT COUNT(*) FROM purchases GROUP BY name, price") > 10_000);
 }
+
+#[test]
+fn substring_like_and_trim() {
+    assert_eq!(
+        allocations!(
+            "SELECT SUBSTRING(name FROM 2 FOR price % 9), RIGHT(name, 3), TRIM(name),
+                    TRIM(LEADING 'cu' FROM name), SPLIT_INDEX(name, ' ', 1), INSTR(name, 'r'),
+                    name LIKE 'c_s%m%r _', name LIKE '%!%' ESCAPE '!', name LIKE RIGHT(name, 1)
+             FROM purchases WHERE name LIKE '%tom%'"
+        ),
+        0
+    );
+}
+
+#[test]
+fn functions_that_build_text() {
+    assert_eq!(
+        allocations!(
+            "SELECT UPPER(name) || '!', CONCAT_WS('-', name, name), LPAD(name, 20, '.'), MD5(name),
+                    PRINTF('%-12s %08.2f', name, price % 9 * 1e0), SPLIT(name, ' '), UUID(),
+                    FROM_BASE64(TO_BASE64(name)), URL_DECODE(URL_ENCODE(name))
+             FROM purchases"
+        ),
+        0
+    );
+}
+
+/// Compiling allocates, so this also shows that no pattern is compiled twice.
+#[test]
+fn literal_and_computed_regular_expressions() {
+    assert_eq!(
+        allocations!(
+            "SELECT REGEXP_REPLACE(name, '[aeiou]+', '_'), REGEXP_SUBSTR(name, '[0-9]+$'),
+                    REGEXP(name, RIGHT(name, 1) || '+'), name SIMILAR TO '%(1|2)'
+             FROM purchases"
+        ),
+        0
+    );
+}

@@ -2,6 +2,7 @@
 
 mod bridge;
 mod change;
+pub mod charset;
 pub mod connector;
 mod data_type;
 pub mod decimal;

@@ -1,7 +1,212 @@
 //! Encodings, hashes and URLs.
 
-use super::signature::Entry;
+use table_core::TypeKind;
+use table_core::charset::Charset;
+
+use super::Operand;
+use super::cast::cast;
+use super::signature::{ANY, Accepts, Entry, INTEGER, Invocation, TEXT, converted};
+use super::text::{BYTES, buffer_for, calling, declared_nullable, state, writer};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expr::{Expr, Kernel};
+use crate::rust::RustType;
+
+/// A text stands for its bytes in UTF-8.
+const DATA: Accepts = Accepts {
+    description: "a string or a binary string",
+    passed_as: |given| converted(given, |kind| kind.is_text() || kind.is_binary(), TypeKind::BYTES),
+};
 
 pub(super) fn entries() -> Vec<Entry> {
-    Vec::new()
+    [encodings(), hashes(), urls()].into_iter().flatten().collect()
+}
+
+/// Builds an entry whose kernel also needs a buffer of bytes.
+fn with_bytes(kernel: Kernel, result: TypeKind) -> impl Fn(Invocation<'_>) -> Result<Expr> {
+    move |call| Ok(call.call_after([buffer_for(&TypeKind::BYTES)], kernel.clone(), result.clone()))
+}
+
+fn encodings() -> Vec<Entry> {
+    vec![
+        Entry::new(
+            "ENCODE(text, charset)",
+            "the bytes of `text` in UTF-8, US-ASCII, ISO-8859-1, UTF-16, UTF-16BE or UTF-16LE",
+            &[TEXT, TEXT],
+            |call| {
+                check_charset(&call.arguments[1])?;
+                with_bytes(Kernel::function("encoding::encode").fallible(), TypeKind::BYTES)(call)
+            },
+        ),
+        Entry::new(
+            "DECODE(bytes, charset)",
+            "the text of `bytes` in one of those character sets",
+            &[BYTES, TEXT],
+            |call| {
+                check_charset(&call.arguments[1])?;
+                Ok(call.call(writer("encoding::decode").fallible(), TypeKind::STRING))
+            },
+        ),
+        Entry::new(
+            "TO_BASE64(data)",
+            "a string or a binary string in Base64",
+            &[DATA],
+            calling(writer("encoding::to_base64"), TypeKind::STRING),
+        ),
+        Entry::new(
+            "FROM_BASE64(text)",
+            "the string that is written in Base64; other text is an error",
+            &[DATA],
+            with_bytes(writer("encoding::from_base64").fallible(), TypeKind::STRING),
+        ),
+        Entry::new(
+            "BIN(integer)",
+            "its binary digits, of which a negative one has 64",
+            &[INTEGER],
+            calling(writer("encoding::binary_digits"), TypeKind::STRING),
+        ),
+        Entry::new(
+            "HEX(integer)",
+            "its hexadecimal digits, of which a negative one has 16",
+            &[INTEGER],
+            calling(writer("encoding::hex_digits"), TypeKind::STRING),
+        ),
+        Entry::new(
+            "HEX(text)",
+            "two hexadecimal digits for each byte",
+            &[TEXT],
+            calling(writer("encoding::hex"), TypeKind::STRING),
+        ),
+        Entry::new(
+            "UNHEX(text)",
+            "the bytes of these hexadecimal digits, or NULL",
+            &[TEXT],
+            with_bytes(Kernel::function("encoding::unhex").optional(), TypeKind::BYTES),
+        ),
+    ]
+}
+
+fn check_charset(charset: &Operand) -> Result<()> {
+    match charset.expr.as_text() {
+        Some(name) if Charset::named(name).is_none() => {
+            Err(Diagnostic::unsupported(charset.span, format!("the character set `{name}`"))
+                .note(format!("the character sets are {}", Charset::NAMES)))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn hashes() -> Vec<Entry> {
+    let digest = |usage, summary, path, digits| {
+        Entry::new(usage, summary, &[DATA], calling(writer(path), TypeKind::Char(digits)))
+    };
+    vec![
+        digest("MD5(data)", "the digest, as 32 hexadecimal digits", "encoding::hash::md5", 32),
+        digest("SHA1(data)", "the digest, as 40 hexadecimal digits", "encoding::hash::sha1", 40),
+        digest(
+            "SHA224(data)",
+            "the digest, as 56 hexadecimal digits",
+            "encoding::hash::sha224",
+            56,
+        ),
+        digest(
+            "SHA256(data)",
+            "the digest, as 64 hexadecimal digits",
+            "encoding::hash::sha256",
+            64,
+        ),
+        digest(
+            "SHA384(data)",
+            "the digest, as 96 hexadecimal digits",
+            "encoding::hash::sha384",
+            96,
+        ),
+        digest(
+            "SHA512(data)",
+            "the digest, as 128 hexadecimal digits",
+            "encoding::hash::sha512",
+            128,
+        ),
+        Entry::new(
+            "SHA2(data, bits)",
+            "the SHA-2 digest of 224, 256, 384 or 512 bits",
+            &[DATA, INTEGER],
+            calling(writer("encoding::hash::sha2").fallible(), TypeKind::VarChar(128)),
+        ),
+        Entry::new(
+            "HASH_CODE(value)",
+            "Java's hash code of an integer, or the absolute value of that of a string",
+            &[ANY],
+            hash_code,
+        ),
+        Entry::new("UUID()", "a random UUID of version 4", &[], |call| {
+            let uuids = state(RustType::plain("encoding::hash::Uuids"));
+            Ok(call.call_after(
+                [uuids],
+                writer("encoding::hash::uuid").volatile(),
+                TypeKind::Char(36),
+            ))
+        }),
+    ]
+}
+
+fn hash_code(mut call: Invocation<'_>) -> Result<Expr> {
+    let path = match call.arguments[0].sql_type() {
+        kind if kind.is_text() => "encoding::hash::text_code",
+        TypeKind::BigInt => "encoding::hash::bigint_code",
+        kind if kind.is_integer() || *kind == TypeKind::Null => {
+            return cast(call.arguments.remove(0).expr, &TypeKind::Int, call.context);
+        }
+        kind => {
+            return Err(Diagnostic::unsupported(
+                call.context.span,
+                format!("`HASH_CODE` of {kind}"),
+            ));
+        }
+    };
+    Ok(call.call(Kernel::function(path), TypeKind::Int))
+}
+
+fn urls() -> Vec<Entry> {
+    let optional = |path| Kernel::function(path).optional();
+    vec![
+        Entry::new("URL_ENCODE(text)", "`text` as an HTML form encodes it", &[TEXT], |call| {
+            Ok(declared_nullable(
+                "URL_ENCODE",
+                writer("encoding::url::encode"),
+                call,
+                TypeKind::STRING,
+            ))
+        }),
+        Entry::new(
+            "URL_DECODE(text)",
+            "the reverse; NULL for a broken `%` escape",
+            &[TEXT],
+            with_bytes(writer("encoding::url::decode").optional(), TypeKind::STRING),
+        ),
+        Entry::new(
+            "PARSE_URL(url, part)",
+            "its `'PROTOCOL'`, `'AUTHORITY'`, `'USERINFO'`, `'HOST'`, `'FILE'`, `'PATH'`, `'QUERY'` \
+             or `'REF'`, or NULL",
+            &[TEXT, TEXT],
+            calling(optional("encoding::url::part"), TypeKind::STRING),
+        ),
+        Entry::new(
+            "PARSE_URL(url, 'QUERY', key)",
+            "the first value of `key` in the query, not decoded, or NULL",
+            &[TEXT, TEXT, TEXT],
+            calling(optional("encoding::url::query_value"), TypeKind::STRING),
+        ),
+        Entry::new(
+            "INET_ATON(text)",
+            "the number of an IPv4 address such as `10.0.0.1`, or NULL",
+            &[TEXT],
+            calling(optional("encoding::url::address_number"), TypeKind::BigInt),
+        ),
+        Entry::new(
+            "INET_NTOA(integer)",
+            "the IPv4 address of this number, or NULL",
+            &[INTEGER],
+            calling(writer("encoding::url::address_text").optional(), TypeKind::STRING),
+        ),
+    ]
 }

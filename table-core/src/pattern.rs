@@ -1,1 +1,0 @@
-//! Patterns, which the planner checks and the runtime matches.

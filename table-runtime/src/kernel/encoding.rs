@@ -1,1 +1,0 @@
-//! Encodings, hashes and URLs.

@@ -1,0 +1,15 @@
+-- LIKE does not turn a number into text.
+
+CREATE TABLE positions (
+  s STRING,
+  n INT
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/f_positions.jsonl',
+  'format' = 'json'
+);
+
+CREATE TABLE result_sink WITH ('connector' = 'print') AS
+SELECT
+  n LIKE '1%'
+FROM positions;
