@@ -3,7 +3,7 @@
 use table_core::connector::Kind;
 use table_core::temporal::Zone;
 
-use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Diagnostic, Result, Span, nearest};
 use crate::syntax::ast::{Property, Text};
 
 #[derive(Debug, Clone)]
@@ -80,14 +80,17 @@ fn zone(name: &Text) -> Result<String> {
     match Zone::named(&name.value) {
         Some(Zone::Fixed(0)) => Ok("UTC".to_owned()),
         Some(_) => Ok(name.value.clone()),
-        None => Err(Diagnostic::new(name.span, format!("unknown time zone '{}'", name.value))
-            .help(match nearest(&name.value, Zone::names()) {
-                Some(near) => format!("did you mean '{near}'?"),
-                None => {
-                    "write a name such as 'Europe/Paris', or an offset such as 'GMT+08:00'".into()
-                }
-            })),
+        None => Err(unknown_zone(&name.value, name.span)),
     }
+}
+
+pub fn unknown_zone(name: &str, span: Span) -> Diagnostic {
+    let offset = format!("GMT{}", name.trim_start_matches("UTC"));
+    let near = Zone::named(&offset).map(|_| offset.as_str()).or(nearest(name, Zone::names()));
+    Diagnostic::new(span, format!("unknown time zone '{name}'")).help(match near {
+        Some(near) => format!("did you mean '{near}'?"),
+        None => "write a name such as 'Europe/Paris', or an offset such as 'GMT+08:00'".into(),
+    })
 }
 
 fn choice(value: &Text, words: &'static [&'static str]) -> Result<usize> {

@@ -5,16 +5,20 @@ use table_core::temporal::Zone;
 use table_core::temporal::pattern::{Dialect, Pattern, PatternError};
 
 use super::{STRING, WHOLE, value_at};
-use crate::diagnostic::{Diagnostic, Result, both, nearest};
+use crate::diagnostic::{Diagnostic, Result, both};
 use crate::expr::{Argument, Expr, Kernel, Label};
 use crate::function::cast::{cast, wall_clock};
 use crate::function::signature::{Accepts, Entry};
 use crate::function::{Invocation, Operand};
 use crate::rust::{RustType, Setup};
+use crate::settings::unknown_zone;
 
 const TIMESTAMP_OR_STRING: Accepts = Accepts {
     description: "a timestamp or a string",
-    passed_as: |given| (given.is_timestamp() || given.is_text()).then(|| given.clone()),
+    // A `DATE` passes only to be refused with better advice.
+    passed_as: |given| {
+        (given.is_timestamp() || given.is_text() || *given == TypeKind::Date).then(|| given.clone())
+    },
 };
 
 pub(super) fn entries() -> Vec<Entry> {
@@ -91,6 +95,10 @@ pub(super) fn zones() -> Argument {
 
 fn format(call: Invocation<'_>) -> Result<Expr> {
     let (value, pattern) = (value_at(&call, 0), &call.arguments[1]);
+    if *value.sql_type() == TypeKind::Date {
+        return Err(Diagnostic::new(call.arguments[0].span, "`DATE_FORMAT` does not take a DATE")
+            .help("make it a timestamp: `CAST(… AS TIMESTAMP)`"));
+    }
     if value.sql_type().is_text() {
         let kernel = Kernel::function("calendar::reformat").buffered().optional();
         return by_lenient_pattern(&call, kernel, None, TypeKind::STRING);
@@ -156,15 +164,8 @@ fn check_pattern(pattern: &Operand, dialect: Dialect) -> Result<Option<Pattern>>
 
 /// Refuses a literal that `read` does not know.
 pub(super) fn check_zone(zone: &Operand, read: fn(&str) -> Option<Zone>) -> Result<()> {
-    let Some(name) = zone.expr.as_text().filter(|name| read(name).is_none()) else { return Ok(()) };
-    let offset = format!("GMT{}", name.trim_start_matches("UTC"));
-    let near = if read(&offset).is_some() {
-        Some(&*offset)
-    } else {
-        nearest(name, Zone::names().map(|name| name as &str))
-    };
-    Err(Diagnostic::new(zone.span, format!("unknown time zone '{name}'")).help(match near {
-        Some(near) => format!("did you mean '{near}'?"),
-        None => "write a name such as 'Europe/Paris', or an offset such as 'GMT+08:00'".into(),
-    }))
+    match zone.expr.as_text() {
+        Some(name) if read(name).is_none() => Err(unknown_zone(name, zone.span)),
+        _ => Ok(()),
+    }
 }
