@@ -1,6 +1,6 @@
 //! What follows a backslash.
 
-use super::{PatternError, Result, Translator};
+use super::{PatternError, Result, SINGLE_LINE_ENDS, Translator};
 
 pub(super) enum Escape {
     Character(char),
@@ -150,7 +150,8 @@ impl Translator<'_> {
 
     pub(super) fn assertion_or_reference(&mut self, letter: char) -> Result {
         match letter {
-            'A' | 'z' | 'b' | 'B' | 'G' | 'R' => self.out.extend(['\\', letter]),
+            'A' | 'z' | 'b' | 'B' | 'G' => self.out.extend(['\\', letter]),
+            'R' => self.out.extend(["(?:\r\n|[\n-\x0C", SINGLE_LINE_ENDS, "])"]),
             'Z' => self.line_end(false),
             '1'..='9' => {
                 // Further digits belong to the number only while there is such a group.

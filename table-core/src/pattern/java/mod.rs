@@ -63,7 +63,13 @@ impl<'a> Translator<'a> {
         let mut can_repeat = false;
         while let Some(character) = self.next_significant() {
             match character {
-                '*' | '+' | '?' | '{' if !can_repeat => {
+                // Java lets a count repeat nothing.
+                '{' if !can_repeat => {
+                    let length = self.out.len();
+                    self.repetition(character)?;
+                    self.out.truncate(length);
+                }
+                '*' | '+' | '?' if !can_repeat => {
                     return Err(PatternError::invalid(format!(
                         "`{character}` has nothing to repeat; for the character, write `\\{character}`"
                     )));
