@@ -132,3 +132,15 @@ fn literal_and_computed_regular_expressions() {
         0
     );
 }
+
+#[test]
+fn arrays_and_json_objects() {
+    assert_eq!(
+        allocations!(
+            "SELECT ARRAY_SORT(ARRAY_DISTINCT(ARRAY[name, 'customer 3', name]))[1],
+                    JSON_VALUE(JSON_OBJECT('name' VALUE name, 'digit' VALUE price % 9), '$.name')
+             FROM purchases"
+        ),
+        0
+    );
+}

@@ -6,7 +6,7 @@ use super::scope::{Place, row_field};
 use super::{Binder, literal};
 use crate::diagnostic::{Diagnostic, Result, Span, all, both};
 use crate::expr::Expr;
-use crate::function::arithmetic::{Arithmetic, sign};
+use crate::function::arithmetic::{Arithmetic, elapsed, sign};
 use crate::function::cast::{cast, try_cast};
 use crate::function::comparison::Comparison;
 use crate::function::{Operand, collection, json, membership, pattern, temporal, text, unify};
@@ -64,6 +64,13 @@ impl Binder<'_> {
             ExprKind::Cast { operand, target, is_try } => {
                 let convert = if *is_try { try_cast } else { cast };
                 let (value, kind) = (self.expr(operand)?, &target.data_type.kind);
+                // Flink's times end at the millisecond. Only those from Rust can have more digits.
+                let kind = &match *kind {
+                    TypeKind::Time(digits) => {
+                        TypeKind::Time(digits.min(finest_time(value.sql_type())))
+                    }
+                    _ => kind.clone(),
+                };
                 let converted = convert(value, kind, context)?;
                 // Flink takes a cast of a time attribute for a plain timestamp, whatever the types.
                 Ok(if kind.is_timestamp() && converted.as_column().is_some() {
@@ -130,6 +137,8 @@ impl Binder<'_> {
             BinaryOp::Divide => return Arithmetic::Divide.apply(operands, op_span, context),
             BinaryOp::Remainder => return Arithmetic::Remainder.apply(operands, op_span, context),
             BinaryOp::Concat => return text::concatenate(operands, context),
+            BinaryOp::MonthsAfter => return elapsed(operands, TypeKind::IntervalMonths, context),
+            BinaryOp::MillisAfter => return elapsed(operands, TypeKind::IntervalMillis, context),
             BinaryOp::Overlaps => return temporal::overlaps(operands, context),
             BinaryOp::IsDistinctFrom => {
                 return Ok(Comparison::Same.apply(operands, op_span, context)?.negated());
@@ -144,9 +153,8 @@ impl Binder<'_> {
             BinaryOp::Greater => Comparison::Greater,
             BinaryOp::GreaterOrEqual => Comparison::GreaterOrEqual,
         };
-        if let Some(null) = operands.iter().find(|operand| *operand.sql_type() == TypeKind::Null) {
-            return Err(Diagnostic::new(null.span, "a comparison with NULL is never true")
-                .help("write `IS NULL` or `IS NOT NULL`"));
+        if operands.iter().any(|operand| *operand.sql_type() == TypeKind::Null) {
+            return Ok(Expr::null(TypeKind::Boolean));
         }
         comparison.apply(operands, op_span, context)
     }
@@ -231,6 +239,10 @@ impl Binder<'_> {
         let otherwise = otherwise.unwrap_or_else(|| Expr::null(results[0].sql_type().clone()));
         Ok(Expr::case(conditions.into_iter().zip(results), otherwise))
     }
+}
+
+fn finest_time(from: &TypeKind) -> u8 {
+    if let TypeKind::Time(digits) = from { 3.max(*digits) } else { 3 }
 }
 
 fn shared(

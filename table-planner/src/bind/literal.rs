@@ -52,7 +52,9 @@ pub(super) fn bind(literal: &ast::Literal, context: Context<'_>) -> Result<Expr>
         }
         ast::Literal::TimestampLtz(written) => {
             let local = bind(&ast::Literal::Timestamp(written.clone()), context)?;
-            return cast(local, &TypeKind::TimestampLtz(fraction_digits(written)), context);
+            // Flink reads it in UTC, whatever the session's zone.
+            let in_utc = Context { zone: "UTC", ..context };
+            return cast(local, &TypeKind::TimestampLtz(fraction_digits(written)), in_utc);
         }
         ast::Literal::IntervalMonths(months) => {
             (Literal::Months(*months), TypeKind::IntervalMonths)

@@ -1,8 +1,10 @@
 //! `+`, `-`, `*`, `/` and `%`, on numbers and on dates, times and intervals.
 
+use std::mem::discriminant;
+
 use table_core::TypeKind;
 
-use super::cast::{cast, not_overflowing};
+use super::cast::{cast, not_overflowing, wall_clock};
 use super::{Context, Operand, mismatch};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Expr, Form, Kernel, Label};
@@ -157,6 +159,24 @@ impl Arithmetic {
             _ => error,
         }
     }
+}
+
+/// `(end - start) DAY`, as an interval of the type `result`.
+pub fn elapsed([end, start]: [Operand; 2], result: TypeKind, context: Context<'_>) -> Result<Expr> {
+    let (a, b) = (end.sql_type(), start.sql_type());
+    if !a.is_temporal() || discriminant(a) != discriminant(b) {
+        let message = format!("there is no interval between {a} and {b}");
+        return Err(mismatch(message, context.span, [&end, &start])
+            .help("both sides must be dates, times or timestamps of one type"));
+    }
+    let path = if result == TypeKind::IntervalMonths {
+        "temporal::months_after"
+    } else {
+        "temporal::millis_after"
+    };
+    let points =
+        [end, start].map(|point| wall_clock(point.expr, Context { zone: "UTC", ..context }));
+    Ok(Kernel::function(path).labelled(Label::Infix("-")).call(points, result))
 }
 
 /// The sign `-`, or `+` if `is_minus` is false.

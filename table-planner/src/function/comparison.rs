@@ -2,13 +2,13 @@
 
 use table_core::TypeKind;
 
-use super::cast::{cast, coerce};
+use super::cast::{cast, coerce, field};
 use super::{Context, Operand, mismatch};
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::expr::{Argument, Expr, Form, Kernel, Label};
+use crate::diagnostic::{Diagnostic, Result, Span, all};
+use crate::expr::{Argument, Expr, ExprKind, Form, Kernel, Label};
 use crate::rust::RustType;
 use crate::types::decimal::Digits;
-use crate::types::{common_kind, second_digits};
+use crate::types::{common_kind, parts, second_digits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Comparison {
@@ -47,6 +47,16 @@ impl Comparison {
         op_span: Span,
         context: Context<'_>,
     ) -> Result<Expr> {
+        if matches!(self, Self::Equal | Self::Member)
+            && let Some(width) = written_row_width(&left.expr, &right.expr)
+        {
+            let fields = |index| {
+                [&left, &right]
+                    .map(|row| Operand { expr: field(row.expr.clone(), index), span: row.span })
+            };
+            let equalities = (0..width).map(|index| self.apply(fields(index), op_span, context));
+            return all(equalities).map(Expr::all);
+        }
         let Some([a, b]) = self.compared_types(left.sql_type(), right.sql_type()) else {
             return Err(incomparable(&left, &right, op_span));
         };
@@ -70,8 +80,16 @@ impl Comparison {
         let label = Label::Infix(self.symbol());
         let kernel = match self {
             Self::Same => {
-                let kernel = same(left.data_type.clone()).labelled(label);
-                return kernel.call([left, right].map(Argument::Raw), TypeKind::Boolean);
+                // Unlike in a group, zero here equals minus zero.
+                let is_float = left.sql_type().is_float();
+                let kernel = if is_float {
+                    Kernel::new(Form::Infix("=="))
+                } else {
+                    same(left.data_type.clone())
+                };
+                return kernel
+                    .labelled(label)
+                    .call([left, right].map(Argument::Raw), TypeKind::Boolean);
             }
             Self::NotEqual if left.sql_type().is_nested() => {
                 return Self::Equal.of(left, right).negated();
@@ -106,6 +124,17 @@ impl Comparison {
         let is_possible = common != TypeKind::Null && !(self.is_ordering() && common.is_nested());
         is_possible.then(|| [common.clone(), common])
     }
+}
+
+/// `(a, b) = (c, d)` means `a = c AND b = d`, which can be NULL. Inside any other row, NULL equals
+/// NULL. The left side of `IN` comes as an operand.
+fn written_row_width(left: &Expr, right: &Expr) -> Option<usize> {
+    let ExprKind::Record(fields) = &right.kind else { return None };
+    let is_written = matches!(
+        (&left.kind, left.sql_type()),
+        (ExprKind::Record(_) | ExprKind::Operand, TypeKind::Row(_))
+    );
+    (is_written && parts(left.sql_type()).len() == fields.len()).then_some(fields.len())
 }
 
 fn incomparable(left: &Operand, right: &Operand, op_span: Span) -> Diagnostic {

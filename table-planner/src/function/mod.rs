@@ -80,20 +80,25 @@ pub fn unify(operands: Vec<Operand>, what: &str, context: Context<'_>) -> Result
         .collect()
 }
 
-/// As [`unify`], by the rule of Flink's own functions: there, a `TIMESTAMP` that meets a
-/// `TIMESTAMP_LTZ` always becomes one.
+/// As [`unify`], by the rule of Flink's own functions: there, a `TIMESTAMP` takes the type of any
+/// `TIMESTAMP_LTZ`, `DATE` or `TIME` that it meets.
 fn unify_arguments(
     mut operands: Vec<Operand>,
     what: &str,
     context: Context<'_>,
 ) -> Result<Vec<Expr>> {
-    if operands.iter().any(|operand| matches!(operand.sql_type(), TypeKind::TimestampLtz(_))) {
-        for operand in &mut operands {
-            if let TypeKind::Timestamp(digits) = *operand.sql_type() {
-                operand.expr =
-                    cast::cast(operand.expr.clone(), &TypeKind::TimestampLtz(digits), context)?;
+    let mut kinds = operands.iter().map(Operand::sql_type);
+    let other =
+        kinds.find(|kind| kind.is_temporal() && !matches!(kind, TypeKind::Timestamp(_))).cloned();
+    for operand in &mut operands {
+        let kind = match (operand.sql_type(), &other) {
+            (&TypeKind::Timestamp(digits), Some(TypeKind::TimestampLtz(_))) => {
+                TypeKind::TimestampLtz(digits)
             }
-        }
+            (TypeKind::Timestamp(_), Some(other)) => other.clone(),
+            _ => continue,
+        };
+        operand.expr = cast::cast(operand.expr.clone(), &kind, context)?;
     }
     unify(operands, what, context)
 }

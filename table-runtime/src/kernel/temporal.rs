@@ -3,6 +3,8 @@
 use table_core::temporal::{MILLIS_PER_DAY, NANOS_PER_MILLI};
 use table_core::{Date, IntervalMillis, IntervalMonths, Time, Timestamp, TimestampLtz};
 
+use super::calendar::{Unit, difference};
+
 /// A point in time that an interval of the kind `I` can move.
 pub trait Shift<I> {
     fn shift(self, by: I) -> Self;
@@ -41,6 +43,16 @@ pub fn add<T: Shift<I>, I>(point: T, interval: I) -> T {
 #[inline(always)]
 pub fn subtract<T: Shift<I>, I: Interval>(point: T, interval: I) -> T {
     point.shift(negate(interval))
+}
+
+#[inline]
+pub fn millis_after(end: Timestamp, start: Timestamp) -> IntervalMillis {
+    IntervalMillis(end.epoch_millis().wrapping_sub(start.epoch_millis()))
+}
+
+#[inline]
+pub fn months_after(end: Timestamp, start: Timestamp) -> IntervalMonths {
+    IntervalMonths::from_count(difference(start, end, Unit::Month))
 }
 
 /// An interval as a count of its unit.

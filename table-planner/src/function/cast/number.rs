@@ -18,14 +18,13 @@ pub(super) fn between(value: Expr, to: &TypeKind, context: Context<'_>) -> Optio
     let fits = Digits::of(to).zip(Digits::of(&from)).is_some_and(|(to, from)| to.holds(from));
     let kernel = match (&from, to) {
         _ if from == *to => return Some(value),
-        (BigInt, IntervalMillis) | (Int, IntervalMonths) => {
+        (TinyInt | SmallInt | Int | BigInt, IntervalMillis | IntervalMonths) => {
             let count = between(value, &BigInt, context)?;
             let interval = RustType::Value(to.clone().not_null());
             return Some(
                 kernel("temporal::from_count").generic(interval).call([count], to.clone()),
             );
         }
-        (Int, IntervalMillis) => return through(BigInt, value),
         (Boolean, Float | Double | Decimal { .. }) => return through(TinyInt, value),
         (_, Boolean) if from.is_numeric() => kernel("cast::is_not_zero"),
         _ if !(from.is_numeric() || from == Boolean) || !to.is_numeric() => return None,

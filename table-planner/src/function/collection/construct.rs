@@ -18,12 +18,16 @@ pub fn array(elements: Vec<Operand>, context: Context<'_>) -> Result<Expr> {
 }
 
 /// `MAP[…]`, from keys and values in turn.
-pub fn map(items: Vec<Operand>, context: Context<'_>) -> Result<Expr> {
+pub fn map(mut items: Vec<Operand>, context: Context<'_>) -> Result<Expr> {
     if let [.., last] = &items[..]
         && items.len() % 2 == 1
     {
         return Err(Diagnostic::new(last.span, "this key has no value")
             .help("write keys and values in turn: `MAP['a', 1, 'b', 2]`"));
+    }
+    // Values that are all a bare NULL take the type of the keys, as in Flink.
+    if items.iter().skip(1).step_by(2).all(|value| *value.sql_type() == TypeKind::Null) {
+        items[1].expr = Expr::null(items[0].sql_type().clone());
     }
     let every_other = |first| items.iter().skip(first).step_by(2).cloned().collect();
     let ((keys, key), (values, value)) = both(

@@ -126,6 +126,10 @@ pub enum BinaryOp {
     GreaterOrEqual,
     IsDistinctFrom,
     IsNotDistinctFrom,
+    /// `(end - start) MONTH`, or `YEAR`.
+    MonthsAfter,
+    /// `(end - start) DAY`, or a smaller unit.
+    MillisAfter,
     /// Both sides are rows of two.
     Overlaps,
 }

@@ -96,6 +96,11 @@ impl Parser<'_> {
             TokenKind::Number => Text { value: self.written().to_owned(), span: self.advance() },
             _ => self.text()?,
         };
+        self.interval_of(&amount, is_negated)
+    }
+
+    /// Reads the units that follow the amount.
+    fn interval_of(&mut self, amount: &Text, is_negated: bool) -> Result<Literal> {
         let units = self.interval_units().map_err(|error| match amount.value.split_once(' ') {
             Some((count, unit)) if unit.starts_with(char::is_alphabetic) => {
                 let unit = unit.trim_end_matches('s').to_uppercase();
@@ -134,6 +139,25 @@ impl Parser<'_> {
                     .help("write `YEAR TO MONTH`, or a range within `DAY TO SECOND`")
             },
         )
+    }
+
+    pub(super) fn is_at_interval_unit(&self) -> bool {
+        UNITS.iter().any(|unit| self.is_at(unit.name))
+    }
+
+    /// `CAST(5 AS INTERVAL DAY)` is `INTERVAL '5' DAY`, though a column's 5 is milliseconds there.
+    pub(super) fn number_as_interval(&mut self) -> Result<Option<Literal>> {
+        let sign = usize::from(self.is_at("-"));
+        let is_such = self.token(sign).kind == TokenKind::Number
+            && self.is_ahead(sign + 1, "AS")
+            && self.is_ahead(sign + 2, "INTERVAL");
+        if !is_such {
+            return Ok(None);
+        }
+        let is_negated = self.eat("-");
+        let amount = Text { value: self.written().to_owned(), span: self.advance() };
+        self.expect("AS INTERVAL")?;
+        self.interval_of(&amount, is_negated).map(Some)
     }
 
     fn interval_unit(&mut self) -> Result<usize> {

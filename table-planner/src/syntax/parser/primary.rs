@@ -79,7 +79,15 @@ impl Parser<'_> {
             return Ok(ExprKind::Subquery(self.parenthesized(Self::query)?.into()));
         }
         Ok(match <[Expr; 1]>::try_from(self.list_in_parentheses(Self::expr)?) {
-            Ok([only]) => only.kind,
+            Ok([mut only]) => {
+                if let ExprKind::Binary { op: op @ BinaryOp::Subtract, .. } = &mut only.kind
+                    && self.is_at_interval_unit()
+                {
+                    let is_calendar = self.interval_units()?[0].is_calendar;
+                    *op = if is_calendar { BinaryOp::MonthsAfter } else { BinaryOp::MillisAfter };
+                }
+                only.kind
+            }
             Err(items) => ExprKind::Row(items),
         })
     }
@@ -112,6 +120,9 @@ impl Parser<'_> {
         let is_try = self.is_at("TRY_CAST");
         self.advance();
         self.parenthesized(|parser| {
+            if let Some(interval) = parser.number_as_interval()? {
+                return Ok(ExprKind::Literal(interval));
+            }
             let operand = parser.expr()?.into();
             parser.expect("AS")?;
             Ok(ExprKind::Cast { operand, target: parser.type_name()?.into(), is_try })

@@ -57,7 +57,9 @@ impl Parser<'_> {
         self.nested(|parser| {
             let mut kind = parser.type_kind()?;
             loop {
-                let nullable = parser.eat_any(&["NOT NULL", "NULL"]) != Some("NOT NULL");
+                // In `RETURNING INT NULL ON ERROR`, the word starts the next clause.
+                let nullable = parser.is_at("NULL ON")
+                    || parser.eat_any(&["NOT NULL", "NULL"]) != Some("NOT NULL");
                 let data_type = kind.nullable_if(nullable);
                 parser.refuse_unsupported(&["MULTISET"])?;
                 if !parser.eat("ARRAY") {

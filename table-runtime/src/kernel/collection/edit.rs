@@ -58,9 +58,9 @@ pub fn sort_placing_nulls<'a, V: Value>(
 #[inline]
 pub fn slice<V>(array: &[V], first: i32, last: i32) -> &[V] {
     let length = array.len() as i64;
-    let from_start = |position: i32| match i64::from(position) {
-        negative @ ..0 => length + 1 + negative,
-        position => position.max(1),
+    let from_start = |position: i32| {
+        let position = i64::from(position) + if position < 0 { length + 1 } else { 0 };
+        if position == 0 { 1 } else { position }
     };
     let (start, end) = (from_start(first).max(1) - 1, from_start(last).clamp(0, length));
     array.get(start as usize..end as usize).unwrap_or_default()

@@ -36,7 +36,7 @@ fn equals<V: Value>(element: &impl Holds<V>, value: Option<V::Ref<'_>>) -> bool 
     element.held().map(V::lend) == value.map(V::reborrow)
 }
 
-/// Replaces what `buffer` holds with `elements`.
+/// Copies `elements` to the start of `buffer`. What lies beyond them is kept for a longer array.
 fn refill<'a, 'e, V: Value>(
     buffer: &'a mut Vec<V>,
     elements: impl IntoIterator<Item = V::Ref<'e>>,
@@ -49,6 +49,5 @@ fn refill<'a, 'e, V: Value>(
         }
         length += 1;
     }
-    buffer.truncate(length);
-    buffer
+    &mut buffer[..length]
 }

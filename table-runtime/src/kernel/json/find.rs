@@ -79,6 +79,9 @@ fn follow<'a>(
         path.steps.split_at(path.steps.iter().take_while(|step| step.is_single()).count());
     let start = single.iter().try_fold(root, single_step);
     let Some(first) = rest.first() else { return Ok(start) };
+    if matches!(first, Step::Filter(_)) && start.is_some_and(Json::is_scalar) {
+        return Err(Miss::Error("has a scalar where the path has a filter"));
+    }
     let start = start.filter(|start| suits(first, *start));
     if start.is_none() && !(path.is_lax && path.gives_list()) {
         return Ok(None);
