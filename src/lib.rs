@@ -48,6 +48,7 @@ pub use table_macros::Table;
 pub use table_macros::function;
 pub use table_runtime::output::{Changelog, Rows};
 pub use table_runtime::plan::{AppendOnly, Dynamic, Plan};
+pub use table_runtime::time::ManualClock;
 pub use table_runtime::{
     BorrowedQuery, Error, ErrorKind, Job, Loss, LossKind, Program, Query, Result, Summary, Task,
 };

@@ -17,15 +17,17 @@ pub use table_core::{
 };
 pub use table_macros::{begin_query, finish_function, finish_query, finish_sql_type, finish_table};
 pub use table_runtime::driver::{Input, Manual};
-pub use table_runtime::flow::{Message, Operator, Receiver, Watermark};
+pub use table_runtime::flow::{BinaryOperator, Message, Operator, Receiver, Signal, Watermark};
 pub use table_runtime::graph::{Flush, Graph, Port, RustPort, flush_all};
-pub use table_runtime::input::{At, Values, bind, parameter};
+pub use table_runtime::input::{At, Values, bind, bind_bounded, parameter};
 pub use table_runtime::kernel::*;
 pub use table_runtime::operator::Report;
 pub use table_runtime::plan::{AppendOnly, Bound};
 pub use table_runtime::shape::{Always, Generated, OnlyLent};
 pub use table_runtime::source::Scan;
-pub use table_runtime::{BorrowedQuery, Program, Query, Result, Summary, aggregate, operator};
+pub use table_runtime::{
+    BorrowedQuery, Program, Query, Result, Summary, aggregate, operator, state, time,
+};
 
 pub use crate::value::*;
 

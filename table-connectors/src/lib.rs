@@ -7,7 +7,7 @@ mod print;
 
 pub use blackhole::Blackhole;
 pub use file::{CsvFile, FileSource};
-pub use format::{Csv, Json};
+pub use format::{Csv, Debezium, Json};
 pub use print::Print;
 
 /// A longer record is refused, so that a file without line ends cannot fill the memory.

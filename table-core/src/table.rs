@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{BridgeError, FromSql, Lend, Record, Schema, ToSql, Value};
+use crate::{BridgeError, Change, ChangeKind, FromSql, Lend, Record, Schema, ToSql, Value};
 
 /// A struct whose values are the rows of a table. Derive it with `#[derive(Table)]`.
 #[diagnostic::on_unimplemented(
@@ -44,6 +44,12 @@ pub trait HasSchema<const HASH: u64> {}
 pub trait Columns {
     /// The type of the rows: `Self`, or the struct that `remote` names.
     type Row;
+
+    /// What the row does to its table.
+    #[inline(always)]
+    fn kind(_row: &Self::Row) -> ChangeKind {
+        ChangeKind::Insert
+    }
 }
 
 /// A struct that borrows, as the family of its types for every lifetime.
@@ -55,6 +61,23 @@ pub trait Borrows {
 pub trait ReadColumn<const INDEX: usize, S: Value>: Columns {
     /// The column's value, borrowed where it can be.
     fn read(row: &Self::Row) -> Result<impl Lend<Value = S>, BridgeError>;
+}
+
+/// The changes to a table are read as its rows are.
+impl<T: Columns> Columns for Change<T> {
+    type Row = Change<T::Row>;
+
+    #[inline(always)]
+    fn kind(change: &Self::Row) -> ChangeKind {
+        change.kind
+    }
+}
+
+impl<const INDEX: usize, S: Value, T: ReadColumn<INDEX, S>> ReadColumn<INDEX, S> for Change<T> {
+    #[inline(always)]
+    fn read(change: &Self::Row) -> Result<impl Lend<Value = S>, BridgeError> {
+        T::read(&change.row)
+    }
 }
 
 /// Builds a struct from the row `R`.

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{FnArg, GenericArgument, ItemFn, Pat, Path, PathArguments, ReturnType, Signature, Type};
+use syn::{FnArg, ItemFn, Pat, Path, ReturnType, Signature, Type};
 use table_planner::bindings::{RustColumn, RustFunction};
 
 use crate::all;
@@ -11,7 +11,7 @@ use crate::attributes::Attributes;
 use crate::hand_over::{
     Arrival, Function, HandOver, Passing, chain, checked, proofs, sql_type_checks,
 };
-use crate::shape::{ungrouped, written};
+use crate::shape::{first_type_argument, ungrouped, written};
 use crate::typed::{Typed, values};
 
 /// The hand-over is a macro of the function's name, which would hide these.
@@ -207,13 +207,7 @@ fn crossing_type(ty: &Type) -> syn::Result<(Type, Passing)> {
 
 /// The `T` of `Result<T, E>`, or of an alias such as `io::Result<T>`.
 fn success_type(returned: &Type) -> Option<&Type> {
-    let Type::Path(path) = ungrouped(returned) else { return None };
-    let last =
-        path.path.segments.last().filter(|last| last.ident.to_string().ends_with("Result"))?;
-    let PathArguments::AngleBracketed(list) = &last.arguments else { return None };
-    list.args
-        .iter()
-        .find_map(|argument| if let GenericArgument::Type(ty) = argument { Some(ty) } else { None })
+    first_type_argument(returned, |name| name.ends_with("Result"))
 }
 
 fn refuse_unsuited(signature: &Signature) -> syn::Result<()> {

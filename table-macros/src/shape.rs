@@ -229,3 +229,13 @@ pub fn ungrouped(ty: &Type) -> &Type {
         _ => ty,
     }
 }
+
+/// The `T` of `Name<T, …>`, if `is_wanted` takes the name.
+pub fn first_type_argument(ty: &Type, is_wanted: fn(&str) -> bool) -> Option<&Type> {
+    let Type::Path(path) = ungrouped(ty) else { return None };
+    let last = path.path.segments.last().filter(|last| is_wanted(&last.ident.to_string()))?;
+    let PathArguments::AngleBracketed(list) = &last.arguments else { return None };
+    list.args
+        .iter()
+        .find_map(|argument| if let GenericArgument::Type(ty) = argument { Some(ty) } else { None })
+}

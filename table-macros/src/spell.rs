@@ -24,7 +24,11 @@ impl Speller {
         quote!(#prefix #(#segments)::*)
     }
 
-    fn generic(&self, path: &str, arguments: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+    pub fn generic(
+        &self,
+        path: &str,
+        arguments: impl IntoIterator<Item = TokenStream>,
+    ) -> TokenStream {
         let (path, arguments) = (self.path(path), arguments.into_iter().collect::<Vec<_>>());
         if arguments.is_empty() { path } else { quote!(#path<#(#arguments),*>) }
     }
@@ -108,6 +112,7 @@ impl Speller {
                 let items = each(items);
                 quote!(&[#(#items),*])
             }
+            Setup::Now => quote!(processing_time.clone()),
             Setup::DataType(data_type) => self.data_type(data_type),
         }
     }

@@ -10,6 +10,8 @@ pub struct Bindings {
     pub parameters: Vec<Parameter>,
     pub functions: Vec<RustFunction>,
     pub wanted: Wanted,
+    /// Whether the SQL starts in batch mode.
+    pub is_batch: bool,
 }
 
 /// What the macro is to expand to.
@@ -34,6 +36,8 @@ pub struct RustTable {
     pub primary_key: Vec<usize>,
     /// Whether its fields have no names, so that a result fills them in order.
     pub is_positional: bool,
+    /// Whether its items are changes, and not rows.
+    pub is_changelog: bool,
 }
 
 /// A field, or a function's parameter.

@@ -33,6 +33,8 @@ pub struct Table {
     pub columns: Vec<TableColumn>,
     pub watermark: Option<Watermark>,
     pub primary_key: Vec<String>,
+    /// Whether it is a binding whose items are changes. A connector knows that itself.
+    pub is_changelog: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -77,6 +79,7 @@ impl Table {
         Self {
             name: table.name.clone(),
             origin: Origin::Rust(index),
+            is_changelog: table.is_changelog,
             columns: table.columns.iter().map(column).collect(),
             watermark: table.rowtime.map(|time| Watermark::Delayed(time.column, time.delay_millis)),
             primary_key: table

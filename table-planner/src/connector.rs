@@ -1,6 +1,6 @@
 //! Checks a table's options, and names the runtime's source or sink for it.
 
-use table_core::connector::{self, Key, Kind, Options, csv, filesystem, json, print};
+use table_core::connector::{self, Key, Kind, Options, csv, debezium, filesystem, json, print};
 use table_core::{Field, TypeKind};
 
 use crate::diagnostic::{Diagnostic, Result, Span, all, nearest};
@@ -26,13 +26,15 @@ pub enum ConnectorKind {
 pub enum Format {
     Csv,
     Json,
+    Debezium,
 }
 
 const CONNECTORS: &[&str] = &["blackhole", "filesystem", "print"];
 const OTHER_CONNECTORS: &[&str] = &["datagen", "kafka", "socket", "upsert-kafka"];
-const FORMATS: &[(&str, Format)] = &[("csv", Format::Csv), ("json", Format::Json)];
+const FORMATS: &[(&str, Format)] =
+    &[("csv", Format::Csv), ("debezium-json", Format::Debezium), ("json", Format::Json)];
 const OTHER_FORMATS: &[&str] =
-    &["avro", "canal-json", "debezium-json", "maxwell-json", "ogg-json", "orc", "parquet", "raw"];
+    &["avro", "canal-json", "maxwell-json", "ogg-json", "orc", "parquet", "raw"];
 
 impl Connector {
     /// `definition` is the table's name in its `CREATE TABLE`.
@@ -60,6 +62,7 @@ impl Connector {
                 ConnectorKind::Filesystem(Format::Csv) => {
                     (csv::KEYS, csv::UNSUPPORTED, csv::CONFLICTS)
                 }
+                ConnectorKind::Filesystem(Format::Debezium) => (debezium::KEYS, &[], &[]),
                 ConnectorKind::Filesystem(Format::Json) => (json::KEYS, &[], json::CONFLICTS),
                 _ => (&[], &[], &[]),
             };
@@ -97,6 +100,7 @@ impl Connector {
         let format = match format {
             Format::Csv => "connector::Csv",
             Format::Json => "connector::Json",
+            Format::Debezium => "connector::Debezium",
         };
         Some(RustType::named("connector::FileSource", [row, RustType::plain(format)]))
     }
@@ -110,8 +114,12 @@ impl Connector {
         }
     }
 
+    pub fn gives_updates(&self) -> bool {
+        self.kind == ConnectorKind::Filesystem(Format::Debezium)
+    }
+
     pub fn takes_updates(&self) -> bool {
-        !matches!(self.kind, ConnectorKind::Filesystem(_))
+        !matches!(self.kind, ConnectorKind::Filesystem(Format::Csv | Format::Json))
     }
 
     pub fn options(&self) -> Setup {
@@ -169,8 +177,8 @@ impl Format {
         match (self, kind) {
             (Self::Csv, TypeKind::Map(..)) => false,
             (Self::Csv, _) => parts(kind).iter().all(|part| !part.kind.is_nested()),
-            (Self::Json, TypeKind::Map(key, _)) if !key.kind.is_text() => false,
-            (Self::Json, _) => parts(kind).iter().all(|part| self.holds(&part.kind)),
+            (_, TypeKind::Map(key, _)) if !key.kind.is_text() => false,
+            _ => parts(kind).iter().all(|part| self.holds(&part.kind)),
         }
     }
 }

@@ -41,6 +41,8 @@ pub enum Setup {
     /// `&[…]`.
     Slice(Vec<Setup>),
     DataType(DataType),
+    /// The job's processing time, a `time::Now`.
+    Now,
 }
 
 impl Setup {
@@ -54,6 +56,15 @@ impl Setup {
 
     pub fn by_default() -> Self {
         Self::Call("Default::default", Vec::new())
+    }
+
+    pub fn reads_clock(&self) -> bool {
+        match self {
+            Self::Call(_, parts) | Self::Tuple(parts) | Self::Slice(parts) => {
+                parts.iter().any(Self::reads_clock)
+            }
+            _ => *self == Self::Now,
+        }
     }
 
     pub fn zone(name: &str) -> Self {

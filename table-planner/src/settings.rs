@@ -5,11 +5,26 @@ use table_core::temporal::Zone;
 
 use crate::diagnostic::{Diagnostic, Result, Span, nearest};
 use crate::syntax::ast::{Property, Text};
+use crate::syntax::parse_duration;
 
 #[derive(Debug, Clone)]
 pub struct Settings {
+    pub mode: Mode,
     pub zone: String,
     pub null_in_sink: NullInSink,
+    /// In milliseconds. `None` keeps state for ever.
+    pub state_ttl: Option<i64>,
+    pub refuses_unbounded_state: bool,
+    /// Whether a changelog with a key may repeat its changes.
+    pub has_duplicate_changes: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Mode {
+    #[default]
+    Streaming,
+    /// All inputs end, and every operator emits only final rows.
+    Batch,
 }
 
 /// What happens to a row with a NULL for a sink's `NOT NULL` column.
@@ -21,7 +36,14 @@ pub enum NullInSink {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { zone: "UTC".to_owned(), null_in_sink: NullInSink::Fail }
+        Self {
+            mode: Mode::Streaming,
+            zone: "UTC".to_owned(),
+            null_in_sink: NullInSink::Fail,
+            state_ttl: None,
+            refuses_unbounded_state: false,
+            has_duplicate_changes: false,
+        }
     }
 }
 
@@ -38,12 +60,23 @@ const SETTINGS: &[Setting] = &[
         settings.null_in_sink = choices[choice(value, &["ERROR", "DROP"])?];
         Ok(())
     }),
-    ("execution.runtime-mode", "streaming", |_, value| {
-        choice(value, &["streaming", "batch", "automatic"])?;
-        only(value, "streaming")
+    ("execution.runtime-mode", "streaming", |settings, value| {
+        settings.mode = [Mode::Streaming, Mode::Batch][choice(value, &["streaming", "batch"])?];
+        Ok(())
+    }),
+    ("table.exec.state.ttl", "0", |settings, value| {
+        settings.state_ttl = Some(duration(value)?).filter(|millis| *millis > 0);
+        Ok(())
+    }),
+    ("table.exec.state.unbounded", "ALLOW", |settings, value| {
+        settings.refuses_unbounded_state = choice(value, &["ALLOW", "ERROR"])? == 1;
+        Ok(())
+    }),
+    ("table.exec.source.cdc-events-duplicate", "false", |settings, value| {
+        settings.has_duplicate_changes = choice(value, &["false", "true"])? == 1;
+        Ok(())
     }),
     ("parallelism.default", "1", |_, value| only(value, "1")),
-    ("table.exec.state.ttl", "0", |_, value| only(value, "0")),
     ("table.exec.source.idle-timeout", "0", |_, value| only(value, "0")),
     ("table.exec.legacy-cast-behaviour", "DISABLED", |_, value| only(value, "DISABLED")),
     ("table.exec.sink.type-length-enforcer", "IGNORE", |_, value| only(value, "IGNORE")),
@@ -52,6 +85,10 @@ const SETTINGS: &[Setting] = &[
 ];
 
 impl Settings {
+    pub fn is_batch(&self) -> bool {
+        self.mode == Mode::Batch
+    }
+
     /// Flink has hundreds of settings that only tune it, so other keys are ignored, unless they
     /// look like a slip of the finger.
     pub fn set(&mut self, Property { key, value }: &Property) -> Result<()> {
@@ -90,6 +127,14 @@ pub fn unknown_zone(name: &str, span: Span) -> Diagnostic {
     Diagnostic::new(span, format!("unknown time zone '{name}'")).help(match near {
         Some(near) => format!("did you mean '{near}'?"),
         None => "write a name such as 'Europe/Paris', or an offset such as 'GMT+08:00'".into(),
+    })
+}
+
+/// In milliseconds.
+pub fn duration(value: &Text) -> Result<i64> {
+    parse_duration(&value.value).ok_or_else(|| {
+        Diagnostic::new(value.span, "this is no length of time")
+            .help("write it like '500 ms', '30 s', '10 min', '1 h' or '7 d'")
     })
 }
 

@@ -20,6 +20,8 @@ impl Watermark {
 pub enum Signal {
     /// Event time has advanced.
     Watermark(Watermark),
+    /// A processing time that some operator has asked for has come. See [`crate::time::Now`].
+    Tick,
 }
 
 /// The watermark of an operator with several inputs: the lowest of theirs.
@@ -35,7 +37,7 @@ impl SlowestWatermark {
 
     /// What the operator is to act on and pass on, if anything, for a signal from this input.
     pub fn pass(&mut self, input: usize, signal: Signal) -> Option<Signal> {
-        let Signal::Watermark(watermark) = signal;
+        let Signal::Watermark(watermark) = signal else { return Some(signal) };
         if std::mem::replace(&mut self.inputs[input], watermark) > self.lowest {
             return None;
         }
@@ -112,6 +114,75 @@ impl<O: Operator, N: Receiver<O::Out>> Receiver<O::In> for Then<'_, O, N> {
         self.operator.on_signal(signal, &mut self.next)
     }
 }
+
+/// One of the two inputs of a [`BinaryOperator`], whose number it also is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+/// A step with two inputs of different rows. See [`Operator`].
+pub trait BinaryOperator: Sized + Send + 'static {
+    type Left: Value;
+    type Right: Value;
+    type Out: Value;
+
+    fn on_left(
+        &mut self,
+        kind: ChangeKind,
+        row: Ref<'_, Self::Left>,
+        next: &mut impl Receiver<Self::Out>,
+    ) -> Result<()>;
+
+    fn on_right(
+        &mut self,
+        kind: ChangeKind,
+        row: Ref<'_, Self::Right>,
+        next: &mut impl Receiver<Self::Out>,
+    ) -> Result<()>;
+
+    /// It must pass on only the lower of its inputs' watermarks.
+    fn on_signal(
+        &mut self,
+        side: Side,
+        signal: Signal,
+        next: &mut impl Receiver<Self::Out>,
+    ) -> Result<()>;
+
+    #[inline(always)]
+    fn left<N: Receiver<Self::Out>>(&mut self, next: N) -> impl Receiver<Self::Left> {
+        Sided::<Self, N, true> { operator: self, next }
+    }
+
+    #[inline(always)]
+    fn right<N: Receiver<Self::Out>>(&mut self, next: N) -> impl Receiver<Self::Right> {
+        Sided::<Self, N, false> { operator: self, next }
+    }
+}
+
+struct Sided<'a, O, N, const IS_LEFT: bool> {
+    operator: &'a mut O,
+    next: N,
+}
+
+macro_rules! sides {
+    ($($side:ident $is_left:literal $on_row:ident),*) => {$(
+        impl<O: BinaryOperator, N: Receiver<O::Out>> Receiver<O::$side> for Sided<'_, O, N, $is_left> {
+            #[inline(always)]
+            fn row(&mut self, kind: ChangeKind, row: Ref<'_, O::$side>) -> Result<()> {
+                self.operator.$on_row(kind, row, &mut self.next)
+            }
+
+            #[inline(always)]
+            fn signal(&mut self, signal: Signal) -> Result<()> {
+                self.operator.on_signal(Side::$side, signal, &mut self.next)
+            }
+        }
+    )*};
+}
+
+sides!(Left true on_left, Right false on_right);
 
 /// A row or a signal. It is a trait, not an enum, so that no row pays for telling them apart.
 pub trait Message<R: Value>: Copy {

@@ -11,6 +11,7 @@ use table_core::{Schema, Value};
 
 use crate::flow::{Message, Receiver, Watermark};
 use crate::source::Scan;
+use crate::time::Now;
 use crate::{Result, Summary};
 
 /// One job's operators and connector sinks.
@@ -25,6 +26,24 @@ pub trait Graph: Send + 'static {
     fn schema() -> &'static Schema {
         static NO_COLUMNS: LazyLock<Schema> = LazyLock::new(Schema::default);
         &NO_COLUMNS
+    }
+
+    /// The processing time, if any operator or expression reads it.
+    #[inline(always)]
+    fn now(&self) -> Option<&Now> {
+        None
+    }
+
+    /// Sends a [`Tick`](crate::flow::Signal::Tick) from every input.
+    fn tick(&mut self, _output: &mut impl Receiver<Self::Output>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Brings the processing time up to date, and lets the operators act on it. A driver calls this
+    /// before each message.
+    #[inline(always)]
+    fn keep_time(&mut self, output: &mut impl Receiver<Self::Output>) -> Result<()> {
+        if self.now().is_some_and(Now::advance) { self.tick(output) } else { Ok(()) }
     }
 
     /// Adds the figures of each operator that has any.

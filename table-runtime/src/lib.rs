@@ -18,9 +18,11 @@ mod program;
 mod query;
 pub mod shape;
 pub mod source;
-mod state;
+pub mod state;
 pub mod stdout;
 mod summary;
+pub mod time;
+mod waiters;
 
 pub use error::{Error, ErrorKind, Result, excerpt};
 pub use job::{Job, Task};

@@ -7,6 +7,7 @@ use crate::driver::{Inputs, Running};
 use crate::graph::Graph;
 use crate::output::{Nowhere, Output, TablePrinter};
 use crate::plan::Bound;
+use crate::time::{ManualClock, Now};
 use crate::{Job, Result, Summary, Task};
 
 /// A compiled script. Each of its INSERTs is a job, and they run in the order written.
@@ -14,12 +15,13 @@ use crate::{Job, Result, Summary, Task};
 pub struct Program {
     jobs: VecDeque<Box<dyn Task + Send>>,
     plans: Vec<&'static str>,
+    times: Vec<Now>,
 }
 
 impl Program {
     #[doc(hidden)]
     pub fn empty() -> Self {
-        Self { jobs: VecDeque::new(), plans: Vec::new() }
+        Self { jobs: VecDeque::new(), plans: Vec::new(), times: Vec::new() }
     }
 
     #[doc(hidden)]
@@ -47,9 +49,16 @@ impl Program {
         inputs: impl Inputs<G> + Send + 'static,
         output: impl Output<G::Output> + Send + 'static,
     ) -> Self {
+        self.times.extend(graph.iter().filter_map(G::now).cloned());
         let plan = graph.map(|graph| Bound::<G, _>::new(graph, inputs));
         self.jobs.push_back(Box::new(Running::new(plan, output)));
         self.plans.push(G::EXPLAIN);
+        self
+    }
+
+    /// Takes processing time from this clock, and not from the system's.
+    pub fn with_clock(self, clock: &ManualClock) -> Self {
+        self.times.iter().for_each(|now| now.follow(clock));
         self
     }
 

@@ -1,5 +1,10 @@
 //! What `sql!` gives: a query that waits to be told where its result goes.
 
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::task::{Poll, ready};
+
+use futures_core::Stream;
 use table_core::{Change, Schema};
 
 use crate::driver::{Inputs, Running};
@@ -7,6 +12,7 @@ use crate::graph::Graph;
 use crate::output::{Changelog, ForEach, Rows, TablePrinter};
 use crate::plan::{AppendOnly, Bound, Dynamic, Plan};
 use crate::shape::Shape;
+use crate::time::ManualClock;
 use crate::{Job, Result, Task};
 
 /// A compiled query with its inputs. It reads nothing until one of its outputs is polled.
@@ -56,6 +62,33 @@ impl<P: Plan> Query<P> {
     /// Prints the changes to standard output, as a table with an `op` column.
     pub fn print(self) -> Job<impl Task> {
         Job::new(Running::new(self.plan, TablePrinter::new(P::Graph::schema())))
+    }
+
+    /// Runs the query to its end on this thread, and returns its rows. It needs no executor, and
+    /// suits batch mode.
+    ///
+    /// # Errors
+    ///
+    /// The first error of an input or an expression ends the query.
+    pub fn collect_blocking(self) -> Result<Vec<P::Row>>
+    where
+        P: AppendOnly,
+    {
+        let (mut rows, mut collected) = (self.rows(), Vec::new());
+        pollster::block_on(poll_fn(|cx| {
+            while let Some(row) = ready!(Pin::new(&mut rows).poll_next(cx)) {
+                collected.push(row?);
+            }
+            Poll::Ready(Ok(std::mem::take(&mut collected)))
+        }))
+    }
+
+    /// Takes processing time from this clock, and not from the system's.
+    pub fn with_clock(mut self, clock: &ManualClock) -> Self {
+        if let Some(now) = self.plan.as_mut().ok().and_then(|plan| plan.graph().now()) {
+            now.follow(clock);
+        }
+        self
     }
 
     /// The same query with [`Row`](table_core::Row)s for its rows, whose columns are found at run

@@ -30,6 +30,8 @@ pub enum LossKind {
     Late,
     /// The row was retracted without having been inserted.
     UnmatchedRetraction,
+    /// The state of the row or group has outlived its time to live.
+    Expired,
     /// The row has a NULL for a `NOT NULL` column, and the sink is set to drop such rows.
     NullInSink,
     /// The record could not be read in full, and the table is set to ignore parse errors.
@@ -113,6 +115,9 @@ impl fmt::Display for Loss {
             ),
             LossKind::UnmatchedRetraction => {
                 write!(f, "{place} ignored {rows} retraction{s} of rows that it had not seen")
+            }
+            LossKind::Expired => {
+                write!(f, "{place} forgot {rows} row{s} of state at the end of its time to live")
             }
             LossKind::NullInSink => {
                 write!(f, "{place} dropped {rows} row{s} with a NULL for a NOT NULL column")

@@ -3,6 +3,7 @@
 mod aggregates;
 mod bindings;
 mod bridges;
+mod changes;
 mod csv_files;
 mod custom_types;
 mod derive;
@@ -14,6 +15,8 @@ mod flights;
 mod functions;
 mod results;
 mod scripts;
+mod state;
 mod support;
+mod updating_inputs;
 mod user_functions;
 mod windows;

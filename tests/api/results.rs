@@ -67,7 +67,7 @@ fn schema_and_explain_describe_the_query() {
         query.explain(),
         "Result(name, total) [updating]
   Calc(total = sum)
-    GroupAggregate(by [name]; sum = SUM(amount)) [updating]
+    GroupAggregate(by [name]; sum = SUM(amount)) [updating] [unbounded state: every group]
       Calc(WHERE amount > :floor)
         Scan(sales; name, amount)"
     );

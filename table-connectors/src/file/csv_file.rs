@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use table_core::connector::{Options, csv};
 use table_core::table::Columns;
-use table_runtime::input::{IntoSource, Pick};
+use table_runtime::input::{Ends, IntoSource, Pick};
 use table_runtime::source::Scan;
 
 use super::FileSource;
@@ -43,3 +43,5 @@ impl<T: Columns, C: Pick<T, Row: FromRecord>> IntoSource<T, C, CsvFile> for CsvF
         FileSource::at(self.path, &self.options, scan)
     }
 }
+
+impl Ends for CsvFile {}

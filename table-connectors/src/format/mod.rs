@@ -9,7 +9,7 @@ mod scalar;
 mod spelling;
 
 pub use csv::Csv;
-pub use json::Json;
+pub use json::{Debezium, Json};
 pub use lines::Lines;
 pub use record::FromRecord;
 use table_core::connector::Options;

@@ -2,6 +2,7 @@
 //! exactly what the connector reads.
 
 pub mod csv;
+pub mod debezium;
 pub mod json;
 mod option;
 

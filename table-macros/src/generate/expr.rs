@@ -11,7 +11,7 @@ use super::names::{self, Names};
 use crate::spell::{Speller, is_copy, row};
 
 /// The names that a generated function has of its own.
-const RESERVED: &[&str] = &["kind", "next", "constant", "evaluate"];
+const RESERVED: &[&str] = &["kind", "next", "constant", "evaluate", "processing_time"];
 
 /// A Rust expression.
 pub struct Code {

@@ -12,6 +12,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use table_planner::bindings::Bindings;
 use table_planner::physical::{Component, Edge, InputOrigin, Job, NodeKind, Side};
+use table_planner::rust::RustType;
 use table_planner::source::Source;
 
 use crate::spell::{Speller, row};
@@ -50,13 +51,23 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
             }
             NodeKind::Operator(made) | NodeKind::Sink(made) => {
                 if node.next.is_some() { &mut operators } else { &mut sinks }.push(field);
-                component(made)
+                let calcs = made.calcs.iter().enumerate().map(|(index, calc)| {
+                    let name = names::type_name(&format_ident!("{field}_step_{}", index + 1));
+                    let (item, value) = calc::operator(&name, calc, source);
+                    items.push(item);
+                    (quote!(#name), value)
+                });
+                component(made, calcs.collect())
             }
         };
         types.push(ty);
         values.push(value);
     }
     let ports = job.inputs.iter().enumerate().map(|(index, _)| port(job, index, &fields));
+    let reads_clock = job.reads_clock();
+    let (now, clock) =
+        (reads_clock.then(|| quote!(processing_time)), reads_clock.then(|| clock(job)));
+    let now = now.as_slice();
     let callers = (0..job.function_uses.len()).map(function_type);
     let explain = job.explain.trim_end();
     let (output, schema, rows) = match &job.result {
@@ -92,12 +103,13 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
         #(#items)*
         #(pub struct #callers;)*
 
-        pub struct Pipeline { #(#fields: #types),* }
+        pub struct Pipeline { #(#fields: #types,)* #(#now: time::Now)* }
 
         impl Pipeline {
             pub fn new(#(#parameters: Result<#parameter_types>),*) -> Result<Self> {
                 #(let #parameters = #parameters?;)*
-                Ok(Self { #(#fields: #values),* })
+                #(let #now = time::Now::default();)*
+                Ok(Self { #(#fields: #values,)* #(#now)* })
             }
         }
 
@@ -105,6 +117,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
             type Output = #output;
             const EXPLAIN: &'static str = #explain;
             #schema
+            #clock
             #report
             #flush
         }
@@ -113,19 +126,32 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
     }
 }
 
-/// A component's type, and the expression that makes it.
+/// A component's type and the expression that makes it, given those of its stateless steps.
 fn component(
-    Component { rust_type, constructor, arguments }: &Component,
+    Component { rust_type, constructor, arguments, .. }: &Component,
+    calcs: Vec<(TokenStream, TokenStream)>,
 ) -> (TokenStream, TokenStream) {
-    let speller = Speller::default();
-    let (constructor, arguments) =
-        (format_ident!("{constructor}"), arguments.iter().map(|a| speller.setup(a)));
-    let ty = speller.rust_type(rust_type);
-    let name = match rust_type {
-        table_planner::rust::RustType::Named(path, _) => speller.path(path),
-        _ => quote!(<#ty>),
-    };
+    let RustType::Named(path, generics) = rust_type else { unreachable!("a component has a name") };
+    let (speller, constructor) = (Speller::default(), format_ident!("{constructor}"));
+    let (types, values): (Vec<_>, Vec<_>) = calcs.into_iter().unzip();
+    let ty = speller.generic(path, generics.iter().map(|ty| speller.rust_type(ty)).chain(types));
+    let (name, arguments) =
+        (speller.path(path), arguments.iter().map(|a| speller.setup(a)).chain(values));
     (ty, quote!(#name::#constructor(#(#arguments),*)))
+}
+
+/// The graph's methods for processing time.
+fn clock(job: &Job) -> TokenStream {
+    let ports = (0..job.inputs.len()).map(Literal::usize_unsuffixed);
+    quote! {
+        #[inline]
+        fn now(&self) -> Option<&time::Now> { Some(&self.processing_time) }
+
+        fn tick(&mut self, output: &mut impl Receiver<Self::Output>) -> Result<()> {
+            #(Port::<#ports>::accept(self, Signal::Tick, output)?;)*
+            Ok(())
+        }
+    }
 }
 
 fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
@@ -143,7 +169,7 @@ fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
             }
         }
         InputOrigin::Source(source) => {
-            let (ty, made) = component(source);
+            let (ty, made) = component(source, Vec::new());
             quote!(pub fn #function() -> #ty { #made })
         }
     };
@@ -180,6 +206,8 @@ fn receiver(job: &Job, edge: Edge, fields: &[Ident]) -> TokenStream {
     };
     match side {
         Side::Only => quote!(self.#field.then(#next)),
+        Side::Left => quote!(self.#field.left(#next)),
+        Side::Right => quote!(self.#field.right(#next)),
         Side::Numbered(number) => {
             let number = Literal::usize_unsuffixed(number);
             quote!(self.#field.input(#number, #next))

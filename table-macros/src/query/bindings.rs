@@ -11,7 +11,7 @@ use table_planner::source::Source;
 use table_planner::syntax::parameter_names;
 
 use super::input::{Binding, FunctionBinding, Input};
-use super::row_type::{RowType, TableBinding};
+use super::row_type::{RowType, TableBinding, changed_type};
 use crate::all;
 use crate::attributes::Attributes;
 use crate::hand_over::{Function, HandOver, function_check, sql_type_checks};
@@ -41,7 +41,8 @@ impl<'a> Sorted<'a> {
         let tables = all(tables.into_iter().map(|binding| {
             TableBinding::new(
                 binding,
-                RowType::of(&binding.ty).ok_or_else(|| no_table(binding, &used))?,
+                RowType::of(changed_type(&binding.ty).unwrap_or(&binding.ty))
+                    .ok_or_else(|| no_table(binding, &used))?,
             )
         }))?;
         let parameters = all(parameters.into_iter().map(|binding| {
@@ -123,6 +124,7 @@ impl<'a> Sorted<'a> {
                 .collect(),
             functions: functions.iter().map(|function| function.signature.clone()).collect(),
             wanted,
+            is_batch: self.input.is_batch,
         };
         Ok(Some(Resolved { bindings, functions, target_borrows }))
     }

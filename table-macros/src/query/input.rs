@@ -12,7 +12,9 @@ use table_planner::syntax::MAX_SQL_BYTES;
 
 use crate::attributes::{ColumnName, in_parentheses};
 
-/// `$crate inline "SQL" => Target, name: Type = value, fn path, …`.
+syn::custom_keyword!(batch);
+
+/// `$crate inline "SQL" => Target, name: Type = value, fn path, batch, …`.
 pub struct Input {
     facade: TokenTree,
     pub is_file: bool,
@@ -21,6 +23,7 @@ pub struct Input {
     pub target: Option<Type>,
     pub bindings: Vec<Binding>,
     pub functions: Vec<FunctionBinding>,
+    pub is_batch: bool,
 }
 
 /// `#[table(…)] name(column, …): Type = value`.
@@ -77,10 +80,15 @@ impl Parse for Input {
         let twice = |name: &Ident| {
             syn::Error::new(name.span(), format!("`{}` is bound twice", name.unraw()))
         };
+        let mut is_batch = false;
         while !stream.is_empty() {
             stream.parse::<Token![,]>()?;
             if stream.is_empty() {
                 break;
+            }
+            if stream.peek(batch) && !stream.peek2(Token![:]) && !stream.peek2(syn::token::Paren) {
+                is_batch = stream.parse::<batch>().is_ok();
+                continue;
             }
             if stream.peek(Token![fn]) && (!stream.peek2(Token![:]) || stream.peek2(Token![::])) {
                 let function: FunctionBinding = stream.parse()?;
@@ -100,7 +108,7 @@ impl Parse for Input {
             }
             bindings.push(binding);
         }
-        Ok(Self { facade, is_file, literal, target, bindings, functions })
+        Ok(Self { facade, is_file, literal, target, bindings, functions, is_batch })
     }
 }
 

@@ -125,7 +125,8 @@ fn start(
                 let (private, mut value) = (respan(private, span), bindings::variable(binding));
                 value.set_span(value.span().located_at(span));
                 let port = quote_spanned!(span=> <#module::Pipeline as #private::RustPort<#port>>);
-                quote_spanned!(span=> #private::bind::<#ty, #port::Columns, _, _>(#value, #port::scan()))
+                let bind = syn::Ident::new(if job.is_batch { "bind_bounded" } else { "bind" }, span);
+quote_spanned!(span=> #private::#bind::<#ty, #port::Columns, _, _>(#value, #port::scan()))
             }
         };
         quote!(#private::Input::<#port, _>::new(#source))

@@ -10,7 +10,7 @@ use super::input::Binding;
 use crate::attributes::{BindingAttributes, ColumnName};
 use crate::hand_over::{HandOver, Struct, require, sql_type_checks};
 use crate::roles;
-use crate::shape::{Shape, ungrouped, written};
+use crate::shape::{Shape, first_type_argument, ungrouped, written};
 use crate::typed::{Typed, values};
 
 pub enum RowType {
@@ -132,6 +132,7 @@ impl<'a> TableBinding<'a> {
             .zip(&names)
             .for_each(|(column, name)| column.name.clone_from(name));
         table.name = self.binding.name();
+        table.is_changelog = changed_type(&self.binding.ty).is_some();
 
         let BindingAttributes { rowtime, delay_millis, primary_key, .. } = &self.attributes;
         if let Some(name) = rowtime {
@@ -156,6 +157,11 @@ impl<'a> TableBinding<'a> {
         }
         Ok(Some(table))
     }
+}
+
+/// The `T` of `Change<T>`.
+pub fn changed_type(ty: &Type) -> Option<&Type> {
+    first_type_argument(ty, |name| name == "Change")
 }
 
 /// Those that the binding lists, or else the type's own.

@@ -45,6 +45,7 @@ impl Grouping {
             keys: self.keys.into_iter().map(|(_, column)| column).collect(),
             calls: self.calls,
             window: self.window,
+            state_ttl: None,
             span: self.span,
         })
     }

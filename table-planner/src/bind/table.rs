@@ -52,7 +52,22 @@ impl Binder<'_> {
             }
             self.tables.push(ReadTable { table: table.clone(), connector, span });
         }
-        self.table_columns(table, known.unwrap_or(self.tables.len() - 1), span)
+        let index = known.unwrap_or(self.tables.len() - 1);
+        let is_updating = self.tables[index].is_updating();
+        if is_updating && self.settings.is_batch() {
+            return Err(Diagnostic::new(
+                span,
+                format!(
+                    "batch mode reads only tables of insertions, and `{}` has changes",
+                    table.name
+                ),
+            )
+            .help("run the query as a stream, and take its last result"));
+        }
+        let relation = self.table_columns(table, index, span)?;
+        let has_upserts =
+            table.is_changelog || (is_updating && self.settings.has_duplicate_changes);
+        Ok(relation.with_key(&table.primary_key, has_upserts.then_some(span)))
     }
 
     /// Binds all that the definition of the job's table number `index` holds.
@@ -123,6 +138,9 @@ impl Binder<'_> {
                 (time, value, definition.span)
             }
         };
+        if self.settings.is_batch() {
+            return Ok(Relation { plan: input, fields });
+        }
         let mut definitions = Vec::new();
         let present =
             time.expr().required(&format!("the event time `{}` is NULL", time.id.name), span);
@@ -169,6 +187,18 @@ impl Binder<'_> {
             return Err(Diagnostic::new(definition.expr.span, message));
         }
         Ok((self.column_for(&definition.column.name, time, &mut Vec::new()), value))
+    }
+}
+
+impl Relation {
+    fn with_key(self, names: &[String], upserts: Option<Span>) -> Self {
+        if names.is_empty() {
+            return self;
+        }
+        let named = |name: &String| self.fields.iter().find(|field| field.name == *name);
+        let key = names.iter().filter_map(named).map(|field| field.column.clone()).collect();
+        let columns = self.plan.columns.clone();
+        Self { plan: Plan::new(Node::Key { input: self.plan, key, upserts }, columns), ..self }
     }
 }
 

@@ -98,6 +98,11 @@ impl Argument {
         Self::State(RustType::plain("Zone"), Setup::zone(name))
     }
 
+    /// The job's processing time.
+    pub fn now() -> Self {
+        Self::State(RustType::plain("time::Now"), Setup::Now)
+    }
+
     pub fn number(number: impl Into<i64>) -> Self {
         Self::Setup(Setup::Integer(number.into()))
     }

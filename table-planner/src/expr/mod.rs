@@ -31,6 +31,13 @@ pub struct Column {
 }
 
 impl Column {
+    /// The same column, as it is read above an outer join.
+    pub fn nullable_if(&self, nullable: bool) -> Self {
+        let data_type =
+            self.data_type.kind.clone().nullable_if(self.data_type.nullable || nullable);
+        Self { id: self.id.clone(), data_type }
+    }
+
     pub fn expr(&self) -> Expr {
         Expr { kind: ExprKind::Column(self.id.clone()), data_type: self.data_type.clone() }
     }
@@ -114,6 +121,13 @@ impl Expr {
             ExprKind::Call(call) => Some(call),
             _ => None,
         }
+    }
+
+    /// Whether it is `PROCTIME()`.
+    pub fn is_processing_time(&self) -> bool {
+        self.as_call().is_some_and(
+            |call| matches!(&call.kernel.label, Label::Function(name) if name == "PROCTIME"),
+        )
     }
 
     /// Whether evaluating it twice costs no more than once.

@@ -9,6 +9,7 @@ pub mod comparison;
 mod conditional;
 mod encoding;
 pub mod json;
+mod manual;
 pub mod membership;
 mod number;
 pub mod pattern;
@@ -18,6 +19,7 @@ pub mod text;
 mod unsupported;
 
 pub use catalog::{call_scalar, scalar_names};
+pub use manual::manual;
 pub use number::pi;
 pub use signature::Invocation;
 use table_core::TypeKind;

@@ -3,10 +3,12 @@
 //! Nodes name columns by their ids, so there is no projection: a node adds columns, and
 //! [`crate::rules`] then removes those that nobody reads.
 
+mod join;
 mod window;
 
 use std::rc::Rc;
 
+pub use join::{Join, JoinKind};
 pub use window::{Window, WindowKind};
 
 use crate::catalog::Table;
@@ -47,12 +49,20 @@ pub enum Node {
         time: Column,
         watermark: Expr,
     },
+    /// Says that `key` identifies a row. With `upserts`, the place of the table's use, a row
+    /// replaces the one before it that has its key.
+    Key {
+        input: Plan,
+        key: Vec<Column>,
+        upserts: Option<Span>,
+    },
     /// A window table function: adds the window's columns to each row.
     Window {
         input: Plan,
         window: Window,
     },
     Aggregate(Aggregation),
+    Join(Join),
     /// Each input with its column for each of the union's.
     Union {
         inputs: Vec<(Plan, Vec<Column>)>,
@@ -67,6 +77,8 @@ pub struct Aggregation {
     pub keys: Vec<Column>,
     pub calls: Vec<(Column, Aggregate)>,
     pub window: Option<Window>,
+    /// From a `STATE_TTL` hint, in milliseconds.
+    pub state_ttl: Option<i64>,
     /// The `GROUP BY`, or else the first aggregate function.
     pub span: Span,
 }
@@ -79,6 +91,12 @@ pub struct ReadTable {
     pub connector: Option<Connector>,
     /// Its first use.
     pub span: Span,
+}
+
+impl ReadTable {
+    pub fn is_updating(&self) -> bool {
+        self.table.is_changelog || self.connector.as_ref().is_some_and(Connector::gives_updates)
+    }
 }
 
 /// A plan, and where its rows go.
@@ -144,7 +162,9 @@ impl Plan {
             | Node::Filter { input, .. }
             | Node::Watermark { input, .. }
             | Node::Window { input, .. }
+            | Node::Key { input, .. }
             | Node::Aggregate(Aggregation { input, .. }) => vec![input],
+            Node::Join(Join { left, right, .. }) => vec![left, right],
             Node::Union { inputs, .. } => inputs.iter_mut().map(|(input, _)| input).collect(),
         }
     }

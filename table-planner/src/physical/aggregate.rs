@@ -2,13 +2,14 @@
 
 use super::explain::names;
 use super::lower::{Lowering, Stage};
+use super::retention::Growth;
 use super::stream::Stream;
 use super::traits::{Traits, Updates};
 use super::{Component, Layout, Tree};
 use crate::diagnostic::Result;
 use crate::expr::{Column, Expr};
 use crate::function::aggregate::Aggregate;
-use crate::logical::Aggregation;
+use crate::logical::{Aggregation, ids};
 use crate::rust::RustType;
 
 /// What every aggregating operator takes and gives.
@@ -38,7 +39,7 @@ impl Accumulation {
 
 impl Lowering<'_> {
     pub(super) fn aggregate(&mut self, aggregation: &Aggregation) -> Result<Stream> {
-        let Aggregation { input, keys, calls, window, span } = aggregation;
+        let Aggregation { input, keys, calls, window, state_ttl, span } = aggregation;
         let stream = self.lower(input)?;
         if let Some(window) = window {
             stream.traits.require_event_time(&window.time, window.time_span, "a window")?;
@@ -53,16 +54,30 @@ impl Lowering<'_> {
         }
         let Accumulation { keys, inputs, results, generics, description } =
             Accumulation::new(keys, calls, stream.traits.is_updating());
+        let mut retention = self.retention(&stream.traits, *state_ttl, *span, "every group");
+        let is_global = aggregation.keys.is_empty();
+        if is_global && !stream.traits.is_updating() {
+            retention.growth = Growth::Bounded;
+        }
         let updates = Updates { span: *span, cause: "each new row updates its group's result" };
         let stage = Stage {
             name: "aggregate",
             component: Component::new(
-                RustType::named("operator::GroupAggregate", generics),
-                [self.place("the aggregate", *span)],
+                RustType::named(
+                    "operator::GroupAggregate",
+                    generics.into_iter().chain([retention.rust_type]),
+                ),
+                [self.place("the aggregate", *span), retention.setup],
             ),
             description: format!("GroupAggregate({description})"),
             output: Tree::Tuple(vec![keys.clone(), results]),
-            traits: Traits { updates: Some(updates), ..Traits::default() },
+            traits: Traits {
+                updates: Some(updates),
+                keys: vec![ids(&aggregation.keys)],
+                is_bounded: is_global || stream.traits.is_bounded,
+                ..Traits::default()
+            },
+            growth: retention.growth,
         };
         Ok(self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs]), stage))
     }

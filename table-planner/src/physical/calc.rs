@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Layout, Tree};
-use crate::expr::{Column, ColumnId, ColumnSet, Expr, ExprKind};
+use crate::expr::{Argument, Column, ColumnId, ColumnSet, Expr, ExprKind};
 
 /// A definition of up to this many nodes may be written out in the places that use it.
 const INLINE_LIMIT: usize = 64;
@@ -51,6 +51,14 @@ impl Calc {
 
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
         self.steps.iter().map(Step::expr).chain(self.output.leaves())
+    }
+
+    pub(super) fn reads_clock(&self) -> bool {
+        self.exprs().any(|expr| {
+            expr.contains(&|part| {
+                part.as_call().is_some_and(|call| call.arguments.contains(&Argument::now()))
+            })
+        })
     }
 
     fn exprs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use table_core::TypeKind;
 
 use super::explain::{self, Line};
+use super::retention::Growth;
 use super::stream::{Producer, Stream};
 use super::traits::Traits;
 use super::*;
@@ -20,6 +21,8 @@ pub(super) struct Lowering<'a> {
     pub ids: ColumnIds,
     pub tables: Vec<TableInput<'a>>,
     pub job: Job,
+    /// Mistakes that do not keep the rest from being planned.
+    objections: Vec<Diagnostic>,
 }
 
 /// A table, which is read once for all of its scans.
@@ -38,6 +41,7 @@ pub(super) struct Stage {
     pub description: String,
     pub output: Layout,
     pub traits: Traits,
+    pub growth: Growth,
 }
 
 pub(crate) fn plan(
@@ -58,8 +62,16 @@ pub(crate) fn plan(
             }
         });
     }
-    let mut lowering = Lowering { settings, source, ids, tables, job: Job::default() };
+    let mut lowering = Lowering {
+        settings,
+        source,
+        ids,
+        tables,
+        job: Job { is_batch: settings.is_batch(), ..Job::default() },
+        objections: Vec::new(),
+    };
     all(sinks.iter().map(|sink| lowering.sink(sink)))?;
+    all(lowering.objections.into_iter().map(Err::<(), _>))?;
     Ok(lowering.job)
 }
 
@@ -87,6 +99,11 @@ impl Lowering<'_> {
                 let stream = self.lower(input)?;
                 self.window_table(stream, window)?
             }
+            Node::Key { input, key, upserts } => {
+                let stream = self.lower(input)?;
+                self.key(stream, key, *upserts, &plan.columns)
+            }
+            Node::Join(join) => return Err(Diagnostic::unsupported(join.span, "a join")),
             Node::Aggregate(aggregation) => self.aggregate(aggregation)?,
             Node::Union { inputs, span } => self.union(inputs, &plan.columns, *span)?,
         })
@@ -103,7 +120,9 @@ impl Lowering<'_> {
     }
 
     pub fn gather(&mut self, inputs: Vec<(Stream, Tree<Expr>, Side)>, stage: Stage) -> Stream {
-        let Stage { name, component, description, output, traits } = stage;
+        let Stage { name, component, description, output, traits, growth } = stage;
+        self.objections
+            .extend(growth.objection().filter(|_| self.settings.refuses_unbounded_state));
         let inputs: Vec<_> = inputs
             .into_iter()
             .map(|(stream, row, side)| (self.finish(stream, row), side))
@@ -114,7 +133,7 @@ impl Lowering<'_> {
             self.connect(producer, Edge::Node(index, side));
             lines.push(line);
         }
-        let description = Line::new(format!("{description}{}", traits.notes()), lines);
+        let description = Line::new(description + &traits.notes() + &growth.note(), lines);
         Stream {
             producer: Producer::Node(index),
             layout: output,
@@ -214,6 +233,7 @@ impl Lowering<'_> {
             description: "DropNulls".to_owned(),
             output: row.clone(),
             traits: stream.traits.clone(),
+            growth: Growth::Bounded,
         };
         self.then(stream, Tree::Tuple(vec![row.exprs(), Tree::Leaf(is_complete.expr())]), stage)
     }

@@ -3,8 +3,10 @@
 mod aggregate;
 mod calc;
 mod explain;
+mod key;
 mod layout;
 mod lower;
+mod retention;
 mod source;
 mod stream;
 mod traits;
@@ -29,6 +31,20 @@ pub struct Job {
     /// `None` if all rows go to connectors.
     pub result: Option<ResultRows>,
     pub explain: String,
+    pub is_batch: bool,
+}
+
+impl Job {
+    /// Whether any operator or expression reads the processing time.
+    pub fn reads_clock(&self) -> bool {
+        self.nodes.iter().any(|node| match &node.kind {
+            NodeKind::Calc(calc) => calc.reads_clock(),
+            NodeKind::Operator(component) | NodeKind::Sink(component) => {
+                component.arguments.iter().any(Setup::reads_clock)
+                    || component.calcs.iter().any(Calc::reads_clock)
+            }
+        })
+    }
 }
 
 #[derive(Debug)]
@@ -74,6 +90,9 @@ pub struct Component {
     pub rust_type: RustType,
     pub constructor: &'static str,
     pub arguments: Vec<Setup>,
+    /// Stateless steps that the operator runs itself, such as a join's condition. Each is one more
+    /// generic argument of its type, and one more argument of its constructor.
+    pub calcs: Vec<Calc>,
 }
 
 /// Where rows go.
@@ -88,6 +107,8 @@ pub enum Edge {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
     Only,
+    Left,
+    Right,
     Numbered(usize),
 }
 
@@ -108,10 +129,15 @@ pub struct ResultColumn {
 
 impl Component {
     fn new(rust_type: RustType, arguments: impl IntoIterator<Item = Setup>) -> Self {
-        Self { rust_type, constructor: "new", arguments: arguments.into_iter().collect() }
+        Self {
+            rust_type,
+            constructor: "new",
+            arguments: arguments.into_iter().collect(),
+            calcs: Vec::new(),
+        }
     }
 
     fn default(rust_type: RustType) -> Self {
-        Self { rust_type, constructor: "default", arguments: Vec::new() }
+        Self { rust_type, constructor: "default", arguments: Vec::new(), calcs: Vec::new() }
     }
 }

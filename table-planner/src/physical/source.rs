@@ -4,8 +4,9 @@ use table_core::TypeKind;
 
 use super::explain::{Line, names};
 use super::lower::{Lowering, Stage};
+use super::retention::Growth;
 use super::stream::{Producer, Stream};
-use super::traits::Traits;
+use super::traits::{Traits, Updates};
 use super::{Component, Input, InputOrigin, Layout, Tree};
 use crate::catalog::Origin;
 use crate::expr::{Column, Expr};
@@ -67,7 +68,12 @@ impl Lowering<'_> {
             self.add_input(origin, &layout)
         });
         self.tables[table].input = Some(input);
-        start(input, layout, format!("Scan({}; {})", read.table.name, names(columns)))
+        let mut stream =
+            start(input, layout, format!("Scan({}; {})", read.table.name, names(columns)));
+        stream.traits.updates = read
+            .is_updating()
+            .then_some(Updates { span: read.span, cause: "the rows of this table can change" });
+        stream
     }
 
     pub(super) fn values(&mut self, rows: &[Vec<Expr>], columns: &[Column]) -> Stream {
@@ -77,6 +83,7 @@ impl Lowering<'_> {
         let input = self.add_input(InputOrigin::Source(source), &layout);
         let description = format!("Values({})", crate::diagnostic::counted(rows.len(), "row"));
         let mut stream = start(input, layout, description);
+        stream.traits.is_bounded = true;
         for (index, column) in columns.iter().enumerate() {
             let values: Vec<&Expr> = rows.iter().map(|row| &row[index]).collect();
             stream.define(column, choose(&number, &values, 0));
@@ -119,6 +126,7 @@ impl Lowering<'_> {
             description: format!("Watermark({} AS {shown})", time.id.name),
             output,
             traits,
+            growth: Growth::Bounded,
         };
         let stream = self.then(stream, row, stage);
         if let (Producer::Input(input), Producer::Node(node)) = (producer, stream.producer) {

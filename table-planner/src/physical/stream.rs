@@ -2,7 +2,8 @@
 
 use super::traits::Traits;
 use super::{Layout, Step};
-use crate::expr::{Column, Expr};
+use crate::expr::{Column, ColumnId, Expr, ExprKind, Label};
+use crate::types::is_widening;
 
 /// Rows that come from a node, with the stateless steps that have been asked of them since.
 #[derive(Debug)]
@@ -23,6 +24,27 @@ pub(super) enum Producer {
 
 impl Stream {
     pub fn define(&mut self, column: &Column, value: Expr) {
+        if let Some(original) = widened_column(&value) {
+            self.traits.add_twin(original, &column.id);
+        }
+        if value.is_processing_time() {
+            self.traits.processing_times.insert(column.id.clone());
+        }
         self.steps.push(Step::Let(column.clone(), value));
+    }
+}
+
+/// The column whose values this is, in the same type or a wider one.
+fn widened_column(value: &Expr) -> Option<&ColumnId> {
+    let is_widened = |inner: &Expr| match &value.kind {
+        ExprKind::Nullable(_) | ExprKind::Coalesce(_) => true,
+        ExprKind::Call(call) => {
+            call.kernel.label == Label::Cast && is_widening(inner.sql_type(), value.sql_type())
+        }
+        _ => false,
+    };
+    match value.children()[..] {
+        [inner] if is_widened(inner) => widened_column(inner),
+        _ => value.as_column(),
     }
 }

@@ -1,13 +1,23 @@
 //! What is known of the rows on an edge.
 
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::expr::{Column, ColumnSet};
+use crate::expr::{Column, ColumnId, ColumnSet};
 use crate::logical::Window;
+
+/// Each twin of a column could double the keys. The latest keys are the likeliest to be wanted.
+const MAX_TWINS: usize = 4;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Traits {
     /// `None` if rows are only ever inserted.
     pub updates: Option<Updates>,
+    /// Sets of columns in which no two rows are ever alike, not even between the changes that one
+    /// input row causes. An empty set means at most one row. The first is the one to offer users.
+    pub keys: Vec<ColumnSet>,
+    /// Whether the number of rows stays below a limit, however long the job runs.
+    pub is_bounded: bool,
+    /// The columns that are `PROCTIME()`.
+    pub processing_times: ColumnSet,
     /// The columns that the watermark follows.
     pub event_times: ColumnSet,
     /// The windows whose columns the rows carry.
@@ -25,6 +35,27 @@ pub(super) struct Updates {
 impl Traits {
     pub fn is_updating(&self) -> bool {
         self.updates.is_some()
+    }
+
+    /// Whether these columns are enough to identify a row.
+    pub fn has_key_within(&self, columns: &ColumnSet) -> bool {
+        self.keys.iter().any(|key| key.is_subset(columns))
+    }
+
+    /// `twin` differs wherever `column` does, so it can stand for it in a key.
+    pub fn add_twin(&mut self, column: &ColumnId, twin: &ColumnId) {
+        let with_twin = |key: &ColumnSet| {
+            key.iter().map(|id| if id == column { twin } else { id }).cloned().collect()
+        };
+        let twins: Vec<ColumnSet> = self
+            .keys
+            .iter()
+            .rev()
+            .filter(|key| key.contains(column))
+            .take(MAX_TWINS)
+            .map(with_twin)
+            .collect();
+        self.keys.extend(twins.into_iter().rev());
     }
 
     /// What `.explain()` shows after an operator.

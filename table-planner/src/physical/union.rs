@@ -1,6 +1,7 @@
 //! `UNION ALL`.
 
 use super::lower::{Lowering, Stage};
+use super::retention::Growth;
 use super::stream::Stream;
 use super::traits::Traits;
 use super::{Component, Layout, Side, Tree};
@@ -23,6 +24,7 @@ impl Lowering<'_> {
             all(inputs.iter().map(|(plan, own)| Ok((self.lower(plan)?, &own[..]))))?;
         let mut traits = Traits {
             updates: arms.iter().find_map(|(stream, _)| stream.traits.updates.clone()),
+            is_bounded: arms.iter().all(|(stream, _)| stream.traits.is_bounded),
             windows: shared_window(&arms, columns).into_iter().collect(),
             ..Traits::default()
         };
@@ -50,6 +52,7 @@ impl Lowering<'_> {
             description: "UnionAll".to_owned(),
             output,
             traits,
+            growth: Growth::Bounded,
         };
         let inputs = arms.into_iter().enumerate().map(|(index, (stream, own))| {
             let read = |(own, shared): (&Column, &Column)| {

@@ -4,6 +4,7 @@ use table_core::TypeKind;
 
 use super::aggregate::Accumulation;
 use super::lower::{Lowering, Stage};
+use super::retention::Growth;
 use super::stream::Stream;
 use super::traits::Traits;
 use super::{Component, Layout, Tree};
@@ -11,7 +12,7 @@ use crate::diagnostic::{Result, Span};
 use crate::expr::{Argument, Column, Expr, Kernel, Label};
 use crate::function::Context;
 use crate::function::cast::wall_clock;
-use crate::logical::{Aggregation, Window, WindowKind};
+use crate::logical::{Aggregation, Window, WindowKind, ids};
 use crate::rust::{RustType, Setup};
 
 impl Lowering<'_> {
@@ -93,7 +94,11 @@ impl Lowering<'_> {
                 results,
                 Layout::row([window.start.clone(), window.end.clone()]),
             ]),
-            traits: Traits::default(),
+            traits: Traits {
+                keys: vec![ids(keys.leaves().into_iter().chain([&window.start, &window.end]))],
+                ..Traits::default()
+            },
+            growth: Growth::Bounded,
         };
         let mut stream =
             self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs, Tree::Leaf(time)]), stage);

@@ -20,6 +20,9 @@ pub fn apply(plan: &mut Plan, mut needed: ColumnSet) {
         }
         Node::Filter { condition, .. } => needed.extend(condition.columns()),
         Node::Watermark { watermark, .. } => needed.extend(watermark.columns()),
+        Node::Key { key, upserts: Some(_), .. } => needed.extend(ids(&*key)),
+        Node::Key { .. } => {}
+        Node::Join(join) => needed.extend(join.condition.columns()),
         Node::Window { window, .. } => drop(needed.insert(window.time.id.clone())),
         Node::Aggregate(aggregation) => {
             aggregation.calls.retain(|(column, _)| needed.contains(&column.id));

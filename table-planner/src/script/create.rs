@@ -66,6 +66,7 @@ impl Script<'_> {
         let table = Table {
             name: create.name.name.clone(),
             origin: Origin::Connector(create.options.clone(), create.name.span),
+            is_changelog: false,
             columns,
             watermark: create.watermark.clone().map(Watermark::Declared),
             primary_key: key.map(|column| column.name.clone()).collect(),

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::logical::Sink;
 use crate::physical::{self, Job};
 use crate::rules;
-use crate::settings::Settings;
+use crate::settings::{Mode, Settings};
 use crate::source::Source;
 use crate::syntax::ast::{self, StatementKind};
 use crate::syntax::parse_script;
@@ -39,11 +39,12 @@ pub fn compile(source: &Source, bindings: &Bindings) -> Result<Compiled, Vec<Dia
     for (index, table) in bindings.tables.iter().enumerate() {
         catalog.insert(&table.name, true, Object::Table(Table::of_binding(index, table).into()));
     }
+    let mode = if bindings.is_batch { Mode::Batch } else { Mode::Streaming };
     let mut script = Script {
         source,
         bindings,
         catalog,
-        settings: Settings::default(),
+        settings: Settings { mode, ..Settings::default() },
         jobs: Vec::new(),
         consumed: Vec::new(),
     };

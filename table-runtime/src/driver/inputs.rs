@@ -76,6 +76,7 @@ fn pump<const N: usize, G: Port<N>>(
     *turn = feed.turn;
     let pulled = ready!(pulled)?;
     if pulled == Pulled::End {
+        graph.keep_time(output)?;
         graph.accept(Signal::Watermark(Watermark::END), output)?;
     }
     Poll::Ready(Ok(pulled))
@@ -91,6 +92,7 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> Feed<G::Row> for PortFeed
     #[inline(always)]
     fn push(&mut self, kind: ChangeKind, row: Ref<'_, G::Row>) -> Result<()> {
         self.turn.rows_left = self.turn.rows_left.saturating_sub(1);
+        self.graph.keep_time(self.output)?;
         self.graph.accept(RowMessage(kind, row), self.output)
     }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use table_core::table::Columns;
-use table_core::{Change, ChangeKind, Lend};
+use table_core::{Change, Lend};
 
 use crate::flow::{Message, RowMessage, Signal, Watermark};
 use crate::graph::{Graph, Port, RustPort};
@@ -24,7 +24,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         Ok(Self { graph: query.into_plan()?.into_graph(), shape: PhantomData })
     }
 
-    /// Inserts a row into the input `N`, and returns the changes that follow from it.
+    /// Gives a row or a change to the input `N`, and returns the changes that follow from it.
     pub fn push<const N: usize, T: Columns<Row = T>>(
         &mut self,
         row: &T,
@@ -32,8 +32,9 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     where
         G: RustPort<N, Columns: Pick<T, Row = <G as Port<N>>::Row>>,
     {
+        let kind = T::kind(row);
         let row = G::Columns::pick(row).map_err(|error| error.named(G::scan().names))?;
-        self.send::<N>(RowMessage(ChangeKind::Insert, row.lend()))
+        self.send::<N>(RowMessage(kind, row.lend()))
     }
 
     /// Ends the input `N`, and returns the changes that follow from that.
@@ -42,6 +43,13 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         G: Port<N>,
     {
         self.send::<N>(Signal::Watermark(Watermark::END))
+    }
+
+    /// Reads the clock, and returns the changes that follow from the time that has passed.
+    pub fn tick(&mut self) -> Result<Vec<Change<S::Row>>> {
+        let mut queue = Queue::<Bound<G, (), S>>::default();
+        self.graph.keep_time(&mut queue)?;
+        Ok(queue.changes.into())
     }
 
     pub fn summary(&self) -> Summary {
@@ -55,6 +63,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         G: Port<N>,
     {
         let mut queue = Queue::<Bound<G, (), S>>::default();
+        self.graph.keep_time(&mut queue)?;
         self.graph.accept(message, &mut queue)?;
         Ok(queue.changes.into())
     }

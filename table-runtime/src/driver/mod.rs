@@ -29,6 +29,9 @@ trait Machine {
     /// Reads `turn.input` until the turn is over or the output is full.
     fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<Pulled>>;
 
+    /// Waits until an operator has asked for a tick, and gives it.
+    fn poll_tick(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>>;
+
     fn output_is_full(&self) -> bool;
 
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>>;
@@ -105,7 +108,7 @@ impl Driver {
                 return Poll::Ready(Ok(()));
             }
             ready!(machine.poll_flush(cx, Flush::Idle))?;
-            return Poll::Pending;
+            return machine.poll_tick(cx);
         };
         let rows_before = turn.rows_left;
         let pulled = machine.pump(turn, cx);

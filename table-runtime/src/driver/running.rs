@@ -7,6 +7,7 @@ use crate::graph::{Flush, Graph};
 use crate::output::Output;
 use crate::plan::Execute;
 use crate::source::Pulled;
+use crate::time::Alarm;
 use crate::{Error, Result, Summary, Task};
 
 /// The rows that the plan `P` gives to Rust.
@@ -21,11 +22,14 @@ pub(crate) struct Running<P: Execute, O: Output<OutputOf<P>>> {
 struct Wired<P, O> {
     plan: P,
     output: O,
+    alarm: Alarm,
 }
 
 impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
     pub fn new(plan: Result<P>, output: O) -> Self {
-        let started = plan.map(|plan| (Driver::new(P::INPUT_COUNT), Wired { plan, output }));
+        let started = plan.map(|plan| {
+            (Driver::new(P::INPUT_COUNT), Wired { plan, output, alarm: Alarm::default() })
+        });
         Self { started: started.map_err(Some) }
     }
 
@@ -67,6 +71,12 @@ impl<P: Execute, O: Output<OutputOf<P>>> Machine for Wired<P, O> {
 
     fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<Pulled>> {
         self.plan.pump(turn, cx, &mut self.output)
+    }
+
+    fn poll_tick(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        let graph = self.plan.graph();
+        ready!(graph.now().map_or(Poll::Pending, |now| self.alarm.poll(now, cx)));
+        Poll::Ready(graph.keep_time(&mut self.output))
     }
 
     fn output_is_full(&self) -> bool {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
+use table_core::Lend;
 use table_core::table::Columns;
-use table_core::{ChangeKind, Lend};
 
 use super::{IntoSource, Pick};
 use crate::source::{Feed, Pulled, Scan, Source};
@@ -114,8 +114,9 @@ impl<T: Columns, C: Pick<T>, Items: PollItem<Item: Item<T::Row>>> Source<C::Row>
         while let Some(item) = ready!(self.items.poll_item(cx)) {
             self.rows_read += 1;
             item.with_row(|row| {
+                let kind = T::kind(row);
                 let row = C::pick(row).map_err(|error| error.named(self.names))?;
-                feed.push(ChangeKind::Insert, row.lend())
+                feed.push(kind, row.lend())
             })
             .map_err(|error| error.in_input(self.table, self.rows_read))?;
             if !feed.wants_more() {

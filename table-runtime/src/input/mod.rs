@@ -35,6 +35,24 @@ pub fn bind<T: Columns, C: Pick<T>, Via, I: IntoSource<T, C, Via>>(
     input.into_source(scan)
 }
 
+/// The `Via` of an input that is known to end.
+#[diagnostic::on_unimplemented(
+    message = "batch mode needs inputs that end, and a `Stream` may not",
+    label = "this is unbounded",
+    note = "collect the stream into a `Vec` first, or run the query as a stream, without `batch`"
+)]
+pub trait Ends {}
+
+impl Ends for ViaIterator<()> {}
+
+/// As [`bind`], in batch mode.
+pub fn bind_bounded<T: Columns, C: Pick<T>, Via: Ends, I: IntoSource<T, C, Via>>(
+    input: I,
+    scan: Scan,
+) -> I::Source {
+    input.into_source(scan)
+}
+
 /// Takes the value of a binding across its bridge.
 pub fn parameter<S: Value, T: ToSql<S>>(name: &'static str, value: &T) -> Result<S> {
     value.to_sql().map(Lend::into_value).map_err(|error| {

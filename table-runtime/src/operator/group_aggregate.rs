@@ -4,14 +4,14 @@ use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::{Place, Report};
 use crate::aggregate::{Accumulator, Step};
-use crate::flow::{Operator, Receiver};
-use crate::state::Keyed;
+use crate::flow::{Operator, Receiver, Signal};
+use crate::state::{Expiring, Expiry};
 use crate::{LossKind, Result, Summary};
 
 /// Takes `(key, inputs)` and gives `(key, results)`. A result that has not changed is not repeated,
 /// and a group that loses its last row is deleted.
-pub struct GroupAggregate<K, A: Accumulator> {
-    groups: Keyed<K, Group<A>>,
+pub struct GroupAggregate<K, A: Accumulator, E: Expiry> {
+    groups: Expiring<K, Group<A>, E>,
     before: A::Out,
     after: A::Out,
     unmatched_retractions: u64,
@@ -23,10 +23,10 @@ struct Group<A> {
     accumulator: A,
 }
 
-impl<K: Value, A: Accumulator> GroupAggregate<K, A> {
-    pub fn new(place: Place) -> Self {
+impl<K: Value, A: Accumulator, E: Expiry> GroupAggregate<K, A, E> {
+    pub fn new(place: Place, expiry: E) -> Self {
         Self {
-            groups: Keyed::default(),
+            groups: Expiring::new(expiry),
             before: A::Out::default(),
             after: A::Out::default(),
             unmatched_retractions: 0,
@@ -44,7 +44,7 @@ impl<K: Value, A: Accumulator> GroupAggregate<K, A> {
     }
 }
 
-impl<K: Value, A: Accumulator> Operator for GroupAggregate<K, A> {
+impl<K: Value, A: Accumulator, E: Expiry> Operator for GroupAggregate<K, A, E> {
     type In = (K, A::In);
     type Out = (K, A::Out);
 
@@ -72,17 +72,23 @@ impl<K: Value, A: Accumulator> Operator for GroupAggregate<K, A> {
         }
         group.accumulator.update(step, input);
         group.accumulator.write(&mut self.after);
-        if A::Out::same(self.before.lend(), self.after.lend()) {
+        if !E::IS_LIMITED && A::Out::same(self.before.lend(), self.after.lend()) {
             return Ok(());
         }
         next.row(ChangeKind::UpdateBefore, (K::reborrow(key), self.before.lend()))?;
         next.row(ChangeKind::UpdateAfter, (K::reborrow(key), self.after.lend()))
     }
+
+    #[inline(always)]
+    fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
+        self.groups.on_signal(signal);
+        next.signal(signal)
+    }
 }
 
-impl<K: Value, A: Accumulator> Report for GroupAggregate<K, A> {
+impl<K: Value, A: Accumulator, E: Expiry> Report for GroupAggregate<K, A, E> {
     fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.groups.len());
+        self.groups.report(self.place, summary);
         summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
     }
 }

@@ -1,11 +1,13 @@
 //! The operators that hold state. Stateless steps are generated.
 
+mod apply_upserts;
 mod group_aggregate;
 mod not_null;
 mod tumble_aggregate;
 mod union;
 mod watermarks;
 
+pub use apply_upserts::ApplyUpserts;
 pub use group_aggregate::GroupAggregate;
 pub use not_null::DropNulls;
 pub use tumble_aggregate::TumbleAggregate;

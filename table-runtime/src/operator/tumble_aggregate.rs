@@ -132,7 +132,7 @@ impl<K: Value, A: Accumulator> Operator for TumbleAggregate<K, A> {
 
     #[inline(always)]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        let Signal::Watermark(watermark) = signal;
+        let Signal::Watermark(watermark) = signal else { return next.signal(signal) };
         self.watermark = watermark;
         if watermark >= self.next_closing {
             self.close_windows(next)?;

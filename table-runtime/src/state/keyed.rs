@@ -37,15 +37,25 @@ impl<K: Value, V> Keyed<K, V> {
         &mut entry.into_mut().1
     }
 
-    /// A table that has lost most of its entries gives their memory back.
     pub fn remove(&mut self, key: K::Ref<'_>) -> Option<V> {
         let hash_of_key = hash::<K>(&self.seed, key);
         let entry = self.table.find_entry(hash_of_key, |(held, _)| K::same(held.lend(), key));
         let ((_, value), _) = entry.ok()?.remove();
+        self.shrink();
+        Some(value)
+    }
+
+    /// `keep` sees the entries in no order, so it must not emit.
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut V) -> bool) {
+        self.table.retain(|(_, value)| keep(value));
+        self.shrink();
+    }
+
+    /// A table that has lost most of its entries gives their memory back.
+    fn shrink(&mut self) {
         if self.table.num_buckets() > 64 && self.table.len() * 8 < self.table.num_buckets() {
             let rehash = |(held, _): &(K, V)| hash::<K>(&self.seed, held.lend());
             self.table.shrink_to(self.table.len() * 2, rehash);
         }
-        Some(value)
     }
 }

@@ -1,15 +1,19 @@
 //! The containers that operators keep their state in. A lookup borrows its key.
 
+mod expiring;
+mod expiry;
 mod groups;
 mod keyed;
 mod ordered;
 
 use std::hash::{BuildHasher, Hasher};
 
+pub(crate) use expiring::Expiring;
+pub use expiry::{Expiry, Forever, TimeToLive};
 use foldhash::fast::RandomState;
-pub use groups::Groups;
-pub use keyed::Keyed;
-pub use ordered::Ordered;
+pub(crate) use groups::Groups;
+pub(crate) use keyed::Keyed;
+pub(crate) use ordered::Ordered;
 use table_core::Value;
 
 #[inline(always)]

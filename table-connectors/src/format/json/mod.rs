@@ -1,9 +1,11 @@
 //! The `json` format: an object on each line, or an array of them.
 
 mod cell;
+mod debezium;
 mod split;
 
 use cell::JsonCell;
+pub use debezium::Debezium;
 use table_core::connector::{Options, json};
 use table_core::{ChangeKind, parse};
 use table_runtime::source::{Feed, Scan};

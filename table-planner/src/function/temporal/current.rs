@@ -3,7 +3,7 @@
 use table_core::TypeKind;
 
 use super::parts::extract;
-use crate::expr::{Expr, Kernel, Label};
+use crate::expr::{Argument, Expr, Kernel, Label};
 use crate::function::Context;
 use crate::function::cast::cast;
 use crate::function::signature::Entry;
@@ -17,6 +17,9 @@ pub(super) fn entries() -> Vec<Entry> {
     vec![
         now_as("CURRENT_TIMESTAMP", "the instant at which the row is processed", INSTANT)
             .also_named(&["NOW", "CURRENT_ROW_TIMESTAMP"]),
+        Entry::new("PROCTIME()", "the same, as a time attribute", &[], |_| {
+            Ok(read_clock("PROCTIME"))
+        }),
         now_as("LOCALTIMESTAMP", "the date and time in the session's zone", TypeKind::Timestamp(3)),
         now_as("CURRENT_DATE", "the date in the session's zone", TypeKind::Date),
         now_as("CURRENT_TIME", "the time of day in the session's zone", TypeKind::Time(0))
@@ -28,6 +31,10 @@ pub(super) fn entries() -> Vec<Entry> {
 }
 
 fn now() -> Expr {
-    let kernel = Kernel::function("calendar::now").volatile();
-    kernel.labelled(Label::Function("NOW".to_owned())).call::<Expr>([], INSTANT)
+    read_clock("NOW")
+}
+
+fn read_clock(name: &str) -> Expr {
+    let kernel = Kernel::method("instant").volatile();
+    kernel.labelled(Label::Function(name.to_owned())).call([Argument::now()], INSTANT)
 }

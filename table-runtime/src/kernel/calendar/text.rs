@@ -7,9 +7,9 @@ use table_core::temporal::pattern::{Dialect, Pattern, PatternError};
 use table_core::temporal::{MILLIS_PER_DAY, MILLIS_PER_SECOND, Zone};
 use table_core::{Date, Timestamp, TimestampLtz, parse};
 
-use super::now;
 use crate::kernel::Fault;
 use crate::kernel::cache::Cache;
+use crate::time::system_time;
 
 /// The patterns that one call has met.
 pub type Patterns = Cache<Result<Pattern, PatternError>>;
@@ -29,7 +29,7 @@ fn compiled<'a>(
 }
 
 fn read_sql_time(text: &str, zone: &Zone) -> Option<TimestampLtz> {
-    Some(SQL_PATTERN.as_ref()?.read_leniently(text, now)?.instant_in(zone))
+    Some(SQL_PATTERN.as_ref()?.read_leniently(text, system_time)?.instant_in(zone))
 }
 
 fn write_in<'a>(
@@ -90,7 +90,7 @@ pub fn unix_time(
     text: &str,
     pattern: &str,
 ) -> Result<i64, Fault> {
-    let parsed = compiled(patterns, pattern, Dialect::Lenient)?.read_leniently(text, now);
+    let parsed = compiled(patterns, pattern, Dialect::Lenient)?.read_leniently(text, system_time);
     Ok(parsed.map_or(i64::MIN, |parsed| parsed.instant_in(zone).epoch_millis() / MILLIS_PER_SECOND))
 }
 
@@ -99,7 +99,7 @@ pub fn read_date(
     text: &str,
     pattern: &str,
 ) -> Result<Option<Date>, Fault> {
-    let parsed = compiled(patterns, pattern, Dialect::Lenient)?.read_leniently(text, now);
+    let parsed = compiled(patterns, pattern, Dialect::Lenient)?.read_leniently(text, system_time);
     Ok(parsed.map(|parsed| parsed.instant_in(&Zone::UTC).to_utc().date()))
 }
 

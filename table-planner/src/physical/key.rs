@@ -1,0 +1,39 @@
+//! A table's primary key, and upserts on it.
+
+use super::explain::names;
+use super::lower::{Lowering, Stage};
+use super::stream::Stream;
+use super::{Component, Layout, Tree};
+use crate::diagnostic::Span;
+use crate::expr::Column;
+use crate::logical::ids;
+use crate::rust::RustType;
+
+impl Lowering<'_> {
+    pub(super) fn key(
+        &mut self,
+        mut stream: Stream,
+        key: &[Column],
+        upserts: Option<Span>,
+        columns: &[Column],
+    ) -> Stream {
+        stream.traits.keys.push(ids(key));
+        let Some(span) = upserts else { return stream };
+        let (key_layout, output) = (Layout::of(key), Layout::of(columns));
+        let retention = self.retention(&stream.traits, None, span, "the row of every key");
+        let generics = [key_layout.rust_type(), output.rust_type(), retention.rust_type];
+        let row = Tree::Tuple(vec![key_layout.exprs(), output.exprs()]);
+        let stage = Stage {
+            name: "upserts",
+            component: Component::new(
+                RustType::named("operator::ApplyUpserts", generics),
+                [self.place("the table", span), retention.setup],
+            ),
+            description: format!("ApplyUpserts(by [{}])", names(key)),
+            output,
+            traits: stream.traits.clone(),
+            growth: retention.growth,
+        };
+        self.then(stream, row, stage)
+    }
+}

@@ -1,0 +1,92 @@
+//! How long an operator keeps its state, and whether that state is bounded.
+
+use table_core::IntervalMillis;
+
+use super::lower::Lowering;
+use super::traits::Traits;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::rust::{RustType, Setup};
+
+/// What becomes of an operator's state as a job goes on.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Growth {
+    /// It has none, or a limited amount, or the watermark clears it.
+    Bounded,
+    /// After this many milliseconds.
+    Expires(i64),
+    /// `holds` continues "this keeps": "every group".
+    Unbounded { span: Span, holds: &'static str },
+}
+
+/// The runtime's `Expiry` for some state.
+pub(super) struct Retention {
+    pub rust_type: RustType,
+    pub setup: Setup,
+    pub growth: Growth,
+}
+
+impl Growth {
+    /// That of an operator with both states.
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Expires(first), Self::Expires(second)) => Self::Expires(first.max(second)),
+            (Self::Bounded, _) | (Self::Expires(_), Self::Unbounded { .. }) => other,
+            _ => self,
+        }
+    }
+
+    /// What `.explain()` shows after the operator.
+    pub fn note(self) -> String {
+        match self {
+            Self::Bounded => String::new(),
+            Self::Expires(millis) => format!(" [state expires after {}]", IntervalMillis(millis)),
+            Self::Unbounded { holds, .. } => format!(" [unbounded state: {holds}]"),
+        }
+    }
+
+    /// The error for `'table.exec.state.unbounded' = 'ERROR'`.
+    pub fn objection(self) -> Option<Diagnostic> {
+        let Self::Unbounded { span, holds } = self else { return None };
+        let error = Diagnostic::new(span, "the state of this query grows without bound")
+            .label(format!("this keeps {holds}"));
+        Some(
+            error
+                .note("'table.exec.state.unbounded' is 'ERROR'")
+                .help("use a window, or let state expire: `SET 'table.exec.state.ttl' = '1 h'`"),
+        )
+    }
+}
+
+impl Lowering<'_> {
+    /// For state that grows with the rows of `input`. `hinted` is from a `STATE_TTL` hint.
+    pub(super) fn retention(
+        &self,
+        input: &Traits,
+        hinted: Option<i64>,
+        span: Span,
+        holds: &'static str,
+    ) -> Retention {
+        match hinted
+            .or(self.settings.state_ttl)
+            .filter(|millis| *millis > 0 && !self.settings.is_batch())
+        {
+            Some(millis) => Retention {
+                rust_type: RustType::plain("state::TimeToLive"),
+                setup: Setup::Call(
+                    "state::TimeToLive::new",
+                    vec![Setup::Integer(millis), Setup::Now],
+                ),
+                growth: Growth::Expires(millis),
+            },
+            None => Retention {
+                rust_type: RustType::plain("state::Forever"),
+                setup: Setup::Path("state::Forever"),
+                growth: if input.is_bounded || self.settings.is_batch() {
+                    Growth::Bounded
+                } else {
+                    Growth::Unbounded { span, holds }
+                },
+            },
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests of the planner that need no generated code.
+
+mod manual;
+mod parser;

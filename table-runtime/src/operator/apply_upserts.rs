@@ -1,0 +1,72 @@
+//! Turns upserts into retractions, by remembering the row of each key.
+
+use table_core::{ChangeKind, Ref, Value};
+
+use super::{Place, Report};
+use crate::flow::{Operator, Receiver, Signal};
+use crate::state::{Expiring, Expiry};
+use crate::{LossKind, Result, Summary};
+
+/// Takes `(key, row)`. A row replaces the one of its key, and of a retraction only the key counts.
+pub struct ApplyUpserts<K, R, E: Expiry> {
+    rows: Expiring<K, R, E>,
+    /// Whether the last change out was a `-U`, whose `+U` is still to come.
+    is_mid_update: bool,
+    unmatched_retractions: u64,
+    place: Place,
+}
+
+impl<K: Value, R: Value, E: Expiry> ApplyUpserts<K, R, E> {
+    pub fn new(place: Place, expiry: E) -> Self {
+        Self { rows: Expiring::new(expiry), is_mid_update: false, unmatched_retractions: 0, place }
+    }
+}
+
+impl<K: Value, R: Value, E: Expiry> Operator for ApplyUpserts<K, R, E> {
+    type In = (K, R);
+    type Out = R;
+
+    #[inline]
+    fn on_row(
+        &mut self,
+        kind: ChangeKind,
+        (key, row): Ref<'_, Self::In>,
+        next: &mut impl Receiver<R>,
+    ) -> Result<()> {
+        let ends_update =
+            std::mem::take(&mut self.is_mid_update) && kind == ChangeKind::UpdateAfter;
+        if kind.is_retraction() {
+            let Some(held) = self.rows.remove(key) else {
+                self.unmatched_retractions += 1;
+                return Ok(());
+            };
+            self.is_mid_update = kind == ChangeKind::UpdateBefore;
+            return next.row(kind, held.lend());
+        }
+        match self.rows.get_mut(key) {
+            Some(held) if !E::IS_LIMITED && R::same(held.lend(), row) => Ok(()),
+            Some(held) => {
+                next.row(ChangeKind::UpdateBefore, held.lend())?;
+                held.assign(row);
+                next.row(ChangeKind::UpdateAfter, row)
+            }
+            None => {
+                self.rows.insert(key, R::own(row));
+                next.row(if ends_update { kind } else { ChangeKind::Insert }, row)
+            }
+        }
+    }
+
+    #[inline]
+    fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
+        self.rows.on_signal(signal);
+        next.signal(signal)
+    }
+}
+
+impl<K: Value, R: Value, E: Expiry> Report for ApplyUpserts<K, R, E> {
+    fn report(&self, summary: &mut Summary) {
+        self.rows.report(self.place, summary);
+        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
+    }
+}

@@ -1,0 +1,39 @@
+//! Wakes a job whose inputs are quiet when its next tick is due, on any executor.
+
+use std::future::Future;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use futures_timer::Delay;
+
+use super::{NEVER, Now};
+
+/// A timer does not follow the system's clock when that is set, so the clock is read this often.
+const LONGEST_WAIT: u64 = 60_000;
+
+/// The time that is waited for, and the timer that ends the wait.
+#[derive(Default)]
+pub(crate) struct Alarm(Option<(i64, Delay)>);
+
+impl Alarm {
+    pub fn poll(&mut self, now: &Now, cx: &mut Context<'_>) -> Poll<()> {
+        let due = now.due();
+        if due == NEVER {
+            return Poll::Pending;
+        }
+        if let Some(clock) = now.0.manual.get() {
+            return clock.poll_until(due, cx);
+        }
+        loop {
+            let time = now.read_clock();
+            if time >= due {
+                return Poll::Ready(());
+            }
+            self.0.take_if(|(awaited, _)| *awaited != due);
+            let wait = || Delay::new(Duration::from_millis(due.abs_diff(time).min(LONGEST_WAIT)));
+            ready!(Pin::new(&mut self.0.get_or_insert_with(|| (due, wait())).1).poll(cx));
+            self.0 = None;
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Processing time. Operators read it from [`Now`], which the driver sets from a clock.
+
+mod alarm;
+mod manual_clock;
+
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub(crate) use alarm::Alarm;
+pub use manual_clock::ManualClock;
+use table_core::TimestampLtz;
+
+/// The processing time of one job. It stands still while a row or a signal is on its way.
+#[derive(Clone)]
+pub struct Now(Arc<Shared>);
+
+/// One thread at a time runs a job, so the atomics are only there to make it `Send`.
+struct Shared {
+    millis: AtomicI64,
+    /// The earliest time at which an operator wants a tick.
+    due: AtomicI64,
+    manual: OnceLock<ManualClock>,
+}
+
+const NEVER: i64 = i64::MAX;
+
+impl Default for Now {
+    fn default() -> Self {
+        let (millis, due) = (epoch_millis(SystemTime::now()).into(), NEVER.into());
+        Self(Arc::new(Shared { millis, due, manual: OnceLock::new() }))
+    }
+}
+
+impl Now {
+    /// Since 1970.
+    #[inline]
+    pub fn millis(&self) -> i64 {
+        self.0.millis.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn instant(&self) -> TimestampLtz {
+        TimestampLtz::from_epoch_millis(self.millis())
+    }
+
+    /// Asks for a [`Tick`](crate::flow::Signal::Tick) at this time or soon after. Each tick clears
+    /// all requests, so an operator that still waits asks again.
+    #[inline]
+    pub fn wake_at(&self, millis: i64) {
+        if millis < self.due() {
+            self.0.due.store(millis, Relaxed);
+        }
+    }
+
+    #[inline]
+    fn due(&self) -> i64 {
+        self.0.due.load(Relaxed)
+    }
+
+    /// Replaces the system's clock. Only the first call counts.
+    pub(crate) fn follow(&self, clock: &ManualClock) {
+        self.0.millis.store(self.0.manual.get_or_init(|| clock.clone()).millis(), Relaxed);
+    }
+
+    /// The system's clock can be set back, and processing time cannot.
+    #[inline]
+    fn read_clock(&self) -> i64 {
+        let read = self
+            .0
+            .manual
+            .get()
+            .map_or_else(|| epoch_millis(SystemTime::now()), ManualClock::millis);
+        read.max(self.millis())
+    }
+
+    /// Reads the clock, and returns whether a tick is due.
+    #[inline]
+    pub(crate) fn advance(&self) -> bool {
+        let millis = self.read_clock();
+        self.0.millis.store(millis, Relaxed);
+        let is_due = millis >= self.due() && self.due() != NEVER;
+        if is_due {
+            self.0.due.store(NEVER, Relaxed);
+        }
+        is_due
+    }
+}
+
+/// For what needs only the century, as a year of two digits does.
+pub(crate) fn system_time() -> TimestampLtz {
+    TimestampLtz::from_epoch_millis(epoch_millis(SystemTime::now()))
+}
+
+fn epoch_millis(time: SystemTime) -> i64 {
+    match time.duration_since(UNIX_EPOCH) {
+        Ok(after) => after.as_millis().try_into().unwrap_or(i64::MAX),
+        Err(before) => {
+            before.duration().as_millis().try_into().map_or(i64::MIN, |millis: i64| -millis)
+        }
+    }
+}

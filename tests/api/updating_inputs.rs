@@ -1,0 +1,81 @@
+//! Inputs that update and delete.
+
+use std::collections::BTreeMap;
+
+use ChangeKind::*;
+use typed_table::__private::Manual;
+use typed_table::LossKind;
+use typed_table::prelude::*;
+
+use crate::changes::{Folded, maybe};
+use crate::support::{for_seeds, run};
+
+type Pair = (i32, Option<i32>);
+
+#[test]
+fn an_aggregate_follows_a_retract_stream() {
+    for_seeds(|random| {
+        let query = sql!(
+            "SELECT k, MIN(v) FROM t GROUP BY k" => (i32, Option<i32>),
+            t(k, v): Change<(i32, Option<i32>)> = Vec::<Change<Pair>>::new(),
+        );
+        let (mut graph, mut input, mut output) =
+            (Manual::new(query).unwrap(), Folded::default(), Folded::default());
+        for _ in 0..40 {
+            for change in input.change(random, |random| (random.i32(0..4), maybe(random, 9))) {
+                output.apply(graph.push::<0, _>(&change));
+            }
+            let group = |key| input.rows().iter().filter(move |row| row.0 == key);
+            let keys = (0..4).filter(|&key| group(key).next().is_some());
+            output.assert_is(keys.map(|key| (key, group(key).filter_map(|row| row.1).min())));
+        }
+    });
+}
+
+#[test]
+fn upserts_replace_the_row_of_their_key() {
+    for_seeds(|random| {
+        let query = sql!(
+            "SELECT * FROM t" => (i32, Option<i32>),
+            #[table(primary_key(f0))] t: Change<(i32, Option<i32>)> = Vec::<Change<Pair>>::new(),
+        );
+        let (mut graph, mut expected, mut output) =
+            (Manual::new(query).unwrap(), BTreeMap::new(), Folded::default());
+        for _ in 0..40 {
+            let kind = random.choice([Insert, UpdateBefore, UpdateAfter, Delete]).unwrap();
+            let (key, value) = (random.i32(0..4), maybe(random, 3));
+            if kind.is_retraction() {
+                expected.remove(&key)
+            } else {
+                expected.insert(key, value)
+            };
+            output.apply(graph.push::<0, _>(&Change::new(kind, (key, value))));
+            output.assert_is(expected.clone());
+        }
+    });
+}
+
+#[test]
+fn upserts_become_flinks_changes_and_a_stray_deletion_is_counted() {
+    #[derive(Table)]
+    struct Stock {
+        #[table(primary_key)]
+        id: i32,
+        units: i32,
+    }
+    let changes = [
+        (UpdateAfter, 1, 5),
+        (Insert, 1, 6),
+        (UpdateAfter, 1, 6),
+        (UpdateBefore, 1, 6),
+        (UpdateAfter, 1, 7),
+        (Delete, 2, 0),
+        (Delete, 1, 0),
+    ];
+    let changes = changes.map(|(kind, id, units)| Change::new(kind, Stock { id, units }));
+    let (printed, summary) = run(sql!("SELECT * FROM t", t: Change<Stock> = changes));
+    assert_eq!(printed, ["+I[1, 5]", "-U[1, 5]", "+U[1, 6]", "-U[1, 6]", "+U[1, 7]", "-D[1, 7]"]);
+    let losses: Vec<_> =
+        summary.unwrap().losses().iter().map(|loss| (loss.kind(), loss.rows())).collect();
+    assert_eq!(losses, [(LossKind::UnmatchedRetraction, 1)]);
+}
