@@ -46,8 +46,8 @@ pub use table_macros::SqlType;
 pub use table_macros::Table;
 #[doc = include_str!("function.md")]
 pub use table_macros::function;
-pub use table_runtime::output::{Changelog, Rows};
-pub use table_runtime::plan::{AppendOnly, Dynamic, Plan};
+pub use table_runtime::output::{Changelog, Rows, Status, Upserts, View};
+pub use table_runtime::plan::{AppendOnly, Dynamic, HasKey, Plan};
 pub use table_runtime::time::ManualClock;
 pub use table_runtime::{
     BorrowedQuery, Error, ErrorKind, Job, Loss, LossKind, Program, Query, Result, Summary, Task,
@@ -63,6 +63,6 @@ pub mod value {
 /// What nearly every program needs: `use typed_table::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        AppendOnly, Change, ChangeKind, CsvFile, Plan, Query, SqlType, Table, sql, sql_file,
+        AppendOnly, Change, ChangeKind, CsvFile, HasKey, Plan, Query, SqlType, Table, sql, sql_file,
     };
 }

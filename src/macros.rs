@@ -3,7 +3,7 @@
 /// Checks SQL at compile time, and expands to the code that runs it.
 ///
 /// ```text
-/// sql!("SQL" [=> ResultStruct] [, name: Type = value]… [, fn path]…)
+/// sql!("SQL" [=> ResultStruct] [, name: Type = value]… [, fn path]… [, batch])
 /// ```
 ///
 /// A binding is a parameter if the SQL has `:name`, and else a table. A table's type is a struct
@@ -17,6 +17,10 @@
 /// #[table(rowtime = at, delay = "5s", primary_key(id), sql_type(price = "DECIMAL(10, 2)"))]
 /// bids(id, at, price): (i32, i64, Decimal) = rows
 /// ```
+///
+/// A table of the type `Change<MyStruct>` updates and deletes. The word `batch` among the bindings
+/// sets batch mode, in which `UPDATE` and `DELETE` change a `&mut Vec` at once, and give a `Result`
+/// of the number of rows.
 ///
 /// SQL whose only job is one `SELECT` gives a [`Query`](crate::Query). A script with `INSERT`s
 /// gives a [`Program`](crate::Program).

@@ -22,11 +22,11 @@ pub use table_runtime::graph::{Flush, Graph, Port, RustPort, flush_all};
 pub use table_runtime::input::{At, Values, bind, bind_bounded, parameter};
 pub use table_runtime::kernel::*;
 pub use table_runtime::operator::Report;
-pub use table_runtime::plan::{AppendOnly, Bound};
+pub use table_runtime::plan::{AppendOnly, Bound, HasKey};
 pub use table_runtime::shape::{Always, Generated, OnlyLent};
 pub use table_runtime::source::Scan;
 pub use table_runtime::{
-    BorrowedQuery, Program, Query, Result, Summary, aggregate, operator, state, time,
+    BorrowedQuery, Program, Query, Result, Summary, aggregate, edit, operator, state, time,
 };
 
 pub use crate::value::*;

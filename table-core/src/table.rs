@@ -63,6 +63,16 @@ pub trait ReadColumn<const INDEX: usize, S: Value>: Columns {
     fn read(row: &Self::Row) -> Result<impl Lend<Value = S>, BridgeError>;
 }
 
+/// Sets the table's column number `INDEX` from the SQL value `S`.
+#[diagnostic::on_unimplemented(
+    message = "`UPDATE` cannot set this field of `{Self}`",
+    note = "a field that borrows, or that is read through a getter, can only be read"
+)]
+pub trait WriteColumn<const INDEX: usize, S: Value>: Columns {
+    /// Takes the value across its bridge. What is left to do cannot fail.
+    fn prepare(value: S) -> Result<impl FnOnce(&mut Self::Row), BridgeError>;
+}
+
 /// The changes to a table are read as its rows are.
 impl<T: Columns> Columns for Change<T> {
     type Row = Change<T::Row>;

@@ -96,7 +96,7 @@ impl Typed {
         match &self.via {
             None => (
                 quote::quote!(#ty: #private::FromSql<'__row, #sql>),
-                quote::quote!(<#ty as #private::FromSql<'__row, #sql>>::from_sql),
+                quote::quote!(<#ty as #private::FromSql<#sql>>::from_sql),
             ),
             Some(via) => {
                 let at_via = respan(private, via.span());

@@ -92,7 +92,8 @@ impl Diagnostic {
         what: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let candidates: Vec<&str> = candidates.into_iter().collect();
+        let candidates: Vec<&str> =
+            candidates.into_iter().filter(|name| !name.is_empty()).collect();
         match nearest(name, candidates.iter().copied()) {
             Some(near) if near.eq_ignore_ascii_case(name) => {
                 self.help(format!("names are case-sensitive: did you mean `{near}`?"))

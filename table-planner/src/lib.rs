@@ -19,7 +19,7 @@ pub mod types;
 
 use bindings::Bindings;
 use diagnostic::Diagnostic;
-pub use script::Compiled;
+pub use script::{Compiled, Edited};
 use source::Source;
 
 /// The planner recurses over trees that the limits in [`syntax`] keep to a few thousand levels.

@@ -29,6 +29,8 @@ pub enum ErrorKind {
     Expression,
     /// A fallible input gave an error, which is this error's `source`.
     Input,
+    /// The job that kept a view current was dropped.
+    Stopped,
 }
 
 #[derive(Clone)]

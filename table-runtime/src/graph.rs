@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 use std::task::{Context, Poll};
 
-use table_core::{Schema, Value};
+use table_core::{Ref, Schema, Value};
 
 use crate::flow::{Message, Receiver, Watermark};
 use crate::source::Scan;
@@ -18,6 +18,13 @@ use crate::{Result, Summary};
 pub trait Graph: Send + 'static {
     /// The rows that go to Rust: `()` if all go to connectors.
     type Output: Value;
+
+    /// What identifies a row of the output: all of it, if it has no key.
+    type Key: Value;
+
+    const HAS_KEY: bool = false;
+
+    fn key(row: Ref<'_, Self::Output>) -> Ref<'_, Self::Key>;
 
     /// The plan, as text.
     const EXPLAIN: &'static str;

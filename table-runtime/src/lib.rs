@@ -5,6 +5,7 @@
 pub mod aggregate;
 pub mod background;
 pub mod driver;
+pub mod edit;
 mod error;
 pub mod flow;
 pub mod graph;

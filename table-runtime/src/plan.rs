@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::task::{Context, Poll};
 
 use table_core::table::ColumnResult;
-use table_core::{Ref, Row};
+use table_core::{Ref, Row, Value};
 
 use crate::driver::{InputStatus, Inputs, OutputOf, Turn};
 use crate::graph::Graph;
@@ -23,6 +23,13 @@ pub trait Plan: Execute {
     /// A row of the result, as [`Query::for_each`](crate::Query::for_each) lends it.
     type Lent<'a>;
 
+    /// What identifies a row in a [`View`](crate::View): the value of the key's one column, or a tuple
+    /// of several. If the result has no key, it is a tuple of all its columns.
+    type Key: Value;
+
+    #[doc(hidden)]
+    fn key(row: Ref<'_, OutputOf<Self>>) -> Ref<'_, Self::Key>;
+
     #[doc(hidden)]
     fn own_row(row: Ref<'_, OutputOf<Self>>) -> ColumnResult<Self::Row>;
 
@@ -38,6 +45,15 @@ pub trait Plan: Execute {
     note = "use `.changelog()`, or add `+ AppendOnly` to the plan's bounds"
 )]
 pub trait AppendOnly<Proof = ()> {}
+
+/// A plan whose result has a key, and so has [`Query::upserts`](crate::Query::upserts).
+///
+/// The parameter is only a means to a good compile error: leave it out.
+#[diagnostic::on_unimplemented(
+    message = "`.upserts()` needs a query whose result has a key",
+    note = "use `.changelog()`, or add `+ HasKey` to the plan's bounds"
+)]
+pub trait HasKey<Proof = ()> {}
 
 /// The part of a [`Plan`] that the driver uses.
 pub trait Execute {
@@ -79,6 +95,12 @@ impl<G, I, S> Bound<G, I, S> {
 impl<G: Graph, I: Inputs<G>, S: Shape<G::Output>> Plan for Bound<G, I, S> {
     type Row = S::Row;
     type Lent<'a> = S::Lent<'a>;
+    type Key = G::Key;
+
+    #[inline(always)]
+    fn key(row: Ref<'_, G::Output>) -> Ref<'_, G::Key> {
+        G::key(row)
+    }
 
     #[inline(always)]
     fn own_row(row: Ref<'_, G::Output>) -> ColumnResult<S::Row> {
@@ -90,6 +112,8 @@ impl<G: Graph, I: Inputs<G>, S: Shape<G::Output>> Plan for Bound<G, I, S> {
         S::lend(row)
     }
 }
+
+impl<Proof, G: HasKey<Proof>, I, S> HasKey<Proof> for Bound<G, I, S> {}
 
 impl<Proof, G: AppendOnly<Proof>, I, S> AppendOnly<Proof> for Bound<G, I, S> {}
 
@@ -129,6 +153,11 @@ pub struct Dynamic<P>(pub(crate) P);
 impl<P: Plan> Plan for Dynamic<P> {
     type Row = Row;
     type Lent<'a> = Row;
+    type Key = P::Key;
+
+    fn key(row: Ref<'_, OutputOf<P>>) -> Ref<'_, P::Key> {
+        P::key(row)
+    }
 
     fn own_row(row: Ref<'_, OutputOf<P>>) -> ColumnResult<Row> {
         Ok(Row::new::<OutputOf<P>>(P::Graph::schema(), row))
@@ -138,6 +167,8 @@ impl<P: Plan> Plan for Dynamic<P> {
         Self::own_row(row)
     }
 }
+
+impl<Proof, P: HasKey<Proof>> HasKey<Proof> for Dynamic<P> {}
 
 impl<Proof, P: AppendOnly<Proof>> AppendOnly<Proof> for Dynamic<P> {}
 

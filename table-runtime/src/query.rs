@@ -9,8 +9,8 @@ use table_core::{Change, Schema};
 
 use crate::driver::{Inputs, Running};
 use crate::graph::Graph;
-use crate::output::{Changelog, ForEach, Rows, TablePrinter};
-use crate::plan::{AppendOnly, Bound, Dynamic, Plan};
+use crate::output::{Changelog, ForEach, Rows, TablePrinter, Upserts, View, materialize};
+use crate::plan::{AppendOnly, Bound, Dynamic, HasKey, Plan};
 use crate::shape::Shape;
 use crate::time::ManualClock;
 use crate::{Job, Result, Task};
@@ -42,12 +42,28 @@ impl<P: Plan> Query<P> {
     where
         P: AppendOnly,
     {
-        Rows::new(self.changelog())
+        Rows::new(self.plan)
     }
 
     /// The result as a stream of changes: `+I`, `-U`, `+U` and `-D`.
     pub fn changelog(self) -> Changelog<P> {
         Changelog::new(self.plan)
+    }
+
+    /// The result as a stream of changes by key: `+I` and `+U` set the row of their key, and `-D`
+    /// removes it. It suits a key-value store. For a result without a key, this is a compile error.
+    pub fn upserts(self) -> Upserts<P>
+    where
+        P: HasKey,
+    {
+        Upserts::new(self.plan)
+    }
+
+    /// The current result as a live [`View`] for other tasks, and the job that keeps it current.
+    /// Spawn or await the job, or the view stays empty.
+    pub fn materialize(self) -> (View<P::Row, P::Key>, Job<impl Task>) {
+        let (view, task) = materialize(self.plan);
+        (view, Job::new(task))
     }
 
     /// Lends each change to `consume`, with its strings borrowed. This is the fastest output: it

@@ -30,6 +30,8 @@ pub enum LossKind {
     Late,
     /// The row was retracted without having been inserted.
     UnmatchedRetraction,
+    /// A later row with the same key has taken the row's place in a view.
+    RepeatedKey,
     /// The state of the row or group has outlived its time to live.
     Expired,
     /// The row has a NULL for a `NOT NULL` column, and the sink is set to drop such rows.
@@ -115,6 +117,9 @@ impl fmt::Display for Loss {
             ),
             LossKind::UnmatchedRetraction => {
                 write!(f, "{place} ignored {rows} retraction{s} of rows that it had not seen")
+            }
+            LossKind::RepeatedKey => {
+                write!(f, "{place} replaced {rows} row{s} whose key was inserted again")
             }
             LossKind::Expired => {
                 write!(f, "{place} forgot {rows} row{s} of state at the end of its time to live")

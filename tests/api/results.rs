@@ -65,7 +65,7 @@ fn schema_and_explain_describe_the_query() {
     );
     assert_eq!(
         query.explain(),
-        "Result(name, total) [updating]
+        "Result(name, total; key [name]) [updating]
   Calc(total = sum)
     GroupAggregate(by [name]; sum = SUM(amount)) [updating] [unbounded state: every group]
       Calc(WHERE amount > :floor)

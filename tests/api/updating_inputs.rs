@@ -79,3 +79,26 @@ fn upserts_become_flinks_changes_and_a_stray_deletion_is_counted() {
         summary.unwrap().losses().iter().map(|loss| (loss.kind(), loss.rows())).collect();
     assert_eq!(losses, [(LossKind::UnmatchedRetraction, 1)]);
 }
+
+#[test]
+fn debezium_gives_whole_changes_or_says_why_not() {
+    let query = sql!(
+        "CREATE TABLE t (id INT NOT NULL, units INT) WITH ('connector' = 'filesystem', 'format' = 'debezium-json',
+            'path' = 'tests/api/data/damaged_changes.jsonl', 'debezium-json.ignore-parse-errors' = 'true');
+         SELECT * FROM t"
+    );
+    let (printed, summary) = run(query);
+    assert_eq!(printed, ["+I[1, 5]", "-U[1, 5]", "+U[1, null]", "-D[1, null]"]);
+    assert_eq!(summary.unwrap().losses()[0].rows(), 5);
+
+    let strict = sql!(
+        "CREATE TABLE t (id INT NOT NULL) WITH ('connector' = 'filesystem', 'format' = 'debezium-json',
+            'path' = 'tests/api/data/damaged_changes.jsonl');
+         SELECT * FROM t"
+    );
+    let error = run(strict).1.unwrap_err();
+    assert!(
+        error.line() == Some(2) && error.to_string().ends_with("REPLICA IDENTITY FULL"),
+        "{error}"
+    );
+}

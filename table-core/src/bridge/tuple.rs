@@ -1,7 +1,7 @@
 //! A tuple as a `ROW` in a column, and as a whole row of a table.
 
 use super::{BridgeError, FromSql, ToSql};
-use crate::table::{ColumnResult, Columns, FromRow, ReadColumn, in_column};
+use crate::table::{ColumnResult, Columns, FromRow, ReadColumn, WriteColumn, in_column};
 use crate::{Lend, Record, Ref, Value};
 
 macro_rules! tuples {
@@ -18,6 +18,13 @@ macro_rules! tuple {
             #[inline]
             fn read(row: &Self) -> Result<impl Lend<Value = S>, BridgeError> {
                 row.$i.to_sql()
+            }
+        }
+
+        impl<S: Value, $($T),*> WriteColumn<$i, S> for ($($T,)*) where $Own: for<'a> FromSql<'a, S> {
+            fn prepare(value: S) -> Result<impl FnOnce(&mut Self), BridgeError> {
+                let field = $Own::from_sql(value.lend())?;
+                Ok(|row: &mut Self| row.$i = field)
             }
         }
     };
@@ -39,6 +46,15 @@ macro_rules! tuple {
             }
         }
 
+        /// The key of several columns, by which a view is looked into.
+        #[diagnostic::do_not_recommend]
+        impl<$($S: Value, $T: ToSql<$S>),*> ToSql<($($S,)*)> for ($($T,)*) {
+            #[inline]
+            fn to_sql(&self) -> Result<impl Lend<Value = ($($S,)*)>, BridgeError> {
+                Ok(($(self.$i.to_sql()?,)*))
+            }
+        }
+
         impl<$($T),*> Columns for ($($T,)*) {
             type Row = Self;
         }
@@ -55,3 +71,11 @@ macro_rules! tuple {
 }
 
 tuples!([] T0 S0 0 T1 S1 1 T2 S2 2 T3 S3 3 T4 S4 4 T5 S5 5 T6 S6 6 T7 S7 7 T8 S8 8 T9 S9 9 T10 S10 10 T11 S11 11);
+
+/// The key of a table that has at most one row.
+#[diagnostic::do_not_recommend]
+impl ToSql<()> for () {
+    fn to_sql(&self) -> Result<impl Lend<Value = ()>, BridgeError> {
+        Ok(())
+    }
+}

@@ -27,6 +27,9 @@ pub fn implementations(subject: &Subject<'_>, model: &Model, table: &RustTable) 
         super::remote::conversions(subject, model),
     ];
     items.extend(readers);
+    items.extend(
+        columns.iter().enumerate().map(|(index, (field, _))| writer(subject, index, field)),
+    );
     items.into_iter().collect()
 }
 
@@ -67,6 +70,30 @@ fn reader(subject: &Subject<'_>, index: usize, field: &Field, column: &RustColum
         quote! {
             #[inline]
             fn read(row: &Self::Row) -> ::core::result::Result<#lent, #private::BridgeError> { #value }
+        },
+    )
+}
+
+/// It is generic over the value, so a field that is never set needs no bridge back from SQL.
+fn writer(
+    subject: &Subject<'_>,
+    index: usize,
+    Field { member, typed, attributes }: &Field,
+) -> TokenStream {
+    if attributes.getter.is_some() {
+        return quote!();
+    }
+    let (private, index) = (&subject.private, Literal::usize_unsuffixed(index));
+    let (bound, cross) = typed.back_from_sql(private, &quote!(__Sql));
+    subject.implement_for_all(
+        &[quote!(__Sql: #private::Value)],
+        &[quote!(for<'__row> #bound)],
+        quote!(WriteColumn<#index, __Sql>),
+        quote! {
+            fn prepare(value: __Sql) -> ::core::result::Result<impl ::core::ops::FnOnce(&mut Self::Row), #private::BridgeError> {
+                let field = #cross(#private::Lend::lend(&value))?;
+                ::core::result::Result::Ok(move |row: &mut Self::Row| row.#member = field)
+            }
         },
     )
 }

@@ -69,6 +69,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
         (reads_clock.then(|| quote!(processing_time)), reads_clock.then(|| clock(job)));
     let now = now.as_slice();
     let callers = (0..job.function_uses.len()).map(function_type);
+    let key = result::key(job.result.as_ref());
     let explain = job.explain.trim_end();
     let (output, schema, rows) = match &job.result {
         Some(rows) => {
@@ -115,6 +116,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
 
         impl Graph for Pipeline {
             type Output = #output;
+            #key
             const EXPLAIN: &'static str = #explain;
             #schema
             #clock

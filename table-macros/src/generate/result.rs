@@ -1,18 +1,29 @@
-//! The structs of a query's result, and the proof that it has `.rows()` or why not.
+//! The structs of a query's result, its key, and the proofs that it has `.rows()` and `.upserts()`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use table_planner::bindings::{Bindings, Wanted};
+use table_planner::diagnostic::Diagnostic;
 use table_planner::physical::ResultRows;
+use table_planner::rust::nested_path;
 use table_planner::source::Source;
 
 use super::names::Names;
 use crate::spell::{Speller, is_copy, row};
 
 pub fn items(rows: &ResultRows, source: &Source, bindings: &Bindings) -> TokenStream {
-    let append_only = append_only(rows, source);
+    let proofs = [
+        proof(
+            ["AppendOnly", "OnlyAddsRows"],
+            "this needs rows that never change",
+            rows.updates.as_ref(),
+            source,
+        ),
+        proof(["HasKey", "RowsHaveKey"], "this needs a key", rows.key.as_ref().err(), source),
+    ];
+    let proofs: TokenStream = proofs.into_iter().collect();
     if !matches!(bindings.wanted, Wanted::Either) {
-        return append_only;
+        return proofs;
     }
     let owned = row_struct(rows, &format_ident!("Row"), None);
     if rows.columns.iter().all(|column| is_copy(&column.data_type.kind)) {
@@ -20,7 +31,7 @@ pub fn items(rows: &ResultRows, source: &Source, bindings: &Bindings) -> TokenSt
             #owned
             impl Columns for Row { type Row = Self; }
             pub type Rows = Always<Row>;
-            #append_only
+            #proofs
         };
     }
     let lent = row_struct(rows, &format_ident!("LentRow"), Some(quote!('a)));
@@ -30,7 +41,7 @@ pub fn items(rows: &ResultRows, source: &Source, bindings: &Bindings) -> TokenSt
 
         impl Borrows for LentRow<'_> { type With<'a> = LentRow<'a>; }
         pub type Rows = Generated<Row, LentRow<'static>>;
-        #append_only
+        #proofs
     }
 }
 
@@ -95,14 +106,39 @@ fn row_struct(rows: &ResultRows, name: &Ident, lifetime: Option<TokenStream>) ->
     }
 }
 
-/// The error for `.rows()` belongs to this query, so it is put on a trait of its own.
-fn append_only(rows: &ResultRows, source: &Source) -> TokenStream {
-    let Some(reason) = &rows.updates else { return quote!(impl AppendOnly for Pipeline {}) };
+/// Gives the pipeline the trait `name`. The reason why it lacks it belongs to this query, so that is
+/// put on a trait of its own, `witness`.
+fn proof(
+    [name, witness]: [&str; 2],
+    label: &str,
+    objection: Option<&Diagnostic>,
+    source: &Source,
+) -> TokenStream {
+    let [name, witness] = [name, witness].map(|name| format_ident!("{name}"));
+    let Some(reason) = objection else { return quote!(impl #name for Pipeline {}) };
     let message = source.render(reason).replace('{', "{{").replace('}', "}}");
     quote! {
-        #[diagnostic::on_unimplemented(message = #message, label = "this needs rows that never change")]
-        pub trait OnlyAddsRows {}
-
-        impl<Proof: OnlyAddsRows> AppendOnly<Proof> for Pipeline {}
+        #[diagnostic::on_unimplemented(message = #message, label = #label)]
+        pub trait #witness {}
+        impl<Proof: #witness> #name<Proof> for Pipeline {}
     }
+}
+
+/// The items of `Graph` that say what identifies a row.
+pub fn key(rows: Option<&ResultRows>) -> TokenStream {
+    let signature = quote!(#[inline] fn key(row: Ref<'_, Self::Output>) -> Ref<'_, Self::Key>);
+    let Some(ResultRows { columns, key: Ok(key), .. }) = rows else {
+        return quote!(type Key = Self::Output; #signature { row });
+    };
+    let types = key.iter().map(|&at| Speller::default().owned(&columns[at].data_type));
+    let values = key.iter().map(|&at| {
+        let path = nested_path(at, columns.len()).into_iter().map(syn::Index::from);
+        quote!(row #(.#path)*)
+    });
+    let (ty, value) = if key.len() == 1 {
+        (types.collect(), values.collect())
+    } else {
+        (row(types), row(values))
+    };
+    quote!(type Key = #ty; const HAS_KEY: bool = true; #signature { #value })
 }

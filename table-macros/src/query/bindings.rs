@@ -150,12 +150,16 @@ impl<'a> Sorted<'a> {
         .map(drop)
     }
 
-    /// Evaluates the bindings, in the order written.
-    pub fn values(&self) -> Vec<TokenStream> {
+    /// Evaluates the bindings, in the order written. `edited` is the table that is changed in place.
+    pub fn values(&self, private: &TokenStream, edited: Option<&Binding>) -> Vec<TokenStream> {
         let value = |binding: &Binding| {
-            let (variable, Binding { ty, value, .. }) = (variable(binding), binding);
+            let (variable, Binding { ident, ty, value, .. }) = (variable(binding), binding);
+            if edited.is_some_and(|edited| edited.ident == *ident) {
+                let rows = super::edit::target(private, binding);
+                return quote!(let #variable = #rows;);
+            }
             let is_parameter =
-                self.parameters.iter().any(|(parameter, _)| parameter.ident == binding.ident);
+                self.parameters.iter().any(|(parameter, _)| parameter.ident == *ident);
             let ty = is_parameter.then(|| quote!(: #ty));
             quote!(let #variable #ty = #value;)
         };

@@ -1,6 +1,7 @@
 //! `sql!` and `sql_file!`.
 
 mod bindings;
+mod edit;
 mod function_use;
 mod input;
 mod row_type;
@@ -44,9 +45,10 @@ pub fn finish(tokens: TokenStream) -> syn::Result<TokenStream> {
         first.extend(errors);
         first
     })?;
-    let jobs = match &compiled {
-        Compiled::Query(job) => std::slice::from_ref(job),
-        Compiled::Program(jobs) => jobs,
+    let (jobs, edited) = match &compiled {
+        Compiled::Query(job) => (std::slice::from_ref(job), None),
+        Compiled::Edit(job, edited) => (std::slice::from_ref(job), Some(edited.binding)),
+        Compiled::Program(jobs) => (&jobs[..], None),
     };
     sorted.refuse_unused(jobs)?;
     let mut modules = Vec::new();
@@ -73,30 +75,37 @@ pub fn finish(tokens: TokenStream) -> syn::Result<TokenStream> {
                 &functions[used.function],
             )
         }));
-        starts.push(start(&private, &module, job, &sorted, &bindings));
+        starts.push(start(&private, &module, job, &sorted, &bindings, edited));
     }
-    let value = match compiled {
-        Compiled::Query(_) => {
-            let query =
-                |shape| quote!(#private::Query::<#private::Bound<_, _, #shape>>::new(#(#starts)*));
-            match &input.target {
-                None => query(quote!(__query::Rows)),
-                Some(target) if target_borrows => {
-                    let query = query(quote!(#private::OnlyLent<#target>));
-                    quote!(#private::BorrowedQuery::new(#query))
-                }
-                Some(target) => query(quote!(#private::Always<#target>)),
+    let query = |shape| quote!(#private::Query::<#private::Bound<_, _, #shape>>::new(#(#starts)*));
+    let value = match &compiled {
+        Compiled::Edit(job, edited) => edit::run(
+            &private,
+            job,
+            edited,
+            sorted.tables[edited.binding].binding,
+            &query(quote!(#private::edit::Plain)),
+        ),
+        Compiled::Query(_) => match &input.target {
+            None => query(quote!(__query::Rows)),
+            Some(target) if target_borrows => {
+                let query = query(quote!(#private::OnlyLent<#target>));
+                quote!(#private::BorrowedQuery::new(#query))
             }
-        }
-        Compiled::Program(ref jobs) => {
+            Some(target) => query(quote!(#private::Always<#target>)),
+        },
+        Compiled::Program(jobs) => {
             let methods = jobs.iter().map(|job| {
                 if job.result.is_some() { quote!(with_printed_job) } else { quote!(with_job) }
             });
             quote!(#private::Program::empty() #(.#methods(#starts))*)
         }
     };
-    let (dependency, proofs, values) =
-        (input.dependency(), proofs(&private, &sorted.named_types(), &hand_overs), sorted.values());
+    let (dependency, proofs, values) = (
+        input.dependency(),
+        proofs(&private, &sorted.named_types(), &hand_overs),
+        sorted.values(&private, edited.map(|index| sorted.tables[index].binding)),
+    );
     Ok(quote!({ #dependency #(#modules)* #proofs #(#values)* #value }))
 }
 
@@ -107,6 +116,7 @@ fn start(
     job: &Job,
     sorted: &Sorted<'_>,
     bindings: &table_planner::bindings::Bindings,
+    edited: Option<usize>,
 ) -> TokenStream {
     let parameters =
         sorted.parameters.iter().zip(&bindings.parameters).map(|((binding, _), parameter)| {
@@ -124,7 +134,8 @@ fn start(
                 let (span, ty) = (binding.value.span(), &binding.ty);
                 let (private, mut value) = (respan(private, span), bindings::variable(binding));
                 value.set_span(value.span().located_at(span));
-                let port = quote_spanned!(span=> <#module::Pipeline as #private::RustPort<#port>>);
+                let value = if edited == Some(index) { quote!(#value.iter()) } else { quote!(#value) };
+let port = quote_spanned!(span=> <#module::Pipeline as #private::RustPort<#port>>);
                 let bind = syn::Ident::new(if job.is_batch { "bind_bounded" } else { "bind" }, span);
 quote_spanned!(span=> #private::#bind::<#ty, #port::Columns, _, _>(#value, #port::scan()))
             }

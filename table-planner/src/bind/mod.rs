@@ -1,6 +1,7 @@
 //! Syntax to logical plans: resolves names and checks types.
 
 mod call;
+mod edit;
 mod expr;
 mod from;
 mod grouping;
@@ -14,6 +15,7 @@ mod target;
 mod user_function;
 mod window;
 
+pub use edit::Edit;
 use scope::Scope;
 pub use table::refuse_duplicates;
 
@@ -42,6 +44,8 @@ pub struct Binder<'a> {
     scopes: Vec<Scope>,
     /// The tables of the enclosing `WITH` clauses.
     common_tables: Vec<std::rc::Rc<ast::CommonTable>>,
+    /// Where `UPDATE` or `DELETE` names its table.
+    edited: Option<Span>,
     table_uses: usize,
     view_depth: usize,
 }
@@ -74,6 +78,7 @@ impl<'a> Binder<'a> {
             function_uses: Vec::new(),
             scopes: Vec::new(),
             common_tables: Vec::new(),
+            edited: None,
             table_uses: 0,
             view_depth: 0,
         }

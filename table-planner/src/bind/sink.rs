@@ -26,12 +26,12 @@ impl Relation {
         names
     }
 
-    pub fn into_rust(self) -> Sink {
+    pub fn into_rust(self, span: Span) -> Sink {
         let columns = self
             .distinct_names()
             .into_iter()
             .zip(self.fields.into_iter().map(|field| field.column));
-        Sink { plan: self.plan, columns: columns.collect(), target: Target::Rust }
+        Sink { plan: self.plan, columns: columns.collect(), target: Target::Rust(span) }
     }
 }
 

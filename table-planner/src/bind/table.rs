@@ -67,7 +67,7 @@ impl Binder<'_> {
         let relation = self.table_columns(table, index, span)?;
         let has_upserts =
             table.is_changelog || (is_updating && self.settings.has_duplicate_changes);
-        Ok(relation.with_key(&table.primary_key, has_upserts.then_some(span)))
+        Ok(self.numbered(relation.with_key(&table.primary_key, has_upserts.then_some(span)), span))
     }
 
     /// Binds all that the definition of the job's table number `index` holds.

@@ -60,7 +60,7 @@ impl Binder<'_> {
             )
             .help("select one, or give the field `#[table(skip)]`"));
         }
-        Ok(Sink { plan: relation.plan.extend(definitions), columns, target: Target::Rust })
+        Ok(Sink { plan: relation.plan.extend(definitions), columns, target: Target::Rust(span) })
     }
 
     fn sink_in_order(
@@ -85,7 +85,7 @@ impl Binder<'_> {
                 Ok((name, column))
             },
         ))?;
-        Ok(Sink { plan: relation.plan.extend(definitions), columns, target: Target::Rust })
+        Ok(Sink { plan: relation.plan.extend(definitions), columns, target: Target::Rust(span) })
     }
 
     fn widened(

@@ -56,6 +56,11 @@ pub enum Node {
         key: Vec<Column>,
         upserts: Option<Span>,
     },
+    /// Adds each row's place in its input, from 0.
+    Number {
+        input: Plan,
+        position: Column,
+    },
     /// A window table function: adds the window's columns to each row.
     Window {
         input: Plan,
@@ -110,7 +115,8 @@ pub struct Sink {
 
 #[derive(Debug)]
 pub enum Target {
-    Rust,
+    /// With the place of the query.
+    Rust(Span),
     Table {
         name: String,
         connector: Connector,
@@ -163,6 +169,7 @@ impl Plan {
             | Node::Watermark { input, .. }
             | Node::Window { input, .. }
             | Node::Key { input, .. }
+            | Node::Number { input, .. }
             | Node::Aggregate(Aggregation { input, .. }) => vec![input],
             Node::Join(Join { left, right, .. }) => vec![left, right],
             Node::Union { inputs, .. } => inputs.iter_mut().map(|(input, _)| input).collect(),

@@ -1,7 +1,8 @@
-//! A table's primary key, and upserts on it.
+//! What identifies a table's rows: its primary key, or their places.
 
 use super::explain::names;
 use super::lower::{Lowering, Stage};
+use super::retention::Growth;
 use super::stream::Stream;
 use super::{Component, Layout, Tree};
 use crate::diagnostic::Span;
@@ -10,6 +11,27 @@ use crate::logical::ids;
 use crate::rust::RustType;
 
 impl Lowering<'_> {
+    pub(super) fn number(
+        &mut self,
+        stream: Stream,
+        position: &Column,
+        columns: &[Column],
+    ) -> Stream {
+        let row = Layout::row(columns.iter().filter(|column| column.id != position.id).cloned());
+        let stage = Stage {
+            name: "number",
+            component: Component::default(RustType::named(
+                "operator::NumberRows",
+                [row.rust_type()],
+            )),
+            description: "NumberRows".to_owned(),
+            output: Tree::Tuple(vec![row.clone(), Tree::Leaf(position.clone())]),
+            traits: stream.traits.clone(),
+            growth: Growth::Bounded,
+        };
+        self.then(stream, row.exprs(), stage)
+    }
+
     pub(super) fn key(
         &mut self,
         mut stream: Stream,

@@ -9,7 +9,7 @@ use super::retention::Growth;
 use super::stream::{Producer, Stream};
 use super::traits::Traits;
 use super::*;
-use crate::diagnostic::{Result, Span, all};
+use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{Column, ColumnIds, Expr};
 use crate::logical::{self, Plan, ReadTable, Sink, Target};
 use crate::settings::Settings;
@@ -99,6 +99,10 @@ impl Lowering<'_> {
                 let stream = self.lower(input)?;
                 self.window_table(stream, window)?
             }
+            Node::Number { input, position } => {
+                let stream = self.lower(input)?;
+                self.number(stream, position, &plan.columns)
+            }
             Node::Key { input, key, upserts } => {
                 let stream = self.lower(input)?;
                 self.key(stream, key, *upserts, &plan.columns)
@@ -176,9 +180,18 @@ impl Lowering<'_> {
         let row = Layout::row(columns.iter().map(|(_, column)| column.clone()));
         let names: Vec<&str> = columns.iter().map(|(name, _)| name.as_str()).collect();
         let (description, sink) = match target {
-            Target::Rust => {
-                self.job.result = Some(result_rows(columns, &stream.traits));
-                (format!("Result({})", names.join(", ")), None)
+            Target::Rust(span) => {
+                let rows = ResultRows::new(columns, &stream.traits, *span);
+                let key = rows.key.iter().map(|key| {
+                    format!(
+                        "; key [{}]",
+                        key.iter().map(|&at| names[at]).collect::<Vec<_>>().join(", ")
+                    )
+                });
+                let description =
+                    format!("Result({}{})", names.join(", "), key.collect::<String>());
+                self.job.result = Some(rows);
+                (description, None)
             }
             Target::Table { name, connector, is_complete, span } => {
                 if !connector.takes_updates() {
@@ -237,21 +250,4 @@ impl Lowering<'_> {
         };
         self.then(stream, Tree::Tuple(vec![row.exprs(), Tree::Leaf(is_complete.expr())]), stage)
     }
-}
-
-fn result_rows(columns: &[(String, Column)], traits: &Traits) -> ResultRows {
-    let column = |(name, column): &(String, Column)| ResultColumn {
-        name: name.clone(),
-        data_type: column.data_type.clone(),
-        is_rowtime: traits.event_times.contains(&column.id),
-    };
-    let message = || {
-        "`.rows()` needs a query that only adds rows, and this one updates its result".to_owned()
-    };
-    let updates = traits.refuse_updates(message).err().map(|error| {
-        error.help(
-            "take `.changelog()` to see each change, or group by a window, whose rows are final",
-        )
-    });
-    ResultRows { columns: columns.iter().map(column).collect(), updates }
 }

@@ -6,6 +6,7 @@ mod explain;
 mod key;
 mod layout;
 mod lower;
+mod result;
 mod retention;
 mod source;
 mod stream;
@@ -16,10 +17,9 @@ mod window;
 pub use calc::{Calc, Step};
 pub use layout::{Layout, Tree};
 pub(crate) use lower::plan;
-use table_core::DataType;
+pub use result::{ResultColumn, ResultRows};
 
 use crate::bindings::FunctionUse;
-use crate::diagnostic::Diagnostic;
 use crate::rust::{RustType, Setup};
 
 /// One graph of operators. Every node comes after those that feed it.
@@ -110,21 +110,6 @@ pub enum Side {
     Left,
     Right,
     Numbered(usize),
-}
-
-/// The rows that a job gives to Rust.
-#[derive(Debug)]
-pub struct ResultRows {
-    pub columns: Vec<ResultColumn>,
-    /// Why `.rows()` cannot be used, if it cannot.
-    pub updates: Option<Diagnostic>,
-}
-
-#[derive(Debug)]
-pub struct ResultColumn {
-    pub name: String,
-    pub data_type: DataType,
-    pub is_rowtime: bool,
 }
 
 impl Component {

@@ -21,7 +21,7 @@ pub fn apply(plan: &mut Plan, mut needed: ColumnSet) {
         Node::Filter { condition, .. } => needed.extend(condition.columns()),
         Node::Watermark { watermark, .. } => needed.extend(watermark.columns()),
         Node::Key { key, upserts: Some(_), .. } => needed.extend(ids(&*key)),
-        Node::Key { .. } => {}
+        Node::Key { .. } | Node::Number { .. } => {}
         Node::Join(join) => needed.extend(join.condition.columns()),
         Node::Window { window, .. } => drop(needed.insert(window.time.id.clone())),
         Node::Aggregate(aggregation) => {

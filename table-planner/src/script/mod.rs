@@ -1,8 +1,11 @@
 //! Runs through a script's statements, keeping its catalog and settings, and plans each job.
 
 mod create;
+mod edit;
 
-use crate::bind::Binder;
+pub use edit::Edited;
+
+use crate::bind::{Binder, Edit};
 use crate::bindings::{Bindings, Wanted};
 use crate::catalog::{Catalog, Object, Origin, Table};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
@@ -21,6 +24,8 @@ pub enum Compiled {
     Query(Job),
     /// Jobs that run one after another. One that has a result prints it.
     Program(Vec<Job>),
+    /// `UPDATE` or `DELETE`.
+    Edit(Job, Edited),
 }
 
 struct Script<'a> {
@@ -28,6 +33,7 @@ struct Script<'a> {
     bindings: &'a Bindings,
     catalog: Catalog,
     settings: Settings,
+    edited: Option<Edited>,
     jobs: Vec<Job>,
     /// For each Rust table that a job reads, where it does so first.
     consumed: Vec<(usize, Span)>,
@@ -46,6 +52,7 @@ pub fn compile(source: &Source, bindings: &Bindings) -> Result<Compiled, Vec<Dia
         catalog,
         settings: Settings { mode, ..Settings::default() },
         jobs: Vec::new(),
+        edited: None,
         consumed: Vec::new(),
     };
     let planned = all(statements.iter().map(|statement| script.statement(statement)));
@@ -68,7 +75,7 @@ impl Script<'_> {
                 let relation = binder.query(query)?;
                 Ok(vec![match &bindings.wanted {
                     Wanted::Struct(target) => binder.sink_struct(relation, target, query.span)?,
-                    _ => relation.into_rust(),
+                    _ => relation.into_rust(query.span),
                 }])
             }),
             StatementKind::Insert(insert) => self.job(|binder, _| Ok(vec![binder.insert(insert)?])),
@@ -82,8 +89,13 @@ impl Script<'_> {
             }
             StatementKind::Set(property) => self.settings.set(property),
             StatementKind::Reset(key) => self.settings.reset(key.as_ref()),
-            StatementKind::Update(_) | StatementKind::Delete(_) => {
-                Err(Diagnostic::unsupported(statement.span, "`UPDATE` or `DELETE`"))
+            StatementKind::Update(update) => {
+                let ast::Update { table, alias, assignments, filter } = &**update;
+                self.edit(&Edit { table, alias, assignments, filter, span: statement.span })
+            }
+            StatementKind::Delete(delete) => {
+                let ast::Delete { table, alias, filter } = &**delete;
+                self.edit(&Edit { table, alias, assignments: &[], filter, span: statement.span })
             }
         }
     }
@@ -122,6 +134,14 @@ impl Script<'_> {
 
     fn finish(mut self) -> Result<Compiled> {
         let whole = Span::new(0, self.source.sql().trim_end().len());
+        if let Some(edited) = self.edited {
+            if self.jobs.len() > 1 || matches!(self.bindings.wanted, Wanted::Struct(_)) {
+                let message = "this gives only the number of rows that it has changed";
+                return Err(Diagnostic::new(edited.span, message)
+                    .help("give it a `sql!` of its own, without `=>`"));
+            }
+            return Ok(Compiled::Edit(self.jobs.remove(0), edited));
+        }
         let is_query = matches!(&self.jobs[..], [only] if only.result.is_some());
         match &self.bindings.wanted {
             Wanted::Either | Wanted::Struct(_) if is_query => {

@@ -8,7 +8,7 @@ use table_core::{ChangeKind, Ref, for_each_tuple};
 use super::{InputStatus, Turn};
 use crate::flow::{RowMessage, Signal, Watermark};
 use crate::graph::{Graph, Port};
-use crate::output::Output;
+use crate::output::{Cause, Output};
 use crate::source::{Feed, Pulled, Source};
 use crate::{Result, Summary};
 
@@ -78,6 +78,7 @@ fn pump<const N: usize, G: Port<N>>(
     if pulled == Pulled::End {
         graph.keep_time(output)?;
         graph.accept(Signal::Watermark(Watermark::END), output)?;
+        output.settle(Cause::End { input: N });
     }
     Poll::Ready(Ok(pulled))
 }
@@ -91,9 +92,11 @@ struct PortFeed<'a, const N: usize, G, O> {
 impl<const N: usize, G: Port<N>, O: Output<G::Output>> Feed<G::Row> for PortFeed<'_, N, G, O> {
     #[inline(always)]
     fn push(&mut self, kind: ChangeKind, row: Ref<'_, G::Row>) -> Result<()> {
-        self.turn.rows_left = self.turn.rows_left.saturating_sub(1);
+        self.turn.count_row(kind);
         self.graph.keep_time(self.output)?;
-        self.graph.accept(RowMessage(kind, row), self.output)
+        self.graph.accept(RowMessage(kind, row), self.output)?;
+        self.output.settle(Cause::Row { input: N, kind });
+        Ok(())
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::task::{Context, Poll, ready};
 
 use super::{Driver, InputStatus, Machine, Progress, Turn};
 use crate::graph::{Flush, Graph};
-use crate::output::Output;
+use crate::output::{Cause, Output};
 use crate::plan::Execute;
 use crate::source::Pulled;
 use crate::time::Alarm;
@@ -76,7 +76,9 @@ impl<P: Execute, O: Output<OutputOf<P>>> Machine for Wired<P, O> {
     fn poll_tick(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
         let graph = self.plan.graph();
         ready!(graph.now().map_or(Poll::Pending, |now| self.alarm.poll(now, cx)));
-        Poll::Ready(graph.keep_time(&mut self.output))
+        graph.keep_time(&mut self.output)?;
+        self.output.settle(Cause::Tick);
+        Poll::Ready(Ok(()))
     }
 
     fn output_is_full(&self) -> bool {
@@ -89,6 +91,8 @@ impl<P: Execute, O: Output<OutputOf<P>>> Machine for Wired<P, O> {
     }
 
     fn summary(&self) -> Summary {
-        self.plan.summary()
+        let mut summary = self.plan.summary();
+        self.output.report(&mut summary);
+        summary
     }
 }

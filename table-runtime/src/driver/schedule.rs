@@ -5,6 +5,8 @@
 //! Those that may be read take turns. Nothing here depends on a clock, so inputs that are always
 //! ready are read in the same order on every run.
 
+use table_core::ChangeKind;
+
 use crate::flow::Watermark;
 
 const ROWS_PER_TURN: u32 = 1024;
@@ -23,9 +25,20 @@ pub struct Turn {
     pub rows_left: u32,
     /// The lowest watermark among the other ready inputs. The turn ends on passing it.
     pub watermark_limit: Watermark,
+    is_extended: bool,
 }
 
 impl Turn {
+    /// A turn does not end between `-U` and `+U`, or two busy inputs might never be whole at once.
+    #[inline(always)]
+    pub fn count_row(&mut self, kind: ChangeKind) {
+        if kind == ChangeKind::UpdateBefore && self.rows_left == 1 && !self.is_extended {
+            self.is_extended = true;
+        } else {
+            self.rows_left = self.rows_left.saturating_sub(1);
+        }
+    }
+
     #[inline]
     pub fn goes_on(&self, watermark: Option<Watermark>) -> bool {
         self.rows_left > 0 && watermark.is_none_or(|watermark| watermark <= self.watermark_limit)
@@ -64,7 +77,8 @@ impl Schedule {
             let input = ready.clone().find(|&input| status(input).watermark <= lowest)?;
             let watermark_limit = lowest_without(Some(input)).unwrap_or(Watermark::END);
             self.next_in_line = (input + 1) % count;
-            self.turn = Some(Turn { input, rows_left: ROWS_PER_TURN, watermark_limit });
+            self.turn =
+                Some(Turn { input, rows_left: ROWS_PER_TURN, watermark_limit, is_extended: false });
         }
         self.turn.as_mut()
     }

@@ -3,6 +3,7 @@
 mod apply_upserts;
 mod group_aggregate;
 mod not_null;
+mod number_rows;
 mod tumble_aggregate;
 mod union;
 mod watermarks;
@@ -10,6 +11,7 @@ mod watermarks;
 pub use apply_upserts::ApplyUpserts;
 pub use group_aggregate::GroupAggregate;
 pub use not_null::DropNulls;
+pub use number_rows::NumberRows;
 pub use tumble_aggregate::TumbleAggregate;
 pub use union::Union;
 pub use watermarks::Watermarks;

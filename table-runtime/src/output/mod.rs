@@ -1,18 +1,26 @@
 //! Where a query's result goes in Rust.
 
 mod for_each;
+mod queue;
+mod settling;
 mod stream;
 mod table_printer;
+mod upserts;
+mod view;
+mod view_writer;
 
 pub(crate) use for_each::ForEach;
-pub(crate) use stream::Queue;
-pub use stream::{Changelog, Rows};
+pub(crate) use queue::Queue;
+pub use settling::Cause;
+pub use stream::{Changelog, Rows, Upserts};
 use table_core::{ChangeKind, Value};
 pub(crate) use table_printer::TablePrinter;
+pub use view::{Status, View};
+pub(crate) use view_writer::materialize;
 
-use crate::Result;
 use crate::flow::Receiver;
 use crate::graph::Sink;
+use crate::{Result, Summary};
 
 /// The Rust end of a graph.
 pub trait Output<R: Value>: Receiver<R> + Sink {
@@ -21,6 +29,13 @@ pub trait Output<R: Value>: Receiver<R> + Sink {
     fn is_full(&self) -> bool {
         false
     }
+
+    /// All the changes that follow from `cause` have been given.
+    #[inline(always)]
+    fn settle(&mut self, _cause: Cause) {}
+
+    /// Adds the rows that it did not use.
+    fn report(&self, _summary: &mut Summary) {}
 }
 
 /// The output of a job whose rows all go to connectors.

@@ -29,6 +29,10 @@ impl<K: Value, V: Default> Groups<K, V> {
         &self.entries[..self.len()]
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.entries[..self.positions.len()].iter_mut().map(|(_, value)| value)
+    }
+
     #[inline(always)]
     pub fn get_or_default(&mut self, key: K::Ref<'_>) -> &mut V {
         let hash = hash::<K>(&self.seed, key);

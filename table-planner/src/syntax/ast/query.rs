@@ -55,7 +55,7 @@ pub enum SetOperator {
     Except,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Select {
     pub hints: Vec<Hint>,
     /// The word `DISTINCT`.

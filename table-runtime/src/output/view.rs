@@ -1,0 +1,181 @@
+//! A query's current result, for other tasks to read.
+
+use std::collections::BTreeMap;
+use std::future::poll_fn;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::task::Poll;
+
+use table_core::{Lend, ToSql, Value};
+
+use crate::state::Ordered;
+use crate::waiters::Waiters;
+use crate::{Error, Result};
+
+/// The live result of [`Query::materialize`](crate::Query::materialize), with rows of the type `R`
+/// and keys of the type `K`. Clones are cheap, and see the same table.
+///
+/// Each call sees the table as it was after some input row, and never the half of an update. The
+/// query brings it up to date whenever its inputs are quiet, and at least every 4,096 rows. Once
+/// the query has ended or failed, the last table stays readable.
+pub struct View<R, K> {
+    pub(super) shared: Arc<Shared<R, K>>,
+    /// The version that [`View::changed`] last returned for.
+    seen: u64,
+}
+
+/// Whether the query behind a [`View`] still runs.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Status {
+    /// The table may still change.
+    Running,
+    /// All inputs have ended, and the table is final.
+    Finished,
+    /// The query has failed, or its job was dropped. The table is that of the rows before.
+    Failed(Error),
+}
+
+pub(super) struct Shared<R, K> {
+    pub contents: RwLock<Contents<R, K>>,
+    pub readers: Waiters,
+}
+
+pub(super) struct Contents<R, K> {
+    /// Each row, and how often it is there.
+    pub rows: BTreeMap<Ordered<K>, (R, usize)>,
+    pub len: usize,
+    pub version: u64,
+    pub status: Status,
+}
+
+impl<R, K: Value> View<R, K> {
+    pub(super) fn empty() -> Self {
+        let contents =
+            Contents { rows: BTreeMap::new(), len: 0, version: 0, status: Status::Running };
+        Self {
+            shared: Arc::new(Shared {
+                contents: RwLock::new(contents),
+                readers: Waiters::default(),
+            }),
+            seen: 0,
+        }
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, Contents<R, K>> {
+        self.shared.contents.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A copy of all rows, in the order of their keys.
+    pub fn rows(&self) -> Vec<R>
+    where
+        R: Clone,
+    {
+        self.with_rows(|rows| rows.cloned().collect())
+    }
+
+    /// Lends the rows to `read`, in the order of their keys. The query waits until it returns, so it
+    /// should be quick, and must not use the view.
+    pub fn with_rows<T>(&self, read: impl FnOnce(&mut dyn Iterator<Item = &R>) -> T) -> T {
+        read(
+            &mut self
+                .read()
+                .rows
+                .values()
+                .flat_map(|(row, count)| std::iter::repeat_n(row, *count)),
+        )
+    }
+
+    /// A copy of the row with this key: `"Ann"` for one column, and `("Ann", 7)` for two. The value
+    /// for a nullable column is an `Option`. [`Query::explain`](crate::Query::explain) names the key.
+    pub fn get(&self, key: impl ToSql<K>) -> Option<R>
+    where
+        R: Clone,
+    {
+        let key = Ordered(key.to_sql().ok()?.into_value());
+        self.read().rows.get(&key).map(|(row, _)| row.clone())
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.read().len
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether the query still runs, and if not, how it ended.
+    pub fn status(&self) -> Status {
+        self.read().status.clone()
+    }
+
+    /// Waits until the table has changed since this method last returned for this handle. It gives
+    /// `false` once the table is final and has no such change, so a reader can loop with
+    /// `while view.changed().await? { … }`. A slow reader skips tables, and never holds the query up.
+    ///
+    /// # Errors
+    ///
+    /// The query's error, if it has failed or was dropped.
+    pub async fn changed(&mut self) -> Result<bool> {
+        let version = self.version_after(self.seen).await?;
+        self.seen = version.unwrap_or(self.seen);
+        Ok(version.is_some())
+    }
+
+    /// Waits until `test` holds. It gives `false` if the table is final and `test` does not hold.
+    ///
+    /// # Errors
+    ///
+    /// The query's error, if it has failed or was dropped before `test` held.
+    pub async fn wait_until(&self, mut test: impl FnMut(&Self) -> bool) -> Result<bool> {
+        loop {
+            let version = self.read().version;
+            if test(self) {
+                return Ok(true);
+            }
+            if self.version_after(version).await?.is_none() {
+                return Ok(false);
+            }
+        }
+    }
+
+    /// Waits until the table is final.
+    ///
+    /// # Errors
+    ///
+    /// The query's error, if it has failed or was dropped.
+    pub async fn finished(&self) -> Result<()> {
+        self.version_after(u64::MAX).await.map(drop)
+    }
+
+    /// `None` if there will be none.
+    async fn version_after(&self, seen: u64) -> Result<Option<u64>> {
+        poll_fn(|cx| {
+            // The query cannot write while this is held, so no wake-up is missed.
+            let contents = self.read();
+            match &contents.status {
+                _ if contents.version > seen => Poll::Ready(Ok(Some(contents.version))),
+                Status::Finished => Poll::Ready(Ok(None)),
+                Status::Failed(error) => Poll::Ready(Err(error.clone())),
+                Status::Running => {
+                    self.shared.readers.add(cx.waker());
+                    Poll::Pending
+                }
+            }
+        })
+        .await
+    }
+}
+
+impl<R, K> Clone for View<R, K> {
+    fn clone(&self) -> Self {
+        Self { shared: self.shared.clone(), seen: self.seen }
+    }
+}
+
+impl<R, K: Value> std::fmt::Debug for View<R, K> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("View").field("len", &self.len()).field("status", &self.status()).finish()
+    }
+}

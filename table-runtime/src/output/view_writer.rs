@@ -1,0 +1,143 @@
+//! The output that keeps a [`View`] current.
+
+use std::collections::btree_map::Entry;
+use std::sync::{Arc, PoisonError};
+use std::task::{Context, Poll, ready};
+
+use table_core::{ChangeKind, Ref, Value};
+
+use super::settling::OpenUpdates;
+use super::view::{Contents, Shared};
+use super::{Cause, Output, Status, View};
+use crate::driver::{OutputOf, Running};
+use crate::flow::Receiver;
+use crate::graph::{Flush, Graph, Sink};
+use crate::plan::Plan;
+use crate::state::Ordered;
+use crate::{Error, ErrorKind, LossKind, Result, Summary, Task};
+
+pub(crate) fn materialize<P: Plan>(plan: Result<P>) -> (View<P::Row, P::Key>, impl Task) {
+    let view = View::empty();
+    let writer = ViewWriter::<P> {
+        shared: view.shared.clone(),
+        edits: Vec::new(),
+        whole: 0,
+        open_updates: OpenUpdates::default(),
+        unmatched_retractions: 0,
+        replaced: 0,
+    };
+    let shared = view.shared.clone();
+    (view, Materializing { running: Running::new(plan, writer), shared })
+}
+
+struct ViewWriter<P: Plan> {
+    shared: Arc<Shared<P::Row, P::Key>>,
+    /// What the readers have not yet been shown. A retraction has no row.
+    edits: Vec<(P::Key, Option<P::Row>)>,
+    /// How many of the edits can be shown without the half of an update.
+    whole: usize,
+    open_updates: OpenUpdates,
+    unmatched_retractions: u64,
+    replaced: u64,
+}
+
+impl<P: Plan> Receiver<OutputOf<P>> for ViewWriter<P> {
+    #[inline]
+    fn row(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
+        let owned = (!kind.is_retraction()).then(|| P::own_row(row)).transpose()?;
+        self.edits.push((P::Key::own(P::key(row)), owned));
+        Ok(())
+    }
+}
+
+impl<P: Plan> Sink for ViewWriter<P> {
+    fn poll_flush(&mut self, _: &mut Context<'_>, _: Flush) -> Poll<Result<()>> {
+        if self.whole == 0 {
+            return Poll::Ready(Ok(()));
+        }
+        self.shared.write(|Contents { rows, len, version, .. }| {
+            for (key, row) in self.edits.drain(..std::mem::take(&mut self.whole)) {
+                match (rows.entry(Ordered(key)), row) {
+                    (Entry::Vacant(entry), Some(row)) => {
+                        entry.insert((row, 1));
+                        *len += 1;
+                    }
+                    (Entry::Occupied(mut entry), Some(row)) if P::Graph::HAS_KEY => {
+                        entry.get_mut().0 = row;
+                        self.replaced += 1;
+                    }
+                    (Entry::Occupied(mut entry), Some(_)) => {
+                        entry.get_mut().1 += 1;
+                        *len += 1;
+                    }
+                    (Entry::Occupied(mut entry), None) => {
+                        entry.get_mut().1 -= 1;
+                        *len -= 1;
+                        if entry.get().1 == 0 {
+                            entry.remove();
+                        }
+                    }
+                    (Entry::Vacant(_), None) => self.unmatched_retractions += 1,
+                }
+            }
+            *version += 1;
+        });
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl<P: Plan> Output<OutputOf<P>> for ViewWriter<P> {
+    #[inline]
+    fn settle(&mut self, cause: Cause) {
+        if self.open_updates.note(cause) {
+            self.whole = self.edits.len();
+        }
+    }
+
+    fn report(&self, summary: &mut Summary) {
+        summary.add_loss(LossKind::UnmatchedRetraction, "the view", self.unmatched_retractions);
+        summary.add_loss(LossKind::RepeatedKey, "the view", self.replaced);
+    }
+}
+
+impl<R, K> Shared<R, K> {
+    fn write(&self, change: impl FnOnce(&mut Contents<R, K>)) {
+        change(&mut self.contents.write().unwrap_or_else(PoisonError::into_inner));
+        self.readers.wake_all();
+    }
+
+    /// The first ending stays.
+    fn end(&self, status: Status) {
+        self.write(|contents| {
+            if matches!(contents.status, Status::Running) {
+                contents.status = status;
+            }
+        });
+    }
+}
+
+/// Tells the view's readers how the query has ended.
+struct Materializing<P: Plan> {
+    running: Running<P, ViewWriter<P>>,
+    shared: Arc<Shared<P::Row, P::Key>>,
+}
+
+impl<P: Plan> Task for Materializing<P> {
+    fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>> {
+        let outcome = ready!(self.running.poll_task(cx));
+        self.shared.end(
+            outcome
+                .as_ref()
+                .map_or_else(|error| Status::Failed(error.clone()), |_| Status::Finished),
+        );
+        Poll::Ready(outcome)
+    }
+}
+
+impl<P: Plan> Drop for Materializing<P> {
+    fn drop(&mut self) {
+        let cause =
+            "the view's job was dropped before its inputs ended; it must be spawned or awaited";
+        self.shared.end(Status::Failed(Error::new(ErrorKind::Stopped, cause)));
+    }
+}
