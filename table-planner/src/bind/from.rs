@@ -33,8 +33,10 @@ impl Binder<'_> {
             }
             TableRefKind::Query { .. } => return Err(Diagnostic::unsupported(span, "`LATERAL`")),
             TableRefKind::Unnest { .. } => return Err(Diagnostic::unsupported(span, "`UNNEST`")),
-            TableRefKind::Join(join) => {
-                return Err(Diagnostic::unsupported(join.op_span, "a join"));
+            TableRefKind::Join(join) if table.alias.is_none() => return self.join(join),
+            TableRefKind::Join(_) => {
+                return Err(Diagnostic::new(span, "a join cannot have a name")
+                    .help("make it a subquery: `(SELECT … FROM … JOIN …) AS name`"));
             }
         };
         let name = table.alias.as_ref().map(|alias| &alias.name).or(name);

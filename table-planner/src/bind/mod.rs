@@ -5,6 +5,7 @@ mod edit;
 mod expr;
 mod from;
 mod grouping;
+mod join;
 mod literal;
 mod query;
 mod scope;
@@ -65,6 +66,8 @@ pub struct Field {
     pub column: Column,
     /// Where the column is selected or its table is named.
     pub span: Span,
+    /// Whether `USING` has merged it with another, so that only its table's name reaches it.
+    pub needs_table: bool,
 }
 
 impl<'a> Binder<'a> {

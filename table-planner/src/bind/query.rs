@@ -67,7 +67,7 @@ impl Binder<'_> {
             let values = bound.iter().map(|row| (&row[index].expr.data_type, row[index].span));
             let name = format!("EXPR${index}");
             let column = self.common_column(&name, values, "the values of this column")?;
-            fields.push(Field { table: None, name, column, span: first.span });
+            fields.push(Field { table: None, name, column, span: first.span, needs_table: false });
         }
         let convert = |(Operand { expr, span }, field): (Operand, &Field)| {
             coerce(expr, &field.column.data_type, "", self.context(span))

@@ -108,7 +108,8 @@ impl Scope {
                 )),
             };
         }
-        Ok(find(self.fields.iter(), &parts[0])?.map(|field| (field, &parts[1..])))
+        let visible = self.fields.iter().filter(|field| !field.needs_table);
+        Ok(find(visible, &parts[0])?.map(|field| (field, &parts[1..])))
     }
 
     /// The field's value in a row or, after grouping, in a group.

@@ -105,7 +105,7 @@ impl Binder<'_> {
     fn star(&mut self, qualifier: &[Ident], span: Span) -> Result<Vec<Item>> {
         let scope = self.scope();
         let is_chosen = |field: &&Field| match qualifier {
-            [] => true,
+            [] => !field.needs_table,
             [table] => field.is_of(&table.name),
             _ => false,
         };
@@ -149,6 +149,7 @@ impl Binder<'_> {
                     column: self.column_for(&name, expr, &mut definitions),
                     name,
                     span,
+                    needs_table: false,
                 }
             });
         let fields = fields.collect();

@@ -72,7 +72,13 @@ impl Binder<'_> {
 
     /// Binds all that the definition of the job's table number `index` holds.
     pub fn table_columns(&mut self, table: &Table, index: usize, span: Span) -> Result<Relation> {
-        let field = |name: &str, column| Field { table: None, name: name.to_owned(), column, span };
+        let field = |name: &str, column| Field {
+            table: None,
+            name: name.to_owned(),
+            column,
+            span,
+            needs_table: false,
+        };
         let (mut scanned, mut stored, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
         for table_core::Field { name, data_type } in table.stored() {
             let precise = as_precise_as_read(&data_type.kind, &table.origin);

@@ -119,7 +119,13 @@ impl Binder<'_> {
                 )
                 .help("rename it with `AS`, or leave it out"));
             }
-            fields.push(Field { table: None, name, column: column.clone(), span });
+            fields.push(Field {
+                table: None,
+                name,
+                column: column.clone(),
+                span,
+                needs_table: false,
+            });
         }
         let columns = plan.columns.iter().chain(window.columns()).cloned().collect();
         Ok(Relation { plan: Plan::new(Node::Window { input: plan, window }, columns), fields })

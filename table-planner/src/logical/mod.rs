@@ -4,11 +4,13 @@
 //! [`crate::rules`] then removes those that nobody reads.
 
 mod join;
+mod join_condition;
 mod window;
 
 use std::rc::Rc;
 
 pub use join::{Join, JoinKind};
+pub use join_condition::{JoinCondition, JoinKey, NullMatches};
 pub use window::{Window, WindowKind};
 
 use crate::catalog::Table;

@@ -107,7 +107,7 @@ impl Lowering<'_> {
                 let stream = self.lower(input)?;
                 self.key(stream, key, *upserts, &plan.columns)
             }
-            Node::Join(join) => return Err(Diagnostic::unsupported(join.span, "a join")),
+            Node::Join(join) => self.join(join, &plan.columns)?,
             Node::Aggregate(aggregation) => self.aggregate(aggregation)?,
             Node::Union { inputs, span } => self.union(inputs, &plan.columns, *span)?,
         })

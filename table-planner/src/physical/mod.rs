@@ -3,6 +3,7 @@
 mod aggregate;
 mod calc;
 mod explain;
+mod join;
 mod key;
 mod layout;
 mod lower;

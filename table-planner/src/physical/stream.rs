@@ -35,7 +35,7 @@ impl Stream {
 }
 
 /// The column whose values this is, in the same type or a wider one.
-fn widened_column(value: &Expr) -> Option<&ColumnId> {
+pub(super) fn widened_column(value: &Expr) -> Option<&ColumnId> {
     let is_widened = |inner: &Expr| match &value.kind {
         ExprKind::Nullable(_) | ExprKind::Coalesce(_) => true,
         ExprKind::Call(call) => {

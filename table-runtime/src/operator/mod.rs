@@ -2,6 +2,7 @@
 
 mod apply_upserts;
 mod group_aggregate;
+pub mod join;
 mod not_null;
 mod number_rows;
 mod tumble_aggregate;

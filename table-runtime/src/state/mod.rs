@@ -3,6 +3,7 @@
 mod expiring;
 mod expiry;
 mod groups;
+mod indexed;
 mod keyed;
 mod ordered;
 
@@ -12,6 +13,7 @@ pub(crate) use expiring::Expiring;
 pub use expiry::{Expiry, Forever, TimeToLive};
 use foldhash::fast::RandomState;
 pub(crate) use groups::Groups;
+pub(crate) use indexed::Indexed;
 pub(crate) use keyed::Keyed;
 pub(crate) use ordered::Ordered;
 use table_core::Value;

@@ -1,0 +1,135 @@
+//! What each side of a regular join is given, and how it is held.
+
+use crate::diagnostic::{Result, Span};
+use crate::expr::{ColumnSet, Expr};
+use crate::function::Context;
+use crate::function::cast::coerce;
+use crate::logical::{Join, JoinCondition, JoinKind, NullMatches};
+use crate::physical::lower::Lowering;
+use crate::physical::retention::Growth;
+use crate::physical::stream::Stream;
+use crate::physical::{Layout, Side, Step, Tree};
+use crate::rust::{RustType, Setup};
+use crate::types::decimal::Digits;
+
+/// A key whose values have one Rust type.
+pub(super) struct HashKey {
+    values: [Expr; 2],
+    nulls: NullMatches,
+}
+
+pub(super) struct JoinInput {
+    stream: Stream,
+    side: Side,
+    pub key: Tree<Expr>,
+    can_match: Expr,
+    pub row: Layout,
+    /// The runtime's `Holding`.
+    pub holding: RustType,
+    pub expiry: Setup,
+    pub growth: Growth,
+}
+
+impl JoinInput {
+    pub fn into_edge(self) -> (Stream, Tree<Expr>, Side) {
+        let row = Tree::Tuple(vec![self.key, Tree::Leaf(self.can_match), self.row.exprs()]);
+        (self.stream, row, self.side)
+    }
+}
+
+impl Lowering<'_> {
+    /// Two decimals that no type holds are rounded for the hash, and compared in the residual.
+    pub(super) fn hash_keys(
+        &self,
+        condition: &mut JoinCondition,
+        span: Span,
+    ) -> Result<Vec<HashKey>> {
+        let context = Context { zone: &self.settings.zone, span };
+        let mut keys = Vec::new();
+        for key in &condition.keys {
+            let [left, right] = key.values.clone();
+            let mut nullable = left.is_nullable() || right.is_nullable();
+            nullable |= key.nulls == NullMatches::Everything;
+            let values = match (Digits::of(left.sql_type()), Digits::of(right.sql_type())) {
+                (Some(a), Some(b)) if a != b => {
+                    let common = a.common(b);
+                    if !Digits::of(&common).is_some_and(|common| common.holds(a) && common.holds(b))
+                    {
+                        condition.residual.insert(0, key.written.clone());
+                        nullable = true;
+                    }
+                    let common = common.nullable_if(nullable);
+                    [coerce(left, &common, "", context)?, coerce(right, &common, "", context)?]
+                }
+                _ => [left, right].map(|value| value.nullable_if(nullable)),
+            };
+            keys.push(HashKey { values, nulls: key.nulls });
+        }
+        Ok(keys)
+    }
+
+    /// `held` has the columns that the join or its reader needs.
+    pub(super) fn join_input(
+        &mut self,
+        join: &Join,
+        side: Side,
+        mut stream: Stream,
+        (keys, filters): (&[HashKey], &[Vec<Expr>; 2]),
+        held: &ColumnSet,
+    ) -> JoinInput {
+        let index = usize::from(side == Side::Right);
+        let (mut tests, mut values, mut wildcard) = (filters[index].clone(), Vec::new(), None);
+        for HashKey { values: both, nulls } in keys {
+            let column = self.ids.column("key", both[index].data_type.clone());
+            stream.steps.push(Step::Let(column.clone(), both[index].clone()));
+            if *nulls == NullMatches::Nothing {
+                tests.push(column.expr().equals_null(false));
+            }
+            match nulls {
+                NullMatches::Everything => wildcard = Some(Tree::Leaf(column.expr())),
+                _ => values.push(column.expr()),
+            }
+        }
+        let key = match wildcard {
+            Some(wildcard) => Tree::Tuple(vec![Tree::row(values), wildcard]),
+            None => Tree::row(values),
+        };
+
+        let (pads, is_test) =
+            (join.kind.pads(), matches!(join.kind, JoinKind::Semi | JoinKind::Anti));
+        let own = [&join.left, &join.right][index].columns.iter();
+        let row = own.filter(|column| held.contains(&column.id));
+        let row = Layout::row(row.map(|column| column.nullable_if(pads[index])));
+
+        let holds = ["every row of the left side", "every row of the right side"][index];
+        let retention = self.retention(&stream.traits, join.state_ttl[index], join.span, holds);
+        let counts_copies = stream.traits.is_updating()
+            || matches!(retention.growth, Growth::Expires(_))
+            || (is_test && side == Side::Right);
+        let counts_matches = pads[1 - index] || (is_test && side == Side::Left);
+        let holding = RustType::Tuple(vec![
+            row.rust_type(),
+            tally(counts_copies),
+            tally(counts_matches),
+            retention.rust_type,
+        ]);
+        JoinInput {
+            stream,
+            side,
+            key,
+            can_match: Expr::all(tests),
+            row,
+            holding,
+            expiry: retention.setup,
+            growth: retention.growth,
+        }
+    }
+}
+
+fn tally(is_counted: bool) -> RustType {
+    RustType::plain(if is_counted {
+        "operator::join::Counted"
+    } else {
+        "operator::join::Uncounted"
+    })
+}

@@ -1,0 +1,110 @@
+//! Regular joins, which hold both of their inputs.
+
+mod input;
+mod traits;
+
+use input::JoinInput;
+
+use super::lower::{Lowering, Stage};
+use super::stream::Stream;
+use super::{Calc, Component, Side, Step, Tree};
+use crate::diagnostic::{Result, both};
+use crate::expr::{Column, ColumnId, Expr};
+use crate::logical::{Join, JoinCondition, JoinKind, NullMatches, ids};
+use crate::rust::{RustType, Setup};
+
+impl Lowering<'_> {
+    pub(super) fn join(&mut self, join: &Join, columns: &[Column]) -> Result<Stream> {
+        let (left, right) = both(self.lower(&join.left), self.lower(&join.right))?;
+        let mut condition = join.split_condition();
+        let has_wildcard = keep_one_wildcard(&mut condition, join.kind);
+        let description = describe(join.kind, &condition);
+        let traits =
+            self.join_traits(join, &condition.keys, [&left.traits, &right.traits], columns);
+        let keys = self.hash_keys(&mut condition, join.span)?;
+
+        let residual = Expr::all(condition.residual.iter().cloned());
+        let held = &residual.columns() | &ids(columns);
+        let [left, right] = [(Side::Left, left), (Side::Right, right)].map(|(side, stream)| {
+            self.join_input(join, side, stream, (&keys, &condition.filters), &held)
+        });
+
+        let (operator, key_types) = match &left.key {
+            Tree::Tuple(parts) if has_wildcard => ("operator::join::NotInJoin", &parts[..]),
+            key if join.kind.has_right_columns() => {
+                ("operator::join::Join", std::slice::from_ref(key))
+            }
+            key => ("operator::join::SemiJoin", std::slice::from_ref(key)),
+        };
+        let generics = key_types.iter().map(|key| key.rust_type());
+        let generics = generics.chain([left.holding.clone(), right.holding.clone()]);
+        let expiries = Setup::Tuple(vec![left.expiry.clone(), right.expiry.clone()]);
+        let arguments = [self.place("the join", join.span), expiries, self.join_mode(join.kind)];
+        let stage = Stage {
+            name: "join",
+            component: Component {
+                calcs: vec![residual_calc(residual, [&left, &right], join)],
+                ..Component::new(RustType::named(operator, generics), arguments)
+            },
+            description,
+            output: match join.kind.has_right_columns() {
+                true => Tree::Tuple(vec![left.row.clone(), right.row.clone()]),
+                false => left.row.clone(),
+            },
+            traits,
+            growth: left.growth.and(right.growth),
+        };
+        Ok(self.gather(vec![left.into_edge(), right.into_edge()], stage))
+    }
+
+    fn join_mode(&self, kind: JoinKind) -> Setup {
+        let when = Setup::Path(match self.settings.is_batch() {
+            true => "operator::join::Unmatched::WhenFinal",
+            false => "operator::join::Unmatched::AtOnce",
+        });
+        match kind {
+            JoinKind::Semi => Setup::Path("operator::join::Keep::Matched"),
+            JoinKind::Anti => Setup::Call("operator::join::Keep::Unmatched", vec![when]),
+            _ => when,
+        }
+    }
+}
+
+/// A semi or anti join can hash one key whose NULL matches everything, which is put last. Other
+/// such keys join the residual. Returns whether there is one.
+fn keep_one_wildcard(condition: &mut JoinCondition, kind: JoinKind) -> bool {
+    let wildcards = condition.keys.extract_if(.., |key| key.nulls == NullMatches::Everything);
+    let mut wildcards = wildcards.collect::<Vec<_>>().into_iter();
+    let kept = if kind.has_right_columns() { None } else { wildcards.next() };
+    let has_wildcard = kept.is_some();
+    condition.keys.extend(kept);
+    condition.residual.extend(wildcards.map(|key| key.written));
+    has_wildcard
+}
+
+/// A padded side is held with nullable columns, but the residual never sees its padding.
+fn residual_calc(mut residual: Expr, sides: [&JoinInput; 2], join: &Join) -> Calc {
+    let input = Tree::Tuple(sides.map(|side| side.row.clone()).into());
+    let held = input.leaves();
+    let unpadded = |id: &ColumnId| {
+        let mut written = join.left.columns.iter().chain(&join.right.columns);
+        written.find(|column| column.id == *id).filter(|column| !column.data_type.nullable)?;
+        let column = held.iter().find(|column| column.id == *id)?;
+        Some(column.expr().required("a join's condition has read its padding", join.span))
+    };
+    residual.substitute(&unpadded);
+    let steps = residual.into_conjuncts().into_iter().map(Step::Filter).collect();
+    Calc::new(input, steps, Tree::row([]))
+}
+
+fn describe(kind: JoinKind, JoinCondition { keys, filters, residual }: &JoinCondition) -> String {
+    let shown: Vec<String> = keys.iter().map(|key| key.written.to_string()).collect();
+    let rest = Expr::all(filters.iter().flatten().chain(residual).cloned());
+    let parts = [
+        Some(format!("{kind:?}").to_uppercase()),
+        (!keys.is_empty()).then(|| format!("on [{}]", shown.join(", "))),
+        (rest.as_boolean() != Some(true)).then(|| format!("WHERE {rest}")),
+    ];
+    let name = if keys.is_empty() { "NestedLoopJoin" } else { "HashJoin" };
+    format!("{name}({})", parts.into_iter().flatten().collect::<Vec<_>>().join("; "))
+}

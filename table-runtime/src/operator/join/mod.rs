@@ -1,0 +1,47 @@
+//! Regular joins: both inputs are held by key, and each change meets the other side's rows.
+
+mod half;
+mod not_in;
+mod pairs;
+mod semi;
+mod sides;
+
+pub use half::{Counted, Holding, Tally, Uncounted};
+pub use not_in::NotInJoin;
+pub use pairs::Join;
+pub use semi::{Keep, SemiJoin};
+use table_core::{ChangeKind, Ref, Value};
+
+use crate::Result;
+use crate::flow::{Operator, Receiver};
+
+/// When a join gives a row that has no match.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unmatched {
+    /// It is retracted if a match comes.
+    AtOnce,
+    /// When the other input has ended, as batch mode needs.
+    WhenFinal,
+}
+
+/// What a join's condition asks beyond its keys: a filter of pairs of rows.
+pub trait Residual<L: Value, R: Value>: Operator<In = (L, R), Out = ()> {
+    #[inline]
+    fn holds(&mut self, left: Ref<'_, L>, right: Ref<'_, R>) -> Result<bool> {
+        let mut passed = Passed(false);
+        self.on_row(ChangeKind::Insert, (L::reborrow(left), R::reborrow(right)), &mut passed)?;
+        Ok(passed.0)
+    }
+}
+
+impl<L: Value, R: Value, O: Operator<In = (L, R), Out = ()>> Residual<L, R> for O {}
+
+struct Passed(bool);
+
+impl Receiver<()> for Passed {
+    #[inline(always)]
+    fn row(&mut self, _: ChangeKind, (): ()) -> Result<()> {
+        self.0 = true;
+        Ok(())
+    }
+}

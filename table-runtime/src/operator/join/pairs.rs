@@ -1,0 +1,163 @@
+//! Inner and outer joins.
+
+use table_core::ChangeKind::{self, Delete, Insert};
+use table_core::{Lend, Ref, Value};
+
+use super::half::{Bucket, Half, Holding, RowRef, Tally, unmatched};
+use super::sides::Sides;
+use super::{Residual, Unmatched};
+use crate::flow::{BinaryOperator, Receiver, Side, Signal};
+use crate::operator::{Place, Report};
+use crate::{Result, Summary};
+
+/// Takes `(key, can_match, row)` on each side, and gives `(left, right)`.
+///
+/// A side whose matches are counted is an outer one. Its rows without a match are paired with the
+/// default row of the other side, whose columns must all be nullable.
+pub struct Join<K, L: Holding, R: Holding, C> {
+    sides: Sides<K, L, R>,
+    unmatched: Unmatched,
+    residual: C,
+}
+
+impl<K: Value, L: Holding, R: Holding, C> Join<K, L, R, C> {
+    pub fn new(
+        place: Place,
+        (left, right): (L::Expiry, R::Expiry),
+        unmatched: Unmatched,
+        residual: C,
+    ) -> Self {
+        Self { sides: Sides::new(place, left, right), unmatched, residual }
+    }
+}
+
+#[inline]
+fn emit<L: Value, R: Value>(
+    next: &mut impl Receiver<(L, R)>,
+    kind: ChangeKind,
+    left: Ref<'_, L>,
+    right: Ref<'_, R>,
+) -> Result<()> {
+    next.row(kind, (L::reborrow(left), R::reborrow(right)))
+}
+
+fn plain(kind: ChangeKind) -> ChangeKind {
+    if kind.is_retraction() { Delete } else { Insert }
+}
+
+/// One change to the side `A`. The closures take its row first.
+#[inline]
+fn change<A: Holding, B: Holding>(
+    (kind, row): (ChangeKind, RowRef<'_, A>),
+    (own, own_rows): (&mut Half<A>, &mut Bucket<A>),
+    (other, other_rows): (&mut Half<B>, &mut Bucket<B>),
+    unmatched: Unmatched,
+    mut holds: impl FnMut(RowRef<'_, A>, RowRef<'_, B>) -> Result<bool>,
+    mut emit: impl FnMut(ChangeKind, RowRef<'_, A>, RowRef<'_, B>) -> Result<()>,
+) -> Result<()> {
+    let (is_eager, is_retraction) = (unmatched == Unmatched::AtOnce, kind.is_retraction());
+    // Flink keeps a `-U` unless this side is outer, and a `+U` unless either is.
+    let is_plain = A::Matches::IS_KEPT || (B::Matches::IS_KEPT && !is_retraction);
+    let pair_kind = if is_plain { plain(kind) } else { kind };
+    let mut matches = 0;
+    for (partner, held) in other_rows.entries_mut() {
+        if !other.is_live(held) || !holds(row, partner.lend())? {
+            continue;
+        }
+        let is_only_match = other.count_match(held, kind) && is_eager;
+        for _ in 0..held.copies.get() {
+            if is_only_match && !is_retraction {
+                emit(Delete, A::Row::default().lend(), partner.lend())?;
+            }
+            emit(pair_kind, row, partner.lend())?;
+            if is_only_match && is_retraction {
+                emit(Insert, A::Row::default().lend(), partner.lend())?;
+            }
+        }
+        matches += held.copies.get();
+    }
+    if is_retraction {
+        own.retract(own_rows, row);
+    } else if own.is_needed_by(other) {
+        own.add(own_rows, row, matches);
+    }
+    if A::Matches::IS_KEPT && matches == 0 && (is_eager || other.has_ended) {
+        emit(pair_kind, row, B::Row::default().lend())?;
+    }
+    Ok(())
+}
+
+impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperator
+    for Join<K, L, R, C>
+{
+    type Left = (K, bool, L::Row);
+    type Right = (K, bool, R::Row);
+    type Out = (L::Row, R::Row);
+
+    fn on_left(
+        &mut self,
+        kind: ChangeKind,
+        (key, can_match, row): Ref<'_, Self::Left>,
+        next: &mut impl Receiver<Self::Out>,
+    ) -> Result<()> {
+        match can_match {
+            true => self.sides.with_key(key, |left, right| {
+                change::<L, R>(
+                    (kind, row),
+                    left,
+                    right,
+                    self.unmatched,
+                    |left, right| self.residual.holds(left, right),
+                    |kind, left, right| emit(next, kind, left, right),
+                )
+            }),
+            false if L::Matches::IS_KEPT => emit(next, plain(kind), row, R::Row::default().lend()),
+            false => Ok(()),
+        }
+    }
+
+    fn on_right(
+        &mut self,
+        kind: ChangeKind,
+        (key, can_match, row): Ref<'_, Self::Right>,
+        next: &mut impl Receiver<Self::Out>,
+    ) -> Result<()> {
+        match can_match {
+            true => self.sides.with_key(key, |left, right| {
+                change::<R, L>(
+                    (kind, row),
+                    right,
+                    left,
+                    self.unmatched,
+                    |right, left| self.residual.holds(left, right),
+                    |kind, right, left| emit(next, kind, left, right),
+                )
+            }),
+            false if R::Matches::IS_KEPT => emit(next, plain(kind), L::Row::default().lend(), row),
+            false => Ok(()),
+        }
+    }
+
+    fn on_signal(
+        &mut self,
+        side: Side,
+        signal: Signal,
+        next: &mut impl Receiver<Self::Out>,
+    ) -> Result<()> {
+        let passed = self.sides.on_signal(side, signal, |left, right| match side {
+            _ if self.unmatched == Unmatched::AtOnce => Ok(()),
+            Side::Right if L::Matches::IS_KEPT => unmatched(left)
+                .try_for_each(|row| emit(next, Insert, row.lend(), R::Row::default().lend())),
+            Side::Left if R::Matches::IS_KEPT => unmatched(right)
+                .try_for_each(|row| emit(next, Insert, L::Row::default().lend(), row.lend())),
+            _ => Ok(()),
+        })?;
+        passed.map_or(Ok(()), |signal| next.signal(signal))
+    }
+}
+
+impl<K: Value, L: Holding, R: Holding, C> Report for Join<K, L, R, C> {
+    fn report(&self, summary: &mut Summary) {
+        self.sides.report(summary);
+    }
+}

@@ -1,0 +1,104 @@
+//! The state that all regular joins have: the rows of both inputs, under one table of keys.
+
+use table_core::Value;
+
+use super::half::{self, Bucket, Half, Holding};
+use crate::flow::{Side, Signal, SlowestWatermark};
+use crate::operator::Place;
+use crate::state::Indexed;
+use crate::{Result, Summary};
+
+/// The rows of one side under one key: a bucket, or buckets by a further value.
+pub(super) trait Shelf<H: Holding>: Default {
+    fn is_bare(&self) -> bool;
+    fn sweep(&mut self, half: &mut Half<H>, other: &Half<impl Holding>);
+}
+
+impl<H: Holding> Shelf<H> for Bucket<H> {
+    #[inline]
+    fn is_bare(&self) -> bool {
+        self.is_empty()
+    }
+
+    fn sweep(&mut self, half: &mut Half<H>, other: &Half<impl Holding>) {
+        half.sweep(self, other);
+    }
+}
+
+pub(super) struct Sides<K, L: Holding, R: Holding, A = Bucket<L>, B = Bucket<R>> {
+    pub keys: Indexed<K, (A, B)>,
+    pub left: Half<L>,
+    pub right: Half<R>,
+    watermark: SlowestWatermark,
+    place: Place,
+}
+
+impl<K: Value, L: Holding, R: Holding, A: Shelf<L>, B: Shelf<R>> Sides<K, L, R, A, B> {
+    pub fn new(place: Place, left: L::Expiry, right: R::Expiry) -> Self {
+        Self {
+            keys: Indexed::default(),
+            left: Half::new(left),
+            right: Half::new(right),
+            watermark: SlowestWatermark::new(2),
+            place,
+        }
+    }
+
+    /// Lends out the rows of a key. It is in the table only as long as it has any.
+    #[inline]
+    pub fn with_key(
+        &mut self,
+        key: K::Ref<'_>,
+        change: impl FnOnce((&mut Half<L>, &mut A), (&mut Half<R>, &mut B)) -> Result<()>,
+    ) -> Result<()> {
+        let (position, mut fresh) = (self.keys.position(key), <(A, B)>::default());
+        let (left, right) = position.map_or(&mut fresh, |position| self.keys.at(position));
+        let outcome = change((&mut self.left, left), (&mut self.right, right));
+        match (position, left.is_bare() && right.is_bare()) {
+            (Some(position), true) => self.keys.remove(position),
+            (None, false) => drop(self.keys.insert(key, fresh)),
+            _ => {}
+        }
+        outcome
+    }
+
+    /// Returns the signal to pass on. `settle` sees the rows of each key if `side` ends, before
+    /// those that only waited for it are dropped.
+    #[inline]
+    pub fn on_signal(
+        &mut self,
+        side: Side,
+        signal: Signal,
+        settle: impl FnMut(&A, &B) -> Result<()>,
+    ) -> Result<Option<Signal>> {
+        let ends = match side {
+            Side::Left => self.left.ends_with(signal),
+            Side::Right => self.right.ends_with(signal),
+        };
+        if ends {
+            self.settle(settle)?;
+        }
+        if ends | self.left.is_time_to_sweep(signal) | self.right.is_time_to_sweep(signal) {
+            self.sweep();
+        }
+        Ok(self.watermark.pass(side as usize, signal))
+    }
+
+    #[cold]
+    fn settle(&self, mut settle: impl FnMut(&A, &B) -> Result<()>) -> Result<()> {
+        self.keys.entries().iter().try_for_each(|(_, (left, right))| settle(left, right))
+    }
+
+    #[cold]
+    fn sweep(&mut self) {
+        self.keys.retain(|(left, right)| {
+            left.sweep(&mut self.left, &self.right);
+            right.sweep(&mut self.right, &self.left);
+            !(left.is_bare() && right.is_bare())
+        });
+    }
+
+    pub fn report(&self, summary: &mut Summary) {
+        half::report(&self.left, &self.right, self.place, summary);
+    }
+}
