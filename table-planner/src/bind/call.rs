@@ -1,10 +1,11 @@
 //! Calls: decides what kind of function a name is.
 
 use super::Binder;
+use super::grouping_sets::is_grouping_function;
 use super::window::group_window_function;
 use crate::diagnostic::{Diagnostic, Result, Span, nearest};
 use crate::expr::Expr;
-use crate::function::aggregate::AGGREGATE_NAMES;
+use crate::function::aggregate::{aggregate_names, is_aggregate};
 use crate::function::{Invocation, call_scalar, is_unsupported, scalar_names};
 use crate::syntax::ast::{self, ExprKind};
 
@@ -18,7 +19,10 @@ impl Binder<'_> {
             let operands = self.operands(&call.arguments)?;
             return as_scalar(call, self.call_user_function(index, operands, span));
         }
-        if AGGREGATE_NAMES.contains(&name.as_str()) {
+        if is_grouping_function(&name) {
+            return as_scalar(call, self.grouping_function(&name, call, span));
+        }
+        if is_aggregate(&name) {
             return self.aggregate(&name, call, span);
         }
         if let Some((kind, part)) = group_window_function(&name) {
@@ -42,12 +46,12 @@ impl Binder<'_> {
         let name = call.name.name.to_uppercase();
         call.over.is_none()
             && self.user_function(&name).is_none()
-            && AGGREGATE_NAMES.contains(&name.as_str())
+            && (is_aggregate(&name) || is_grouping_function(&name))
     }
 
     fn unknown(&self, ast::Ident { name, span }: &ast::Ident) -> Diagnostic {
         let error = Diagnostic::new(*span, format!("unknown function `{name}`"));
-        let mut known: Vec<&str> = scalar_names().chain(AGGREGATE_NAMES.iter().copied()).collect();
+        let mut known: Vec<&str> = scalar_names().chain(aggregate_names()).collect();
         known.extend(self.bindings.functions.iter().map(|function| function.name.as_str()));
         match nearest(name, known) {
             Some(near) => error.help(format!("did you mean `{near}`?")),

@@ -1,11 +1,12 @@
 //! `GROUP BY`, aggregate functions, and what may be read after them.
 
 use super::Binder;
+use super::grouping_sets::GroupingSets;
 use super::scope::Place;
 use super::window::group_window_function;
-use crate::diagnostic::{Diagnostic, Result, Span, all};
+use crate::diagnostic::{Diagnostic, Result, Span, both};
 use crate::expr::{Column, Expr};
-use crate::function::aggregate::{Aggregate, AggregateCall};
+use crate::function::aggregate::{Aggregate, AggregateCall, Clauses};
 use crate::logical::{Aggregation, Plan, Window, ids};
 use crate::syntax::ast::{self, ExprKind};
 
@@ -13,8 +14,10 @@ use crate::syntax::ast::{self, ExprKind};
 #[derive(Debug)]
 pub(super) struct Grouping {
     /// Each key's expression over the input, with the column that holds it.
-    keys: Vec<(Expr, Column)>,
+    pub keys: Vec<(Expr, Column)>,
     definitions: Vec<(Column, Expr)>,
+    /// `None` if there is only one set of keys.
+    pub sets: Option<GroupingSets>,
     calls: Vec<(Column, Aggregate)>,
     pub window: Option<Window>,
     /// The `GROUP BY`, or else the first aggregate function.
@@ -23,8 +26,12 @@ pub(super) struct Grouping {
 }
 
 impl Grouping {
+    pub fn position(&self, value: &Expr) -> Option<usize> {
+        self.keys.iter().position(|(key, _)| key == value)
+    }
+
     pub fn key(&self, value: &Expr) -> Option<Expr> {
-        self.keys.iter().find(|(key, _)| key == value).map(|(_, column)| column.expr())
+        self.position(value).map(|index| self.keys[index].1.expr())
     }
 
     pub fn ungrouped(&self, name: &str, span: Span) -> Diagnostic {
@@ -40,9 +47,14 @@ impl Grouping {
     }
 
     pub fn into_plan(self, input: Plan) -> Plan {
+        let mut input = input.extend(self.definitions);
+        let mut keys: Vec<Column> = self.keys.into_iter().map(|(_, column)| column).collect();
+        if let Some(sets) = self.sets {
+            input = sets.expand(input, &mut keys);
+        }
         Plan::aggregate(Aggregation {
-            input: input.extend(self.definitions),
-            keys: self.keys.into_iter().map(|(_, column)| column).collect(),
+            input,
+            keys,
             calls: self.calls,
             window: self.window,
             state_ttl: None,
@@ -51,7 +63,7 @@ impl Grouping {
     }
 }
 
-impl Binder<'_> {
+impl<'a> Binder<'a> {
     /// `None` if the query does not aggregate.
     pub(super) fn grouping(
         &mut self,
@@ -73,25 +85,24 @@ impl Binder<'_> {
         let mut grouping = Grouping {
             keys: Vec::new(),
             definitions: Vec::new(),
+            sets: None,
             calls: Vec::new(),
             window: None,
             span,
             is_written: written.is_some(),
         };
-        all(written.iter().flat_map(|clause| &clause.items).map(|item| match item {
-            ast::Grouping::Keys(keys) => {
-                keys.iter().try_for_each(|key| self.add_key(key, &mut grouping))
-            }
-            ast::Grouping::Rollup(_, span)
-            | ast::Grouping::Cube(_, span)
-            | ast::Grouping::Sets(_, span) => {
-                Err(Diagnostic::unsupported(*span, "grouping by several sets"))
-            }
-        }))?;
+        if let Some(clause) = written {
+            self.group_by(clause, &mut grouping)?;
+        }
         Ok(Some(grouping))
     }
 
-    fn add_key(&mut self, key: &ast::Expr, grouping: &mut Grouping) -> Result<()> {
+    /// The number of the key, or `None` for a window.
+    pub(super) fn add_key(
+        &mut self,
+        key: &ast::Expr,
+        grouping: &mut Grouping,
+    ) -> Result<Option<usize>> {
         if let ExprKind::Call(call) = &key.kind
             && let Some((kind, None)) = group_window_function(&call.name.name.to_uppercase())
         {
@@ -101,15 +112,15 @@ impl Binder<'_> {
                     Err(Diagnostic::new(key.span, "a query can group by only one window")
                         .related(first.span, "the first"))
                 }
-                None => Ok(()),
+                None => Ok(None),
             };
         }
         let value = self.at(Place::Rows("`GROUP BY`"), |binder| binder.typed(key))?;
-        if grouping.key(&value).is_none() {
+        Ok(grouping.position(&value).or_else(|| {
             let column = self.column_for("key", value.clone(), &mut grouping.definitions);
             grouping.keys.push((value, column));
-        }
-        Ok(())
+            Some(grouping.keys.len() - 1)
+        }))
     }
 
     /// After grouping, an expression as a whole may be a key, or read no column.
@@ -143,21 +154,13 @@ impl Binder<'_> {
                 _ => error.help("aggregate in a subquery, and use its column here"),
             });
         }
-        if let Some(span) = call.distinct.or(call.filter.as_ref().map(|filter| filter.span)) {
-            return Err(Diagnostic::unsupported(span, "`DISTINCT` or `FILTER` in an aggregate"));
-        }
-        if call.arguments.is_empty() && (name != "COUNT" || call.star.is_none()) {
-            return Err(Diagnostic::new(span, format!("`{name}` needs a column or an expression")));
-        }
-        let arguments =
-            self.at(Place::Rows("another"), |binder| binder.operands(&call.arguments))?;
-        let context = self.context(span);
+        let grouping = self.scope().grouping.as_ref().expect("groups are read only after grouping");
+        let has_rows = !grouping.keys.is_empty() || grouping.window.is_some();
+        let call = self.aggregate_call(name, call, has_rows, span)?;
         let Self { scopes, ids, .. } = self;
         let grouping = scopes.last_mut().and_then(|scope| scope.grouping.as_mut());
-        let Grouping { keys, calls, window, .. } =
-            grouping.expect("groups are read only after grouping");
-        let has_rows = !keys.is_empty() || window.is_some();
-        AggregateCall { name, arguments, has_rows, context }.plan(&mut |aggregate| {
+        let calls = &mut grouping.expect("groups are read only after grouping").calls;
+        call.plan(&mut |aggregate| {
             if let Some((column, _)) = calls.iter().find(|(_, known)| *known == aggregate) {
                 return column.expr();
             }
@@ -165,5 +168,49 @@ impl Binder<'_> {
             calls.push((column.clone(), aggregate));
             column.expr()
         })
+    }
+
+    /// Binds the arguments and clauses of a call over the rows of the current scope.
+    pub(super) fn aggregate_call<'n>(
+        &mut self,
+        name: &'n str,
+        call: &ast::Call,
+        has_rows: bool,
+        span: Span,
+    ) -> Result<AggregateCall<'n>>
+    where
+        'a: 'n,
+    {
+        match call.star {
+            Some(star) if name != "COUNT" || call.distinct.is_some() => {
+                return Err(Diagnostic::new(star, "only `COUNT(*)` takes a `*`")
+                    .help("name a column or an expression"));
+            }
+            None if call.arguments.is_empty() => {
+                return Err(Diagnostic::new(
+                    span,
+                    format!("`{name}` needs a column or an expression"),
+                ));
+            }
+            _ => {}
+        }
+        if call.null_treatment.is_some() && name != "ARRAY_AGG" {
+            let message = format!("`{name}` takes neither `IGNORE NULLS` nor `RESPECT NULLS`");
+            return Err(Diagnostic::new(span, message).note("it always skips NULLs"));
+        }
+        if name == "APPROX_COUNT_DISTINCT" && !self.settings.is_batch() {
+            return Err(Diagnostic::new(span, format!("`{name}` runs only in batch mode"))
+                .help("write `COUNT(DISTINCT …)`"));
+        }
+        let (arguments, filter) = self.at(Place::Rows("another"), |binder| {
+            let filter = call.filter.as_ref().map(|filter| binder.condition(filter, "`FILTER`"));
+            both(binder.operands(&call.arguments), filter.transpose())
+        })?;
+        let clauses = Clauses {
+            is_distinct: call.distinct.is_some(),
+            ignores_nulls: call.null_treatment == Some(ast::NullTreatment::Ignore),
+            filter,
+        };
+        Ok(AggregateCall { name, arguments, clauses, has_rows, context: self.context(span) })
     }
 }

@@ -1,4 +1,4 @@
-//! Whole queries: `WITH`, `VALUES` and set operations.
+//! Whole queries: `WITH` and `VALUES`.
 
 use table_core::DataType;
 
@@ -8,7 +8,7 @@ use crate::expr::Column;
 use crate::function::cast::coerce;
 use crate::function::{Operand, common_type_of};
 use crate::logical::{Node, Plan};
-use crate::syntax::ast::{self, QueryBody, SetOperator};
+use crate::syntax::ast::{self, QueryBody};
 
 impl Binder<'_> {
     pub fn query(&mut self, query: &ast::Query) -> Result<Relation> {
@@ -77,7 +77,7 @@ impl Binder<'_> {
         Ok(Relation::of(Node::Values(rows), fields))
     }
 
-    fn common_column<'t>(
+    pub(super) fn common_column<'t>(
         &mut self,
         name: &str,
         types: impl Iterator<Item = (&'t DataType, Span)> + Clone,
@@ -94,56 +94,10 @@ impl Binder<'_> {
             kind.nullable_if(types.into_iter().any(|(data_type, _)| data_type.nullable)),
         ))
     }
-
-    fn set_operation(
-        &mut self,
-        set: &ast::SetOperation,
-        wanted: Option<&[DataType]>,
-    ) -> Result<Relation> {
-        let operands = all(set.operands.iter().map(|operand| self.query_into(operand, wanted)))?;
-        let widths = operands
-            .iter()
-            .zip(&set.operands)
-            .map(|(bound, query)| (bound.fields.len(), query.span));
-        same_width(widths, "query")?;
-        let mut fields = Vec::new();
-        for (index, first) in operands[0].fields.iter().enumerate() {
-            let sides = operands
-                .iter()
-                .map(|side| (&side.fields[index].column.data_type, side.fields[index].span));
-            let column =
-                self.common_column(&first.name, sides, "the queries' columns in this position")?;
-            fields.push(Field { column, ..first.clone() });
-        }
-        let inputs = all(operands.into_iter().map(|side| self.converted(side, &fields)))?;
-        match (set.op, set.all) {
-            (SetOperator::Union, true) => {
-                Ok(Relation::of(Node::Union { inputs, span: set.op_span }, fields))
-            }
-            _ => Err(Diagnostic::unsupported(set.op_span, "this set operation")),
-        }
-    }
-
-    /// The relation's plan, and its columns in the types of `wanted`.
-    fn converted(&mut self, relation: Relation, wanted: &[Field]) -> Result<(Plan, Vec<Column>)> {
-        let mut definitions = Vec::new();
-        let columns = all(relation.fields.iter().zip(wanted).map(|(field, wanted)| {
-            let kind = &wanted.column.data_type.kind;
-            let nullable = field.column.data_type.nullable;
-            let value = coerce(
-                field.column.expr(),
-                &kind.clone().nullable_if(nullable),
-                "",
-                self.context(field.span),
-            )?;
-            Ok(self.column_for(&field.name, value, &mut definitions))
-        }))?;
-        Ok((relation.plan.extend(definitions), columns))
-    }
 }
 
 impl Relation {
-    fn of(node: Node, fields: Vec<Field>) -> Self {
+    pub(super) fn of(node: Node, fields: Vec<Field>) -> Self {
         Self {
             plan: Plan::new(node, fields.iter().map(|field| field.column.clone()).collect()),
             fields,
@@ -151,7 +105,10 @@ impl Relation {
     }
 }
 
-fn same_width(mut widths: impl Iterator<Item = (usize, Span)>, noun: &str) -> Result<()> {
+pub(super) fn same_width(
+    mut widths: impl Iterator<Item = (usize, Span)>,
+    noun: &str,
+) -> Result<()> {
     let Some((first, first_span)) = widths.next() else { return Ok(()) };
     match widths.find(|(width, _)| *width != first) {
         Some((width, span)) => Err(Diagnostic::new(

@@ -20,9 +20,8 @@ impl Binder<'_> {
         order_by: &[ast::SortKey],
         wanted: Option<&[DataType]>,
     ) -> Result<Relation> {
-        if let Some(span) = select.distinct.or(select.qualify.as_ref().map(|qualify| qualify.span))
-        {
-            return Err(Diagnostic::unsupported(span, "`DISTINCT` or `QUALIFY`"));
+        if let Some(qualify) = &select.qualify {
+            return Err(Diagnostic::unsupported(qualify.span, "`QUALIFY`"));
         }
         let Relation { plan, fields } = match &select.from {
             Some(from) => self.table_ref(from)?,
@@ -41,7 +40,11 @@ impl Binder<'_> {
             if let Some(grouping) = binder.scope().grouping.take() {
                 plan = grouping.into_plan(plan).filter(having);
             }
-            Ok(binder.project(plan, items))
+            let relation = binder.project(plan, items);
+            Ok(match select.distinct {
+                Some(span) => relation.distinct(span),
+                None => relation,
+            })
         })
     }
 

@@ -1,7 +1,7 @@
 //! The manual's page of functions, made from the catalog.
 
+use super::aggregate;
 use super::catalog::FAMILIES;
-use super::signature::Entry;
 use super::unsupported::UNSUPPORTED;
 use crate::diagnostic::quoted_list;
 
@@ -11,8 +11,18 @@ const INTRODUCTION: &str = "\
 <!-- Made from the planner's catalog by `BLESS=1 cargo test -p typed-table-planner`. -->
 
 Names are not case-sensitive. Unless its entry says otherwise, a function gives NULL if an argument is
-NULL. [SQL](sql.md) has the operators and the aggregates, and [Dates](dates.md) the units and patterns.
+NULL. [SQL](sql.md) has the operators, and [Dates](dates.md) the units and patterns.
 `#[typed_table::function]` adds a function of your own.
+";
+
+const AGGREGATES: &str = "
+## Aggregates
+
+Unless its entry says otherwise, an aggregate skips NULLs, and gives NULL if no value is left. All
+take `FILTER (WHERE …)`, and all but the JSON ones take `DISTINCT`.
+
+| Function | Gives |
+|---|---|
 ";
 
 /// The text of `docs/functions.md`.
@@ -20,13 +30,17 @@ pub fn manual() -> String {
     let mut page = INTRODUCTION.to_owned();
     for (title, entries) in FAMILIES.iter() {
         page += &format!("\n## {title}\n\n| Function | Gives |\n|---|---|\n");
-        page.extend(entries.iter().map(row));
+        page.extend(entries.iter().map(|it| table_row(it.usage, it.summary, it.aliases)));
+    }
+    page += AGGREGATES;
+    for function in aggregate::FUNCTIONS {
+        page += &table_row(function.usage, function.summary, function.aliases);
     }
     let lacking: Vec<String> = UNSUPPORTED.iter().map(|name| format!("- `{name}`\n")).collect();
     format!("{page}\n## Flink's functions that we lack\n\n{}", lacking.concat())
 }
 
-fn row(Entry { usage, summary, aliases, .. }: &Entry) -> String {
+fn table_row(usage: &str, summary: &str, aliases: &[&str]) -> String {
     let also = match aliases {
         [] => String::new(),
         names => format!("; also named {}", quoted_list(names.iter().copied())),

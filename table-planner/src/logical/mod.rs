@@ -5,12 +5,14 @@
 
 mod join;
 mod join_condition;
+mod sets;
 mod window;
 
 use std::rc::Rc;
 
 pub use join::{Join, JoinKind};
 pub use join_condition::{JoinCondition, JoinKey, NullMatches};
+pub use sets::{Expansion, SetOperation, SetRule};
 pub use window::{Window, WindowKind};
 
 use crate::catalog::Table;
@@ -68,7 +70,9 @@ pub enum Node {
         input: Plan,
         window: Window,
     },
+    Expand(Expansion),
     Aggregate(Aggregation),
+    SetOperation(SetOperation),
     Join(Join),
     /// Each input with its column for each of the union's.
     Union {
@@ -172,8 +176,12 @@ impl Plan {
             | Node::Window { input, .. }
             | Node::Key { input, .. }
             | Node::Number { input, .. }
+            | Node::Expand(Expansion { input, .. })
             | Node::Aggregate(Aggregation { input, .. }) => vec![input],
             Node::Join(Join { left, right, .. }) => vec![left, right],
+            Node::SetOperation(operation) => {
+                operation.inputs.iter_mut().map(|(input, _)| input).collect()
+            }
             Node::Union { inputs, .. } => inputs.iter_mut().map(|(input, _)| input).collect(),
         }
     }

@@ -1,45 +1,18 @@
 //! Aggregates, with and without a window.
 
-use super::explain::names;
+use super::accumulation::Accumulation;
 use super::lower::{Lowering, Stage};
 use super::retention::Growth;
 use super::stream::Stream;
 use super::traits::{Traits, Updates};
-use super::{Component, Layout, Tree};
+use super::{Component, Tree};
 use crate::diagnostic::Result;
-use crate::expr::{Column, Expr};
-use crate::function::aggregate::Aggregate;
 use crate::logical::{Aggregation, ids};
-use crate::rust::RustType;
-
-/// What every aggregating operator takes and gives.
-pub(super) struct Accumulation {
-    pub keys: Layout,
-    pub inputs: Tree<Expr>,
-    pub results: Layout,
-    /// The operator's generic arguments: its key and its accumulators.
-    pub generics: [RustType; 2],
-    pub description: String,
-}
-
-impl Accumulation {
-    pub fn new(keys: &[Column], calls: &[(Column, Aggregate)], retracts: bool) -> Self {
-        let shown = calls.iter().map(|(column, call)| format!("{} = {call}", column.id.name));
-        let key_layout = Layout::of(keys);
-        let accumulators = RustType::row(calls.iter().map(|(_, call)| call.accumulator(retracts)));
-        Self {
-            generics: [key_layout.rust_type(), accumulators],
-            keys: key_layout,
-            inputs: Tree::row(calls.iter().map(|(_, call)| call.input.clone())),
-            results: Layout::row(calls.iter().map(|(column, _)| column.clone())),
-            description: format!("by [{}]; {}", names(keys), shown.collect::<Vec<_>>().join(", ")),
-        }
-    }
-}
+use crate::rust::{RustType, Setup};
 
 impl Lowering<'_> {
     pub(super) fn aggregate(&mut self, aggregation: &Aggregation) -> Result<Stream> {
-        let Aggregation { input, keys, calls, window, state_ttl, span } = aggregation;
+        let Aggregation { input, keys, calls, window, .. } = aggregation;
         let stream = self.lower(input)?;
         if let Some(window) = window {
             stream.traits.require_event_time(&window.time, window.time_span, "a window")?;
@@ -52,33 +25,68 @@ impl Lowering<'_> {
             let time = self.wall_clock_millis(&window.start);
             return Ok(self.window_aggregate(stream, aggregation, &window, time));
         }
-        let Accumulation { keys, inputs, results, generics, description } =
-            Accumulation::new(keys, calls, stream.traits.is_updating());
-        let mut retention = self.retention(&stream.traits, *state_ttl, *span, "every group");
-        let is_global = aggregation.keys.is_empty();
-        if is_global && !stream.traits.is_updating() {
-            retention.growth = Growth::Bounded;
+        // As in Flink, rows that are distinct already keep their updates as they are.
+        if calls.is_empty()
+            && stream.traits.is_updating()
+            && stream.traits.has_key_within(&ids(keys))
+        {
+            return Ok(stream);
         }
-        let updates = Updates { span: *span, cause: "each new row updates its group's result" };
+        Ok(self.group_aggregate(stream, aggregation))
+    }
+
+    fn group_aggregate(&mut self, stream: Stream, aggregation: &Aggregation) -> Stream {
+        let Aggregation { calls, state_ttl, span, .. } = aggregation;
+        let (input, is_global) = (&stream.traits, aggregation.keys.is_empty());
+        let Accumulation { keys, inputs, results, generics, description } =
+            Accumulation::new(&aggregation.keys, calls, input.is_updating());
+        let holds_values = calls.iter().any(|(_, call)| call.grows(input.is_updating()));
+        let holds = match (calls.is_empty(), holds_values) {
+            (true, _) => "every distinct row",
+            (_, true) => "every group, with its values",
+            _ => "every group",
+        };
+        let retention = self.retention(input, *state_ttl, *span, holds);
+        let (name, component, updates) = if self.settings.is_batch() {
+            let operator = RustType::named("operator::BatchAggregate", generics);
+            ("BatchAggregate", Component::new(operator, [Setup::Boolean(is_global)]), None)
+        } else {
+            let generics = generics.into_iter().chain([retention.rust_type]);
+            let component = Component::new(
+                RustType::named("operator::GroupAggregate", generics),
+                [self.place("the aggregate", *span), retention.setup],
+            );
+            let own = |cause| Some(Updates { span: *span, cause });
+            let updates = match retention.growth {
+                _ if !calls.is_empty() => own("each new row updates its group's result"),
+                Growth::Expires(_) => own("with a time to live, a repeated row renews its result"),
+                _ => input.updates.clone(),
+            };
+            ("GroupAggregate", component, updates)
+        };
+        // The one group of a global aggregate is written by every row, and so outlives any time to live.
+        let growth = match (is_global, holds_values) {
+            (true, true) if !input.is_bounded && !self.settings.is_batch() => {
+                Growth::Unbounded { span: *span, holds: "the values of all rows" }
+            }
+            (true, false) if matches!(retention.growth, Growth::Unbounded { .. }) => {
+                Growth::Bounded
+            }
+            _ => retention.growth,
+        };
         let stage = Stage {
             name: "aggregate",
-            component: Component::new(
-                RustType::named(
-                    "operator::GroupAggregate",
-                    generics.into_iter().chain([retention.rust_type]),
-                ),
-                [self.place("the aggregate", *span), retention.setup],
-            ),
-            description: format!("GroupAggregate({description})"),
+            component,
+            description: format!("{name}({description})"),
             output: Tree::Tuple(vec![keys.clone(), results]),
             traits: Traits {
-                updates: Some(updates),
+                updates,
                 keys: vec![ids(&aggregation.keys)],
-                is_bounded: is_global || stream.traits.is_bounded,
+                is_bounded: is_global || input.is_bounded,
                 ..Traits::default()
             },
-            growth: retention.growth,
+            growth,
         };
-        Ok(self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs]), stage))
+        self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs]), stage)
     }
 }

@@ -109,6 +109,8 @@ impl Lowering<'_> {
             }
             Node::Join(join) => self.join(join, &plan.columns)?,
             Node::Aggregate(aggregation) => self.aggregate(aggregation)?,
+            Node::Expand(expansion) => self.expand(expansion)?,
+            Node::SetOperation(operation) => self.set_operation(operation)?,
             Node::Union { inputs, span } => self.union(inputs, &plan.columns, *span)?,
         })
     }

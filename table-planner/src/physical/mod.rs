@@ -1,7 +1,9 @@
 //! The physical plan: which of the runtime's types run a job, and how they are wired.
 
+mod accumulation;
 mod aggregate;
 mod calc;
+mod expand;
 mod explain;
 mod join;
 mod key;
@@ -9,6 +11,7 @@ mod layout;
 mod lower;
 mod result;
 mod retention;
+mod set_operation;
 mod source;
 mod stream;
 mod traits;

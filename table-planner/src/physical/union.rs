@@ -55,13 +55,19 @@ impl Lowering<'_> {
             growth: Growth::Bounded,
         };
         let inputs = arms.into_iter().enumerate().map(|(index, (stream, own))| {
-            let read = |(own, shared): (&Column, &Column)| {
-                Expr::new(ExprKind::Column(own.id.clone()), shared.data_type.clone())
-            };
-            (stream, Tree::row(own.iter().zip(columns).map(read)), Side::Numbered(index))
+            (stream, shared_row(own, columns), Side::Numbered(index))
         });
         Ok(self.gather(inputs.collect(), stage))
     }
+}
+
+/// An input's columns, read in the types that it shares with the other inputs.
+pub(super) fn shared_row(own: &[Column], shared: &[Column]) -> Tree<Expr> {
+    Tree::row(
+        own.iter().zip(shared).map(|(own, shared)| {
+            Expr::new(ExprKind::Column(own.id.clone()), shared.data_type.clone())
+        }),
+    )
 }
 
 /// The union's rows have a window if all its inputs have the same kind, in the same columns.

@@ -2,7 +2,7 @@
 
 use table_core::TypeKind;
 
-use super::aggregate::Accumulation;
+use super::accumulation::Accumulation;
 use super::lower::{Lowering, Stage};
 use super::retention::Growth;
 use super::stream::Stream;

@@ -21,13 +21,17 @@ pub fn apply(plan: &mut Plan, mut needed: ColumnSet) {
         Node::Filter { condition, .. } => needed.extend(condition.columns()),
         Node::Watermark { watermark, .. } => needed.extend(watermark.columns()),
         Node::Key { key, upserts: Some(_), .. } => needed.extend(ids(&*key)),
-        Node::Key { .. } | Node::Number { .. } => {}
+        Node::Key { .. } | Node::Number { .. } | Node::Expand(_) => {}
         Node::Join(join) => needed.extend(join.condition.columns()),
         Node::Window { window, .. } => drop(needed.insert(window.time.id.clone())),
         Node::Aggregate(aggregation) => {
             aggregation.calls.retain(|(column, _)| needed.contains(&column.id));
             needed = ids(aggregation.keys.iter().chain(aggregation.window.iter().map(|w| &w.time)));
             needed.extend(aggregation.calls.iter().flat_map(|(_, call)| call.input.columns()));
+        }
+        Node::SetOperation(operation) => {
+            operation.inputs.iter_mut().for_each(|(input, columns)| apply(input, ids(&*columns)));
+            return;
         }
         Node::Union { inputs, .. } => {
             for (input, columns) in inputs {

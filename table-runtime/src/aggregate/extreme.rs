@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use table_core::{Lend, Value};
 
 use super::{Accumulator, Step};
+use crate::Result;
 use crate::state::Ordered;
 
 /// Which end of the order is wanted.
@@ -36,7 +37,7 @@ impl<E: End, V: Value> Accumulator for Running<E, V> {
     type Out = Option<V>;
 
     #[inline(always)]
-    fn update(&mut self, _: Step, value: V::Ref<'_>) {
+    fn update(&mut self, _: Step, value: V::Ref<'_>) -> Result<()> {
         match &mut self.0 {
             Some(best) => {
                 let held = best.lend();
@@ -46,17 +47,20 @@ impl<E: End, V: Value> Accumulator for Running<E, V> {
             }
             None => self.0 = Some(V::own(value)),
         }
+        Ok(())
     }
 
-    fn merge(&mut self, later: &Self) {
+    fn merge(&mut self, later: &Self) -> Result<()> {
         if let Some(value) = &later.0 {
-            self.update(Step::Add, value.lend());
+            self.update(Step::Add, value.lend())?;
         }
+        Ok(())
     }
 
     #[inline(always)]
-    fn write(&self, result: &mut Option<V>) {
+    fn write(&self, result: &mut Option<V>) -> Result<()> {
         result.assign(self.0.lend());
+        Ok(())
     }
 }
 
@@ -80,16 +84,19 @@ impl<E: End, V: Value> Accumulator for Tallied<E, V> {
     type In = V;
     type Out = Option<V>;
 
-    fn update(&mut self, step: Step, value: V::Ref<'_>) {
+    fn update(&mut self, step: Step, value: V::Ref<'_>) -> Result<()> {
         self.count(Ordered(V::own(value)), step.weight());
+        Ok(())
     }
 
-    fn merge(&mut self, later: &Self) {
+    fn merge(&mut self, later: &Self) -> Result<()> {
         later.0.iter().for_each(|(value, count)| self.count(value.clone(), *count));
+        Ok(())
     }
 
-    fn write(&self, result: &mut Option<V>) {
+    fn write(&self, result: &mut Option<V>) -> Result<()> {
         let best = if E::IS_LEAST { self.0.first_key_value() } else { self.0.last_key_value() };
         result.assign(best.map(|(value, _)| value.0.lend()));
+        Ok(())
     }
 }

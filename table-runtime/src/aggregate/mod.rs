@@ -1,28 +1,41 @@
 //! Aggregate functions, as accumulators. A tuple of them is one too.
 
 mod count;
+mod distinct;
 mod extreme;
+mod list;
+mod percentile;
+mod position;
 mod sum;
+mod variance;
 
-pub use count::Count;
+pub use count::{Count, CountValues};
+pub use distinct::{Distinct, SharedDistinct};
 pub use extreme::{Greatest, Least, Running, Tallied};
+pub use list::{Concatenation, Joined, List};
+pub use percentile::Percentile;
+pub use position::{Arrivals, Outermost};
 pub use sum::{Average, DecimalAverage, Sum};
 use table_core::{ChangeKind, Ref, Value, for_each_tuple};
+pub use variance::SquaredDeviations;
+
+use crate::Result;
 
 /// The state of an aggregate function over one group.
 ///
-/// One that cannot take retractions says so, and the planner gives it none.
+/// One that cannot take retractions says so, and the planner gives it none. Only those that
+/// users write can fail.
 pub trait Accumulator: Default + Clone + Send + 'static {
     type In: Value;
     type Out: Value;
 
-    fn update(&mut self, step: Step, input: Ref<'_, Self::In>);
+    fn update(&mut self, step: Step, input: Ref<'_, Self::In>) -> Result<()>;
 
     /// Adds the rows of `later`, as if they had come after its own.
-    fn merge(&mut self, later: &Self);
+    fn merge(&mut self, later: &Self) -> Result<()>;
 
     /// Overwrites `result`, so that its allocation is reused.
-    fn write(&self, result: &mut Self::Out);
+    fn write(&self, result: &mut Self::Out) -> Result<()>;
 }
 
 /// Whether a row joins or leaves a group.
@@ -59,19 +72,20 @@ impl<A: Accumulator> Accumulator for SkipNulls<A> {
     type Out = A::Out;
 
     #[inline(always)]
-    fn update(&mut self, step: Step, input: Ref<'_, Self::In>) {
+    fn update(&mut self, step: Step, input: Ref<'_, Self::In>) -> Result<()> {
         if let Some(input) = input {
-            self.0.update(step, input);
+            self.0.update(step, input)?;
         }
+        Ok(())
     }
 
-    fn merge(&mut self, later: &Self) {
-        self.0.merge(&later.0);
+    fn merge(&mut self, later: &Self) -> Result<()> {
+        self.0.merge(&later.0)
     }
 
     #[inline(always)]
-    fn write(&self, result: &mut A::Out) {
-        self.0.write(result);
+    fn write(&self, result: &mut A::Out) -> Result<()> {
+        self.0.write(result)
     }
 }
 
@@ -83,17 +97,20 @@ macro_rules! tuple_accumulator {
             type Out = ($($A::Out,)*);
 
             #[inline(always)]
-            fn update(&mut self, step: Step, input: Ref<'_, Self::In>) {
-                $(self.$i.update(step, input.$i);)*
+            fn update(&mut self, step: Step, input: Ref<'_, Self::In>) -> Result<()> {
+                $(self.$i.update(step, input.$i)?;)*
+                Ok(())
             }
 
-            fn merge(&mut self, later: &Self) {
-                $(self.$i.merge(&later.$i);)*
+            fn merge(&mut self, later: &Self) -> Result<()> {
+                $(self.$i.merge(&later.$i)?;)*
+                Ok(())
             }
 
             #[inline(always)]
-            fn write(&self, result: &mut Self::Out) {
-                $(self.$i.write(&mut result.$i);)*
+            fn write(&self, result: &mut Self::Out) -> Result<()> {
+                $(self.$i.write(&mut result.$i)?;)*
+                Ok(())
             }
         }
     };

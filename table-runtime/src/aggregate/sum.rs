@@ -6,6 +6,7 @@ use table_core::decimal::arithmetic;
 use table_core::{Decimal, Value};
 
 use super::{Accumulator, Step};
+use crate::Result;
 
 /// A number that can be summed in its own type.
 pub trait Addend: Copy + for<'a> Value<Ref<'a> = Self> {
@@ -76,22 +77,25 @@ impl<T: Addend> Accumulator for Sum<T> {
     type Out = Option<T>;
 
     #[inline(always)]
-    fn update(&mut self, step: Step, value: T) {
+    fn update(&mut self, step: Step, value: T) -> Result<()> {
         if T::CAN_OVERFLOW && std::mem::take(&mut self.has_overflowed) {
             self.total = T::default();
         }
         self.count_in(step, value);
+        Ok(())
     }
 
-    fn merge(&mut self, later: &Self) {
+    fn merge(&mut self, later: &Self) -> Result<()> {
         self.include(Step::Add, later.total);
         self.count += later.count;
         self.has_overflowed |= later.has_overflowed;
+        Ok(())
     }
 
     #[inline(always)]
-    fn write(&self, result: &mut Option<T>) {
+    fn write(&self, result: &mut Option<T>) -> Result<()> {
         *result = self.total();
+        Ok(())
     }
 }
 
@@ -110,17 +114,19 @@ macro_rules! averages {
             type Out = Option<$output>;
 
             #[inline(always)]
-            fn update(&mut self, step: Step, value: $input) {
+            fn update(&mut self, step: Step, value: $input) -> Result<()> {
                 self.0.count_in(step, value);
+                Ok(())
             }
 
-            fn merge(&mut self, later: &Self) {
-                self.0.merge(&later.0);
+            fn merge(&mut self, later: &Self) -> Result<()> {
+                self.0.merge(&later.0)
             }
 
             #[inline(always)]
-            fn write(&self, result: &mut Self::Out) {
+            fn write(&self, result: &mut Self::Out) -> Result<()> {
                 *result = self.0.total().and_then(|total| $divide(total, self.0.count));
+                Ok(())
             }
         }
     )*};

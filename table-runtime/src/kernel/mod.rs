@@ -3,6 +3,7 @@
 //! A kernel takes borrowed values, and never sees NULL unless it asks to. One that makes text
 //! writes it into a buffer that is reused for every row. None panics.
 
+pub mod aggregation;
 mod cache;
 pub mod calendar;
 pub mod cast;

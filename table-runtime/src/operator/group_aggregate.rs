@@ -36,11 +36,12 @@ impl<K: Value, A: Accumulator, E: Expiry> GroupAggregate<K, A, E> {
 
     /// Leaves the group's first result in `after`.
     #[inline(never)]
-    fn start_group(&mut self, key: K::Ref<'_>, input: Ref<'_, A::In>) {
+    fn start_group(&mut self, key: K::Ref<'_>, input: Ref<'_, A::In>) -> Result<()> {
         let mut accumulator = A::default();
-        accumulator.update(Step::Add, input);
-        accumulator.write(&mut self.after);
+        accumulator.update(Step::Add, input)?;
+        accumulator.write(&mut self.after)?;
         self.groups.insert(key, Group { rows: 1, accumulator });
+        Ok(())
     }
 }
 
@@ -61,17 +62,17 @@ impl<K: Value, A: Accumulator, E: Expiry> Operator for GroupAggregate<K, A, E> {
                 self.unmatched_retractions += 1;
                 return Ok(());
             }
-            self.start_group(key, input);
+            self.start_group(key, input)?;
             return next.row(ChangeKind::Insert, (K::reborrow(key), self.after.lend()));
         };
-        group.accumulator.write(&mut self.before);
+        group.accumulator.write(&mut self.before)?;
         group.rows += step.weight();
         if step == Step::Retract && group.rows == 0 {
             self.groups.remove(key);
             return next.row(ChangeKind::Delete, (K::reborrow(key), self.before.lend()));
         }
-        group.accumulator.update(step, input);
-        group.accumulator.write(&mut self.after);
+        group.accumulator.update(step, input)?;
+        group.accumulator.write(&mut self.after)?;
         if !E::IS_LIMITED && A::Out::same(self.before.lend(), self.after.lend()) {
             return Ok(());
         }

@@ -1,18 +1,24 @@
 //! The operators that hold state. Stateless steps are generated.
 
 mod apply_upserts;
+mod batch_aggregate;
+mod expand;
 mod group_aggregate;
 pub mod join;
 mod not_null;
 mod number_rows;
+mod set_operation;
 mod tumble_aggregate;
 mod union;
 mod watermarks;
 
 pub use apply_upserts::ApplyUpserts;
+pub use batch_aggregate::BatchAggregate;
+pub use expand::Expand;
 pub use group_aggregate::GroupAggregate;
 pub use not_null::DropNulls;
 pub use number_rows::NumberRows;
+pub use set_operation::{BatchSetOperation, SetOperation, SetRule};
 pub use tumble_aggregate::TumbleAggregate;
 pub use union::Union;
 pub use watermarks::Watermarks;

@@ -91,7 +91,7 @@ impl<K: Value, A: Accumulator> TumbleAggregate<K, A> {
             for (key, group) in
                 self.slots[slot].entries().iter().filter(|(_, group)| group.rows > 0)
             {
-                group.accumulator.write(&mut self.result);
+                group.accumulator.write(&mut self.result)?;
                 next.row(ChangeKind::Insert, (key.lend(), self.result.lend(), bounds.into()))?;
             }
             self.windows.pop_first();
@@ -126,8 +126,7 @@ impl<K: Value, A: Accumulator> Operator for TumbleAggregate<K, A> {
         };
         let (group, step) = (self.slots[slot].get_or_default(key), Step::from(kind));
         group.rows += step.weight();
-        group.accumulator.update(step, input);
-        Ok(())
+        group.accumulator.update(step, input)
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! A hash map from rows to state. It has no iterator, so its order cannot reach an output.
+//! A hash map from rows to state. Its order is never shown, and so cannot reach an output.
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -49,6 +49,13 @@ impl<K: Value, V> Keyed<K, V> {
     pub fn retain(&mut self, mut keep: impl FnMut(&mut V) -> bool) {
         self.table.retain(|(_, value)| keep(value));
         self.shrink();
+    }
+
+    /// All entries, in the order of their keys.
+    pub fn sorted(&self) -> Vec<&(K, V)> {
+        let mut entries: Vec<_> = self.table.iter().collect();
+        entries.sort_unstable_by(|left, right| K::order(left.0.lend(), right.0.lend()));
+        entries
     }
 
     /// A table that has lost most of its entries gives their memory back.

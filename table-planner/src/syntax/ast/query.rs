@@ -86,6 +86,8 @@ pub enum SelectItem {
 #[derive(Debug, Clone, PartialEq)]
 pub struct GroupBy {
     pub items: Vec<Grouping>,
+    /// `GROUP BY DISTINCT`: a set of keys that comes up twice counts once.
+    pub is_distinct: bool,
     /// The whole clause, from the word `GROUP`.
     pub span: Span,
 }

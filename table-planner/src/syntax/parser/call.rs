@@ -27,6 +27,9 @@ const TIME_UNITS: &[&str] = &[
     "EPOCH",
 ];
 
+const UNORDERED_HELP: &str =
+    "values are gathered as they arrive; to sort them, write `ARRAY_SORT(ARRAY_AGG(…))`";
+
 impl Parser<'_> {
     pub(super) fn call(&mut self) -> Result<Box<Call>> {
         let mut call = Box::new(Call {
@@ -43,7 +46,10 @@ impl Parser<'_> {
         }
         self.parenthesized(|parser| parser.call_arguments(&mut call))?;
         call.null_treatment = call.null_treatment.or(self.null_treatment());
-        self.refuse_unsupported(&["WITHIN GROUP"])?;
+        if let Some(span) = self.eat_span("WITHIN GROUP") {
+            return Err(Diagnostic::new(span, "no function of Flink's takes `WITHIN GROUP`")
+                .help(UNORDERED_HELP));
+        }
         if self.is_ahead(1, "(") && self.eat("FILTER") {
             call.filter = Some(self.parenthesized(|parser| {
                 parser.expect("WHERE")?;
@@ -90,6 +96,11 @@ impl Parser<'_> {
             ));
         }
         call.null_treatment = self.null_treatment();
+        if name == "ARRAY_AGG" && self.is_at("ORDER BY") {
+            return Err(Diagnostic::unsupported(self.span(), "`ORDER BY` in `ARRAY_AGG`")
+                .note("Flink takes it, and does not sort")
+                .help(UNORDERED_HELP));
+        }
         Ok(())
     }
 

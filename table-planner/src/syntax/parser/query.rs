@@ -149,8 +149,9 @@ impl Parser<'_> {
         select.filter = self.after("WHERE", Self::expr)?;
         if let Some(start) = self.eat_span("GROUP") {
             self.expect("BY")?;
+            let is_distinct = self.eat_any(&["ALL", "DISTINCT"]) == Some("DISTINCT");
             let items = self.list(Self::grouping)?;
-            select.group_by = Some(GroupBy { items, span: self.since(start) });
+            select.group_by = Some(GroupBy { items, is_distinct, span: self.since(start) });
         }
         select.having = self.after("HAVING", Self::expr)?;
         if self.eat("WINDOW") {

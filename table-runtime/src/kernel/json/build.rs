@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use base64::Engine;
-use table_core::{Map, Timestamp, TimestampLtz, Value};
+use table_core::{Lend, Map, Record, Timestamp, TimestampLtz, Value};
 
 use super::document::Json;
 use super::text::write_string;
@@ -104,6 +104,19 @@ pub fn from_map<'a>(
         buffer,
         entries.filter_map(|(name, part)| Some((name.held()?.as_str(), part.as_str()))),
     ))
+}
+
+/// `JSON_OBJECTAGG`, from the names and JSON texts of a group's rows.
+pub fn from_members<'a>(
+    buffer: &'a mut String,
+    members: &[Record<(String, String)>],
+) -> Result<&'a str, Fault> {
+    let mut members: Vec<(&str, &str)> = members.iter().map(|member| member.0.lend()).collect();
+    members.sort_by(|(left, _), (right, _)| name_order(left, right));
+    match members.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        Some(pair) => Err(Fault::of_text(pair[0].0, "is the name of several rows in one group")),
+        None => Ok(object_of(buffer, members.into_iter())),
+    }
 }
 
 /// An array of JSON texts.

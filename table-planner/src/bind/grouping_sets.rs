@@ -1,0 +1,199 @@
+//! `GROUPING SETS`, `ROLLUP` and `CUBE`, and the functions that tell their sets apart.
+//!
+//! Each row is repeated for each set, with NULL for the keys that the set lacks. One aggregate then
+//! groups by all keys and by the set.
+
+use std::collections::BTreeSet;
+
+use table_core::TypeKind;
+
+use super::Binder;
+use super::grouping::Grouping;
+use super::scope::Place;
+use crate::diagnostic::{Diagnostic, Result, Span, all};
+use crate::expr::{Argument, Column, Expr, Kernel, Label};
+use crate::logical::{Expansion, Node, Plan};
+use crate::syntax::ast;
+
+const MAX_SETS: usize = 4096;
+/// Each has a bit of a `BIGINT`.
+const MAX_OPTIONAL_KEYS: usize = 63;
+
+/// The numbers of a set's keys.
+type Set = BTreeSet<usize>;
+
+#[derive(Debug)]
+pub(super) struct GroupingSets {
+    /// For each key, its bit among those that a set lacks. It is 0 if every set has the key.
+    bits: Vec<i64>,
+    /// See [`Expansion`].
+    sets: Vec<[i64; 2]>,
+    columns: [Column; 2],
+    /// The keys that some sets lack.
+    definitions: Vec<(Column, Expr)>,
+}
+
+impl GroupingSets {
+    /// The rows for all sets. The columns that tell them apart join `keys`.
+    pub fn expand(self, input: Plan, keys: &mut Vec<Column>) -> Plan {
+        let has_repeats = self.sets.iter().any(|[_, repeat]| *repeat > 0);
+        keys.extend_from_slice(&self.columns[..1 + usize::from(has_repeats)]);
+        let columns = input.columns.iter().chain(&self.columns).cloned().collect();
+        let expansion = Expansion { input, sets: self.sets, columns: self.columns };
+        Plan::new(Node::Expand(expansion), columns).extend(self.definitions)
+    }
+}
+
+/// `name` is in upper case.
+pub(super) fn is_grouping_function(name: &str) -> bool {
+    matches!(name, "GROUPING" | "GROUPING_ID" | "GROUP_ID")
+}
+
+impl Binder<'_> {
+    pub(super) fn group_by(
+        &mut self,
+        clause: &ast::GroupBy,
+        grouping: &mut Grouping,
+    ) -> Result<()> {
+        let mut sets = vec![Set::new()];
+        for choices in all(clause.items.iter().map(|item| self.sets_of(item, grouping)))? {
+            within_limit(sets.len() * choices.len(), clause.span)?;
+            sets = sets.iter().flat_map(|set| choices.iter().map(move |more| set | more)).collect();
+        }
+        if clause.is_distinct {
+            sets = Vec::from_iter(BTreeSet::from_iter(sets));
+        }
+        if sets.len() == 1 {
+            return Ok(());
+        }
+        if let Some(window) = &grouping.window {
+            return Err(Diagnostic::new(
+                window.span,
+                "this window cannot stand beside grouping sets",
+            )
+            .help("use the table function in `FROM`, and group by `window_start, window_end, …`"));
+        }
+        grouping.sets = Some(self.grouping_sets(&sets, grouping)?);
+        Ok(())
+    }
+
+    fn sets_of(&mut self, item: &ast::Grouping, grouping: &mut Grouping) -> Result<Vec<Set>> {
+        let mut set = |keys: &Vec<ast::Expr>| -> Result<Set> {
+            let numbers = all(keys.iter().map(|key| self.add_key(key, grouping)))?;
+            Ok(numbers.into_iter().flatten().collect())
+        };
+        let mut sets = vec![Set::new()];
+        match item {
+            ast::Grouping::Keys(keys) => sets[0] = set(keys)?,
+            ast::Grouping::Rollup(levels, span) => {
+                within_limit(levels.len() + 1, *span)?;
+                for level in all(levels.iter().map(set))? {
+                    sets.push(&sets[sets.len() - 1] | &level);
+                }
+            }
+            ast::Grouping::Cube(dimensions, span) => {
+                for dimension in all(dimensions.iter().map(set))? {
+                    within_limit(sets.len() * 2, *span)?;
+                    sets = sets.into_iter().flat_map(|set| [&set | &dimension, set]).collect();
+                }
+            }
+            ast::Grouping::Sets(items, span) => {
+                sets.clear();
+                for item in items {
+                    sets.extend(self.sets_of(item, grouping)?);
+                    within_limit(sets.len(), *span)?;
+                }
+            }
+        }
+        Ok(sets)
+    }
+
+    /// Gives each key that some set lacks a new column, which is NULL there.
+    fn grouping_sets(&mut self, sets: &[Set], grouping: &mut Grouping) -> Result<GroupingSets> {
+        let is_optional = |key: &usize| sets.iter().any(|set| !set.contains(key));
+        let optional: Vec<usize> = (0..grouping.keys.len()).filter(is_optional).collect();
+        if optional.len() > MAX_OPTIONAL_KEYS {
+            let message =
+                format!("these sets differ in more keys than the limit of {MAX_OPTIONAL_KEYS}");
+            return Err(Diagnostic::new(grouping.span, message));
+        }
+        let columns = ["absent_keys", "group_id"]
+            .map(|name| self.ids.column(name, TypeKind::BigInt.not_null()));
+        let (mut bits, mut definitions) = (vec![0; grouping.keys.len()], Vec::new());
+        for (shift, &key) in optional.iter().rev().enumerate() {
+            bits[key] = 1 << shift;
+            let column = &mut grouping.keys[key].1;
+            let is_grouped = Kernel::function("aggregation::is_grouped")
+                .labelled(Label::Function("IS_GROUPED".into()))
+                .call([columns[0].expr(), Expr::bigint(bits[key])], TypeKind::Boolean);
+            let null = Expr::null(column.data_type.kind.clone());
+            let value = Expr::case([(is_grouped, column.expr())], null);
+            *column = self.ids.column(&column.id.name, value.data_type.clone());
+            definitions.push((column.clone(), value));
+        }
+        // In this order, the changes are in Flink's.
+        let absent = |set: &Set| {
+            optional.iter().filter(|key| !set.contains(key)).map(|&key| bits[key]).sum()
+        };
+        let mut absent: Vec<i64> = sets.iter().map(absent).collect();
+        absent.sort_unstable();
+        let numbered = absent.chunk_by(i64::eq).flat_map(|equal| equal.iter().zip(0..));
+        let sets = numbered.map(|(absent, repeat)| [*absent, repeat]).collect();
+        Ok(GroupingSets { bits, sets, columns, definitions })
+    }
+
+    pub(super) fn grouping_function(
+        &mut self,
+        name: &str,
+        call: &ast::Call,
+        span: Span,
+    ) -> Result<Expr> {
+        if let Place::Rows(clause) = self.scope().place {
+            let clause = if clause == "another" { "an aggregate function" } else { clause };
+            return Err(Diagnostic::new(span, format!("`{name}` cannot stand in {clause}"))
+                .help("it describes a group, so use it in the select list or in `HAVING`"));
+        }
+        let (counts, wanted) = match name {
+            "GROUP_ID" => (0..=0, "no arguments".to_owned()),
+            _ => (1..=MAX_OPTIONAL_KEYS, format!("1 to {MAX_OPTIONAL_KEYS} keys of `GROUP BY`")),
+        };
+        if !counts.contains(&call.arguments.len()) {
+            return Err(Diagnostic::new(span, format!("`{name}` takes {wanted}")));
+        }
+        let values =
+            self.at(Place::Rows("`GROUPING`"), |binder| binder.operands(&call.arguments))?;
+        let grouping = self.scope().grouping.as_ref().expect("groups are read only after grouping");
+        let keys = all(values.iter().map(|value| {
+            grouping.position(&value.expr).ok_or_else(|| {
+                Diagnostic::new(
+                    value.span,
+                    format!("`{name}` needs a key of `GROUP BY`, and this is none"),
+                )
+            })
+        }))?;
+        let Some(GroupingSets { bits, sets, columns: [absent, repeat], .. }) = &grouping.sets
+        else {
+            return Ok(Expr::bigint(0));
+        };
+        if keys.is_empty() {
+            let has_repeats = sets.iter().any(|[_, repeat]| *repeat > 0);
+            return Ok(if has_repeats { repeat.expr() } else { Expr::bigint(0) });
+        }
+        let bits =
+            Argument::List(keys.into_iter().map(|key| Argument::number(bits[key])).collect());
+        let kernel =
+            Kernel::function("aggregation::grouping").labelled(Label::Function(name.into()));
+        Ok(kernel.call([absent.expr().into(), bits], TypeKind::BigInt))
+    }
+}
+
+fn within_limit(sets: usize, span: Span) -> Result<()> {
+    if sets <= MAX_SETS {
+        return Ok(());
+    }
+    Err(Diagnostic::new(
+        span,
+        format!("this makes more grouping sets than the limit of {MAX_SETS}"),
+    )
+    .help("list those that you need in `GROUPING SETS (…)`"))
+}

@@ -1,0 +1,186 @@
+//! Which of the runtime's accumulators runs a function.
+
+use std::fmt;
+
+use table_core::{DataType, TypeKind};
+
+use crate::expr::{Expr, ExprKind, Label};
+use crate::rust::RustType;
+use crate::types::decimal::Digits;
+use crate::types::parts;
+
+/// One accumulator, with the expression that feeds it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Aggregate {
+    pub(super) function: Function,
+    pub(super) is_distinct: bool,
+    /// A row for which it is NULL is left out, which is also how `FILTER` works.
+    pub input: Expr,
+    /// The type of the accumulator's result.
+    pub output: DataType,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Function {
+    /// Of the rows whose input is true.
+    Count,
+    CountValues,
+    Sum,
+    Average,
+    SquaredDeviations,
+    Percentile,
+    Min,
+    Max,
+    First,
+    Last,
+    List,
+    Concatenation,
+}
+
+impl Function {
+    /// Whether `DISTINCT` can change the result.
+    pub fn sees_repeats(&self) -> bool {
+        !matches!(self, Self::Min | Self::Max)
+    }
+}
+
+impl Aggregate {
+    /// The runtime's accumulator, for an input that takes rows back or one that does not.
+    pub fn accumulator(&self, retracts: bool) -> RustType {
+        let mut accumulator = self.bare_accumulator(retracts);
+        if self.is_distinct {
+            accumulator = RustType::named("aggregate::Distinct", [accumulator, tally(retracts)]);
+        }
+        if self.input.is_nullable() {
+            accumulator = RustType::named("aggregate::SkipNulls", [accumulator]);
+        }
+        accumulator
+    }
+
+    /// One accumulator for calls that [can share a set](Self::can_share_set_with).
+    pub fn shared_accumulator(calls: &[&Self], retracts: bool) -> RustType {
+        let members = RustType::row(calls.iter().map(|call| call.bare_accumulator(retracts)));
+        let count = RustType::Number(calls.len() as u64);
+        RustType::named(
+            "aggregate::SharedDistinct",
+            [calls[0].value_type(), members, tally(retracts), count],
+        )
+    }
+
+    /// A shared value is computed before any filter, so it must not be one that a filter guards.
+    pub fn can_share_set_with(&self, other: &Self) -> bool {
+        let value = self.value_and_filter().0;
+        self.is_distinct
+            && other.is_distinct
+            && value == other.value_and_filter().0
+            && !value.can_fail()
+    }
+
+    pub fn value_and_filter(&self) -> (&Expr, Option<&Expr>) {
+        match &self.input.kind {
+            ExprKind::Case(arms, otherwise) if arms.len() == 1 && otherwise.is_null_literal() => {
+                let (filter, value) = &arms[0];
+                let value = if let ExprKind::Nullable(inner) = &value.kind { inner } else { value };
+                (value, Some(filter))
+            }
+            _ => (&self.input, None),
+        }
+    }
+
+    fn value_type(&self) -> RustType {
+        RustType::Value(self.input.sql_type().clone().not_null())
+    }
+
+    fn bare_accumulator(&self, retracts: bool) -> RustType {
+        let value = self.value_type();
+        let field = |index: usize| RustType::Value(parts(self.input.sql_type())[index].clone());
+        let scale = |kind: &TypeKind| {
+            RustType::Number(Digits::of(kind).map_or(0, |digits| digits.scale.into()))
+        };
+        let either = |retracting, appending| if retracts { retracting } else { appending };
+        let end = RustType::plain(match self.function {
+            Function::Min | Function::First => "aggregate::Least",
+            _ => "aggregate::Greatest",
+        });
+        match self.function {
+            Function::Count => RustType::plain("aggregate::Count"),
+            Function::CountValues => RustType::named("aggregate::CountValues", [value]),
+            Function::Sum => RustType::named("aggregate::Sum", [value]),
+            Function::Average if self.output.kind.is_decimal() => RustType::named(
+                "aggregate::DecimalAverage",
+                [self.input.sql_type(), &self.output.kind].map(scale),
+            ),
+            Function::Average => RustType::named("aggregate::Average", [value]),
+            Function::SquaredDeviations => RustType::plain("aggregate::SquaredDeviations"),
+            Function::Percentile => RustType::named("aggregate::Percentile", [field(1)]),
+            Function::Min | Function::Max => {
+                RustType::named(either("aggregate::Tallied", "aggregate::Running"), [end, value])
+            }
+            Function::First | Function::Last => {
+                RustType::named(either("aggregate::Arrivals", "aggregate::Outermost"), [end, value])
+            }
+            Function::List => RustType::named("aggregate::List", [field(0)]),
+            Function::Concatenation => {
+                RustType::plain(either("aggregate::Joined", "aggregate::Concatenation"))
+            }
+        }
+    }
+
+    /// Whether the state of one group grows with its rows.
+    pub fn grows(&self, retracts: bool) -> bool {
+        use Function::*;
+        self.is_distinct
+            || match self.function {
+                Count | CountValues | Sum | Average | SquaredDeviations => false,
+                Min | Max | First | Last => retracts,
+                Percentile | List | Concatenation => true,
+            }
+    }
+
+    pub fn name(&self) -> &str {
+        match self.function {
+            Function::Count | Function::CountValues => "COUNT",
+            Function::Sum => "SUM",
+            Function::Average => "AVG",
+            Function::SquaredDeviations => "SQUARED_DEVIATIONS",
+            Function::Percentile => "PERCENTILE",
+            Function::Min => "MIN",
+            Function::Max => "MAX",
+            Function::First => "FIRST_VALUE",
+            Function::Last => "LAST_VALUE",
+            Function::List => "ARRAY_AGG",
+            Function::Concatenation => "LISTAGG",
+        }
+    }
+
+    fn write_count(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.input.as_call().map(|call| &call.kernel.label) {
+            Some(Label::Postfix(words)) if words == " IS NOT NULL" => {
+                write!(f, "COUNT({})", self.input.children()[0])
+            }
+            _ if self.input.as_boolean() == Some(true) => f.write_str("COUNT(*)"),
+            _ => write!(f, "COUNT(*) FILTER (WHERE {})", self.input),
+        }
+    }
+}
+
+/// What a set of distinct values holds for each.
+fn tally(retracts: bool) -> RustType {
+    RustType::Value(if retracts { TypeKind::BigInt } else { TypeKind::Boolean }.not_null())
+}
+
+impl fmt::Display for Aggregate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.function == Function::Count {
+            return self.write_count(f);
+        }
+        let (value, filter) = self.value_and_filter();
+        let arguments: Vec<String> = match &value.kind {
+            ExprKind::Record(fields) => fields.iter().map(Expr::to_string).collect(),
+            _ => vec![value.to_string()],
+        };
+        let distinct = if self.is_distinct { "DISTINCT " } else { "" };
+        write!(f, "{}({distinct}{})", self.name(), arguments.join(", "))?;
+        filter.map_or(Ok(()), |filter| write!(f, " FILTER (WHERE {filter})"))
+    }
+}

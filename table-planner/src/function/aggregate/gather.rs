@@ -1,0 +1,120 @@
+//! The aggregates that pick one of their values, or gather them all.
+
+use table_core::TypeKind;
+
+use super::{Builder, Function, record};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expr::{Expr, Kernel, Label};
+use crate::function::json::member_text;
+use crate::function::{Operand, untyped_null};
+
+fn typed(Operand { expr, span }: Operand) -> Result<Expr> {
+    if *expr.sql_type() == TypeKind::Null { Err(untyped_null(span)) } else { Ok(expr) }
+}
+
+pub(super) fn extreme(
+    call: &mut Builder<'_, '_>,
+    arguments: Vec<Operand>,
+    function: Function,
+) -> Result<Expr> {
+    let kind = arguments[0].sql_type();
+    if kind.is_nested() || kind.is_binary() {
+        return Err(call.unsuited("a value that has an order", &arguments[0]));
+    }
+    one(call, arguments, function)
+}
+
+pub(super) fn one(
+    call: &mut Builder<'_, '_>,
+    mut arguments: Vec<Operand>,
+    function: Function,
+) -> Result<Expr> {
+    let input = typed(arguments.remove(0))?;
+    let picked = call.accumulate(function, input.clone(), input.sql_type().clone().nullable());
+    Ok(call.result(picked, &input))
+}
+
+pub(super) fn single(call: &mut Builder<'_, '_>, mut arguments: Vec<Operand>) -> Result<Expr> {
+    let input = typed(arguments.remove(0))?;
+    let rows = call.count(if call.clauses.is_distinct {
+        record(vec![input.clone()])
+    } else {
+        Expr::int(1)
+    });
+    let kind = input.sql_type().clone();
+    let value = call.accumulate(Function::First, input.clone(), kind.clone().nullable());
+    let is_single = Kernel::function("aggregation::has_single_row")
+        .fallible()
+        .labelled(Label::Function("IS_SINGLE".into()))
+        .call_at(call.context.span, [rows], TypeKind::Boolean);
+    Ok(call.result(Expr::case([(is_single, value)], Expr::null(kind)), &input))
+}
+
+pub(super) fn texts(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) -> Result<Expr> {
+    let text = &arguments[0];
+    if !text.sql_type().is_text() {
+        return Err(call.unsuited("a string", text).help("write `CAST(… AS STRING)`"));
+    }
+    let separator = match arguments.get(1) {
+        None => ",",
+        Some(Operand { expr, span }) => expr.as_text().ok_or_else(|| {
+            Diagnostic::new(*span, "the separator of `LISTAGG` must be a string literal")
+        })?,
+    };
+    let input = record(vec![text.expr.clone().nullable(), Expr::text(separator)]);
+    let joined = call.accumulate(Function::Concatenation, input, TypeKind::STRING.nullable());
+    Ok(call.result(joined, &text.expr))
+}
+
+/// The array of the elements, which is NULL if there are none.
+fn list(call: &mut Builder<'_, '_>, element: Expr) -> Expr {
+    let output = TypeKind::Array(element.data_type.clone().into()).nullable();
+    call.accumulate(Function::List, record(vec![element]), output)
+}
+
+pub(super) fn array(call: &mut Builder<'_, '_>, mut arguments: Vec<Operand>) -> Result<Expr> {
+    let element = typed(arguments.remove(0))?;
+    if call.clauses.ignores_nulls {
+        call.filter(element.clone().equals_null(false));
+    }
+    let array = list(call, element.clone());
+    Ok(call.result(array, &element))
+}
+
+/// The JSON text of the last argument, which follows its format. The first says what NULL becomes.
+fn json_text(call: &mut Builder<'_, '_>, arguments: &[Operand]) -> Result<Expr> {
+    let [on_null, .., format, value] = arguments else {
+        unreachable!("the catalog has counted them")
+    };
+    let text = member_text(format, value.clone(), call.context)?;
+    if on_null.expr.as_text() == Some("ABSENT") {
+        // A `JSON(…)` is NULL for blank text too.
+        let tested = if format.expr.as_text() == Some("JSON") { &text } else { &value.expr };
+        call.filter(tested.clone().equals_null(false));
+    }
+    Ok(Expr::coalesce(text, [string("null")]))
+}
+
+fn string(text: &str) -> Expr {
+    Expr::text(text).retyped(TypeKind::STRING)
+}
+
+pub(super) fn json_array(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) -> Result<Expr> {
+    let text = json_text(call, &arguments)?;
+    let kernel =
+        Kernel::function("json::from_array").buffered().labelled(Label::Function(call.name.into()));
+    Ok(Expr::coalesce(kernel.call([list(call, text)], TypeKind::STRING), [string("[]")]))
+}
+
+pub(super) fn json_object(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) -> Result<Expr> {
+    let name = &arguments[1];
+    if !name.sql_type().is_text() {
+        return Err(call.unsuited("a string as its name", name).help("write `CAST(… AS STRING)`"));
+    }
+    let name = name.expr.clone().required("a name in JSON cannot be NULL", name.span);
+    let member = record(vec![name, json_text(call, &arguments)?]);
+    let kernel = Kernel::function("json::from_members").buffered().fallible();
+    let kernel = kernel.labelled(Label::Function(call.name.into()));
+    let object = kernel.call_at(call.context.span, [list(call, member)], TypeKind::STRING);
+    Ok(Expr::coalesce(object, [string("{}")]))
+}

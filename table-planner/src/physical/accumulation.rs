@@ -1,0 +1,78 @@
+//! The accumulators of an aggregating operator, and the rows that go in and out of them.
+
+use table_core::{MAX_TUPLE, TypeKind};
+
+use super::explain::names;
+use super::{Layout, Tree};
+use crate::expr::{Argument, Column, Expr, Kernel};
+use crate::function::aggregate::Aggregate;
+use crate::rust::{RustType, nest};
+
+/// What every aggregating operator takes and gives.
+pub(super) struct Accumulation {
+    pub keys: Layout,
+    pub inputs: Tree<Expr>,
+    pub results: Layout,
+    /// The operator's generic arguments: its key and its accumulators.
+    pub generics: [RustType; 2],
+    pub description: String,
+}
+
+type Call = (Column, Aggregate);
+
+impl Accumulation {
+    pub fn new(keys: &[Column], calls: &[Call], retracts: bool) -> Self {
+        let shown = calls.iter().map(|(column, call)| format!("{} = {call}", column.id.name));
+        let shown: Vec<String> = shown.collect();
+        let separator = if shown.is_empty() { "" } else { "; " };
+        let (mut accumulators, mut inputs, mut results) = (Vec::new(), Vec::new(), Vec::new());
+        for sharers in by_distinct_value(calls) {
+            let (accumulator, input, result) = accumulator(&sharers, retracts);
+            accumulators.push(accumulator);
+            inputs.push(input);
+            results.push(result);
+        }
+        let key_layout = Layout::of(keys);
+        Self {
+            generics: [key_layout.rust_type(), RustType::row(accumulators)],
+            keys: key_layout,
+            inputs: nest(inputs, Tree::Tuple),
+            results: nest(results, Tree::Tuple),
+            description: format!("by [{}]{separator}{}", names(keys), shown.join(", ")),
+        }
+    }
+}
+
+/// Puts together the calls that can share a set of distinct values. Any other stands alone.
+fn by_distinct_value(calls: &[Call]) -> Vec<Vec<&Call>> {
+    let mut groups: Vec<Vec<&Call>> = Vec::new();
+    for call in calls {
+        let fits = |group: &&mut Vec<&Call>| {
+            group.len() < MAX_TUPLE && group[0].1.can_share_set_with(&call.1)
+        };
+        match groups.iter_mut().find(fits) {
+            Some(group) => group.push(call),
+            None => groups.push(vec![call]),
+        }
+    }
+    groups
+}
+
+/// One accumulator for these calls, with its input and its result.
+fn accumulator(calls: &[&Call], retracts: bool) -> (RustType, Tree<Expr>, Layout) {
+    if let [(column, call)] = calls {
+        let (input, result) = (Tree::Leaf(call.input.clone()), Tree::Leaf(column.clone()));
+        return (call.accumulator(retracts), input, result);
+    }
+    let members: Vec<&Aggregate> = calls.iter().map(|(_, call)| call).collect();
+    let filters = members.iter().map(|call| {
+        Argument::Raw(call.value_and_filter().1.cloned().unwrap_or(Expr::boolean(true)))
+    });
+    let passed = Kernel::function("aggregation::bits")
+        .call([Argument::List(filters.collect())], TypeKind::BigInt);
+    (
+        Aggregate::shared_accumulator(&members, retracts),
+        Tree::row([members[0].value_and_filter().0.clone().nullable(), passed]),
+        Layout::row(calls.iter().map(|(column, _)| column.clone())),
+    )
+}

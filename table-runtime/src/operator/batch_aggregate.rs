@@ -1,0 +1,62 @@
+//! `GROUP BY` in batch mode: only final results, once the input has ended.
+
+use table_core::{ChangeKind, Lend, Ref, Value};
+
+use super::Report;
+use crate::aggregate::{Accumulator, Step};
+use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::state::Groups;
+use crate::{Result, Summary};
+
+/// Takes `(key, inputs)` and gives `(key, results)`, in the order in which the groups began.
+pub struct BatchAggregate<K, A> {
+    groups: Groups<K, A>,
+}
+
+impl<K: Value, A: Accumulator> BatchAggregate<K, A> {
+    /// A global aggregate has its one group even if no row comes.
+    pub fn new(is_global: bool) -> Self {
+        let mut groups = Groups::default();
+        if is_global {
+            groups.get_or_default(K::default().lend());
+        }
+        Self { groups }
+    }
+
+    #[inline(never)]
+    fn finish(&mut self, next: &mut impl Receiver<(K, A::Out)>) -> Result<()> {
+        let mut result = A::Out::default();
+        std::mem::take(&mut self.groups).entries().iter().try_for_each(|(key, accumulator)| {
+            accumulator.write(&mut result)?;
+            next.row(ChangeKind::Insert, (key.lend(), result.lend()))
+        })
+    }
+}
+
+impl<K: Value, A: Accumulator> Operator for BatchAggregate<K, A> {
+    type In = (K, A::In);
+    type Out = (K, A::Out);
+
+    #[inline(always)]
+    fn on_row(
+        &mut self,
+        _: ChangeKind,
+        (key, input): Ref<'_, Self::In>,
+        _: &mut impl Receiver<Self::Out>,
+    ) -> Result<()> {
+        self.groups.get_or_default(key).update(Step::Add, input)
+    }
+
+    fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
+        if signal == Signal::Watermark(Watermark::END) {
+            self.finish(next)?;
+        }
+        next.signal(signal)
+    }
+}
+
+impl<K: Value, A: Accumulator> Report for BatchAggregate<K, A> {
+    fn report(&self, summary: &mut Summary) {
+        summary.add_state_entries(self.groups.len());
+    }
+}
