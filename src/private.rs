@@ -26,7 +26,8 @@ pub use table_runtime::plan::{AppendOnly, Bound, HasKey};
 pub use table_runtime::shape::{Always, Generated, OnlyLent};
 pub use table_runtime::source::Scan;
 pub use table_runtime::{
-    BorrowedQuery, Program, Query, Result, Summary, aggregate, edit, operator, state, time,
+    BorrowedQuery, Program, Query, Result, Summary, aggregate, edit, operator, order, over, state,
+    time,
 };
 
 pub use crate::value::*;

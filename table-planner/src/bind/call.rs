@@ -2,6 +2,7 @@
 
 use super::Binder;
 use super::grouping_sets::is_grouping_function;
+use super::over::OVER_NAMES;
 use super::window::group_window_function;
 use crate::diagnostic::{Diagnostic, Result, Span, nearest};
 use crate::expr::Expr;
@@ -12,8 +13,8 @@ use crate::syntax::ast::{self, ExprKind};
 impl Binder<'_> {
     pub(super) fn call(&mut self, call: &ast::Call, span: Span) -> Result<Expr> {
         let name = call.name.name.to_uppercase();
-        if call.over.is_some() {
-            return Err(Diagnostic::unsupported(span, "`OVER`"));
+        if let Some(window) = &call.over {
+            return self.over(call, window, span);
         }
         if let Some(index) = self.user_function(&name) {
             let operands = self.operands(&call.arguments)?;
@@ -23,7 +24,11 @@ impl Binder<'_> {
             return as_scalar(call, self.grouping_function(&name, call, span));
         }
         if is_aggregate(&name) {
-            return self.aggregate(&name, call, span);
+            return self.without_selection(|binder| binder.aggregate(&name, call, span));
+        }
+        if OVER_NAMES.contains(&name.as_str()) {
+            return Err(Diagnostic::new(span, format!("`{name}` needs `OVER`"))
+                .help("say which rows it sees, as in `OVER (PARTITION BY … ORDER BY …)`"));
         }
         if let Some((kind, part)) = group_window_function(&name) {
             return self.group_window_part(kind, part, call, span);
@@ -52,6 +57,7 @@ impl Binder<'_> {
     fn unknown(&self, ast::Ident { name, span }: &ast::Ident) -> Diagnostic {
         let error = Diagnostic::new(*span, format!("unknown function `{name}`"));
         let mut known: Vec<&str> = scalar_names().chain(aggregate_names()).collect();
+        known.extend(OVER_NAMES);
         known.extend(self.bindings.functions.iter().map(|function| function.name.as_str()));
         match nearest(name, known) {
             Some(near) => error.help(format!("did you mean `{near}`?")),

@@ -1,7 +1,7 @@
 //! The items of `FROM`.
 
 use super::window::table_window_function;
-use super::{Binder, Field, Relation};
+use super::{Binder, Field, Level, Relation};
 use crate::catalog::Object;
 use crate::diagnostic::{Diagnostic, Result, counted};
 use crate::syntax::ast::{self, Ident, TableRefKind};
@@ -55,12 +55,14 @@ impl Binder<'_> {
             self.common_tables.iter().rposition(|table| table.name.name == name.name)
         {
             let table = self.common_tables[index].clone();
-            return self.stored_query(&table.query, &table.columns, index);
+            return self.stored_query(&table.query, &table.columns, index, Level::Subquery);
         }
         let common = self.common_tables.iter().map(|table| table.name.name.as_str());
         match self.catalog.find(name, common)?.clone() {
             Object::Table(table) => self.scan(&table.with_hints(hints), name.span),
-            Object::View(view) => self.stored_query(&view.query, &view.columns, 0),
+            Object::View(view) => {
+                self.stored_query(&view.query, &view.columns, 0, Level::Statement)
+            }
             Object::Broken(error) => Err(error),
         }
     }
@@ -72,10 +74,11 @@ impl Binder<'_> {
         query: &ast::Query,
         names: &[Ident],
         visible: usize,
+        level: Level,
     ) -> Result<Relation> {
         let hidden = (self.common_tables.split_off(visible), std::mem::take(&mut self.scopes));
         self.view_depth += 1;
-        let relation = self.query(query);
+        let relation = self.query_at(level, query, None);
         self.view_depth -= 1;
         self.common_tables.extend(hidden.0);
         self.scopes = hidden.1;

@@ -74,7 +74,9 @@ impl<'a> Binder<'a> {
             ast::SelectItem::Expr { expr, .. } => Some(expr),
             ast::SelectItem::Star { .. } => None,
         });
-        let mut exprs = items.chain(&select.having).chain(order_by.iter().map(|key| &key.expr));
+        let windows = select.windows.iter().flat_map(|(_, window)| window.keys());
+        let later = select.having.iter().chain(windows).chain(&select.qualify);
+        let mut exprs = items.chain(later).chain(order_by.iter().map(|key| &key.expr));
         let implied = exprs
             .find_map(|expr| expr.find(&|part| self.is_aggregate(part)))
             .or(select.having.as_ref());
@@ -202,7 +204,9 @@ impl<'a> Binder<'a> {
             return Err(Diagnostic::new(span, format!("`{name}` runs only in batch mode"))
                 .help("write `COUNT(DISTINCT …)`"));
         }
-        let (arguments, filter) = self.at(Place::Rows("another"), |binder| {
+        // With `OVER`, the rows can be groups.
+        let place = if call.over.is_some() { self.scope().place } else { Place::Rows("another") };
+        let (arguments, filter) = self.at(place, |binder| {
             let filter = call.filter.as_ref().map(|filter| binder.condition(filter, "`FILTER`"));
             both(binder.operands(&call.arguments), filter.transpose())
         })?;

@@ -8,6 +8,8 @@ mod grouping;
 mod grouping_sets;
 mod join;
 mod literal;
+mod order;
+mod over;
 mod query;
 mod scope;
 mod select;
@@ -19,6 +21,7 @@ mod user_function;
 mod window;
 
 pub use edit::Edit;
+pub use order::Level;
 use scope::Scope;
 pub use table::refuse_duplicates;
 

@@ -2,7 +2,7 @@
 
 use table_core::DataType;
 
-use super::{Binder, Field, Relation};
+use super::{Binder, Field, Level, Relation};
 use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
 use crate::expr::Column;
 use crate::function::cast::coerce;
@@ -11,6 +11,7 @@ use crate::logical::{Node, Plan};
 use crate::syntax::ast::{self, QueryBody};
 
 impl Binder<'_> {
+    /// A subquery.
     pub fn query(&mut self, query: &ast::Query) -> Result<Relation> {
         self.query_into(query, None)
     }
@@ -21,9 +22,18 @@ impl Binder<'_> {
         query: &ast::Query,
         wanted: Option<&[DataType]>,
     ) -> Result<Relation> {
+        self.query_at(Level::Subquery, query, wanted)
+    }
+
+    pub fn query_at(
+        &mut self,
+        level: Level,
+        query: &ast::Query,
+        wanted: Option<&[DataType]>,
+    ) -> Result<Relation> {
         let visible = self.common_tables.len();
         let relation =
-            self.common_tables(&query.with).and_then(|()| self.query_body(query, wanted));
+            self.common_tables(&query.with).and_then(|()| self.query_body(level, query, wanted));
         self.common_tables.truncate(visible);
         relation
     }
@@ -32,24 +42,38 @@ impl Binder<'_> {
         for table in tables {
             // It is checked even if nothing uses it, but then reads no table.
             let read = self.tables.len();
-            self.stored_query(&table.query, &table.columns, self.common_tables.len())?;
+            self.stored_query(
+                &table.query,
+                &table.columns,
+                self.common_tables.len(),
+                Level::Subquery,
+            )?;
             self.tables.truncate(read);
             self.common_tables.push(table.clone().into());
         }
         Ok(())
     }
 
-    fn query_body(&mut self, query: &ast::Query, wanted: Option<&[DataType]>) -> Result<Relation> {
-        let first_key = query.order_by.first().map(|key| &key.expr);
-        if let Some(clause) = first_key.or(query.limit.as_ref()).or(query.offset.as_ref()) {
-            return Err(Diagnostic::unsupported(clause.span, "`ORDER BY` or `LIMIT`"));
-        }
-        match &query.body {
+    fn query_body(
+        &mut self,
+        level: Level,
+        query: &ast::Query,
+        wanted: Option<&[DataType]>,
+    ) -> Result<Relation> {
+        let mut ordered = |bind: &dyn Fn(&mut Self) -> Result<Relation>| {
+            bind(self).and_then(|relation| self.order_result(relation, &query.order_by))
+        };
+        let (Relation { plan, fields }, order) = match &query.body {
             QueryBody::Select(select) => self.select(select, &query.order_by, wanted),
-            QueryBody::Values(rows) => self.values(rows, wanted),
-            QueryBody::Set(set) => self.set_operation(set, wanted),
-            QueryBody::Nested(inner) => self.query_into(inner, wanted),
-        }
+            QueryBody::Values(rows) => ordered(&|binder| binder.values(rows, wanted)),
+            QueryBody::Set(set) => ordered(&|binder| binder.set_operation(set, wanted)),
+            QueryBody::Nested(inner) => {
+                let is_bare = query.order_by.is_empty() && query.limit.is_none();
+                let level = if is_bare { level } else { Level::Subquery };
+                ordered(&|binder| binder.query_at(level, inner, wanted))
+            }
+        }?;
+        Ok(Relation { plan: self.sort_and_limit(plan, order, query, level)?, fields })
     }
 
     fn values(&mut self, rows: &[ast::ValuesRow], wanted: Option<&[DataType]>) -> Result<Relation> {

@@ -3,6 +3,7 @@
 use table_core::TypeKind;
 
 use super::grouping::Grouping;
+use super::over::Selection;
 use super::{Binder, Field};
 use crate::diagnostic::{Diagnostic, Result, Span, quoted_list};
 use crate::expr::{Expr, ExprKind};
@@ -15,6 +16,8 @@ pub(super) struct Scope {
     pub fields: Vec<Field>,
     pub place: Place,
     pub grouping: Option<Grouping>,
+    /// Only where `OVER` can stand.
+    pub selection: Option<Selection>,
     /// The names that the select list gives, which only help to explain a mistake.
     pub aliases: Vec<String>,
 }
@@ -40,6 +43,7 @@ impl Binder<'_> {
             fields,
             place: Place::Rows(clause),
             grouping: None,
+            selection: None,
             aliases: Vec::new(),
         });
         let bound = bind(self);
@@ -60,6 +64,11 @@ impl Binder<'_> {
 
     /// `column`, `table.column`, or either with the fields of a `ROW` after it.
     pub(super) fn name(&mut self, parts: &[Ident]) -> Result<Expr> {
+        if let ([name], Some(selection)) = (parts, &self.scope().selection)
+            && let Some(value) = selection.output(name)?
+        {
+            return Ok(value.clone());
+        }
         for scope in self.scopes.iter().rev() {
             if let Some((field, rest)) = scope.resolve(parts)? {
                 let span = parts[0].span.to(parts[parts.len() - rest.len() - 1].span);

@@ -2,27 +2,27 @@
 
 use table_core::{DataType, TypeKind};
 
+use super::order::Sorted;
+use super::over::Selection;
 use super::scope::Place;
 use super::{Binder, Field, Relation};
 use crate::diagnostic::{Diagnostic, Result, Span, all, both};
 use crate::expr::Expr;
 use crate::function::{Operand, cast, untyped_null};
-use crate::logical::Plan;
+use crate::logical::{Plan, SortKey};
 use crate::syntax::ast::{self, ExprKind, Ident, SelectItem};
 
 /// A column of the result, with its name if it has one.
-type Item = (Option<String>, Operand);
+pub(super) type Item = (Option<String>, Operand);
 
 impl Binder<'_> {
+    /// The rows, and the keys that they are still to be sorted by.
     pub(super) fn select(
         &mut self,
         select: &ast::Select,
         order_by: &[ast::SortKey],
         wanted: Option<&[DataType]>,
-    ) -> Result<Relation> {
-        if let Some(qualify) = &select.qualify {
-            return Err(Diagnostic::unsupported(qualify.span, "`QUALIFY`"));
-        }
+    ) -> Result<(Relation, Vec<SortKey>)> {
         let Relation { plan, fields } = match &select.from {
             Some(from) => self.table_ref(from)?,
             None => Relation { plan: Plan::unit(), fields: Vec::new() },
@@ -34,17 +34,22 @@ impl Binder<'_> {
             });
             binder.scope().aliases = aliases.collect();
             let filter = binder.clause(select.filter.as_ref(), "`WHERE`");
-            let (filter, (items, having)) =
+            let (filter, (mut items, having)) =
                 both(filter, binder.after_filter(select, order_by, wanted))?;
+            let (qualify, order) = binder.after_select_list(select, order_by, &mut items)?;
             let mut plan = plan.filter(filter);
             if let Some(grouping) = binder.scope().grouping.take() {
                 plan = grouping.into_plan(plan).filter(having);
             }
-            let relation = binder.project(plan, items);
-            Ok(match select.distinct {
-                Some(span) => relation.distinct(span),
-                None => relation,
-            })
+            let plan = std::mem::take(binder.selection()).into_plan(plan).filter(qualify);
+            let (relation, order) = binder.project(plan, items, order);
+            Ok((
+                match select.distinct {
+                    Some(span) => relation.distinct(span),
+                    None => relation,
+                },
+                order,
+            ))
         })
     }
 
@@ -63,6 +68,7 @@ impl Binder<'_> {
         self.scope().place =
             if grouping.is_some() { Place::Groups } else { Place::Rows("the select list") };
         self.scope().grouping = grouping;
+        self.scope().selection = Some(Selection::new(&select.windows)?);
         let mut position = 0;
         let items = all(select.items.iter().map(|item| {
             let items = match item {
@@ -80,7 +86,9 @@ impl Binder<'_> {
             position += items.len();
             Ok(items)
         }));
-        let (items, having) = both(items, self.clause(select.having.as_ref(), "`HAVING`"))?;
+        let having =
+            self.without_selection(|binder| binder.clause(select.having.as_ref(), "`HAVING`"));
+        let (items, having) = both(items, having)?;
         Ok((items.concat(), having))
     }
 
@@ -142,7 +150,12 @@ impl Binder<'_> {
             .collect())
     }
 
-    fn project(&mut self, plan: Plan, items: Vec<Item>) -> Relation {
+    fn project(
+        &mut self,
+        plan: Plan,
+        items: Vec<Item>,
+        order: Vec<Sorted<'_>>,
+    ) -> (Relation, Vec<SortKey>) {
         let mut definitions = Vec::new();
         let fields =
             items.into_iter().enumerate().map(|(index, (name, Operand { expr, span }))| {
@@ -156,7 +169,8 @@ impl Binder<'_> {
                 }
             });
         let fields = fields.collect();
-        Relation { plan: plan.extend(definitions), fields }
+        let order = self.sort_keys(order, &mut definitions);
+        (Relation { plan: plan.extend(definitions), fields }, order)
     }
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use table_core::{DataType, TypeKind};
 
-use super::{Binder, Field, Relation, refuse_duplicates};
+use super::{Binder, Field, Level, Relation, refuse_duplicates};
 use crate::catalog::{Object, Table};
 use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
 use crate::expr::Expr;
@@ -56,7 +56,7 @@ impl Binder<'_> {
         };
         let wanted: Vec<DataType> =
             positions.iter().map(|&at| stored[at].data_type.clone()).collect();
-        let relation = self.query_into(&insert.query, Some(&wanted))?;
+        let relation = self.query_at(Level::Statement, &insert.query, Some(&wanted))?;
         if relation.fields.len() != positions.len() {
             let given = counted(relation.fields.len(), "column");
             return Err(Diagnostic::new(

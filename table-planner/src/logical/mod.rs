@@ -5,6 +5,8 @@
 
 mod join;
 mod join_condition;
+mod order;
+mod over;
 mod sets;
 mod window;
 
@@ -12,6 +14,8 @@ use std::rc::Rc;
 
 pub use join::{Join, JoinKind};
 pub use join_condition::{JoinCondition, JoinKey, NullMatches};
+pub use order::{Arrival, Sort, SortKey, TopN};
+pub use over::{Edge, Frame, Over, OverCall, Rank};
 pub use sets::{Expansion, SetOperation, SetRule};
 pub use window::{Window, WindowKind};
 
@@ -74,6 +78,9 @@ pub enum Node {
     Aggregate(Aggregation),
     SetOperation(SetOperation),
     Join(Join),
+    Sort(Sort),
+    TopN(TopN),
+    Over(Over),
     /// Each input with its column for each of the union's.
     Union {
         inputs: Vec<(Plan, Vec<Column>)>,
@@ -174,6 +181,9 @@ impl Plan {
             | Node::Filter { input, .. }
             | Node::Watermark { input, .. }
             | Node::Window { input, .. }
+            | Node::Sort(Sort { input, .. })
+            | Node::TopN(TopN { input, .. })
+            | Node::Over(Over { input, .. })
             | Node::Key { input, .. }
             | Node::Number { input, .. }
             | Node::Expand(Expansion { input, .. })

@@ -108,6 +108,9 @@ impl Lowering<'_> {
                 self.key(stream, key, *upserts, &plan.columns)
             }
             Node::Join(join) => self.join(join, &plan.columns)?,
+            Node::Sort(sort) => self.sort(sort, &plan.columns)?,
+            Node::TopN(top) => self.top_n(top, &plan.columns)?,
+            Node::Over(over) => self.over(over, &plan.columns)?,
             Node::Aggregate(aggregation) => self.aggregate(aggregation)?,
             Node::Expand(expansion) => self.expand(expansion)?,
             Node::SetOperation(operation) => self.set_operation(operation)?,

@@ -9,12 +9,16 @@ mod join;
 mod key;
 mod layout;
 mod lower;
+mod over;
 mod result;
 mod retention;
 mod set_operation;
+mod sorted;
 mod source;
 mod stream;
+mod top_n;
 mod traits;
+mod trend;
 mod union;
 mod window;
 

@@ -1,6 +1,6 @@
 //! Removes the columns that nothing reads, down to the scans, so that they are not even decoded.
 
-use crate::expr::ColumnSet;
+use crate::expr::{ColumnSet, Expr};
 use crate::logical::{Node, Plan, ids};
 
 pub fn apply(plan: &mut Plan, mut needed: ColumnSet) {
@@ -24,6 +24,23 @@ pub fn apply(plan: &mut Plan, mut needed: ColumnSet) {
         Node::Key { .. } | Node::Number { .. } | Node::Expand(_) => {}
         Node::Join(join) => needed.extend(join.condition.columns()),
         Node::Window { window, .. } => drop(needed.insert(window.time.id.clone())),
+        Node::Sort(sort) => needed.extend(ids(sort.order.iter().map(|key| &key.column))),
+        Node::TopN(top) => {
+            top.rank.take_if(|rank| !needed.contains(&rank.id));
+            needed.extend(ids(top.order.iter().map(|key| &key.column).chain(&top.partition)));
+            needed.extend([&top.first, &top.last].into_iter().flat_map(Expr::columns));
+        }
+        Node::Over(over) => {
+            over.calls.retain(|(column, _)| needed.contains(&column.id));
+            if over.calls.is_empty() {
+                *plan = over.input.take();
+                return apply(plan, needed);
+            }
+            needed.extend(ids(over.order.iter().map(|key| &key.column).chain(&over.partition)));
+            needed.extend(
+                over.calls.iter().flat_map(|(_, call)| call.exprs()).flat_map(Expr::columns),
+            );
+        }
         Node::Aggregate(aggregation) => {
             aggregation.calls.retain(|(column, _)| needed.contains(&column.id));
             needed = ids(aggregation.keys.iter().chain(aggregation.window.iter().map(|w| &w.time)));

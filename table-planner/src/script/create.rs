@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Script;
+use crate::bind::Level;
 use crate::bind::refuse_duplicates;
 use crate::catalog::{Object, Origin, Table, TableColumn, TableColumnKind, Watermark};
 use crate::diagnostic::{Diagnostic, Result, all};
@@ -13,8 +14,10 @@ impl Script<'_> {
         if !self.catalog.has_room(&view.name, view.temporary, view.if_not_exists)? {
             return Ok(());
         }
-        let checked =
-            self.binder().stored_query(&view.query, &view.columns, 0).and_then(|relation| {
+        let checked = self
+            .binder()
+            .stored_query(&view.query, &view.columns, 0, Level::Statement)
+            .and_then(|relation| {
                 let names: Vec<Ident> = relation
                     .fields
                     .into_iter()
@@ -210,7 +213,7 @@ impl Script<'_> {
             Diagnostic::new(query.span, "a column of this query is declared as computed")
         })?;
         self.job(|binder, _| {
-            let relation = binder.query(query)?;
+            let relation = binder.query_at(Level::Statement, query, None)?;
             Ok(vec![binder.sink_table(relation, &table, &positions, create.name.span)?])
         })?;
         Ok(table)

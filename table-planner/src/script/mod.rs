@@ -5,7 +5,7 @@ mod edit;
 
 pub use edit::Edited;
 
-use crate::bind::{Binder, Edit};
+use crate::bind::{Binder, Edit, Level};
 use crate::bindings::{Bindings, Wanted};
 use crate::catalog::{Catalog, Object, Origin, Table};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
@@ -72,7 +72,7 @@ impl Script<'_> {
     fn statement(&mut self, statement: &ast::Statement) -> Result<()> {
         match &statement.kind {
             StatementKind::Query(query) => self.job(|binder, bindings| {
-                let relation = binder.query(query)?;
+                let relation = binder.query_at(Level::Statement, query, None)?;
                 Ok(vec![match &bindings.wanted {
                     Wanted::Struct(target) => binder.sink_struct(relation, target, query.span)?,
                     _ => relation.into_rust(query.span),

@@ -19,6 +19,7 @@ pub mod null;
 pub mod number;
 pub mod pattern;
 pub mod random;
+pub mod rank;
 pub mod temporal;
 pub mod text;
 pub mod user;

@@ -56,11 +56,37 @@ impl<K: Value, V, E: Expiry> Expiring<K, V, E> {
     /// Gives back the memory of expired entries, now and then. It must be given every signal.
     #[inline(always)]
     pub fn on_signal(&mut self, signal: Signal) {
+        self.on_signal_with(signal, |_, _| {});
+    }
+
+    /// The same, and `thin` may drop the expired parts of each entry that lives on.
+    #[inline(always)]
+    pub fn on_signal_with(&mut self, signal: Signal, mut thin: impl FnMut(&mut V, &E)) {
         if self.expiry.is_time_to_sweep(signal) {
             let before = self.entries.len();
-            self.entries.retain(|(_, stamp)| !self.expiry.has_expired(*stamp));
+            self.entries.retain(|(value, stamp)| {
+                let lives = !self.expiry.has_expired(*stamp);
+                if lives {
+                    thin(value, &self.expiry);
+                }
+                lives
+            });
             self.expired += (before - self.entries.len()) as u64;
         }
+    }
+
+    pub fn expiry(&self) -> &E {
+        &self.expiry
+    }
+
+    /// How many entries have expired.
+    pub fn expired(&self) -> u64 {
+        self.expired
+    }
+
+    /// The sum of a figure of each entry.
+    pub fn total(&self, figure: impl Fn(&V) -> usize) -> usize {
+        self.entries.total(|(value, _)| figure(value))
     }
 
     pub fn report(&self, place: &str, summary: &mut Summary) {

@@ -6,6 +6,7 @@ mod groups;
 mod indexed;
 mod keyed;
 mod ordered;
+mod ranking;
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -16,6 +17,7 @@ pub(crate) use groups::Groups;
 pub(crate) use indexed::Indexed;
 pub(crate) use keyed::Keyed;
 pub(crate) use ordered::Ordered;
+pub(crate) use ranking::Ranking;
 use table_core::Value;
 
 #[inline(always)]

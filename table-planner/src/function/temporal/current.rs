@@ -17,9 +17,7 @@ pub(super) fn entries() -> Vec<Entry> {
     vec![
         now_as("CURRENT_TIMESTAMP", "the instant at which the row is processed", INSTANT)
             .also_named(&["NOW", "CURRENT_ROW_TIMESTAMP"]),
-        Entry::new("PROCTIME()", "the same, as a time attribute", &[], |_| {
-            Ok(read_clock("PROCTIME"))
-        }),
+        Entry::new("PROCTIME()", "the same, as a time attribute", &[], |_| Ok(processing_time())),
         now_as("LOCALTIMESTAMP", "the date and time in the session's zone", TypeKind::Timestamp(3)),
         now_as("CURRENT_DATE", "the date in the session's zone", TypeKind::Date),
         now_as("CURRENT_TIME", "the time of day in the session's zone", TypeKind::Time(0))
@@ -28,6 +26,10 @@ pub(super) fn entries() -> Vec<Entry> {
             extract("EPOCH", call.context.span, now(), Context { zone: "UTC", ..call.context })
         }),
     ]
+}
+
+pub fn processing_time() -> Expr {
+    read_clock("PROCTIME")
 }
 
 fn now() -> Expr {

@@ -249,6 +249,13 @@ pub enum FrameBound {
     UnboundedFollowing,
 }
 
+impl WindowSpec {
+    /// Those of its partition and of its order.
+    pub fn keys(&self) -> impl Iterator<Item = &Expr> {
+        self.partition_by.iter().chain(self.order_by.iter().map(|key| &key.expr))
+    }
+}
+
 impl Expr {
     /// Its operands. A subquery is none of them.
     pub fn children(&self) -> Vec<&Expr> {
@@ -285,9 +292,7 @@ impl Expr {
                 case.operand.iter().chain(arms).chain(&case.otherwise).collect()
             }
             ExprKind::Call(call) => {
-                let window = call.over.iter().flat_map(|spec| {
-                    spec.partition_by.iter().chain(spec.order_by.iter().map(|key| &key.expr))
-                });
+                let window = call.over.iter().flat_map(WindowSpec::keys);
                 call.arguments.iter().chain(&call.filter).chain(window).collect()
             }
         }

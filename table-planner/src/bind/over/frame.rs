@@ -1,0 +1,156 @@
+//! `ROWS` and `RANGE`.
+
+use table_core::TypeKind;
+
+use crate::bind::Binder;
+use crate::diagnostic::{Diagnostic, Result, Span, both};
+use crate::expr::{Expr, Kernel, Literal};
+use crate::function::arithmetic::sign;
+use crate::function::cast::cast;
+use crate::function::{Context, Operand};
+use crate::logical::{Edge, Frame, SortKey};
+use crate::syntax::ast::{self, FrameBound, FrameUnit, WindowSpec};
+use crate::types::decimal::Digits;
+
+impl Binder<'_> {
+    /// The frame, and whether it always holds the row itself.
+    pub(super) fn frame(&mut self, spec: &WindowSpec, order: &[SortKey]) -> Result<(Frame, bool)> {
+        let Some(ast::Frame { unit, start, end, span }) = &spec.frame else {
+            return Ok((Frame::Between(Edge::Unbounded, Edge::Peers), true));
+        };
+        if *start == FrameBound::UnboundedFollowing
+            || *end == FrameBound::UnboundedPreceding
+            || side(start) > side(end)
+        {
+            return Err(Diagnostic::new(*span, "this frame starts after its end")
+                .help("name the earlier end first, as in `BETWEEN 2 PRECEDING AND CURRENT ROW`"));
+        }
+        let frame = match unit {
+            FrameUnit::Rows => {
+                let (start, end) = both(self.rows_edge(start), self.rows_edge(end))?;
+                // In Flink, rows that have no order are all in each other's frames.
+                if order.is_empty() {
+                    Frame::Between(Edge::Unbounded, Edge::Unbounded)
+                } else {
+                    Frame::Between(start, end)
+                }
+            }
+            FrameUnit::Range if distance(start).or(distance(end)).is_none() => {
+                let edge = |bound| if side(bound) == 0 { Edge::Peers } else { Edge::Unbounded };
+                Frame::Between(edge(start), edge(end))
+            }
+            FrameUnit::Range => self.distance_frame([start, end], order, *span)?,
+        };
+        Ok((frame, side(start) <= 0 && side(end) >= 0))
+    }
+
+    fn rows_edge(&mut self, bound: &FrameBound) -> Result<Edge> {
+        let Some(written) = distance(bound) else {
+            return Ok(if side(bound) == 0 { Edge::Rows(0) } else { Edge::Unbounded });
+        };
+        let value = self.expr(written)?;
+        match value.as_integer() {
+            Some(rows @ 0..) => Ok(Edge::Rows(rows * side(bound))),
+            None if value.is_constant() && value.sql_type().is_integer() => {
+                Err(Diagnostic::unsupported(written.span, "a number of rows that is no literal"))
+            }
+            _ => Err(Diagnostic::new(written.span, "`ROWS` needs an integer literal from 0 up")
+                .help("for a distance in time or in value, write `RANGE`")),
+        }
+    }
+
+    fn distance_frame(
+        &mut self,
+        bounds: [&FrameBound; 2],
+        order: &[SortKey],
+        span: Span,
+    ) -> Result<Frame> {
+        let [key] = order else {
+            return Err(Diagnostic::new(
+                span,
+                "a `RANGE` with a distance needs exactly one sort key",
+            )
+            .help("to count rows, write `ROWS`"));
+        };
+        let context = self.context(span);
+        let [start, end] = bounds.map(|bound| {
+            distance(bound)
+                .map(|written| self.distance(written, &key.column.data_type.kind))
+                .transpose()
+        });
+        let distances = <[_; 2]>::from(both(start, end)?);
+        let position = as_number(key.column.expr(), context)?;
+        let kind = measure(distances.iter().flatten().chain([&position]).map(Expr::sql_type));
+        let end = |bound: &FrameBound, distance: &Option<Expr>| {
+            if distance.is_none() && side(bound) != 0 {
+                return Ok(Expr::null(kind.clone()));
+            }
+            let expr = cast(distance.clone().unwrap_or(Expr::int(0)), &kind, context)?;
+            let lowers = side(bound) != 0 && (side(bound) < 0) != key.descends();
+            sign(lowers, Operand { expr, span }).map(Expr::nullable)
+        };
+        Ok(Frame::Distance {
+            start: end(bounds[0], &distances[0])?,
+            end: end(bounds[1], &distances[1])?,
+            key: cast(position, &kind, context)?.nullable(),
+        })
+    }
+
+    /// A distance between two values of the type `key`, in the unit of [`as_number`].
+    fn distance(&mut self, written: &ast::Expr, key: &TypeKind) -> Result<Expr> {
+        let value = self.expr(written)?;
+        let (distance, wanted) = match value.as_literal() {
+            Some(&Literal::Millis(millis @ 0..)) if key.is_temporal() => {
+                (Some(Expr::bigint(millis)), "")
+            }
+            _ if key.is_temporal() => {
+                (None, "an interval of days or less, such as `INTERVAL '7' DAY`")
+            }
+            _ if !key.is_numeric() => (None, "a sort key that is a number or a time"),
+            Some(Literal::Integer(0..) | Literal::Decimal(0..) | Literal::Float(0.0..)) => {
+                (Some(value), "")
+            }
+            _ => (None, "a literal number from 0 up"),
+        };
+        distance.ok_or_else(|| {
+            Diagnostic::new(written.span, format!("a distance in `RANGE` needs {wanted}"))
+                .note(format!("the rows are ordered by {key}"))
+        })
+    }
+}
+
+/// -1 before the row, 0 at it, and 1 after it.
+fn side(bound: &FrameBound) -> i64 {
+    match bound {
+        FrameBound::UnboundedPreceding | FrameBound::Preceding(_) => -1,
+        FrameBound::CurrentRow => 0,
+        FrameBound::Following(_) | FrameBound::UnboundedFollowing => 1,
+    }
+}
+
+fn distance(bound: &FrameBound) -> Option<&ast::Expr> {
+    match bound {
+        FrameBound::Preceding(distance) | FrameBound::Following(distance) => Some(distance),
+        _ => None,
+    }
+}
+
+/// A time becomes its milliseconds.
+fn as_number(key: Expr, context: Context<'_>) -> Result<Expr> {
+    let point = match key.sql_type() {
+        TypeKind::Date | TypeKind::Time(_) => cast(key, &TypeKind::Timestamp(3), context)?,
+        kind if kind.is_timestamp() => key,
+        _ => return Ok(key),
+    };
+    Ok(Kernel::method("epoch_millis").call([point], TypeKind::BigInt))
+}
+
+/// The widest type that all these numbers can be measured in.
+fn measure<'a>(kinds: impl Iterator<Item = &'a TypeKind> + Clone) -> TypeKind {
+    let scales: Option<Vec<u8>> = kinds.clone().map(|kind| Some(Digits::of(kind)?.scale)).collect();
+    match scales.and_then(|scales| scales.into_iter().max()) {
+        _ if kinds.into_iter().all(TypeKind::is_integer) => TypeKind::BigInt,
+        Some(scale) => TypeKind::Decimal { precision: TypeKind::MAX_PRECISION, scale },
+        None => TypeKind::Double,
+    }
+}

@@ -1,0 +1,169 @@
+//! The functions that can stand before `OVER`.
+
+use table_core::{DataType, TypeKind};
+
+use super::Window;
+use crate::bind::Binder;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expr::{Expr, Kernel, Label};
+use crate::function::aggregate::{aggregate_names, is_aggregate};
+use crate::function::cast::cast;
+use crate::function::{Operand, is_unsupported, unify};
+use crate::logical::{OverCall, Rank};
+use crate::syntax::ast::{self, NullTreatment, WindowSpec};
+
+/// Those that can stand nowhere else.
+pub const OVER_NAMES: &[&str] =
+    &["CUME_DIST", "DENSE_RANK", "LAG", "LEAD", "NTILE", "PERCENT_RANK", "RANK", "ROW_NUMBER"];
+
+impl Binder<'_> {
+    pub(super) fn over_function(
+        &mut self,
+        call: &ast::Call,
+        spec: &WindowSpec,
+        window: &Window,
+    ) -> Result<Expr> {
+        let name = call.name.name.to_uppercase();
+        if let Some(filter) = &call.filter {
+            return Err(Diagnostic::new(filter.span, "a function with `OVER` takes no `FILTER`")
+                .help("make the other rows NULL, as in `SUM(CASE WHEN … THEN x END)`"));
+        }
+        if let Some(span) = call.distinct {
+            return Err(if self.settings.is_batch() || OVER_NAMES.contains(&name.as_str()) {
+                Diagnostic::new(span, "this function with `OVER` takes no `DISTINCT`")
+                    .help("aggregate with `GROUP BY` in a subquery, and join with that")
+            } else {
+                Diagnostic::unsupported(span, "`DISTINCT` with `OVER`")
+            });
+        }
+        if !OVER_NAMES.contains(&name.as_str()) {
+            return self.over_aggregate(&name, call, spec, window);
+        }
+        match call.null_treatment {
+            Some(_) if name != "LAG" && name != "LEAD" => {
+                let message = format!("`{name}` takes neither `IGNORE NULLS` nor `RESPECT NULLS`");
+                return Err(Diagnostic::new(window.span, message));
+            }
+            Some(NullTreatment::Ignore) => {
+                return Err(Diagnostic::unsupported(window.span, "`IGNORE NULLS`"));
+            }
+            _ => {}
+        }
+        if let Some(frame) = &spec.frame {
+            return Err(Diagnostic::new(frame.span, format!("`{name}` takes no frame"))
+                .help("leave out `ROWS` or `RANGE`: it sees the whole partition"));
+        }
+        let (function, result) = match Rank::ALL.into_iter().find(|rank| rank.name() == name) {
+            Some(rank) => rank_call(rank, call, spec, window)?,
+            None if name == "NTILE" => {
+                let [tiles] = &call.arguments[..] else {
+                    return Err(Diagnostic::new(window.span, "`NTILE` takes one argument"));
+                };
+                (OverCall::Ntile(self.count(tiles, "`NTILE`", 1)?), TypeKind::BigInt.not_null())
+            }
+            None => self.shifted(&name, call, window)?,
+        };
+        let result = self.ids.column(&name.to_lowercase(), result);
+        Ok(self.add_over_call(window, function, result))
+    }
+
+    fn refuse_nested_overs(&mut self, arguments: &[Operand]) -> Result<()> {
+        arguments.iter().try_for_each(|given| self.refuse_nested_over(&given.expr, given.span))
+    }
+
+    fn shifted(
+        &mut self,
+        name: &str,
+        call: &ast::Call,
+        window: &Window,
+    ) -> Result<(OverCall, DataType)> {
+        let (mut arguments, context) = (self.operands(&call.arguments)?, self.context(window.span));
+        self.refuse_nested_overs(&arguments)?;
+        if !(1..=3).contains(&arguments.len()) {
+            let message = format!("`{name}` takes a value, and may take a distance and a default");
+            return Err(Diagnostic::new(window.span, message));
+        }
+        let distance = match (arguments.len() > 1).then(|| arguments.remove(1)) {
+            None => Expr::bigint(1),
+            Some(Operand { expr, span }) if !expr.sql_type().is_integer() => {
+                let message =
+                    format!("`{name}` needs a number of rows, and this is {}", expr.sql_type());
+                return Err(Diagnostic::new(span, message));
+            }
+            Some(Operand { expr, span }) => match expr.as_integer() {
+                Some(rows) => Expr::bigint(rows),
+                None => cast(expr, &TypeKind::BigInt, context)?.required("this is NULL", span),
+            },
+        };
+        let ahead = match distance.as_integer() {
+            _ if name == "LEAD" => distance,
+            Some(rows) => Expr::bigint(rows.saturating_neg()),
+            None => Kernel::method("saturating_neg")
+                .labelled(Label::Prefix("-"))
+                .call([distance], TypeKind::BigInt),
+        };
+        // The default takes the type of the value, but a string is not cut to its length.
+        if let [value, default] = &mut arguments[..] {
+            let kind = match value.sql_type() {
+                TypeKind::Null => default.sql_type().clone(),
+                kind if kind.is_text() && default.sql_type().is_text() => {
+                    default.sql_type().clone()
+                }
+                kind if kind.is_text() => TypeKind::STRING,
+                kind => kind.clone(),
+            };
+            default.expr = cast(default.expr.clone(), &kind, self.context(default.span))?;
+        }
+        let mut values =
+            unify(arguments, &format!("the value and the default of `{name}`"), context)?;
+        let value = values.remove(0);
+        let default = values.pop().unwrap_or_else(|| Expr::null(value.sql_type().clone()));
+        let nullable = value.is_nullable() || default.is_nullable();
+        let (value, default) = (value.nullable_if(nullable), default.nullable_if(nullable));
+        let result = value.data_type.clone();
+        Ok((OverCall::Shifted { value, ahead, default }, result))
+    }
+
+    fn over_aggregate(
+        &mut self,
+        name: &str,
+        call: &ast::Call,
+        spec: &WindowSpec,
+        window: &Window,
+    ) -> Result<Expr> {
+        if is_unsupported(name) {
+            return Err(Diagnostic::unsupported(call.name.span, format!("the function `{name}`")));
+        }
+        if !is_aggregate(name) {
+            let known = aggregate_names().chain(OVER_NAMES.iter().copied());
+            return Err(Diagnostic::new(call.name.span, format!("`{name}` cannot take `OVER`"))
+                .suggest(name, "functions that can", known));
+        }
+        let (frame, has_rows) = self.frame(spec, &window.order)?;
+        let call = self.aggregate_call(name, call, has_rows, window.span)?;
+        self.refuse_nested_overs(&call.arguments)?;
+        call.plan(&mut |aggregate| {
+            let result = self.ids.column(&name.to_lowercase(), aggregate.output.clone());
+            self.add_over_call(window, OverCall::Aggregate(aggregate, frame.clone()), result)
+        })
+    }
+}
+
+fn rank_call(
+    rank: Rank,
+    call: &ast::Call,
+    spec: &WindowSpec,
+    window: &Window,
+) -> Result<(OverCall, DataType)> {
+    let name = rank.name();
+    if let Some(span) = call.star.or(call.arguments.first().map(|argument| argument.span)) {
+        return Err(Diagnostic::new(span, format!("`{name}` takes no argument"))
+            .help("say what to rank by in `OVER (ORDER BY …)`"));
+    }
+    if spec.order_by.is_empty() || (window.order.is_empty() && !rank.is_fraction()) {
+        return Err(Diagnostic::new(spec.span, format!("`{name}` needs a column to order by"))
+            .help("add `ORDER BY`; for the order of arrival, `ORDER BY PROCTIME()`"));
+    }
+    let kind = if rank.is_fraction() { TypeKind::Double } else { TypeKind::BigInt };
+    Ok((OverCall::Rank(rank), kind.not_null()))
+}

@@ -1,0 +1,173 @@
+//! Top-N, `LIMIT` and deduplication: which operator keeps the ranks, and what its output is like.
+
+use table_core::TypeKind;
+
+use super::lower::{Lowering, Stage};
+use super::retention::Growth;
+use super::sorted::SortedRow;
+use super::stream::Stream;
+use super::traits::{Traits, Updates};
+use super::{Component, Tree};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expr::{Column, ColumnSet};
+use crate::function::temporal::processing_time;
+use crate::logical::{Arrival, TopN, ids};
+use crate::rust::{RustType, Setup};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Strategy {
+    /// Rows are ranked by their arrival and never leave, so it is enough to count them.
+    FirstN,
+    KeepLast,
+    Batch,
+    Stream(Feed),
+}
+
+/// What the input does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Feed {
+    Insertions,
+    Improvements,
+    AnyChanges,
+}
+
+impl Lowering<'_> {
+    pub(super) fn top_n(&mut self, top: &TopN, columns: &[Column]) -> Result<Stream> {
+        let stream = self.lower(&top.input)?;
+        let strategy = self.strategy(top, &stream.traits)?;
+        // A retraction has another processing time than its row had, so that must not be held.
+        let is_clock = |column: &&Column| {
+            stream.traits.is_updating() && stream.traits.processing_times.contains(&column.id)
+        };
+        let (clocks, held): (Vec<&Column>, Vec<_>) =
+            columns.iter().filter(|column| Some(*column) != top.rank.as_ref()).partition(is_clock);
+        let row = SortedRow::new(&top.partition, &top.order, held);
+        // Flink updates the one row of a Top-1 too, unless its input can take that row away.
+        let updates_ranks = top.rank.is_some()
+            || !top.starts_at_top()
+            || (top.is_top_one() && strategy != Strategy::Stream(Feed::AnyChanges));
+
+        let (component, name, growth) =
+            self.top_n_operator(top, strategy, updates_ranks, &row, &stream.traits);
+        let rank = top.rank.clone();
+        let rank = rank.unwrap_or_else(|| self.ids.column("rank", TypeKind::BigInt.not_null()));
+        let stage = Stage {
+            name: "top_n",
+            component,
+            description: format!("{name}({}ranks {} to {})", row.description, top.first, top.last),
+            output: row.output(Tree::Leaf(rank)),
+            traits: traits(top, strategy, updates_ranks, &stream.traits),
+            growth,
+        };
+        let ranks = Tree::row([top.first.clone(), top.last.clone()]);
+        let mut stream = self.then(stream, row.input(ranks), stage);
+        clocks.into_iter().for_each(|clock| stream.define(clock, processing_time()));
+        Ok(stream)
+    }
+
+    fn strategy(&self, top: &TopN, input: &Traits) -> Result<Strategy> {
+        let is_by_arrival = top.order.is_empty() && !input.is_updating();
+        if is_by_arrival && top.arrival == Arrival::Earliest {
+            return Ok(Strategy::FirstN);
+        }
+        if self.settings.is_batch() {
+            return Ok(Strategy::Batch);
+        }
+        if input.windows.iter().any(|window| window.is_bounded_by(&top.partition)) {
+            return Err(Diagnostic::unsupported(top.span, "a Top-N of each window"));
+        }
+        Ok(match &top.order[..] {
+            _ if is_by_arrival => Strategy::KeepLast,
+            _ if input.is_updating() && self.only_improves(top, input) => {
+                Strategy::Stream(Feed::Improvements)
+            }
+            _ if input.is_updating() => Strategy::Stream(Feed::AnyChanges),
+            [time]
+                if top.is_top_one()
+                    && !top.is_limit
+                    && input.event_times.contains(&time.column.id) =>
+            {
+                if !time.descends() {
+                    let what = "deduplication that keeps the first row by event time";
+                    return Err(Diagnostic::unsupported(top.span, what));
+                }
+                Strategy::KeepLast
+            }
+            _ => Strategy::Stream(Feed::Insertions),
+        })
+    }
+
+    /// With its name in `.explain()`.
+    fn top_n_operator(
+        &self,
+        top: &TopN,
+        strategy: Strategy,
+        updates_ranks: bool,
+        row: &SortedRow,
+        input: &Traits,
+    ) -> (Component, &'static str, Growth) {
+        let holds = match strategy {
+            Strategy::FirstN => "a count for every partition",
+            Strategy::Stream(Feed::AnyChanges) => "every row, since any can move up",
+            _ => "the best rows of every partition",
+        };
+        // The count of a plain `LIMIT` must not expire, or more rows would pass.
+        let hinted = (strategy == Strategy::FirstN && top.partition.is_empty()).then_some(0);
+        let mut retention = self.retention(input, hinted, top.span, holds);
+        if top.partition.is_empty() && strategy != Strategy::Stream(Feed::AnyChanges) {
+            retention.growth = Growth::Bounded;
+        }
+        let (mut generics, mut arguments) =
+            (row.generics(), vec![self.place("the ranking", top.span)]);
+        let (path, name) = match strategy {
+            Strategy::Batch => {
+                let rust_type = RustType::named("operator::BatchTopN", generics);
+                let keeps_last = Setup::Boolean(top.arrival == Arrival::Latest);
+                return (Component::new(rust_type, [keeps_last]), "TopN", Growth::Bounded);
+            }
+            Strategy::FirstN => {
+                generics.remove(1);
+                ("operator::FirstN", "FirstN")
+            }
+            Strategy::KeepLast => {
+                arguments.push(Setup::Boolean(!top.order.is_empty()));
+                ("operator::KeepLast", "KeepLast")
+            }
+            Strategy::Stream(feed) => {
+                generics.push(RustType::plain(match feed {
+                    Feed::Insertions => "operator::Insertions",
+                    Feed::Improvements => "operator::Improvements",
+                    Feed::AnyChanges => "operator::AnyChanges",
+                }));
+                arguments.push(Setup::Boolean(updates_ranks));
+                ("operator::TopN", "TopN")
+            }
+        };
+        generics.push(retention.rust_type);
+        arguments.push(retention.setup);
+        (Component::new(RustType::named(path, generics), arguments), name, retention.growth)
+    }
+}
+
+fn traits(top: &TopN, strategy: Strategy, updates_ranks: bool, input: &Traits) -> Traits {
+    let cause = match strategy {
+        Strategy::FirstN | Strategy::Batch => None,
+        Strategy::KeepLast => Some("a later row replaces the one of its partition"),
+        Strategy::Stream(_) => Some("a new row can push another out of its rank"),
+    };
+    let mut keys: Vec<ColumnSet> = Vec::new();
+    if top.only_rank().is_some() || top.rank.is_some() {
+        keys.push(ids(top.partition.iter().chain(&top.rank)));
+    }
+    // After a retraction, each row below is added at its new rank before it leaves its old one.
+    if !(updates_ranks && strategy == Strategy::Stream(Feed::AnyChanges)) {
+        keys.extend(input.keys.iter().cloned());
+    }
+    Traits {
+        updates: input.updates.clone().or(cause.map(|cause| Updates { span: top.span, cause })),
+        keys,
+        is_bounded: input.is_bounded || top.partition.is_empty(),
+        windows: if cause.is_none() { input.windows.clone() } else { Vec::new() },
+        ..input.clone()
+    }
+}

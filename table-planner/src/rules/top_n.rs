@@ -1,0 +1,100 @@
+//! Makes a Top-N of a `ROW_NUMBER()` that a filter gives an upper bound.
+
+use crate::expr::{Column, ColumnSet, Expr, Label};
+use crate::logical::{Arrival, Node, Over, OverCall, Plan, Rank, TopN, ids};
+
+pub fn apply(plan: &mut Plan) {
+    let Node::Filter { input, condition } = &mut *plan.node else { return };
+    let mut conjuncts = condition.clone().into_conjuncts();
+    if limit_ranks(input, &mut conjuncts) {
+        *plan = input.take().filter(Expr::all(conjuncts));
+    }
+}
+
+/// Takes from `conjuncts` the bounds of a rank below `plan`, if they make a Top-N of it.
+fn limit_ranks(plan: &mut Plan, conjuncts: &mut Vec<Expr>) -> bool {
+    let over = match &mut *plan.node {
+        Node::Extend { input, .. } | Node::Filter { input, .. } => {
+            return limit_ranks(input, conjuncts);
+        }
+        Node::Over(over) => over,
+        _ => return false,
+    };
+    let [(column, OverCall::Rank(rank))] = &over.calls[..] else { return false };
+    let (column, visible) = (column.clone(), ids(&over.input.columns));
+    let (mut first, mut last, mut others) = (None, None, Vec::new());
+    for conjunct in conjuncts.iter() {
+        match bounds(conjunct, &column, &visible) {
+            Some((lower, upper)) if lower.is_none() || first.is_none() => {
+                // A second bound at one end stays a filter.
+                if upper.is_some() && last.is_some() {
+                    others.push(conjunct.clone());
+                    continue;
+                }
+                (first, last) = (first.or(lower), last.or(upper));
+            }
+            _ => others.push(conjunct.clone()),
+        }
+    }
+    over.is_rank_bounded |= first.is_some() || last.is_some();
+    let (Rank::RowNumber, Some(last)) = (rank, last) else { return false };
+    let Over { input, partition, order, span, .. } = over;
+    let mut top = TopN {
+        input: input.take(),
+        partition: std::mem::take(partition),
+        order: std::mem::take(order),
+        arrival: Arrival::Earliest,
+        first: first.unwrap_or(Expr::bigint(1)),
+        last,
+        rank: Some(column),
+        is_limit: false,
+        span: *span,
+    };
+    // As in Flink, a rank that cannot differ is no part of the changes.
+    let constant = top.only_rank().and_then(|rank| Some((top.rank.take()?, Expr::bigint(rank))));
+    *plan = Plan::top_n(top).extend(constant.into_iter().collect());
+    *conjuncts = others;
+    true
+}
+
+/// The first and the last rank that a comparison lets through.
+fn bounds(
+    conjunct: &Expr,
+    rank: &Column,
+    visible: &ColumnSet,
+) -> Option<(Option<Expr>, Option<Expr>)> {
+    let call = conjunct.without("null::is_true").as_call()?;
+    let mirrored = [("<=", ">="), ("<", ">"), ("=", "="), (">", "<"), (">=", "<=")];
+    let (op, bound) = mirrored.into_iter().find_map(|(op, mirror)| {
+        let (left, right) = call.operands_of(op)?;
+        let is_rank = |side: &Expr| side.as_column() == Some(&rank.id);
+        (is_rank(left).then_some((op, right))).or(is_rank(right).then_some((mirror, left)))
+    })?;
+    if bound.is_volatile() || !bound.columns().is_subset(visible) {
+        return None;
+    }
+    let shifted = |by, if_null| {
+        let value = match literal(bound) {
+            Some(number) => Expr::bigint(number),
+            None => Expr::coalesce(bound.clone(), [Expr::bigint(if_null)]),
+        };
+        Some(TopN::add(value, Expr::bigint(by)))
+    };
+    // No row passes a comparison with NULL.
+    let (lower, upper) = (|by| shifted(by, i64::MAX), |by| shifted(by, 0));
+    Some(match op {
+        "<=" => (None, upper(0)),
+        "<" => (None, upper(-1)),
+        "=" => (lower(0), upper(0)),
+        ">" => (lower(1), None),
+        _ => (lower(0), None),
+    })
+}
+
+/// The value of an integer literal, which may have been widened.
+fn literal(bound: &Expr) -> Option<i64> {
+    match bound.as_call() {
+        Some(call) if call.kernel.label == Label::Cast => bound.children()[0].as_integer(),
+        _ => bound.as_integer(),
+    }
+}

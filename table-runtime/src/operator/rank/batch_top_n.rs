@@ -1,0 +1,71 @@
+//! Top-N in batch mode: only the best rows are held, and they are emitted when the input ends.
+
+use table_core::{ChangeKind, Lend, Ref, Value};
+
+use super::board::Board;
+use super::{Candidate, Ranked, positions, rank};
+use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::operator::Report;
+use crate::order::Order;
+use crate::state::Groups;
+use crate::{Result, Summary};
+
+pub struct BatchTopN<K, O: Order, R> {
+    boards: Groups<K, Board<O, R, ()>>,
+    /// For deduplication by arrival: each row replaces the one that is held.
+    keeps_last: bool,
+}
+
+impl<K, O: Order, R> BatchTopN<K, O, R> {
+    pub fn new(keeps_last: bool) -> Self {
+        Self { boards: Groups::default(), keeps_last }
+    }
+}
+
+impl<K: Value, O: Order, R: Value> Operator for BatchTopN<K, O, R> {
+    type In = Candidate<K, O::Key, R>;
+    type Out = Ranked<K, O::Key, R>;
+
+    #[inline]
+    fn on_row(
+        &mut self,
+        _: ChangeKind,
+        (key, sort_key, rest, ranks): Ref<'_, Self::In>,
+        _: &mut impl Receiver<Self::Out>,
+    ) -> Result<()> {
+        let board = self.boards.get_or_default(key);
+        if board.entries.len() == 0 {
+            board.shown = positions(ranks);
+        } else if self.keeps_last {
+            board.remove(0, None);
+        }
+        if board.admits(sort_key) {
+            board.insert(sort_key, rest, (), None);
+            board.trim(None);
+        }
+        Ok(())
+    }
+
+    fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
+        if signal == Signal::Watermark(Watermark::END) {
+            let boards = std::mem::take(&mut self.boards);
+            // Flink sorts by the partition too.
+            let mut sorted: Vec<_> = boards.entries().iter().collect();
+            sorted.sort_unstable_by(|left, right| K::order(left.0.lend(), right.0.lend()));
+            for (key, board) in sorted {
+                for (row, at) in board.entries.range(board.shown.clone()).zip(board.shown.clone()) {
+                    let row = (key.lend(), row.sort_key.lend(), row.rest.lend(), rank(at));
+                    next.row(ChangeKind::Insert, row)?;
+                }
+            }
+        }
+        next.signal(signal)
+    }
+}
+
+impl<K: Value, O: Order, R> Report for BatchTopN<K, O, R> {
+    fn report(&self, summary: &mut Summary) {
+        let boards = self.boards.entries().iter();
+        summary.add_state_entries(boards.map(|(_, board)| board.entries.len()).sum());
+    }
+}

@@ -1,0 +1,190 @@
+//! Top-N on a stream: each change to the input changes the result at once.
+
+use std::marker::PhantomData;
+
+use foldhash::fast::RandomState;
+use table_core::{ChangeKind, Lend, Ref, Value};
+
+use super::board::{Board, Entry};
+use super::changes::{Emit, Style};
+use super::{Candidate, Ranked, positions, rank};
+use crate::flow::{Operator, Receiver, Signal};
+use crate::operator::{Place, Report};
+use crate::order::Order;
+use crate::state::{Expiring, Expiry};
+use crate::{LossKind, Result, Summary};
+
+/// What the input of a [`TopN`] does, and so which rows must be held.
+pub trait Feed: Send + 'static {
+    const RETRACTS: bool;
+    /// Whether a row below the result can enter it without changing.
+    const PROMOTES: bool;
+}
+
+/// Rows are only added.
+pub struct Insertions;
+
+/// No row is deleted, and no update moves one down. Each `-U` is directly followed by its `+U`.
+pub struct Improvements;
+
+pub struct AnyChanges;
+
+impl Feed for Insertions {
+    const RETRACTS: bool = false;
+    const PROMOTES: bool = false;
+}
+
+impl Feed for Improvements {
+    const RETRACTS: bool = true;
+    const PROMOTES: bool = false;
+}
+
+impl Feed for AnyChanges {
+    const RETRACTS: bool = true;
+    const PROMOTES: bool = true;
+}
+
+pub struct TopN<K, O: Order, R, F, E: Expiry> {
+    boards: Expiring<K, Board<O, R, E::Stamp>, E>,
+    style: Style,
+    seed: RandomState,
+    /// For [`Improvements`], the position of the row whose `-U` has just come.
+    climber: Option<usize>,
+    unmatched_retractions: u64,
+    expired_rows: u64,
+    place: Place,
+    feed: PhantomData<F>,
+}
+
+impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> TopN<K, O, R, F, E> {
+    /// Without `updates_ranks`, the first rank must be 1, and the ranks in the output mean nothing.
+    pub fn new(place: Place, updates_ranks: bool, expiry: E) -> Self {
+        Self {
+            boards: Expiring::new(expiry),
+            style: if updates_ranks { Style::ByRank } else { Style::ByRow },
+            seed: RandomState::default(),
+            climber: None,
+            unmatched_retractions: 0,
+            expired_rows: 0,
+            place,
+            feed: PhantomData,
+        }
+    }
+
+    #[inline(never)]
+    fn add(
+        &mut self,
+        (key, sort_key, rest, ranks): Ref<'_, Candidate<K, O::Key, R>>,
+        emit: &mut impl Emit<O::Key, R, E::Stamp>,
+    ) -> Result<()> {
+        let (stamp, lookup) = (self.boards.expiry().stamp(), F::RETRACTS.then_some(&self.seed));
+        let (board, climber) = match self.boards.get_mut(key) {
+            Some(board) => (board, self.climber.take()),
+            None => {
+                self.climber = None;
+                (self.boards.insert(key, Board::new(positions(ranks))), None)
+            }
+        };
+        if let Some(from) = climber.filter(|_| F::RETRACTS && !F::PROMOTES) {
+            let stays = (board.entries.get(from))
+                .is_some_and(|held| O::Key::same(held.sort_key.lend(), sort_key));
+            let (old, to) = if stays {
+                (board.replace(from, rest, stamp, &self.seed), from)
+            } else {
+                (board.remove(from, lookup), board.insert(sort_key, rest, stamp, lookup))
+            };
+            return board.climbed(&old, [from, to], self.style, emit);
+        }
+        if !F::PROMOTES && !board.admits(sort_key) {
+            return Ok(());
+        }
+        let position = board.insert(sort_key, rest, stamp, lookup);
+        board.entered(position, self.style, emit)?;
+        if !F::PROMOTES {
+            board.trim(lookup);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn retract(
+        &mut self,
+        (key, sort_key, rest, _): Ref<'_, Candidate<K, O::Key, R>>,
+        emit: &mut impl Emit<O::Key, R, E::Stamp>,
+    ) -> Result<()> {
+        let found = self
+            .boards
+            .get_mut(key)
+            .and_then(|board| Some((board.find(sort_key, rest, &self.seed)?, board)));
+        if !F::PROMOTES {
+            self.climber = found.map(|(position, _)| position);
+            return Ok(());
+        }
+        let Some((position, board)) = found else {
+            self.unmatched_retractions += 1;
+            return Ok(());
+        };
+        let gone = board.remove(position, Some(&self.seed));
+        board.left(&gone, position, self.style, emit)?;
+        if board.entries.len() == 0 {
+            self.boards.remove(key);
+        }
+        Ok(())
+    }
+}
+
+impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> Operator for TopN<K, O, R, F, E> {
+    type In = Candidate<K, O::Key, R>;
+    type Out = Ranked<K, O::Key, R>;
+
+    #[inline]
+    fn on_row(
+        &mut self,
+        kind: ChangeKind,
+        row: Ref<'_, Self::In>,
+        next: &mut impl Receiver<Self::Out>,
+    ) -> Result<()> {
+        let mut emit = |kind, entry: &Entry<O::Key, R, E::Stamp>, position| {
+            send::<K, O::Key, R, E::Stamp>(kind, row.0, entry, position, next)
+        };
+        if F::RETRACTS && kind.is_retraction() {
+            self.retract(row, &mut emit)
+        } else {
+            self.add(row, &mut emit)
+        }
+    }
+
+    /// A partition expires as a whole. In one that lives on, so do the rows below the result.
+    #[inline]
+    fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
+        self.boards.on_signal_with(signal, |board, expiry| {
+            for position in (board.shown.end..board.entries.len()).rev() {
+                if board.entries.get(position).is_some_and(|row| expiry.has_expired(row.stamp)) {
+                    board.remove(position, Some(&self.seed));
+                    self.expired_rows += 1;
+                }
+            }
+        });
+        next.signal(signal)
+    }
+}
+
+/// The one place where the operators after this one are compiled in.
+#[inline(never)]
+fn send<K: Value, S: Value, R: Value, T>(
+    kind: ChangeKind,
+    key: K::Ref<'_>,
+    Entry { sort_key, rest, .. }: &Entry<S, R, T>,
+    position: usize,
+    next: &mut impl Receiver<Ranked<K, S, R>>,
+) -> Result<()> {
+    next.row(kind, (K::reborrow(key), sort_key.lend(), rest.lend(), rank(position)))
+}
+
+impl<K: Value, O: Order, R, F, E: Expiry> Report for TopN<K, O, R, F, E> {
+    fn report(&self, summary: &mut Summary) {
+        summary.add_state_entries(self.boards.total(|board| board.entries.len()));
+        summary.add_loss(LossKind::Expired, self.place, self.boards.expired() + self.expired_rows);
+        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
+    }
+}
