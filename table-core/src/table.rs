@@ -5,14 +5,18 @@ use std::fmt;
 use crate::{BridgeError, Change, ChangeKind, FromSql, Lend, Record, Schema, ToSql, Value};
 
 /// A struct whose values are the rows of a table. Derive it with `#[derive(Table)]`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a table",
-    note = "put `#[derive(Table)]` on `{Self}`, and name it directly rather than through a `type` alias"
-)]
 pub trait Table {
     /// The table's columns, as SQL sees them.
     fn schema() -> Schema;
 }
+
+/// A type with a derive. Unlike [`Table`], it holds even if the derive stopped at a field's type.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a table",
+    label = "its columns are not known",
+    note = "put `#[derive(Table)]` on `{Self}`, and name it directly rather than through a `type` alias"
+)]
+pub trait HasColumns {}
 
 /// A type that tells `#[derive(Table)]` its SQL type, because it has the derive itself.
 #[diagnostic::on_unimplemented(
@@ -155,7 +159,7 @@ pub fn broken<T: Broken>() -> T::Mistake {
 }
 
 // Generated code calls these for their bounds alone.
-pub const fn require_table<T: Table>() {}
+pub const fn require_table<T: HasColumns>() {}
 pub const fn require_signature<T: HasSignature>() {}
 pub const fn require_sql_type<T: HasSqlType>() {}
 pub const fn require_schema<T: HasSchema<HASH>, const HASH: u64>() {}

@@ -33,6 +33,8 @@ pub enum HandOver {
 pub struct Struct {
     pub table: RustTable,
     pub has_lifetime: bool,
+    /// It describes a remote struct that cannot be built from its fields.
+    pub is_only_read: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -53,7 +55,7 @@ pub enum Passing {
 }
 
 wire_structs! {
-    Struct { table, has_lifetime }
+    Struct { table, has_lifetime, is_only_read }
     Function { signature, passing, returns_result }
 }
 

@@ -2,7 +2,7 @@
 
 use quote::ToTokens;
 use syn::{GenericArgument, Path, PathArguments, Type};
-use table_core::{DataType, Field, TypeKind};
+use table_core::{DataType, Field, MAX_TUPLE, TypeKind};
 use table_planner::bindings::RustValue;
 
 use crate::hand_over::HandOver;
@@ -46,6 +46,10 @@ const KNOWN: &[(&[&str], TypeKind)] = &[
     (&["IntervalMonths", "Months"], TypeKind::IntervalMonths),
 ];
 
+/// Types of the standard library that have no SQL type, and that few would name their own after.
+const WITHOUT_SQL_TYPE: &[&str] =
+    &["IpAddr", "Ipv4Addr", "Ipv6Addr", "SocketAddr", "PathBuf", "OsString", "PhantomData"];
+
 impl Shape {
     pub fn of(ty: &Type) -> Self {
         match ty {
@@ -54,7 +58,7 @@ impl Shape {
             Type::Reference(inner) => Self::of(&inner.elem),
             Type::Slice(slice) => Self::list(&slice.elem),
             Type::Array(array) => Self::list(&array.elem),
-            Type::Tuple(tuple) if !tuple.elems.is_empty() => {
+            Type::Tuple(tuple) if (1..=MAX_TUPLE).contains(&tuple.elems.len()) => {
                 Self::Tuple(tuple.elems.iter().map(Self::of).collect())
             }
             Type::Path(path) if path.qself.is_none() => Self::of_path(&path.path),
@@ -109,6 +113,10 @@ impl Shape {
             ("Decimal", ..) => Self::Decimal,
             _ => match KNOWN.iter().find(|(names, _)| names.contains(&name.as_str())) {
                 Some((_, kind)) => Self::Known(kind.clone()),
+                // To ask these would only add the compiler's complaint that they have no macro.
+                None if starts_with("std") || WITHOUT_SQL_TYPE.contains(&name.as_str()) => {
+                    Self::Unknown(Box::new(syn::parse_quote!(#path)))
+                }
                 None => Self::Named(path.clone()),
             },
         }
@@ -169,12 +177,7 @@ impl Shape {
                 let field = |(index, data_type)| Field { name: format!("f{index}"), data_type };
                 TypeKind::Row(types.enumerate().map(field).collect())
             }
-            Self::Unknown(ty) => {
-                return Err(syn::Error::new_spanned(
-                    ty,
-                    format!("`{}` has no SQL type", written(ty)),
-                ));
-            }
+            Self::Unknown(ty) => return Err(no_sql_type(ty)),
         };
         Ok(Some(RustValue {
             data_type: kind.not_null(),
@@ -199,6 +202,9 @@ impl Shape {
             (Self::List(shape), TypeKind::Array(element)) => {
                 TypeKind::Array(shape.fit(*element).into()).not_null()
             }
+            (Self::Known(TypeKind::BYTES), TypeKind::Array(byte)) => {
+                TypeKind::Array(byte.kind.not_null().into()).not_null()
+            }
             (Self::Map(key_shape, value_shape), TypeKind::Map(key, value)) => {
                 TypeKind::Map(key_shape.fit(*key).into(), value_shape.fit(*value).into()).not_null()
             }
@@ -212,6 +218,14 @@ impl Shape {
             (_, kind) => kind.not_null(),
         }
     }
+}
+
+fn no_sql_type(ty: &Type) -> syn::Error {
+    let help = match ty {
+        Type::Tuple(_) => format!("a tuple may have 1 to {MAX_TUPLE} values, and a struct any number"),
+        _ => "a field can have a stand-in, such as `#[table(via = AsText)]`, or be left out with `#[table(skip)]`".into(),
+    };
+    syn::Error::new_spanned(ty, format!("`{}` has no SQL type\n\nhelp: {help}", written(ty)))
 }
 
 /// A type as a person would write it.

@@ -96,3 +96,15 @@ fn a_parameter_takes_a_sql_type() {
     );
     assert_eq!(printed(query), ["+I[10.0, 1970-01-02]"]);
 }
+
+#[test]
+fn names_that_differ_only_in_case_are_bound_apart() {
+    let query = sql!(
+        "SELECT f0, :n, :N FROM t UNION ALL SELECT f0, 0, 0 FROM T",
+        t: (i32,) = [(1,)],
+        T: (i32,) = [(2,)],
+        n: i32 = 3,
+        N: i32 = 4,
+    );
+    assert_eq!(printed(query), ["+I[1, 3, 4]", "+I[2, 0, 0]"]);
+}

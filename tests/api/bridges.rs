@@ -177,6 +177,27 @@ fn a_struct_that_borrows_is_read_and_lent() {
 }
 
 #[test]
+fn a_cow_of_any_lifetime_comes_back() {
+    #[derive(Table, Debug, Clone, PartialEq)]
+    struct Label {
+        text: Cow<'static, str>,
+        aliases: Option<Vec<Cow<'static, str>>>,
+        raw: Cow<'static, [u8]>,
+        sizes: Cow<'static, [u32]>,
+        #[table(sql_type = "ARRAY<SMALLINT>")]
+        levels: Vec<u8>,
+    }
+    let given = [Label {
+        text: "a".into(),
+        aliases: Some(vec!["b".into()]),
+        raw: b"c".into(),
+        sizes: vec![u32::MAX].into(),
+        levels: vec![0, 255],
+    }];
+    assert_eq!(rows(sql!("SELECT * FROM t" => Label, t: Label = &given)), given);
+}
+
+#[test]
 fn a_value_that_cannot_cross_names_its_column() {
     #[derive(Table, Debug)]
     struct Counter {

@@ -1,8 +1,22 @@
+use std::path::PathBuf;
+
 use typed_table::prelude::*;
 
 #[derive(Table)]
 struct Visit {
-    from: std::net::IpAddr,
+    from: std::time::Instant,
+    files: Vec<PathBuf>,
+    counts: (i8, i8, i8, i8, i8, i8, i8, i8, i8, i8, i8, i8, i8),
 }
 
-fn main() {}
+#[derive(Table)]
+struct Chain {
+    next: Option<Box<Chain>>,
+}
+
+#[derive(Table)]
+struct Empty {}
+
+fn main() {
+    let _ = sql!("SELECT * FROM t", t: Visit = Vec::<Visit>::new()).print();
+}

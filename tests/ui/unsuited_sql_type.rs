@@ -16,5 +16,5 @@ struct Drawing {
 }
 
 fn main() {
-    let _ = sql!("SELECT * FROM t", t: Drawing = Vec::<Drawing>::new());
+    let _ = sql!("SELECT * FROM t", t: Drawing = Vec::<Drawing>::new()).print().run_blocking();
 }

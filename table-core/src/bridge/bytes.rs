@@ -1,6 +1,5 @@
 //! Slices, arrays and vectors of `u8` as `BYTES`.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -15,7 +14,7 @@ impl ToSql<Vec<u8>> for [u8] {
     }
 }
 
-made_from!(Vec<u8>: Vec<u8>, &'a [u8], Cow<'a, [u8]>, Box<[u8]>, Rc<[u8]>, Arc<[u8]>);
+made_from!(Vec<u8>: Vec<u8>, &'a [u8], Box<[u8]>, Rc<[u8]>, Arc<[u8]>);
 
 #[diagnostic::do_not_recommend]
 impl<const N: usize> FromSql<'_, Vec<u8>> for [u8; N] {

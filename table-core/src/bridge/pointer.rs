@@ -37,3 +37,12 @@ macro_rules! owners {
     )*};
 }
 owners!(Box, Rc, Arc);
+
+/// It comes back owned, as from serde, so that it can have any lifetime.
+#[diagnostic::do_not_recommend]
+impl<'a, S: Value, T: ToOwned<Owned: FromSql<'a, S>> + ?Sized> FromSql<'a, S> for Cow<'_, T> {
+    #[inline]
+    fn from_sql(value: S::Ref<'a>) -> Result<Self, BridgeError> {
+        T::Owned::from_sql(value).map(Cow::Owned)
+    }
+}

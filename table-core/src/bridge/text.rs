@@ -14,4 +14,4 @@ impl ToSql<String> for str {
     }
 }
 
-made_from!(String: &'a str, std::borrow::Cow<'a, str>, Box<str>, std::rc::Rc<str>, std::sync::Arc<str>);
+made_from!(String: &'a str, Box<str>, std::rc::Rc<str>, std::sync::Arc<str>);

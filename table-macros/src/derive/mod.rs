@@ -85,18 +85,35 @@ fn read<D: Derive>(input: &DeriveInput) -> syn::Result<D> {
             "this cannot have type parameters: its SQL types must be known where it is defined";
         return Err(syn::Error::new_spanned(parameter, message));
     }
-    D::read(input, Attributes::read(&input.attrs, D::KEYS)?)
+    let model = D::read(input, Attributes::read(&input.attrs, D::KEYS)?)?;
+    let is_itself = |path: &Path| match path.segments.first() {
+        Some(only) if path.segments.len() == 1 => only.ident == input.ident || only.ident == "Self",
+        _ => false,
+    };
+    match model.named_types().into_iter().find(is_itself) {
+        Some(path) => Err(syn::Error::new_spanned(
+            path,
+            "a SQL type cannot hold itself\n\nhelp: leave the field out with `#[table(skip)]`",
+        )),
+        None => Ok(model),
+    }
 }
 
 pub fn begin<D: Derive>(tokens: TokenStream) -> syn::Result<TokenStream> {
     let input: DeriveInput = syn::parse2(tokens.clone())?;
     let named = read::<D>(&input).map(|model| model.named_types()).unwrap_or_default();
+    let subject = Subject::new::<D>(&input);
+    // These stand beside the chain, so that its breaking does not make the type's users complain.
+    let markers =
+        [quote!(HasColumns), quote!(HasSqlType)].map(|name| subject.implement(name, quote!()));
     if named.is_empty() {
-        return Ok(expand::<D>(&input, &[]));
+        let expanded = expand::<D>(&input, &[]);
+        return Ok(quote!(#expanded #(#markers)*));
     }
-    let (private, finish) = (Subject::new::<D>(&input).private, format_ident!("{}", D::FINISH));
-    let checks = checked(&input.generics, &sql_type_checks(&private, &named));
-    Ok([chain(&named, &quote!(#private::#finish), &tokens), checks].into_iter().collect())
+    let (private, finish) = (&subject.private, format_ident!("{}", D::FINISH));
+    let checks = checked(&input.generics, &sql_type_checks(private, &named));
+    let chain = chain(&named, &quote!(#private::#finish), &tokens);
+    Ok(quote!(#chain #checks #(#markers)*))
 }
 
 pub fn finish<D: Derive>(tokens: TokenStream) -> syn::Result<TokenStream> {
@@ -104,7 +121,7 @@ pub fn finish<D: Derive>(tokens: TokenStream) -> syn::Result<TokenStream> {
     Ok(expand::<D>(&input, &hand_overs))
 }
 
-/// A type with a mistake still gets its macro and its marker traits, so that the mistake gives one
+/// A type with a mistake still gets its macro and its marker trait, so that the mistake gives one
 /// error and not another for each query.
 fn expand<D: Derive>(input: &DeriveInput, hand_overs: &[HandOver]) -> TokenStream {
     let (subject, model) = (Subject::new::<D>(input), read::<D>(input));
@@ -119,16 +136,17 @@ fn expand<D: Derive>(input: &DeriveInput, hand_overs: &[HandOver]) -> TokenStrea
             }
             Err(errors) => {
                 let mut errors = errors.into_iter().map(syn::Error::into_compile_error);
-                let stub = stub(&subject, errors.next().unwrap_or_default());
+                // As a type, a failed macro is `()`. As a length, it leaves the type unknown.
+                let first = errors.next();
+                let stub = stub(&subject, quote!([(); #first]));
                 (HandOver::Broken, quote!(#stub #(#errors)*))
             }
         };
     let (hash, definition) = (hand_over.hash(), hand_over.define(&input.ident, &input.vis));
-    let markers = [quote!(HasSqlType), quote!(HasSchema<#hash>)]
-        .map(|name| subject.implement(name, quote!()));
+    let marker = subject.implement(quote!(HasSchema<#hash>), quote!());
     let proofs =
         (!named.is_empty()).then(|| checked(&input.generics, &proofs(private, &named, hand_overs)));
-    quote!(#implementations #(#markers)* #proofs #definition)
+    quote!(#implementations #marker #proofs #definition)
 }
 
 fn stub(subject: &Subject<'_>, mistake: TokenStream) -> TokenStream {

@@ -81,6 +81,9 @@ impl Derive for Model {
             .iter()
             .zip(fields.members())
             .map(|(field, member)| Field::read(field, member, is_remote)))?;
+        if fields.iter().all(|field| field.attributes.is_skipped) {
+            return Err(syn::Error::new_spanned(&input.ident, "a table needs at least one column"));
+        }
         Ok(Self { attributes, fields })
     }
 
@@ -96,7 +99,8 @@ impl Derive for Model {
         let Some(table) = self.describe(subject.input, hand_overs)? else { return Ok(None) };
         let implementations = super::table::implementations(subject, self, &table);
         let has_lifetime = subject.input.generics.lifetimes().next().is_some();
-        Ok(Some((HandOver::Table(Struct { table, has_lifetime }), implementations)))
+        let described = Struct { table, has_lifetime, is_only_read: self.is_only_read() };
+        Ok(Some((HandOver::Table(described), implementations)))
     }
 }
 
@@ -104,6 +108,11 @@ impl Model {
     /// The fields that are columns.
     pub(super) fn columns(&self) -> impl Iterator<Item = &Field> {
         self.fields.iter().filter(|field| !field.attributes.is_skipped)
+    }
+
+    pub(super) fn is_only_read(&self) -> bool {
+        self.attributes.partial.is_some()
+            || self.fields.iter().any(|field| field.attributes.getter.is_some())
     }
 
     fn describe(

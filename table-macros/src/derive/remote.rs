@@ -6,12 +6,9 @@ use quote::quote;
 use super::Subject;
 use super::model::Model;
 
-/// The way back to the remote struct, and with it the bridge that `via` needs. If the description
-/// lacks a field or has a getter, the user can write them.
+/// The way back to the remote struct, and with it the bridge that `via` needs.
 pub fn conversions(subject: &Subject<'_>, model: &Model) -> TokenStream {
-    let is_complete = model.attributes.partial.is_none()
-        && model.fields.iter().all(|field| field.attributes.getter.is_none());
-    let Some(remote) = model.attributes.remote.as_ref().filter(|_| is_complete) else {
+    let Some(remote) = model.attributes.remote.as_ref().filter(|_| !model.is_only_read()) else {
         return quote!();
     };
     let (private, ty, (generics, _, bounds)) =

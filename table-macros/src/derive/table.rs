@@ -54,7 +54,7 @@ fn reader(subject: &Subject<'_>, index: usize, field: &Field, column: &RustColum
     let sql = Speller::from(private).owned(&column.value.stored_type());
     let cross = |value| field.typed.to_sql(private, &sql, &value).1;
     let value = match &field.attributes.getter {
-        None => cross(quote!(&row.#member)),
+        None => cross(respan(&quote!(&row.#member), field.typed.ty.span())),
         Some(getter) if field.attributes.via.is_some() => {
             cross(quote!(::core::borrow::Borrow::borrow(&#getter(row))))
         }

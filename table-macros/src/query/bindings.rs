@@ -14,7 +14,7 @@ use super::input::{Binding, FunctionBinding, Input};
 use super::row_type::{RowType, TableBinding, changed_type};
 use crate::all;
 use crate::attributes::Attributes;
-use crate::hand_over::{Function, HandOver, function_check, sql_type_checks};
+use crate::hand_over::{Function, HandOver, Struct, function_check, sql_type_checks};
 use crate::shape::{Shape, written};
 use crate::typed::{Typed, values};
 
@@ -104,9 +104,8 @@ impl<'a> Sorted<'a> {
         let functions = all(self.input.functions.iter().zip(answers).map(function))?;
         let target = target.flatten();
         let target_borrows = target.as_ref().is_some_and(|target| target.has_lifetime);
-        if let (true, Some(RowType::Tuple(..))) = (target_borrows, &self.target) {
-            let message = "a tuple as a result owns its values\n\nhelp: to borrow them, use a struct with a lifetime";
-            return Err(syn::Error::new_spanned(&self.input.target, message));
+        if let Some(problem) = target.as_ref().and_then(|target| self.unfit_as_result(target)) {
+            return Err(syn::Error::new_spanned(&self.input.target, problem));
         }
         let wanted = match target {
             Some(target) => Wanted::Struct(target.table),
@@ -127,6 +126,22 @@ impl<'a> Sorted<'a> {
             is_batch: self.input.is_batch,
         };
         Ok(Some(Resolved { bindings, functions, target_borrows }))
+    }
+
+    fn unfit_as_result(&self, target: &Struct) -> Option<String> {
+        if target.has_lifetime && matches!(self.target, Some(RowType::Tuple(..))) {
+            return Some("a tuple as a result owns its values\n\nhelp: to borrow them, use a struct with a lifetime".into());
+        }
+        if target.is_only_read {
+            return Some("a description that is `partial` or has a getter can only be read\n\nhelp: for the result, use a struct of your own".into());
+        }
+        let mut fields = target.table.columns.iter();
+        let field = fields.find(|field| field.value.rust_type.contains("&'static"))?;
+        Some(format!(
+            "a query's values do not live for ever, and the field `{}` is `{}`\n\n\
+             help: give it a type that owns its value, such as `String` or `Cow<'static, str>`",
+            field.name, field.value.rust_type
+        ))
     }
 
     pub fn refuse_unused(&self, jobs: &[Job]) -> syn::Result<()> {
@@ -169,7 +184,7 @@ impl<'a> Sorted<'a> {
 
 /// The variable that holds a binding's value. The user's expressions cannot see it.
 pub fn variable(binding: &Binding) -> Ident {
-    format_ident!("bound_{}", binding.name().to_lowercase(), span = Span::mixed_site())
+    format_ident!("bound_{}", binding.name(), span = Span::mixed_site())
 }
 
 fn function((binding, hand_over): (&FunctionBinding, &HandOver)) -> syn::Result<Function> {
@@ -198,6 +213,11 @@ fn no_table(binding: &Binding, parameters: &[String]) -> syn::Error {
     }
     let help = match nearest(&name, parameters.iter().map(String::as_str)) {
         Some(near) => format!("the SQL has `:{near}`"),
+        None if ty.starts_with(char::is_uppercase) && ty != "String" && !ty.contains('<') => {
+            format!(
+                "write `:{name}` where the value belongs or, if `{ty}` is a table of your own, name it `self::{ty}`"
+            )
+        }
         None => format!("write `:{name}` where the value belongs"),
     };
     syn::Error::new(

@@ -84,7 +84,7 @@ impl RowType {
                     is_positional: true,
                     ..RustTable::default()
                 };
-                Struct { table, has_lifetime: name.contains(['&', '\'']) }
+                Struct { table, has_lifetime: name.contains(['&', '\'']), is_only_read: false }
             })),
         }
     }
