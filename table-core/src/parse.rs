@@ -1,9 +1,6 @@
 //! Text to values, by the rules of Flink's `CAST`.
 
 use std::str::FromStr;
-use std::sync::OnceLock;
-
-use fancy_regex::Regex;
 
 use crate::temporal::{MILLIS_PER_DAY, NANOS_PER_MILLI};
 use crate::{Date, Time, Timestamp};
@@ -12,32 +9,6 @@ use crate::{Date, Time, Timestamp};
 #[inline]
 pub fn trim(text: &str) -> &str {
     text.trim_matches(|c| c <= ' ')
-}
-
-/// Whether it is one or more letters, of any script.
-pub fn is_letters(text: &str) -> bool {
-    static LETTERS: OnceLock<Option<Regex>> = OnceLock::new();
-    is_all(text, u8::is_ascii_alphabetic, &LETTERS, r"\A\p{L}+\z")
-}
-
-/// Whether it is one or more decimal digits, of any script.
-pub fn is_digits(text: &str) -> bool {
-    static DIGITS: OnceLock<Option<Regex>> = OnceLock::new();
-    is_all(text, u8::is_ascii_digit, &DIGITS, r"\A\p{Nd}+\z")
-}
-
-/// The classes of `char` are wider than Java's: `½` is numeric. So Unicode's are asked for.
-fn is_all(
-    text: &str,
-    ascii: fn(&u8) -> bool,
-    compiled: &OnceLock<Option<Regex>>,
-    pattern: &str,
-) -> bool {
-    if text.is_ascii() {
-        return !text.is_empty() && text.as_bytes().iter().all(ascii);
-    }
-    let regex = compiled.get_or_init(|| Regex::new(pattern).ok());
-    regex.as_ref().is_some_and(|regex| regex.is_match(text).unwrap_or(false))
 }
 
 pub fn boolean(text: &str) -> Option<bool> {

@@ -2,7 +2,7 @@
 
 use typed_table::prelude::*;
 
-use crate::support::{Sale, run, sales};
+use crate::support::{Sale, file, run, sales};
 
 #[test]
 fn blackhole_computes_every_column() {
@@ -26,6 +26,19 @@ fn bad_json_names_file_line_column_and_value() {
         outcome.unwrap_err().to_string(),
         "tests/conformance/data/p_dirty.jsonl:2: column `id`: \"two\" is no valid INT"
     );
+}
+
+#[test]
+fn only_a_format_with_a_null_literal_offers_one() {
+    let (_, json) = run(sql!(
+        "CREATE TABLE visits (id INT) WITH (
+           'connector' = 'filesystem', 'path' = 'tests/conformance/data/p_absent.jsonl', 'format' = 'json');
+         SELECT * FROM visits"
+    ));
+    assert!(json.unwrap_err().to_string().ends_with("\"NA\" is no valid INT"));
+    let sales = file("sales.csv", "name,amount\nAnn,NA\n");
+    let (_, csv) = run(sql!("SELECT * FROM sales", sales: Sale = CsvFile::new(&sales.path)));
+    assert!(csv.unwrap_err().to_string().ends_with("make it the null literal"));
 }
 
 #[test]

@@ -9,6 +9,9 @@ use super::scalar::Scalar;
 
 /// A value as its format has it. It knows the SQL type that it is read as.
 pub trait Cell<'a>: Copy {
+    /// Whether the format has an option for the text that stands for NULL.
+    const HAS_NULL_LITERAL: bool = false;
+
     fn kind(self) -> &'a TypeKind;
 
     fn is_null(self) -> bool;

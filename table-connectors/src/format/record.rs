@@ -106,8 +106,13 @@ impl Damage {
             }
             Err(misfit) => {
                 let at = cells.taken - 1;
-                self.skip(misfit_error(misfit, (cells.cell)(at).written(), &columns[at].1))
-                    .map(|()| None)
+                self.skip(misfit_error(
+                    misfit,
+                    (cells.cell)(at).written(),
+                    &columns[at].1,
+                    C::HAS_NULL_LITERAL,
+                ))
+                .map(|()| None)
             }
         }
     }
@@ -136,12 +141,14 @@ impl<'a, C: Cell<'a>, F: Fn(usize) -> C> Cells<'a> for Numbered<F> {
 }
 
 #[cold]
-fn misfit_error(misfit: Misfit, written: &str, column: &Column) -> Error {
+fn misfit_error(misfit: Misfit, written: &str, column: &Column, has_null_literal: bool) -> Error {
     let (value, kind) = (excerpt(written), &column.data_type().kind);
     let cause = match misfit {
         Misfit::Invalid => {
             let hint = match kind {
-                _ if ["NA", "N/A", "NULL", "-"].contains(&&*written.to_uppercase()) => {
+                _ if has_null_literal
+                    && ["NA", "N/A", "NULL", "-"].contains(&&*written.to_uppercase()) =>
+                {
                     "; if it stands for NULL, make it the null literal"
                 }
                 TypeKind::Date => ", such as 2024-02-29",

@@ -94,6 +94,16 @@ pub enum Argument {
 }
 
 impl Argument {
+    /// Something that a kernel keeps from row to row, and that starts as its default.
+    pub fn state(rust_type: RustType) -> Self {
+        Self::State(rust_type, Setup::by_default())
+    }
+
+    /// A value that a kernel fills anew for each row.
+    pub fn buffer(kind: &TypeKind) -> Self {
+        Self::state(RustType::Value(kind.clone().not_null()))
+    }
+
     pub fn zone(name: &str) -> Self {
         Self::State(RustType::plain("Zone"), Setup::zone(name))
     }

@@ -47,8 +47,10 @@ impl Expr {
         Self::literal(Literal::Millis(millis), TypeKind::IntervalMillis)
     }
 
+    /// As in Flink, its length counts UTF-16 units.
     pub fn text(text: &str) -> Self {
-        Self::literal(Literal::Text(text.to_owned()), TypeKind::Char(text.chars().count() as u32))
+        let length = text.encode_utf16().count() as u32;
+        Self::literal(Literal::Text(text.to_owned()), TypeKind::Char(length))
     }
 
     pub fn as_literal(&self) -> Option<&Literal> {

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::signature::{Entry, Invocation};
+use super::invocation::Invocation;
+use super::signature::Entry;
 use super::{collection, conditional, encoding, json, number, pattern, temporal, text};
 use crate::diagnostic::{Diagnostic, Result, Span, counted};
 use crate::expr::Expr;

@@ -3,7 +3,8 @@
 use table_core::{DataType, TypeKind};
 
 use super::comparison::Comparison;
-use super::signature::{ANY, Accepts, BOOLEAN, Entry, Invocation, kept};
+use super::invocation::Invocation;
+use super::signature::{ANY, Accepts, BOOLEAN, Entry, kept};
 use super::{Operand, unify, unify_arguments, untyped_null};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, Kernel};
@@ -68,9 +69,9 @@ pub(super) fn entries() -> Vec<Entry> {
         ),
         Entry::new(
             "IS_DECIMAL(text)",
-            "whether it is a number, or can be read as one",
+            "whether Java can read it as a number, or it is of an integer or float type",
             &[TEXT_OR_NUMBER],
-            |call| Ok(classify(call, "classify::is_number", |_| true)),
+            |call| Ok(classify(call, "classify::is_number", |kind| !kind.is_decimal())),
         ),
         Entry::new(
             "TYPEOF(value[, in_full])",
@@ -79,6 +80,9 @@ pub(super) fn entries() -> Vec<Entry> {
             type_of,
         )
         .optional(1),
+        Entry::new("CURRENT_DATABASE()", "`'default_database'`, the only one", &[], |_| {
+            Ok(Expr::text("default_database").retyped(TypeKind::STRING))
+        }),
     ]
 }
 
@@ -116,7 +120,7 @@ fn extreme(call: Invocation<'_>, path: &'static str, what: &str) -> Result<Expr>
     Ok(kernel.call([first.into(), others], kind))
 }
 
-/// False for NULL. Whether a number passes depends on its type alone.
+/// False for a NULL string. As in Flink, a number passes by its type alone, even if it is NULL.
 fn classify(
     call: Invocation<'_>,
     path: &'static str,
@@ -125,10 +129,8 @@ fn classify(
     let value = call.into_exprs().remove(0);
     if value.sql_type().is_text() {
         Kernel::function(path).call([Argument::Raw(value.nullable())], TypeKind::Boolean)
-    } else if number_passes(value.sql_type()) {
-        value.equals_null(false)
     } else {
-        Expr::boolean(false)
+        Expr::boolean(number_passes(value.sql_type()))
     }
 }
 

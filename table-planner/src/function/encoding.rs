@@ -5,10 +5,11 @@ use table_core::charset::Charset;
 
 use super::Operand;
 use super::cast::cast;
-use super::signature::{ANY, Accepts, Entry, INTEGER, Invocation, TEXT, converted};
-use super::text::{BYTES, buffer_for, calling, declared_nullable, state, writer};
+use super::invocation::{Invocation, calling, declared_nullable};
+use super::signature::{ANY, Accepts, Entry, INTEGER, TEXT, converted};
+use super::text::{BYTES, writer};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Expr, Kernel};
+use crate::expr::{Argument, Expr, Kernel};
 use crate::rust::RustType;
 
 /// A text stands for its bytes in UTF-8.
@@ -23,7 +24,9 @@ pub(super) fn entries() -> Vec<Entry> {
 
 /// Builds an entry whose kernel also needs a buffer of bytes.
 fn with_bytes(kernel: Kernel, result: TypeKind) -> impl Fn(Invocation<'_>) -> Result<Expr> {
-    move |call| Ok(call.call_after([buffer_for(&TypeKind::BYTES)], kernel.clone(), result.clone()))
+    move |call| {
+        Ok(call.call_after([Argument::buffer(&TypeKind::BYTES)], kernel.clone(), result.clone()))
+    }
 }
 
 fn encodings() -> Vec<Entry> {
@@ -139,7 +142,7 @@ fn hashes() -> Vec<Entry> {
             hash_code,
         ),
         Entry::new("UUID()", "a random UUID of version 4", &[], |call| {
-            let uuids = state(RustType::plain("encoding::hash::Uuids"));
+            let uuids = Argument::state(RustType::plain("encoding::hash::Uuids"));
             Ok(call.call_after(
                 [uuids],
                 writer("encoding::hash::uuid").volatile(),

@@ -11,7 +11,7 @@ const INTRODUCTION: &str = "\
 <!-- Made from the planner's catalog by `BLESS=1 cargo test -p typed-table-planner`. -->
 
 Names are not case-sensitive. Unless its entry says otherwise, a function gives NULL if an argument is
-NULL. [SQL](sql.md) has the operators, and [Dates](dates.md) the units and patterns.
+NULL. [SQL](sql.md) has the operators, and [Dates](dates.md) the patterns and zones.
 `#[typed_table::function]` adds a function of your own.
 ";
 
@@ -36,8 +36,8 @@ pub fn manual() -> String {
     for function in aggregate::FUNCTIONS {
         page += &table_row(function.usage, function.summary, function.aliases);
     }
-    let lacking: Vec<String> = UNSUPPORTED.iter().map(|name| format!("- `{name}`\n")).collect();
-    format!("{page}\n## Flink's functions that we lack\n\n{}", lacking.concat())
+    let lacking: Vec<String> = UNSUPPORTED.iter().map(|name| format!("`{name}`")).collect();
+    format!("{page}\n## Flink's functions that we lack\n\n{}.\n", lacking.join(", "))
 }
 
 fn table_row(usage: &str, summary: &str, aliases: &[&str]) -> String {

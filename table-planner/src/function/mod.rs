@@ -8,6 +8,7 @@ pub mod collection;
 pub mod comparison;
 mod conditional;
 mod encoding;
+mod invocation;
 pub mod json;
 mod manual;
 pub mod membership;
@@ -19,9 +20,9 @@ pub mod text;
 mod unsupported;
 
 pub use catalog::{call_scalar, scalar_names};
+pub use invocation::Invocation;
 pub use manual::manual;
 pub use number::pi;
-pub use signature::Invocation;
 use table_core::TypeKind;
 pub use unsupported::is_unsupported;
 

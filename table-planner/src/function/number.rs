@@ -4,7 +4,8 @@ use table_core::TypeKind;
 
 use super::arithmetic::Arithmetic;
 use super::cast::{cast, not_overflowing};
-use super::signature::{Accepts, Entry, Invocation};
+use super::invocation::Invocation;
+use super::signature::{Accepts, Entry};
 use crate::diagnostic::Result;
 use crate::expr::{Argument, Expr, Form, Kernel, Label, Literal};
 use crate::rust::{RustType, Setup};
@@ -241,7 +242,7 @@ fn random(call: Invocation<'_>, draws: &Draws) -> Expr {
     let (path, sequence) = match call.arguments.first().filter(|_| has_seed) {
         None => (draws.unseeded, None),
         Some(seed) if seed.expr.is_constant() => {
-            let state = Argument::State(RustType::plain("random::Sequence"), Setup::by_default());
+            let state = Argument::state(RustType::plain("random::Sequence"));
             (draws.of_constant_seed, Some(state))
         }
         Some(_) => (draws.of_row_seed, None),

@@ -4,8 +4,9 @@ use table_core::TypeKind;
 use table_core::pattern::{Like, LikeShape, PatternError, Regex, escape_character};
 
 use super::cast::cast;
-use super::signature::{Entry, INTEGER, Invocation, TEXT};
-use super::text::{buffer_for, state, text_array};
+use super::invocation::Invocation;
+use super::signature::{Entry, INTEGER, TEXT};
+use super::text::text_array;
 use super::{Context, Operand};
 use crate::diagnostic::{Diagnostic, Result, all};
 use crate::expr::{Argument, Expr, Kernel, Label};
@@ -52,7 +53,7 @@ pub(super) fn entries() -> Vec<Entry> {
             &[TEXT, TEXT, INTEGER],
             move |call| {
                 check_regex(&call.arguments[1])?;
-                let leading = [buffer_for(&text_array()), regexes()];
+                let leading = [Argument::buffer(&text_array()), regexes()];
                 let kernel = optional("pattern::extract_all").fallible();
                 Ok(call.or_default(2, Expr::bigint(1)).call_after(leading, kernel, text_array()))
             },
@@ -82,7 +83,7 @@ pub(super) fn entries() -> Vec<Entry> {
 }
 
 fn regexes() -> Argument {
-    state(RustType::plain("pattern::Regexes"))
+    Argument::state(RustType::plain("pattern::Regexes"))
 }
 
 /// The second argument is the regular expression.
@@ -149,7 +150,7 @@ pub fn matches(
                 true => Kernel::function("pattern::like_escaped").fallible(),
                 false => Kernel::function("pattern::like"),
             };
-            (state(RustType::plain("pattern::LastLike")), kernel)
+            (Argument::state(RustType::plain("pattern::LastLike")), kernel)
         }
         PatternLanguage::Similar => {
             if let Some((pattern, escape)) = literal {

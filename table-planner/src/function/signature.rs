@@ -3,9 +3,10 @@
 use table_core::TypeKind;
 
 use super::cast::cast;
+use super::invocation::Invocation;
 use super::{Context, Operand};
 use crate::diagnostic::{Result, Span};
-use crate::expr::{Argument, Expr, ExprKind, Kernel, Label};
+use crate::expr::{Expr, ExprKind, Label};
 
 /// One signature of a function. A name may have several, of which the first that fits is taken.
 pub(super) struct Entry {
@@ -62,24 +63,6 @@ pub(super) const INTEGER: Accepts = Accepts {
     description: "an integer",
     passed_as: |given| converted(given, TypeKind::is_integer, TypeKind::BigInt),
 };
-
-/// A call whose arguments suit its entry.
-pub struct Invocation<'a> {
-    pub arguments: Vec<Operand>,
-    pub context: Context<'a>,
-}
-
-impl Invocation<'_> {
-    pub(super) fn into_exprs(self) -> Vec<Expr> {
-        self.arguments.into_iter().map(|operand| operand.expr).collect()
-    }
-
-    /// Calls a kernel with the arguments as they are.
-    pub(super) fn call(self, kernel: Kernel, result: TypeKind) -> Expr {
-        let arguments = self.arguments.into_iter().map(|operand| Argument::Strict(operand.expr));
-        kernel.call_at(self.context.span, arguments, result)
-    }
-}
 
 impl Entry {
     pub fn new(

@@ -1,17 +1,17 @@
 //! What a call has compiled from the texts that it met, such as patterns or names of zones.
 
 /// When it is full it starts anew, so that texts from the data cannot make it grow for ever.
-pub struct Cache<T>(hashbrown::HashMap<String, T, foldhash::fast::RandomState>);
+pub struct Cache<T, const CAPACITY: usize = 128>(
+    hashbrown::HashMap<String, T, foldhash::fast::RandomState>,
+);
 
-const CAPACITY: usize = 1024;
-
-impl<T> Default for Cache<T> {
+impl<T, const CAPACITY: usize> Default for Cache<T, CAPACITY> {
     fn default() -> Self {
         Self(hashbrown::HashMap::default())
     }
 }
 
-impl<T> Cache<T> {
+impl<T, const CAPACITY: usize> Cache<T, CAPACITY> {
     #[inline]
     pub(super) fn get(&mut self, text: &str, compile: impl FnOnce(&str) -> T) -> &T {
         if self.0.len() >= CAPACITY && !self.0.contains_key(text) {

@@ -81,3 +81,19 @@ fn fill(buffer: &mut String, write: impl FnOnce(&mut String) -> fmt::Result) -> 
     let _ = write(buffer);
     buffer
 }
+
+/// Copies `elements` to the start of `buffer`. What lies beyond them is kept for a longer array.
+fn refill<'a, 'e, V: Value>(
+    buffer: &'a mut Vec<V>,
+    elements: impl IntoIterator<Item = V::Ref<'e>>,
+) -> &'a mut [V] {
+    let mut length = 0;
+    for element in elements {
+        match buffer.get_mut(length) {
+            Some(slot) => slot.assign(element),
+            None => buffer.push(V::own(element)),
+        }
+        length += 1;
+    }
+    &mut buffer[..length]
+}

@@ -6,10 +6,9 @@ use table_core::Map;
 use table_core::pattern::{Like, PatternError, Regex, TooMuchBacktracking, escape_character};
 
 use super::Fault;
-use super::text::{refill, replace_ranges, utf16_length};
-
-/// How many regular expressions one call keeps.
-const CACHED: usize = 128;
+use super::cache::Cache;
+use super::refill;
+use super::text::{replace_ranges, utf16_length};
 
 impl From<TooMuchBacktracking> for Fault {
     fn from(_: TooMuchBacktracking) -> Self {
@@ -69,43 +68,22 @@ pub fn like_escaped(
     last.is_match(text, pattern, Some(escape))
 }
 
-/// The patterns that a call has compiled, the last used first.
-#[derive(Debug, Default)]
-pub struct Regexes(Vec<Compiled>);
-
-#[derive(Debug)]
-struct Compiled {
-    pattern: String,
+/// The patterns that a call has compiled.
+#[derive(Default)]
+pub struct Regexes {
+    compiled: Cache<Result<Regex, PatternError>>,
+    /// That of `SIMILAR TO`, with which all of them were compiled.
     escape: Option<char>,
-    outcome: Result<Regex, PatternError>,
 }
 
 impl Regexes {
-    fn lookup(
-        &mut self,
-        pattern: &str,
-        escape: Option<char>,
-        compile: impl FnOnce() -> Result<Regex, PatternError>,
-    ) -> Result<&Regex, &PatternError> {
-        match self.0.iter().position(|known| known.pattern == pattern && known.escape == escape) {
-            Some(0) => {}
-            Some(index) => self.0[..=index].rotate_right(1),
-            None => {
-                self.0.truncate(CACHED - 1);
-                self.0.insert(0, Compiled { pattern: pattern.into(), escape, outcome: compile() });
-            }
-        }
-        self.0[0].outcome.as_ref()
-    }
-
     fn required(&mut self, pattern: &str) -> Result<&Regex, Fault> {
-        self.lookup(pattern, None, || Regex::java(pattern))
-            .map_err(|error| unusable(pattern, error))
+        self.compiled.get(pattern, Regex::java).as_ref().map_err(|error| unusable(pattern, error))
     }
 
     /// `None` for an invalid pattern, for which most of Flink's functions give NULL.
     fn if_valid(&mut self, pattern: &str) -> Result<Option<&Regex>, Fault> {
-        match self.lookup(pattern, None, || Regex::java(pattern)) {
+        match self.compiled.get(pattern, Regex::java) {
             Ok(regex) => Ok(Some(regex)),
             Err(PatternError::Invalid(_)) => Ok(None),
             Err(error) => Err(unusable(pattern, error)),
@@ -125,7 +103,10 @@ impl Regexes {
         escape: Option<&str>,
     ) -> Result<bool, Fault> {
         let escape = escape_of(escape)?;
-        let regex = self.lookup(pattern, escape, || Regex::similar(pattern, escape));
+        if escape != self.escape {
+            *self = Self { escape, ..Self::default() };
+        }
+        let regex = self.compiled.get(pattern, |pattern| Regex::similar(pattern, escape)).as_ref();
         Ok(regex.map_err(|error| unusable(pattern, error))?.is_match(text)?)
     }
 }

@@ -214,3 +214,20 @@ fn a_function_that_fails_does_so_with_an_error() {
     assert!(successes > 1000 && failures.len() > 100, "{successes} and {}", failures.len());
     assert!(failures.iter().all(|error| error.kind() == ErrorKind::Expression));
 }
+
+#[test]
+fn computed_patterns_outnumber_their_cache_and_change_their_escape() {
+    let numbers = (0..600).map(|index| ((index % 300).to_string(),));
+    let query = sql!(
+        "SELECT REGEXP('=7=', '=' || n || '='), JSON_EXISTS('{\"k7\": 1}', '$.k' || n) FROM t" => (Option<bool>, Option<bool>),
+        t(n): (String,) = numbers,
+    );
+    let found =
+        (0..600).map(|index| index % 300 == 7).map(|is_seven| (Some(is_seven), Some(is_seven)));
+    assert_eq!(rows(query), found.collect::<Vec<_>>());
+    let query = sql!(
+        "SELECT '%' SIMILAR TO '!%' ESCAPE f0 FROM t" => (Option<bool>,),
+        t: (&str,) = [("!",), ("#",), ("!",)],
+    );
+    assert_eq!(rows(query), [(Some(true),), (Some(false),), (Some(true),)]);
+}

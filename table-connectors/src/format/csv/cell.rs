@@ -22,6 +22,8 @@ pub struct CsvCell<'a> {
 }
 
 impl<'a> Cell<'a> for CsvCell<'a> {
+    const HAS_NULL_LITERAL: bool = true;
+
     fn kind(self) -> &'a TypeKind {
         &self.data_type.kind
     }

@@ -2,11 +2,12 @@
 
 use table_core::{DataType, TypeKind};
 
-use super::{ARRAY, buffer, element_type, of_elements};
+use super::{ARRAY, element_type, of_elements};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, Kernel};
 use crate::function::cast::cast;
-use crate::function::signature::{ANY, Accepts, BOOLEAN, Entry, Invocation, TEXT, converted};
+use crate::function::invocation::Invocation;
+use crate::function::signature::{ANY, Accepts, BOOLEAN, Entry, TEXT, converted};
 use crate::function::{Context, Operand, unify_arguments};
 use crate::rust::RustType;
 use crate::types::{common_kind, is_assignable, is_widening};
@@ -127,7 +128,7 @@ fn edits() -> Vec<Entry> {
                 let kernel = of_elements("collection::remove", value.sql_type())
                     .generic(RustType::Value(element_type(&result)));
                 let value = Argument::Raw(value.nullable());
-                Ok(kernel.call([buffer(&result), array.into(), value], result))
+                Ok(kernel.call([Argument::buffer(&result), array.into(), value], result))
             },
         ),
         Entry::new("ARRAY_REVERSE(array)", "the elements from last to first", &[ARRAY], |call| {
@@ -177,7 +178,8 @@ fn combinations() -> Vec<Entry> {
             let arrays = unified(call)?;
             let result = arrays[0].sql_type().clone();
             let arrays = Argument::List(arrays.into_iter().map(Argument::Strict).collect());
-            Ok(Kernel::function("collection::concat").call([buffer(&result), arrays], result))
+            Ok(Kernel::function("collection::concat")
+                .call([Argument::buffer(&result), arrays], result))
         })
         .variadic(),
         Entry::new(
@@ -208,7 +210,8 @@ fn unified(call: Invocation<'_>) -> Result<Vec<Expr>> {
 /// Calls a kernel whose result has the type of its first argument.
 fn refilled(path: &'static str, arguments: Vec<Expr>) -> Expr {
     let result = arguments[0].sql_type().clone();
-    let arguments = [buffer(&result)].into_iter().chain(arguments.into_iter().map(Into::into));
+    let arguments =
+        [Argument::buffer(&result)].into_iter().chain(arguments.into_iter().map(Into::into));
     Kernel::function(path).call(arguments, result)
 }
 
@@ -219,7 +222,7 @@ fn extended(path: &'static str, call: &Invocation<'_>) -> Result<Expr> {
     let result = TypeKind::Array(element.into());
     let array = cast(array, &result, call.context)?;
     let value = Argument::Raw(value.nullable_if(nullable));
-    Ok(Kernel::function(path).call([buffer(&result), array.into(), value], result))
+    Ok(Kernel::function(path).call([Argument::buffer(&result), array.into(), value], result))
 }
 
 /// The two arguments, with the second as one of the first's elements.

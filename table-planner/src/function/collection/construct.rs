@@ -2,7 +2,6 @@
 
 use table_core::{DataType, Field, TypeKind};
 
-use super::buffer;
 use crate::diagnostic::{Diagnostic, Result, both};
 use crate::expr::{Argument, Expr, ExprKind, Kernel, Label};
 use crate::function::{Context, Operand, unify, untyped_null};
@@ -14,7 +13,7 @@ pub fn array(elements: Vec<Operand>, context: Context<'_>) -> Result<Expr> {
     let result = TypeKind::Array(element.into());
     Ok(Kernel::function("collection::array")
         .labelled(Label::Function("ARRAY".to_owned()))
-        .call([buffer(&result), elements], result))
+        .call([Argument::buffer(&result), elements], result))
 }
 
 /// `MAP[…]`, from keys and values in turn.

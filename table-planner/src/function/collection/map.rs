@@ -2,9 +2,10 @@
 
 use table_core::{DataType, Field, TypeKind};
 
-use super::{ARRAY, MAP, buffer, element_type};
+use super::{ARRAY, MAP, element_type};
 use crate::expr::{Argument, Expr, Kernel};
-use crate::function::signature::{Entry, Invocation};
+use crate::function::invocation::Invocation;
+use crate::function::signature::Entry;
 use crate::function::unify_arguments;
 use crate::types::parts;
 
@@ -59,5 +60,5 @@ fn as_array(
     let map = call.into_exprs().remove(0);
     let parts = parts(map.sql_type());
     let result = TypeKind::Array(element(parts[0].clone(), parts[1].clone()).into());
-    Kernel::function(path).call([buffer(&result), map.into()], result)
+    Kernel::function(path).call([Argument::buffer(&result), map.into()], result)
 }

@@ -10,8 +10,8 @@ pub use index::index;
 use table_core::{DataType, TypeKind};
 
 use super::signature::{Accepts, Entry};
-use crate::expr::{Argument, Kernel};
-use crate::rust::{RustType, Setup};
+use crate::expr::Kernel;
+use crate::rust::RustType;
 use crate::types::parts;
 
 const ARRAY: Accepts = Accepts {
@@ -31,11 +31,6 @@ pub(super) fn entries() -> Vec<Entry> {
 /// The type of an array's elements, or of a map's keys.
 fn element_type(collection: &TypeKind) -> DataType {
     parts(collection)[0].clone()
-}
-
-/// The array that a kernel fills anew for each row.
-fn buffer(array: &TypeKind) -> Argument {
-    Argument::State(RustType::Value(array.clone().not_null()), Setup::by_default())
 }
 
 /// A kernel that is told the type of the elements that are not NULL.

@@ -5,7 +5,8 @@ use table_core::TypeKind;
 use crate::diagnostic::{Diagnostic, Result, all, both};
 use crate::expr::{Argument, Expr, Kernel, Label};
 use crate::function::cast::{cast, per_part, per_row};
-use crate::function::signature::{ANY, Entry, Invocation, TEXT};
+use crate::function::invocation::Invocation;
+use crate::function::signature::{ANY, Entry, TEXT};
 use crate::function::{Context, Operand, untyped_null};
 use crate::rust::{RustType, Setup};
 use crate::types::parts;
@@ -123,7 +124,7 @@ fn encode(value: Expr, context: Context<'_>) -> Option<Expr> {
         Timestamp(_) => "json::timestamp",
         TimestampLtz(_) => "json::instant",
         Float | Double => {
-            let scratch = Argument::State(RustType::plain("String"), Setup::by_default());
+            let scratch = Argument::state(RustType::plain("String"));
             return Some(written(
                 "json::float",
                 [scratch, cast(value, &Double, context).ok()?.into()],

@@ -6,7 +6,8 @@ use table_core::json_path::{Path, PathError};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, Kernel, Label};
 use crate::function::cast::cast;
-use crate::function::signature::{ANY, Entry, Invocation, TEXT};
+use crate::function::invocation::Invocation;
+use crate::function::signature::{ANY, Entry, TEXT};
 use crate::function::{Context, Operand};
 use crate::rust::{RustType, Setup};
 use crate::syntax::ast::IsTest;
@@ -157,7 +158,7 @@ fn at_path<const N: usize>(
         });
     }
     let arguments = [
-        Argument::State(RustType::plain("json::Finder"), Setup::by_default()),
+        Argument::state(RustType::plain("json::Finder")),
         document.expr.clone().into(),
         path.expr.clone().into(),
         Argument::Setup(clauses),

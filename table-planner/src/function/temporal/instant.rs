@@ -3,8 +3,8 @@
 use table_core::TypeKind;
 use table_core::temporal::Zone;
 
+use super::STRING;
 use super::text::{check_zone, read_timestamp, zones};
-use super::{STRING, value_at};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Expr, Kernel, Label};
 use crate::function::cast::cast;
@@ -45,7 +45,7 @@ fn kernel(path: &'static str) -> Kernel {
 }
 
 fn from_count(call: Invocation<'_>) -> Result<Expr> {
-    let count = value_at(&call, 0);
+    let count = call.value_at(0);
     let precision = call.arguments.get(1).map_or(Expr::int(3), |operand| operand.expr.clone());
     let (exact_digits, digits) = match precision.as_integer() {
         Some(digits @ 0..=9) => (digits.max(3) as u8, digits.max(3) as u8),
@@ -67,7 +67,7 @@ fn from_count(call: Invocation<'_>) -> Result<Expr> {
 fn from_text(call: Invocation<'_>) -> Result<Expr> {
     let in_utc = Context { zone: "UTC", ..call.context };
     let Some(pattern) = call.arguments.get(1) else {
-        return Ok(cast(value_at(&call, 0), &TypeKind::TimestampLtz(3), in_utc)?.nullable());
+        return Ok(cast(call.value_at(0), &TypeKind::TimestampLtz(3), in_utc)?.nullable());
     };
     // The result has a digit for each `S` at the pattern's end.
     let pattern = pattern.expr.as_text().unwrap_or_default();

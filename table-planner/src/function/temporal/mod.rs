@@ -11,9 +11,7 @@ pub use current::processing_time;
 pub use period::overlaps;
 use table_core::TypeKind;
 
-use super::Invocation;
 use super::signature::{Accepts, Entry};
-use crate::expr::Expr;
 
 pub(super) fn entries() -> Vec<Entry> {
     let families =
@@ -32,7 +30,3 @@ const WHOLE: Accepts = Accepts {
     description: "an integer",
     passed_as: |given| given.is_integer().then_some(TypeKind::BigInt),
 };
-
-fn value_at(call: &Invocation<'_>, index: usize) -> Expr {
-    call.arguments[index].expr.clone()
-}

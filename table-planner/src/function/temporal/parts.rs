@@ -4,7 +4,7 @@ use table_core::TypeKind;
 use table_core::temporal::{Length, Unit};
 
 use super::unit::NamedUnit;
-use super::{POINT, STRING, value_at};
+use super::{POINT, STRING};
 use crate::diagnostic::{Result, Span};
 use crate::expr::{Argument, Expr, Kernel, Label};
 use crate::function::cast::{cast, wall_clock};
@@ -41,12 +41,12 @@ pub(super) fn entries() -> Vec<Entry> {
         |call| {
             let word = &call.arguments[0];
             let name = word.expr.as_text().unwrap_or_default();
-            extract(name, word.span, value_at(&call, 1), call.context)
+            extract(name, word.span, call.value_at(1), call.context)
         },
     )];
     entries.extend(SHORTHANDS.map(|(usage, summary, unit)| {
         Entry::new(usage, summary, &[POINT_OR_INTERVAL], move |call| {
-            extract(unit, call.context.span, value_at(&call, 0), call.context)
+            extract(unit, call.context.span, call.value_at(0), call.context)
         })
     }));
     entries.extend([
@@ -96,7 +96,7 @@ pub(super) fn extract(
 }
 
 fn align(call: &Invocation<'_>, name: &str, direction: &'static str) -> Result<Expr> {
-    let (value, context) = (value_at(call, 0), call.context);
+    let (value, context) = (call.value_at(0), call.context);
     let kind = value.sql_type().clone();
     let suits = |unit: Unit| match kind {
         TypeKind::Time(_) => unit.is_of_clock(),

@@ -6,7 +6,7 @@ use table_core::TypeKind;
 use table_core::temporal::{Length, Unit};
 
 use super::unit::NamedUnit;
-use super::{POINT, STRING, WHOLE, value_at};
+use super::{POINT, STRING, WHOLE};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, Kernel, Label, Literal};
 use crate::function::arithmetic::Arithmetic;
@@ -47,7 +47,7 @@ fn add(call: Invocation<'_>) -> Result<Expr> {
         Some(Length::Millis(millis)) => Expr::millis(millis),
         None => unreachable!("the unit was checked to have a length"),
     };
-    let point = value_at(&call, 2);
+    let point = call.value_at(2);
     let digits = second_digits(point.sql_type()).max(if unit == Unit::Millisecond { 3 } else { 0 });
     let result = match point.sql_type() {
         TypeKind::Date if unit.is_of_clock() => TypeKind::Timestamp(6),
@@ -57,8 +57,7 @@ fn add(call: Invocation<'_>) -> Result<Expr> {
         _ => TypeKind::TimestampLtz(digits),
     };
     let operands = |pair: [Expr; 2]| pair.map(|expr| Operand { expr, span });
-    let interval =
-        Arithmetic::Multiply.apply(operands([one, value_at(&call, 1)]), span, context)?;
+    let interval = Arithmetic::Multiply.apply(operands([one, call.value_at(1)]), span, context)?;
     Arithmetic::Add.apply(operands([cast(point, &result, context)?, interval]), span, context)
 }
 
@@ -79,7 +78,7 @@ fn difference(call: Invocation<'_>) -> Result<Expr> {
     let unit = NamedUnit::written(&call.arguments[0], &format!("`TIMESTAMPDIFF` of {a}"), suits)?;
     // The months between two instants are those of UTC.
     let in_utc = Context { zone: "UTC", ..call.context };
-    let [start, end] = [1, 2].map(|index| wall_clock(value_at(&call, index), in_utc).into());
+    let [start, end] = [1, 2].map(|index| wall_clock(call.value_at(index), in_utc).into());
     let count = Kernel::function("calendar::difference")
         .labelled(Label::Function(format!("TIMESTAMPDIFF_IN_{}", unit.name)))
         .call([start, end, unit.argument()], TypeKind::BigInt);

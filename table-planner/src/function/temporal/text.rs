@@ -4,13 +4,13 @@ use table_core::TypeKind;
 use table_core::temporal::Zone;
 use table_core::temporal::pattern::{Dialect, Pattern, PatternError};
 
-use super::{STRING, WHOLE, value_at};
+use super::{STRING, WHOLE};
 use crate::diagnostic::{Diagnostic, Result, both};
 use crate::expr::{Argument, Expr, Kernel, Label};
 use crate::function::cast::{cast, wall_clock};
 use crate::function::signature::{Accepts, Entry};
 use crate::function::{Invocation, Operand};
-use crate::rust::{RustType, Setup};
+use crate::rust::RustType;
 use crate::settings::unknown_zone;
 
 const TIMESTAMP_OR_STRING: Accepts = Accepts {
@@ -77,7 +77,7 @@ pub(super) fn entries() -> Vec<Entry> {
             |call| {
                 let check = |index: usize| check_zone(&call.arguments[index], Zone::named_as_legacy);
                 both(check(1), check(2))?;
-                let written = [0, 1, 2].map(|index| value_at(&call, index).into());
+                let written = [0, 1, 2].map(|index| call.value_at(index).into());
                 let kernel = Kernel::function("calendar::convert_zone").buffered().optional();
                 Ok(kernel.call([zones()].into_iter().chain(written), TypeKind::STRING))
             },
@@ -86,15 +86,15 @@ pub(super) fn entries() -> Vec<Entry> {
 }
 
 fn patterns() -> Argument {
-    Argument::State(RustType::plain("calendar::Patterns"), Setup::by_default())
+    Argument::state(RustType::plain("calendar::Patterns"))
 }
 
 pub(super) fn zones() -> Argument {
-    Argument::State(RustType::plain("calendar::Zones"), Setup::by_default())
+    Argument::state(RustType::plain("calendar::Zones"))
 }
 
 fn format(call: Invocation<'_>) -> Result<Expr> {
-    let (value, pattern) = (value_at(&call, 0), &call.arguments[1]);
+    let (value, pattern) = (call.value_at(0), &call.arguments[1]);
     if *value.sql_type() == TypeKind::Date {
         return Err(Diagnostic::new(call.arguments[0].span, "`DATE_FORMAT` does not take a DATE")
             .help("make it a timestamp: `CAST(… AS TIMESTAMP)`"));
@@ -127,13 +127,13 @@ fn by_lenient_pattern(
         None => Expr::text("yyyy-MM-dd HH:mm:ss"),
     };
     let kept = [patterns()].into_iter().chain(zone.map(Argument::zone));
-    let arguments = kept.chain([value_at(call, 0).into(), pattern.into()]);
+    let arguments = kept.chain([call.value_at(0).into(), pattern.into()]);
     Ok(kernel.fallible().call_at(call.context.span, arguments, result))
 }
 
 /// The `TIMESTAMP(9)` that the first argument holds, by the pattern in the second, if there is one.
 pub(super) fn read_timestamp(call: &Invocation<'_>) -> Result<Expr> {
-    let text = value_at(call, 0).into();
+    let text = call.value_at(0).into();
     let (path, arguments) = match call.arguments.get(1) {
         Some(pattern) => {
             check_pattern(pattern, Dialect::Strict)?;

@@ -5,7 +5,8 @@ use table_core::TypeKind;
 use super::joined_length;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, ExprKind, Form, Kernel, Label};
-use crate::function::signature::{Entry, Invocation, TEXT};
+use crate::function::invocation::Invocation;
+use crate::function::signature::{Entry, TEXT};
 use crate::function::{Context, Operand, untyped_null};
 
 const CONCAT: &str = "text::concat";

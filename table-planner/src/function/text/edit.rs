@@ -2,10 +2,11 @@
 
 use table_core::TypeKind;
 
-use super::{calling, declared_nullable, joined_length, writer};
+use super::{joined_length, writer};
 use crate::diagnostic::Result;
 use crate::expr::{Argument, Expr};
-use crate::function::signature::{Entry, INTEGER, Invocation, TEXT};
+use crate::function::invocation::{Invocation, calling, declared_nullable};
+use crate::function::signature::{Entry, INTEGER, TEXT};
 use crate::rust::Setup;
 
 pub(super) fn entries() -> Vec<Entry> {

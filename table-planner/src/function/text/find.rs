@@ -2,9 +2,10 @@
 
 use table_core::TypeKind;
 
-use super::{BYTES, calling};
+use super::BYTES;
 use crate::expr::{Expr, Kernel};
-use crate::function::signature::{Entry, INTEGER, Invocation, TEXT};
+use crate::function::invocation::{Invocation, calling};
+use crate::function::signature::{Entry, INTEGER, TEXT};
 
 pub(super) fn entries() -> Vec<Entry> {
     let test = |method| calling(Kernel::method(method), TypeKind::Boolean);

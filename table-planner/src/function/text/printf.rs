@@ -3,11 +3,11 @@
 use table_core::TypeKind;
 use table_core::pattern::format::{self, FormatError};
 
-use super::state;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, Kernel};
 use crate::function::cast::cast;
-use crate::function::signature::{ANY, Entry, Invocation, TEXT};
+use crate::function::invocation::Invocation;
+use crate::function::signature::{ANY, Entry, TEXT};
 use crate::function::{Context, Operand};
 use crate::rust::{RustType, Setup};
 
@@ -42,7 +42,7 @@ fn printf(Invocation { mut arguments, context }: Invocation<'_>) -> Result<Expr>
         let value = cast(as_printed(expr), &passed_as, Context { span, ..context })?;
         list.push(Argument::Raw(value.nullable()));
     }
-    let buffers = state(RustType::plain("text::printf::Buffers"));
+    let buffers = Argument::state(RustType::plain("text::printf::Buffers"));
     let leading = [buffers, format.expr.into(), Argument::Setup(Setup::Slice(slots))];
     let arguments = leading.into_iter().chain([texts, integers, floats].map(Argument::List));
     let kernel = Kernel::function("text::printf::printf").optional().fallible();

@@ -2,11 +2,12 @@
 
 use table_core::TypeKind;
 
-use super::{BYTES, buffer_for, calling, declared_nullable, text_array};
+use super::{BYTES, text_array};
 use crate::diagnostic::Result;
-use crate::expr::{Expr, Kernel};
+use crate::expr::{Argument, Expr, Kernel};
 use crate::function::comparison::Comparison;
-use crate::function::signature::{Entry, INTEGER, Invocation, TEXT};
+use crate::function::invocation::{Invocation, calling, declared_nullable};
+use crate::function::signature::{Entry, INTEGER, TEXT};
 use crate::function::unify;
 
 pub(super) fn entries() -> Vec<Entry> {
@@ -79,7 +80,7 @@ pub(super) fn entries() -> Vec<Entry> {
             &[TEXT, TEXT],
             |call| {
                 let kernel = Kernel::function("text::split");
-                Ok(call.call_after([buffer_for(&text_array())], kernel, text_array()))
+                Ok(call.call_after([Argument::buffer(&text_array())], kernel, text_array()))
             },
         ),
         Entry::new(

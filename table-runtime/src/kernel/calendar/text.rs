@@ -13,8 +13,8 @@ use crate::time::system_time;
 
 /// The patterns that one call has met.
 pub type Patterns = Cache<Result<Pattern, PatternError>>;
-/// The zones that one call has met.
-pub type Zones = Cache<Option<Zone>>;
+/// The zones that one call has met. There is room for all that exist.
+pub type Zones = Cache<Option<Zone>, 1024>;
 
 static SQL_PATTERN: LazyLock<Option<Pattern>> =
     LazyLock::new(|| Pattern::new("yyyy-MM-dd HH:mm:ss", Dialect::Lenient).ok());

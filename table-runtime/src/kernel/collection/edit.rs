@@ -2,7 +2,8 @@
 
 use table_core::Value;
 
-use super::{Holds, equals, refill};
+use super::{Holds, equals};
+use crate::kernel::refill;
 
 #[inline]
 pub fn array<'a, V: Value>(buffer: &'a mut Vec<V>, elements: &[V::Ref<'_>]) -> &'a [V] {

@@ -2,8 +2,9 @@
 
 use table_core::{Map, Record, Value};
 
-use super::{Holds, equals, refill};
+use super::{Holds, equals};
 use crate::kernel::Fault;
+use crate::kernel::refill;
 
 pub fn map<K: Value, V: Value>(keys: &[K::Ref<'_>], values: &[V::Ref<'_>]) -> Map<K, V> {
     keys.iter().zip(values).map(|(key, value)| (K::own(*key), V::own(*value))).collect()

@@ -35,19 +35,3 @@ impl<V: Value> Holds<V> for Option<V> {
 fn equals<V: Value>(element: &impl Holds<V>, value: Option<V::Ref<'_>>) -> bool {
     element.held().map(V::lend) == value.map(V::reborrow)
 }
-
-/// Copies `elements` to the start of `buffer`. What lies beyond them is kept for a longer array.
-fn refill<'a, 'e, V: Value>(
-    buffer: &'a mut Vec<V>,
-    elements: impl IntoIterator<Item = V::Ref<'e>>,
-) -> &'a mut [V] {
-    let mut length = 0;
-    for element in elements {
-        match buffer.get_mut(length) {
-            Some(slot) => slot.assign(element),
-            None => buffer.push(V::own(element)),
-        }
-        length += 1;
-    }
-    &mut buffer[..length]
-}

@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use table_core::Value;
 
-use super::refill;
+use crate::kernel::refill;
 
 pub fn distinct<'a, V: Value>(buffer: &'a mut Vec<V>, array: &[V]) -> &'a [V] {
     union(buffer, array, &[])

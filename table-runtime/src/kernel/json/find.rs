@@ -8,14 +8,15 @@ use super::document::{Json, Kind};
 use super::filter::{Candidate, single_step};
 use super::write::write_members;
 use crate::kernel::Fault;
+use crate::kernel::cache::Cache;
 
 /// Steps that multiply their matches, as in `$..*..*..*`, may read a document this many times.
 const MAX_PASSES: usize = 4096;
 
-/// The last path, which is compiled only when it changes.
+/// What one call keeps between rows.
 #[derive(Default)]
 pub struct Finder {
-    compiled: Option<(String, Result<Path, PathError>)>,
+    paths: Cache<Result<Path, PathError>>,
     /// A result that is no part of the document, such as an array of matches.
     made: String,
 }
@@ -53,10 +54,7 @@ impl Finder {
         document: &'a str,
         path: &str,
     ) -> Result<Found<'a>, Miss<'a>> {
-        self.compiled.take_if(|(known, _)| known != path);
-        let (_, compiled) =
-            &*self.compiled.get_or_insert_with(|| (path.to_owned(), Path::parse(path)));
-        let path = compiled.as_ref().map_err(|error| match error {
+        let path = self.paths.get(path, Path::parse).as_ref().map_err(|error| match error {
             PathError::Malformed { .. } => Miss::Path(error),
             _ => Miss::Fatal(Fault::new(error.to_string())),
         })?;

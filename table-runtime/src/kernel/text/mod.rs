@@ -30,19 +30,3 @@ pub(super) fn check_size(bytes: usize) -> Result<(), Fault> {
 fn magnitude(number: i64) -> usize {
     number.unsigned_abs().try_into().unwrap_or(usize::MAX)
 }
-
-/// Makes `array` hold these texts, in the strings that it already has.
-pub(super) fn refill<'a, 't>(
-    array: &'a mut Vec<Option<String>>,
-    texts: impl Iterator<Item = Option<&'t str>>,
-) -> &'a [Option<String>] {
-    let mut count = 0;
-    for text in texts {
-        match array.get_mut(count) {
-            Some(element) => table_core::Value::assign(element, text),
-            None => array.push(text.map(str::to_owned)),
-        }
-        count += 1;
-    }
-    &array[..count]
-}

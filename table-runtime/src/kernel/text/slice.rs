@@ -1,6 +1,7 @@
 //! Functions that measure a text or take parts of it. Only `split` copies them.
 
-use super::{magnitude, refill};
+use super::magnitude;
+use crate::kernel::refill;
 
 /// The first `count` characters, and the others.
 #[inline]

@@ -1,0 +1,5 @@
+use typed_table::prelude::*;
+
+fn main() {
+    let _ = sql!("SELECT SHOUT('a'), UPER('a'), SUBSTIRNG('a', 1), CURRENT_WATERMARK(1)");
+}
