@@ -4,6 +4,7 @@
 
 mod basic;
 mod decimal;
+mod join;
 mod measure;
 
 fn main() {
@@ -11,4 +12,5 @@ fn main() {
     let mut bench = measure::Bench::new(filter);
     basic::run(&mut bench);
     decimal::run(&mut bench);
+    join::run(&mut bench);
 }

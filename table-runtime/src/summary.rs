@@ -116,7 +116,7 @@ impl fmt::Display for Loss {
                 "{place} dropped {rows} late row{s}; a longer watermark delay waits for such rows"
             ),
             LossKind::UnmatchedRetraction => {
-                write!(f, "{place} ignored {rows} retraction{s} of rows that it had not seen")
+                write!(f, "{place} got {rows} retraction{s} of rows that it had not seen")
             }
             LossKind::RepeatedKey => {
                 write!(f, "{place} replaced {rows} row{s} whose key was inserted again")

@@ -14,6 +14,7 @@ mod execution;
 mod expressions;
 mod flights;
 mod functions;
+mod joins;
 mod results;
 mod scripts;
 mod state;

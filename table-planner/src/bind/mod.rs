@@ -6,6 +6,7 @@ mod expr;
 mod from;
 mod grouping;
 mod grouping_sets;
+mod hints;
 mod join;
 mod literal;
 mod order;

@@ -5,6 +5,7 @@ use table_core::{DataType, TypeKind};
 use super::order::Sorted;
 use super::over::Selection;
 use super::scope::Place;
+use super::sink::free_name;
 use super::{Binder, Field, Relation};
 use crate::diagnostic::{Diagnostic, Result, Span, all, both};
 use crate::expr::Expr;
@@ -38,9 +39,11 @@ impl Binder<'_> {
                 both(filter, binder.after_filter(select, order_by, wanted))?;
             let (qualify, order) = binder.after_select_list(select, order_by, &mut items)?;
             let mut plan = plan.filter(filter);
+            let grouped = binder.scope().grouping.as_ref().map(|grouping| grouping.span);
             if let Some(grouping) = binder.scope().grouping.take() {
                 plan = grouping.into_plan(plan).filter(having);
             }
+            super::hints::apply(select, grouped, &mut plan)?;
             let plan = std::mem::take(binder.selection()).into_plan(plan).filter(qualify);
             let (relation, order) = binder.project(plan, items, order);
             Ok((
@@ -69,9 +72,9 @@ impl Binder<'_> {
             if grouping.is_some() { Place::Groups } else { Place::Rows("the select list") };
         self.scope().grouping = grouping;
         self.scope().selection = Some(Selection::new(&select.windows)?);
-        let mut position = 0;
+        let (mut position, mut taken) = (0, Vec::new());
         let items = all(select.items.iter().map(|item| {
-            let items = match item {
+            let mut items = match item {
                 SelectItem::Star { qualifier, span } => self.star(qualifier, *span)?,
                 SelectItem::Expr { expr, alias } => {
                     let name = alias.as_ref().or(own_name(expr)).map(|name| name.name.clone());
@@ -83,6 +86,12 @@ impl Binder<'_> {
                     vec![(name, value)]
                 }
             };
+            for name in items.iter_mut().filter_map(|(name, _)| name.as_mut()) {
+                if matches!(item, SelectItem::Star { .. }) {
+                    *name = free_name(name, &taken);
+                }
+                taken.push(name.clone());
+            }
             position += items.len();
             Ok(items)
         }));

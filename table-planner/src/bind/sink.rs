@@ -14,14 +14,19 @@ use crate::settings::NullInSink;
 use crate::syntax::ast::{self, Ident};
 use crate::types::is_assignable;
 
+/// The name, with a number if it is taken.
+pub(super) fn free_name(name: &str, taken: &[String]) -> String {
+    let numbered = (0..).map(|number| format!("{name}{number}"));
+    let mut candidates = [name.to_owned()].into_iter().chain(numbered);
+    candidates.find(|candidate| !taken.contains(candidate)).unwrap_or_default()
+}
+
 impl Relation {
     /// The columns' names. One that is taken gets a number, as in Flink.
     pub fn distinct_names(&self) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
         for Field { name, .. } in &self.fields {
-            let numbered = (0..).map(|number| format!("{name}{number}"));
-            let mut candidates = [name.clone()].into_iter().chain(numbered);
-            names.extend(candidates.find(|candidate| !names.contains(candidate)));
+            names.push(free_name(name, &names));
         }
         names
     }

@@ -1,7 +1,12 @@
 //! Rewrites of the logical plan, one in each file.
 
+mod conjuncts;
+mod factor_or;
 mod merge_windows;
+mod narrow_outer_joins;
+mod order_joins;
 mod prune_columns;
+mod push_filters;
 mod rank_by_arrival;
 mod top_n;
 
@@ -11,6 +16,9 @@ pub fn optimize(sink: &mut Sink) {
     sink.plan.walk_mut(&mut merge_windows::apply);
     sink.plan.walk_mut(&mut top_n::apply);
     sink.plan.walk_mut(&mut rank_by_arrival::apply);
+    sink.plan.walk_mut(&mut factor_or::apply);
+    push_filters::apply(&mut sink.plan);
+    order_joins::apply(&mut sink.plan);
     let mut needed = ids(sink.columns.iter().map(|(_, column)| column));
     if let Target::Table { is_complete: Some(column), .. } = &sink.target {
         needed.insert(column.id.clone());

@@ -1,4 +1,5 @@
 //! Tests of the planner that need no generated code.
 
+mod joins;
 mod manual;
 mod parser;

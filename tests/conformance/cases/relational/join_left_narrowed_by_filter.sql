@@ -1,0 +1,33 @@
+-- A filter that drops the padding leaves only insertions.
+-- compare: unordered
+
+CREATE TABLE employees (
+  id INT,
+  name STRING,
+  dept_id INT,
+  title STRING,
+  salary INT,
+  manager_id INT
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/r_employees.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE departments (
+  id INT,
+  name STRING,
+  city STRING,
+  budget INT
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/r_departments.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE result_sink WITH ('connector' = 'print') AS
+SELECT e.name, d.city
+FROM employees AS e LEFT JOIN departments AS d ON e.dept_id = d.id
+WHERE d.budget + 1 > 600;

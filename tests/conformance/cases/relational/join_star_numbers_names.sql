@@ -1,0 +1,32 @@
+-- A star gives a number to a name that is taken.
+-- compare: unordered
+
+CREATE TABLE employees (
+  id INT,
+  name STRING,
+  dept_id INT,
+  title STRING,
+  salary INT,
+  manager_id INT
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/r_employees.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE departments (
+  id INT,
+  name STRING,
+  city STRING,
+  budget INT
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/r_departments.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE result_sink WITH ('connector' = 'print') AS
+SELECT name, name0, id0
+FROM (SELECT * FROM employees AS e JOIN departments AS d ON e.dept_id = d.id);
