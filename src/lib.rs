@@ -37,8 +37,8 @@ mod macros;
 pub use table_connectors::CsvFile;
 pub use table_core::table::Table;
 pub use table_core::{
-    AsText, Bridge, BridgeError, Change, ChangeKind, Column, DataType, Datum, Field, Row, Schema,
-    TypeKind,
+    AsText, Bridge, BridgeError, Change, ChangeKind, Column, DataType, Datum, Event, Field, Row,
+    Schema, TypeKind,
 };
 #[doc = include_str!("sql_type.md")]
 pub use table_macros::SqlType;
@@ -46,6 +46,7 @@ pub use table_macros::SqlType;
 pub use table_macros::Table;
 #[doc = include_str!("function.md")]
 pub use table_macros::function;
+pub use table_runtime::late::{LateRow, LateRows};
 pub use table_runtime::output::{Changelog, Rows, Status, Upserts, View};
 pub use table_runtime::plan::{AppendOnly, Dynamic, HasKey, Plan};
 pub use table_runtime::time::ManualClock;

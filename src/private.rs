@@ -19,8 +19,9 @@ pub use table_macros::{begin_query, finish_function, finish_query, finish_sql_ty
 pub use table_runtime::driver::{Input, Manual};
 pub use table_runtime::flow::{BinaryOperator, Message, Operator, Receiver, Signal, Watermark};
 pub use table_runtime::graph::{Flush, Graph, Port, RustPort, flush_all};
-pub use table_runtime::input::{At, Values, bind, bind_bounded, parameter};
+pub use table_runtime::input::{At, OrWhole, Values, bind, bind_bounded, parameter};
 pub use table_runtime::kernel::*;
+pub use table_runtime::late::Lateness;
 pub use table_runtime::operator::Report;
 pub use table_runtime::plan::{AppendOnly, Bound, HasKey};
 pub use table_runtime::shape::{Always, Generated, OnlyLent};

@@ -69,6 +69,11 @@ impl Row {
         Self { schema, values: data(R::own(row)) }
     }
 
+    #[doc(hidden)]
+    pub fn of_values(schema: &'static Schema, values: Vec<Datum>) -> Self {
+        Self { schema, values }
+    }
+
     /// The names and types of the columns.
     pub fn schema(&self) -> &'static Schema {
         self.schema

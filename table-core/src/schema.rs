@@ -15,7 +15,13 @@ pub struct Schema {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Column {
     field: Field,
-    is_rowtime: bool,
+    time: Option<TimeAttribute>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum TimeAttribute {
+    Event,
+    Processing,
 }
 
 impl Schema {
@@ -49,13 +55,19 @@ impl Schema {
 impl Column {
     /// An ordinary column.
     pub fn new(name: impl Into<String>, data_type: DataType) -> Self {
-        Self { field: Field { name: name.into(), data_type }, is_rowtime: false }
+        Self { field: Field { name: name.into(), data_type }, time: None }
     }
 
     /// Marks the column as the table's event time.
     #[must_use]
     pub fn rowtime(self) -> Self {
-        Self { is_rowtime: true, ..self }
+        Self { time: Some(TimeAttribute::Event), ..self }
+    }
+
+    /// Marks the column as the table's processing time.
+    #[must_use]
+    pub fn proctime(self) -> Self {
+        Self { time: Some(TimeAttribute::Processing), ..self }
     }
 
     /// The column's name in SQL.
@@ -70,7 +82,12 @@ impl Column {
 
     /// Whether the column is an event time that watermarks follow.
     pub fn is_rowtime(&self) -> bool {
-        self.is_rowtime
+        self.time == Some(TimeAttribute::Event)
+    }
+
+    /// Whether the column is the time at which its row is processed.
+    pub fn is_proctime(&self) -> bool {
+        self.time == Some(TimeAttribute::Processing)
     }
 }
 
@@ -87,6 +104,11 @@ impl fmt::Display for Schema {
 
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.field, if self.is_rowtime { " *ROWTIME*" } else { "" })
+        let mark = match self.time {
+            Some(TimeAttribute::Event) => " *ROWTIME*",
+            Some(TimeAttribute::Processing) => " *PROCTIME*",
+            None => "",
+        };
+        write!(f, "{}{mark}", self.field)
     }
 }

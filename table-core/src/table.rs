@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{BridgeError, Change, ChangeKind, FromSql, Lend, Record, Schema, ToSql, Value};
+use crate::{BridgeError, FromSql, Lend, Record, Schema, ToSql, Value};
 
 /// A struct whose values are the rows of a table. Derive it with `#[derive(Table)]`.
 pub trait Table {
@@ -48,12 +48,6 @@ pub trait HasSchema<const HASH: u64> {}
 pub trait Columns {
     /// The type of the rows: `Self`, or the struct that `remote` names.
     type Row;
-
-    /// What the row does to its table.
-    #[inline(always)]
-    fn kind(_row: &Self::Row) -> ChangeKind {
-        ChangeKind::Insert
-    }
 }
 
 /// A struct that borrows, as the family of its types for every lifetime.
@@ -75,23 +69,6 @@ pub trait ReadColumn<const INDEX: usize, S: Value>: Columns {
 pub trait WriteColumn<const INDEX: usize, S: Value>: Columns {
     /// Takes the value across its bridge. What is left to do cannot fail.
     fn prepare(value: S) -> Result<impl FnOnce(&mut Self::Row), BridgeError>;
-}
-
-/// The changes to a table are read as its rows are.
-impl<T: Columns> Columns for Change<T> {
-    type Row = Change<T::Row>;
-
-    #[inline(always)]
-    fn kind(change: &Self::Row) -> ChangeKind {
-        change.kind
-    }
-}
-
-impl<const INDEX: usize, S: Value, T: ReadColumn<INDEX, S>> ReadColumn<INDEX, S> for Change<T> {
-    #[inline(always)]
-    fn read(change: &Self::Row) -> Result<impl Lend<Value = S>, BridgeError> {
-        T::read(&change.row)
-    }
 }
 
 /// Builds a struct from the row `R`.

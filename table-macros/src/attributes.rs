@@ -24,6 +24,7 @@ pub struct Attributes {
     pub via: Option<Type>,
     pub sql_type: Option<DataType>,
     pub rowtime: Option<Span>,
+    pub proctime: Option<ColumnName>,
     pub delay_millis: Option<(i64, Span)>,
     pub primary_key: Option<Span>,
     pub is_volatile: bool,
@@ -33,6 +34,7 @@ pub struct Attributes {
 #[derive(Default)]
 pub struct BindingAttributes {
     pub rowtime: Option<ColumnName>,
+    pub proctime: Option<ColumnName>,
     pub delay_millis: Option<(i64, Span)>,
     pub primary_key: Option<Vec<ColumnName>>,
     pub sql_types: Vec<(ColumnName, DataType)>,
@@ -58,6 +60,7 @@ impl Attributes {
                 "via" => read.via = Some(quoted_or_not(meta)?),
                 "sql_type" => read.sql_type = Some(sql_type(&text(meta)?)?),
                 "rowtime" => read.rowtime = Some(meta.path.span()),
+                "proctime" => read.proctime = Some(proctime(meta)?),
                 "delay" => read.delay_millis = Some((delay(&text(meta)?)?, meta.path.span())),
                 "primary_key" => read.primary_key = Some(meta.path.span()),
                 _ => read.is_volatile = true,
@@ -79,22 +82,27 @@ impl Attributes {
 impl BindingAttributes {
     pub fn read(attributes: &[Attribute]) -> syn::Result<Self> {
         let mut read = Self::default();
-        each_key(attributes, &["rowtime", "delay", "primary_key", "sql_type"], |key, meta| {
-            match key {
-                "rowtime" => read.rowtime = Some(meta.value()?.parse()?),
-                "delay" => read.delay_millis = Some((delay(&text(meta)?)?, meta.path.span())),
-                "primary_key" => {
-                    read.primary_key = Some(in_parentheses(meta.input, ColumnName::parse)?)
+        each_key(
+            attributes,
+            &["rowtime", "delay", "proctime", "primary_key", "sql_type"],
+            |key, meta| {
+                match key {
+                    "rowtime" => read.rowtime = Some(meta.value()?.parse()?),
+                    "proctime" => read.proctime = Some(proctime(meta)?),
+                    "delay" => read.delay_millis = Some((delay(&text(meta)?)?, meta.path.span())),
+                    "primary_key" => {
+                        read.primary_key = Some(in_parentheses(meta.input, ColumnName::parse)?)
+                    }
+                    _ => {
+                        read.sql_types = in_parentheses(meta.input, |stream| {
+                            let (column, _) = (stream.parse()?, stream.parse::<Token![=]>()?);
+                            Ok((column, sql_type(&stream.parse()?)?))
+                        })?;
+                    }
                 }
-                _ => {
-                    read.sql_types = in_parentheses(meta.input, |stream| {
-                        let (column, _) = (stream.parse()?, stream.parse::<Token![=]>()?);
-                        Ok((column, sql_type(&stream.parse()?)?))
-                    })?;
-                }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         Ok(read)
     }
 }
@@ -117,6 +125,14 @@ pub fn in_parentheses<T>(
     let listed;
     parenthesized!(listed in stream);
     Ok(listed.parse_terminated(item, Token![,])?.into_iter().collect())
+}
+
+/// `proctime = name`, or `proctime` for a column of that very name.
+fn proctime(meta: &ParseNestedMeta<'_>) -> syn::Result<ColumnName> {
+    match meta.input.parse::<Option<Token![=]>>()? {
+        Some(_) => meta.input.parse(),
+        None => Ok(ColumnName { name: "proctime".to_owned(), span: meta.path.span() }),
+    }
 }
 
 /// Those who know serde will write a path in quotes.

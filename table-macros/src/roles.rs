@@ -1,4 +1,4 @@
-//! The event time and the key of a table, whether a derive or a binding names them.
+//! The time attributes and the key of a table, whether a derive or a binding names them.
 
 use proc_macro2::Span;
 use table_core::TypeKind;
@@ -21,6 +21,25 @@ pub fn set_rowtime(table: &mut RustTable, rowtime: Rowtime, span: Span) -> syn::
         }
     }
     table.rowtime = Some(rowtime);
+    Ok(())
+}
+
+/// The column is added, unless the table has a field of its name, which is then never read.
+pub fn set_proctime(table: &mut RustTable, name: &str, span: Span) -> syn::Result<()> {
+    if let Some(column) = table.columns.iter().position(|column| column.name == name) {
+        let has_other_role = table.rowtime.is_some_and(|time| time.column == column)
+            || table.primary_key.contains(&column);
+        if has_other_role
+            || !matches!(table.columns[column].value.data_type.kind, TypeKind::TimestampLtz(_))
+        {
+            let message = format!(
+                "`{name}` cannot be the processing time, which is an instant with no other role\n\n\
+                 help: use a `DateTime<Utc>` or a `SystemTime`, or add a column with `#[table(proctime = arrival)]` on the struct"
+            );
+            return Err(syn::Error::new(span, message));
+        }
+    }
+    table.proctime = Some(name.to_owned());
     Ok(())
 }
 

@@ -112,6 +112,7 @@ impl Speller {
                 let items = each(items);
                 quote!(&[#(#items),*])
             }
+            Setup::LateCounter(place) => quote!(lateness.counter(#place)),
             Setup::Now => quote!(processing_time.clone()),
             Setup::DataType(data_type) => self.data_type(data_type),
         }
@@ -149,13 +150,19 @@ impl Speller {
         &self,
         columns: impl Iterator<Item = (&'a str, &'a DataType, bool)>,
     ) -> TokenStream {
-        let (schema, column) = (self.path("Schema"), self.path("Column"));
-        let columns = columns.map(|(name, data_type, is_rowtime)| {
-            let (data_type, rowtime) =
-                (self.data_type(data_type), is_rowtime.then(|| quote!(.rowtime())));
-            quote!(#column::new(#name, #data_type) #rowtime)
-        });
+        let schema = self.path("Schema");
+        let columns =
+            columns.map(|(name, data_type, is_rowtime)| self.column(name, data_type, is_rowtime));
         quote!(#schema::new([#(#columns),*]))
+    }
+
+    pub fn column(&self, name: &str, data_type: &DataType, is_rowtime: bool) -> TokenStream {
+        let (column, data_type, rowtime) = (
+            self.path("Column"),
+            self.data_type(data_type),
+            is_rowtime.then(|| quote!(.rowtime())),
+        );
+        quote!(#column::new(#name, #data_type) #rowtime)
     }
 }
 

@@ -90,7 +90,7 @@ macro_rules! wire_structs {
 pub(crate) use wire_structs;
 
 wire_structs! {
-    RustTable { name, columns, rowtime, primary_key, is_positional, is_changelog }
+    RustTable { name, columns, rowtime, primary_key, is_positional, is_changelog, has_own_watermarks, proctime }
     RustColumn { name, value }
     RustValue { data_type, rust_type, takes_any_scale, is_count }
     Rowtime { column, delay_millis }

@@ -38,6 +38,10 @@ pub struct RustTable {
     pub is_positional: bool,
     /// Whether its items are changes, and not rows.
     pub is_changelog: bool,
+    /// Whether it sends watermarks among its items.
+    pub has_own_watermarks: bool,
+    /// The name of its column of processing time. A field of that name is not read.
+    pub proctime: Option<String>,
 }
 
 /// A field, or a function's parameter.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use table_core::{DataType, Field, TypeKind};
 
-use crate::bindings::{RustColumn, RustTable};
+use crate::bindings::{Rowtime, RustColumn, RustTable};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::syntax::ast::{self, Ident, ObjectKind, Property};
 
@@ -57,6 +57,8 @@ pub enum TableColumnKind {
     /// A date, timestamp or interval of the second type, which is stored as an integer.
     Counted(DataType, TypeKind),
     Computed(ast::Expr),
+    /// `PROCTIME()`, in the place of a field of this type that is never read.
+    ProcessingTime(Option<DataType>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -64,24 +66,43 @@ pub enum Watermark {
     Declared(ast::WatermarkDefinition),
     /// This many milliseconds behind the column of this number.
     Delayed(usize, i64),
+    /// The input sends its own, for the column of this number.
+    Sent(usize),
 }
 
 impl Table {
     pub fn of_binding(index: usize, table: &RustTable) -> Self {
         let column = |RustColumn { name, value }: &RustColumn| TableColumn {
             name: name.clone(),
-            kind: if value.is_count {
+            kind: if table.proctime.as_ref() == Some(name) {
+                TableColumnKind::ProcessingTime(Some(value.stored_type()))
+            } else if value.is_count {
                 TableColumnKind::Counted(value.stored_type(), value.data_type.kind.clone())
             } else {
                 TableColumnKind::Stored(value.data_type.clone())
             },
         };
+        let added = table
+            .proctime
+            .iter()
+            .filter(|name| table.columns.iter().all(|column| column.name != **name));
+        let added = added.map(|name| TableColumn {
+            name: name.clone(),
+            kind: TableColumnKind::ProcessingTime(None),
+        });
+        let watermark = |Rowtime { column, delay_millis }| {
+            if table.has_own_watermarks {
+                Watermark::Sent(column)
+            } else {
+                Watermark::Delayed(column, delay_millis)
+            }
+        };
         Self {
             name: table.name.clone(),
             origin: Origin::Rust(index),
             is_changelog: table.is_changelog,
-            columns: table.columns.iter().map(column).collect(),
-            watermark: table.rowtime.map(|time| Watermark::Delayed(time.column, time.delay_millis)),
+            columns: table.columns.iter().map(column).chain(added).collect(),
+            watermark: table.rowtime.map(watermark),
             primary_key: table
                 .primary_key
                 .iter()
@@ -93,10 +114,12 @@ impl Table {
     /// The columns that the table's records have.
     pub fn stored(&self) -> Vec<Field> {
         let stored = |column: &TableColumn| match &column.kind {
-            TableColumnKind::Stored(data_type) | TableColumnKind::Counted(data_type, _) => {
+            TableColumnKind::Stored(data_type)
+            | TableColumnKind::Counted(data_type, _)
+            | TableColumnKind::ProcessingTime(Some(data_type)) => {
                 Some(Field { name: column.name.clone(), data_type: data_type.clone() })
             }
-            TableColumnKind::Computed(_) => None,
+            TableColumnKind::Computed(_) | TableColumnKind::ProcessingTime(None) => None,
         };
         self.columns.iter().filter_map(stored).collect()
     }

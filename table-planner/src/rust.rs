@@ -43,6 +43,8 @@ pub enum Setup {
     DataType(DataType),
     /// The job's processing time, a `time::Now`.
     Now,
+    /// A `late::LateCounter` for the operator of this name and place.
+    LateCounter(String),
 }
 
 impl Setup {

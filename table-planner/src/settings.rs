@@ -14,7 +14,11 @@ pub struct Settings {
     pub null_in_sink: NullInSink,
     /// In milliseconds. `None` keeps state for ever.
     pub state_ttl: Option<i64>,
+    /// After this many milliseconds without a row, an input holds no watermark back.
+    pub idle_timeout: Option<i64>,
     pub refuses_unbounded_state: bool,
+    /// Whether a sink whose key is not the query's needs `ON CONFLICT`.
+    pub requires_on_conflict: bool,
     /// Whether a changelog with a key may repeat its changes.
     pub has_duplicate_changes: bool,
 }
@@ -42,6 +46,8 @@ impl Default for Settings {
             null_in_sink: NullInSink::Fail,
             state_ttl: None,
             refuses_unbounded_state: false,
+            requires_on_conflict: true,
+            idle_timeout: None,
             has_duplicate_changes: false,
         }
     }
@@ -76,8 +82,15 @@ const SETTINGS: &[Setting] = &[
         settings.has_duplicate_changes = choice(value, &["false", "true"])? == 1;
         Ok(())
     }),
+    ("table.exec.sink.require-on-conflict", "true", |settings, value| {
+        settings.requires_on_conflict = choice(value, &["false", "true"])? == 1;
+        Ok(())
+    }),
     ("parallelism.default", "1", |_, value| only(value, "1")),
-    ("table.exec.source.idle-timeout", "0", |_, value| only(value, "0")),
+    ("table.exec.source.idle-timeout", "0", |settings, value| {
+        settings.idle_timeout = Some(duration(value)?).filter(|millis| *millis > 0);
+        Ok(())
+    }),
     ("table.exec.legacy-cast-behaviour", "DISABLED", |_, value| only(value, "DISABLED")),
     ("table.exec.sink.type-length-enforcer", "IGNORE", |_, value| only(value, "IGNORE")),
     ("table.sql-dialect", "default", |_, value| only(value, "default")),

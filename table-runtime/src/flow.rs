@@ -3,6 +3,7 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use crate::Result;
+pub(crate) use crate::slowest_watermark::{Passed, SlowestWatermark};
 
 /// A promise that event time has reached this many milliseconds since 1970.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +14,11 @@ impl Watermark {
     pub const START: Self = Self(i64::MIN);
     /// After the last row. Every input sends it when it ends, with or without an event time.
     pub const END: Self = Self(i64::MAX);
+
+    /// The same watermark from an input that has not ended, and so cannot say that it has.
+    pub(crate) fn before_end(self) -> Self {
+        self.min(Self(i64::MAX - 1))
+    }
 }
 
 /// What travels in order with the rows. An operator passes on the signals that it has no use for.
@@ -22,29 +28,10 @@ pub enum Signal {
     Watermark(Watermark),
     /// A processing time that some operator has asked for has come. See [`crate::time::Now`].
     Tick,
-}
-
-/// The watermark of an operator with several inputs: the lowest of theirs.
-pub(crate) struct SlowestWatermark {
-    inputs: Vec<Watermark>,
-    lowest: Watermark,
-}
-
-impl SlowestWatermark {
-    pub fn new(inputs: usize) -> Self {
-        Self { inputs: vec![Watermark::START; inputs], lowest: Watermark::START }
-    }
-
-    /// What the operator is to act on and pass on, if anything, for a signal from this input.
-    pub fn pass(&mut self, input: usize, signal: Signal) -> Option<Signal> {
-        let Signal::Watermark(watermark) = signal else { return Some(signal) };
-        if std::mem::replace(&mut self.inputs[input], watermark) > self.lowest {
-            return None;
-        }
-        let lowest = self.inputs.iter().copied().min().filter(|lowest| *lowest > self.lowest)?;
-        self.lowest = lowest;
-        Some(Signal::Watermark(lowest))
-    }
+    /// The input has been quiet for its idle timeout, so its watermark holds no other back.
+    Idle,
+    /// An input that was idle has a row again.
+    Active,
 }
 
 /// Takes rows of the type `R`, borrowed for the length of the call.

@@ -10,6 +10,7 @@ use std::task::{Context, Poll};
 use table_core::{Ref, Schema, Value};
 
 use crate::flow::{Message, Receiver, Watermark};
+use crate::late::Lateness;
 use crate::source::Scan;
 use crate::time::Now;
 use crate::{Result, Summary};
@@ -33,6 +34,15 @@ pub trait Graph: Send + 'static {
     fn schema() -> &'static Schema {
         static NO_COLUMNS: LazyLock<Schema> = LazyLock::new(Schema::default);
         &NO_COLUMNS
+    }
+
+    /// After this many milliseconds without a row, a live input is idle.
+    const IDLE_TIMEOUT: Option<i64> = None;
+
+    /// `None` if no operator waits for the watermark.
+    #[inline(always)]
+    fn lateness(&self) -> Option<&Lateness> {
+        None
     }
 
     /// The processing time, if any operator or expression reads it.
@@ -65,6 +75,15 @@ pub trait Graph: Send + 'static {
 /// The graph's input number `N`.
 pub trait Port<const N: usize>: Graph {
     type Row: Value;
+
+    /// The name of the input's table.
+    const TABLE: &'static str;
+
+    /// The columns of [`Port::Row`] and those of the whole table, if the graph can find rows late.
+    fn late_schemas() -> &'static [Schema; 2] {
+        static NO_COLUMNS: LazyLock<[Schema; 2]> = LazyLock::new(Default::default);
+        &NO_COLUMNS
+    }
 
     /// The input's watermark, if it has an event time.
     #[inline]

@@ -5,6 +5,7 @@ use std::task::{Context, Poll, ready};
 
 use crate::driver::{Inputs, Running};
 use crate::graph::Graph;
+use crate::late::{LateRows, Lateness};
 use crate::output::{Nowhere, Output, TablePrinter};
 use crate::plan::Bound;
 use crate::time::{ManualClock, Now};
@@ -16,12 +17,13 @@ pub struct Program {
     jobs: VecDeque<Box<dyn Task + Send>>,
     plans: Vec<&'static str>,
     times: Vec<Now>,
+    lateness: Vec<Lateness>,
 }
 
 impl Program {
     #[doc(hidden)]
     pub fn empty() -> Self {
-        Self { jobs: VecDeque::new(), plans: Vec::new(), times: Vec::new() }
+        Self { jobs: VecDeque::new(), plans: Vec::new(), times: Vec::new(), lateness: Vec::new() }
     }
 
     #[doc(hidden)]
@@ -50,10 +52,17 @@ impl Program {
         output: impl Output<G::Output> + Send + 'static,
     ) -> Self {
         self.times.extend(graph.iter().filter_map(G::now).cloned());
+        self.lateness.extend(graph.iter().filter_map(G::lateness).cloned());
         let plan = graph.map(|graph| Bound::<G, _>::new(graph, inputs));
         self.jobs.push_back(Box::new(Running::new(plan, output)));
         self.plans.push(G::EXPLAIN);
         self
+    }
+
+    /// The rows that come too late for their window or join, as a stream of their own. Without it,
+    /// they are only counted.
+    pub fn late_rows(&mut self) -> LateRows {
+        LateRows::of(&self.lateness)
     }
 
     /// Takes processing time from this clock, and not from the system's.

@@ -9,6 +9,7 @@ use table_core::{Change, Schema};
 
 use crate::driver::{Inputs, Running};
 use crate::graph::Graph;
+use crate::late::LateRows;
 use crate::output::{Changelog, ForEach, Rows, TablePrinter, Upserts, View, materialize};
 use crate::plan::{AppendOnly, Bound, Dynamic, HasKey, Plan};
 use crate::shape::Shape;
@@ -99,6 +100,12 @@ impl<P: Plan> Query<P> {
         }))
     }
 
+    /// The rows that come too late for their window or join, as a stream of their own. Without it,
+    /// they are only counted.
+    pub fn late_rows(&mut self) -> LateRows {
+        LateRows::of(self.plan.as_mut().ok().and_then(|plan| plan.graph().lateness()))
+    }
+
     /// Takes processing time from this clock, and not from the system's.
     pub fn with_clock(mut self, clock: &ManualClock) -> Self {
         if let Some(now) = self.plan.as_mut().ok().and_then(|plan| plan.graph().now()) {
@@ -149,6 +156,16 @@ impl<P: Plan> BorrowedQuery<P> {
         F: for<'a> FnMut(Change<P::Lent<'a>>),
     {
         self.0.for_each(consume)
+    }
+
+    /// See [`Query::late_rows`].
+    pub fn late_rows(&mut self) -> LateRows {
+        self.0.late_rows()
+    }
+
+    /// See [`Query::with_clock`].
+    pub fn with_clock(self, clock: &ManualClock) -> Self {
+        Self(self.0.with_clock(clock))
     }
 
     /// The names and SQL types of the result's columns.

@@ -4,6 +4,8 @@ use std::task::{Context, Poll};
 
 use table_core::{ChangeKind, Column, Value};
 
+use crate::flow::Watermark;
+use crate::late::Origin;
 use crate::{Result, Summary};
 
 /// Gives rows of the type `R`, without ever blocking.
@@ -37,6 +39,15 @@ pub trait Feed<R: Value> {
     fn push(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()>;
 
     fn wants_more(&self) -> bool;
+
+    /// For a source that knows its own watermarks.
+    fn advance(&mut self, _watermark: Watermark) -> Result<()> {
+        Ok(())
+    }
+
+    /// A source calls this after each record. `origin` is called only if a row of it was late.
+    #[inline(always)]
+    fn set_late_rows_aside(&mut self, _origin: impl FnOnce() -> Origin) {}
 }
 
 /// What a query reads of a table.

@@ -77,15 +77,18 @@ impl Summary {
     }
 
     pub(crate) fn warn(&self) {
-        for loss in &self.losses {
-            if tracing::dispatcher::get_default(tracing::Dispatch::is::<NoSubscriber>) {
-                use std::io::Write;
-                // With standard error closed there is nobody left to tell.
-                let _ = writeln!(std::io::stderr(), "warning: {loss}");
-            } else {
-                tracing::warn!(target: "typed_table", rows = loss.rows, "{loss}");
-            }
-        }
+        self.losses.iter().for_each(warn);
+    }
+}
+
+/// Through `tracing` if a subscriber is installed, and else on standard error.
+pub(crate) fn warn(message: impl fmt::Display) {
+    if tracing::dispatcher::get_default(tracing::Dispatch::is::<NoSubscriber>) {
+        use std::io::Write;
+        // With standard error closed there is nobody left to tell.
+        let _ = writeln!(std::io::stderr(), "warning: {message}");
+    } else {
+        tracing::warn!(target: "typed_table", "{message}");
     }
 }
 

@@ -22,4 +22,5 @@ mod support;
 mod updating_inputs;
 mod user_functions;
 mod views;
+mod watermarks;
 mod windows;

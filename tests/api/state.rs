@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use futures::channel::mpsc;
-use futures::{FutureExt, StreamExt};
 use typed_table::prelude::*;
 use typed_table::{LossKind, ManualClock};
 
-use crate::support::{Sale, sales};
+use crate::support::{Sale, ready, sales};
 
 #[test]
 fn the_plan_marks_state_that_grows() {
@@ -29,9 +28,8 @@ fn state_expires_while_the_input_is_quiet() {
     let mut after = |seconds, row: Option<(&'static str, i32)>| {
         clock.advance(Duration::from_secs(seconds));
         row.into_iter().for_each(|row| sender.unbounded_send(row).unwrap());
-        let ready = std::iter::from_fn(|| changes.next().now_or_never().flatten());
         (
-            ready.map(|change| change.unwrap().to_string()).collect::<Vec<_>>().join(" "),
+            ready(&mut changes).iter().map(Change::to_string).collect::<Vec<_>>().join(" "),
             changes.summary(),
         )
     };

@@ -2,9 +2,13 @@
 
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll, Wake};
 
 use chrono::{DateTime, NaiveDateTime};
 use futures::executor::block_on_stream;
+use futures::{Stream, StreamExt};
 use typed_table::prelude::*;
 use typed_table::{Error, Summary};
 
@@ -46,6 +50,26 @@ where
 #[track_caller]
 pub fn rows<P: Plan + AppendOnly>(query: Query<P>) -> Vec<P::Row> {
     block_on_stream(query.rows()).collect::<Result<_, _>>().unwrap()
+}
+
+/// The items that a stream gives before it has to wait.
+#[track_caller]
+pub fn ready<T>(stream: &mut (impl Stream<Item = Result<T, Error>> + Unpin)) -> Vec<T> {
+    struct Woken(AtomicBool);
+    impl Wake for Woken {
+        fn wake(self: Arc<Self>) {
+            self.0.store(true, Ordering::SeqCst);
+        }
+    }
+    let (woken, mut items) = (Arc::new(Woken(false.into())), Vec::new());
+    loop {
+        match stream.poll_next_unpin(&mut Context::from_waker(&woken.clone().into())) {
+            Poll::Ready(Some(item)) => items.push(item.unwrap()),
+            // A busy query yields, and wakes itself.
+            Poll::Pending if woken.0.swap(false, Ordering::SeqCst) => {}
+            _ => return items,
+        }
+    }
 }
 
 pub fn at(millis: i64) -> NaiveDateTime {

@@ -13,6 +13,7 @@ pub use csv_file::CsvFile;
 use reader::{Chunk, Reader};
 use table_core::connector::{Options, filesystem};
 use table_runtime::background::{Background, Outcome};
+use table_runtime::late::Origin;
 use table_runtime::source::{Feed, Pulled, Scan, Source};
 use table_runtime::{Error, Result, Summary};
 use window::Window;
@@ -94,6 +95,13 @@ impl Files {
         })
     }
 
+    /// Of the record that starts at this offset, and has just been decoded.
+    #[cold]
+    fn origin(&self, line: u64, start: usize) -> Origin {
+        let record = self.window.lines.decoded_since(start).trim_end_matches(['\r', '\n']);
+        Origin::File { path: self.current.clone(), line, record: record.to_owned() }
+    }
+
     #[cold]
     fn located(&self, error: Error, line: u64) -> Error {
         error.in_file(&self.current, Some(line))
@@ -104,8 +112,10 @@ impl<R: FromRecord, F: Format> Source<R> for FileSource<R, F> {
     fn poll_rows(&mut self, cx: &mut Context<'_>, feed: &mut impl Feed<R>) -> Poll<Result<Pulled>> {
         loop {
             let lines = &mut self.files.window.lines;
-            let line = lines.number;
-            match self.format.decode(lines, &mut self.scratch, feed) {
+            let (line, start) = (lines.number, lines.offset());
+            let decoded = self.format.decode(lines, &mut self.scratch, feed);
+            feed.set_late_rows_aside(|| self.files.origin(line, start));
+            match decoded {
                 Ok(Decoded::Record) if feed.wants_more() => {}
                 Ok(Decoded::Record) => return Poll::Ready(Ok(Pulled::Enough)),
                 Ok(Decoded::NeedsMore) => match ready!(self.files.poll_refill(cx))? {

@@ -22,6 +22,16 @@ impl Lines {
         &self.text[self.decoded..]
     }
 
+    /// How many bytes have been decoded since the last refill.
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.decoded
+    }
+
+    pub fn decoded_since(&self, offset: usize) -> &str {
+        &self.text[offset..self.decoded]
+    }
+
     /// Moves past `length` bytes, which hold `lines` lines, and returns them.
     #[inline]
     pub fn take(&mut self, length: usize, lines: u64) -> &str {

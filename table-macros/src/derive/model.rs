@@ -24,15 +24,28 @@ pub struct Field {
 
 impl Field {
     fn read(field: &syn::Field, member: Member, is_remote: bool) -> syn::Result<Self> {
-        let keys =
-            ["rename", "skip", "sql_type", "via", "rowtime", "delay", "primary_key", "getter"];
+        let keys = [
+            "rename",
+            "skip",
+            "sql_type",
+            "via",
+            "rowtime",
+            "delay",
+            "proctime",
+            "primary_key",
+            "getter",
+        ];
         let attributes = Attributes::read(&field.attrs, &keys)?;
         let Attributes { rowtime, delay_millis, primary_key, is_skipped, getter, .. } = &attributes;
         if let (None, Some((_, span))) = (rowtime, delay_millis) {
             let message = "a delay belongs to the event time\n\nhelp: write `#[table(rowtime, delay = \"…\")]`";
             return Err(syn::Error::new(*span, message));
         }
-        if let Some(span) = rowtime.or(*primary_key).filter(|_| *is_skipped) {
+        if let Some(span) = rowtime
+            .or(*primary_key)
+            .or(attributes.proctime.as_ref().map(|name| name.span))
+            .filter(|_| *is_skipped)
+        {
             return Err(syn::Error::new(span, "a skipped field is no column"));
         }
         if let Some(getter) = getter.as_ref().filter(|_| !is_remote) {
@@ -56,7 +69,7 @@ impl Field {
 
 impl Derive for Model {
     const FINISH: &str = "finish_table";
-    const KEYS: &[&str] = &["crate", "remote", "partial"];
+    const KEYS: &[&str] = &["crate", "remote", "partial", "proctime"];
 
     fn read(input: &DeriveInput, attributes: Attributes) -> syn::Result<Self> {
         let fields = match &input.data {
@@ -159,6 +172,17 @@ impl Model {
             if let Some(span) = attributes.primary_key {
                 roles::add_to_key(&mut table, column, span)?;
             }
+        }
+        let of_fields = self.columns().filter_map(|field| {
+            Some((field.column_name(), field.attributes.proctime.as_ref()?.span))
+        });
+        for (name, span) in
+            self.attributes.proctime.iter().map(|own| (own.name.clone(), own.span)).chain(of_fields)
+        {
+            if table.proctime.is_some() {
+                return Err(syn::Error::new(span, "a table can have only one processing time"));
+            }
+            roles::set_proctime(&mut table, &name, span)?;
         }
         Ok(Some(table))
     }

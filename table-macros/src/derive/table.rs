@@ -3,6 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
+use table_core::TypeKind;
 use table_planner::bindings::{RustColumn, RustTable};
 
 use super::Subject;
@@ -35,14 +36,23 @@ pub fn implementations(subject: &Subject<'_>, model: &Model, table: &RustTable) 
 
 fn schema(subject: &Subject<'_>, table: &RustTable) -> TokenStream {
     let private = &subject.private;
-    let schema =
-        Speller::from(private).schema(table.columns.iter().enumerate().map(|(index, column)| {
-            (
-                column.name.as_str(),
-                &column.value.data_type,
-                table.rowtime.is_some_and(|time| time.column == index),
-            )
-        }));
+    let (speller, instant) = (Speller::from(private), TypeKind::TimestampLtz(3).not_null());
+    let is_proctime = |column: &RustColumn| table.proctime.as_ref() == Some(&column.name);
+    let proctime = |name: &str| {
+        let column = speller.column(name, &instant, false);
+        quote!(#column.proctime())
+    };
+    let columns = table.columns.iter().enumerate().map(|(index, column)| {
+        let is_rowtime = table.rowtime.is_some_and(|time| time.column == index);
+        if is_proctime(column) {
+            proctime(&column.name)
+        } else {
+            speller.column(&column.name, &column.value.data_type, is_rowtime)
+        }
+    });
+    let added =
+        table.proctime.as_deref().filter(|_| !table.columns.iter().any(is_proctime)).map(proctime);
+    let schema = quote!(#private::Schema::new([#(#columns,)* #added]));
     let key = table.primary_key.iter().map(|&at| &table.columns[at].name);
     let key = (!table.primary_key.is_empty()).then(|| quote!(.with_primary_key(&[#(#key),*])));
     subject.implement(quote!(Table), quote!(fn schema() -> #private::Schema { #schema #key }))

@@ -6,12 +6,15 @@ mod call;
 mod expr;
 mod literal;
 mod names;
+mod port;
 mod result;
+mod shared;
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use shared::Shared;
 use table_planner::bindings::Bindings;
-use table_planner::physical::{Component, Edge, InputOrigin, Job, NodeKind, Side};
+use table_planner::physical::{Component, Job, NodeKind};
 use table_planner::rust::RustType;
 use table_planner::source::Source;
 
@@ -63,11 +66,8 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
         types.push(ty);
         values.push(value);
     }
-    let ports = job.inputs.iter().enumerate().map(|(index, _)| port(job, index, &fields));
-    let reads_clock = job.reads_clock();
-    let (now, clock) =
-        (reads_clock.then(|| quote!(processing_time)), reads_clock.then(|| clock(job)));
-    let now = now.as_slice();
+    let ports = job.inputs.iter().enumerate().map(|(index, _)| port::port(job, index, &fields));
+    let Shared { names: shared, types: shared_types, items: shared_items } = Shared::of(job);
     let callers = (0..job.function_uses.len()).map(function_type);
     let key = result::key(job.result.as_ref());
     let explain = job.explain.trim_end();
@@ -104,13 +104,13 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
         #(#items)*
         #(pub struct #callers;)*
 
-        pub struct Pipeline { #(#fields: #types,)* #(#now: time::Now)* }
+        pub struct Pipeline { #(#fields: #types,)* #(#shared: #shared_types,)* }
 
         impl Pipeline {
             pub fn new(#(#parameters: Result<#parameter_types>),*) -> Result<Self> {
                 #(let #parameters = #parameters?;)*
-                #(let #now = time::Now::default();)*
-                Ok(Self { #(#fields: #values,)* #(#now)* })
+                #(let #shared = #shared_types::default();)*
+                Ok(Self { #(#fields: #values,)* #(#shared,)* })
             }
         }
 
@@ -119,7 +119,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
             #key
             const EXPLAIN: &'static str = #explain;
             #schema
-            #clock
+            #shared_items
             #report
             #flush
         }
@@ -140,79 +140,4 @@ fn component(
     let (name, arguments) =
         (speller.path(path), arguments.iter().map(|a| speller.setup(a)).chain(values));
     (ty, quote!(#name::#constructor(#(#arguments),*)))
-}
-
-/// The graph's methods for processing time.
-fn clock(job: &Job) -> TokenStream {
-    let ports = (0..job.inputs.len()).map(Literal::usize_unsuffixed);
-    quote! {
-        #[inline]
-        fn now(&self) -> Option<&time::Now> { Some(&self.processing_time) }
-
-        fn tick(&mut self, output: &mut impl Receiver<Self::Output>) -> Result<()> {
-            #(Port::<#ports>::accept(self, Signal::Tick, output)?;)*
-            Ok(())
-        }
-    }
-}
-
-fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
-    let (speller, input, function) =
-        (Speller::default(), &job.inputs[index], input_function(index));
-    let number = Literal::usize_unsuffixed(index);
-    let origin = match &input.origin {
-        InputOrigin::Binding { columns, scan, .. } => {
-            let (columns, scan) = (speller.rust_type(columns), speller.setup(scan));
-            quote! {
-                impl RustPort<#number> for Pipeline {
-                    type Columns = #columns;
-                    fn scan() -> Scan { #scan }
-                }
-            }
-        }
-        InputOrigin::Source(source) => {
-            let (ty, made) = component(source, Vec::new());
-            quote!(pub fn #function() -> #ty { #made })
-        }
-    };
-    let watermark = input.watermark.map(|node| &fields[node]).map(|field| {
-        quote! {
-            #[inline]
-            fn watermark(&self) -> Option<Watermark> { Some(self.#field.current()) }
-        }
-    });
-    let row = speller.rust_type(&input.row);
-    let deliveries = input.readers.iter().map(|edge| receiver(job, *edge, fields));
-    let output = if job.result.is_some() { quote!(output) } else { quote!(_) };
-    quote! {
-        #origin
-
-        impl Port<#number> for Pipeline {
-            type Row = #row;
-            #watermark
-            #[inline]
-            fn accept(&mut self, message: impl Message<Self::Row>, #output: &mut impl Receiver<Self::Output>) -> Result<()> {
-                #(message.deliver(#deliveries)?;)*
-                Ok(())
-            }
-        }
-    }
-}
-
-/// Everything from this edge on, as one `Receiver`.
-fn receiver(job: &Job, edge: Edge, fields: &[Ident]) -> TokenStream {
-    let Edge::Node(index, side) = edge else { return quote!(&mut *output) };
-    let field = &fields[index];
-    let Some(next) = job.nodes[index].next.map(|next| receiver(job, next, fields)) else {
-        return quote!(&mut self.#field);
-    };
-    match side {
-        Side::Only => quote!(self.#field.then(#next)),
-        Side::Left => quote!(self.#field.left(#next)),
-        Side::Right => quote!(self.#field.right(#next)),
-        Side::Numbered(number) => {
-            let number = Literal::usize_unsuffixed(number);
-            quote!(self.#field.input(#number, #next))
-        }
-    }
 }

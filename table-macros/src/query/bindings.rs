@@ -11,7 +11,7 @@ use table_planner::source::Source;
 use table_planner::syntax::parameter_names;
 
 use super::input::{Binding, FunctionBinding, Input};
-use super::row_type::{RowType, TableBinding, changed_type};
+use super::row_type::{Items, RowType, TableBinding};
 use crate::all;
 use crate::attributes::Attributes;
 use crate::hand_over::{Function, HandOver, Struct, function_check, sql_type_checks};
@@ -41,8 +41,7 @@ impl<'a> Sorted<'a> {
         let tables = all(tables.into_iter().map(|binding| {
             TableBinding::new(
                 binding,
-                RowType::of(changed_type(&binding.ty).unwrap_or(&binding.ty))
-                    .ok_or_else(|| no_table(binding, &used))?,
+                RowType::of(Items::of(&binding.ty).row).ok_or_else(|| no_table(binding, &used))?,
             )
         }))?;
         let parameters = all(parameters.into_iter().map(|binding| {

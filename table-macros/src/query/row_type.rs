@@ -126,15 +126,20 @@ impl<'a> TableBinding<'a> {
             self.binding,
             table.columns.iter().map(|column| column.name.clone()).collect(),
         )?;
+        let own_proctime =
+            table.columns.iter().position(|column| table.proctime.as_ref() == Some(&column.name));
+        table.proctime = own_proctime.map(|at| names[at].clone()).or(table.proctime);
         table
             .columns
             .iter_mut()
             .zip(&names)
             .for_each(|(column, name)| column.name.clone_from(name));
         table.name = self.binding.name();
-        table.is_changelog = changed_type(&self.binding.ty).is_some();
+        let items = Items::of(&self.binding.ty);
+        (table.is_changelog, table.has_own_watermarks) = (items.are_changes, items.have_watermarks);
 
-        let BindingAttributes { rowtime, delay_millis, primary_key, .. } = &self.attributes;
+        let BindingAttributes { rowtime, delay_millis, proctime, primary_key, .. } =
+            &self.attributes;
         if let Some(name) = rowtime {
             let column = position(name, &names)?;
             let own = table.rowtime.filter(|own| own.column == column);
@@ -155,13 +160,34 @@ impl<'a> TableBinding<'a> {
                 roles::add_to_key(&mut table, position(name, &names)?, name.span)
             })?;
         }
+        if let Some(ColumnName { name, span }) = proctime {
+            roles::set_proctime(&mut table, name, *span)?;
+        }
+        if table.has_own_watermarks && table.rowtime.is_none() {
+            let message = "watermarks need an event time, and this table has none\n\nhelp: give a field `#[table(rowtime)]`";
+            return Err(syn::Error::new_spanned(&self.binding.ty, message));
+        }
         Ok(Some(table))
     }
 }
 
-/// The `T` of `Change<T>`.
-pub fn changed_type(ty: &Type) -> Option<&Type> {
-    first_type_argument(ty, |name| name == "Change")
+/// A binding's type, taken apart: `Event<Change<Row>>`, in which either wrapper may be left out.
+pub struct Items<'a> {
+    pub row: &'a Type,
+    are_changes: bool,
+    have_watermarks: bool,
+}
+
+impl<'a> Items<'a> {
+    pub fn of(ty: &'a Type) -> Self {
+        let in_event = first_type_argument(ty, |name| name == "Event");
+        let in_change = first_type_argument(in_event.unwrap_or(ty), |name| name == "Change");
+        Self {
+            row: in_change.or(in_event).unwrap_or(ty),
+            are_changes: in_change.is_some(),
+            have_watermarks: in_event.is_some(),
+        }
+    }
 }
 
 /// Those that the binding lists, or else the type's own.

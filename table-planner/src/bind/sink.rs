@@ -9,7 +9,7 @@ use crate::catalog::{Object, Table};
 use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
 use crate::expr::Expr;
 use crate::function::cast::coerce;
-use crate::logical::{Sink, Target};
+use crate::logical::{Sink, SinkTable, Target};
 use crate::settings::NullInSink;
 use crate::syntax::ast::{self, Ident};
 use crate::types::is_assignable;
@@ -75,7 +75,17 @@ impl Binder<'_> {
                 )
             )));
         }
-        self.sink_table(relation, &table, &positions, name.span)
+        let mut sink = self.sink_table(relation, &table, &positions, name.span)?;
+        if let Target::Table(table) = &mut sink.target {
+            if insert.deduplicates && table.key.is_empty() {
+                return Err(Diagnostic::new(
+                    name.span,
+                    format!("`ON CONFLICT` needs a primary key, and `{}` has none", name.name),
+                ));
+            }
+            table.deduplicates |= insert.deduplicates;
+        }
+        Ok(sink)
     }
 
     /// `positions` has the stored column that each of the relation's goes into.
@@ -120,7 +130,20 @@ impl Binder<'_> {
         }))?;
         let is_complete = (!checks.is_empty())
             .then(|| self.column_for("is_complete", Expr::all(checks), &mut definitions));
-        let target = Target::Table { name: table.name.clone(), connector, is_complete, span };
+        let key = columns
+            .iter()
+            .filter(|(name, _)| table.primary_key.contains(name))
+            .map(|(_, column)| column.clone())
+            .collect();
+        let deduplicates = !self.settings.requires_on_conflict;
+        let target = Target::Table(SinkTable {
+            name: table.name.clone(),
+            connector,
+            is_complete,
+            key,
+            deduplicates,
+            span,
+        });
         Ok(Sink { plan: relation.plan.extend(definitions), columns, target })
     }
 }

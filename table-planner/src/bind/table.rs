@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{Column, Expr, Kernel};
 use crate::function::arithmetic::Arithmetic;
 use crate::function::cast::cast;
+use crate::function::temporal::processing_time;
 use crate::logical::{Node, Plan, ReadTable};
 use crate::rust::RustType;
 use crate::syntax::ast::{self, Ident};
@@ -102,6 +103,13 @@ impl Binder<'_> {
                 let value = cast(from_count(count.expr(), kind), kind, self.context(span))?;
                 Ok(field(&column.name, self.column_for(&column.name, value, &mut definitions)))
             }
+            TableColumnKind::ProcessingTime(hidden) => {
+                hidden.as_ref().and_then(|_| next_stored.next());
+                Ok(field(
+                    &column.name,
+                    self.column_for(&column.name, processing_time(), &mut definitions),
+                ))
+            }
             TableColumnKind::Computed(expr) => {
                 let value =
                     self.within(stored.clone(), "a computed column", |binder| binder.typed(expr))?;
@@ -137,6 +145,10 @@ impl Binder<'_> {
                 );
                 let value = delayed.filter(|_| *delay != 0).unwrap_or(Ok(time.expr()))?;
                 (time, value, span)
+            }
+            Watermark::Sent(column) => {
+                let time = fields[*column].column.clone();
+                (time.clone(), Expr::null(time.data_type.kind), span)
             }
             Watermark::Declared(definition) => {
                 let (time, value) = self

@@ -130,13 +130,20 @@ pub struct Sink {
 pub enum Target {
     /// With the place of the query.
     Rust(Span),
-    Table {
-        name: String,
-        connector: Connector,
-        /// If set, rows for which this column is false are dropped and counted.
-        is_complete: Option<Column>,
-        span: Span,
-    },
+    Table(SinkTable),
+}
+
+#[derive(Debug)]
+pub struct SinkTable {
+    pub name: String,
+    pub connector: Connector,
+    /// If set, rows for which this column is false are dropped and counted.
+    pub is_complete: Option<Column>,
+    /// Empty if the table has no primary key.
+    pub key: Vec<Column>,
+    /// Whether it keeps the latest of the rows that have one key, if the query can give several.
+    pub deduplicates: bool,
+    pub span: Span,
 }
 
 impl Plan {

@@ -2,16 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use table_core::TypeKind;
-
 use super::explain::{self, Line};
 use super::retention::Growth;
 use super::stream::{Producer, Stream};
 use super::traits::Traits;
 use super::*;
 use crate::diagnostic::{Diagnostic, Result, Span, all};
-use crate::expr::{Column, ColumnIds, Expr};
-use crate::logical::{self, Plan, ReadTable, Sink, Target};
+use crate::expr::{ColumnIds, Expr};
+use crate::logical::{self, Plan, ReadTable, Sink};
 use crate::settings::Settings;
 use crate::source::Source;
 
@@ -67,7 +65,11 @@ pub(crate) fn plan(
         source,
         ids,
         tables,
-        job: Job { is_batch: settings.is_batch(), ..Job::default() },
+        job: Job {
+            is_batch: settings.is_batch(),
+            idle_timeout: settings.idle_timeout.filter(|_| !settings.is_batch()),
+            ..Job::default()
+        },
         objections: Vec::new(),
     };
     all(sinks.iter().map(|sink| lowering.sink(sink)))?;
@@ -123,6 +125,12 @@ impl Lowering<'_> {
         Setup::Text(format!("{what} at {}", self.source.location(span)))
     }
 
+    /// The `LateCounter` of an operator that drops what the watermark has passed.
+    pub fn late_counter(&mut self, what: &str, span: Span) -> Setup {
+        self.job.counts_late_rows = true;
+        Setup::LateCounter(format!("{what} at {}", self.source.location(span)))
+    }
+
     /// Adds a node with one input, which takes `row` of each of the stream's rows.
     pub fn then(&mut self, stream: Stream, row: Tree<Expr>, stage: Stage) -> Stream {
         self.gather(vec![(stream, row, Side::Only)], stage)
@@ -153,7 +161,7 @@ impl Lowering<'_> {
     }
 
     /// Runs the stream's waiting steps, and gives `row` of each row.
-    fn finish(&mut self, stream: Stream, row: Tree<Expr>) -> (Producer, Line) {
+    pub fn finish(&mut self, stream: Stream, row: Tree<Expr>) -> (Producer, Line) {
         let calc = Calc::new(stream.layout, stream.steps, row);
         if calc.is_identity() {
             return (stream.producer, stream.description);
@@ -168,91 +176,15 @@ impl Lowering<'_> {
         (Producer::Node(index), line)
     }
 
-    fn add(&mut self, name: &'static str, kind: NodeKind) -> usize {
+    pub fn add(&mut self, name: &'static str, kind: NodeKind) -> usize {
         self.job.nodes.push(Node { name, kind, next: None });
         self.job.nodes.len() - 1
     }
 
-    fn connect(&mut self, producer: Producer, edge: Edge) {
+    pub fn connect(&mut self, producer: Producer, edge: Edge) {
         match producer {
             Producer::Input(index) => self.job.inputs[index].readers.push(edge),
             Producer::Node(index) => self.job.nodes[index].next = Some(edge),
         }
-    }
-
-    fn sink(&mut self, Sink { plan, columns, target }: &Sink) -> Result<()> {
-        let mut stream = self.lower(plan)?;
-        let row = Layout::row(columns.iter().map(|(_, column)| column.clone()));
-        let names: Vec<&str> = columns.iter().map(|(name, _)| name.as_str()).collect();
-        let (description, sink) = match target {
-            Target::Rust(span) => {
-                let rows = ResultRows::new(columns, &stream.traits, *span);
-                let key = rows.key.iter().map(|key| {
-                    format!(
-                        "; key [{}]",
-                        key.iter().map(|&at| names[at]).collect::<Vec<_>>().join(", ")
-                    )
-                });
-                let description =
-                    format!("Result({}{})", names.join(", "), key.collect::<String>());
-                self.job.result = Some(rows);
-                (description, None)
-            }
-            Target::Table { name, connector, is_complete, span } => {
-                if !connector.takes_updates() {
-                    let message =
-                        || format!("`{name}` can only add rows, and this query updates its result");
-                    stream
-                        .traits
-                        .refuse_updates(message)
-                        .map_err(|error| error.related(*span, "the table"))?;
-                }
-                let unsupported =
-                    || Diagnostic::unsupported(*span, format!("writing to '{}'", connector.name()));
-                let sink = Component::new(
-                    connector.sink(row.rust_type()).ok_or_else(unsupported)?,
-                    [connector.options()],
-                );
-                if let Some(is_complete) = is_complete {
-                    stream = self.drop_nulls(
-                        stream,
-                        &row,
-                        is_complete,
-                        self.place(&format!("`{name}`"), *span),
-                    );
-                }
-                (format!("Sink({name}, {}; {})", connector.name(), names.join(", ")), Some(sink))
-            }
-        };
-        let notes = stream.traits.notes();
-        let (producer, line) = self.finish(stream, row.exprs());
-        let edge = sink.map_or(Edge::Output, |sink| {
-            Edge::Node(self.add("sink", NodeKind::Sink(sink)), Side::Only)
-        });
-        self.connect(producer, edge);
-        Line::new(description + &notes, vec![line]).write(0, &mut self.job.explain);
-        Ok(())
-    }
-
-    fn drop_nulls(
-        &mut self,
-        stream: Stream,
-        row: &Layout,
-        is_complete: &Column,
-        place: Setup,
-    ) -> Stream {
-        debug_assert_eq!(is_complete.data_type, TypeKind::Boolean.not_null());
-        let stage = Stage {
-            name: "drop_nulls",
-            component: Component::new(
-                RustType::named("operator::DropNulls", [row.rust_type()]),
-                [place],
-            ),
-            description: "DropNulls".to_owned(),
-            output: row.clone(),
-            traits: stream.traits.clone(),
-            growth: Growth::Bounded,
-        };
-        self.then(stream, Tree::Tuple(vec![row.exprs(), Tree::Leaf(is_complete.expr())]), stage)
     }
 }

@@ -13,6 +13,7 @@ mod over;
 mod result;
 mod retention;
 mod set_operation;
+mod sink;
 mod sorted;
 mod source;
 mod stream;
@@ -26,6 +27,7 @@ pub use calc::{Calc, Step};
 pub use layout::{Layout, Tree};
 pub(crate) use lower::plan;
 pub use result::{ResultColumn, ResultRows};
+use table_core::Field;
 
 use crate::bindings::FunctionUse;
 use crate::rust::{RustType, Setup};
@@ -40,23 +42,31 @@ pub struct Job {
     pub result: Option<ResultRows>,
     pub explain: String,
     pub is_batch: bool,
+    /// In milliseconds.
+    pub idle_timeout: Option<i64>,
+    /// Whether an operator can find a row late.
+    pub counts_late_rows: bool,
 }
 
 impl Job {
     /// Whether any operator or expression reads the processing time.
     pub fn reads_clock(&self) -> bool {
-        self.nodes.iter().any(|node| match &node.kind {
-            NodeKind::Calc(calc) => calc.reads_clock(),
-            NodeKind::Operator(component) | NodeKind::Sink(component) => {
-                component.arguments.iter().any(Setup::reads_clock)
-                    || component.calcs.iter().any(Calc::reads_clock)
-            }
-        })
+        self.idle_timeout.is_some()
+            || self.nodes.iter().any(|node| match &node.kind {
+                NodeKind::Calc(calc) => calc.reads_clock(),
+                NodeKind::Operator(component) | NodeKind::Sink(component) => {
+                    component.arguments.iter().any(Setup::reads_clock)
+                        || component.calcs.iter().any(Calc::reads_clock)
+                }
+            })
     }
 }
 
 #[derive(Debug)]
 pub struct Input {
+    pub table: String,
+    /// The columns of its row, and those of its whole table.
+    pub columns: [Vec<Field>; 2],
     pub origin: InputOrigin,
     pub row: RustType,
     /// Each row goes to all of these, in order.
@@ -67,10 +77,12 @@ pub struct Input {
 
 #[derive(Debug)]
 pub enum InputOrigin {
-    /// The table binding of this number. `columns` picks the row from its struct.
+    /// The table binding of this number. `columns` picks the row from its struct, and `all_columns`
+    /// every column, for a row that is late.
     Binding {
         index: usize,
         columns: RustType,
+        all_columns: RustType,
         scan: Setup,
     },
     Source(Component),

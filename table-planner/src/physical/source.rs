@@ -1,6 +1,6 @@
 //! Where rows come from: scans, `VALUES`, and the watermarks that follow a scan.
 
-use table_core::TypeKind;
+use table_core::{Field, TypeKind};
 
 use super::explain::{Line, names};
 use super::lower::{Lowering, Stage};
@@ -41,18 +41,19 @@ impl Lowering<'_> {
             let scan = Setup::Call("Scan::new", scan);
             let origin = match (&read.table.origin, &read.connector) {
                 (Origin::Rust(index), _) => {
-                    let pick = |(at, column): &(usize, Column)| {
+                    let pick = |at: usize| {
                         RustType::named(
                             "At",
                             [
-                                RustType::Number(*at as u64),
-                                RustType::Value(column.data_type.clone()),
+                                RustType::Number(at as u64),
+                                RustType::Value(stored[at].data_type.clone()),
                             ],
                         )
                     };
                     InputOrigin::Binding {
                         index: *index,
-                        columns: RustType::row(row.iter().map(pick)),
+                        columns: RustType::row(row.iter().map(|(at, _)| pick(*at))),
+                        all_columns: RustType::row((0..stored.len()).map(pick)),
                         scan,
                     }
                 }
@@ -65,7 +66,8 @@ impl Lowering<'_> {
                     InputOrigin::Source(Component::new(source, [options, scan]))
                 }
             };
-            self.add_input(origin, &layout)
+            let columns = [row.iter().map(|(at, _)| stored[*at].clone()).collect(), stored.clone()];
+            self.add_input(&read.table.name, columns, origin, &layout)
         });
         self.tables[table].input = Some(input);
         let mut stream =
@@ -80,7 +82,8 @@ impl Lowering<'_> {
         let number = self.ids.column("row_number", TypeKind::Int.not_null());
         let layout = Layout::row([number.clone()]);
         let source = Component::new(RustType::plain("Values"), [Setup::count(rows.len())]);
-        let input = self.add_input(InputOrigin::Source(source), &layout);
+        let input =
+            self.add_input("VALUES", Default::default(), InputOrigin::Source(source), &layout);
         let description = format!("Values({})", crate::diagnostic::counted(rows.len(), "row"));
         let mut stream = start(input, layout, description);
         stream.traits.is_bounded = true;
@@ -91,8 +94,16 @@ impl Lowering<'_> {
         stream
     }
 
-    fn add_input(&mut self, origin: InputOrigin, layout: &Layout) -> usize {
+    fn add_input(
+        &mut self,
+        table: &str,
+        columns: [Vec<Field>; 2],
+        origin: InputOrigin,
+        layout: &Layout,
+    ) -> usize {
         self.job.inputs.push(Input {
+            table: table.to_owned(),
+            columns,
             origin,
             row: layout.rust_type(),
             readers: Vec::new(),

@@ -77,7 +77,7 @@ impl Lowering<'_> {
             Accumulation::new(&keys, &aggregation.calls, stream.traits.is_updating());
         let WindowKind::Tumble { size, offset } = window.kind;
         let arguments = [
-            self.place("the window", window.span),
+            self.late_counter("the window", window.span),
             Setup::Integer(size),
             Setup::Integer(offset),
             Setup::zone(self.zone_of(window)),

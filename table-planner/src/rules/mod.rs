@@ -10,7 +10,7 @@ mod push_filters;
 mod rank_by_arrival;
 mod top_n;
 
-use crate::logical::{Sink, Target, ids};
+use crate::logical::{Sink, SinkTable, Target, ids};
 
 pub fn optimize(sink: &mut Sink) {
     sink.plan.walk_mut(&mut merge_windows::apply);
@@ -20,7 +20,7 @@ pub fn optimize(sink: &mut Sink) {
     push_filters::apply(&mut sink.plan);
     order_joins::apply(&mut sink.plan);
     let mut needed = ids(sink.columns.iter().map(|(_, column)| column));
-    if let Target::Table { is_complete: Some(column), .. } = &sink.target {
+    if let Target::Table(SinkTable { is_complete: Some(column), .. }) = &sink.target {
         needed.insert(column.id.clone());
     }
     prune_columns::apply(&mut sink.plan, needed);

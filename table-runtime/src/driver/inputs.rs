@@ -1,23 +1,26 @@
 //! A query's sources, each joined to its port. They are a tuple, not a list of boxes, so that the
 //! query is `Send` and `'static` exactly when they are.
 
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
-use table_core::{ChangeKind, Ref, for_each_tuple};
+use table_core::for_each_tuple;
 
+use super::pump::{Activity, pump};
 use super::{InputStatus, Turn};
-use crate::flow::{RowMessage, Signal, Watermark};
 use crate::graph::{Graph, Port};
-use crate::output::{Cause, Output};
-use crate::source::{Feed, Pulled, Source};
+use crate::output::Output;
+use crate::source::{Pulled, Source};
 use crate::{Result, Summary};
 
 /// The source of the port `N`.
-pub struct Input<const N: usize, S>(S);
+pub struct Input<const N: usize, S> {
+    source: S,
+    activity: Activity,
+}
 
 impl<const N: usize, S> Input<N, S> {
     pub fn new(source: S) -> Self {
-        Self(source)
+        Self { source, activity: Activity::default() }
     }
 }
 
@@ -42,8 +45,12 @@ impl<const N: usize, G: Port<N>, S: Source<G::Row>> Inputs<G> for Input<N, S> {
     const COUNT: usize = 1;
 
     fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {
-        (input == N)
-            .then(|| InputStatus { watermark: graph.watermark(), is_live: self.0.is_live() })
+        (input == N).then(|| InputStatus {
+            table: G::TABLE,
+            watermark: graph.watermark(),
+            is_live: self.source.is_live(),
+            is_idle: self.activity.is_idle(),
+        })
     }
 
     fn pump(
@@ -53,55 +60,12 @@ impl<const N: usize, G: Port<N>, S: Source<G::Row>> Inputs<G> for Input<N, S> {
         cx: &mut Context<'_>,
         output: &mut impl Output<G::Output>,
     ) -> Option<Poll<Result<Pulled>>> {
-        (turn.input == N).then(|| pump::<N, G>(&mut self.0, graph, turn, cx, output))
+        (turn.input == N)
+            .then(|| pump::<N, G>(&mut self.source, &mut self.activity, graph, turn, cx, output))
     }
 
     fn report(&self, summary: &mut Summary) {
-        self.0.report(summary);
-    }
-}
-
-/// The hot loop. As a function of its own, its `&mut` arguments are known not to alias, which
-/// lets the compiler keep their fields in registers.
-#[inline(never)]
-fn pump<const N: usize, G: Port<N>>(
-    source: &mut impl Source<G::Row>,
-    graph: &mut G,
-    turn: &mut Turn,
-    cx: &mut Context<'_>,
-    output: &mut impl Output<G::Output>,
-) -> Poll<Result<Pulled>> {
-    let mut feed = PortFeed::<N, G, _> { graph, output, turn: *turn };
-    let pulled = source.poll_rows(cx, &mut feed);
-    *turn = feed.turn;
-    let pulled = ready!(pulled)?;
-    if pulled == Pulled::End {
-        graph.keep_time(output)?;
-        graph.accept(Signal::Watermark(Watermark::END), output)?;
-        output.settle(Cause::End { input: N });
-    }
-    Poll::Ready(Ok(pulled))
-}
-
-struct PortFeed<'a, const N: usize, G, O> {
-    graph: &'a mut G,
-    output: &'a mut O,
-    turn: Turn,
-}
-
-impl<const N: usize, G: Port<N>, O: Output<G::Output>> Feed<G::Row> for PortFeed<'_, N, G, O> {
-    #[inline(always)]
-    fn push(&mut self, kind: ChangeKind, row: Ref<'_, G::Row>) -> Result<()> {
-        self.turn.count_row(kind);
-        self.graph.keep_time(self.output)?;
-        self.graph.accept(RowMessage(kind, row), self.output)?;
-        self.output.settle(Cause::Row { input: N, kind });
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn wants_more(&self) -> bool {
-        self.turn.goes_on(self.graph.watermark()) && !self.output.is_full()
+        self.source.report(summary);
     }
 }
 

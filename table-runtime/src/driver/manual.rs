@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 
-use table_core::table::Columns;
-use table_core::{Change, Lend};
+use table_core::{Change, Event, InputType, Lend};
 
 use crate::flow::{Message, RowMessage, Signal, Watermark};
 use crate::graph::{Graph, Port, RustPort};
@@ -24,17 +23,23 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         Ok(Self { graph: query.into_plan()?.into_graph(), shape: PhantomData })
     }
 
-    /// Gives a row or a change to the input `N`, and returns the changes that follow from it.
-    pub fn push<const N: usize, T: Columns<Row = T>>(
+    /// Gives an item to the input `N`, and returns the changes that follow from it.
+    pub fn push<const N: usize, T: InputType<Item = T>>(
         &mut self,
-        row: &T,
+        item: &T,
     ) -> Result<Vec<Change<S::Row>>>
     where
-        G: RustPort<N, Columns: Pick<T, Row = <G as Port<N>>::Row>>,
+        G: RustPort<N, Columns: Pick<T::Table, Row = <G as Port<N>>::Row>>,
     {
-        let kind = T::kind(row);
-        let row = G::Columns::pick(row).map_err(|error| error.named(G::scan().names))?;
-        self.send::<N>(RowMessage(kind, row.lend()))
+        match T::open(item) {
+            Event::Row(Change { kind, row }) => {
+                let row = G::Columns::pick(row).map_err(|error| error.named(G::scan().names))?;
+                self.send::<N>(RowMessage(kind, row.lend()))
+            }
+            Event::Watermark(millis) => {
+                self.send::<N>(Signal::Watermark(Watermark(millis).before_end()))
+            }
+        }
     }
 
     /// Ends the input `N`, and returns the changes that follow from that.

@@ -4,8 +4,10 @@
 
 mod inputs;
 mod manual;
+mod pump;
 mod running;
 mod schedule;
+mod stalls;
 
 use std::task::{Context, Poll, ready};
 
@@ -14,10 +16,11 @@ pub use manual::Manual;
 pub(crate) use running::{OutputOf, Running};
 use schedule::Schedule;
 pub use schedule::{InputStatus, Turn};
+use stalls::Stalls;
 
 use crate::graph::Flush;
 use crate::source::Pulled;
-use crate::{Error, Result, Summary};
+use crate::{Error, Result};
 
 /// After this many input rows, other tasks get the executor's thread.
 const ROWS_BETWEEN_YIELDS: u32 = 4096;
@@ -36,7 +39,11 @@ trait Machine {
 
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>>;
 
-    fn summary(&self) -> Summary;
+    /// The time in milliseconds, if any operator waits for the watermark.
+    fn stall_clock(&mut self) -> Option<i64>;
+
+    /// Ends the stream of late rows, and warns of the rows that were not used.
+    fn close(&mut self);
 }
 
 /// Why [`Driver::poll`] returned.
@@ -56,13 +63,20 @@ enum Phase {
 
 struct Driver {
     schedule: Schedule,
+    /// `None` with one input.
+    stalls: Option<Stalls>,
     phase: Phase,
     rows_since_yield: u32,
 }
 
 impl Driver {
     fn new(input_count: usize) -> Self {
-        Self { schedule: Schedule::new(input_count), phase: Phase::Reading, rows_since_yield: 0 }
+        Self {
+            schedule: Schedule::new(input_count),
+            stalls: (input_count > 1).then(|| Stalls::new(input_count)),
+            phase: Phase::Reading,
+            rows_since_yield: 0,
+        }
     }
 
     /// An error is returned once. After it, as after the end, the job is finished.
@@ -90,10 +104,10 @@ impl Driver {
         }
     }
 
-    /// Finishes the job, if it has not finished, and warns of the rows that it did not use.
-    fn stop(&mut self, machine: &dyn Machine) {
+    /// Finishes the job, if it has not finished.
+    fn stop(&mut self, machine: &mut dyn Machine) {
         if !matches!(std::mem::replace(&mut self.phase, Phase::Finished), Phase::Finished) {
-            machine.summary().warn();
+            machine.close();
         }
     }
 
@@ -108,12 +122,24 @@ impl Driver {
                 return Poll::Ready(Ok(()));
             }
             ready!(machine.poll_flush(cx, Flush::Idle))?;
-            return machine.poll_tick(cx);
+            ready!(machine.poll_tick(cx))?;
+            // The tick may be for an input's idle timeout.
+            self.schedule.retry_waiting_inputs();
+            return Poll::Ready(Ok(()));
         };
         let rows_before = turn.rows_left;
         let pulled = machine.pump(turn, cx);
-        self.rows_since_yield += rows_before - turn.rows_left;
-        let status = machine.status(turn.input);
+        let (input, rows) = (turn.input, rows_before - turn.rows_left);
+        self.rows_since_yield += rows;
+        let status = machine.status(input);
+        if let Some(stalls) = &mut self.stalls {
+            stalls.count(input, rows);
+            if let Some(now) =
+                (pulled.is_pending() && status.is_live).then(|| machine.stall_clock()).flatten()
+            {
+                stalls.check(input, |input| machine.status(input), now);
+            }
+        }
         match pulled? {
             Poll::Ready(Pulled::Enough) => self.schedule.end_turn_if_over(status),
             Poll::Ready(Pulled::End) => self.schedule.input_ended(),

@@ -7,7 +7,7 @@ use crate::graph::{Flush, Graph};
 use crate::output::{Cause, Output};
 use crate::plan::Execute;
 use crate::source::Pulled;
-use crate::time::Alarm;
+use crate::time::{Alarm, Now, system_time};
 use crate::{Error, Result, Summary, Task};
 
 /// The rows that the plan `P` gives to Rust.
@@ -77,8 +77,20 @@ impl<P: Execute, O: Output<OutputOf<P>>> Machine for Wired<P, O> {
         let graph = self.plan.graph();
         ready!(graph.now().map_or(Poll::Pending, |now| self.alarm.poll(now, cx)));
         graph.keep_time(&mut self.output)?;
-        self.output.settle(Cause::Tick);
+        self.output.settle(Cause::Time);
         Poll::Ready(Ok(()))
+    }
+
+    fn stall_clock(&mut self) -> Option<i64> {
+        let graph = self.plan.graph();
+        graph
+            .lateness()
+            .map(|_| graph.now().map_or_else(|| system_time().epoch_millis(), Now::millis))
+    }
+
+    fn close(&mut self) {
+        self.plan.graph().lateness().inspect(|lateness| lateness.close());
+        self.summary().warn();
     }
 
     fn output_is_full(&self) -> bool {
@@ -89,7 +101,9 @@ impl<P: Execute, O: Output<OutputOf<P>>> Machine for Wired<P, O> {
         ready!(self.plan.graph().poll_flush(cx, occasion))?;
         self.output.poll_flush(cx, occasion)
     }
+}
 
+impl<P: Execute, O: Output<OutputOf<P>>> Wired<P, O> {
     fn summary(&self) -> Summary {
         let mut summary = self.plan.summary();
         self.output.report(&mut summary);

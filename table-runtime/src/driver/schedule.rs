@@ -14,8 +14,10 @@ const ROWS_PER_TURN: u32 = 1024;
 /// What the schedule needs to know of an input.
 #[derive(Debug, Clone, Copy)]
 pub struct InputStatus {
+    pub table: &'static str,
     pub watermark: Option<Watermark>,
     pub is_live: bool,
+    pub is_idle: bool,
 }
 
 /// Leave to read one input.

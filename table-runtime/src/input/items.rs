@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
-use table_core::Lend;
-use table_core::table::Columns;
+use table_core::{Change, Event, InputType, Lend};
 
 use super::{IntoSource, Pick};
+use crate::flow::Watermark;
+use crate::late::Origin;
 use crate::source::{Feed, Pulled, Scan, Source};
 use crate::{Error, ErrorKind, Result};
 
@@ -102,7 +103,7 @@ impl<Items, T, C> ItemSource<Items, T, C> {
     }
 }
 
-impl<T: Columns, C: Pick<T>, Items: PollItem<Item: Item<T::Row>>> Source<C::Row>
+impl<T: InputType, C: Pick<T::Table>, Items: PollItem<Item: Item<T::Item>>> Source<C::Row>
     for ItemSource<Items, T, C>
 {
     #[inline]
@@ -113,10 +114,16 @@ impl<T: Columns, C: Pick<T>, Items: PollItem<Item: Item<T::Row>>> Source<C::Row>
     ) -> Poll<Result<Pulled>> {
         while let Some(item) = ready!(self.items.poll_item(cx)) {
             self.rows_read += 1;
-            item.with_row(|row| {
-                let kind = T::kind(row);
-                let row = C::pick(row).map_err(|error| error.named(self.names))?;
-                feed.push(kind, row.lend())
+            item.with_row(|item| match T::open(item) {
+                Event::Row(Change { kind, row }) => {
+                    feed.push(kind, C::pick(row).map_err(|error| error.named(self.names))?.lend())?;
+                    feed.set_late_rows_aside(|| Origin::Input {
+                        position: self.rows_read,
+                        whole: C::whole(row),
+                    });
+                    Ok(())
+                }
+                Event::Watermark(millis) => feed.advance(Watermark(millis)),
             })
             .map_err(|error| error.in_input(self.table, self.rows_read))?;
             if !feed.wants_more() {
@@ -131,7 +138,9 @@ impl<T: Columns, C: Pick<T>, Items: PollItem<Item: Item<T::Row>>> Source<C::Row>
     }
 }
 
-impl<T: Columns, C: Pick<T>, S: Stream<Item: Item<T::Row>>> IntoSource<T, C, ViaStream<()>> for S {
+impl<T: InputType, C: Pick<T::Table>, S: Stream<Item: Item<T::Item>>>
+    IntoSource<T, C, ViaStream<()>> for S
+{
     type Source = ItemSource<ViaStream<S>, T, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
@@ -139,8 +148,8 @@ impl<T: Columns, C: Pick<T>, S: Stream<Item: Item<T::Row>>> IntoSource<T, C, Via
     }
 }
 
-impl<T: Columns, C: Pick<T>, I: IntoIterator<Item: Item<T::Row>>> IntoSource<T, C, ViaIterator<()>>
-    for I
+impl<T: InputType, C: Pick<T::Table>, I: IntoIterator<Item: Item<T::Item>>>
+    IntoSource<T, C, ViaIterator<()>> for I
 {
     type Source = ItemSource<ViaIterator<I::IntoIter>, T, C>;
 

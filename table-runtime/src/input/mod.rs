@@ -5,9 +5,8 @@ mod pick;
 mod values;
 
 pub use items::{Item, ViaIterator, ViaStream};
-pub use pick::{At, Pick};
-use table_core::table::Columns;
-use table_core::{Lend, ToSql, Value};
+pub use pick::{At, OrWhole, Pick};
+use table_core::{InputType, Lend, ToSql, Value};
 pub use values::Values;
 
 use crate::source::{Scan, Source};
@@ -21,14 +20,14 @@ use crate::{Error, ErrorKind, Result};
     label = "expected a `Stream`, an iterator, a `Vec` or a connector of `{T}`",
     note = "the items may be `{T}`, `&{T}`, `Box<{T}>`, `Arc<{T}>` or `Result<{T}, E>`"
 )]
-pub trait IntoSource<T: Columns, C: Pick<T>, Via> {
+pub trait IntoSource<T: InputType, C: Pick<T::Table>, Via> {
     type Source: Source<C::Row>;
 
     fn into_source(self, scan: Scan) -> Self::Source;
 }
 
 /// Turns the value of a binding into a source.
-pub fn bind<T: Columns, C: Pick<T>, Via, I: IntoSource<T, C, Via>>(
+pub fn bind<T: InputType, C: Pick<T::Table>, Via, I: IntoSource<T, C, Via>>(
     input: I,
     scan: Scan,
 ) -> I::Source {
@@ -46,7 +45,7 @@ pub trait Ends {}
 impl Ends for ViaIterator<()> {}
 
 /// As [`bind`], in batch mode.
-pub fn bind_bounded<T: Columns, C: Pick<T>, Via: Ends, I: IntoSource<T, C, Via>>(
+pub fn bind_bounded<T: InputType, C: Pick<T::Table>, Via: Ends, I: IntoSource<T, C, Via>>(
     input: I,
     scan: Scan,
 ) -> I::Source {

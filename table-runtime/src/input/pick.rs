@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use table_core::table::{ColumnError, Columns, ReadColumn};
-use table_core::{BridgeError, Lend, Value, for_each_tuple};
+use table_core::{BridgeError, Datum, Lend, Value, for_each_tuple};
 
 use crate::Error;
 
@@ -15,6 +15,37 @@ pub trait Pick<T: Columns> {
     type Row: Value;
 
     fn pick(item: &T::Row) -> Result<impl Lend<Value = Self::Row>, Unreadable>;
+
+    /// Adds the same columns as dynamic values. One that cannot cross its bridge is its text.
+    fn add_data(item: &T::Row, data: &mut Vec<Datum>);
+
+    /// All the columns, if the query has a use for them.
+    fn whole(_item: &T::Row) -> Option<Vec<Datum>> {
+        None
+    }
+}
+
+/// Picks the columns `C`, and for a late row the columns `All`.
+pub struct OrWhole<C, All>(PhantomData<(C, All)>);
+
+impl<T: Columns, C: Pick<T>, All: Pick<T>> Pick<T> for OrWhole<C, All> {
+    type Row = C::Row;
+
+    #[inline(always)]
+    fn pick(item: &T::Row) -> Result<impl Lend<Value = C::Row>, Unreadable> {
+        C::pick(item)
+    }
+
+    fn add_data(item: &T::Row, data: &mut Vec<Datum>) {
+        C::add_data(item, data);
+    }
+
+    #[cold]
+    fn whole(item: &T::Row) -> Option<Vec<Datum>> {
+        let mut data = Vec::new();
+        All::add_data(item, &mut data);
+        Some(data)
+    }
 }
 
 /// A value that could not cross its bridge. Only the query knows what it calls the column.
@@ -38,6 +69,13 @@ impl<const INDEX: usize, S: Value, T: ReadColumn<INDEX, S>> Pick<T> for At<INDEX
     fn pick(item: &T::Row) -> Result<impl Lend<Value = S>, Unreadable> {
         T::read(item).map_err(|error| Unreadable { position: INDEX, error })
     }
+
+    fn add_data(item: &T::Row, data: &mut Vec<Datum>) {
+        match T::read(item) {
+            Ok(value) => value.into_value().into_data(data),
+            Err(error) => data.push(Datum::Text(error.value().to_owned())),
+        }
+    }
 }
 
 macro_rules! tuple_pick {
@@ -49,6 +87,11 @@ macro_rules! tuple_pick {
             #[allow(unused_variables)]
             fn pick(item: &T::Row) -> Result<impl Lend<Value = Self::Row>, Unreadable> {
                 Ok(($($C::pick(item)?,)*))
+            }
+
+            #[allow(unused_variables)]
+            fn add_data(item: &T::Row, data: &mut Vec<Datum>) {
+                $($C::add_data(item, data);)*
             }
         }
     };

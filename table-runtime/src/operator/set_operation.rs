@@ -82,7 +82,7 @@ impl<R: Value, E: Expiry> SetOperation<R, E> {
         next: &mut impl Receiver<R>,
     ) -> Result<()> {
         self.rows.on_signal(signal);
-        self.watermark.pass(side as usize, signal).map_or(Ok(()), |signal| next.signal(signal))
+        self.watermark.pass(side as usize, signal).try_for_each(|signal| next.signal(signal))
     }
 }
 
@@ -116,7 +116,8 @@ impl<R: Value> BatchSetOperation<R> {
         signal: Signal,
         next: &mut impl Receiver<R>,
     ) -> Result<()> {
-        let Some(signal) = self.watermark.pass(side as usize, signal) else { return Ok(()) };
+        // In batch mode no input is idle, so there is at most one.
+        let Some(signal) = self.watermark.pass(side as usize, signal).next() else { return Ok(()) };
         if signal == Signal::Watermark(Watermark::END) {
             for (row, counts) in std::mem::take(&mut self.rows).entries() {
                 let mut copies = 0..self.rule.copies(*counts);

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use table_core::temporal::Zone;
 use table_core::{ChangeKind, Lend, Ref, Timestamp, Value};
 
-use super::{Place, Report};
+use super::Report;
 use crate::aggregate::{Accumulator, Step};
 use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::window;
+use crate::late::LateCounter;
 use crate::state::Groups;
-use crate::{LossKind, Result, Summary};
+use crate::{Result, Summary};
 
 /// Takes `(key, inputs, time)` and gives `(key, results, (start, end))` once the watermark reaches
 /// a window's last millisecond. Times are those of the wall clock in `zone`.
@@ -28,8 +29,7 @@ pub struct TumbleAggregate<K, A: Accumulator> {
     /// The watermark that closes the first open window.
     next_closing: Watermark,
     result: A::Out,
-    late_rows: u64,
-    place: Place,
+    late: LateCounter,
 }
 
 #[derive(Default)]
@@ -39,7 +39,7 @@ struct Group<A> {
 }
 
 impl<K: Value, A: Accumulator> TumbleAggregate<K, A> {
-    pub fn new(place: Place, size: i64, offset: i64, zone: Zone) -> Self {
+    pub fn new(late: LateCounter, size: i64, offset: i64, zone: Zone) -> Self {
         Self {
             size,
             offset,
@@ -51,8 +51,7 @@ impl<K: Value, A: Accumulator> TumbleAggregate<K, A> {
             watermark: Watermark::START,
             next_closing: Watermark::END,
             result: A::Out::default(),
-            late_rows: 0,
-            place,
+            late,
         }
     }
 
@@ -121,7 +120,7 @@ impl<K: Value, A: Accumulator> Operator for TumbleAggregate<K, A> {
             _ => self.open(time),
         };
         let Some(slot) = slot else {
-            self.late_rows += 1;
+            self.late.count();
             return Ok(());
         };
         let (group, step) = (self.slots[slot].get_or_default(key), Step::from(kind));
@@ -143,6 +142,6 @@ impl<K: Value, A: Accumulator> Operator for TumbleAggregate<K, A> {
 impl<K: Value, A: Accumulator> Report for TumbleAggregate<K, A> {
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(self.slots.iter().map(Groups::len).sum());
-        summary.add_loss(LossKind::Late, self.place, self.late_rows);
+        self.late.report(summary);
     }
 }

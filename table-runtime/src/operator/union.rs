@@ -39,7 +39,7 @@ impl<R: Value, N: Receiver<R>> Receiver<R> for UnionInput<'_, N> {
 
     #[inline]
     fn signal(&mut self, signal: Signal) -> Result<()> {
-        self.watermark.pass(self.index, signal).map_or(Ok(()), |signal| self.next.signal(signal))
+        self.watermark.pass(self.index, signal).try_for_each(|signal| self.next.signal(signal))
     }
 }
 

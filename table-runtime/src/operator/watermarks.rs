@@ -47,7 +47,7 @@ impl<R: Value> Operator for Watermarks<R> {
         match signal {
             Signal::Watermark(watermark) if watermark <= self.current => return Ok(()),
             Signal::Watermark(watermark) => self.current = watermark,
-            Signal::Tick => {}
+            _ => {}
         }
         next.signal(signal)
     }

@@ -5,9 +5,15 @@ use table_core::ChangeKind;
 /// What a driver has sent into a graph.
 #[derive(Debug, Clone, Copy)]
 pub enum Cause {
-    Row { input: usize, kind: ChangeKind },
-    End { input: usize },
-    Tick,
+    Row {
+        input: usize,
+        kind: ChangeKind,
+    },
+    End {
+        input: usize,
+    },
+    /// A watermark or a tick.
+    Time,
 }
 
 /// The inputs whose last change was a `-U`.

@@ -48,6 +48,8 @@ pub struct Insert {
     /// The word `OVERWRITE`.
     pub overwrite: Option<Span>,
     pub query: Query,
+    /// `ON CONFLICT DO DEDUPLICATE`.
+    pub deduplicates: bool,
     pub span: Span,
 }
 

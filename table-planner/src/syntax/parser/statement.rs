@@ -90,8 +90,17 @@ impl Parser<'_> {
         let columns =
             if self.is_at_parenthesized_query() { vec![] } else { self.optional_names()? };
         let query = self.query()?;
-        self.refuse_unsupported(&["ON CONFLICT"])?;
-        Ok(Insert { table, hints, columns, overwrite, query, span: self.since(start) })
+        self.refuse_unsupported(&["ON CONFLICT DO ERROR", "ON CONFLICT DO NOTHING"])?;
+        let deduplicates = self.eat("ON CONFLICT DO DEDUPLICATE");
+        Ok(Insert {
+            table,
+            hints,
+            columns,
+            overwrite,
+            query,
+            deduplicates,
+            span: self.since(start),
+        })
     }
 
     fn drop(&mut self) -> Result<StatementKind> {

@@ -143,10 +143,10 @@ impl<K: Value, V: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> Bi
         signal: Signal,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        let passed = self.sides.on_signal(side, signal, |left, _| {
+        let mut passed = self.sides.on_signal(side, signal, |left, _| {
             left.0.entries().iter().try_for_each(|(_, bucket)| self.test.on_end(side, bucket, next))
         })?;
-        passed.map_or(Ok(()), |signal| next.signal(signal))
+        passed.try_for_each(|signal| next.signal(signal))
     }
 }
 

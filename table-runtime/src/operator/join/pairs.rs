@@ -144,7 +144,7 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperat
         signal: Signal,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        let passed = self.sides.on_signal(side, signal, |left, right| match side {
+        let mut passed = self.sides.on_signal(side, signal, |left, right| match side {
             _ if self.unmatched == Unmatched::AtOnce => Ok(()),
             Side::Right if L::Matches::IS_KEPT => unmatched(left)
                 .try_for_each(|row| emit(next, Insert, row.lend(), R::Row::default().lend())),
@@ -152,7 +152,7 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperat
                 .try_for_each(|row| emit(next, Insert, L::Row::default().lend(), row.lend())),
             _ => Ok(()),
         })?;
-        passed.map_or(Ok(()), |signal| next.signal(signal))
+        passed.try_for_each(|signal| next.signal(signal))
     }
 }
 

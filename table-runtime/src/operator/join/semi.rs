@@ -189,9 +189,9 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperat
         signal: Signal,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        let passed =
+        let mut passed =
             self.sides.on_signal(side, signal, |left, _| self.test.on_end(side, left, next))?;
-        passed.map_or(Ok(()), |signal| next.signal(signal))
+        passed.try_for_each(|signal| next.signal(signal))
     }
 }
 

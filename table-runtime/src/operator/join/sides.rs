@@ -3,7 +3,7 @@
 use table_core::Value;
 
 use super::half::{self, Bucket, Half, Holding};
-use crate::flow::{Side, Signal, SlowestWatermark};
+use crate::flow::{Passed, Side, Signal, SlowestWatermark};
 use crate::operator::Place;
 use crate::state::Indexed;
 use crate::{Result, Summary};
@@ -70,7 +70,7 @@ impl<K: Value, L: Holding, R: Holding, A: Shelf<L>, B: Shelf<R>> Sides<K, L, R, 
         side: Side,
         signal: Signal,
         settle: impl FnMut(&A, &B) -> Result<()>,
-    ) -> Result<Option<Signal>> {
+    ) -> Result<Passed> {
         let ends = match side {
             Side::Left => self.left.ends_with(signal),
             Side::Right => self.right.ends_with(signal),

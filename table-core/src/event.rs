@@ -1,0 +1,57 @@
+//! What the items of an input can be: rows, changes, or either of these and watermarks.
+
+use crate::table::Columns;
+use crate::{Change, ChangeKind};
+
+/// An item of an input that sends its own watermarks: `clicks: Event<Click> = events`.
+///
+/// Only these watermarks then move the table's event time, and its `delay` does not apply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Event<T> {
+    /// A row, or a [`Change`] to one.
+    Row(T),
+    /// A promise that every later row has an event time after this one, in milliseconds since 1970.
+    /// A time without a zone counts as if it were in UTC. One below an earlier watermark is ignored.
+    Watermark(i64),
+}
+
+/// The type in a table's binding.
+pub trait InputType {
+    type Table: Columns;
+    type Item;
+
+    fn open(item: &Self::Item) -> Event<Change<&<Self::Table as Columns>::Row>>;
+}
+
+impl<T: Columns> InputType for T {
+    type Table = T;
+    type Item = T::Row;
+
+    #[inline(always)]
+    fn open(row: &T::Row) -> Event<Change<&T::Row>> {
+        Event::Row(Change::new(ChangeKind::Insert, row))
+    }
+}
+
+impl<T: Columns> InputType for Change<T> {
+    type Table = T;
+    type Item = Change<T::Row>;
+
+    #[inline(always)]
+    fn open(change: &Self::Item) -> Event<Change<&T::Row>> {
+        Event::Row(Change::new(change.kind, &change.row))
+    }
+}
+
+impl<B: InputType> InputType for Event<B> {
+    type Table = B::Table;
+    type Item = Event<B::Item>;
+
+    #[inline(always)]
+    fn open(event: &Self::Item) -> Event<Change<&<B::Table as Columns>::Row>> {
+        match event {
+            Event::Row(item) => B::open(item),
+            Event::Watermark(millis) => Event::Watermark(*millis),
+        }
+    }
+}

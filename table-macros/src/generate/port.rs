@@ -1,0 +1,91 @@
+//! A job's inputs, each with the way that its messages take through the operators.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+use table_core::Field;
+use table_planner::physical::{Edge, InputOrigin, Job, Side};
+
+use super::{component, input_function};
+use crate::spell::Speller;
+
+pub fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
+    let (speller, input, function) =
+        (Speller::default(), &job.inputs[index], input_function(index));
+    let number = Literal::usize_unsuffixed(index);
+    let origin = match &input.origin {
+        InputOrigin::Binding { columns, all_columns, scan, .. } => {
+            let (columns, scan) = (speller.rust_type(columns), speller.setup(scan));
+            let all_columns = speller.rust_type(all_columns);
+            let columns = if job.counts_late_rows {
+                quote!(OrWhole<#columns, #all_columns>)
+            } else {
+                columns
+            };
+            quote! {
+                impl RustPort<#number> for Pipeline {
+                    type Columns = #columns;
+                    fn scan() -> Scan { #scan }
+                }
+            }
+        }
+        InputOrigin::Source(source) => {
+            let (ty, made) = component(source, Vec::new());
+            quote!(pub fn #function() -> #ty { #made })
+        }
+    };
+    let watermark = input.watermark.map(|node| &fields[node]).map(|field| {
+        quote! {
+            #[inline]
+            fn watermark(&self) -> Option<Watermark> { Some(self.#field.current()) }
+        }
+    });
+    let late_schemas = job.counts_late_rows.then(|| {
+        let schema = |fields: &Vec<Field>| {
+            speller
+                .schema(fields.iter().map(|field| (field.name.as_str(), &field.data_type, false)))
+        };
+        let schemas = input.columns.iter().map(schema);
+        quote! {
+            fn late_schemas() -> &'static [Schema; 2] {
+                static SCHEMAS: LazyLock<[Schema; 2]> = LazyLock::new(|| [#(#schemas),*]);
+                &SCHEMAS
+            }
+        }
+    });
+    let (row, table) = (speller.rust_type(&input.row), &input.table);
+    let deliveries = input.readers.iter().map(|edge| receiver(job, *edge, fields));
+    let output = if job.result.is_some() { quote!(output) } else { quote!(_) };
+    quote! {
+        #origin
+
+        impl Port<#number> for Pipeline {
+            type Row = #row;
+            const TABLE: &'static str = #table;
+            #late_schemas
+            #watermark
+            #[inline]
+            fn accept(&mut self, message: impl Message<Self::Row>, #output: &mut impl Receiver<Self::Output>) -> Result<()> {
+                #(message.deliver(#deliveries)?;)*
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Everything from this edge on, as one `Receiver`.
+fn receiver(job: &Job, edge: Edge, fields: &[Ident]) -> TokenStream {
+    let Edge::Node(index, side) = edge else { return quote!(&mut *output) };
+    let field = &fields[index];
+    let Some(next) = job.nodes[index].next.map(|next| receiver(job, next, fields)) else {
+        return quote!(&mut self.#field);
+    };
+    match side {
+        Side::Only => quote!(self.#field.then(#next)),
+        Side::Left => quote!(self.#field.left(#next)),
+        Side::Right => quote!(self.#field.right(#next)),
+        Side::Numbered(number) => {
+            let number = Literal::usize_unsuffixed(number);
+            quote!(self.#field.input(#number, #next))
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! What the operators of a job share: its processing time, and the way out for late rows.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use table_planner::physical::Job;
+
+/// Each is a variable while the pipeline is made, and then a field of it.
+#[derive(Default)]
+pub struct Shared {
+    pub names: Vec<TokenStream>,
+    pub types: Vec<TokenStream>,
+    /// The items of `Graph` that give access to them.
+    pub items: TokenStream,
+}
+
+impl Shared {
+    pub fn of(job: &Job) -> Self {
+        let mut shared = Self::default();
+        if job.reads_clock() {
+            let ports = (0..job.inputs.len()).map(Literal::usize_unsuffixed);
+            let timeout = job.idle_timeout.into_iter();
+            let items = quote! {
+                #(const IDLE_TIMEOUT: Option<i64> = Some(#timeout);)*
+
+                #[inline]
+                fn now(&self) -> Option<&time::Now> { Some(&self.processing_time) }
+
+                fn tick(&mut self, output: &mut impl Receiver<Self::Output>) -> Result<()> {
+                    #(Port::<#ports>::accept(self, Signal::Tick, output)?;)*
+                    Ok(())
+                }
+            };
+            shared.add(quote!(processing_time), quote!(time::Now), items);
+        }
+        if job.counts_late_rows {
+            let items = quote!(
+                #[inline]
+                fn lateness(&self) -> Option<&Lateness> {
+                    Some(&self.lateness)
+                }
+            );
+            shared.add(quote!(lateness), quote!(Lateness), items);
+        }
+        shared
+    }
+
+    fn add(&mut self, name: TokenStream, ty: TokenStream, items: TokenStream) {
+        self.names.push(name);
+        self.types.push(ty);
+        self.items.extend(items);
+    }
+}

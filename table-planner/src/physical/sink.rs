@@ -1,0 +1,136 @@
+//! Where rows go: to Rust, or into a table.
+
+use super::explain::{Line, names};
+use super::lower::{Lowering, Stage};
+use super::retention::Growth;
+use super::stream::Stream;
+use super::{Component, Edge, Layout, NodeKind, ResultRows, Side, Tree};
+use crate::diagnostic::{Diagnostic, Result, quoted_list};
+use crate::expr::Column;
+use crate::logical::{Sink, SinkTable, Target, ids};
+use crate::rust::RustType;
+
+impl Lowering<'_> {
+    pub(super) fn sink(&mut self, Sink { plan, columns, target }: &Sink) -> Result<()> {
+        let mut stream = self.lower(plan)?;
+        let row = Layout::row(columns.iter().map(|(_, column)| column.clone()));
+        let names: Vec<&str> = columns.iter().map(|(name, _)| name.as_str()).collect();
+        let (description, sink) = match target {
+            Target::Rust(span) => {
+                let rows = ResultRows::new(columns, &stream.traits, *span);
+                let key = rows.key.iter().map(|key| {
+                    format!(
+                        "; key [{}]",
+                        key.iter().map(|&at| names[at]).collect::<Vec<_>>().join(", ")
+                    )
+                });
+                let description =
+                    format!("Result({}{})", names.join(", "), key.collect::<String>());
+                self.job.result = Some(rows);
+                (description, None)
+            }
+            Target::Table(table) => {
+                let sink = connector_sink(table, &stream, &row)?;
+                if let Some(is_complete) = &table.is_complete {
+                    stream = self.drop_nulls(stream, &row, is_complete, table);
+                }
+                stream = self.resolve_conflicts(stream, &row, table)?;
+                (
+                    format!(
+                        "Sink({}, {}; {})",
+                        table.name,
+                        table.connector.name(),
+                        names.join(", ")
+                    ),
+                    Some(sink),
+                )
+            }
+        };
+        let notes = stream.traits.notes();
+        let (producer, line) = self.finish(stream, row.exprs());
+        let edge = sink.map_or(Edge::Output, |sink| {
+            Edge::Node(self.add("sink", NodeKind::Sink(sink)), Side::Only)
+        });
+        self.connect(producer, edge);
+        Line::new(description + &notes, vec![line]).write(0, &mut self.job.explain);
+        Ok(())
+    }
+
+    fn drop_nulls(
+        &mut self,
+        stream: Stream,
+        row: &Layout,
+        is_complete: &Column,
+        table: &SinkTable,
+    ) -> Stream {
+        let place = self.place(&format!("`{}`", table.name), table.span);
+        let stage = Stage {
+            name: "drop_nulls",
+            component: Component::new(
+                RustType::named("operator::DropNulls", [row.rust_type()]),
+                [place],
+            ),
+            description: "DropNulls".to_owned(),
+            output: row.clone(),
+            traits: stream.traits.clone(),
+            growth: Growth::Bounded,
+        };
+        self.then(stream, Tree::Tuple(vec![row.exprs(), Tree::Leaf(is_complete.expr())]), stage)
+    }
+
+    /// Where two rows of the query can have one key of the table, retracting one would lose both.
+    fn resolve_conflicts(
+        &mut self,
+        stream: Stream,
+        row: &Layout,
+        table: &SinkTable,
+    ) -> Result<Stream> {
+        let SinkTable { name, key, span, .. } = table;
+        if key.is_empty() || stream.traits.has_key_within(&ids(key)) || !stream.traits.is_updating()
+        {
+            return Ok(stream);
+        }
+        if !table.deduplicates {
+            let message = || format!("several rows of this query can have one key of `{name}`");
+            stream.traits.refuse_updates(message).map_err(|error| {
+                let error = match stream.traits.keys.first() {
+                    Some(own) => error.note(format!("the query's own key is {}", quoted_list(own.iter().map(|id| &*id.name)))),
+                    None => error,
+                };
+                error.related(*span, "the table").help("to keep the latest row of each key, end the `INSERT` with `ON CONFLICT DO DEDUPLICATE`")
+            })?;
+        }
+        let (key_layout, retention) =
+            (Layout::of(key), self.retention(&stream.traits, None, *span, "every row"));
+        let generics = [key_layout.rust_type(), row.rust_type(), retention.rust_type];
+        let stage = Stage {
+            name: "conflicts",
+            component: Component::new(
+                RustType::named("operator::ResolveConflicts", generics),
+                [self.place(&format!("`{name}`"), *span), retention.setup],
+            ),
+            description: format!("ResolveConflicts(by [{}])", names(key)),
+            output: row.clone(),
+            traits: stream.traits.clone(),
+            growth: retention.growth,
+        };
+        Ok(self.then(stream, Tree::Tuple(vec![key_layout.exprs(), row.exprs()]), stage))
+    }
+}
+
+fn connector_sink(
+    SinkTable { name, connector, span, .. }: &SinkTable,
+    stream: &Stream,
+    row: &Layout,
+) -> Result<Component> {
+    if !connector.takes_updates() {
+        let message = || format!("`{name}` can only add rows, and this query updates its result");
+        stream.traits.refuse_updates(message).map_err(|error| error.related(*span, "the table"))?;
+    }
+    let unsupported =
+        || Diagnostic::unsupported(*span, format!("writing to '{}'", connector.name()));
+    Ok(Component::new(
+        connector.sink(row.rust_type()).ok_or_else(unsupported)?,
+        [connector.options()],
+    ))
+}

@@ -1,0 +1,137 @@
+//! Moves the rows of one source into its port.
+
+use std::task::{Context, Poll};
+
+use table_core::{Change, ChangeKind, Ref, Row};
+
+use super::Turn;
+use crate::Result;
+use crate::flow::{RowMessage, Signal, Watermark};
+use crate::graph::Port;
+use crate::late::Origin;
+use crate::output::{Cause, Output};
+use crate::source::{Feed, Pulled, Source};
+
+/// How long an input has had nothing to give. Time in which it was not asked does not start the
+/// count, so neither a slow consumer nor a busy neighbour makes it idle.
+#[derive(Default, Clone, Copy, PartialEq)]
+pub(super) enum Activity {
+    #[default]
+    Active,
+    QuietSince(i64),
+    Idle,
+}
+
+impl Activity {
+    pub fn is_idle(self) -> bool {
+        self == Self::Idle
+    }
+}
+
+/// The hot loop. As a function of its own, its `&mut` arguments are known not to alias, which
+/// lets the compiler keep their fields in registers.
+#[inline(never)]
+pub(super) fn pump<const N: usize, G: Port<N>>(
+    source: &mut impl Source<G::Row>,
+    activity: &mut Activity,
+    graph: &mut G,
+    turn: &mut Turn,
+    cx: &mut Context<'_>,
+    output: &mut impl Output<G::Output>,
+) -> Poll<Result<Pulled>> {
+    let mut feed = PortFeed::<N, G, _> { graph, output, activity, turn: *turn };
+    let pulled = source.poll_rows(cx, &mut feed);
+    *turn = feed.turn;
+    feed.send_late_rows(|| None);
+    match pulled {
+        Poll::Ready(Ok(Pulled::End)) => {
+            feed.signal(Signal::Watermark(Watermark::END), Cause::End { input: N })?
+        }
+        Poll::Pending if source.is_live() => feed.note_quiet()?,
+        _ => {}
+    }
+    pulled
+}
+
+struct PortFeed<'a, const N: usize, G, O> {
+    graph: &'a mut G,
+    output: &'a mut O,
+    activity: &'a mut Activity,
+    turn: Turn,
+}
+
+impl<const N: usize, G: Port<N>, O: Output<G::Output>> PortFeed<'_, N, G, O> {
+    #[inline(never)]
+    fn signal(&mut self, signal: Signal, cause: Cause) -> Result<()> {
+        self.graph.keep_time(self.output)?;
+        self.graph.accept(signal, self.output)?;
+        self.send_late_rows(|| None);
+        self.output.settle(cause);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn note_active(&mut self) -> Result<()> {
+        if G::IDLE_TIMEOUT.is_some() && std::mem::take(self.activity).is_idle() {
+            self.signal(Signal::Active, Cause::Time)?;
+        }
+        Ok(())
+    }
+
+    fn note_quiet(&mut self) -> Result<()> {
+        let Some(timeout) = G::IDLE_TIMEOUT.filter(|_| !self.activity.is_idle()) else {
+            return Ok(());
+        };
+        self.graph.keep_time(self.output)?;
+        self.output.settle(Cause::Time);
+        let Some(now) = self.graph.now() else { return Ok(()) };
+        let since =
+            if let Activity::QuietSince(since) = *self.activity { since } else { now.millis() };
+        if now.millis() < since.saturating_add(timeout) {
+            *self.activity = Activity::QuietSince(since);
+            now.wake_at(since.saturating_add(timeout));
+            return Ok(());
+        }
+        *self.activity = Activity::Idle;
+        self.signal(Signal::Idle, Cause::Time)
+    }
+
+    #[inline(always)]
+    fn send_late_rows(&mut self, origin: impl FnOnce() -> Option<Origin>) {
+        if let Some(lateness) = self.graph.lateness().filter(|lateness| lateness.has_verdicts()) {
+            lateness.send(origin(), |values| Row::of_values(&G::late_schemas()[1], values));
+        }
+    }
+}
+
+impl<const N: usize, G: Port<N>, O: Output<G::Output>> Feed<G::Row> for PortFeed<'_, N, G, O> {
+    #[inline(always)]
+    fn push(&mut self, kind: ChangeKind, row: Ref<'_, G::Row>) -> Result<()> {
+        self.turn.count_row(kind);
+        self.note_active()?;
+        self.graph.keep_time(self.output)?;
+        self.graph.accept(RowMessage(kind, row), self.output)?;
+        if let Some(lateness) = self.graph.lateness().filter(|lateness| lateness.has_verdicts()) {
+            lateness
+                .keep(G::TABLE, &Change::new(kind, Row::new::<G::Row>(&G::late_schemas()[0], row)));
+        }
+        self.output.settle(Cause::Row { input: N, kind });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn wants_more(&self) -> bool {
+        self.turn.goes_on(self.graph.watermark()) && !self.output.is_full()
+    }
+
+    fn advance(&mut self, watermark: Watermark) -> Result<()> {
+        self.turn.count_row(ChangeKind::Insert);
+        self.note_active()?;
+        self.signal(Signal::Watermark(watermark.before_end()), Cause::Time)
+    }
+
+    #[inline(always)]
+    fn set_late_rows_aside(&mut self, origin: impl FnOnce() -> Origin) {
+        self.send_late_rows(|| Some(origin()));
+    }
+}

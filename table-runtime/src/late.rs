@@ -1,0 +1,202 @@
+//! Late rows. An operator counts them, and the input that gave the row sets it aside.
+
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll};
+
+use futures_channel::mpsc;
+use futures_core::Stream;
+use table_core::{Change, Datum, Row};
+
+use crate::operator::Place;
+use crate::{LossKind, Summary};
+
+/// An input row that came after the watermark had passed it, and that an operator did not use.
+#[derive(Debug, Clone)]
+pub struct LateRow {
+    operator: Place,
+    table: &'static str,
+    change: Change<Row>,
+    origin: Option<Origin>,
+}
+
+/// What a source knows of the record that it has just given.
+#[derive(Debug, Clone)]
+pub enum Origin {
+    /// `whole` has all the table's columns.
+    Input {
+        position: u64,
+        whole: Option<Vec<Datum>>,
+    },
+    File {
+        path: PathBuf,
+        line: u64,
+        record: String,
+    },
+}
+
+impl LateRow {
+    /// The operator, with its place in the SQL. A row that is late for two is given twice.
+    pub fn operator(&self) -> &str {
+        self.operator
+    }
+
+    /// The name of the row's table.
+    pub fn table(&self) -> &str {
+        self.table
+    }
+
+    /// The row, as the table stores it. From a stream or an iterator it has all its columns. From a
+    /// file it has those that the query reads, and [`LateRow::record`] has the rest.
+    pub fn row(&self) -> &Row {
+        &self.change.row
+    }
+
+    /// The row, and whether it was inserted or retracted.
+    pub fn change(&self) -> &Change<Row> {
+        &self.change
+    }
+
+    /// Its number among the input's items, or its line in its file, counted from 1.
+    pub fn position(&self) -> Option<u64> {
+        self.origin
+            .as_ref()
+            .map(|(Origin::Input { position, .. } | Origin::File { line: position, .. })| *position)
+    }
+
+    /// The file that it was read from.
+    pub fn file(&self) -> Option<&Path> {
+        if let Some(Origin::File { path, .. }) = &self.origin { Some(path) } else { None }
+    }
+
+    /// Its text in that file, without the line end.
+    pub fn record(&self) -> Option<&str> {
+        if let Some(Origin::File { record, .. }) = &self.origin { Some(record) } else { None }
+    }
+}
+
+/// The stream of [`Query::late_rows`](crate::Query::late_rows). It ends when the query does.
+///
+/// It never holds the query up, so rows that are not taken stay in memory until it is dropped.
+#[derive(Debug)]
+#[must_use = "late rows are kept only for as long as this stream is"]
+pub struct LateRows(mpsc::UnboundedReceiver<LateRow>);
+
+impl LateRows {
+    pub(crate) fn of<'a>(jobs: impl IntoIterator<Item = &'a Lateness>) -> Self {
+        let (sender, receiver) = mpsc::unbounded();
+        for job in jobs {
+            job.mail().readers.push(sender.clone());
+            job.0.has_readers.store(true, Relaxed);
+        }
+        Self(receiver)
+    }
+}
+
+impl Stream for LateRows {
+    type Item = LateRow;
+
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<LateRow>> {
+        Pin::new(&mut self.0).poll_next(cx)
+    }
+}
+
+/// Joins the operators of one job to its inputs. A graph is synchronous, so a row that an operator
+/// finds late is the one that an input is just then giving.
+#[derive(Clone, Default)]
+pub struct Lateness(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    has_readers: AtomicBool,
+    has_verdicts: AtomicBool,
+    mail: Mutex<Mail>,
+}
+
+#[derive(Default)]
+struct Mail {
+    /// The operators that have found the current row late.
+    verdicts: Vec<Place>,
+    /// Rows whose source has still to say where they are from.
+    rows: Vec<LateRow>,
+    readers: Vec<mpsc::UnboundedSender<LateRow>>,
+}
+
+impl Lateness {
+    pub fn counter(&self, place: Place) -> LateCounter {
+        LateCounter { rows: 0, place, job: self.clone() }
+    }
+
+    fn mail(&self) -> MutexGuard<'_, Mail> {
+        self.0.mail.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether there is anything for [`Lateness::keep`] or [`Lateness::send`] to do.
+    #[inline(always)]
+    pub(crate) fn has_verdicts(&self) -> bool {
+        self.0.has_verdicts.load(Relaxed)
+    }
+
+    #[cold]
+    pub(crate) fn keep(&self, table: &'static str, change: &Change<Row>) {
+        let Mail { verdicts, rows, .. } = &mut *self.mail();
+        verdicts.dedup();
+        rows.extend(verdicts.drain(..).map(|operator| LateRow {
+            operator,
+            table,
+            change: change.clone(),
+            origin: None,
+        }));
+    }
+
+    /// `whole` makes a row of all the table's columns.
+    #[cold]
+    pub(crate) fn send(&self, mut origin: Option<Origin>, whole: fn(Vec<Datum>) -> Row) {
+        self.0.has_verdicts.store(false, Relaxed);
+        let Mail { verdicts, rows, readers } = &mut *self.mail();
+        let all =
+            if let Some(Origin::Input { whole, .. }) = &mut origin { whole.take() } else { None };
+        for mut late in rows.drain(..) {
+            late.origin.clone_from(&origin);
+            late.change.row = all.clone().map_or(late.change.row, whole);
+            readers.retain(|reader| reader.unbounded_send(late.clone()).is_ok());
+        }
+        verdicts.clear();
+        self.0.has_readers.store(!readers.is_empty(), Relaxed);
+    }
+
+    /// Ends the readers' streams.
+    pub(crate) fn close(&self) {
+        self.mail().readers.clear();
+    }
+}
+
+/// The late rows of one operator.
+pub struct LateCounter {
+    rows: u64,
+    place: Place,
+    job: Lateness,
+}
+
+impl LateCounter {
+    /// The operator drops the row that it has just been given.
+    #[cold]
+    pub fn count(&mut self) {
+        self.rows += 1;
+        if self.job.0.has_readers.load(Relaxed) {
+            self.job.mail().verdicts.push(self.place);
+            self.job.0.has_verdicts.store(true, Relaxed);
+        }
+    }
+
+    /// The operator's name and place, for its other losses.
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    pub fn report(&self, summary: &mut Summary) {
+        summary.add_loss(LossKind::Late, self.place, self.rows);
+    }
+}

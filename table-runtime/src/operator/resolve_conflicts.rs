@@ -1,0 +1,71 @@
+//! `ON CONFLICT DO DEDUPLICATE`: upserts for a sink whose key is not the query's.
+
+use table_core::{ChangeKind, Ref, Value};
+
+use super::{Place, Report};
+use crate::flow::{Operator, Receiver, Signal};
+use crate::state::{Expiring, Expiry};
+use crate::{LossKind, Result, Summary};
+
+/// Takes `(key, row)`, and gives the latest of the rows that have each key. It emits no `-U`, so
+/// only a sink may follow it.
+pub struct ResolveConflicts<K, R, E: Expiry> {
+    rows: Expiring<K, Vec<R>, E>,
+    unmatched_retractions: u64,
+    place: Place,
+}
+
+impl<K: Value, R: Value, E: Expiry> ResolveConflicts<K, R, E> {
+    pub fn new(place: Place, expiry: E) -> Self {
+        Self { rows: Expiring::new(expiry), unmatched_retractions: 0, place }
+    }
+}
+
+impl<K: Value, R: Value, E: Expiry> Operator for ResolveConflicts<K, R, E> {
+    type In = (K, R);
+    type Out = R;
+
+    fn on_row(
+        &mut self,
+        kind: ChangeKind,
+        (key, row): Ref<'_, Self::In>,
+        next: &mut impl Receiver<R>,
+    ) -> Result<()> {
+        let held = self.rows.get_mut(key);
+        if !kind.is_retraction() {
+            let Some(held) = held else {
+                self.rows.insert(key, vec![R::own(row)]);
+                return next.row(ChangeKind::Insert, row);
+            };
+            held.push(R::own(row));
+            return next.row(ChangeKind::UpdateAfter, row);
+        }
+        let Some((at, held)) = held
+            .and_then(|held| Some((held.iter().position(|own| R::same(own.lend(), row))?, held)))
+        else {
+            self.unmatched_retractions += 1;
+            return Ok(());
+        };
+        held.remove(at);
+        match held.last() {
+            Some(latest) if at == held.len() => next.row(ChangeKind::UpdateAfter, latest.lend()),
+            Some(_) => Ok(()),
+            None => {
+                self.rows.remove(key);
+                next.row(ChangeKind::Delete, row)
+            }
+        }
+    }
+
+    fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
+        self.rows.on_signal(signal);
+        next.signal(signal)
+    }
+}
+
+impl<K: Value, R: Value, E: Expiry> Report for ResolveConflicts<K, R, E> {
+    fn report(&self, summary: &mut Summary) {
+        self.rows.report(self.place, summary);
+        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
+    }
+}

@@ -1,0 +1,65 @@
+//! The watermark of an operator with several inputs.
+
+use crate::flow::{Signal, Watermark};
+
+/// The lowest of the watermarks of the inputs that are not idle.
+pub(crate) struct SlowestWatermark {
+    inputs: Vec<Input>,
+    current: Watermark,
+    /// The highest that any input has sent before its end.
+    highest: Watermark,
+    is_idle: bool,
+}
+
+/// See [`SlowestWatermark::pass`].
+pub(crate) type Passed = std::iter::Flatten<std::array::IntoIter<Option<Signal>, 2>>;
+
+#[derive(Clone, Copy)]
+struct Input {
+    watermark: Watermark,
+    is_idle: bool,
+}
+
+impl SlowestWatermark {
+    pub fn new(inputs: usize) -> Self {
+        let inputs = vec![Input { watermark: Watermark::START, is_idle: false }; inputs];
+        Self { inputs, current: Watermark::START, highest: Watermark::START, is_idle: false }
+    }
+
+    /// What the operator is to act on and pass on for a signal from this input: nothing, one signal,
+    /// or a watermark and then [`Signal::Idle`].
+    #[inline]
+    pub fn pass(&mut self, input: usize, signal: Signal) -> Passed {
+        let own = &mut self.inputs[input];
+        let signals = match signal {
+            Signal::Tick => [Some(signal), None],
+            Signal::Watermark(watermark) => {
+                let was_ahead = std::mem::replace(&mut own.watermark, watermark) > self.current;
+                if watermark != Watermark::END {
+                    self.highest = self.highest.max(watermark);
+                }
+                if was_ahead && watermark != Watermark::END { [None; 2] } else { self.update() }
+            }
+            Signal::Idle | Signal::Active => {
+                own.is_idle = signal == Signal::Idle;
+                self.update()
+            }
+        };
+        signals.into_iter().flatten()
+    }
+
+    /// With only idle inputs left, time goes as far as any input has got, but not to its end.
+    fn update(&mut self) -> [Option<Signal>; 2] {
+        let running = || self.inputs.iter().filter(|input| input.watermark != Watermark::END);
+        let lowest = running().filter(|input| !input.is_idle).map(|input| input.watermark).min();
+        let is_idle = lowest.is_none() && running().next().is_some();
+        let watermark = lowest.unwrap_or(if is_idle { self.highest } else { Watermark::END });
+        let advance = (watermark > self.current).then_some(Signal::Watermark(watermark));
+        self.current = self.current.max(watermark);
+        match (std::mem::replace(&mut self.is_idle, is_idle), is_idle) {
+            (false, true) => [advance, Some(Signal::Idle)],
+            (true, false) => [Some(Signal::Active), advance],
+            _ => [advance, None],
+        }
+    }
+}

@@ -1,0 +1,6 @@
+-- The sink gets the latest row of each key, and the one before when that is retracted.
+CREATE TABLE orders (id INT, customer STRING, qty INT) WITH (
+  'connector' = 'filesystem', 'path' = 'data/r_orders.jsonl', 'format' = 'json'
+);
+CREATE TABLE latest (customer STRING, n BIGINT, PRIMARY KEY (n) NOT ENFORCED) WITH ('connector' = 'print');
+INSERT INTO latest SELECT customer, COUNT(*) FROM orders GROUP BY customer ON CONFLICT DO DEDUPLICATE;
