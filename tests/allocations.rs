@@ -90,6 +90,18 @@ fn a_tumbling_window() {
 }
 
 #[test]
+fn distinct_values_that_are_known() {
+    assert_eq!(
+        allocations!(
+            "SELECT COUNT(DISTINCT name), COUNT(DISTINCT name) FILTER (WHERE price % 2 = 0),
+                    SUM(DISTINCT price % 7)
+             FROM purchases"
+        ),
+        0
+    );
+}
+
+#[test]
 fn a_new_key_does_allocate() {
     assert!(allocations!("SELECT COUNT(*) FROM purchases GROUP BY name, price") > 10_000);
 }

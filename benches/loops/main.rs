@@ -6,6 +6,7 @@ mod basic;
 mod decimal;
 mod join;
 mod measure;
+mod minimum;
 
 fn main() {
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
@@ -13,4 +14,5 @@ fn main() {
     basic::run(&mut bench);
     decimal::run(&mut bench);
     join::run(&mut bench);
+    minimum::run(&mut bench);
 }

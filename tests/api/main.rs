@@ -1,5 +1,6 @@
 //! Tests through the public API, in one binary.
 
+mod aggregate_functions;
 mod aggregates;
 mod bindings;
 mod bridges;
@@ -17,6 +18,7 @@ mod functions;
 mod joins;
 mod results;
 mod scripts;
+mod set_operations;
 mod state;
 mod support;
 mod updating_inputs;

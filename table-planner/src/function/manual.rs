@@ -18,8 +18,8 @@ NULL. [SQL](sql.md) has the operators, and [Dates](dates.md) the patterns and zo
 const AGGREGATES: &str = "
 ## Aggregates
 
-Unless its entry says otherwise, an aggregate skips NULLs, and gives NULL if no value is left. All
-take `FILTER (WHERE …)`, and all but the JSON ones take `DISTINCT`.
+Unless its entry says otherwise, an aggregate skips NULLs, and gives NULL if no value is left. All but
+the JSON ones take `DISTINCT` and `FILTER (WHERE …)`. See also [Aggregates](aggregates.md).
 
 | Function | Gives |
 |---|---|

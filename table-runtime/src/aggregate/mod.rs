@@ -7,6 +7,8 @@ mod list;
 mod percentile;
 mod position;
 mod sum;
+#[cfg(test)]
+mod tests;
 mod variance;
 
 pub use count::{Count, CountValues};

@@ -83,6 +83,13 @@ pub(super) fn array(call: &mut Builder<'_, '_>, mut arguments: Vec<Operand>) -> 
 
 /// The JSON text of the last argument, which follows its format. The first says what NULL becomes.
 fn json_text(call: &mut Builder<'_, '_>, arguments: &[Operand]) -> Result<Expr> {
+    if call.clauses.filter.is_some() {
+        return Err(Diagnostic::new(
+            call.context.span,
+            format!("`{}` takes no `FILTER`", call.name),
+        )
+        .help("make the other values NULL with `CASE`, and write `ABSENT ON NULL`"));
+    }
     let [on_null, .., format, value] = arguments else {
         unreachable!("the catalog has counted them")
     };

@@ -6,10 +6,11 @@ use super::{Builder, Function, record};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Expr, Kernel, Label, Literal};
 use crate::function::arithmetic::Arithmetic;
-use crate::function::cast::{cast, coerce};
+use crate::function::cast::cast;
 use crate::function::comparison::Comparison;
-use crate::function::{Context, Operand};
+use crate::function::{Context, Operand, untyped_null};
 use crate::types::decimal::Digits;
+use crate::types::parts;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Spread {
@@ -24,6 +25,9 @@ pub(super) enum Of {
 }
 
 pub(super) fn count(call: &mut Builder<'_, '_>, mut arguments: Vec<Operand>) -> Result<Expr> {
+    if let Some(null) = arguments.iter().find(|argument| *argument.sql_type() == TypeKind::Null) {
+        return Err(untyped_null(null.span));
+    }
     // Flink takes several arguments only where all but one make no difference.
     if !call.clauses.is_distinct {
         arguments.retain(|argument| argument.expr.is_nullable());
@@ -141,13 +145,12 @@ fn percentages(call: &Builder<'_, '_>, given: &Operand) -> Result<Expr> {
         }
         _ => return Err(call.unsuited("a percentage or an array of them", given)),
     };
+    if given.expr.is_nullable() || parts(given.sql_type()).iter().any(|element| element.nullable) {
+        return Err(Diagnostic::new(given.span, "a percentage cannot be NULL, and this can")
+            .help("write a literal or a parameter"));
+    }
     let context = Context { span: given.span, ..call.context };
-    let value = coerce(
-        given.expr.clone(),
-        &kind.clone().not_null(),
-        "a percentage cannot be NULL",
-        context,
-    )?;
+    let value = cast(given.expr.clone(), &kind, context)?;
     match value.as_literal() {
         Some(Literal::Float(number)) if (0.0..=1.0).contains(number) => Ok(value),
         Some(_) => Err(Diagnostic::new(given.span, "a percentage must be between 0 and 1")

@@ -1,0 +1,16 @@
+-- Rows that are distinct already keep their updates.
+CREATE TABLE orders (
+  id INT,
+  customer STRING,
+  region STRING,
+  item STRING,
+  qty INT,
+  amount DECIMAL(8, 2)
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/r_orders.jsonl',
+  'format' = 'json'
+);
+
+CREATE TABLE result_sink WITH ('connector' = 'print') AS
+SELECT DISTINCT region, COUNT(*) AS n FROM orders GROUP BY region;

@@ -1,0 +1,16 @@
+-- No aggregate takes WITHIN GROUP.
+CREATE TABLE orders (
+  id INT,
+  customer STRING,
+  region STRING,
+  item STRING,
+  qty INT,
+  amount DECIMAL(8, 2)
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/r_orders.jsonl',
+  'format' = 'json'
+);
+
+CREATE TABLE result_sink WITH ('connector' = 'print') AS
+SELECT LISTAGG(item) WITHIN GROUP (ORDER BY id) AS items FROM orders;
