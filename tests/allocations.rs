@@ -102,6 +102,29 @@ fn distinct_values_that_are_known() {
 }
 
 #[test]
+fn rows_that_miss_a_top_n() {
+    assert_eq!(
+        allocations!(
+            "SELECT name, CAST(price AS STRING) FROM purchases
+             QUALIFY ROW_NUMBER() OVER (PARTITION BY name ORDER BY price) <= 50
+             UNION ALL SELECT name, name FROM purchases"
+        ),
+        0
+    );
+}
+
+#[test]
+fn deduplication() {
+    assert_eq!(
+        allocations!(
+            "SELECT name, price FROM purchases
+             QUALIFY ROW_NUMBER() OVER (PARTITION BY price % 7 ORDER BY PROCTIME() DESC) = 1"
+        ),
+        0
+    );
+}
+
+#[test]
 fn a_new_key_does_allocate() {
     assert!(allocations!("SELECT COUNT(*) FROM purchases GROUP BY name, price") > 10_000);
 }

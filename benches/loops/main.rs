@@ -7,6 +7,7 @@ mod decimal;
 mod join;
 mod measure;
 mod minimum;
+mod top_n;
 
 fn main() {
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
@@ -15,4 +16,5 @@ fn main() {
     decimal::run(&mut bench);
     join::run(&mut bench);
     minimum::run(&mut bench);
+    top_n::run(&mut bench);
 }

@@ -2,7 +2,9 @@
 
 mod aggregate_functions;
 mod aggregates;
+mod batch_order;
 mod bindings;
+mod top_n;
 mod bridges;
 mod changes;
 mod csv_files;

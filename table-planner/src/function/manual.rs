@@ -12,6 +12,7 @@ const INTRODUCTION: &str = "\
 
 Names are not case-sensitive. Unless its entry says otherwise, a function gives NULL if an argument is
 NULL. [SQL](sql.md) has the operators, and [Dates](dates.md) the patterns and zones.
+[Order and ranks](ranks.md#over) has the functions that need `OVER`.
 `#[typed_table::function]` adds a function of your own.
 ";
 

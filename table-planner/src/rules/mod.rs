@@ -11,10 +11,11 @@ mod rank_by_arrival;
 mod top_n;
 
 use crate::logical::{Sink, SinkTable, Target, ids};
+use crate::settings::Settings;
 
-pub fn optimize(sink: &mut Sink) {
+pub fn optimize(sink: &mut Sink, settings: &Settings) {
     sink.plan.walk_mut(&mut merge_windows::apply);
-    sink.plan.walk_mut(&mut top_n::apply);
+    sink.plan.walk_mut(&mut |plan| top_n::apply(plan, settings));
     sink.plan.walk_mut(&mut rank_by_arrival::apply);
     sink.plan.walk_mut(&mut factor_or::apply);
     push_filters::apply(&mut sink.plan);

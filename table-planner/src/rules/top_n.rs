@@ -2,35 +2,34 @@
 
 use crate::expr::{Column, ColumnSet, Expr, Label};
 use crate::logical::{Arrival, Node, Over, OverCall, Plan, Rank, TopN, ids};
+use crate::settings::Settings;
 
-pub fn apply(plan: &mut Plan) {
+pub fn apply(plan: &mut Plan, settings: &Settings) {
     let Node::Filter { input, condition } = &mut *plan.node else { return };
     let mut conjuncts = condition.clone().into_conjuncts();
-    if limit_ranks(input, &mut conjuncts) {
+    if limit_ranks(input, &mut conjuncts, settings) {
         *plan = input.take().filter(Expr::all(conjuncts));
     }
 }
 
 /// Takes from `conjuncts` the bounds of a rank below `plan`, if they make a Top-N of it.
-fn limit_ranks(plan: &mut Plan, conjuncts: &mut Vec<Expr>) -> bool {
+fn limit_ranks(plan: &mut Plan, conjuncts: &mut Vec<Expr>, settings: &Settings) -> bool {
     let over = match &mut *plan.node {
         Node::Extend { input, .. } | Node::Filter { input, .. } => {
-            return limit_ranks(input, conjuncts);
+            return limit_ranks(input, conjuncts, settings);
         }
         Node::Over(over) => over,
         _ => return false,
     };
     let [(column, OverCall::Rank(rank))] = &over.calls[..] else { return false };
-    let (column, visible) = (column.clone(), ids(&over.input.columns));
+    // On a stream, the first row of a partition gives it its bounds. A batch heeds each row's own.
+    let visible = if settings.is_batch() { ColumnSet::new() } else { ids(&over.input.columns) };
+    let column = column.clone();
     let (mut first, mut last, mut others) = (None, None, Vec::new());
     for conjunct in conjuncts.iter() {
         match bounds(conjunct, &column, &visible) {
-            Some((lower, upper)) if lower.is_none() || first.is_none() => {
-                // A second bound at one end stays a filter.
-                if upper.is_some() && last.is_some() {
-                    others.push(conjunct.clone());
-                    continue;
-                }
+            // A second bound at one end stays a filter.
+            Some((lower, upper)) if (lower.is_none() || first.is_none()) && (upper.is_none() || last.is_none()) => {
                 (first, last) = (first.or(lower), last.or(upper));
             }
             _ => others.push(conjunct.clone()),
@@ -57,7 +56,7 @@ fn limit_ranks(plan: &mut Plan, conjuncts: &mut Vec<Expr>) -> bool {
     true
 }
 
-/// The first and the last rank that a comparison lets through.
+/// The first and the last rank that a comparison lets through. They may read `visible`.
 fn bounds(
     conjunct: &Expr,
     rank: &Column,

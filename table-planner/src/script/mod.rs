@@ -126,7 +126,7 @@ impl Script<'_> {
             }
             self.consumed.push((binding, read.span));
         }
-        sinks.iter_mut().for_each(rules::optimize);
+        sinks.iter_mut().for_each(|sink| rules::optimize(sink, &self.settings));
         let job = physical::plan(sinks, &tables, ids, &self.settings, self.source)?;
         self.jobs.push(Job { function_uses, ..job });
         Ok(())

@@ -3,3 +3,4 @@
 mod joins;
 mod manual;
 mod parser;
+mod ranks;
