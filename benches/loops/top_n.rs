@@ -20,7 +20,8 @@ pub fn run(bench: &mut Bench) {
         return;
     }
     println!("top-n change");
-    let shapes = [("1000 keys", 1000, i64::MAX), ("one hot key", 1, i64::MAX), ("all rows tie", 1, 1)];
+    let shapes =
+        [("1000 keys", 1000, i64::MAX), ("one hot key", 1, i64::MAX), ("all rows tie", 1, 1)];
     for (name, keys, scores) in shapes {
         for held in [ROWS / 10, ROWS] {
             let cost = cost_of_change(held, keys, scores);
@@ -31,7 +32,8 @@ pub fn run(bench: &mut Bench) {
 
 fn over_insertions(bench: &mut Bench) {
     let mut random = fastrand::Rng::with_seed(5);
-    let scores: Vec<(i64, i64)> = (0..ROWS).map(|_| (random.i64(0..1000), random.i64(0..))).collect();
+    let scores: Vec<(i64, i64)> =
+        (0..ROWS).map(|_| (random.i64(0..1000), random.i64(0..))).collect();
     let plain = || {
         let (mut digest, mut tops) = (Digest::default(), HashMap::<i64, Vec<i64>>::default());
         for &(game, points) in &scores {
@@ -66,7 +68,8 @@ fn cost_of_change(held: usize, keys: i64, scores: i64) -> f64 {
     );
     let (mut graph, mut random) = (Manual::new(query).unwrap(), fastrand::Rng::with_seed(6));
     let mut apply = |kind, row: Row| drop(graph.push::<0, _>(&Change::new(kind, row)).unwrap());
-    let mut table: Vec<Row> = (0..held as i64).map(|id| (id % keys, random.i64(0..scores), id)).collect();
+    let mut table: Vec<Row> =
+        (0..held as i64).map(|id| (id % keys, random.i64(0..scores), id)).collect();
     table.iter().for_each(|row| apply(ChangeKind::Insert, *row));
     let rounds = (0..10).map(|_| {
         let start = Instant::now();

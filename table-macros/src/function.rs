@@ -4,14 +4,14 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{FnArg, ItemFn, Pat, Path, ReturnType, Signature, Type};
-use table_planner::bindings::{RustColumn, RustFunction};
+use table_planner::bindings::{FunctionKind, RustColumn, RustFunction};
 
 use crate::all;
 use crate::attributes::Attributes;
 use crate::hand_over::{
     Arrival, Function, HandOver, Passing, chain, checked, proofs, sql_type_checks,
 };
-use crate::shape::{first_type_argument, ungrouped, written};
+use crate::shape::{first_type_argument, item_type, ungrouped, written};
 use crate::typed::{Typed, values};
 
 /// The hand-over is a macro of the function's name, which would hide these.
@@ -51,7 +51,9 @@ struct Model {
     attributes: Attributes,
     parameters: Vec<Parameter>,
     result: Typed,
+    kind: FunctionKind,
     returns_result: bool,
+    yields_results: bool,
 }
 
 struct Parameter {
@@ -110,10 +112,15 @@ impl Model {
             ));
         };
         let success = success_type(returned);
+        let item = item_type(success.unwrap_or(returned));
+        let item_success = item.and_then(success_type);
+        let result = item_success.or(item).or(success).unwrap_or(returned);
         Ok(Self {
             parameters: all(sig.inputs.iter().enumerate().map(Parameter::read))?,
-            result: Typed::new(success.unwrap_or(returned), attributes.sql_type.clone()),
+            result: Typed::new(result, attributes.sql_type.clone()),
+            kind: if item.is_some() { FunctionKind::Table } else { FunctionKind::Scalar },
             returns_result: success.is_some(),
+            yields_results: item_success.is_some(),
             attributes,
         })
     }
@@ -147,6 +154,7 @@ impl Model {
             name: function.sig.ident.unraw().to_string(),
             parameters: parameters.collect(),
             result,
+            kind: self.kind,
             // Without arguments, it would be a constant that nobody needs a function for.
             is_volatile: self.attributes.is_volatile || self.parameters.is_empty(),
         };
@@ -155,6 +163,7 @@ impl Model {
             signature,
             passing,
             returns_result: self.returns_result,
+            yields_results: self.yields_results,
         });
         let items = [
             hand_over.define(&function.sig.ident, &function.vis),

@@ -43,6 +43,8 @@ pub struct Function {
     /// For each parameter.
     pub passing: Vec<Passing>,
     pub returns_result: bool,
+    /// Whether it returns an iterator of `Result`s.
+    pub yields_results: bool,
 }
 
 /// How an argument gets to a function, once it has crossed its bridge.
@@ -56,7 +58,7 @@ pub enum Passing {
 
 wire_structs! {
     Struct { table, has_lifetime, is_only_read }
-    Function { signature, passing, returns_result }
+    Function { signature, passing, returns_result, yields_results }
 }
 
 impl Wire for Passing {

@@ -253,3 +253,22 @@ pub fn first_type_argument(ty: &Type, is_wanted: fn(&str) -> bool) -> Option<&Ty
         .iter()
         .find_map(|argument| if let GenericArgument::Type(ty) = argument { Some(ty) } else { None })
 }
+
+/// The `T` of `impl Iterator<Item = T>`, `impl IntoIterator<Item = T>` or a boxed iterator.
+pub fn item_type(ty: &Type) -> Option<&Type> {
+    let bounds = match ungrouped(first_type_argument(ty, |name| name == "Box").unwrap_or(ty)) {
+        Type::ImplTrait(opaque) => &opaque.bounds,
+        Type::TraitObject(boxed) => &boxed.bounds,
+        _ => return None,
+    };
+    bounds.iter().find_map(|bound| {
+        let syn::TypeParamBound::Trait(bound) = bound else { return None };
+        let PathArguments::AngleBracketed(list) = &bound.path.segments.last()?.arguments else {
+            return None;
+        };
+        list.args.iter().find_map(|argument| match argument {
+            GenericArgument::AssocType(item) if item.ident == "Item" => Some(&item.ty),
+            _ => None,
+        })
+    })
+}

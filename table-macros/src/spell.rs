@@ -42,6 +42,7 @@ impl Speller {
             RustType::Tuple(items) => {
                 tuple(items.iter().map(|item| self.rust_type(item)).collect())
             }
+            RustType::Bound(number) => crate::generate::function_type(*number).into_token_stream(),
             RustType::Number(number) => Literal::u64_unsuffixed(*number).into_token_stream(),
         }
     }

@@ -5,7 +5,9 @@ use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
 use syn::{LitBool, LitInt, LitStr, bracketed};
 use table_core::DataType;
-use table_planner::bindings::{Rowtime, RustColumn, RustFunction, RustTable, RustValue};
+use table_planner::bindings::{
+    FunctionKind, Rowtime, RustColumn, RustFunction, RustTable, RustValue,
+};
 use table_planner::syntax::parse_type;
 
 pub trait Wire: Sized {
@@ -43,6 +45,16 @@ impl Wire for DataType {
     fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
         let parsed = parse_type(&String::read(stream)?);
         parsed.map(|name| name.data_type).map_err(|error| stream.error(error.message()))
+    }
+}
+
+impl Wire for FunctionKind {
+    fn write(&self) -> TokenStream {
+        (*self as usize).write()
+    }
+
+    fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
+        Ok([Self::Scalar, Self::Table][usize::read(stream)?])
     }
 }
 
@@ -94,5 +106,5 @@ wire_structs! {
     RustColumn { name, value }
     RustValue { data_type, rust_type, takes_any_scale, is_count }
     Rowtime { column, delay_millis }
-    RustFunction { name, parameters, result, is_volatile }
+    RustFunction { name, parameters, result, kind, is_volatile }
 }

@@ -111,9 +111,18 @@ pub struct RustFunction {
     /// Its name in SQL, where case does not matter.
     pub name: String,
     pub parameters: Vec<RustColumn>,
+    /// For a table function, the type of each item.
     pub result: DataType,
+    pub kind: FunctionKind,
     /// Whether equal arguments can give different results.
     pub is_volatile: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FunctionKind {
+    Scalar,
+    /// It returns an iterator.
+    Table,
 }
 
 /// A function with the types that one of its calls passes.

@@ -11,6 +11,8 @@ pub enum RustType {
     Value(DataType),
     Tuple(Vec<RustType>),
     Number(u64),
+    /// The job's use of a user's function that has this number.
+    Bound(usize),
 }
 
 impl RustType {

@@ -12,7 +12,9 @@ use crate::support::{for_seeds, rows};
 type Row = (i32, i32, Option<i32>, Option<i32>);
 
 fn table(random: &mut Rng, most: i32) -> Vec<Row> {
-    (0..random.i32(0..most)).map(|id| (id, random.i32(0..2), maybe(random, 30), maybe(random, 99))).collect()
+    (0..random.i32(0..most))
+        .map(|id| (id, random.i32(0..2), maybe(random, 30), maybe(random, 99)))
+        .collect()
 }
 
 /// The row's partition in ascending order, and its position there.
@@ -26,7 +28,8 @@ fn partition(table: &[Row], row: &Row) -> (Vec<Row>, usize) {
 #[test]
 fn a_sort_is_stable_and_a_limit_is_a_slice_of_it() {
     for_seeds(|random| {
-        let (table, skipped, shown) = (table(random, 150), random.usize(0..50), random.usize(0..90));
+        let (table, skipped, shown) =
+            (table(random, 150), random.usize(0..50), random.usize(0..90));
         let mut sorted = table.clone();
         sorted.sort_by_key(|row| (Reverse(row.1), row.2.is_none(), row.2));
         let expected: Vec<(i32,)> = sorted.iter().map(|row| (row.0,)).collect();
@@ -58,8 +61,10 @@ fn ranks_tiles_and_neighbours() {
         );
         let expected = table.iter().map(|row| {
             let (rows, at) = partition(&table, row);
-            let mut before: Vec<_> = rows.iter().map(|other| other.2).filter(|s| *s < row.2).collect();
-            let (lower, through) = (before.len(), rows.iter().filter(|other| other.2 <= row.2).count());
+            let mut before: Vec<_> =
+                rows.iter().map(|other| other.2).filter(|s| *s < row.2).collect();
+            let (lower, through) =
+                (before.len(), rows.iter().filter(|other| other.2 <= row.2).count());
             before.dedup();
             let mut dealt: Vec<usize> = (0..rows.len()).map(|card| card % tiles + 1).collect();
             dealt.sort();
@@ -98,7 +103,9 @@ fn frames_of_any_length_slide() {
             let (rows, at) = partition(&table, row);
             let by_rows = |start: i32, end: i32| {
                 let numbered = rows.iter().zip(-(at as i32)..);
-                numbered.filter(move |(_, ahead)| (start..=end).contains(ahead)).filter_map(|(other, _)| other.3)
+                numbered
+                    .filter(move |(_, ahead)| (start..=end).contains(ahead))
+                    .filter_map(|(other, _)| other.3)
             };
             let by_value = |start: i32, end: i32| {
                 let is_near = move |other: &&Row| match (other.2, row.2) {

@@ -24,10 +24,16 @@ fn new_row(random: &mut Rng) -> Row {
 fn ranked(rows: &[Row]) -> Vec<(Row, i64)> {
     let (mut rows, mut counts) = (rows.to_vec(), BTreeMap::new());
     rows.sort_by_key(|row| Reverse(row.1));
-    rows.into_iter().map(|row| (row, *counts.entry(row.0).and_modify(|n| *n += 1).or_insert(1))).collect()
+    rows.into_iter()
+        .map(|row| (row, *counts.entry(row.0).and_modify(|n| *n += 1).or_insert(1)))
+        .collect()
 }
 
-fn within(rows: &[Row], first: i64, last: i64) -> impl Iterator<Item = (i32, Option<i32>, i32, i64)> {
+fn within(
+    rows: &[Row],
+    first: i64,
+    last: i64,
+) -> impl Iterator<Item = (i32, Option<i32>, i32, i64)> {
     let shown = ranked(rows).into_iter().filter(move |(_, rank)| (first..=last).contains(rank));
     shown.map(|((k, v, p), rank)| (k, v, p, rank))
 }
@@ -96,7 +102,8 @@ fn over_insertions_only_the_top_is_held() {
             t(k, v, p): (i32, Option<i32>, i32) = Vec::<Row>::new(),
             high: i64 = last,
         );
-        let (mut numbered, mut plain) = (Manual::new(numbered).unwrap(), Manual::new(plain).unwrap());
+        let (mut numbered, mut plain) =
+            (Manual::new(numbered).unwrap(), Manual::new(plain).unwrap());
         let (mut input, mut ranks, mut top) = (Vec::new(), Folded::default(), Folded::default());
         for row in (0..30).map(|_| new_row(random)) {
             input.push(row);
@@ -179,9 +186,7 @@ fn deduplication_keeps_the_first_the_last_or_the_latest_row() {
 
 #[test]
 fn a_limit_alone_only_inserts_and_refuses_a_negative_parameter() {
-    let limited = |most| {
-        sql!("SELECT f0 FROM t LIMIT :most OFFSET 2" => (i32,), t: (i32,) = (1..9).map(|n| (n,)), most: i32 = most)
-    };
+    let limited = |most| sql!("SELECT f0 FROM t LIMIT :most OFFSET 2" => (i32,), t: (i32,) = (1..9).map(|n| (n,)), most: i32 = most);
     assert_eq!(rows(limited(3)), [(3,), (4,), (5,)]);
     assert_eq!(rows(limited(0)), []);
     let error = limited(-1).collect_blocking().unwrap_err().to_string();
@@ -191,7 +196,8 @@ fn a_limit_alone_only_inserts_and_refuses_a_negative_parameter() {
 #[test]
 fn a_stray_retraction_is_counted() {
     let changes = [(Insert, 1), (Delete, 2), (Insert, 0)].map(|(kind, v)| Change::new(kind, (v,)));
-    let (printed, summary) = run(sql!("SELECT f0 FROM t ORDER BY f0 LIMIT 1", t: Change<(i32,)> = changes));
+    let (printed, summary) =
+        run(sql!("SELECT f0 FROM t ORDER BY f0 LIMIT 1", t: Change<(i32,)> = changes));
     assert_eq!(printed, ["+I[1]", "-D[1]", "+I[0]"]);
     assert_eq!(summary.unwrap().losses()[0].kind(), LossKind::UnmatchedRetraction);
 }
@@ -214,8 +220,10 @@ fn a_selected_processing_time_does_not_hide_a_retracted_row() {
     let clock = ManualClock::default();
     let changes = [Insert, Delete].map(|kind| Change::new(kind, (1,)));
     let changes = changes.into_iter().inspect(|_| clock.advance(Duration::from_secs(1)));
-    let query = sql!("SELECT f0, PROCTIME() FROM t ORDER BY f0 LIMIT 2", t: Change<(i32,)> = changes);
-    let kinds: Vec<String> = printed(query.with_clock(&clock)).iter().map(|line| line[..2].to_owned()).collect();
+    let query =
+        sql!("SELECT f0, PROCTIME() FROM t ORDER BY f0 LIMIT 2", t: Change<(i32,)> = changes);
+    let kinds: Vec<String> =
+        printed(query.with_clock(&clock)).iter().map(|line| line[..2].to_owned()).collect();
     assert_eq!(kinds, ["+I", "-D"]);
 }
 

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Path;
 use syn::spanned::Spanned;
-use table_planner::bindings::FunctionUse;
+use table_planner::bindings::{FunctionKind, FunctionUse};
 
 use crate::hand_over::{Function, Passing, respan};
 use crate::spell::Speller;
@@ -18,23 +18,15 @@ pub fn implement(
     path: &Path,
     function: &Function,
 ) -> TokenStream {
+    if function.signature.kind == FunctionKind::Table {
+        return super::table_function_use::implement(private, caller, used, path, function);
+    }
     let speller = Speller::from(private);
     let local = |name: &str| Ident::new(name, Span::mixed_site());
     let (kept, result, sql) =
         (local("kept"), local("result"), speller.owned(&function.signature.result));
     let types: Vec<_> = used.arguments.iter().map(|data_type| speller.owned(data_type)).collect();
-    let values: Vec<_> = (0..types.len())
-        .map(|index| format_ident!("value_{index}", span = Span::mixed_site()))
-        .collect();
-    let arguments = function.signature.parameters.iter().enumerate().map(|(index, parameter)| {
-        let (name, sql, value) = (&parameter.name, &types[index], &values[index]);
-        let (borrow, ty) = match function.passing[index] {
-            Passing::AsItIs => (quote!(), quote!(_)),
-            Passing::ByReference => (quote!(&), quote!(_)),
-            Passing::AsSlice => (quote!(&), quote!(#private::Vec<_>)),
-        };
-        quote!(#borrow #private::user::argument::<#sql, #ty>(#name, #value)?)
-    });
+    let (values, arguments) = (values(used), arguments(private, used, function, &quote!(?)));
     let at_path = respan(private, path.span());
     let unwrap = function
         .returns_result
@@ -51,4 +43,30 @@ pub fn implement(
             }
         }
     }
+}
+
+/// The variables that hold the SQL values of the arguments.
+pub(super) fn values(used: &FunctionUse) -> Vec<Ident> {
+    let value = |index| format_ident!("value_{index}", span = Span::mixed_site());
+    (0..used.arguments.len()).map(value).collect()
+}
+
+/// The [`values`] as the function takes them. `unwrap` deals with one that cannot cross its bridge.
+pub(super) fn arguments(
+    private: &TokenStream,
+    used: &FunctionUse,
+    function: &Function,
+    unwrap: &TokenStream,
+) -> Vec<TokenStream> {
+    let argument = |(index, value): (usize, Ident)| {
+        let name = &function.signature.parameters[index].name;
+        let sql = Speller::from(private).owned(&used.arguments[index]);
+        let (borrow, ty) = match function.passing[index] {
+            Passing::AsItIs => (quote!(), quote!(_)),
+            Passing::ByReference => (quote!(&), quote!(_)),
+            Passing::AsSlice => (quote!(&), quote!(#private::Vec<_>)),
+        };
+        quote!(#borrow #private::user::argument::<#sql, #ty>(#name, #value) #unwrap)
+    };
+    values(used).into_iter().enumerate().map(argument).collect()
 }

@@ -5,6 +5,7 @@ mod edit;
 mod function_use;
 mod input;
 mod row_type;
+mod table_function_use;
 
 use bindings::{Resolved, Sorted};
 use input::Input;

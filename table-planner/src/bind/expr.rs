@@ -90,9 +90,12 @@ impl Binder<'_> {
             ExprKind::Array(items) => collection::array(self.operands(items)?, context),
             ExprKind::Map(items) => collection::map(self.operands(items)?, context),
             ExprKind::Row(items) => collection::row(self.operands(items)?, context),
-            ExprKind::InQuery { .. } | ExprKind::Exists(_) | ExprKind::Subquery(_) => {
-                Err(Diagnostic::unsupported(span, "a subquery in an expression"))
+            ExprKind::Subquery(query) => self.scalar_subquery(query, span),
+            ExprKind::Exists(query) => self.exists(query, span),
+            ExprKind::InQuery { operand, query, negated } => {
+                Ok(self.in_subquery(operand, query, span)?.negated_if(*negated))
             }
+            ExprKind::Quantified(quantified) => self.quantified(quantified, span),
         }
     }
 
@@ -122,7 +125,7 @@ impl Binder<'_> {
         }
     }
 
-    fn binary(
+    pub(super) fn binary(
         &mut self,
         op: BinaryOp,
         op_span: Span,
@@ -245,7 +248,7 @@ fn finest_time(from: &TypeKind) -> u8 {
     if let TypeKind::Time(digits) = from { 3.max(*digits) } else { 3 }
 }
 
-fn shared(
+pub(super) fn shared(
     Operand { expr, span }: Operand,
     body: impl FnOnce(Operand) -> Result<Expr>,
 ) -> Result<Expr> {

@@ -14,25 +14,14 @@ impl Binder<'_> {
                 return Err(Diagnostic::unsupported(time.span, "`FOR SYSTEM_TIME AS OF`"));
             }
             TableRefKind::Named { name, hints, .. } => (self.named(name, hints)?, Some(name)),
-            TableRefKind::Query { query, lateral: false } => (self.query(query)?, None),
+            TableRefKind::Query { query, .. } => (self.query(query)?, None),
             TableRefKind::Function { name, arguments, .. } => {
                 match table_window_function(&name.name) {
                     Some(function) => (self.window_table(function, arguments, span)?, None),
-                    None => {
-                        return Err(Diagnostic::new(
-                            name.span,
-                            format!("unknown table function `{}`", name.name),
-                        )
-                        .suggest(
-                            &name.name,
-                            "table functions",
-                            ["TUMBLE", "HOP", "CUMULATE", "SESSION"],
-                        ));
-                    }
+                    None => (self.table_call(table)?, None),
                 }
             }
-            TableRefKind::Query { .. } => return Err(Diagnostic::unsupported(span, "`LATERAL`")),
-            TableRefKind::Unnest { .. } => return Err(Diagnostic::unsupported(span, "`UNNEST`")),
+            TableRefKind::Unnest { .. } => (self.table_call(table)?, None),
             TableRefKind::Join(join) if table.alias.is_none() => return self.join(join),
             TableRefKind::Join(_) => {
                 return Err(Diagnostic::new(span, "a join cannot have a name")

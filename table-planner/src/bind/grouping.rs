@@ -133,8 +133,7 @@ impl<'a> Binder<'a> {
                     || call.over.is_some()
                     || group_window_function(&call.name.name.to_uppercase()).is_some()
             }
-            ExprKind::Subquery(_) | ExprKind::Exists(_) | ExprKind::InQuery { .. } => true,
-            _ => false,
+            _ => part.has_own_query(),
         };
         if expr.find(&needs_group).is_some() {
             return Ok(None);

@@ -7,7 +7,7 @@ use crate::expr::{Column, Expr};
 use crate::function::cast::cast;
 use crate::function::comparison::Comparison;
 use crate::function::{Operand, common_type_of};
-use crate::logical::{Join, JoinKind, Plan};
+use crate::logical::{Join, JoinKind};
 use crate::syntax::ast::{self, Ident, JoinCondition};
 
 /// A name of `USING`, with its field on each side.
@@ -15,22 +15,22 @@ type Shared = (Ident, [Field; 2]);
 
 impl Binder<'_> {
     pub(super) fn join(&mut self, join: &ast::Join) -> Result<Relation> {
-        let (left, right) = both(self.table_ref(&join.left), self.table_ref(&join.right))?;
+        let (left, right) = self.join_sides(join)?;
         refuse_repeated_table(&left.fields, &right.fields)?;
         let shared = shared_columns(join, [&left.fields, &right.fields])?;
-        let condition = match &join.condition {
-            JoinCondition::On(condition) => {
-                let fields = [&left.fields[..], &right.fields].concat();
-                self.within(fields, "`ON`", |binder| binder.condition(condition, "`ON`"))?
-            }
-            _ => Expr::all(all(shared.iter().map(|shared| self.shared_equality(shared)))?),
-        };
         let kind = match join.kind {
             ast::JoinKind::Inner => JoinKind::Inner,
             ast::JoinKind::Left => JoinKind::Left,
             ast::JoinKind::Right => JoinKind::Right,
             ast::JoinKind::Full => JoinKind::Full,
         };
+        let plan = self.within([&left.fields[..], &right.fields].concat(), "`ON`", |binder| {
+            let condition = match &join.condition {
+                JoinCondition::On(condition) => binder.condition(condition, "`ON`")?,
+                _ => Expr::all(all(shared.iter().map(|shared| binder.shared_equality(shared)))?),
+            };
+            binder.joined(Join::new(kind, left.plan, right.plan, condition, join.op_span))
+        })?;
 
         let mut definitions = Vec::new();
         let mut fields =
@@ -47,8 +47,7 @@ impl Binder<'_> {
                 ..field
             }));
         }
-        let join = Join::new(kind, left.plan, right.plan, condition, join.op_span);
-        Ok(Relation { plan: Plan::join(join).extend(definitions), fields })
+        Ok(Relation { plan: plan.extend(definitions), fields })
     }
 
     fn shared_equality(&self, (name, sides): &Shared) -> Result<Expr> {

@@ -8,6 +8,7 @@ mod grouping;
 mod grouping_sets;
 mod hints;
 mod join;
+mod lateral;
 mod literal;
 mod order;
 mod over;
@@ -16,7 +17,9 @@ mod scope;
 mod select;
 mod set_operation;
 mod sink;
+mod subquery;
 mod table;
+mod table_function;
 mod target;
 mod user_function;
 mod window;
@@ -97,15 +100,18 @@ impl<'a> Binder<'a> {
         Context { zone: &self.settings.zone, span }
     }
 
-    /// The column that holds `value`: its own if it is one, or else a new one in `definitions`.
+    /// The column that holds `value`: its own if it is one of this query, or else a new one in
+    /// `definitions`.
     fn column_for(
         &mut self,
         name: &str,
         value: Expr,
         definitions: &mut Vec<(Column, Expr)>,
     ) -> Column {
-        if let crate::expr::ExprKind::Column(id) = value.kind {
-            return Column { id, data_type: value.data_type };
+        if let crate::expr::ExprKind::Column(id) = &value.kind
+            && !self.scopes.last().is_some_and(|scope| scope.outer_columns.contains(id))
+        {
+            return Column { id: id.clone(), data_type: value.data_type };
         }
         let column = self.ids.column(name, value.data_type.clone());
         definitions.push((column.clone(), value));

@@ -78,6 +78,9 @@ impl Binder<'_> {
 
     fn values(&mut self, rows: &[ast::ValuesRow], wanted: Option<&[DataType]>) -> Result<Relation> {
         same_width(rows.iter().map(|row| (row.values.len(), row.span)), "row")?;
+        if let Some(union) = self.values_as_selects(rows) {
+            return self.set_operation(&union, wanted);
+        }
         let bound = self.within(Vec::new(), "`VALUES`", |binder| {
             all(rows.iter().map(|row| {
                 let values = row.values.iter().enumerate();

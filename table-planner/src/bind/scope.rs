@@ -4,9 +4,10 @@ use table_core::TypeKind;
 
 use super::grouping::Grouping;
 use super::over::Selection;
+use super::subquery::Subquery;
 use super::{Binder, Field};
 use crate::diagnostic::{Diagnostic, Result, Span, quoted_list};
-use crate::expr::{Expr, ExprKind};
+use crate::expr::{ColumnSet, Expr, ExprKind};
 use crate::function::cast;
 use crate::syntax::ast::Ident;
 
@@ -20,6 +21,10 @@ pub(super) struct Scope {
     pub selection: Option<Selection>,
     /// The names that the select list gives, which only help to explain a mistake.
     pub aliases: Vec<String>,
+    /// Those that are not yet joined to the query's rows.
+    pub subqueries: Vec<Subquery>,
+    /// The columns of enclosing queries that its expressions read.
+    pub outer_columns: ColumnSet,
 }
 
 /// Where in its query an expression stands.
@@ -45,10 +50,14 @@ impl Binder<'_> {
             grouping: None,
             selection: None,
             aliases: Vec::new(),
+            subqueries: Vec::new(),
+            outer_columns: ColumnSet::new(),
         });
         let bound = bind(self);
-        self.scopes.pop();
-        bound
+        match self.scopes.pop().and_then(|mut scope| scope.subqueries.pop()) {
+            Some(subquery) if bound.is_ok() => Err(subquery.misplaced()),
+            _ => bound,
+        }
     }
 
     pub(super) fn scope(&mut self) -> &mut Scope {
@@ -69,17 +78,42 @@ impl Binder<'_> {
         {
             return Ok(value.clone());
         }
-        for scope in self.scopes.iter().rev() {
+        for (depth, scope) in self.scopes.iter().rev().enumerate() {
             if let Some((field, rest)) = scope.resolve(parts)? {
                 let span = parts[0].span.to(parts[parts.len() - rest.len() - 1].span);
-                return rest.iter().try_fold(scope.read(field, span)?, row_field);
+                let value = scope.read(field, span)?;
+                if depth > 0 {
+                    self.scope().outer_columns.extend(value.columns());
+                }
+                return rest.iter().try_fold(value, row_field);
             }
         }
         match parts {
             // Flink calls `PI` even without parentheses.
             [name] if name.name.eq_ignore_ascii_case("PI") => Ok(crate::function::pi()),
-            _ => Err(self.scope().unknown(parts)),
+            _ => Err(self.unknown_name(parts)),
         }
+    }
+
+    fn unknown_name(&self, parts: &[Ident]) -> Diagnostic {
+        let Ident { name, span } = &parts[0];
+        let scopes = self.scopes.iter().rev();
+        if parts.len() > 1 {
+            let tables = scopes.flat_map(Scope::table_names);
+            return Diagnostic::new(*span, format!("unknown table `{name}`")).suggest(
+                name,
+                "tables here",
+                tables,
+            );
+        }
+        let error = Diagnostic::new(*span, format!("unknown column `{name}`"));
+        if self.scopes.last().is_some_and(|scope| scope.aliases.contains(name)) {
+            return error
+                .note(format!("`{name}` is a name in the select list, which this place cannot see"))
+                .help("repeat its expression here");
+        }
+        let fields = scopes.flat_map(|scope| &scope.fields);
+        error.suggest(name, "columns", fields.map(|field| field.name.as_str()))
     }
 
     pub(super) fn parameter(&self, name: &Ident) -> Result<Expr> {
@@ -136,25 +170,6 @@ impl Scope {
             self.fields.iter().filter_map(|field| field.table.as_deref()).collect();
         names.dedup();
         names
-    }
-
-    fn unknown(&self, parts: &[Ident]) -> Diagnostic {
-        let Ident { name, span } = &parts[0];
-        let columns = self.fields.iter().map(|field| field.name.as_str());
-        if parts.len() > 1 {
-            return Diagnostic::new(*span, format!("unknown table `{name}`")).suggest(
-                name,
-                "tables here",
-                self.table_names(),
-            );
-        }
-        let error = Diagnostic::new(*span, format!("unknown column `{name}`"));
-        if self.aliases.contains(name) {
-            return error
-                .note(format!("`{name}` is a name in the select list, which this place cannot see"))
-                .help("repeat its expression here");
-        }
-        error.suggest(name, "columns", columns)
     }
 }
 

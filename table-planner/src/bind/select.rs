@@ -38,13 +38,17 @@ impl Binder<'_> {
             let (filter, (mut items, having)) =
                 both(filter, binder.after_filter(select, order_by, wanted))?;
             let (qualify, order) = binder.after_select_list(select, order_by, &mut items)?;
-            let mut plan = plan.filter(filter);
             let grouped = binder.scope().grouping.as_ref().map(|grouping| grouping.span);
+            let plan = binder.filtered(plan, filter)?;
+            let mut plan = binder.with_row_subqueries(plan)?;
             if let Some(grouping) = binder.scope().grouping.take() {
-                plan = grouping.into_plan(plan).filter(having);
+                plan = binder.filtered(grouping.into_plan(plan), having)?;
             }
             super::hints::apply(select, grouped, &mut plan)?;
-            let plan = std::mem::take(binder.selection()).into_plan(plan).filter(qualify);
+            let selection = std::mem::take(binder.selection());
+            let plan = binder.with_subqueries_apart_from(plan, selection.results())?;
+            let plan = binder.filtered(selection.into_plan(plan), qualify)?;
+            let plan = binder.with_subqueries(plan)?;
             let (relation, order) = binder.project(plan, items, order);
             Ok((
                 match select.distinct {

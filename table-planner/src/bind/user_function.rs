@@ -4,7 +4,7 @@ use table_core::TypeKind;
 
 use super::Binder;
 use super::target::has_fields_in_another_order;
-use crate::bindings::{FunctionUse, RustColumn, RustFunction};
+use crate::bindings::{FunctionKind, FunctionUse, RustColumn, RustFunction};
 use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
 use crate::expr::{Argument, Expr, Form, Kernel, Label};
 use crate::function::Operand;
@@ -25,15 +25,17 @@ impl Binder<'_> {
         span: Span,
     ) -> Result<Expr> {
         let function = &self.bindings.functions[index];
-        if operands.len() != function.parameters.len() {
-            let (wanted, given) = (counted(function.parameters.len(), "argument"), operands.len());
-            let message = format!("`{}` takes {wanted}, and this call has {given}", function.name);
-            return Err(Diagnostic::new(span, message).note(signature(function)));
+        if function.kind == FunctionKind::Table {
+            let name = &function.name;
+            return Err(Diagnostic::new(
+                span,
+                format!("`{name}` gives rows, and this needs one value"),
+            )
+            .help(format!(
+                "call it in `FROM`, after its table: `, LATERAL TABLE({name}(…)) AS t`"
+            )));
         }
-        let pairs = operands.into_iter().zip(&function.parameters);
-        let values = all(
-            pairs.map(|(operand, parameter)| self.user_argument(operand, parameter, function))
-        )?;
+        let values = self.user_arguments(function, operands, span)?;
 
         // Only an `Option` sees NULL. For another parameter, the function is not called.
         let (mut arguments, mut types) = (Vec::new(), Vec::new());
@@ -49,12 +51,7 @@ impl Binder<'_> {
         let kept = Argument::State(RustType::Value(function.result.clone()), Setup::by_default());
         arguments.insert(0, kept);
 
-        let used = FunctionUse { function: index, arguments: types };
-        let number =
-            self.function_uses.iter().position(|known| *known == used).unwrap_or_else(|| {
-                self.function_uses.push(used);
-                self.function_uses.len() - 1
-            });
+        let number = self.function_use(FunctionUse { function: index, arguments: types });
         let kernel =
             Kernel { is_volatile: function.is_volatile, ..Kernel::new(Form::Bound(number)) };
         let kernel = kernel.fallible().optional_if(function.result.nullable);
@@ -63,6 +60,30 @@ impl Binder<'_> {
             arguments,
             function.result.kind.clone(),
         ))
+    }
+
+    /// The number by which the generated code knows this use.
+    pub(super) fn function_use(&mut self, used: FunctionUse) -> usize {
+        self.function_uses.iter().position(|known| *known == used).unwrap_or_else(|| {
+            self.function_uses.push(used);
+            self.function_uses.len() - 1
+        })
+    }
+
+    /// The operands in the types of the parameters.
+    pub(super) fn user_arguments(
+        &self,
+        function: &RustFunction,
+        operands: Vec<Operand>,
+        span: Span,
+    ) -> Result<Vec<Expr>> {
+        if operands.len() != function.parameters.len() {
+            let (wanted, given) = (counted(function.parameters.len(), "argument"), operands.len());
+            let message = format!("`{}` takes {wanted}, and this call has {given}", function.name);
+            return Err(Diagnostic::new(span, message).note(signature(function)));
+        }
+        let pairs = operands.into_iter().zip(&function.parameters);
+        all(pairs.map(|(operand, parameter)| self.user_argument(operand, parameter, function)))
     }
 
     fn user_argument(

@@ -57,6 +57,17 @@ impl Comparison {
             let equalities = (0..width).map(|index| self.apply(fields(index), op_span, context));
             return all(equalities).map(Expr::all);
         }
+        let [left, right] = self.converted([left, right], op_span, context)?;
+        Ok(self.of(left, right))
+    }
+
+    /// The operands, in the types in which they are compared.
+    pub fn converted(
+        self,
+        [left, right]: [Operand; 2],
+        op_span: Span,
+        context: Context<'_>,
+    ) -> Result<[Expr; 2]> {
         let Some([a, b]) = self.compared_types(left.sql_type(), right.sql_type()) else {
             return Err(incomparable(&left, &right, op_span));
         };
@@ -66,11 +77,9 @@ impl Comparison {
             let common = common_kind(&a, &b)
                 .unwrap_or(a)
                 .nullable_if(left.is_nullable() || right.is_nullable());
-            return Ok(
-                self.of(coerce(left, &common, "", context)?, coerce(right, &common, "", context)?)
-            );
+            return Ok([coerce(left, &common, "", context)?, coerce(right, &common, "", context)?]);
         }
-        Ok(self.of(left, right))
+        Ok([left, right])
     }
 
     /// For operands of one Rust type, or two decimals.

@@ -3,6 +3,7 @@
 //! Nodes name columns by their ids, so there is no projection: a node adds columns, and
 //! [`crate::rules`] then removes those that nobody reads.
 
+mod flat_map;
 mod join;
 mod join_condition;
 mod order;
@@ -12,6 +13,7 @@ mod window;
 
 use std::rc::Rc;
 
+pub use flat_map::{FlatMap, LeftJoin, TableCall};
 pub use join::{Join, JoinKind};
 pub use join_condition::{JoinCondition, JoinKey, NullMatches};
 pub use order::{Arrival, Sort, SortKey, TopN};
@@ -81,6 +83,7 @@ pub enum Node {
     Sort(Sort),
     TopN(TopN),
     Over(Over),
+    FlatMap(FlatMap),
     /// Each input with its column for each of the union's.
     Union {
         inputs: Vec<(Plan, Vec<Column>)>,
@@ -99,6 +102,18 @@ pub struct Aggregation {
     pub state_ttl: Option<i64>,
     /// The `GROUP BY`, or else the first aggregate function.
     pub span: Span,
+}
+
+impl Aggregation {
+    /// With no window and no hint.
+    pub fn new(input: Plan, keys: Vec<Column>, span: Span) -> Self {
+        Self { input, keys, calls: Vec::new(), window: None, state_ttl: None, span }
+    }
+
+    /// Whether it makes one group of all rows.
+    pub fn is_global(&self) -> bool {
+        self.keys.is_empty() && self.window.is_none()
+    }
 }
 
 /// A table that a job reads, however many times.
@@ -156,6 +171,10 @@ impl Plan {
         Self::new(Node::Values(vec![Vec::new()]), Vec::new())
     }
 
+    pub fn is_unit(&self) -> bool {
+        self.columns.is_empty() && matches!(&*self.node, Node::Values(rows) if rows.len() == 1)
+    }
+
     pub fn extend(self, definitions: Vec<(Column, Expr)>) -> Self {
         if definitions.is_empty() {
             return self;
@@ -194,6 +213,7 @@ impl Plan {
             | Node::Key { input, .. }
             | Node::Number { input, .. }
             | Node::Expand(Expansion { input, .. })
+            | Node::FlatMap(FlatMap { input, .. })
             | Node::Aggregate(Aggregation { input, .. }) => vec![input],
             Node::Join(Join { left, right, .. }) => vec![left, right],
             Node::SetOperation(operation) => {

@@ -96,6 +96,18 @@ impl OverCall {
             }
         }
     }
+
+    pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Self::Rank(_) => Vec::new(),
+            Self::Ntile(tiles) => vec![tiles],
+            Self::Shifted { value, ahead, default } => vec![value, ahead, default],
+            Self::Aggregate(call, Frame::Between(..)) => vec![&mut call.input],
+            Self::Aggregate(call, Frame::Distance { key, start, end }) => {
+                vec![&mut call.input, key, start, end]
+            }
+        }
+    }
 }
 
 impl fmt::Display for OverCall {

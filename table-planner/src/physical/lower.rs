@@ -15,7 +15,7 @@ use crate::source::Source;
 
 pub(super) struct Lowering<'a> {
     pub settings: &'a Settings,
-    source: &'a Source,
+    pub source: &'a Source,
     pub ids: ColumnIds,
     pub tables: Vec<TableInput<'a>>,
     pub job: Job,
@@ -97,6 +97,7 @@ impl Lowering<'_> {
                 let stream = self.lower(input)?;
                 self.watermark(stream, time, watermark, &plan.columns)
             }
+            Node::FlatMap(flat_map) => self.flat_map(flat_map, &plan.columns)?,
             Node::Window { input, window } => {
                 let stream = self.lower(input)?;
                 self.window_table(stream, window)?

@@ -5,6 +5,7 @@ mod aggregate;
 mod calc;
 mod expand;
 mod explain;
+mod flat_map;
 mod join;
 mod key;
 mod layout;

@@ -66,7 +66,10 @@ impl Lowering<'_> {
     }
 
     fn strategy(&self, top: &TopN, input: &Traits) -> Result<Strategy> {
-        if !top.is_limit && !self.settings.is_batch() && top.last.as_integer().is_some_and(|last| last < 1) {
+        if !top.is_limit
+            && !self.settings.is_batch()
+            && top.last.as_integer().is_some_and(|last| last < 1)
+        {
             return Err(Diagnostic::new(top.span, "the filter on this rank lets no row through")
                 .note("`ROW_NUMBER()` counts from 1"));
         }

@@ -1,6 +1,7 @@
 //! Rewrites of the logical plan, one in each file.
 
 mod conjuncts;
+pub mod decorrelate;
 mod factor_or;
 mod merge_windows;
 mod narrow_outer_joins;

@@ -22,6 +22,7 @@ pub fn apply(plan: &mut Plan, mut needed: ColumnSet) {
         Node::Watermark { watermark, .. } => needed.extend(watermark.columns()),
         Node::Key { key, upserts: Some(_), .. } => needed.extend(ids(&*key)),
         Node::Key { .. } | Node::Number { .. } | Node::Expand(_) => {}
+        Node::FlatMap(flat_map) => needed.extend(flat_map.exprs_mut().flat_map(|e| e.columns())),
         Node::Join(join) => needed.extend(join.condition.columns()),
         Node::Window { window, .. } => drop(needed.insert(window.time.id.clone())),
         Node::Sort(sort) => needed.extend(ids(sort.order.iter().map(|key| &key.column))),

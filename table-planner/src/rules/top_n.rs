@@ -29,7 +29,9 @@ fn limit_ranks(plan: &mut Plan, conjuncts: &mut Vec<Expr>, settings: &Settings) 
     for conjunct in conjuncts.iter() {
         match bounds(conjunct, &column, &visible) {
             // A second bound at one end stays a filter.
-            Some((lower, upper)) if (lower.is_none() || first.is_none()) && (upper.is_none() || last.is_none()) => {
+            Some((lower, upper))
+                if (lower.is_none() || first.is_none()) && (upper.is_none() || last.is_none()) =>
+            {
                 (first, last) = (first.or(lower), last.or(upper));
             }
             _ => others.push(conjunct.clone()),

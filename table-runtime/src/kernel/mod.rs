@@ -20,6 +20,7 @@ pub mod number;
 pub mod pattern;
 pub mod random;
 pub mod rank;
+pub mod subquery;
 pub mod temporal;
 pub mod text;
 pub mod user;

@@ -3,6 +3,7 @@
 use table_core::{BridgeError, FromSql, Lend, Ref, ToSql, Value};
 
 use super::Fault;
+use crate::operator::CallSite;
 use crate::{Error, ErrorKind};
 
 /// The Rust value for the parameter `name`.
@@ -19,6 +20,18 @@ pub fn argument<'a, S: Value, T: FromSql<'a, S>>(
 pub fn returned<'a, S: Value>(kept: &'a mut S, value: &impl ToSql<S>) -> Result<Ref<'a, S>, Fault> {
     kept.assign(value.to_sql().map_err(|error| misfit("the result", &error))?.lend());
     Ok(S::lend(kept))
+}
+
+/// An item of a table function, which is borrowed if it can be.
+#[inline(always)]
+pub fn yielded<S: Value, T: ToSql<S>>(item: &T) -> Result<impl Lend<Value = S>, Fault> {
+    item.to_sql().map_err(|error| misfit("an item", &error))
+}
+
+/// Gives the fault of a table function its place.
+#[cold]
+pub fn located(fault: Fault, (sql, location): CallSite) -> Error {
+    fault.0.in_expression(sql, location)
 }
 
 /// The error of a fallible function, which becomes the `source` of ours.

@@ -3,6 +3,7 @@
 mod apply_upserts;
 mod batch_aggregate;
 mod expand;
+mod flat_map;
 mod group_aggregate;
 pub mod join;
 mod not_null;
@@ -18,6 +19,7 @@ mod watermarks;
 pub use apply_upserts::ApplyUpserts;
 pub use batch_aggregate::BatchAggregate;
 pub use expand::Expand;
+pub use flat_map::{CallSite, Elements, Entries, FlatMap, LeftFlatMap, TableFunction};
 pub use group_aggregate::GroupAggregate;
 pub use not_null::DropNulls;
 pub use number_rows::NumberRows;

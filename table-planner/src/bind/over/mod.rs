@@ -8,7 +8,7 @@ use super::order::{Output, Sorted, sortable};
 use super::scope::Place;
 use super::select::Item;
 use crate::diagnostic::{Diagnostic, Result, Span, all, both};
-use crate::expr::{Column, Expr};
+use crate::expr::{Column, ColumnSet, Expr};
 use crate::logical::{Over, OverCall, Plan, SortKey, ids};
 use crate::syntax::ast::{self, Ident, WindowSpec};
 
@@ -40,6 +40,15 @@ impl Selection {
             selection.named.push((name.clone(), selection.complete(spec)?));
         }
         Ok(selection)
+    }
+
+    /// The columns of all calls.
+    pub fn results(&self) -> ColumnSet {
+        self.overs
+            .iter()
+            .flat_map(|over| &over.calls)
+            .map(|(column, _)| column.id.clone())
+            .collect()
     }
 
     /// Adds the columns of all calls.

@@ -45,6 +45,26 @@ impl Function {
 }
 
 impl Aggregate {
+    pub fn count_of_rows() -> Self {
+        let (input, output) = (Expr::boolean(true), TypeKind::BigInt.not_null());
+        Self { function: Function::Count, is_distinct: false, input, output }
+    }
+
+    /// `MIN`, also of the types that have no order in SQL.
+    pub fn least(input: Expr) -> Self {
+        let output = input.sql_type().clone().nullable();
+        Self { function: Function::Min, is_distinct: false, input, output }
+    }
+
+    /// As [`Aggregate::least`].
+    pub fn greatest(input: Expr) -> Self {
+        Self { function: Function::Max, ..Self::least(input) }
+    }
+
+    pub fn is_count(&self) -> bool {
+        matches!(self.function, Function::Count | Function::CountValues)
+    }
+
     /// The runtime's accumulator, for an input that takes rows back or one that does not.
     pub fn accumulator(&self, retracts: bool) -> RustType {
         let mut accumulator = self.bare_accumulator(retracts);

@@ -60,6 +60,7 @@ pub enum ExprKind {
         query: Box<Query>,
         negated: bool,
     },
+    Quantified(Box<Quantified>),
     Match(Box<Match>),
     Case(Box<Case>),
     Cast {
@@ -144,6 +145,29 @@ pub enum IsTest {
     JsonScalar,
     JsonArray,
     JsonObject,
+}
+
+/// `operand op SOME (…)` or `operand op ALL (…)`, unless it means `IN` or `NOT IN`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Quantified {
+    pub operand: Expr,
+    pub op: BinaryOp,
+    pub op_span: Span,
+    pub quantifier: Quantifier,
+    pub values: QuantifiedValues,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quantifier {
+    /// Also written `ANY`.
+    Some,
+    All,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum QuantifiedValues {
+    List(Vec<Expr>),
+    Query(Query),
 }
 
 /// `operand [NOT] LIKE pattern [ESCAPE escape]`, or `SIMILAR TO`.
@@ -284,6 +308,10 @@ impl Expr {
             ExprKind::InList { operand, list, .. } => {
                 [&**operand].into_iter().chain(list).collect()
             }
+            ExprKind::Quantified(test) => match &test.values {
+                QuantifiedValues::List(list) => [&test.operand].into_iter().chain(list).collect(),
+                QuantifiedValues::Query(_) => vec![&test.operand],
+            },
             ExprKind::Match(test) => {
                 [&test.operand, &test.pattern].into_iter().chain(&test.escape).collect()
             }
@@ -295,6 +323,15 @@ impl Expr {
                 let window = call.over.iter().flat_map(WindowSpec::keys);
                 call.arguments.iter().chain(&call.filter).chain(window).collect()
             }
+        }
+    }
+
+    /// Whether it holds a subquery that none of its operands holds.
+    pub fn has_own_query(&self) -> bool {
+        match &self.kind {
+            ExprKind::Subquery(_) | ExprKind::Exists(_) | ExprKind::InQuery { .. } => true,
+            ExprKind::Quantified(test) => matches!(test.values, QuantifiedValues::Query(_)),
+            _ => false,
         }
     }
 

@@ -162,8 +162,23 @@ impl Parser<'_> {
         match (op, quantifier) {
             (BinaryOp::Equal, "ANY" | "SOME") => self.membership(operand, false),
             (BinaryOp::NotEqual, "ALL") => self.membership(operand, true),
-            _ => Err(Diagnostic::unsupported(span, format!("this comparison with `{quantifier}`"))
-                .help("compare with the subquery's `MIN` or `MAX`")),
+            (BinaryOp::IsDistinctFrom | BinaryOp::IsNotDistinctFrom | BinaryOp::Overlaps, _) => {
+                Err(Diagnostic::new(
+                    span,
+                    format!("`{quantifier}` follows only `=`, `<` and their kin"),
+                ))
+            }
+            _ => {
+                let values = if self.is_at_parenthesized_query() {
+                    QuantifiedValues::Query(self.parenthesized(Self::query)?)
+                } else {
+                    QuantifiedValues::List(self.list_in_parentheses(Self::expr)?)
+                };
+                let quantifier =
+                    if quantifier == "ALL" { Quantifier::All } else { Quantifier::Some };
+                let test = Quantified { operand, op, op_span: span, quantifier, values };
+                Ok(ExprKind::Quantified(test.into()))
+            }
         }
     }
 

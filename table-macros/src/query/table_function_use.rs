@@ -1,0 +1,68 @@
+//! Joins a job's generated code to a user's function that returns an iterator.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Path;
+use syn::spanned::Spanned;
+use table_planner::bindings::FunctionUse;
+
+use super::function_use::{arguments, values};
+use crate::hand_over::{Function, respan};
+use crate::spell::{Speller, row};
+
+/// Makes `caller`, a type of the job's module, a `TableFunction` of the runtime.
+pub fn implement(
+    private: &TokenStream,
+    caller: &TokenStream,
+    used: &FunctionUse,
+    path: &Path,
+    function: &Function,
+) -> TokenStream {
+    let speller = Speller::from(private);
+    let [site, emit, item] = ["site", "emit", "item"].map(|n| Ident::new(n, Span::mixed_site()));
+    let located = quote!(.map_err(|fault| #private::user::located(fault, #site))?);
+    let (values, parameters) = (values(used), &function.signature.parameters);
+
+    // Only an `Option` sees NULL. For another parameter, there are no rows.
+    let (mut passed, mut guards) = (used.clone(), Vec::new());
+    for ((data_type, parameter), value) in passed.arguments.iter_mut().zip(parameters).zip(&values)
+    {
+        if data_type.nullable && !parameter.value.data_type.nullable {
+            data_type.nullable = false;
+            guards.push(quote! {
+                let ::core::option::Option::Some(#value) = #value else {
+                    return ::core::result::Result::Ok(());
+                };
+            });
+        }
+    }
+    let arguments = arguments(private, &passed, function, &located);
+
+    let at_path = respan(private, path.span());
+    let unwrap = quote_spanned!(path.span()=> .map_err(#at_path::user::failed) #located);
+    let unwrap_all = function.returns_result.then_some(&unwrap);
+    let unwrap_item = function.yields_results.then(|| quote!(let #item = #item #unwrap;));
+    let types = row(used.arguments.iter().map(|data_type| speller.owned(data_type)));
+    let (pattern, sql) = (row(values.iter()), speller.owned(&function.signature.result));
+    quote! {
+        #[allow(clippy::all, clippy::pedantic, non_local_definitions)]
+        impl #private::operator::TableFunction for #caller {
+            type Arguments = #types;
+            type Item = #sql;
+
+            #[inline]
+            fn call(
+                #pattern: #private::Ref<'_, Self::Arguments>,
+                #site: #private::operator::CallSite,
+                mut #emit: impl ::core::ops::FnMut(#private::Ref<'_, Self::Item>) -> #private::Result<()>,
+            ) -> #private::Result<()> {
+                #(#guards)*
+                for #item in #path(#(#arguments),*) #unwrap_all {
+                    #unwrap_item
+                    #emit(#private::Lend::lend(&#private::user::yielded::<#sql, _>(&#item) #located))?;
+                }
+                ::core::result::Result::Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! `UNNEST` and the user's table functions, as items of `FROM`.
+
+use table_core::{DataType, Field as RowField, TypeKind};
+
+use super::window::table_window_function;
+use super::{Binder, Field, Relation};
+use crate::bindings::{FunctionKind, FunctionUse};
+use crate::diagnostic::{Diagnostic, Result, Span, all};
+use crate::expr::Expr;
+use crate::function::{Operand, cast};
+use crate::logical::{FlatMap, Plan, TableCall};
+use crate::rust::RustType;
+use crate::syntax::ast::{self, Ident, TableArgumentValue, TableRefKind};
+
+const WINDOW_FUNCTIONS: [&str; 4] = ["TUMBLE", "HOP", "CUMULATE", "SESSION"];
+
+impl Binder<'_> {
+    /// Whether the item is `UNNEST`, or a call that only the user could have a function for.
+    pub(super) fn is_table_call(table: &ast::TableRef) -> bool {
+        match &table.kind {
+            TableRefKind::Unnest { .. } => true,
+            TableRefKind::Function { name, .. } => table_window_function(&name.name).is_none(),
+            _ => false,
+        }
+    }
+
+    /// The rows of one call. Its arguments read the tables before it as a subquery would.
+    pub(super) fn table_call(&mut self, table: &ast::TableRef) -> Result<Relation> {
+        let (call, input) = self.within(Vec::new(), "a table function's arguments", |binder| {
+            let call = match &table.kind {
+                TableRefKind::Unnest { collections, .. } => binder.unnest(collections, table.span),
+                TableRefKind::Function { name, arguments, .. } => {
+                    binder.user_table_call(name, arguments, table.span)
+                }
+                _ => unreachable!("only these are table calls"),
+            };
+            Ok((call?, binder.with_subqueries(Plan::unit())?))
+        })?;
+        let flat_map = FlatMap::new(input, call, &mut self.ids);
+        let [item, position] = [0, 1].map(|part| cast::field(flat_map.numbered.expr(), part));
+        let mut plan = Plan::flat_map(flat_map);
+        let mut values: Vec<(&str, Expr)> = match item.sql_type() {
+            TypeKind::Row(fields) => {
+                // As in Flink, a `ROW` that is NULL gives no row.
+                plan = plan.filter(item.clone().equals_null(false));
+                let names = fields.iter().map(|field| field.name.as_str());
+                names.zip((0..).map(|at| cast::field(item.clone(), at))).collect()
+            }
+            // A single column is named after its table.
+            _ => vec![(
+                table.alias.as_ref().map_or("EXPR$0", |alias| &alias.name.name),
+                item.clone(),
+            )],
+        };
+        if let TableRefKind::Unnest { with_ordinality: true, .. } = table.kind {
+            values.push(("ORDINALITY", position));
+        }
+        let mut definitions = Vec::new();
+        let fields = values.into_iter().map(|(name, value)| {
+            let column = self.column_for(name, value, &mut definitions);
+            Field {
+                table: None,
+                name: name.to_owned(),
+                column,
+                span: table.span,
+                needs_table: false,
+            }
+        });
+        let fields = fields.collect();
+        Ok(Relation { plan: plan.extend(definitions), fields })
+    }
+
+    fn unnest(&mut self, collections: &[ast::Expr], span: Span) -> Result<TableCall> {
+        if let Some(second) = collections.get(1) {
+            return Err(Diagnostic::new(second.span, "`UNNEST` takes one array or map").help(
+                "unnest the first `WITH ORDINALITY`, and index the others by that position",
+            ));
+        }
+        let collection = self.typed(&collections[0])?;
+        let value = |data_type: &DataType| RustType::Value(data_type.clone());
+        let (function, item) = match collection.sql_type() {
+            TypeKind::Array(element) => {
+                (RustType::named("operator::Elements", [value(element)]), (**element).clone())
+            }
+            TypeKind::Map(key, held) => {
+                let fields = [("KEY", key), ("VALUE", held)].map(|(name, data_type)| RowField {
+                    name: name.to_owned(),
+                    data_type: (**data_type).clone(),
+                });
+                let entry = TypeKind::Row(fields.into_iter().collect()).not_null();
+                (RustType::named("operator::Entries", [value(key), value(held)]), entry)
+            }
+            other => {
+                let message = format!("`UNNEST` needs an array or a map, and this is {other}");
+                let error = Diagnostic::new(collections[0].span, message);
+                return Err(if other.is_text() {
+                    error.help("cut it into an array, as in `SPLIT(…, ',')`")
+                } else {
+                    error
+                });
+            }
+        };
+        let arguments = vec![collection.nullable()];
+        Ok(TableCall { name: "UNNEST".to_owned(), function, arguments, item, span })
+    }
+
+    fn user_table_call(
+        &mut self,
+        name: &Ident,
+        arguments: &[ast::TableArgument],
+        span: Span,
+    ) -> Result<TableCall> {
+        let index =
+            self.user_function(&name.name).ok_or_else(|| self.unknown_table_function(name))?;
+        let function = &self.bindings.functions[index];
+        if function.kind != FunctionKind::Table {
+            let message = format!("`{}` gives one value, and `FROM` needs rows", function.name);
+            return Err(Diagnostic::new(name.span, message)
+                .help("call it in the select list, or have it return `impl Iterator<Item = …>`"));
+        }
+        let operands = all(arguments.iter().map(|argument| self.table_call_argument(argument)))?;
+        let values = self.user_arguments(function, operands, span)?;
+        let arguments: Vec<Expr> = (values.into_iter().zip(&function.parameters))
+            .map(|(value, parameter)| value.nullable_if(parameter.value.data_type.nullable))
+            .collect();
+        let types = arguments.iter().map(|value| value.data_type.clone()).collect();
+        let number = self.function_use(FunctionUse { function: index, arguments: types });
+        let (name, item) = (function.name.clone(), function.result.clone());
+        Ok(TableCall { name, function: RustType::Bound(number), arguments, item, span })
+    }
+
+    fn table_call_argument(&mut self, argument: &ast::TableArgument) -> Result<Operand> {
+        match (&argument.name, &argument.value) {
+            (None, TableArgumentValue::Scalar(value)) => self.operand(value),
+            (Some(name), _) => {
+                Err(Diagnostic::unsupported(name.span, "a named argument of a Rust function"))
+            }
+            (
+                None,
+                TableArgumentValue::Table {
+                    table: ast::TableRef { kind: TableRefKind::Query { query, .. }, span, .. },
+                    ..
+                },
+            ) => Ok(Operand { expr: self.scalar_subquery(query, *span)?, span: *span }),
+            _ => Err(Diagnostic::new(argument.span, "a Rust function takes values, and no table")
+                .help("call it for each row: `FROM t, LATERAL TABLE(f(t.x))`")),
+        }
+    }
+
+    fn unknown_table_function(&self, Ident { name, span }: &Ident) -> Diagnostic {
+        let own = self.bindings.functions.iter().filter(|f| f.kind == FunctionKind::Table);
+        let known = WINDOW_FUNCTIONS.into_iter().chain(own.map(|function| function.name.as_str()));
+        let error = Diagnostic::new(*span, format!("unknown table function `{name}`")).suggest(
+            name,
+            "table functions",
+            known,
+        );
+        if error.helps().is_empty() {
+            error.help(format!("to call a Rust function that returns an iterator, give it `#[typed_table::function]`, and write `fn {name}` after the query"))
+        } else {
+            error
+        }
+    }
+}

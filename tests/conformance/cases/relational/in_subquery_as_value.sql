@@ -1,0 +1,27 @@
+-- IN is unknown where a NULL on either side could have made it true.
+-- compare: final
+
+CREATE TABLE employees (
+  id INT, name STRING, dept_id INT, title STRING, salary INT, manager_id INT
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/r_employees.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE departments (
+  id INT, name STRING, city STRING, budget INT
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/r_departments.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE result_sink WITH ('connector' = 'print') AS
+SELECT
+  name,
+  id IN (SELECT dept_id FROM employees) AS among_all,
+  id NOT IN (SELECT dept_id FROM employees WHERE dept_id > 0) AS outside_known
+FROM departments;

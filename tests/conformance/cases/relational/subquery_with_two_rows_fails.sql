@@ -1,0 +1,23 @@
+-- A scalar subquery must not have two rows.
+
+CREATE TABLE employees (
+  id INT, name STRING, dept_id INT, title STRING, salary INT, manager_id INT
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/r_employees.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE departments (
+  id INT, name STRING, city STRING, budget INT
+) WITH (
+  'connector' = 'filesystem',
+  'path' = 'data/r_departments.csv',
+  'format' = 'csv',
+  'csv.null-literal' = 'NULL'
+);
+
+CREATE TABLE result_sink WITH ('connector' = 'print') AS
+SELECT name, (SELECT e.name FROM employees AS e WHERE e.dept_id = d.id) AS staff
+FROM departments AS d;
