@@ -44,8 +44,11 @@ pub use table_core::{
 pub use table_macros::SqlType;
 #[doc = include_str!("derive.md")]
 pub use table_macros::Table;
+#[doc = include_str!("aggregate.md")]
+pub use table_macros::aggregate;
 #[doc = include_str!("function.md")]
 pub use table_macros::function;
+pub use table_runtime::aggregate::Aggregate;
 pub use table_runtime::late::{LateRow, LateRows};
 pub use table_runtime::output::{Changelog, Rows, Status, Upserts, View};
 pub use table_runtime::plan::{AppendOnly, Dynamic, HasKey, Plan};

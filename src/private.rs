@@ -15,7 +15,9 @@ pub use table_core::{Bridge, BridgeError, from_sql_via, to_sql_via};
 pub use table_core::{
     ChangeKind, Column, Field, FromSql, Lend, PrintRow, Ref, Schema, ToSql, TypeKind, Value,
 };
-pub use table_macros::{begin_query, finish_function, finish_query, finish_sql_type, finish_table};
+pub use table_macros::{
+    begin_query, finish_aggregate, finish_function, finish_query, finish_sql_type, finish_table,
+};
 pub use table_runtime::driver::{Input, Manual};
 pub use table_runtime::flow::{BinaryOperator, Message, Operator, Receiver, Signal, Watermark};
 pub use table_runtime::graph::{Flush, Graph, Port, RustPort, flush_all};

@@ -32,7 +32,8 @@ pub trait HasSqlType {}
 #[diagnostic::on_unimplemented(
     message = "SQL cannot call this function",
     label = "its signature is not known",
-    note = "put `#[typed_table::function]` on it, or on a function of your own that calls it"
+    note = "put `#[typed_table::function]` on it, or on a function of your own that calls it",
+    note = "for an aggregate, put `#[typed_table::aggregate]` on its `impl Aggregate`"
 )]
 pub trait HasSignature {}
 

@@ -1,7 +1,7 @@
 //! `#[typed_table::function]`: hands a function's signature over to the queries that call it.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{FnArg, ItemFn, Pat, Path, ReturnType, Signature, Type};
 use table_planner::bindings::{FunctionKind, RustColumn, RustFunction};
@@ -47,11 +47,11 @@ const MACROS: &[&str] = &[
     "writeln",
 ];
 
-struct Model {
+pub struct Model {
     attributes: Attributes,
     parameters: Vec<Parameter>,
     result: Typed,
-    kind: FunctionKind,
+    pub kind: FunctionKind,
     returns_result: bool,
     yields_results: bool,
 }
@@ -67,34 +67,39 @@ pub fn begin(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStre
     let mut function: ItemFn = syn::parse2(item)?;
     let (visibility, signature) = (&function.vis, &function.sig);
     let described = quote!(#[table(#arguments)] #visibility #signature {});
-    let hand_over = match Model::read(&syn::parse2(described.clone())?) {
-        Ok(model) => {
-            let (private, named) = (model.attributes.private(), model.named_types());
-            let checks = checked(&signature.generics, &sql_type_checks(&private, &named));
-            [chain(&named, &quote!(#private::finish_function), &described), checks]
-                .into_iter()
-                .collect()
-        }
-        Err(error) if MACROS.contains(&signature.ident.to_string().as_str()) => {
-            error.into_compile_error()
-        }
-        Err(error) => broken(&function, error.into_compile_error()),
-    };
-    for input in &mut function.sig.inputs {
+    let hand_over = hand_over(&syn::parse2(described.clone())?, "finish_function", &described);
+    remove_attributes(&mut function.sig);
+    Ok(quote!(#function #hand_over))
+}
+
+/// The compiler does not know `#[table]` on a parameter.
+pub fn remove_attributes(signature: &mut Signature) {
+    for input in &mut signature.inputs {
         if let FnArg::Typed(parameter) = input {
             parameter.attrs.retain(|attribute| !attribute.path().is_ident("table"));
         }
     }
-    Ok(quote!(#function #hand_over))
+}
+
+/// Starts the chain that ends in the macro `last`, which is given `input`.
+pub fn hand_over(function: &ItemFn, last: &str, input: &TokenStream) -> TokenStream {
+    match Model::read(function) {
+        Ok(model) => {
+            let (private, named) = (model.attributes.private(), model.named_types());
+            let checks = checked(&function.sig.generics, &sql_type_checks(&private, &named));
+            let last = format_ident!("{last}");
+            [chain(&named, &quote!(#private::#last), input), checks].into_iter().collect()
+        }
+        Err(error) if MACROS.contains(&function.sig.ident.to_string().as_str()) => {
+            error.into_compile_error()
+        }
+        Err(error) => broken(function, error.into_compile_error()),
+    }
 }
 
 pub fn finish(tokens: TokenStream) -> syn::Result<TokenStream> {
     let Arrival::<ItemFn> { input, hand_overs } = syn::parse2(tokens)?;
-    Ok(match Model::read(&input)?.expand(&input, &hand_overs) {
-        Ok(Some(expanded)) => expanded,
-        Ok(None) => broken(&input, quote!()),
-        Err(error) => broken(&input, error.into_compile_error()),
-    })
+    Ok(Model::read(&input)?.finish(&input, &hand_overs))
 }
 
 fn broken(function: &ItemFn, errors: TokenStream) -> TokenStream {
@@ -102,7 +107,7 @@ fn broken(function: &ItemFn, errors: TokenStream) -> TokenStream {
 }
 
 impl Model {
-    fn read(ItemFn { attrs, sig, .. }: &ItemFn) -> syn::Result<Self> {
+    pub fn read(ItemFn { attrs, sig, .. }: &ItemFn) -> syn::Result<Self> {
         refuse_unsuited(sig)?;
         let attributes = Attributes::read(attrs, &["sql_type", "volatile", "crate"])?;
         let ReturnType::Type(_, returned) = &sig.output else {
@@ -123,6 +128,14 @@ impl Model {
             yields_results: item_success.is_some(),
             attributes,
         })
+    }
+
+    pub fn finish(&self, function: &ItemFn, hand_overs: &[HandOver]) -> TokenStream {
+        match self.expand(function, hand_overs) {
+            Ok(Some(expanded)) => expanded,
+            Ok(None) => broken(function, quote!()),
+            Err(error) => broken(function, error.into_compile_error()),
+        }
     }
 
     fn types(&self) -> impl Iterator<Item = &Typed> {

@@ -1,6 +1,7 @@
 //! The procedural macros of typed-table: tokens in, plan out, plan to tokens. Use them through the
 //! `typed-table` crate.
 
+mod aggregate;
 mod attributes;
 mod derive;
 mod function;
@@ -49,6 +50,18 @@ pub fn function(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn finish_function(input: TokenStream) -> TokenStream {
     items(function::finish(input.into()))
+}
+
+// Documented on its re-export in `typed-table`.
+#[proc_macro_attribute]
+pub fn aggregate(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    items(aggregate::begin(arguments.into(), item.into()))
+}
+
+/// The last hop of an aggregate, as [`finish_function!`].
+#[proc_macro]
+pub fn finish_aggregate(input: TokenStream) -> TokenStream {
+    items(aggregate::finish(input.into()))
 }
 
 /// The first hop of `sql!` and `sql_file!`: asks each table for its schema.

@@ -6,7 +6,7 @@ use syn::parse::ParseStream;
 use syn::{LitBool, LitInt, LitStr, bracketed};
 use table_core::DataType;
 use table_planner::bindings::{
-    FunctionKind, Rowtime, RustColumn, RustFunction, RustTable, RustValue,
+    Abilities, FunctionKind, Rowtime, RustColumn, RustFunction, RustTable, RustValue,
 };
 use table_planner::syntax::parse_type;
 
@@ -50,11 +50,21 @@ impl Wire for DataType {
 
 impl Wire for FunctionKind {
     fn write(&self) -> TokenStream {
-        (*self as usize).write()
+        match self {
+            Self::Scalar => quote!(scalar),
+            Self::Table => quote!(table),
+            Self::Aggregate(abilities) => {
+                [quote!(aggregate), abilities.write()].into_iter().collect()
+            }
+        }
     }
 
     fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
-        Ok([Self::Scalar, Self::Table][usize::read(stream)?])
+        Ok(match stream.parse::<syn::Ident>()?.to_string().as_str() {
+            "scalar" => Self::Scalar,
+            "table" => Self::Table,
+            _ => Self::Aggregate(Wire::read(stream)?),
+        })
     }
 }
 
@@ -106,5 +116,6 @@ wire_structs! {
     RustColumn { name, value }
     RustValue { data_type, rust_type, takes_any_scale, is_count }
     Rowtime { column, delay_millis }
+    Abilities { retracts, merges }
     RustFunction { name, parameters, result, kind, is_volatile }
 }

@@ -2,6 +2,7 @@
 
 use table_core::{DataType, TypeKind};
 
+use crate::diagnostic::Span;
 use crate::types::{map_parts, parts};
 
 #[derive(Debug, Clone, Default)]
@@ -123,6 +124,15 @@ pub enum FunctionKind {
     Scalar,
     /// It returns an iterator.
     Table,
+    /// A type that implements `Aggregate`.
+    Aggregate(Abilities),
+}
+
+/// Which of the optional methods a user's aggregate has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Abilities {
+    pub retracts: bool,
+    pub merges: bool,
 }
 
 /// A function with the types that one of its calls passes.
@@ -131,6 +141,8 @@ pub struct FunctionUse {
     /// The number of its binding.
     pub function: usize,
     pub arguments: Vec<DataType>,
+    /// For an aggregate, the call that its errors name.
+    pub span: Option<Span>,
 }
 
 #[derive(Debug, Clone, Copy)]

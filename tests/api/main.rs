@@ -26,6 +26,7 @@ mod support;
 mod table_functions;
 mod top_n;
 mod updating_inputs;
+mod user_aggregates;
 mod user_functions;
 mod views;
 mod watermarks;

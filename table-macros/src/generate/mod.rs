@@ -102,7 +102,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings) -> TokenStream {
     quote! {
         #rows
         #(#items)*
-        #(pub struct #callers;)*
+        #(pub(super) struct #callers;)*
 
         pub struct Pipeline { #(#fields: #types,)* #(#shared: #shared_types,)* }
 

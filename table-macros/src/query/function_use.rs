@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Path;
 use syn::spanned::Spanned;
-use table_planner::bindings::{FunctionKind, FunctionUse};
+use table_planner::bindings::FunctionUse;
 
 use crate::hand_over::{Function, Passing, respan};
 use crate::spell::Speller;
@@ -18,9 +18,6 @@ pub fn implement(
     path: &Path,
     function: &Function,
 ) -> TokenStream {
-    if function.signature.kind == FunctionKind::Table {
-        return super::table_function_use::implement(private, caller, used, path, function);
-    }
     let speller = Speller::from(private);
     let local = |name: &str| Ident::new(name, Span::mixed_site());
     let (kept, result, sql) =
@@ -69,4 +66,25 @@ pub(super) fn arguments(
         quote!(#borrow #private::user::argument::<#sql, #ty>(#name, #value) #unwrap)
     };
     values(used).into_iter().enumerate().map(argument).collect()
+}
+
+/// Only an `Option` sees NULL. These statements return early for another parameter, after which the
+/// [`values`] have the types of the returned use.
+pub(super) fn skip_nulls(
+    used: &FunctionUse,
+    function: &Function,
+) -> (FunctionUse, Vec<TokenStream>) {
+    let (mut passed, mut guards) = (used.clone(), Vec::new());
+    let parameters = function.signature.parameters.iter().zip(values(used));
+    for (data_type, (parameter, value)) in passed.arguments.iter_mut().zip(parameters) {
+        if data_type.nullable && !parameter.value.data_type.nullable {
+            data_type.nullable = false;
+            guards.push(quote! {
+                let ::core::option::Option::Some(#value) = #value else {
+                    return ::core::result::Result::Ok(());
+                };
+            });
+        }
+    }
+    (passed, guards)
 }

@@ -1,5 +1,6 @@
 //! `sql!` and `sql_file!`.
 
+mod aggregate_use;
 mod bindings;
 mod edit;
 mod function_use;
@@ -13,6 +14,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use table_planner::Compiled;
+use table_planner::bindings::FunctionKind;
 use table_planner::physical::{InputOrigin, Job};
 
 use crate::generate;
@@ -68,13 +70,25 @@ pub fn finish(tokens: TokenStream) -> syn::Result<TokenStream> {
         modules.extend(job.function_uses.iter().enumerate().map(|(number, used)| {
             let (caller, path) =
                 (generate::function_type(number), &input.functions[used.function].path);
-            function_use::implement(
-                &private,
-                &quote!(#module::#caller),
-                used,
-                path,
-                &functions[used.function],
-            )
+            let (caller, function) = (quote!(#module::#caller), &functions[used.function]);
+            match function.signature.kind {
+                FunctionKind::Scalar => {
+                    function_use::implement(&private, &caller, used, path, function)
+                }
+                FunctionKind::Table => {
+                    table_function_use::implement(&private, &caller, used, path, function)
+                }
+                FunctionKind::Aggregate(abilities) => {
+                    let location = source.location(used.span.unwrap_or_default());
+                    aggregate_use::implement(
+                        &private,
+                        &caller,
+                        (used, &location),
+                        path,
+                        (function, abilities),
+                    )
+                }
+            }
         }));
         starts.push(start(&private, &module, job, &sorted, &bindings, edited));
     }

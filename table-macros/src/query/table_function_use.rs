@@ -6,7 +6,7 @@ use syn::Path;
 use syn::spanned::Spanned;
 use table_planner::bindings::FunctionUse;
 
-use super::function_use::{arguments, values};
+use super::function_use::{arguments, skip_nulls, values};
 use crate::hand_over::{Function, respan};
 use crate::spell::{Speller, row};
 
@@ -21,21 +21,7 @@ pub fn implement(
     let speller = Speller::from(private);
     let [site, emit, item] = ["site", "emit", "item"].map(|n| Ident::new(n, Span::mixed_site()));
     let located = quote!(.map_err(|fault| #private::user::located(fault, #site))?);
-    let (values, parameters) = (values(used), &function.signature.parameters);
-
-    // Only an `Option` sees NULL. For another parameter, there are no rows.
-    let (mut passed, mut guards) = (used.clone(), Vec::new());
-    for ((data_type, parameter), value) in passed.arguments.iter_mut().zip(parameters).zip(&values)
-    {
-        if data_type.nullable && !parameter.value.data_type.nullable {
-            data_type.nullable = false;
-            guards.push(quote! {
-                let ::core::option::Option::Some(#value) = #value else {
-                    return ::core::result::Result::Ok(());
-                };
-            });
-        }
-    }
+    let (values, (passed, guards)) = (values(used), skip_nulls(used, function));
     let arguments = arguments(private, &passed, function, &located);
 
     let at_path = respan(private, path.span());

@@ -6,7 +6,7 @@ use super::over::OVER_NAMES;
 use super::window::group_window_function;
 use crate::diagnostic::{Diagnostic, Result, Span, nearest};
 use crate::expr::Expr;
-use crate::function::aggregate::{aggregate_names, is_aggregate};
+use crate::function::aggregate::aggregate_names;
 use crate::function::{Invocation, call_scalar, is_unsupported, scalar_names};
 use crate::syntax::ast::{self, ExprKind};
 
@@ -16,15 +16,15 @@ impl Binder<'_> {
         if let Some(window) = &call.over {
             return self.over(call, window, span);
         }
+        if self.is_aggregate_name(&name) {
+            return self.without_selection(|binder| binder.aggregate(&name, call, span));
+        }
         if let Some(index) = self.user_function(&name) {
             let operands = self.operands(&call.arguments)?;
             return as_scalar(call, self.call_user_function(index, operands, span));
         }
         if is_grouping_function(&name) {
             return as_scalar(call, self.grouping_function(&name, call, span));
-        }
-        if is_aggregate(&name) {
-            return self.without_selection(|binder| binder.aggregate(&name, call, span));
         }
         if OVER_NAMES.contains(&name.as_str()) {
             return Err(Diagnostic::new(span, format!("`{name}` needs `OVER`"))
@@ -50,8 +50,8 @@ impl Binder<'_> {
         let ExprKind::Call(call) = &expr.kind else { return false };
         let name = call.name.name.to_uppercase();
         call.over.is_none()
-            && self.user_function(&name).is_none()
-            && (is_aggregate(&name) || is_grouping_function(&name))
+            && (self.is_aggregate_name(&name)
+                || (is_grouping_function(&name) && self.user_function(&name).is_none()))
     }
 
     fn unknown(&self, ast::Ident { name, span }: &ast::Ident) -> Diagnostic {

@@ -205,7 +205,7 @@ impl<'a> Binder<'a> {
         }
         // With `OVER`, the rows can be groups.
         let place = if call.over.is_some() { self.scope().place } else { Place::Rows("another") };
-        let (arguments, filter) = self.at(place, |binder| {
+        let (mut arguments, filter) = self.at(place, |binder| {
             let filter = call.filter.as_ref().map(|filter| binder.condition(filter, "`FILTER`"));
             both(binder.operands(&call.arguments), filter.transpose())
         })?;
@@ -214,6 +214,7 @@ impl<'a> Binder<'a> {
             ignores_nulls: call.null_treatment == Some(ast::NullTreatment::Ignore),
             filter,
         };
-        Ok(AggregateCall { name, arguments, clauses, has_rows, context: self.context(span) })
+        let user = self.user_aggregate(name, &mut arguments, span)?;
+        Ok(AggregateCall { name, user, arguments, clauses, has_rows, context: self.context(span) })
     }
 }

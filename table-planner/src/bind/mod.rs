@@ -21,6 +21,7 @@ mod subquery;
 mod table;
 mod table_function;
 mod target;
+mod user_aggregate;
 mod user_function;
 mod window;
 

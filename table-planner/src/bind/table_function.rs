@@ -119,12 +119,10 @@ impl Binder<'_> {
                 .help("call it in the select list, or have it return `impl Iterator<Item = …>`"));
         }
         let operands = all(arguments.iter().map(|argument| self.table_call_argument(argument)))?;
-        let values = self.user_arguments(function, operands, span)?;
-        let arguments: Vec<Expr> = (values.into_iter().zip(&function.parameters))
-            .map(|(value, parameter)| value.nullable_if(parameter.value.data_type.nullable))
-            .collect();
+        let arguments = self.row_arguments(function, operands, span)?;
         let types = arguments.iter().map(|value| value.data_type.clone()).collect();
-        let number = self.function_use(FunctionUse { function: index, arguments: types });
+        let number =
+            self.function_use(FunctionUse { function: index, arguments: types, span: None });
         let (name, item) = (function.name.clone(), function.result.clone());
         Ok(TableCall { name, function: RustType::Bound(number), arguments, item, span })
     }

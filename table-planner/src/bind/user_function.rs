@@ -51,7 +51,8 @@ impl Binder<'_> {
         let kept = Argument::State(RustType::Value(function.result.clone()), Setup::by_default());
         arguments.insert(0, kept);
 
-        let number = self.function_use(FunctionUse { function: index, arguments: types });
+        let number =
+            self.function_use(FunctionUse { function: index, arguments: types, span: None });
         let kernel =
             Kernel { is_volatile: function.is_volatile, ..Kernel::new(Form::Bound(number)) };
         let kernel = kernel.fallible().optional_if(function.result.nullable);
@@ -70,8 +71,21 @@ impl Binder<'_> {
         })
     }
 
+    /// The operands of a function whose own code leaves out the rows with a NULL that it cannot take.
+    pub(super) fn row_arguments(
+        &self,
+        function: &RustFunction,
+        operands: Vec<Operand>,
+        span: Span,
+    ) -> Result<Vec<Expr>> {
+        let values = self.user_arguments(function, operands, span)?;
+        Ok((values.into_iter().zip(&function.parameters))
+            .map(|(value, parameter)| value.nullable_if(parameter.value.data_type.nullable))
+            .collect())
+    }
+
     /// The operands in the types of the parameters.
-    pub(super) fn user_arguments(
+    fn user_arguments(
         &self,
         function: &RustFunction,
         operands: Vec<Operand>,

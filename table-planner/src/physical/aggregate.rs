@@ -7,6 +7,7 @@ use super::stream::Stream;
 use super::traits::{Traits, Updates};
 use super::{Component, Tree};
 use crate::diagnostic::Result;
+use crate::function::aggregate::UserAggregate;
 use crate::logical::{Aggregation, ids};
 use crate::rust::{RustType, Setup};
 
@@ -14,6 +15,9 @@ impl Lowering<'_> {
     pub(super) fn aggregate(&mut self, aggregation: &Aggregation) -> Result<Stream> {
         let Aggregation { input, keys, calls, window, .. } = aggregation;
         let stream = self.lower(input)?;
+        for user in calls.iter().filter_map(|(_, call)| call.as_user()) {
+            require_retraction(user, &stream.traits)?;
+        }
         if let Some(window) = window {
             stream.traits.require_event_time(&window.time, window.time_span, "a window")?;
             let time = self.wall_clock_millis(&window.time);
@@ -89,4 +93,14 @@ impl Lowering<'_> {
         };
         self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs]), stage)
     }
+}
+
+fn require_retraction(user: &UserAggregate, input: &Traits) -> Result<()> {
+    if user.abilities.retracts {
+        return Ok(());
+    }
+    let message = || format!("`{}` cannot take rows back, and its input updates", user.name);
+    input.refuse_updates(message).map_err(|error| {
+        error.related(user.span, "called here").help("add `fn retract` to its `impl Aggregate`")
+    })
 }

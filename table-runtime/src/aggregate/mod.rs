@@ -9,6 +9,7 @@ mod position;
 mod sum;
 #[cfg(test)]
 mod tests;
+mod user;
 mod variance;
 
 pub use count::{Count, CountValues};
@@ -19,6 +20,7 @@ pub use percentile::Percentile;
 pub use position::{Arrivals, Outermost};
 pub use sum::{Average, DecimalAverage, Sum};
 use table_core::{ChangeKind, Ref, Value, for_each_tuple};
+pub use user::{Adapter, Aggregate, User};
 pub use variance::SquaredDeviations;
 
 use crate::Result;
@@ -30,6 +32,9 @@ use crate::Result;
 pub trait Accumulator: Default + Clone + Send + 'static {
     type In: Value;
     type Out: Value;
+
+    /// Whether [`Accumulator::merge`] may be called.
+    const MERGES: bool = true;
 
     fn update(&mut self, step: Step, input: Ref<'_, Self::In>) -> Result<()>;
 
@@ -73,6 +78,8 @@ impl<A: Accumulator> Accumulator for SkipNulls<A> {
     type In = Option<A::In>;
     type Out = A::Out;
 
+    const MERGES: bool = A::MERGES;
+
     #[inline(always)]
     fn update(&mut self, step: Step, input: Ref<'_, Self::In>) -> Result<()> {
         if let Some(input) = input {
@@ -97,6 +104,8 @@ macro_rules! tuple_accumulator {
         impl<$($A: Accumulator),*> Accumulator for ($($A,)*) {
             type In = ($($A::In,)*);
             type Out = ($($A::Out,)*);
+
+            const MERGES: bool = true $(&& $A::MERGES)*;
 
             #[inline(always)]
             fn update(&mut self, step: Step, input: Ref<'_, Self::In>) -> Result<()> {

@@ -34,6 +34,12 @@ pub fn located(fault: Fault, (sql, location): CallSite) -> Error {
     fault.0.in_expression(sql, location)
 }
 
+/// Says which of the user's aggregates has a fault.
+#[cold]
+pub fn in_aggregate(fault: Fault, (name, location): CallSite) -> Error {
+    fault.0.in_expression(&format!("{name}(…)"), location)
+}
+
 /// The error of a fallible function, which becomes the `source` of ours.
 #[cold]
 pub fn failed(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Fault {

@@ -39,7 +39,7 @@ impl<A: Accumulator, B> Framed<A, B> {
             self.older.truncate(self.older.len() - lost);
         } else {
             self.clear(to.start);
-            if to.len() > SHORT_FRAME {
+            if A::MERGES && to.len() > SHORT_FRAME {
                 for row in to.clone().rev() {
                     let mut from_here = A::default();
                     from_here.update(Step::Add, input(row).lend())?;

@@ -6,7 +6,7 @@ use super::Window;
 use crate::bind::Binder;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Expr, Kernel, Label};
-use crate::function::aggregate::{aggregate_names, is_aggregate};
+use crate::function::aggregate::aggregate_names;
 use crate::function::cast::cast;
 use crate::function::{Operand, is_unsupported, unify};
 use crate::logical::{OverCall, Rank};
@@ -131,10 +131,10 @@ impl Binder<'_> {
         spec: &WindowSpec,
         window: &Window,
     ) -> Result<Expr> {
-        if is_unsupported(name) {
+        if is_unsupported(name) && self.user_function(name).is_none() {
             return Err(Diagnostic::unsupported(call.name.span, format!("the function `{name}`")));
         }
-        if !is_aggregate(name) {
+        if !self.is_aggregate_name(name) {
             let known = aggregate_names().chain(OVER_NAMES.iter().copied());
             return Err(Diagnostic::new(call.name.span, format!("`{name}` cannot take `OVER`"))
                 .suggest(name, "functions that can", known));

@@ -4,6 +4,8 @@ use std::fmt;
 
 use table_core::{DataType, TypeKind};
 
+use crate::bindings::Abilities;
+use crate::diagnostic::Span;
 use crate::expr::{Expr, ExprKind, Label};
 use crate::rust::RustType;
 use crate::types::decimal::Digits;
@@ -35,6 +37,18 @@ pub(super) enum Function {
     Last,
     List,
     Concatenation,
+    User(UserAggregate),
+}
+
+/// A call of an aggregate that is written in Rust. Its input is a record of the arguments.
+#[derive(Debug, Clone, PartialEq)]
+pub struct UserAggregate {
+    pub name: String,
+    /// That of the job's use of it.
+    pub number: usize,
+    pub abilities: Abilities,
+    pub result: DataType,
+    pub span: Span,
 }
 
 impl Function {
@@ -59,6 +73,10 @@ impl Aggregate {
     /// As [`Aggregate::least`].
     pub fn greatest(input: Expr) -> Self {
         Self { function: Function::Max, ..Self::least(input) }
+    }
+
+    pub fn as_user(&self) -> Option<&UserAggregate> {
+        if let Function::User(user) = &self.function { Some(user) } else { None }
     }
 
     pub fn is_count(&self) -> bool {
@@ -139,6 +157,9 @@ impl Aggregate {
             Function::First | Function::Last => {
                 RustType::named(either("aggregate::Arrivals", "aggregate::Outermost"), [end, value])
             }
+            Function::User(ref user) => {
+                RustType::named("aggregate::User", [RustType::Bound(user.number)])
+            }
             Function::List => RustType::named("aggregate::List", [field(0)]),
             Function::Concatenation => {
                 RustType::plain(either("aggregate::Joined", "aggregate::Concatenation"))
@@ -151,7 +172,7 @@ impl Aggregate {
         use Function::*;
         self.is_distinct
             || match self.function {
-                Count | CountValues | Sum | Average | SquaredDeviations => false,
+                Count | CountValues | Sum | Average | SquaredDeviations | User(_) => false,
                 Min | Max | First | Last => retracts,
                 Percentile | List | Concatenation => true,
             }
@@ -170,6 +191,7 @@ impl Aggregate {
             Function::Last => "LAST_VALUE",
             Function::List => "ARRAY_AGG",
             Function::Concatenation => "LISTAGG",
+            Function::User(ref user) => &user.name,
         }
     }
 

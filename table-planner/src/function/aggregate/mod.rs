@@ -5,8 +5,8 @@ mod catalog;
 mod gather;
 mod number;
 
-pub use accumulator::Aggregate;
 use accumulator::Function;
+pub use accumulator::{Aggregate, UserAggregate};
 pub(super) use catalog::FUNCTIONS;
 pub use catalog::{aggregate_names, is_aggregate};
 use table_core::{DataType, Field, TypeKind};
@@ -19,6 +19,8 @@ use crate::expr::{Expr, ExprKind};
 /// A call of an aggregate function, whose name is in upper case.
 pub struct AggregateCall<'a> {
     pub name: &'a str,
+    /// `None` for a built-in function.
+    pub user: Option<UserAggregate>,
     /// Empty for `COUNT(*)`.
     pub arguments: Vec<Operand>,
     pub clauses: Clauses,
@@ -38,7 +40,13 @@ pub struct Clauses {
 impl AggregateCall<'_> {
     /// `register` adds an accumulator to the query, and returns the column of its result.
     pub fn plan(self, register: &mut dyn FnMut(Aggregate) -> Expr) -> Result<Expr> {
-        let Self { name, arguments, clauses, has_rows, context } = self;
+        let Self { name, user, arguments, clauses, has_rows, context } = self;
+        let mut builder = Builder { name, clauses, has_rows, context, register };
+        if let Some(user) = user {
+            let input = record(arguments.into_iter().map(|argument| argument.expr).collect());
+            let output = user.result.clone();
+            return Ok(builder.accumulate(Function::User(user), input, output));
+        }
         let entry = catalog::entry(name).expect("only an aggregate's name is planned as one");
         if !entry.arguments.contains(&arguments.len()) {
             let message = match entry.arguments == (1..=1) {
@@ -52,7 +60,7 @@ impl AggregateCall<'_> {
                 Diagnostic::new(context.span, message).help(format!("write `{}`", entry.usage))
             );
         }
-        (entry.build)(&mut Builder { name, clauses, has_rows, context, register }, arguments)
+        (entry.build)(&mut builder, arguments)
     }
 }
 
