@@ -94,7 +94,7 @@ fn distinct_values_that_are_known() {
     assert_eq!(
         allocations!(
             "SELECT COUNT(DISTINCT name), COUNT(DISTINCT name) FILTER (WHERE price % 2 = 0),
-                    SUM(DISTINCT price % 7)
+                    SUM(DISTINCT price % 7), COUNT(*)
              FROM purchases"
         ),
         0

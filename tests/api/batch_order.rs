@@ -110,7 +110,7 @@ fn frames_of_any_length_slide() {
             let by_value = |start: i32, end: i32| {
                 let is_near = move |other: &&Row| match (other.2, row.2) {
                     (Some(other), Some(own)) => (start..=end).contains(&(other - own)),
-                    (other, own) => other == own,
+                    (other, own) => other == own && (start..=end).contains(&0),
                 };
                 rows.iter().filter(is_near).filter_map(|other| other.3).reduce(|a, b| a + b)
             };

@@ -76,3 +76,19 @@ fn edits_equal_a_loop() {
         assert_eq!((deleted.unwrap(), &rows), (count, &expected));
     });
 }
+
+#[test]
+fn a_subquery_sees_the_table_as_it_was() -> typed_table::Result<()> {
+    let mut rows = vec![(1, 10), (1, 30), (2, 5), (2, 5), (3, 7)];
+    let updated = sql!(
+        "UPDATE t AS a SET v = v + COALESCE((SELECT SUM(v) FROM t WHERE k = a.k), 0)
+         WHERE k NOT IN (SELECT f0 FROM closed)",
+        t(k, v): (i32, i32) = &mut rows,
+        closed: (i32,) = [(3,)],
+        batch,
+    )?;
+    assert_eq!((updated, &rows[..]), (4, &[(1, 50), (1, 70), (2, 15), (2, 15), (3, 7)][..]));
+    let deleted = sql!("DELETE FROM t WHERE v < (SELECT AVG(v) FROM t)", t(k, v): (i32, i32) = &mut rows, batch)?;
+    assert_eq!((deleted, rows), (3, vec![(1, 50), (1, 70)]));
+    Ok(())
+}

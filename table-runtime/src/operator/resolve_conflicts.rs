@@ -69,3 +69,54 @@ impl<K: Value, R: Value, E: Expiry> Report for ResolveConflicts<K, R, E> {
         summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
     }
 }
+
+// Only a table can follow this operator, so the public API cannot show its changes to a test.
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::state::Forever;
+
+    #[derive(Default)]
+    struct Store(BTreeMap<i32, i32>);
+
+    impl Receiver<(i32, i32)> for Store {
+        fn row(&mut self, kind: ChangeKind, (key, value): (i32, i32)) -> Result<()> {
+            match kind {
+                ChangeKind::Insert => assert_eq!(self.0.insert(key, value), None),
+                ChangeKind::UpdateAfter => assert!(self.0.insert(key, value).is_some()),
+                _ => assert_eq!((kind, self.0.remove(&key)), (ChangeKind::Delete, Some(value))),
+            }
+            Ok(())
+        }
+
+        fn signal(&mut self, _: Signal) -> Result<()> {
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn the_store_has_the_latest_row_of_each_key() {
+        for seed in 0..100 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut operator = ResolveConflicts::<i32, (i32, i32), _>::new("a table", Forever);
+            let (mut table, mut store) = (Vec::new(), Store::default());
+            for _ in 0..40 {
+                let row = (random.i32(0..3), random.i32(0..3));
+                let kind = match table.iter().position(|held| *held == row) {
+                    Some(at) if random.bool() => {
+                        table.remove(at);
+                        ChangeKind::Delete
+                    }
+                    _ => {
+                        table.push(row);
+                        ChangeKind::Insert
+                    }
+                };
+                operator.on_row(kind, (row.0, row), &mut store).unwrap();
+                assert_eq!(store.0, table.iter().copied().collect(), "seed {seed}");
+            }
+        }
+    }
+}

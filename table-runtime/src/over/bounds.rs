@@ -73,7 +73,7 @@ impl<const P: u8, const S: u8> Measure for Decimal<P, S> {
 }
 
 /// A `RANGE` with a distance. Takes the sort key, and what to add to it for each end that is not
-/// unbounded. NULL is near only to NULL.
+/// unbounded. NULLs are at no distance from each other, and near to nothing else.
 pub struct Values<M> {
     descends: bool,
     frame: Range<usize>,
@@ -94,10 +94,13 @@ impl<M: Measure> Bounds for Values<M> {
             self.frame = 0..0;
         }
         let (own, start, end) = *input(at.row);
+        let compare = |key: M, own, distance| match self.descends {
+            true => key.against(own, distance).reverse(),
+            false => key.against(own, distance),
+        };
         let side = |row: usize, distance| match (input(row).0, own) {
-            (Some(key), Some(own)) if self.descends => key.against(own, distance).reverse(),
-            (Some(key), Some(own)) => key.against(own, distance),
-            (None, None) => Ordering::Equal,
+            (Some(key), Some(own)) => compare(key, own, distance),
+            (None, None) => compare(M::default(), M::default(), distance),
             _ => row.cmp(&at.row),
         };
         let first = |from: usize, distance, is_past: fn(Ordering) -> bool| {

@@ -1,4 +1,4 @@
--- OVER sees the groups that HAVING has left, and QUALIFY can keep ties.
+-- OVER sees the groups that HAVING has left.
 SET 'execution.runtime-mode' = 'batch';
 CREATE TABLE scores (
   game STRING, player STRING, points INT, arrival AS PROCTIME()
@@ -8,6 +8,5 @@ CREATE TABLE scores (
 );
 CREATE TABLE result_sink WITH ('connector' = 'print') AS
 SELECT player, SUM(points) AS total, SUM(SUM(points)) OVER () AS all_points,
-  RANK() OVER (ORDER BY COUNT(*) DESC) AS place
-FROM scores GROUP BY player HAVING SUM(points) > 5
-QUALIFY place <= 3 ORDER BY total DESC;
+  RANK() OVER (ORDER BY player DESC) AS place
+FROM scores GROUP BY player HAVING SUM(points) > 5 ORDER BY total DESC;

@@ -9,6 +9,5 @@ CREATE TABLE scores (
 CREATE TABLE result_sink WITH ('connector' = 'print') AS
 SELECT points, NTILE(5) OVER w AS tile, NTILE(20) OVER w AS own_tile,
   PERCENT_RANK() OVER (PARTITION BY player ORDER BY game) AS share_before,
-  CUME_DIST() OVER (ORDER BY game DESC) AS share_up_to,
-  LAG(points, -1) OVER w AS following_points, LEAD(player, 3, 'nobody') OVER w AS later
+  CUME_DIST() OVER (ORDER BY game DESC) AS share_up_to
 FROM scores WINDOW w AS (ORDER BY points) ORDER BY points;

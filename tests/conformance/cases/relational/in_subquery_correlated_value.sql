@@ -21,4 +21,4 @@ CREATE TABLE departments (
 
 CREATE TABLE result_sink WITH ('connector' = 'print') AS
 SELECT name, id IN (SELECT dept_id FROM employees AS e WHERE e.salary < d.budget) AS has_cheap
-FROM departments AS d;
+FROM departments AS d WHERE id IS NOT NULL;

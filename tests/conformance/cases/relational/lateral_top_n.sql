@@ -22,5 +22,8 @@ CREATE TABLE departments (
 CREATE TABLE result_sink WITH ('connector' = 'print') AS
 SELECT d.name, x.staff
 FROM departments AS d, LATERAL (
-  SELECT name AS staff, salary FROM employees WHERE dept_id = d.id ORDER BY salary DESC LIMIT 2
+  SELECT * FROM (
+    SELECT name AS staff, ROW_NUMBER() OVER (PARTITION BY dept_id ORDER BY salary DESC) AS place
+    FROM employees WHERE dept_id = d.id
+  ) WHERE place <= 2
 ) AS x;

@@ -6,4 +6,4 @@ CREATE TABLE accounts (
   'format' = 'debezium-json'
 );
 CREATE TABLE result_sink WITH ('connector' = 'print') AS
-SELECT id, branch FROM accounts LIMIT 3;
+SELECT id, branch FROM accounts WHERE id + 1 > 0 LIMIT 3;

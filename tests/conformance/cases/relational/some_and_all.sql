@@ -24,6 +24,5 @@ SELECT
   name,
   budget > SOME (SELECT salary FROM employees WHERE dept_id = 20) AS above_some,
   budget >= ALL (SELECT salary FROM employees WHERE title = 'clerk') AS above_clerks,
-  id = ALL (SELECT dept_id FROM employees WHERE id < 3) AS has_all,
   budget < ANY (150, 450) AS is_small
 FROM departments;

@@ -6,7 +6,7 @@ CREATE TABLE scores (
   'format' = 'csv', 'csv.null-literal' = 'NULL'
 );
 CREATE TABLE result_sink WITH ('connector' = 'print') AS
-SELECT game, player, points, place FROM (
+SELECT * FROM (
   SELECT *, ROW_NUMBER() OVER (PARTITION BY game ORDER BY points DESC) AS place
-  FROM (SELECT *, CHAR_LENGTH(game) - 1 AS places FROM scores WHERE game IS NOT NULL)
+  FROM (SELECT CHAR_LENGTH(game) - 1 AS places, game, player, points FROM scores WHERE game IS NOT NULL)
 ) WHERE place <= places AND player <> 'dara';

@@ -6,6 +6,6 @@ CREATE TABLE accounts (
   'format' = 'debezium-json'
 );
 CREATE TABLE result_sink WITH ('connector' = 'print') AS
-SELECT id, balance FROM (
+SELECT id, balance, place FROM (
   SELECT *, ROW_NUMBER() OVER (ORDER BY balance DESC NULLS FIRST) AS place FROM accounts
 ) WHERE place BETWEEN 2 AND 4;
