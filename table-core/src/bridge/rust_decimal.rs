@@ -3,13 +3,17 @@
 use std::fmt;
 
 use super::{BridgeError, FromSql, ToSql, outside_decimal};
+use crate::decimal::digits::{Rounding, shift};
 use crate::{Decimal, Lend};
 
 impl<const P: u8, const S: u8> ToSql<Decimal<P, S>> for rust_decimal::Decimal {
-    #[inline]
+    #[inline(always)]
     fn to_sql(&self) -> Result<impl Lend<Value = Decimal<P, S>>, BridgeError> {
-        Decimal::<P, S>::from_scaled(self.mantissa(), self.scale() as i32)
-            .ok_or_else(|| outside_decimal(self, P, S))
+        let digits = match self.scale() == u32::from(S) {
+            true => Some(self.mantissa()),
+            false => rescaled(self, S),
+        };
+        digits.and_then(Decimal::<P, S>::from_unscaled).ok_or_else(|| outside_decimal(self, P, S))
     }
 
     /// With its own scale, rather than the 18 digits of a bare `Decimal` column.
@@ -25,6 +29,12 @@ impl<const P: u8, const S: u8> FromSql<'_, Decimal<P, S>> for rust_decimal::Deci
             BridgeError::new(value, "has more digits than `rust_decimal::Decimal` holds")
         })
     }
+}
+
+/// Out of line, so that a value which has its column's scale stays in registers.
+#[inline(never)]
+fn rescaled(value: &rust_decimal::Decimal, scale: u8) -> Option<i128> {
+    shift(value.mantissa(), i32::from(scale) - value.scale() as i32, Rounding::HalfUp)
 }
 
 /// Keeps the scale if it can, and else gives up zeros at the end.

@@ -15,7 +15,7 @@ macro_rules! tuples {
 macro_rules! tuple {
     (@column [$($T:ident)*] $Own:ident $i:tt) => {
         impl<S: Value, $($T),*> ReadColumn<$i, S> for ($($T,)*) where $Own: ToSql<S> {
-            #[inline]
+            #[inline(always)]
             fn read(row: &Self) -> Result<impl Lend<Value = S>, BridgeError> {
                 row.$i.to_sql()
             }

@@ -17,16 +17,19 @@ use crate::value::copy_value;
 /// It is how a query's result holds a decimal, since `rust_decimal::Decimal` has room for only 28
 /// of SQL's 38 digits. `try_into()` gives one of those.
 #[derive(Clone, Copy, Default, Eq, Ord)]
-// An `i128` is aligned to 16 bytes, which would pad every nullable decimal and every row.
-#[repr(C, packed(8))]
-pub struct Decimal<const P: u8, const S: u8>(i128);
+// Two halves, since an `i128` is aligned to 16 bytes, which would pad every row. A packed one is copied
+// as a vector, which stalls right after its halves were written. The derived order needs `high` first.
+pub struct Decimal<const P: u8, const S: u8> {
+    high: i64,
+    low: u64,
+}
 
 impl<const P: u8, const S: u8> Decimal<P, S> {
     /// The number whose digits are those of `unscaled`, if it has no more than `P`.
     #[inline]
     pub const fn from_unscaled(unscaled: i128) -> Option<Self> {
         if unscaled.unsigned_abs() < POWERS_OF_TEN[P as usize].unsigned_abs() {
-            Some(Self(unscaled))
+            Some(Self::literal(unscaled))
         } else {
             None
         }
@@ -36,7 +39,7 @@ impl<const P: u8, const S: u8> Decimal<P, S> {
     #[doc(hidden)]
     #[inline]
     pub const fn literal(unscaled: i128) -> Self {
-        Self(unscaled)
+        Self { high: (unscaled >> 64) as i64, low: unscaled as u64 }
     }
 
     /// `unscaled / 10^scale`, rounded half up to `S` digits, if that fits.
@@ -49,23 +52,25 @@ impl<const P: u8, const S: u8> Decimal<P, S> {
     /// The digits, without the point: 1250 for `12.50`.
     #[inline]
     pub const fn unscaled(self) -> i128 {
-        self.0
+        (self.high as i128) << 64 | self.low as i128
     }
 
     /// The same number as another `DECIMAL`, rounded half up, if it fits.
     #[inline]
     pub fn rescale<const P2: u8, const S2: u8>(self) -> Option<Decimal<P2, S2>> {
         if S2 >= S && P2 + S >= P + S2 {
-            Some(Decimal(self.0 * POWERS_OF_TEN[usize::from(S2.saturating_sub(S))]))
+            Some(Decimal::literal(
+                self.unscaled() * POWERS_OF_TEN[usize::from(S2.saturating_sub(S))],
+            ))
         } else {
-            Decimal::from_scaled(self.0, S.into())
+            Decimal::from_scaled(self.unscaled(), S.into())
         }
     }
 
     /// The nearest `f64`.
     #[inline]
     pub fn to_f64(self) -> f64 {
-        digits::to_f64(self.0, S)
+        digits::to_f64(self.unscaled(), S)
     }
 
     /// The shortest decimal that reads back as `value`, rounded half up, if it fits.
@@ -79,7 +84,11 @@ impl<const P: u8, const S: u8, const P2: u8, const S2: u8> PartialEq<Decimal<P2,
 {
     #[inline]
     fn eq(&self, other: &Decimal<P2, S2>) -> bool {
-        digits::compare(self.0, S, other.0, S2).is_eq()
+        if S == S2 {
+            self.unscaled() == other.unscaled()
+        } else {
+            digits::compare(self.unscaled(), S, other.unscaled(), S2).is_eq()
+        }
     }
 }
 
@@ -88,7 +97,7 @@ impl<const P: u8, const S: u8, const P2: u8, const S2: u8> PartialOrd<Decimal<P2
 {
     #[inline]
     fn partial_cmp(&self, other: &Decimal<P2, S2>) -> Option<Ordering> {
-        Some(digits::compare(self.0, S, other.0, S2))
+        Some(digits::compare(self.unscaled(), S, other.unscaled(), S2))
     }
 }
 
@@ -104,7 +113,7 @@ impl<const P: u8, const S: u8> fmt::Display for Decimal<P, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = String::new();
         digits::write_plain(self.unscaled().unsigned_abs(), S, &mut text)?;
-        f.pad_integral(self.0 >= 0, "", &text)
+        f.pad_integral(self.unscaled() >= 0, "", &text)
     }
 }
 

@@ -78,7 +78,7 @@ fn reader(subject: &Subject<'_>, index: usize, field: &Field, column: &RustColum
     subject.implement(
         quote!(ReadColumn<#index, #sql>),
         quote! {
-            #[inline]
+            #[inline(always)]
             fn read(row: &Self::Row) -> ::core::result::Result<#lent, #private::BridgeError> { #value }
         },
     )
