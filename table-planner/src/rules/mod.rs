@@ -16,10 +16,11 @@ use crate::settings::Settings;
 
 pub fn optimize(sink: &mut Sink, settings: &Settings) {
     sink.plan.walk_mut(&mut merge_windows::apply);
-    sink.plan.walk_mut(&mut |plan| top_n::apply(plan, settings));
-    sink.plan.walk_mut(&mut rank_by_arrival::apply);
     sink.plan.walk_mut(&mut factor_or::apply);
     push_filters::apply(&mut sink.plan);
+    // Only now has a bound that is written above a join reached its rank.
+    sink.plan.walk_mut(&mut |plan| top_n::apply(plan, settings));
+    sink.plan.walk_mut(&mut rank_by_arrival::apply);
     order_joins::apply(&mut sink.plan);
     let mut needed = ids(sink.columns.iter().map(|(_, column)| column));
     if let Target::Table(SinkTable { is_complete: Some(column), .. }) = &sink.target {
