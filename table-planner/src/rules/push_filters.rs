@@ -1,5 +1,5 @@
-//! Moves each part of a condition down, so that joins and aggregates hold fewer rows, and the
-//! equalities of `WHERE` reach their joins.
+//! Moves each part of a condition down, so that joins and aggregates hold fewer rows, the
+//! equalities of `WHERE` reach their joins, and bounds reach their ranks.
 //!
 //! Nothing passes a watermark, which the rows that a filter drops must still advance.
 
@@ -41,6 +41,10 @@ fn push(plan: &mut Plan, mut parts: Vec<Expr>) {
                 push(input, below);
             }
         }
+        Node::FlatMap(flat_map) if is_worthwhile => {
+            let own = ids(&flat_map.input.columns);
+            push(&mut flat_map.input, take_movable(&mut parts, |read| read.is_subset(&own)));
+        }
         // A global aggregate can have a row even if its input has none.
         Node::Aggregate(aggregation) if !aggregation.keys.is_empty() => {
             let keys = ids(&aggregation.keys);
@@ -55,10 +59,11 @@ fn push(plan: &mut Plan, mut parts: Vec<Expr>) {
 fn has_operator_within_reach(plan: &Plan) -> bool {
     match &*plan.node {
         Node::Filter { input, .. } | Node::Extend { input, .. } => has_operator_within_reach(input),
+        Node::FlatMap(flat_map) => has_operator_within_reach(&flat_map.input),
         Node::Union { inputs, .. } => {
             inputs.iter().any(|(input, _)| has_operator_within_reach(input))
         }
-        node => matches!(node, Node::Join(_) | Node::Aggregate(_)),
+        node => matches!(node, Node::Join(_) | Node::Aggregate(_) | Node::Over(_)),
     }
 }
 

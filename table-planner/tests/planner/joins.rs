@@ -158,3 +158,11 @@ fn mistakes_are_named() {
         assert_eq!(plan(query).unwrap_err(), message);
     }
 }
+
+#[test]
+fn equalities_reach_a_join_below_unnest() {
+    let query = "SELECT n FROM nation, region, UNNEST(ARRAY[n_key, r_key]) AS t (n)
+        WHERE n_region = r_key";
+    let shape = shape(query);
+    assert!(shape.contains("(nation = region)"), "{shape}");
+}
