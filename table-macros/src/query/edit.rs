@@ -14,7 +14,7 @@ use crate::spell::{Speller, row};
 /// The value of the table's binding, as a `&mut Vec`.
 pub fn target(private: &TokenStream, Binding { ty, value, .. }: &Binding) -> TokenStream {
     let private = respan(private, value.span());
-    quote_spanned!(value.span()=> { use #private::edit::EditTarget as _; #[allow(unused_parens)] (#value).edited_rows::<#ty>() })
+    quote_spanned!(value.span()=> { use #private::edit::EditTarget as _; #[allow(unused_parens, clippy::needless_borrow)] (#value).edited_rows::<#ty>() })
 }
 
 /// `query` finds what is to change.

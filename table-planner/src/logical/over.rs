@@ -49,9 +49,9 @@ pub enum Frame {
     /// A `RANGE` with a distance. `key` is the sort key as a number, and the ends are what to add
     /// to it, or NULL if they are unbounded. All three have one nullable type.
     Distance {
-        key: Expr,
-        start: Expr,
-        end: Expr,
+        key: Box<Expr>,
+        start: Box<Expr>,
+        end: Box<Expr>,
     },
 }
 

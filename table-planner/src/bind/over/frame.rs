@@ -90,9 +90,9 @@ impl Binder<'_> {
             sign(lowers, Operand { expr, span }).map(Expr::nullable)
         };
         Ok(Frame::Distance {
-            start: end(bounds[0], &distances[0])?,
-            end: end(bounds[1], &distances[1])?,
-            key: cast(position, &kind, context)?.nullable(),
+            start: end(bounds[0], &distances[0])?.into(),
+            end: end(bounds[1], &distances[1])?.into(),
+            key: cast(position, &kind, context)?.nullable().into(),
         })
     }
 
