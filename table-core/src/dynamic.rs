@@ -234,10 +234,18 @@ single! {
     [] TimestampLtz => Datum::TimestampLtz;
     [] IntervalMonths => Datum::IntervalMonths;
     [] IntervalMillis => Datum::IntervalMillis;
-    [V: Value] Option<V> => |value| value.map_or(Datum::Null, datum);
     [V: Value] Vec<V> => |array| Datum::Array(array.into_iter().map(datum).collect());
     [K: Value, V: Value] Map<K, V> => |map| Datum::Map(map.into_iter().map(|(key, value)| (datum(key), datum(value))).collect());
     [T: Value] Record<T> => |row| Datum::Row(data(row.0));
+}
+
+impl<V: Value> IntoData for Option<V> {
+    fn into_data(self, data: &mut Vec<Datum>) {
+        match self {
+            Some(value) => value.into_data(data),
+            None => data.push(Datum::Null),
+        }
+    }
 }
 
 macro_rules! tuple_data {

@@ -197,3 +197,10 @@ impl Reader<'_> {
         self.fraction().filter(|_| self.0.bytes().all(|byte| byte.is_ascii_digit()))
     }
 }
+
+/// Moves `rest` past its leading characters that pass `test`, and returns them.
+pub(crate) fn take_while<'a>(rest: &mut &'a str, test: impl Fn(char) -> bool) -> &'a str {
+    let taken;
+    (taken, *rest) = rest.split_at(rest.find(|c| !test(c)).unwrap_or(rest.len()));
+    taken
+}

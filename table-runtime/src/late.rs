@@ -191,11 +191,6 @@ impl LateCounter {
         }
     }
 
-    /// The operator's name and place, for its other losses.
-    pub fn place(&self) -> Place {
-        self.place
-    }
-
     pub fn report(&self, summary: &mut Summary) {
         summary.add_loss(LossKind::Late, self.place, self.rows);
     }

@@ -133,10 +133,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn take_while(&mut self, test: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) =
-            self.rest.split_at(self.rest.find(|c| !test(c)).unwrap_or(self.rest.len()));
-        self.rest = rest;
-        taken
+        crate::parse::take_while(&mut self.rest, test)
     }
 
     pub fn eat(&mut self, token: &str) -> bool {

@@ -1,5 +1,7 @@
 //! The format strings of `PRINTF`, which are those of `java.util.Formatter`.
 
+use crate::parse::take_while;
+
 /// A part of a format string.
 #[derive(Debug, Clone, Copy)]
 pub enum Piece<'a> {
@@ -82,12 +84,6 @@ pub fn pieces(mut format: &str) -> impl Iterator<Item = Result<Piece<'_>, Format
         None if format.is_empty() => None,
         None => Some(Ok(Piece::Text(take_while(&mut format, |c| c != '%')))),
     })
-}
-
-fn take_while<'a>(rest: &mut &'a str, test: impl Fn(char) -> bool) -> &'a str {
-    let taken;
-    (taken, *rest) = rest.split_at(rest.find(|c| !test(c)).unwrap_or(rest.len()));
-    taken
 }
 
 fn number(rest: &mut &str) -> Result<Option<usize>, FormatError> {

@@ -2,7 +2,7 @@
 
 use table_core::{DataType, TypeKind};
 
-use super::{Binder, Field, Relation, refuse_duplicates};
+use super::{Binder, Field, Relation, positions, refuse_duplicates};
 use crate::bindings::{RustColumn, RustTable};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::Expr;
@@ -29,16 +29,7 @@ impl Edit<'_> {
         refuse_duplicates(self.assignments.iter().map(|(name, _)| name))
             .map_err(|error| error.help("set it once"))?;
         let names = table.columns.iter().map(|column| column.name.as_str());
-        all(self.assignments.iter().map(|(Ident { name, span }, _)| {
-            let unknown = || {
-                Diagnostic::new(*span, format!("unknown column `{name}`")).suggest(
-                    name,
-                    "columns",
-                    names.clone(),
-                )
-            };
-            names.clone().position(|known| known == name).ok_or_else(unknown)
-        }))
+        positions(self.assignments.iter().map(|(name, _)| name), names)
     }
 
     fn as_query(&self) -> ast::Query {
@@ -65,8 +56,7 @@ impl Edit<'_> {
             span,
             ..ast::Select::default()
         };
-        let body = ast::QueryBody::Select(select.into());
-        ast::Query { with: Vec::new(), body, order_by: Vec::new(), limit: None, offset: None, span }
+        ast::Query::plain(ast::QueryBody::Select(select.into()), span)
     }
 }
 

@@ -89,7 +89,7 @@ impl Binder<'_> {
             }
             ExprKind::Array(items) => collection::array(self.operands(items)?, context),
             ExprKind::Map(items) => collection::map(self.operands(items)?, context),
-            ExprKind::Row(items) => collection::row(self.operands(items)?, context),
+            ExprKind::Row(items) => collection::row(self.operands(items)?),
             ExprKind::Subquery(query) => self.scalar_subquery(query, span),
             ExprKind::Exists(query) => self.exists(query, span),
             ExprKind::InQuery { operand, query, negated } => {

@@ -32,7 +32,7 @@ pub use table::refuse_duplicates;
 
 use crate::bindings::{Bindings, FunctionUse};
 use crate::catalog::Catalog;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{Column, ColumnIds, Expr};
 use crate::function::Context;
 use crate::logical::{Plan, ReadTable};
@@ -130,4 +130,20 @@ impl<'a> Binder<'a> {
         };
         Err(Diagnostic::new(span, format!("this statement {limit}")))
     }
+}
+
+/// Where each of the listed columns stands among `names`.
+fn positions<'a>(
+    listed: impl IntoIterator<Item = &'a ast::Ident>,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<Vec<usize>> {
+    all(listed.into_iter().map(|ast::Ident { name, span }| {
+        names.clone().position(|known| known == name).ok_or_else(|| {
+            Diagnostic::new(*span, format!("unknown column `{name}`")).suggest(
+                name,
+                "columns",
+                names.clone(),
+            )
+        })
+    }))
 }

@@ -77,14 +77,8 @@ impl Relation {
     pub(super) fn distinct(self, span: Span) -> Self {
         let mut seen = ColumnSet::new();
         let columns = self.fields.iter().map(|field| &field.column);
-        let plan = Plan::aggregate(Aggregation {
-            input: self.plan,
-            keys: columns.filter(|column| seen.insert(column.id.clone())).cloned().collect(),
-            calls: Vec::new(),
-            window: None,
-            state_ttl: None,
-            span,
-        });
+        let keys = columns.filter(|column| seen.insert(column.id.clone())).cloned().collect();
+        let plan = Plan::aggregate(Aggregation::new(self.plan, keys, span));
         Self { plan, ..self }
     }
 }

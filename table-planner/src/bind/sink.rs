@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use table_core::{DataType, TypeKind};
 
-use super::{Binder, Field, Level, Relation, refuse_duplicates};
+use super::{Binder, Field, Level, Relation, positions, refuse_duplicates};
 use crate::catalog::{Object, Table};
 use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
 use crate::expr::Expr;
 use crate::function::cast::coerce;
 use crate::logical::{Sink, SinkTable, Target};
 use crate::settings::NullInSink;
-use crate::syntax::ast::{self, Ident};
+use crate::syntax::ast;
 use crate::types::is_assignable;
 
 /// The name, with a number if it is taken.
@@ -57,7 +57,8 @@ impl Binder<'_> {
         let positions = if listed.is_empty() {
             (0..stored.len()).collect()
         } else {
-            positions(listed, &stored)?
+            refuse_duplicates(listed)?;
+            positions(listed, stored.iter().map(|column| column.name.as_str()))?
         };
         let wanted: Vec<DataType> =
             positions.iter().map(|&at| stored[at].data_type.clone()).collect();
@@ -146,19 +147,6 @@ impl Binder<'_> {
         });
         Ok(Sink { plan: relation.plan.extend(definitions), columns, target })
     }
-}
-
-fn positions(listed: &[Ident], stored: &[table_core::Field]) -> Result<Vec<usize>> {
-    refuse_duplicates(listed)?;
-    all(listed.iter().map(|Ident { name, span }| {
-        stored.iter().position(|column| column.name == *name).ok_or_else(|| {
-            Diagnostic::new(*span, format!("unknown column `{name}`")).suggest(
-                name,
-                "columns",
-                stored.iter().map(|column| column.name.as_str()),
-            )
-        })
-    }))
 }
 
 fn assignable(field: &Field, wanted: &table_core::Field, table: &str) -> Result<Expr> {

@@ -2,7 +2,7 @@
 
 use table_core::{DataType, Field as RowField, TypeKind};
 
-use super::window::table_window_function;
+use super::window::{table_window_function, window_function_names};
 use super::{Binder, Field, Relation};
 use crate::bindings::{FunctionKind, FunctionUse};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
@@ -11,8 +11,6 @@ use crate::function::{Operand, cast};
 use crate::logical::{FlatMap, Plan, TableCall};
 use crate::rust::RustType;
 use crate::syntax::ast::{self, Ident, TableArgumentValue, TableRefKind};
-
-const WINDOW_FUNCTIONS: [&str; 4] = ["TUMBLE", "HOP", "CUMULATE", "SESSION"];
 
 impl Binder<'_> {
     /// Whether the item is `UNNEST`, or a call that only the user could have a function for.
@@ -147,7 +145,8 @@ impl Binder<'_> {
 
     fn unknown_table_function(&self, Ident { name, span }: &Ident) -> Diagnostic {
         let own = self.bindings.functions.iter().filter(|f| f.kind == FunctionKind::Table);
-        let known = WINDOW_FUNCTIONS.into_iter().chain(own.map(|function| function.name.as_str()));
+        let known =
+            window_function_names().into_iter().chain(own.map(|function| function.name.as_str()));
         let error = Diagnostic::new(*span, format!("unknown table function `{name}`")).suggest(
             name,
             "table functions",

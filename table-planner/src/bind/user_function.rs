@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
 use crate::expr::{Argument, Expr, Form, Kernel, Label};
 use crate::function::Operand;
 use crate::function::cast::cast;
-use crate::rust::{RustType, Setup};
+use crate::rust::RustType;
 use crate::types::is_widening;
 
 impl Binder<'_> {
@@ -48,7 +48,7 @@ impl Binder<'_> {
                 Argument::Strict(value)
             });
         }
-        let kept = Argument::State(RustType::Value(function.result.clone()), Setup::by_default());
+        let kept = Argument::state(RustType::Value(function.result.clone()));
         arguments.insert(0, kept);
 
         let number =

@@ -27,6 +27,10 @@ pub(super) enum WindowPart {
     Time,
 }
 
+pub(super) fn window_function_names() -> [&'static str; 4] {
+    FUNCTIONS.map(|function| function.0)
+}
+
 pub(super) fn table_window_function(name: &str) -> Option<WindowFunction> {
     FUNCTIONS.into_iter().find(|function| function.0.eq_ignore_ascii_case(name))
 }

@@ -117,7 +117,8 @@ impl Argument {
         Self::Setup(Setup::Integer(number.into()))
     }
 
-    fn any_strict(&self, test: fn(&Expr) -> bool) -> bool {
+    /// Whether `test` holds for a value whose NULL skips the call.
+    pub fn any_strict(&self, test: impl Fn(&Expr) -> bool + Copy) -> bool {
         match self {
             Self::Strict(value) => test(value),
             Self::List(items) => items.iter().any(|item| item.any_strict(test)),

@@ -52,10 +52,6 @@ impl ColumnIds {
         self.0 += 1;
         Column { id: ColumnId { number: self.0, name: name.into() }, data_type }
     }
-
-    pub fn count(&self) -> u32 {
-        self.0
-    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -76,13 +76,12 @@ impl Expr {
     }
 
     pub fn can_fail(&self) -> bool {
-        let fails = |failure| matches!(failure, Failure::Faults | Failure::Propagates);
         match self.as_call() {
             Some(call) if call.kernel.failure == Failure::Caught => {
                 let outside = call.arguments.iter().filter(|a| !matches!(a, Argument::Lambda(_)));
                 outside.flat_map(values).any(Self::can_fail)
             }
-            Some(call) if fails(call.kernel.failure) => true,
+            Some(call) if call.kernel.returns_early() => true,
             _ => self.children().into_iter().any(Self::can_fail),
         }
     }

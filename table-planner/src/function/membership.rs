@@ -6,7 +6,7 @@ use super::cast::cast;
 use super::{Context, Operand, common_type_of};
 use crate::diagnostic::Result;
 use crate::expr::{Argument, Expr, ExprKind, Kernel, Label};
-use crate::rust::{RustType, Setup};
+use crate::rust::RustType;
 
 /// The type of the list's values, if `item` stands for a list of values like `operand`.
 pub fn listed_type<'a>(operand: &Operand, item: &'a Operand) -> Option<&'a DataType> {
@@ -36,10 +36,7 @@ pub fn is_listed(
     let nullable = operand.expr.is_nullable() || element.nullable;
     let member = kind.clone().nullable_if(nullable);
     let arguments = [
-        Argument::State(
-            RustType::named("membership::Members", [RustType::Value(member.clone())]),
-            Setup::by_default(),
-        ),
+        Argument::state(RustType::named("membership::Members", [RustType::Value(member.clone())])),
         Argument::Raw(cast(operand.expr, &kind, context)?.nullable_if(nullable)),
         Argument::Strict(cast(list.expr.clone(), &TypeKind::Array(member.into()), context)?),
     ];

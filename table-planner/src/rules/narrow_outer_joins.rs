@@ -1,7 +1,7 @@
 //! An outer join need not pad rows that a filter above it would drop. So `LEFT JOIN … WHERE
 //! right.x > 0` is an inner join, which only adds rows.
 
-use crate::expr::{Argument, ColumnSet, Expr, ExprKind};
+use crate::expr::{ColumnSet, Expr, ExprKind};
 use crate::logical::{Join, JoinKind};
 
 /// `filters` must all hold for the join's rows.
@@ -50,18 +50,13 @@ impl Nulls<'_> {
             ExprKind::Column(id) => self.columns.contains(id),
             ExprKind::Operand => self.has_operand,
             ExprKind::With(value, body) => self.given(value).makes_null(body),
-            ExprKind::Call(call) => call.arguments.iter().any(|argument| self.skips_call(argument)),
+            ExprKind::Call(call) => call
+                .arguments
+                .iter()
+                .any(|argument| argument.any_strict(|value| self.makes_null(value))),
             ExprKind::Nullable(_) | ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Coalesce(_) => {
                 value.children().into_iter().all(|operand| self.makes_null(operand))
             }
-            _ => false,
-        }
-    }
-
-    fn skips_call(self, argument: &Argument) -> bool {
-        match argument {
-            Argument::Strict(value) => self.makes_null(value),
-            Argument::List(items) => items.iter().any(|item| self.skips_call(item)),
             _ => false,
         }
     }

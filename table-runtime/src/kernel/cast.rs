@@ -60,7 +60,8 @@ pub fn plain_text(buffer: &mut String, value: impl Display) -> &str {
     fill(buffer, |out| write!(out, "{value}"))
 }
 
-pub fn float_text<V: Value>(buffer: &mut String, value: V) -> &str {
+/// As the print connector writes it.
+pub fn printed<V: Value>(buffer: &mut String, value: V) -> &str {
     fill(buffer, |out| V::print(value.lend(), out))
 }
 

@@ -83,6 +83,20 @@ fn fill(buffer: &mut String, write: impl FnOnce(&mut String) -> fmt::Result) -> 
     buffer
 }
 
+#[inline]
+fn joined<'a, 't>(
+    buffer: &'a mut String,
+    texts: impl Iterator<Item = &'t str>,
+    separator: &str,
+) -> &'a str {
+    fill(buffer, |out| {
+        for (index, text) in texts.enumerate() {
+            out.extend([if index == 0 { "" } else { separator }, text]);
+        }
+        Ok(())
+    })
+}
+
 /// Copies `elements` to the start of `buffer`. What lies beyond them is kept for a longer array.
 fn refill<'a, 'e, V: Value>(
     buffer: &'a mut Vec<V>,

@@ -175,8 +175,8 @@ pub fn replace<'a>(
     pattern: &str,
     new: &str,
 ) -> Result<Option<&'a str>, Fault> {
-    let is_valid = regexes.if_valid(pattern)?.is_some();
-    is_valid.then(|| replace_not_null(buffer, regexes, text, pattern, new)).transpose()
+    let Some(regex) = regexes.if_valid(pattern)? else { return Ok(None) };
+    replace_ranges(buffer, text, regex.find_all(text).map(|found| Ok(found?)), new).map(Some)
 }
 
 /// For a result of a `NOT NULL` type, where an invalid pattern is an error.

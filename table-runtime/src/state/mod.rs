@@ -21,7 +21,7 @@ pub(crate) use ranking::Ranking;
 use table_core::Value;
 
 #[inline(always)]
-fn hash<K: Value>(seed: &RandomState, key: K::Ref<'_>) -> u64 {
+pub(crate) fn hash<K: Value>(seed: &RandomState, key: K::Ref<'_>) -> u64 {
     let mut hasher = seed.build_hasher();
     K::hash_into(key, &mut hasher);
     hasher.finish()

@@ -87,7 +87,7 @@ impl Now {
     }
 }
 
-/// For what needs only the century, as a year of two digits does.
+/// For what no result should take from a job's clock: the century of a two-digit year, or a warning.
 pub(crate) fn system_time() -> TimestampLtz {
     TimestampLtz::from_epoch_millis(epoch_millis(SystemTime::now()))
 }

@@ -124,10 +124,7 @@ impl<'a> Translator<'a> {
     }
 
     fn take_while(&mut self, test: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) =
-            self.rest.split_at(self.rest.find(|c| !test(c)).unwrap_or(self.rest.len()));
-        self.rest = rest;
-        taken
+        crate::parse::take_while(&mut self.rest, test)
     }
 
     /// Writes what matches one character. Only the engine knows the cases of all of Unicode.

@@ -117,3 +117,9 @@ fn strip_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
 fn leading_digits(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
 }
+
+/// Exactly `digits` digits.
+fn number(text: &str, digits: usize) -> Option<(i64, &str)> {
+    let (number, rest) = text.split_at_checked(digits)?;
+    (leading_digits(number) == digits).then_some((number.parse().ok()?, rest))
+}

@@ -1,7 +1,7 @@
 //! Offsets from UTC and names of zones, as they stand in a text.
 
 use super::write::push_number;
-use super::{leading_digits, strip_any_case};
+use super::{leading_digits, number, strip_any_case};
 use crate::temporal::{MILLIS_PER_HOUR, MILLIS_PER_MINUTE};
 
 /// How an offset is spelt.
@@ -92,8 +92,7 @@ impl OffsetStyle {
 }
 
 fn number_below(limit: i64, digits: usize, text: &str) -> Option<(i64, &str)> {
-    let (number, rest) = (leading_digits(text) >= digits).then(|| text.split_at(digits))?;
-    Some((number.parse().ok().filter(|number| *number < limit)?, rest))
+    number(text, digits).filter(|(number, _)| *number < limit)
 }
 
 /// Reads `+0800`, `GMT+08:00` or `PST`, as the offset in milliseconds and the text after it.

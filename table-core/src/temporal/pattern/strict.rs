@@ -1,7 +1,7 @@
 //! Reads a text as Java's `DateTimeFormatter` does.
 
 use super::field::{MODIFIED_JULIAN_EPOCH, Parts, day_in_week};
-use super::{Field, Item, OffsetStyle, Pattern, leading_digits, offset};
+use super::{Field, Item, OffsetStyle, Pattern, leading_digits, number, offset};
 use crate::temporal::{MILLIS_PER_DAY, NANOS_PER_MILLI, Zone};
 use crate::{Date, Time, Timestamp};
 
@@ -149,12 +149,6 @@ fn fixed_width(item: &Item) -> Option<usize> {
         Item::Fraction(digits) => Some(digits),
         _ => None,
     }
-}
-
-/// Exactly `digits` digits.
-fn number(text: &str, digits: usize) -> Option<(i64, &str)> {
-    let (number, rest) = text.split_at_checked(digits)?;
-    (leading_digits(number) == digits).then_some((number.parse().ok()?, rest))
 }
 
 fn signed_number(

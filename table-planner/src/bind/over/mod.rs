@@ -9,7 +9,7 @@ use super::scope::Place;
 use super::select::Item;
 use crate::diagnostic::{Diagnostic, Result, Span, all, both};
 use crate::expr::{Column, ColumnSet, Expr};
-use crate::logical::{Over, OverCall, Plan, SortKey, ids};
+use crate::logical::{Over, OverCall, Plan, SortKey};
 use crate::syntax::ast::{self, Ident, WindowSpec};
 
 pub(super) use function::OVER_NAMES;
@@ -201,8 +201,7 @@ impl Binder<'_> {
     }
 
     fn reads_over(&mut self, value: &Expr) -> bool {
-        let calls = self.selection().overs.iter().flat_map(|over| &over.calls);
-        !value.columns().is_disjoint(&ids(calls.map(|(column, _)| column)))
+        !value.columns().is_disjoint(&self.selection().results())
     }
 
     fn refuse_nested_over(&mut self, value: &Expr, span: Span) -> Result<()> {

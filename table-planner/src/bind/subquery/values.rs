@@ -32,12 +32,5 @@ fn select(ast::ValuesRow { values, span }: &ast::ValuesRow) -> ast::Query {
     };
     let items = values.iter().enumerate().map(item).collect();
     let body = QueryBody::Select(ast::Select { items, span: *span, ..Default::default() }.into());
-    ast::Query {
-        with: Vec::new(),
-        body,
-        order_by: Vec::new(),
-        limit: None,
-        offset: None,
-        span: *span,
-    }
+    ast::Query::plain(body, *span)
 }

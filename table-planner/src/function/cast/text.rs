@@ -19,7 +19,7 @@ pub(super) fn to_text(value: Expr, to: &TypeKind, context: Context<'_>) -> Optio
         Binary(_) | VarBinary(_) => {
             kernel("cast::bytes_text").owned().call([value], TypeKind::STRING)
         }
-        Float | Double => written("cast::float_text", vec![value.into()]),
+        Float | Double => written("cast::printed", vec![value.into()]),
         Time(_) => written("cast::time_text", vec![value.into(), digits]),
         Timestamp(_) | TimestampLtz(_) => written(
             "cast::timestamp_text",

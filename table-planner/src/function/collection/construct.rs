@@ -42,7 +42,7 @@ pub fn map(mut items: Vec<Operand>, context: Context<'_>) -> Result<Expr> {
 }
 
 /// `ROW(…)`.
-pub fn row(values: Vec<Operand>, _: Context<'_>) -> Result<Expr> {
+pub fn row(values: Vec<Operand>) -> Result<Expr> {
     if let Some(null) = values.iter().find(|value| *value.sql_type() == TypeKind::Null) {
         return Err(untyped_null(null.span));
     }

@@ -4,7 +4,7 @@ use crate::diagnostic::{Result, Span};
 use crate::expr::{ColumnSet, Expr};
 use crate::function::Context;
 use crate::function::cast::coerce;
-use crate::logical::{Join, JoinCondition, JoinKind, NullMatches};
+use crate::logical::{Join, JoinCondition, NullMatches};
 use crate::physical::lower::Lowering;
 use crate::physical::retention::Growth;
 use crate::physical::stream::Stream;
@@ -95,8 +95,7 @@ impl Lowering<'_> {
             None => Tree::row(values),
         };
 
-        let (pads, is_test) =
-            (join.kind.pads(), matches!(join.kind, JoinKind::Semi | JoinKind::Anti));
+        let (pads, is_test) = (join.kind.pads(), !join.kind.has_right_columns());
         let own = [&join.left, &join.right][index].columns.iter();
         let row = own.filter(|column| held.contains(&column.id));
         let row = Layout::row(row.map(|column| column.nullable_if(pads[index])));

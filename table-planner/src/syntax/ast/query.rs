@@ -14,6 +14,13 @@ pub struct Query {
     pub span: Span,
 }
 
+impl Query {
+    /// With no clause around its body.
+    pub fn plain(body: QueryBody, span: Span) -> Self {
+        Self { with: Vec::new(), body, order_by: Vec::new(), limit: None, offset: None, span }
+    }
+}
+
 /// One table of a `WITH`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct CommonTable {
@@ -151,7 +158,6 @@ pub enum TableRefKind {
     Function {
         name: Ident,
         arguments: Vec<TableArgument>,
-        lateral: bool,
     },
     Unnest {
         collections: Vec<Expr>,

@@ -67,9 +67,9 @@ impl Parser<'_> {
             let collections = self.list_in_parentheses(Self::expr)?;
             TableRefKind::Unnest { collections, with_ordinality: self.eat("WITH ORDINALITY") }
         } else if self.eat("TABLE") {
-            self.parenthesized(|parser| parser.table_function(lateral))?
+            self.parenthesized(Self::table_function)?
         } else if self.is_at_name() && self.is_ahead(1, "(") {
-            self.table_function(lateral)?
+            self.table_function()?
         } else if self.is_at_name() {
             self.table_by_name()?.kind
         } else {
@@ -96,10 +96,10 @@ impl Parser<'_> {
         Ok(TableRef { kind: TableRefKind::Named { name, hints, as_of }, alias: None, span })
     }
 
-    fn table_function(&mut self, lateral: bool) -> Result<TableRefKind> {
+    fn table_function(&mut self) -> Result<TableRefKind> {
         let name = self.name()?;
         let arguments = self.nested(|parser| parser.arguments(Self::table_argument))?;
-        Ok(TableRefKind::Function { name, arguments, lateral })
+        Ok(TableRefKind::Function { name, arguments })
     }
 
     fn table_argument(&mut self) -> Result<TableArgument> {

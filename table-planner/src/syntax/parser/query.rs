@@ -99,7 +99,7 @@ impl Parser<'_> {
                 _ => {
                     self.deepen()?;
                     let set = SetOperation { op, all, op_span, operands: vec![left, right] };
-                    left = plain(QueryBody::Set(set.into()), span);
+                    left = Query::plain(QueryBody::Set(set.into()), span);
                 }
             }
             (left.span, chain) = (span, Some((op, all)));
@@ -117,11 +117,14 @@ impl Parser<'_> {
         } else if self.eat("TABLE") {
             let from = self.table_by_name()?;
             let items = vec![SelectItem::Star { qualifier: Vec::new(), span: from.span }];
-            QueryBody::Select(Select { items, from: Some(from), ..empty(self.since(start)) }.into())
+            QueryBody::Select(
+                Select { items, from: Some(from), span: self.since(start), ..Select::default() }
+                    .into(),
+            )
         } else {
             return Err(self.expected("`SELECT` or `VALUES`"));
         };
-        Ok(plain(body, self.since(start)))
+        Ok(Query::plain(body, self.since(start)))
     }
 
     fn values_row(&mut self) -> Result<ValuesRow> {
@@ -131,7 +134,7 @@ impl Parser<'_> {
     }
 
     fn select(&mut self, start: Span) -> Result<Box<Select>> {
-        let mut select = Box::new(empty(start));
+        let mut select = Box::new(Select { span: start, ..Select::default() });
         select.hints = self.hints()?;
         if let Some(span) = self.eat_span("DISTINCT ON") {
             return Err(Diagnostic::new(span, "Flink's SQL has no `DISTINCT ON`").help(
@@ -254,24 +257,5 @@ pub(super) fn row_items(expr: Expr) -> Vec<Expr> {
     match expr.kind {
         ExprKind::Row(items) => items,
         _ => vec![expr],
-    }
-}
-
-fn plain(body: QueryBody, span: Span) -> Query {
-    Query { with: Vec::new(), body, order_by: Vec::new(), limit: None, offset: None, span }
-}
-
-fn empty(span: Span) -> Select {
-    Select {
-        hints: Vec::new(),
-        distinct: None,
-        items: Vec::new(),
-        from: None,
-        filter: None,
-        group_by: None,
-        having: None,
-        windows: Vec::new(),
-        qualify: None,
-        span,
     }
 }

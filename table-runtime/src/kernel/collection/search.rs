@@ -3,7 +3,7 @@
 use table_core::Value;
 
 use super::{Holds, equals};
-use crate::kernel::{Fault, fill};
+use crate::kernel::{Fault, joined};
 
 #[inline]
 pub fn length<V>(array: &[V]) -> i32 {
@@ -54,19 +54,6 @@ pub fn join_with_nulls<'a>(
     for_null: &str,
 ) -> &'a str {
     joined(buffer, texts.iter().map(|text| text.held().map_or(for_null, String::as_str)), separator)
-}
-
-fn joined<'a, 't>(
-    buffer: &'a mut String,
-    texts: impl Iterator<Item = &'t str>,
-    separator: &str,
-) -> &'a str {
-    fill(buffer, |out| {
-        for (index, text) in texts.enumerate() {
-            out.extend([if index == 0 { "" } else { separator }, text]);
-        }
-        Ok(())
-    })
 }
 
 fn present<V: Value>(array: &[impl Holds<V>]) -> impl Iterator<Item = V::Ref<'_>> {

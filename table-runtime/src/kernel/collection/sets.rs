@@ -1,12 +1,11 @@
 //! Arrays as sets. Elements are equal as in `GROUP BY`, and keep the order of first appearance.
 
-use std::hash::{BuildHasher, Hasher};
-
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use table_core::Value;
 
 use crate::kernel::refill;
+use crate::state::hash;
 
 pub fn distinct<'a, V: Value>(buffer: &'a mut Vec<V>, array: &[V]) -> &'a [V] {
     union(buffer, array, &[])
@@ -51,7 +50,7 @@ impl<'a, V: Value> Set<'a, V> {
         let is_same = |held: &&V| V::same(V::lend(held), element.lend());
         self.first.iter().map_while(Option::as_ref).any(is_same)
             || (!self.others.is_empty()
-                && self.others.find(hash(&self.hasher, element), is_same).is_some())
+                && self.others.find(hash::<V>(&self.hasher, element.lend()), is_same).is_some())
     }
 
     /// Whether the element is new.
@@ -62,15 +61,9 @@ impl<'a, V: Value> Set<'a, V> {
         if let Some(free) = self.first.iter_mut().find(|slot| slot.is_none()) {
             *free = Some(element);
         } else {
-            let hash = |held: &&V| hash::<V>(&self.hasher, held);
+            let hash = |held: &&V| hash::<V>(&self.hasher, V::lend(held));
             self.others.insert_unique(hash(&element), element, hash);
         }
         true
     }
-}
-
-fn hash<V: Value>(hasher: &RandomState, element: &V) -> u64 {
-    let mut hasher = hasher.build_hasher();
-    V::hash_into(element.lend(), &mut hasher);
-    hasher.finish()
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::hash::{BuildHasher, RandomState};
 
 use sha2::Digest;
+use table_core::Value;
 
 use super::{Fault, LOWER_DIGITS, fill, spelt_in};
 
@@ -36,13 +37,12 @@ pub fn sha2<'a>(buffer: &'a mut String, data: &[u8], bits: i64) -> Result<&'a st
 
 /// The absolute value of Java's `String.hashCode`.
 pub fn text_code(text: &str) -> i32 {
-    let step = |code: i32, unit: u16| code.wrapping_mul(31).wrapping_add(unit.into());
-    text.encode_utf16().fold(0, step).wrapping_abs()
+    String::java_hash(text).wrapping_abs()
 }
 
 /// Java's `Long.hashCode`.
 pub fn bigint_code(number: i64) -> i32 {
-    (number ^ (number >> 32)) as i32
+    i64::java_hash(number)
 }
 
 /// A keyed hash of a counter. The key is 128 bits from the operating system, so that two jobs do not

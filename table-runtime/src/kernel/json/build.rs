@@ -3,11 +3,12 @@
 use std::fmt::Write;
 
 use base64::Engine;
-use table_core::{Lend, Map, Record, Timestamp, TimestampLtz, Value};
+use table_core::{Lend, Map, Record, Timestamp, TimestampLtz};
 
 use super::document::Json;
 use super::text::write_string;
 use super::write::{in_order, name_order, write_list, write_members, write_number, write_value};
+use crate::kernel::cast::printed;
 use crate::kernel::collection::Holds;
 use crate::kernel::{Fault, fill};
 
@@ -24,15 +25,10 @@ impl OnNull {
     }
 }
 
-/// For booleans, integers and decimals.
-pub fn plain<V: Value>(buffer: &mut String, value: V) -> &str {
-    fill(buffer, |out| V::print(value.lend(), out))
-}
-
 /// NaN and the infinities are strings.
 pub fn float<'a>(buffer: &'a mut String, scratch: &mut String, value: f64) -> &'a str {
     let write = if value.is_finite() { write_number } else { write_string };
-    fill(buffer, |out| write(plain(scratch, value), out))
+    fill(buffer, |out| write(printed(scratch, value), out))
 }
 
 pub fn string<'a>(buffer: &'a mut String, text: &str) -> &'a str {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Fault, check_size, magnitude};
+use crate::kernel::joined;
 
 #[inline]
 pub fn concat<'a>(buffer: &'a mut String, parts: &[&str]) -> &'a str {
@@ -13,11 +14,7 @@ pub fn concat<'a>(buffer: &'a mut String, parts: &[&str]) -> &'a str {
 
 #[inline]
 pub fn concat_ws<'a>(buffer: &'a mut String, separator: &str, parts: &[Option<&str>]) -> &'a str {
-    buffer.clear();
-    for (index, part) in parts.iter().flatten().enumerate() {
-        buffer.extend([if index > 0 { separator } else { "" }, part]);
-    }
-    buffer
+    joined(buffer, parts.iter().flatten().copied(), separator)
 }
 
 #[inline]

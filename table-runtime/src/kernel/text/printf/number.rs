@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use table_core::decimal::digits;
 use table_core::pattern::format::{Conversion, Specifier};
 
 pub(super) fn write_integer(
@@ -32,7 +33,7 @@ pub(super) fn write_float(out: &mut String, specifier: &Specifier<'_>, value: f6
         out.extend(if value.is_nan() { ["", "NaN", ""] } else { [before, "Infinity", after] });
         return Some(());
     }
-    let mut digits = Digits::shortest(value.abs(), out)?;
+    let mut digits = Digits::shortest(value.abs())?;
     let precision = specifier.precision.unwrap_or(6) as i64;
     let (is_scientific, decimals) = match specifier.conversion {
         Conversion::Fixed => (false, precision),
@@ -69,16 +70,9 @@ struct Digits {
 }
 
 impl Digits {
-    fn shortest(value: f64, scratch: &mut String) -> Option<Self> {
-        write!(scratch, "{value:e}").ok()?;
-        let (mantissa, exponent) = scratch.split_once('e')?;
-        let mut digits = Self { coefficient: 0, power: exponent.parse::<i64>().ok()? + 1 };
-        for digit in mantissa.chars().filter_map(|c| c.to_digit(10)) {
-            digits.coefficient = digits.coefficient * 10 + u64::from(digit);
-            digits.power -= 1;
-        }
-        scratch.clear();
-        Some(digits)
+    fn shortest(magnitude: f64) -> Option<Self> {
+        let (digits, scale) = digits::from_f64(magnitude)?;
+        Some(Self { coefficient: digits.try_into().ok()?, power: -i64::from(scale) })
     }
 
     fn leading_power(&self) -> i64 {
