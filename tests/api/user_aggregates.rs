@@ -140,3 +140,26 @@ fn its_error_names_the_call_and_the_row() {
     assert!(error.to_string().starts_with(expected), "{error}");
     assert!(error.source().unwrap().is::<ParseIntError>());
 }
+
+#[test]
+fn it_can_fall_out_of_a_top_n_whatever_its_name() {
+    let query = sql!(
+        "SELECT k, MAX(v, 1) AS total FROM t GROUP BY k ORDER BY total DESC LIMIT 1" => (i32, i64),
+        t(k, v): (i32, i64) = [(1, 9), (2, 5), (1, -8)],
+        fn Dot as MAX,
+    );
+    let (view, job) = query.materialize();
+    job.run_blocking().unwrap();
+    assert_eq!(view.rows(), [(2, 5)]);
+}
+
+#[test]
+fn a_repeated_call_has_one_state() {
+    let query = sql!(
+        "SELECT dot(f0, 2) FROM t HAVING dot(f0, 2) > 2",
+        t: (i64,) = [(1,), (2,)],
+        fn Dot,
+    );
+    assert_eq!(query.explain().matches("Dot(").count(), 1, "{query:?}");
+    assert_eq!(printed(query), ["+U[6]"]);
+}

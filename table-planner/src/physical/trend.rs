@@ -77,9 +77,9 @@ fn trend(plan: &Plan, id: &ColumnId) -> Option<Trend> {
         }
         Node::Aggregate(aggregation) if ids(&aggregation.keys).contains(id) => Some(Trend::Stays),
         Node::Aggregate(aggregation) => {
-            match aggregation.calls.iter().find(|(column, _)| column.id == *id)?.1.name() {
-                "COUNT" | "MAX" => Some(Trend::Rises),
-                "MIN" => Some(Trend::Falls),
+            match &aggregation.calls.iter().find(|(column, _)| column.id == *id)?.1 {
+                call if call.only_rises() => Some(Trend::Rises),
+                call if call.only_falls() => Some(Trend::Falls),
                 _ => None,
             }
         }

@@ -41,7 +41,7 @@ pub(super) enum Function {
 }
 
 /// A call of an aggregate that is written in Rust. Its input is a record of the arguments.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct UserAggregate {
     pub name: String,
     /// That of the job's use of it.
@@ -49,6 +49,13 @@ pub struct UserAggregate {
     pub abilities: Abilities,
     pub result: DataType,
     pub span: Span,
+}
+
+/// As for any function, calls that differ only in their place are one.
+impl PartialEq for UserAggregate {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
 }
 
 impl Function {
@@ -77,6 +84,16 @@ impl Aggregate {
 
     pub fn as_user(&self) -> Option<&UserAggregate> {
         if let Function::User(user) = &self.function { Some(user) } else { None }
+    }
+
+    /// Whether an added row can only raise the result.
+    pub fn only_rises(&self) -> bool {
+        self.is_count() || self.function == Function::Max
+    }
+
+    /// Whether an added row can only lower it, once it is not NULL.
+    pub fn only_falls(&self) -> bool {
+        self.function == Function::Min
     }
 
     pub fn is_count(&self) -> bool {
