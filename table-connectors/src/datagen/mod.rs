@@ -11,7 +11,7 @@ use table_core::ChangeKind;
 use table_core::connector::Options;
 use table_core::connector::datagen::{self, Recipe};
 use table_core::persist::Persist;
-use table_runtime::checkpoint::Rewind;
+use table_runtime::checkpoint::{Rewind, Saved};
 use table_runtime::late::Origin;
 use table_runtime::portion::{Helper, Portion};
 use table_runtime::source::{Feed, Pulled, Scan, Source};
@@ -158,7 +158,7 @@ impl Rewind for Generator {
         self.made.store(out);
     }
 
-    fn restore(&mut self, mut saved: &[u8], _: &[String]) -> Result<Option<()>> {
-        Ok(u64::load(&mut saved).filter(|_| saved.is_empty()).map(|made| self.made = made))
+    fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>) -> Result<Option<()>> {
+        Ok(u64::load(&mut bytes).filter(|_| bytes.is_empty()).map(|made| self.made = made))
     }
 }

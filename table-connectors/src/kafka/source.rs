@@ -5,7 +5,7 @@ use std::task::{Context, Poll, ready};
 use table_core::ChangeKind;
 use table_core::connector::{Options, kafka};
 use table_core::persist::{Persist, State};
-use table_runtime::checkpoint::Rewind;
+use table_runtime::checkpoint::{Rewind, Saved};
 use table_runtime::flow::Watermark;
 use table_runtime::late::Origin;
 use table_runtime::portion::{Helper, Portion};
@@ -229,8 +229,8 @@ impl<R: FromRecord, D> Rewind for KafkaSource<R, D> {
         self.last.store(out);
     }
 
-    fn restore(&mut self, mut saved: &[u8], _: &[String]) -> Result<Option<()>> {
-        let Some((bookmarks, empty)) = <(Vec<Bookmark>, _)>::load(&mut saved) else {
+    fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>) -> Result<Option<()>> {
+        let Some((bookmarks, empty)) = <(Vec<Bookmark>, _)>::load(&mut bytes) else {
             return Ok(None);
         };
         let topics = Topics::new(&self.messages.options);
@@ -241,9 +241,9 @@ impl<R: FromRecord, D> Rewind for KafkaSource<R, D> {
             ));
         }
         let layout =
-            self.messages.damaged.restore(&mut saved).and_then(|()| String::load(&mut saved));
+            self.messages.damaged.restore(&mut bytes).and_then(|()| String::load(&mut bytes));
         let last = layout.and_then(|layout| {
-            if layout == self.layout { Option::load(&mut saved) } else { Some(Some(R::default())) }
+            if layout == self.layout { Option::load(&mut bytes) } else { Some(Some(R::default())) }
         });
         self.messages.awaits_its_start &= last.is_none() || bookmarks.is_empty();
         Ok(last.map(|last| {

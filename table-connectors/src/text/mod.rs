@@ -18,7 +18,7 @@ use table_core::connector::Options;
 use table_core::persist::{Persist, State};
 use table_core::{ChangeKind, Datum};
 use table_runtime::background::{Worker, may_block};
-use table_runtime::checkpoint::Rewind;
+use table_runtime::checkpoint::{Rewind, Saved};
 use table_runtime::damaged::DamageLog;
 use table_runtime::late::Origin;
 use table_runtime::portion::{Helper, Portion, Reach};
@@ -348,8 +348,8 @@ impl<R, D: Decoder, Connector> Rewind for TextSource<R, D, Connector> {
         self.text.save(&self.decoder, out);
     }
 
-    fn restore(&mut self, saved: &[u8], _: &[String]) -> Result<Option<()>> {
-        self.text.restore(&mut self.decoder, saved)
+    fn restore(&mut self, Saved { bytes, .. }: Saved<'_>) -> Result<Option<()>> {
+        self.text.restore(&mut self.decoder, bytes)
     }
 }
 

@@ -6,11 +6,36 @@ use super::refusal;
 use crate::Result;
 
 const MAGIC: &[u8] = b"typed-table checkpoint\n";
-const VERSION: u32 = 1;
+
+/// The version of a checkpoint's layout.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Format {
+    /// That of release 0.1. It is only read.
+    One = 1,
+    #[default]
+    Two = 2,
+}
+
+impl Format {
+    fn of(file: &[u8]) -> Result<Self> {
+        let (version, _) = file
+            .strip_prefix(MAGIC)
+            .and_then(<[u8]>::split_first_chunk)
+            .ok_or_else(|| damaged("it does not start as one"))?;
+        match u32::from_le_bytes(*version) {
+            1 => Ok(Self::One),
+            2 => Ok(Self::Two),
+            other => Err(refusal(format!(
+                "this checkpoint has the format {other}, which needs a later release of typed-table"
+            ))),
+        }
+    }
+}
 
 /// `State` is the bytes of a part, owned or borrowed.
 #[derive(Default)]
 pub struct Contents<State> {
+    pub format: Format,
     /// The table of each `INSERT`, or an empty name for the result, and the meaning of its rows.
     pub sinks: Vec<(String, u64)>,
     pub has_finished: bool,
@@ -39,7 +64,7 @@ table_core::persist! {
 impl Contents<Vec<u8>> {
     /// The file, in pieces, so that no state is copied again.
     pub fn into_pieces(self) -> Vec<Vec<u8>> {
-        let mut start = [MAGIC, &VERSION.to_le_bytes()].concat();
+        let mut start = [MAGIC, &(self.format as u32).to_le_bytes()].concat();
         (self.sinks, self.has_finished, self.renames).store(&mut start);
         store_bytes(&self.schedule, &mut start);
         self.parts.len().store(&mut start);
@@ -63,23 +88,15 @@ impl Contents<Vec<u8>> {
 /// Checks the version and the checksum. It takes time for a large checkpoint.
 pub fn verify(file: &[u8]) -> Result<()> {
     let (body, checksum) = file.split_last_chunk().ok_or_else(|| damaged("it is cut short"))?;
-    let (version, _) = body
-        .strip_prefix(MAGIC)
-        .and_then(<[u8]>::split_first_chunk)
-        .ok_or_else(|| damaged("it does not start as one"))?;
-    match u32::from_le_bytes(*version) {
-        _ if crc32fast::hash(body) != u32::from_le_bytes(*checksum) => {
-            Err(damaged("its checksum is wrong"))
-        }
-        VERSION => Ok(()),
-        other => Err(refusal(format!(
-            "this checkpoint has the format {other}, which needs a later release of typed-table"
-        ))),
+    if body.starts_with(MAGIC) && crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
+        return Err(damaged("its checksum is wrong"));
     }
+    Format::of(body).map(drop)
 }
 
 /// `file` has been verified.
 pub fn read(file: &[u8]) -> Result<Contents<&[u8]>> {
+    let format = Format::of(file)?;
     let contents = || {
         let mut rest = file.get(MAGIC.len() + 4..file.len().checked_sub(4)?)?;
         let (sinks, has_finished, renames, schedule, count) =
@@ -87,7 +104,14 @@ pub fn read(file: &[u8]) -> Result<Contents<&[u8]>> {
         let parts = (0..count)
             .map(|_| Heading::load(&mut rest).zip(load_bytes(&mut rest)))
             .collect::<Option<_>>()?;
-        rest.is_empty().then_some(Contents { sinks, has_finished, renames, schedule, parts })
+        rest.is_empty().then_some(Contents {
+            format,
+            sinks,
+            has_finished,
+            renames,
+            schedule,
+            parts,
+        })
     };
     contents().ok_or_else(|| damaged("its parts do not add up"))
 }

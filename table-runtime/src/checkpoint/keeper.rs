@@ -72,7 +72,7 @@ impl Keeper {
             let (mut renames, mut schedule) = (Vec::new(), None);
             if let Some(file) = newest {
                 let restored = format::read(&file)
-                    .and_then(|saved| Ok((parts.restore(&saved, &self.settings.dropped)?, saved)));
+                    .and_then(|saved| Ok((parts.restore(&saved, &self.settings.recovery)?, saved)));
                 let (is_whole, saved) =
                     restored.map_err(|error| error.in_file(&store.newest_path()))?;
                 (renames, schedule) = (saved.renames, is_whole.then_some(saved.schedule));

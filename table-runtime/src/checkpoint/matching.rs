@@ -3,7 +3,7 @@
 use table_core::persist::fingerprint;
 
 use super::format::{Contents, Heading};
-use super::refusal;
+use super::{Recovery, refusal};
 use crate::{Error, Result, warn};
 
 pub const SETTING: &str = "execution.state-recovery.drop";
@@ -21,7 +21,7 @@ pub fn pair(
     saved: &Contents<&[u8]>,
     parts: &[(usize, Heading)],
     sinks: &[(String, u64)],
-    dropped: &[String],
+    recovery: &Recovery,
 ) -> Result<Vec<Option<usize>>> {
     let (old, new): (Vec<_>, Vec<_>) = (
         saved.parts.iter().map(|(heading, _)| heading).collect(),
@@ -98,7 +98,7 @@ pub fn pair(
     }
 
     let (allowed, objections): (Vec<_>, Vec<_>) =
-        objections.into_iter().partition(|(id, _)| dropped.contains(id));
+        objections.into_iter().partition(|(id, _)| recovery.may_drop(id));
     if !objections.is_empty() {
         let (ids, differences): (Vec<_>, Vec<_>) = objections.into_iter().unzip();
         return Err(mismatch(&differences, &ids));

@@ -8,14 +8,17 @@ mod format;
 mod keeper;
 mod matching;
 mod outline;
+mod recovery;
 mod settings;
 mod snapshot;
 mod staging;
 mod store;
 
 pub use disk::Disk;
+pub use format::Format;
 pub(crate) use keeper::Keeper;
 pub use outline::{Outline, Part, Role, Stateful, fingerprint_of};
+pub use recovery::{Recovery, Saved};
 pub use settings::Checkpoints;
 pub(crate) use snapshot::{Holder, Parts, restore_bytes, save_part, take_bytes};
 pub use snapshot::{InputState, Rewind};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Disk, Outline};
+use super::{Disk, Outline, Recovery};
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -34,7 +34,7 @@ const DEFAULT_INTERVAL: Duration = Duration::from_secs(10);
 pub struct Checkpoints {
     pub(super) directory: PathBuf,
     pub(super) interval: Duration,
-    pub(super) dropped: Vec<String>,
+    pub(super) recovery: Recovery,
     pub(super) disk: Disk,
 }
 
@@ -45,7 +45,7 @@ impl Checkpoints {
         Self {
             directory: directory.into(),
             interval: DEFAULT_INTERVAL,
-            dropped: Vec::new(),
+            recovery: Recovery::default(),
             disk: Disk::default(),
         }
     }
@@ -58,7 +58,7 @@ impl Checkpoints {
     /// Lets a changed job resume without the state that has this id, which its refusal names.
     /// State that fits the job is never dropped.
     pub fn drop_state(mut self, id: impl Into<String>) -> Self {
-        self.dropped.push(id.into());
+        self.recovery.allow_drop(id.into());
         self
     }
 
@@ -80,7 +80,7 @@ impl Checkpoints {
             Some((Self::new(outline.directory?).interval(interval), outline.number))
         })?;
         settings.directory.push(format!("job-{number}"));
-        settings.dropped.extend(outline.dropped.split([',', ';']).map(|id| id.trim().to_owned()));
+        settings.recovery = settings.recovery.with_settings(outline);
         Some(settings)
     }
 }

@@ -4,7 +4,7 @@ use table_core::persist::{Persist, State};
 
 use super::format::{self, Contents, Heading};
 use super::matching::{self, id};
-use super::{Outline, Role, Stateful, refusal};
+use super::{Outline, Recovery, Role, Saved, Stateful, refusal};
 use crate::monitor::Gauge;
 use crate::{Result, Summary, warn};
 
@@ -21,7 +21,7 @@ pub trait Rewind {
 
     /// It is called before any row is asked for. `Ok(None)` says that the bytes are not this
     /// source's. Unless it succeeds, it changes nothing.
-    fn restore(&mut self, saved: &[u8], dropped: &[String]) -> Result<Option<()>>;
+    fn restore(&mut self, saved: Saved<'_>) -> Result<Option<()>>;
 
     /// The checkpoint with the last saved position is complete.
     fn commit(&mut self) {}
@@ -198,9 +198,9 @@ impl dyn Parts + '_ {
     }
 
     /// Returns whether every part has got its state.
-    pub(super) fn restore(&mut self, saved: &Contents<&[u8]>, dropped: &[String]) -> Result<bool> {
+    pub(super) fn restore(&mut self, saved: &Contents<&[u8]>, recovery: &Recovery) -> Result<bool> {
         let headings = self.headings();
-        let pairs = matching::pair(saved, &headings, &self.sinks(), dropped)?;
+        let pairs = matching::pair(saved, &headings, &self.sinks(), recovery)?;
         for ((at, heading), pair) in headings.iter().zip(&pairs) {
             if pair.is_some_and(|pair| self.restore_copies(*at, saved.parts[pair].1).is_some()) {
                 continue;
@@ -216,9 +216,9 @@ impl dyn Parts + '_ {
                 }
                 continue;
             };
-            match restore_part(holder, state, dropped) {
+            match restore_part(holder, Saved { bytes: state, format: saved.format, recovery }) {
                 Ok(Some(())) => {}
-                _ if dropped.contains(&id(old)) => {
+                _ if recovery.may_drop(&id(old)) => {
                     warn(format_args!("the state of {} is dropped", old.description))
                 }
                 // That of an inner query names its own state.
@@ -254,14 +254,15 @@ pub(crate) fn save_part(holder: Holder<'_>, out: &mut Vec<u8>) {
 }
 
 /// Unless it succeeds, the part stays as it was.
-fn restore_part(holder: Holder<'_>, mut saved: &[u8], dropped: &[String]) -> Result<Option<()>> {
+fn restore_part(holder: Holder<'_>, part: Saved<'_>) -> Result<Option<()>> {
+    let mut saved = part.bytes;
     let state: &mut dyn State = match holder {
         Holder::Operator(operator) => operator,
         Holder::Output(output) => output,
         Holder::Input(InputState { has_ended, position, .. }) => {
             let restored = match (<(bool, bool)>::load(&mut saved), position) {
                 (Some((had_ended, true)), Some(position)) => {
-                    position.restore(saved, dropped)?.map(|()| had_ended)
+                    position.restore(Saved { bytes: saved, ..part })?.map(|()| had_ended)
                 }
                 (Some((had_ended, false)), None) => Some(had_ended),
                 _ => return Err(refusal("only one of the old source and the new can rewind")),
@@ -287,9 +288,9 @@ pub(crate) fn take_bytes(parts: &mut dyn Parts, schedule: Vec<u8>) -> Vec<u8> {
 pub(crate) fn restore_bytes(
     parts: &mut dyn Parts,
     bytes: &[u8],
-    dropped: &[String],
+    recovery: &Recovery,
 ) -> Result<Option<Vec<u8>>> {
     format::verify(bytes)?;
     let saved = format::read(bytes)?;
-    Ok(parts.restore(&saved, dropped)?.then_some(saved.schedule))
+    Ok(parts.restore(&saved, recovery)?.then_some(saved.schedule))
 }

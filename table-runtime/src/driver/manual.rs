@@ -8,7 +8,7 @@ use table_core::{Change, ChangeKind, InputType, Value};
 
 use super::pump::{Activity, pump_inlined};
 use super::{Inputs, Turn};
-use crate::checkpoint::{Holder, InputState, Outline, Parts, restore_bytes, take_bytes};
+use crate::checkpoint::{Holder, InputState, Outline, Parts, Recovery, restore_bytes, take_bytes};
 use crate::flow::Receiver;
 use crate::graph::{Graph, Port, RustPort, Sink};
 use crate::input::{Pick, Reading};
@@ -170,9 +170,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
 
     /// A failure leaves the state half restored.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<()> {
-        let dropped: Vec<_> =
-            G::OUTLINE.dropped.split([',', ';']).map(|id| id.trim().to_owned()).collect();
-        restore_bytes(self, snapshot, &dropped)
+        restore_bytes(self, snapshot, &Recovery::default().with_settings(G::OUTLINE))
             .map(drop)
             .inspect_err(|error| self.failure = Some(error.clone()))
     }

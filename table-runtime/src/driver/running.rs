@@ -3,7 +3,7 @@
 use std::task::{Context, Poll, ready};
 
 use super::{Driver, InputStatus, Machine, Progress, Turn};
-use crate::checkpoint::{Holder, Outline, Parts, Staging, restore_bytes, take_bytes};
+use crate::checkpoint::{Holder, Outline, Parts, Recovery, Staging, restore_bytes, take_bytes};
 use crate::graph::{Flush, Graph};
 use crate::monitor::Gauge;
 use crate::output::{Cause, Output};
@@ -84,9 +84,9 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
             .map_or(Vec::new(), |(driver, wired)| take_bytes(wired, driver.schedule.save()))
     }
 
-    pub fn restore(&mut self, saved: &[u8], dropped: &[String]) -> Result<()> {
+    pub fn restore(&mut self, saved: &[u8], recovery: &Recovery) -> Result<()> {
         let Ok((driver, wired)) = &mut self.started else { return Ok(()) };
-        restore_bytes(wired, saved, dropped)?
+        restore_bytes(wired, saved, recovery)?
             .into_iter()
             .for_each(|schedule| driver.schedule.restore(&schedule));
         Ok(())

@@ -7,7 +7,7 @@ use table_core::table::Columns;
 use table_core::{Change, InputEvent};
 
 use super::{Ends, IntoSource, Pick, Reading};
-use crate::checkpoint::Rewind;
+use crate::checkpoint::{Rewind, Saved};
 use crate::flow::Watermark;
 use crate::output::{Drain, Relay};
 use crate::plan::{AppendOnly, Plan, PlanOf};
@@ -94,8 +94,8 @@ impl<P: Plan, T, C> Rewind for QuerySource<P, T, C> {
         out.append(&mut self.events.running.snapshot());
     }
 
-    fn restore(&mut self, saved: &[u8], dropped: &[String]) -> Result<Option<()>> {
-        self.events.running.restore(saved, dropped).map(Some)
+    fn restore(&mut self, saved: Saved<'_>) -> Result<Option<()>> {
+        self.events.running.restore(saved.bytes, saved.recovery).map(Some)
     }
 
     fn commit(&mut self) {

@@ -11,7 +11,7 @@ use table_core::{InputType, for_each_tuple};
 
 use super::{IntoSource, Item, Pick, Reading, input_error};
 use crate::Result;
-use crate::checkpoint::Rewind;
+use crate::checkpoint::{Rewind, Saved};
 use crate::custom::BoxError;
 use crate::source::{Feed, Pulled, Scan, Source};
 
@@ -198,8 +198,8 @@ impl<P: Position, F, A: FnMut(P), S, T, C> Rewind for ResumableSource<P, F, A, S
         self.last.store(out);
     }
 
-    fn restore(&mut self, mut saved: &[u8], _: &[String]) -> Result<Option<()>> {
-        Ok(Option::load(&mut saved).filter(|_| saved.is_empty()).map(|last| self.last = last))
+    fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>) -> Result<Option<()>> {
+        Ok(Option::load(&mut bytes).filter(|_| bytes.is_empty()).map(|last| self.last = last))
     }
 
     fn commit(&mut self) {

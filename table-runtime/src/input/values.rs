@@ -7,7 +7,7 @@ use table_core::ChangeKind;
 use table_core::persist::Persist;
 
 use crate::Result;
-use crate::checkpoint::Rewind;
+use crate::checkpoint::{Rewind, Saved};
 use crate::source::{Feed, Pulled, Source};
 
 /// Counts from 0. The step after it turns each number into that row of the `VALUES`.
@@ -49,7 +49,7 @@ impl Rewind for Values {
         self.0.store(out);
     }
 
-    fn restore(&mut self, mut saved: &[u8], _: &[String]) -> Result<Option<()>> {
-        Ok(Range::load(&mut saved).filter(|rest| rest.end == self.0.end).map(|rest| self.0 = rest))
+    fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>) -> Result<Option<()>> {
+        Ok(Range::load(&mut bytes).filter(|rest| rest.end == self.0.end).map(|rest| self.0 = rest))
     }
 }

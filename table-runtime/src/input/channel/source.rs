@@ -8,7 +8,7 @@ use table_core::InputType;
 use super::DurableReceiver;
 use super::queue::{Batch, Receipt};
 use crate::Result;
-use crate::checkpoint::Rewind;
+use crate::checkpoint::{Rewind, Saved};
 use crate::input::{IntoSource, Item, Pick, Reading};
 use crate::source::{Feed, Pulled, Scan, Source};
 
@@ -88,8 +88,8 @@ impl<I, T, C> Rewind for ChannelSource<I, T, C> {
         self.saved.append(&mut self.given);
     }
 
-    fn restore(&mut self, saved: &[u8], _: &[String]) -> Result<Option<()>> {
-        Ok(saved.is_empty().then_some(()))
+    fn restore(&mut self, Saved { bytes, .. }: Saved<'_>) -> Result<Option<()>> {
+        Ok(bytes.is_empty().then_some(()))
     }
 
     fn commit(&mut self) {
