@@ -23,6 +23,12 @@ pub trait Rewind {
     /// source's. Unless it succeeds, it changes nothing.
     fn restore(&mut self, saved: Saved<'_>) -> Result<Option<()>>;
 
+    /// Describes input that it has not read, such as a new file. It is asked after `restore`, if it
+    /// had ended: a job cannot go on from its end, and must not pass over that input in silence.
+    fn news(&mut self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// The checkpoint with the last saved position is complete.
     fn commit(&mut self) {}
 
