@@ -86,6 +86,10 @@ impl Parts {
             None => self.disk.rename(hidden, complete),
         }?;
         self.open = None;
+        // A checkpoint syncs the directory after its own renames.
+        if self.staging.is_none() {
+            self.disk.sync_directory(&self.directory)?;
+        }
         Ok(())
     }
 

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::disk::{make_private, private_file};
 use super::format::{self, Contents};
 use super::{Disk, refusal};
 use crate::{Error, Result};
 
 const PREFIX: &str = "checkpoint-";
+const LOCK: &str = "lock";
 const PENDING: &str = ".pending";
 
 /// A job that has just been dropped may still be writing its last checkpoint.
@@ -32,11 +34,18 @@ pub struct Store {
 impl Store {
     /// Also returns the newest checkpoint, which has been verified.
     pub fn open(directory: PathBuf, disk: Disk) -> Result<(Self, Option<Vec<u8>>)> {
-        disk.create_directory(&directory)?;
-        let (_lock, job) = lock(&directory)?;
+        // The one above is the directory that the user has named.
+        let named = directory.parent().filter(|named| !named.as_os_str().is_empty());
+        for path in named.into_iter().chain([&*directory]) {
+            disk.create_private_directory(path)?;
+        }
+        let (_lock, job) = lock(&directory, &disk)?;
         let mut store = Self { directory, disk, _lock, job, newest: 0, checksum: None };
         store.newest = store.numbers()?.into_iter().max().unwrap_or(0);
         let path = store.newest_path();
+        for own in [&store.directory, &store.directory.join(LOCK), &path] {
+            make_private(own);
+        }
         let read = || fs::read(&path).map_err(|error| Error::io("read the file", error));
         let newest = (store.newest > 0)
             .then(|| read().and_then(|file| format::verify(&file).map(|()| file)))
@@ -73,7 +82,7 @@ impl Store {
         if self.checksum.as_ref() == pieces.last() && self.newest_is(&pieces) {
             return Ok(size);
         }
-        let written = self.disk.create(&pending).and_then(|file| {
+        let written = self.disk.create_private(&pending).and_then(|file| {
             pieces.iter().try_for_each(|piece| self.disk.write(&file, &pending, piece))?;
             self.disk.sync(&file, &pending)
         });
@@ -97,9 +106,13 @@ impl Store {
     }
 
     /// Does again what follows a commit, since the last run may have ended in the middle of it.
-    pub fn recover(&self, mut renames: Vec<(String, String)>) -> Result<()> {
-        renames.retain(|(hidden, _)| !matches!(fs::exists(hidden), Ok(false)));
-        self.complete(&renames)
+    pub fn recover(&self, renames: Vec<(String, String)>) -> Result<()> {
+        let (renamed, hidden): (Vec<_>, Vec<_>) =
+            renames.into_iter().partition(|(hidden, _)| matches!(fs::exists(hidden), Ok(false)));
+        directories(&renamed)
+            .filter(|directory| directory.is_dir())
+            .try_for_each(|directory| self.disk.sync_directory(directory))?;
+        self.complete(&hidden)
     }
 
     fn complete(&self, renames: &[(String, String)]) -> Result<()> {
@@ -107,9 +120,7 @@ impl Store {
         renames.iter().try_for_each(|(hidden, complete)| {
             self.disk.rename(hidden.as_ref(), complete.as_ref())
         })?;
-        let directories: BTreeSet<_> =
-            renames.iter().filter_map(|(_, complete)| Path::new(complete).parent()).collect();
-        directories.into_iter().try_for_each(|directory| self.disk.sync_directory(directory))?;
+        directories(renames).try_for_each(|directory| self.disk.sync_directory(directory))?;
         self.numbers()?
             .into_iter()
             .filter(|number| *number < self.newest)
@@ -117,12 +128,18 @@ impl Store {
     }
 }
 
+/// Each directory in which one of these files is renamed, once.
+fn directories(renames: &[(String, String)]) -> impl Iterator<Item = &Path> {
+    let parents = renames.iter().filter_map(|(_, complete)| Path::new(complete).parent());
+    parents.collect::<BTreeSet<_>>().into_iter()
+}
+
 /// The file holds a random name for the job, which marks the job's part files.
-fn lock(directory: &Path) -> Result<(File, String)> {
-    let path = directory.join("lock");
+fn lock(directory: &Path, disk: &Disk) -> Result<(File, String)> {
+    let path = directory.join(LOCK);
     let failed = |error| Error::io("lock the file", error).in_file(&path);
     let mut file =
-        File::options().read(true).append(true).create(true).open(&path).map_err(failed)?;
+        private_file().read(true).append(true).create(true).open(&path).map_err(failed)?;
     for tries in 1.. {
         match file.try_lock() {
             Ok(()) => break,
@@ -138,7 +155,10 @@ fn lock(directory: &Path) -> Result<(File, String)> {
     file.read_to_end(&mut name).map_err(failed)?;
     if name.is_empty() {
         name = format!("{:08x}", fastrand::u32(..)).into_bytes();
-        file.write_all(&name).map_err(failed)?;
+        disk.write(&file, &path, &name)?;
     }
+    // With another name after a power cut, the job would not know its own unfinished parts.
+    disk.sync(&file, &path)?;
+    disk.sync_directory(directory)?;
     Ok((file, name.into_iter().filter(u8::is_ascii_hexdigit).take(8).map(char::from).collect()))
 }
