@@ -43,7 +43,7 @@ pub use table_runtime::output::Output as JobOutput;
 pub use table_runtime::parallel;
 pub use table_runtime::plan::{AppendOnly, Bound, HasKey};
 pub use table_runtime::shape::{Always, Generated, OnlyLent, Shape};
-pub use table_runtime::source::Scan;
+pub use table_runtime::source::{JobStart, Scan};
 pub use table_runtime::{
     BorrowedQuery, ByHand, LossKind, Program, Query, Result, Summary, aggregate, edit, operator,
     order, over, state, time,

@@ -19,7 +19,7 @@ use crate::outlet::Outbox;
 use crate::output::Output;
 #[cfg(feature = "parallel")]
 use crate::parallel::{Layout, Post, Recipe, Run, Sending, Share};
-use crate::source::Scan;
+use crate::source::{JobStart, Scan};
 use crate::time::Now;
 use crate::{Result, Summary};
 
@@ -48,6 +48,9 @@ pub trait Graph: Sized + Send + 'static {
 
     /// The operator that is this part, if it holds anything.
     fn operator(&mut self, part: usize) -> Option<&mut dyn Stateful>;
+
+    /// See [`Sink::declare`].
+    fn declare(&self, _start: &mut JobStart) {}
 
     /// See [`Sink::join`].
     fn join(&mut self, _staging: &Staging) {}
@@ -207,6 +210,9 @@ pub enum Flush {
 
 /// The part of a sink that waits. Its [`Receiver`](crate::flow::Receiver) only gathers rows, and never blocks.
 pub trait Sink {
+    /// Adds the directory that it writes to, if it has one.
+    fn declare(&self, _start: &mut JobStart) {}
+
     /// The job takes checkpoints. It is called before any row.
     fn join(&mut self, _staging: &Staging) {}
 

@@ -19,6 +19,7 @@ pub mod flow;
 pub mod graph;
 pub mod input;
 mod job;
+mod job_start;
 // Its traits would otherwise be listed on the pages of the facade's value types.
 #[doc(hidden)]
 pub mod kernel;

@@ -13,7 +13,7 @@ use crate::graph::{Flush, Graph};
 use crate::monitor::Link;
 use crate::output::Output;
 use crate::shape::Shape;
-use crate::source::Pulled;
+use crate::source::{JobStart, Pulled};
 use crate::{Controls, Error, Result, Summary};
 
 /// The compiled form of a query, with its inputs. Only `sql!` and `table!` make one.
@@ -135,6 +135,8 @@ pub trait Execute {
     /// See [`Source::failure`](crate::source::Source::failure).
     fn failure(&self) -> Option<Error>;
 
+    fn declare(&self, start: &mut JobStart);
+
     fn join(&mut self, staging: &Staging);
 
     fn summary(&self) -> Summary;
@@ -245,6 +247,11 @@ impl<G: Graph, I: Inputs<G>, S> Execute for Bound<G, I, S> {
         self.inputs.reader(input)
     }
 
+    fn declare(&self, start: &mut JobStart) {
+        self.graph.declare(start);
+        self.inputs.declare(start);
+    }
+
     fn join(&mut self, staging: &Staging) {
         self.graph.join(staging);
         self.inputs.join(staging);
@@ -337,6 +344,10 @@ impl<P: Execute> Execute for Dynamic<P> {
     #[cfg(feature = "parallel")]
     fn reader(&self, input: usize) -> Option<crate::parallel::Reader<P::Graph>> {
         self.0.reader(input)
+    }
+
+    fn declare(&self, start: &mut JobStart) {
+        self.0.declare(start);
     }
 
     fn join(&mut self, staging: &Staging) {

@@ -7,6 +7,7 @@ use table_core::{ChangeKind, Column, Value};
 
 use crate::checkpoint::Rewind;
 use crate::flow::Watermark;
+pub use crate::job_start::{JobStart, Written};
 use crate::late::Origin;
 use crate::portion::{Helper, NoHelper, Portion, Reach};
 use crate::{Controls, Error, Result, Summary};

@@ -13,7 +13,7 @@ use table_runtime::background::Remote;
 use table_runtime::checkpoint::Staging;
 use table_runtime::graph::{Flush, Sink};
 use table_runtime::outlet::RowSink;
-use table_runtime::source::Scan;
+use table_runtime::source::{JobStart, Scan, Written};
 
 use super::Location;
 use super::parts::Parts;
@@ -52,6 +52,10 @@ struct OpenPart {
 
 impl RowSink for FileSink {
     type Setup = Location;
+
+    fn declare_setup(location: &Location, start: &mut JobStart) {
+        start.written.push(Written::Parts(location.path.clone()));
+    }
 
     fn open(
         Location { path, options }: &Location,

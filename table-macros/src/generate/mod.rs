@@ -130,6 +130,9 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
             fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
                 flush_all(&mut [#(&mut self.#sinks),*], cx, occasion)
             }
+            fn declare(&self, start: &mut JobStart) {
+                #(GraphSink::declare(&self.#sinks, start);)*
+            }
             fn join(&mut self, staging: &Staging) {
                 #(GraphSink::join(&mut self.#sinks, staging);)*
             }

@@ -32,7 +32,7 @@ const DEFAULT_INTERVAL: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 #[must_use]
 pub struct Checkpoints {
-    pub(super) directory: PathBuf,
+    pub(crate) directory: PathBuf,
     pub(super) interval: Duration,
     pub(super) recovery: Recovery,
     pub(super) disk: Disk,

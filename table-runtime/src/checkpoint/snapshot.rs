@@ -6,6 +6,7 @@ use super::format::{self, Contents, Heading};
 use super::matching::{self, id};
 use super::{Outline, Recovery, Role, Saved, Stateful, refusal};
 use crate::monitor::Gauge;
+use crate::source::JobStart;
 use crate::{Result, Summary, warn};
 
 const OTHER_WAY: &str = if cfg!(feature = "parallel") {
@@ -16,6 +17,11 @@ const OTHER_WAY: &str = if cfg!(feature = "parallel") {
 
 /// A source that can go back to where it was.
 pub trait Rewind {
+    /// It is called first, and can refuse the job before anything is written.
+    fn prepare(&mut self, _start: &JobStart) -> Result<()> {
+        Ok(())
+    }
+
     /// Its position, which is right after the last row that it has given.
     fn save(&mut self, out: &mut Vec<u8>);
 

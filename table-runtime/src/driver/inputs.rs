@@ -12,7 +12,7 @@ use crate::graph::{Flush, Graph, Port};
 use crate::output::Output;
 #[cfg(feature = "parallel")]
 use crate::parallel::{self, Reader};
-use crate::source::{Pulled, Source};
+use crate::source::{JobStart, Pulled, Source};
 use crate::{Controls, Error, Result, Summary};
 
 /// The source of the port `N`.
@@ -63,6 +63,9 @@ pub trait Inputs<G: Graph> {
     fn failure(&self) -> Option<Error> {
         None
     }
+
+    /// See [`Sink::declare`](crate::graph::Sink::declare).
+    fn declare(&self, _start: &mut JobStart) {}
 
     /// See [`Sink::join`](crate::graph::Sink::join).
     fn join(&mut self, _staging: &Staging) {}
@@ -189,6 +192,10 @@ macro_rules! tuple_inputs {
 
             fn failure(&self) -> Option<Error> {
                 None $(.or_else(|| self.$i.failure()))*
+            }
+
+            fn declare(&self, start: &mut JobStart) {
+                $(self.$i.declare(start);)*
             }
 
             fn join(&mut self, staging: &Staging) {

@@ -28,7 +28,7 @@ use supervisor::{Supervisor, Wish};
 use crate::checkpoint::{Parts, Staging};
 use crate::graph::Flush;
 use crate::monitor::Link;
-use crate::source::Pulled;
+use crate::source::{JobStart, Pulled};
 use crate::time::Now;
 use crate::{Error, Result};
 
@@ -52,6 +52,9 @@ trait Machine: Parts {
 
     /// Has the queries that it reads give one row at a time, so that they settle soon, or ends that.
     fn await_inner_queries(&self, is_awaited: bool);
+
+    /// Adds what it knows itself to `start`, and tells the sources.
+    fn prepare(&mut self, start: JobStart) -> Result<()>;
 
     /// Readies the output for checkpoints. Fails if a source could not be made.
     fn keep_state(&mut self) -> Result<()>;

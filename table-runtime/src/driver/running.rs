@@ -8,7 +8,7 @@ use crate::graph::{Flush, Graph};
 use crate::monitor::Gauge;
 use crate::output::{Cause, Output};
 use crate::plan::Execute;
-use crate::source::Pulled;
+use crate::source::{JobStart, Pulled};
 use crate::time::Alarm;
 use crate::{Error, Result, Summary, Task};
 
@@ -77,6 +77,11 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
         Some(&mut self.started.as_mut().ok()?.1)
     }
 
+    /// For a query that another reads, which is part of that one's job.
+    pub fn prepare(&mut self, start: &JobStart) -> Result<()> {
+        self.started.as_mut().map_or(Ok(()), |(_, wired)| wired.prepare(start.clone()))
+    }
+
     /// For a query that another reads.
     pub fn snapshot(&mut self) -> Vec<u8> {
         self.started
@@ -141,6 +146,16 @@ impl<P: Execute, O: Output<OutputOf<P>>> Machine for Wired<P, O> {
 
     fn await_inner_queries(&self, is_awaited: bool) {
         self.plan.controls().await_inner_queries(is_awaited);
+    }
+
+    fn prepare(&mut self, mut start: JobStart) -> Result<()> {
+        self.plan.declare(&mut start);
+        start.has_event_time |=
+            (0..P::INPUT_COUNT).any(|input| self.plan.status(input).watermark.is_some());
+        (0..P::INPUT_COUNT).try_for_each(|input| {
+            let position = self.plan.input_state(input).and_then(|state| state.position);
+            position.map_or(Ok(()), |position| position.prepare(&start))
+        })
     }
 
     fn keep_state(&mut self) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::monitor::Gauge;
 use crate::output::{Cause, Output};
 use crate::parallel::{Delivery, Pool, obstacle};
 use crate::plan::Execute;
-use crate::source::Pulled;
+use crate::source::{JobStart, Pulled};
 use crate::{Result, Summary, warn};
 
 /// The settings can change until a job is first polled.
@@ -146,6 +146,10 @@ impl<P: Execute, O: Output<OutputOf<P>>> Machine for Spread<'_, P, O> {
 
     fn await_inner_queries(&self, is_awaited: bool) {
         self.0.await_inner_queries(is_awaited);
+    }
+
+    fn prepare(&mut self, start: JobStart) -> Result<()> {
+        self.0.prepare(start)
     }
 
     fn keep_state(&mut self) -> Result<()> {

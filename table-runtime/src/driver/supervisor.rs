@@ -6,6 +6,7 @@ use std::task::{Context, Poll, Waker, ready};
 use super::Machine;
 use crate::checkpoint::{Checkpoints, Keeper, Parts};
 use crate::monitor::{Link, Publisher};
+use crate::source::{JobStart, Written};
 use crate::{Error, ErrorKind, Result, warn};
 
 /// What is to happen at the next moment at which the job is settled.
@@ -58,11 +59,17 @@ impl Supervisor {
                 let is_inner = notes.is_inner;
                 drop(notes);
                 if !is_inner {
+                    machine.prepare(JobStart::default())?;
                     do_without_checkpoints(machine)?;
                 }
                 return Poll::Ready(Ok(None));
             };
             drop(notes);
+            machine.prepare(JobStart {
+                takes_checkpoints: true,
+                written: vec![Written::Checkpoints(settings.directory.clone())],
+                ..JobStart::default()
+            })?;
             machine.keep_state()?;
             self.keeper = Some(Keeper::new(settings, machine)?);
         }

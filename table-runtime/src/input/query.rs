@@ -11,7 +11,7 @@ use crate::checkpoint::{Rewind, Saved};
 use crate::flow::Watermark;
 use crate::output::{Drain, Relay};
 use crate::plan::{AppendOnly, Plan, PlanOf};
-use crate::source::{Feed, Pulled, Scan, Source};
+use crate::source::{Feed, JobStart, Pulled, Scan, Source};
 use crate::{Controls, Error, Query, Result, Summary};
 
 /// Reads the columns `C` of the table `T`, whose rows the plan `P` gives.
@@ -90,6 +90,10 @@ impl<P: Plan, T: Columns<Row = P::Row>, C: Pick<T>> Source<C::Row> for QuerySour
 
 /// Its position is a whole checkpoint of the query.
 impl<P: Plan, T, C> Rewind for QuerySource<P, T, C> {
+    fn prepare(&mut self, start: &JobStart) -> Result<()> {
+        self.events.running.prepare(start)
+    }
+
     fn save(&mut self, out: &mut Vec<u8>) {
         out.append(&mut self.events.running.snapshot());
     }

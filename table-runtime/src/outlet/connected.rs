@@ -10,12 +10,15 @@ use crate::Result;
 use crate::checkpoint::Staging;
 use crate::flow::Receiver;
 use crate::graph::{Flush, Sink};
-use crate::source::Scan;
+use crate::source::{JobStart, Scan};
 
 /// After [`Flush::End`] it can take the rows of another job.
 pub trait RowSink: Sink + Sized {
     /// All that is said of it before it is opened.
     type Setup: From<Options>;
+
+    /// See [`Sink::declare`].
+    fn declare_setup(_setup: &Self::Setup, _start: &mut JobStart) {}
 
     /// Called when the job runs, with its staging if it takes checkpoints. It must not wait.
     fn open(setup: &Self::Setup, scan: &Scan, staging: Option<&Staging>) -> Result<Self>;
@@ -82,6 +85,10 @@ impl<R: Value, S: RowSink> Receiver<R> for Connected<S> {
 }
 
 impl<S: RowSink> Sink for Connected<S> {
+    fn declare(&self, start: &mut JobStart) {
+        S::declare_setup(&self.setup, start);
+    }
+
     /// The sink of an earlier job belongs to that job's checkpoints.
     fn join(&mut self, staging: &Staging) {
         (self.sink, self.staging) = (None, Some(staging.clone()));
@@ -96,6 +103,10 @@ impl<S: RowSink> Sink for Connected<S> {
 }
 
 impl<T: SinkType, R: Value, S: RowSink> Target<T, R> for Connected<S> {
+    fn declare(&self, start: &mut JobStart) {
+        Sink::declare(self, start);
+    }
+
     fn join(&mut self, staging: &Staging) {
         Sink::join(self, staging);
     }

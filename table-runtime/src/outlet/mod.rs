@@ -18,7 +18,7 @@ use crate::driver::{InputStatus, Inputs, Turn};
 use crate::flow::Receiver;
 use crate::graph::{self, Flush, OutletPort};
 use crate::output::Output;
-use crate::source::{Pulled, Scan};
+use crate::source::{JobStart, Pulled, Scan};
 use crate::{Result, Summary};
 
 /// Takes the rows `R` of an `INSERT` into a table that is bound as `T`.
@@ -32,6 +32,9 @@ pub trait Target<T: SinkType, R: Value> {
 
     fn poll_flush(&mut self, port: Port, cx: &mut Context<'_>, occasion: Flush)
     -> Poll<Result<()>>;
+
+    /// See [`Sink::declare`](graph::Sink::declare).
+    fn declare(&self, _start: &mut JobStart) {}
 
     /// See [`Sink::join`](graph::Sink::join).
     fn join(&mut self, _staging: &Staging) {}
@@ -188,6 +191,10 @@ where
     }
 
     fn report(&self, _: &mut Summary) {}
+
+    fn declare(&self, start: &mut JobStart) {
+        self.sink.lock().sink.declare(start);
+    }
 
     fn join(&mut self, staging: &Staging) {
         self.sink.lock().sink.join(staging);

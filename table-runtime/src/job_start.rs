@@ -1,0 +1,19 @@
+//! What a job tells its sources before it restores or reads anything.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Default)]
+pub struct JobStart {
+    pub takes_checkpoints: bool,
+    /// Whether an input has a watermark, so that a row which is read out of turn can be late.
+    pub has_event_time: bool,
+    /// The directories that it writes to, none of which a source may read.
+    pub written: Vec<Written>,
+}
+
+#[derive(Clone)]
+pub enum Written {
+    /// The directory of a sink.
+    Parts(PathBuf),
+    Checkpoints(PathBuf),
+}
