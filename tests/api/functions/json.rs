@@ -148,3 +148,21 @@ fn faults_of_flink_are_not_copied() {
     );
     assert_eq!(printed(query), [r#"+I[12.0, [2], [{"a":1}], "\ud83d\ude42"]"#]);
 }
+
+#[test]
+fn on_error_covers_a_scalar_of_another_type() {
+    let documents =
+        ["2", "2.5", "\"2\"", "true", "3000000000", "1e999"].map(|v| (format!("[{v}]"),));
+    let query = sql!(
+        "SELECT JSON_VALUE(doc, '$[0]' RETURNING INT), JSON_VALUE(doc, '$[0]' RETURNING BOOLEAN NULL ON ERROR),
+                JSON_VALUE(doc, 'lax $[0]' RETURNING DOUBLE DEFAULT 0 ON EMPTY DEFAULT -1 ON ERROR) FROM t",
+        t(doc): (String,) = documents,
+    );
+    assert_eq!(
+        printed(query).concat(),
+        "+I[2, null, 2.0]+I[null, null, 2.5]+I[null, null, -1.0]+I[null, true, -1.0]\
+         +I[null, null, 3.0E9]+I[null, null, -1.0]"
+    );
+    let failed = run(sql!("SELECT JSON_VALUE('[2.5]', '$[0]' RETURNING INT ERROR ON ERROR)")).1;
+    assert!(failed.unwrap_err().to_string().contains("is JSON of another type than INT"));
+}

@@ -96,7 +96,16 @@ macro_rules! parsed {
     )*};
 }
 
-parsed!(bool: "BOOLEAN", i32: "INT", f64: "DOUBLE");
+parsed!(bool: "BOOLEAN", i32: "INT");
+
+impl Returned for f64 {
+    const NAME: &'static str = "DOUBLE";
+
+    /// JSON has no infinity, so one stands for a number that is too large.
+    fn read<'a>(_: &'a mut String, scalar: &'a str) -> Option<Self> {
+        scalar.parse().ok().filter(|number: &Self| number.is_finite())
+    }
+}
 
 /// A string without its quotes, or the JSON of any other value.
 fn as_text<'a>(buffer: &'a mut String, value: Json<'a>) -> &'a str {
@@ -106,7 +115,7 @@ fn as_text<'a>(buffer: &'a mut String, value: Json<'a>) -> &'a str {
     }
 }
 
-/// As in Flink, a scalar of another type than `T` fails, whatever `ON ERROR` says.
+/// A scalar of another type than `T` gives what `ON ERROR` says, also on a `lax` path.
 pub fn value<'a, T: Returned>(
     buffer: &'a mut String,
     finder: &'a mut Finder,
@@ -118,10 +127,13 @@ pub fn value<'a, T: Returned>(
 ) -> Result<Option<T::Ref<'a>>, Fault> {
     let miss = match finder.find(document, path) {
         Ok(Found { value, .. }) if value.is_scalar() => {
-            let unsuited = || {
-                Fault::of_text(value.0, format_args!("is JSON of another type than {}", T::NAME))
+            return match T::read(buffer, value.0) {
+                None if fails.on_error => Err(Fault::of_text(
+                    value.0,
+                    format_args!("is JSON of another type than {}", T::NAME),
+                )),
+                read => Ok(read.or(if_error)),
             };
-            return T::read(buffer, value.0).map(Some).ok_or_else(unsuited);
         }
         Ok(found) => Miss::of_mode(found.is_lax, "has an array or an object at the path"),
         Err(miss) => miss,
