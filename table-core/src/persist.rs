@@ -26,6 +26,9 @@ pub trait State {
 
     #[must_use]
     fn restore(&mut self, saved: &mut &[u8]) -> Option<()>;
+
+    /// Lowers every copy of the watermark that it has restored to this time.
+    fn reset_watermark(&mut self, _millis: i64) {}
 }
 
 impl<T: Persist> State for T {
@@ -90,11 +93,12 @@ macro_rules! persist_variants {
 }
 
 /// Implements [`State`] for structs. After `but` come the fields that the plan gives or that are
-/// only scratch, so a new field does not compile until it is put on one side.
+/// only scratch, so a new field does not compile until it is put on one side. After
+/// `on_reset` comes the method that lowers the plain fields which follow the watermark.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! state {
-    ($([$($generics:tt)*] $ty:ty { $($field:tt),* } $(but { $($other:tt),* })?)*) => {$(
+    ($([$($generics:tt)*] $ty:ty { $($field:tt),* } $(but { $($other:tt),* })? $(on_reset $reset:ident)?)*) => {$(
         impl<$($generics)*> $crate::persist::State for $ty {
             #[allow(unused_variables)]
             fn save(&self, out: &mut Vec<u8>) {
@@ -106,6 +110,12 @@ macro_rules! state {
             fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
                 $($crate::persist::State::restore(&mut self.$field, saved)?;)*
                 Some(())
+            }
+
+            #[allow(unused_variables)]
+            fn reset_watermark(&mut self, millis: i64) {
+                $($crate::persist::State::reset_watermark(&mut self.$field, millis);)*
+                $(self.$reset(millis);)?
             }
         }
     )*};

@@ -115,6 +115,10 @@ impl Speller {
                 quote!(&[#(#items),*])
             }
             Setup::LateCounter(place) => quote!(lateness.counter(#place)),
+            Setup::Logbook(arguments) => {
+                let arguments = each(arguments);
+                quote!(watermark_log.logbook(#(#arguments),*))
+            }
             Setup::Given(name, checks) => {
                 let checks = each(checks);
                 quote!(given.checked(#name, #(#checks),*)?)

@@ -49,6 +49,8 @@ pub enum Setup {
     Now,
     /// A `late::LateCounter` for the operator of this name and place.
     LateCounter(String),
+    /// A `time::Logbook` of the job's log of watermarks, which is made from these arguments.
+    Logbook(Vec<Setup>),
     /// The text of the binding of this name, which these further arguments check.
     Given(String, Vec<Setup>),
 }

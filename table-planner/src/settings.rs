@@ -23,6 +23,9 @@ pub struct Settings {
     pub state_ttl: Option<i64>,
     /// After this many milliseconds without a row, an input holds no watermark back.
     pub idle_timeout: Option<i64>,
+    /// How many milliseconds a row may be ahead of the system's clock, and still move the watermark.
+    /// `None` for any number.
+    pub future_tolerance: Option<i64>,
     pub refuses_unbounded_state: bool,
     /// Whether a sink whose key is not the query's needs `ON CONFLICT`.
     pub requires_on_conflict: bool,
@@ -39,6 +42,8 @@ pub struct Checkpointing {
     pub interval: Option<i64>,
     /// The ids of state that may be left behind, with commas between them.
     pub dropped: String,
+    /// The time to which saved watermarks go back, in milliseconds since 1970.
+    pub watermark_reset: Option<i64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -69,11 +74,16 @@ impl Default for Settings {
             refuses_unbounded_state: false,
             requires_on_conflict: true,
             idle_timeout: None,
+            future_tolerance: parse_duration(FUTURE_TOLERANCE),
             has_duplicate_changes: false,
             checkpoints: Checkpointing::default(),
         }
     }
 }
+
+/// A time without a zone may be a local one, and the earliest zone is 14 hours ahead of UTC. The
+/// last hour is for clocks that are off.
+const FUTURE_TOLERANCE: &str = "15 h";
 
 /// A setting's key, its default, and how a value is applied.
 type Setting = (&'static str, &'static str, fn(&mut Settings, &Text) -> Result<()>);
@@ -111,6 +121,18 @@ const SETTINGS: &[Setting] = &[
     ("parallelism.default", "1", parallelism),
     ("table.exec.source.idle-timeout", "0", |settings, value| {
         settings.idle_timeout = Some(duration(value)?).filter(|millis| *millis > 0);
+        Ok(())
+    }),
+    ("table.exec.source.future-tolerance", FUTURE_TOLERANCE, |settings, value| {
+        let is_limited = !value.value.eq_ignore_ascii_case("unlimited");
+        let tolerance = is_limited.then(|| duration(value)).transpose();
+        settings.future_tolerance =
+            tolerance.map_err(|error| error.help("or write 'unlimited'"))?;
+        Ok(())
+    }),
+    ("execution.state-recovery.watermark", "", |settings, value| {
+        let is_set = !value.value.is_empty();
+        settings.checkpoints.watermark_reset = is_set.then(|| event_time(value)).transpose()?;
         Ok(())
     }),
     ("table.exec.legacy-cast-behaviour", "DISABLED", |_, value| only(value, "DISABLED")),
@@ -216,6 +238,15 @@ pub fn duration(value: &Text) -> Result<i64> {
         Diagnostic::new(value.span, "this is no length of time")
             .help("write it like '500 ms', '30 s', '10 min', '1 h' or '7 d'")
     })
+}
+
+/// In milliseconds since 1970. A time without an offset counts as one in UTC, as event times do.
+fn event_time(Text { value, span }: &Text) -> Result<i64> {
+    let (time, offset) = table_core::parse::exact_timestamp(value).ok_or_else(|| {
+        Diagnostic::new(*span, "this is no time")
+            .help("write it like '2025-03-01 12:00:00' or '2025-03-01 12:00:00+01:00'")
+    })?;
+    Ok(time.epoch_millis() - i64::from(offset.unwrap_or(0)) * 1000)
 }
 
 fn choice(value: &Text, words: &'static [&'static str]) -> Result<usize> {

@@ -4,22 +4,7 @@ use table_core::{ChangeKind, Ref, Value};
 
 use crate::Result;
 pub(crate) use crate::slowest_watermark::{Passed, SlowestWatermark};
-
-/// A promise that event time has reached this many milliseconds since 1970.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Watermark(pub i64);
-
-impl Watermark {
-    /// Before the first row.
-    pub const START: Self = Self(i64::MIN);
-    /// After the last row. Every input sends it when it ends, with or without an event time.
-    pub const END: Self = Self(i64::MAX);
-
-    /// The same watermark from an input that has not ended, and so cannot say that it has.
-    pub(crate) fn before_end(self) -> Self {
-        self.min(Self(i64::MAX - 1))
-    }
-}
+pub use crate::watermark::Watermark;
 
 /// What travels in order with the rows. An operator passes on the signals that it has no use for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -211,8 +196,4 @@ impl<R: Value> Message<R> for Signal {
     fn deliver(self, mut receiver: impl Receiver<R>) -> Result<()> {
         receiver.signal(self)
     }
-}
-
-table_core::persist! {
-    [] Watermark { 0 }
 }

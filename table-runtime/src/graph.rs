@@ -20,7 +20,7 @@ use crate::output::Output;
 #[cfg(feature = "parallel")]
 use crate::parallel::{Layout, Post, Recipe, Run, Sending, Share};
 use crate::source::{JobStart, Scan};
-use crate::time::Now;
+use crate::time::{Now, WatermarkLog};
 use crate::{Result, Summary};
 
 /// One job's operators and connector sinks.
@@ -67,6 +67,11 @@ pub trait Graph: Sized + Send + 'static {
     /// `None` if no operator waits for the watermark.
     #[inline(always)]
     fn lateness(&self) -> Option<&Lateness> {
+        None
+    }
+
+    /// `None` if no table has an event time, and no row can be late.
+    fn watermark_log(&self) -> Option<&WatermarkLog> {
         None
     }
 

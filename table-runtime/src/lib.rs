@@ -48,6 +48,7 @@ pub mod stdout;
 mod summary;
 pub mod time;
 mod waiters;
+mod watermark;
 
 pub use by_hand::ByHand;
 pub use controls::Controls;
@@ -73,8 +74,8 @@ use divisible;
 
 /// Implements `State`, and `Divisible` by the same fields.
 macro_rules! keyed_state {
-    ($([$($generics:tt)*] $ty:ty { $($field:tt),* } $(but { $($other:tt),* })?)*) => {
-        table_core::state! { $([$($generics)*] $ty { $($field),* } $(but { $($other),* })?)* }
+    ($([$($generics:tt)*] $ty:ty { $($field:tt),* } $(but { $($other:tt),* })? $(on_reset $reset:ident)?)*) => {
+        table_core::state! { $([$($generics)*] $ty { $($field),* } $(but { $($other),* })? $(on_reset $reset)?)* }
         $crate::divisible! { $([$($generics)*] $ty { $($field),* })* }
     };
 }

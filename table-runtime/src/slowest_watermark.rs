@@ -28,6 +28,12 @@ impl SlowestWatermark {
         Self { inputs, current: Watermark::START, highest: Watermark::START, is_idle: false }
     }
 
+    /// The last watermark that this input has sent.
+    #[inline]
+    pub(crate) fn of_input(&self, input: usize) -> Watermark {
+        self.inputs[input].watermark
+    }
+
     /// It holds the watermark where it is until it has caught up.
     pub fn add_input(&mut self) {
         self.inputs.push(Input { watermark: Watermark::START, is_idle: false, ticks: 0 });
@@ -92,6 +98,13 @@ impl State for SlowestWatermark {
         self.inputs.iter_mut().try_for_each(|input| input.watermark.restore(saved))?;
         (self.current, self.highest) = Persist::load(saved)?;
         Some(())
+    }
+
+    fn reset_watermark(&mut self, millis: i64) {
+        let of_inputs = self.inputs.iter_mut().map(|input| &mut input.watermark);
+        of_inputs
+            .chain([&mut self.current, &mut self.highest])
+            .for_each(|own| own.reset_to(millis));
     }
 }
 

@@ -54,6 +54,9 @@ pub enum LossKind {
     AboveHeader,
     /// The line repeats its file's header, as in files that were joined end to end.
     RepeatedHeader,
+    /// The row's event time is too far ahead of the system's clock. The row is used, but it has not
+    /// moved the watermark.
+    Future,
 }
 
 impl Summary {
@@ -107,13 +110,18 @@ impl Summary {
 }
 
 /// Through `tracing` if a subscriber is installed, and else on standard error.
+///
+/// With its `env-filter` feature and no `RUST_LOG`, `tracing_subscriber::fmt::init()` shows only
+/// errors. So the message is an error for a subscriber that takes no warnings.
 pub fn warn(message: impl fmt::Display) {
     if tracing::dispatcher::get_default(tracing::Dispatch::is::<NoSubscriber>) {
         use std::io::Write;
         // With standard error closed there is nobody left to tell.
         let _ = writeln!(std::io::stderr(), "warning: {message}");
-    } else {
+    } else if tracing::event_enabled!(target: "typed_table", tracing::Level::WARN) {
         tracing::warn!(target: "typed_table", "{message}");
+    } else {
+        tracing::error!(target: "typed_table", "{message}");
     }
 }
 
@@ -146,6 +154,10 @@ impl fmt::Display for Loss {
             LossKind::PartlyLate => write!(
                 f,
                 "{place} got {rows} row{s} too late for some results; a longer watermark delay waits for such rows"
+            ),
+            LossKind::Future => write!(
+                f,
+                "{place} has {rows} row{s} dated in the future, which did not move the watermark"
             ),
             LossKind::NoTime => write!(f, "{place} skipped {rows} row{s} whose time is NULL"),
             LossKind::Unfinished => {
@@ -196,5 +208,5 @@ table_core::persist! {
     [] Loss { kind, place, rows }
 }
 table_core::persist_variants! {
-    LossKind { Late, PartlyLate, NoTime, Unfinished, UnmatchedRetraction, RepeatedKey, Expired, NullInSink, Damaged, Empty, AboveHeader, RepeatedHeader }
+    LossKind { Late, PartlyLate, NoTime, Unfinished, UnmatchedRetraction, RepeatedKey, Expired, NullInSink, Damaged, Empty, AboveHeader, RepeatedHeader, Future }
 }

@@ -229,10 +229,13 @@ impl<R: FromRecord, D> Rewind for KafkaSource<R, D> {
         self.last.store(out);
     }
 
-    fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>) -> Result<Option<()>> {
-        let Some((bookmarks, empty)) = <(Vec<Bookmark>, _)>::load(&mut bytes) else {
+    fn restore(&mut self, Saved { mut bytes, recovery, .. }: Saved<'_>) -> Result<Option<()>> {
+        let Some((mut bookmarks, empty)) = <(Vec<Bookmark>, _)>::load(&mut bytes) else {
             return Ok(None);
         };
+        if let Some(millis) = recovery.watermark_reset {
+            bookmarks.iter_mut().for_each(|bookmark| bookmark.watermark.reset_to(millis));
+        }
         let topics = Topics::new(&self.messages.options);
         if let Some(other) = bookmarks.iter().find(|own| !topics.contains(&own.id.topic)) {
             return Err(Error::new(

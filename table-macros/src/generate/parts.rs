@@ -16,6 +16,7 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
     let (directory, interval) =
         (option(job.checkpoints.directory.as_ref()), option(job.checkpoints.interval));
     let (dropped, first_input) = (&job.checkpoints.dropped, job.nodes.len());
+    let watermark_reset = option(job.checkpoints.watermark_reset);
     let with_state = fields
         .iter()
         .zip(&job.parts)
@@ -37,6 +38,7 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
             directory: #directory,
             interval: #interval,
             dropped: #dropped,
+            watermark_reset: #watermark_reset,
             unsaved: &[#(aggregate::User::<#aggregates>::unsaved),*],
         };
         fn gauges(&self) -> &[Gauge] { &self.gauges }

@@ -1,4 +1,5 @@
-//! What the operators of a job share: its processing time, and the way out for late rows.
+//! What the operators of a job share: its processing time, its log of watermarks, and the way out for
+//! late rows.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -33,6 +34,15 @@ impl Shared {
             };
             shared.add(quote!(processing_time), quote!(time::Now), quote!(given.clock()), items);
         }
+        if job.counts_late_rows || job.makes_watermarks() {
+            let items = quote!(
+                fn watermark_log(&self) -> Option<&time::WatermarkLog> {
+                    Some(&self.watermark_log)
+                }
+            );
+            let ty = quote!(time::WatermarkLog);
+            shared.add(quote!(watermark_log), ty.clone(), quote!(#ty::default()), items);
+        }
         if job.counts_late_rows {
             let items = quote!(
                 #[inline]
@@ -40,7 +50,12 @@ impl Shared {
                     Some(&self.lateness)
                 }
             );
-            shared.add(quote!(lateness), quote!(Lateness), quote!(Lateness::default()), items);
+            shared.add(
+                quote!(lateness),
+                quote!(Lateness),
+                quote!(Lateness::new(&watermark_log)),
+                items,
+            );
         }
         shared
     }

@@ -5,6 +5,7 @@ mod display;
 mod kernel;
 mod literal;
 mod logic;
+mod successor;
 mod walk;
 
 use std::collections::BTreeSet;

@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::Column;
 use crate::logical::Sort;
 use crate::rust::RustType;
+use crate::types::second_digits;
 
 pub(super) const BATCH_ADVICE: &str = "if the input ends, run in batch mode: `batch` among the bindings, or `SET 'execution.runtime-mode' = 'batch'`";
 
@@ -43,12 +44,14 @@ impl Lowering<'_> {
         let row = SortedRow::new(&[], order, columns);
         let operator =
             RustType::named("operator::SortByTime", [row.order.clone(), row.rest.rust_type()]);
+        let arguments = [self.late_counter("the sort", sort.span), axis.progress("UTC")];
+        let mut component = Component::new(operator, arguments);
+        if axis == Axis::Event && order.len() == 1 && second_digits(&time.data_type.kind) <= 3 {
+            component.constructor = "by_millis_alone";
+        }
         let stage = Stage {
             name: "sort",
-            component: Component::new(
-                operator,
-                [self.late_counter("the sort", sort.span), axis.progress("UTC")],
-            ),
+            component,
             description: format!("SortByTime({})", row.description.trim_end_matches("; ")),
             output: Tree::Tuple(vec![row.sort_key.clone(), row.rest.clone()]),
             traits: stream.traits.without_windows(),

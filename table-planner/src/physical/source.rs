@@ -155,7 +155,7 @@ impl Lowering<'_> {
             name: "watermarks",
             component: Component::new(
                 RustType::named("operator::Watermarks", [output.rust_type()]),
-                [Setup::text(&*time.id.name)],
+                [self.logbook(producer, time)],
             ),
             description: format!("Watermark({} AS {shown})", time.id.name),
             output,

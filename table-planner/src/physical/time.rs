@@ -4,9 +4,10 @@ use table_core::TypeKind;
 
 use super::lower::{Lowering, Stage};
 use super::retention::Growth;
-use super::stream::Stream;
+use super::stream::{Producer, Stream};
 use super::traits::Axis;
-use super::{Calc, Component, Step, Tree};
+use super::{Calc, Component, Edge, Job, NodeKind, Side, Step, Tree};
+use crate::catalog::Watermark;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::expr::{Column, Expr, Form, Kernel};
 use crate::function::temporal::{CURRENT_WATERMARK, epoch_millis, processing_time};
@@ -62,7 +63,49 @@ fn site(call: &Expr) -> Span {
     call.as_call().map(|call| call.site.0).unwrap_or_default()
 }
 
+impl Job {
+    /// Whether any of its tables has an event time.
+    pub fn makes_watermarks(&self) -> bool {
+        self.nodes.iter().any(|node| {
+            matches!(&node.kind, NodeKind::Operator(Component { arguments, .. })
+                if matches!(arguments[..], [Setup::Logbook(_)]))
+        })
+    }
+}
+
 impl Lowering<'_> {
+    /// The runtime's `Logbook` for the table that this producer reads.
+    pub(super) fn logbook(&self, producer: Producer, time: &Column) -> Setup {
+        let input = self.input_behind(producer);
+        let table = &self.tables.iter().find(|table| table.input == Some(input));
+        // A named query has judged its own rows, and the end of an open window may well be ahead.
+        let is_judged = table.is_some_and(|table| {
+            let table = &table.read.table;
+            table.producer.is_some() && matches!(table.watermark, Some(Watermark::Sent(_)))
+        });
+        let tolerance = self.settings.future_tolerance.filter(|_| !is_judged);
+        Setup::Logbook(vec![
+            Setup::text(&self.job.inputs[input].table),
+            Setup::text(&*time.id.name),
+            Setup::Integer(tolerance.unwrap_or(i64::MAX)),
+        ])
+    }
+
+    /// The producer has one input, as do all before it.
+    fn input_behind(&self, producer: Producer) -> usize {
+        let node = match producer {
+            Producer::Input(input) => return input,
+            Producer::Node(node) => node,
+        };
+        let edge = Edge::Node(node, Side::Only);
+        match self.job.nodes.iter().position(|earlier| earlier.next == Some(edge)) {
+            Some(earlier) => self.input_behind(Producer::Node(earlier)),
+            None => (self.job.inputs.iter())
+                .position(|input| input.readers.contains(&edge))
+                .expect("every node is fed"),
+        }
+    }
+
     /// If the stream's steps or `row` call `CURRENT_WATERMARK`, gives them a column to read.
     pub(super) fn read_current_watermark(
         &mut self,

@@ -20,7 +20,7 @@ use crate::rust::{RustType, Setup};
 pub(super) struct Windowed {
     pub stream: Stream,
     pub axis: Axis,
-    /// In milliseconds of the wall clock.
+    /// In milliseconds of the wall clock, or since 1970 for a session.
     pub time: Expr,
 }
 
@@ -53,8 +53,11 @@ impl Lowering<'_> {
         // The results of a window belong to the time at which it ends, however late it is noticed.
         let is_of_window = stream.traits.windows.iter().any(|(earlier, _)| earlier.has(time));
         let value = if is_of_window { Axis::Event } else { axis }.read(time, *span);
-        let time =
-            epoch_millis(wall_clock(value, Context { zone: &self.settings.zone, span: *span }));
+        let context = Context { zone: &self.settings.zone, span: *span };
+        let mut time = epoch_millis(wall_clock(value.clone(), context));
+        if self.goes_by_instants(window) {
+            time = epoch_millis(value).in_place_of(time);
+        }
         Ok(Windowed { stream, axis, time })
     }
 
@@ -70,6 +73,19 @@ impl Lowering<'_> {
 
     fn zone_of(&self, window: &Window) -> &str {
         if window.is_zoned() { &self.settings.zone } else { "UTC" }
+    }
+
+    /// Whether its operator takes and gives instants, which are not the times of the wall clock.
+    fn goes_by_instants(&self, window: &Window) -> bool {
+        matches!(window.kind, WindowKind::Session { .. }) && self.zone_of(window) != "UTC"
+    }
+
+    /// The start and the end that the window's own operator gives.
+    pub(super) fn given_bounds(&mut self, window: &Window) -> [Column; 2] {
+        [&window.start, &window.end].map(|bound| match self.goes_by_instants(window) {
+            true => self.ids.column(&bound.id.name, bound.data_type.clone()),
+            false => bound.clone(),
+        })
     }
 
     /// `given` are the stream's columns, and `wanted` those that are read afterwards.
@@ -99,7 +115,8 @@ impl Lowering<'_> {
             );
             stream.define(&window.start, from_epoch_millis(start, TypeKind::Timestamp(3)));
             stream.define(&window.end, shifted(&window.start, size));
-            return self.with_window(stream, window, axis);
+            let bounds = self.given_bounds(window);
+            return self.with_window(stream, window, axis, bounds);
         }
         let is_carried =
             |column: &&Column| !window.has(column) && !window.partition.contains(column);
@@ -124,6 +141,7 @@ impl Lowering<'_> {
             }
         };
         let row = Tree::Tuple(parts.iter().map(Layout::exprs).chain([Tree::Leaf(time)]).collect());
+        let bounds = self.given_bounds(window);
         let stage = Stage {
             name: "windows",
             component: Component::new(
@@ -131,20 +149,42 @@ impl Lowering<'_> {
                 arguments,
             ),
             description: format!("Windows({window})"),
-            output: Tree::Tuple(parts.into_iter().chain([bounds(window)]).collect()),
+            output: Tree::Tuple(parts.into_iter().chain([Layout::row(bounds.clone())]).collect()),
             traits,
             growth: Growth::Bounded,
         };
         let stream = self.then(stream, row, stage);
-        self.with_window(stream, window, axis)
+        self.with_window(stream, window, axis, bounds)
     }
 
     /// From here on, the rows carry the window, and its last millisecond is a time attribute.
-    pub(super) fn with_window(&self, mut stream: Stream, window: &Window, axis: Axis) -> Stream {
+    /// `given` are the bounds that they have, which for a session may be instants.
+    pub(super) fn with_window(
+        &self,
+        mut stream: Stream,
+        window: &Window,
+        axis: Axis,
+        given: [Column; 2],
+    ) -> Stream {
         let mut last = shifted(&window.end, -1);
         if window.is_zoned() {
             let arguments = [Argument::zone(self.zone_of(window)), last.into()];
             last = Kernel::method("to_instant").call(arguments, TypeKind::TimestampLtz(3));
+        }
+        if let [start, end] = &given
+            && *end != window.end
+        {
+            let instant =
+                |utc: Expr| Kernel::method("and_utc").call([utc], TypeKind::TimestampLtz(3));
+            let on_wall_clock = |path, bound: &Column| {
+                let arguments =
+                    [Argument::zone(self.zone_of(window)), instant(bound.expr()).into()];
+                let local = Kernel::function(path).labelled(Label::Cast);
+                local.call(arguments, TypeKind::Timestamp(3)).in_place_of(bound.expr())
+            };
+            stream.define(&window.start, on_wall_clock("Zone::to_local", start));
+            stream.define(&window.end, on_wall_clock("window::session_end", end));
+            last = instant(shifted(end, -1)).in_place_of(last);
         }
         stream.define(&window.last, last);
         if !self.settings.is_batch() {
@@ -160,10 +200,6 @@ impl Lowering<'_> {
 /// Whether windows of these two that have the same bounds close at the same moment.
 pub(super) fn close_together((a, a_axis): &(Window, Axis), (b, b_axis): &(Window, Axis)) -> bool {
     (a.kind, a.is_zoned(), a_axis) == (b.kind, b.is_zoned(), b_axis)
-}
-
-pub(super) fn bounds(window: &Window) -> Layout {
-    Layout::row([window.start.clone(), window.end.clone()])
 }
 
 /// The runtime's `Overlap`, for the windows that share their rows.

@@ -7,7 +7,7 @@ use super::lower::{Lowering, Stage};
 use super::retention::Growth;
 use super::stream::Stream;
 use super::traits::{Axis, Traits};
-use super::window::{Windowed, bounds, last_millisecond, overlap};
+use super::window::{Windowed, last_millisecond, overlap};
 use super::{Component, Layout, Tree};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::Column;
@@ -22,7 +22,7 @@ struct Keeper {
     arguments: Vec<Setup>,
     keys: Vec<Column>,
     /// The start and the end that it gives.
-    bounds: Layout,
+    bounds: [Column; 2],
 }
 
 impl Lowering<'_> {
@@ -90,7 +90,8 @@ impl Lowering<'_> {
                 )
             }
         };
-        let keeper = Keeper { path, arguments, keys: keys.clone(), bounds: bounds(window) };
+        let keeper =
+            Keeper { path, arguments, keys: keys.clone(), bounds: self.given_bounds(window) };
         Ok(self.keep_windows(rows, aggregation, window, keeper))
     }
 
@@ -107,10 +108,7 @@ impl Lowering<'_> {
             path: "operator::window::TumbleAggregate",
             arguments: vec![Setup::Integer(1), Setup::Integer(0)],
             keys: others.chain([&window.start]).cloned().collect(),
-            bounds: Layout::row([
-                self.ids.column("last", window.end.data_type.clone()),
-                window.end.clone(),
-            ]),
+            bounds: [self.ids.column("last", window.end.data_type.clone()), window.end.clone()],
         };
         let rows = Windowed { stream, axis, time: last_millisecond(window) };
         self.keep_windows(rows, aggregation, window, keeper)
@@ -177,7 +175,7 @@ impl Lowering<'_> {
             name: "window",
             component: Component::new(RustType::named(keeper.path, generics), arguments),
             description: format!("WindowAggregate({window}; {description})"),
-            output: Tree::Tuple(vec![keys.clone(), results, keeper.bounds]),
+            output: Tree::Tuple(vec![keys.clone(), results, Layout::row(keeper.bounds.clone())]),
             traits: Traits {
                 keys: vec![ids(keeper.keys.iter().chain([&window.start, &window.end]))],
                 ..Traits::default()
@@ -186,7 +184,7 @@ impl Lowering<'_> {
         };
         let stream =
             self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs, Tree::Leaf(time)]), stage);
-        self.with_window(stream, window, axis)
+        self.with_window(stream, window, axis, keeper.bounds)
     }
 }
 

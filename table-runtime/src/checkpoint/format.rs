@@ -43,6 +43,8 @@ pub struct Contents<State> {
     pub renames: Vec<(String, String)>,
     /// The order in which the inputs are read next.
     pub schedule: Vec<u8>,
+    /// The reset of the watermarks that the job was started with. Format 1 has none.
+    pub watermark_reset: Option<i64>,
     pub parts: Vec<(Heading, State)>,
 }
 
@@ -67,7 +69,7 @@ impl Contents<Vec<u8>> {
         let mut start = [MAGIC, &(self.format as u32).to_le_bytes()].concat();
         (self.sinks, self.has_finished, self.renames).store(&mut start);
         store_bytes(&self.schedule, &mut start);
-        self.parts.len().store(&mut start);
+        (self.parts.len(), self.watermark_reset).store(&mut start);
         let mut pieces = vec![start];
         for (heading, state) in self.parts {
             let before = pieces.last_mut().expect("the first piece is there");
@@ -101,6 +103,7 @@ pub fn read(file: &[u8]) -> Result<Contents<&[u8]>> {
         let mut rest = file.get(MAGIC.len() + 4..file.len().checked_sub(4)?)?;
         let (sinks, has_finished, renames, schedule, count) =
             <(_, _, _, _, usize)>::load(&mut rest)?;
+        let watermark_reset = if format == Format::One { None } else { Option::load(&mut rest)? };
         let parts = (0..count)
             .map(|_| Heading::load(&mut rest).zip(load_bytes(&mut rest)))
             .collect::<Option<_>>()?;
@@ -110,6 +113,7 @@ pub fn read(file: &[u8]) -> Result<Contents<&[u8]>> {
             has_finished,
             renames,
             schedule,
+            watermark_reset,
             parts,
         })
     };

@@ -149,7 +149,9 @@ impl Keeper {
         };
         let (started, renames) =
             (Instant::now(), self.staging.iter().flat_map(Staging::take).collect());
-        let contents = Contents { renames, schedule, ..parts.snapshot(&mut self.sizes) };
+        let watermark_reset = self.settings.recovery.watermark_reset;
+        let contents =
+            Contents { renames, schedule, watermark_reset, ..parts.snapshot(&mut self.sizes) };
         let pause = started.elapsed();
         let outcome =
             self.thread.run(move || Ok(store.commit(contents).map(|bytes| (store, bytes))));

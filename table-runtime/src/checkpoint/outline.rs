@@ -17,6 +17,7 @@ pub struct Outline {
     pub directory: Option<&'static str>,
     pub interval: Option<i64>,
     pub dropped: &'static str,
+    pub watermark_reset: Option<i64>,
     /// For each of the user's aggregates, its name and location if it cannot be saved.
     pub unsaved: &'static [fn() -> Option<Call>],
 }

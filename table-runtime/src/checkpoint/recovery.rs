@@ -7,6 +7,8 @@ use super::{Format, Outline};
 pub struct Recovery {
     /// The ids of state that may be left behind.
     dropped: Vec<String>,
+    /// The time to which saved watermarks go back, in milliseconds since 1970.
+    pub watermark_reset: Option<i64>,
 }
 
 /// The saved position of one source.
@@ -22,7 +24,15 @@ impl Recovery {
     /// Adds what the job's `SET` statements allow.
     pub(crate) fn with_settings(mut self, outline: &Outline) -> Self {
         self.dropped.extend(outline.dropped.split([',', ';']).map(|id| id.trim().to_owned()));
+        self.watermark_reset = self.watermark_reset.or(outline.watermark_reset);
         self
+    }
+
+    /// What is left to do for a checkpoint that was taken with this reset in place. A reset happens
+    /// once, or each restart would open windows again that have closed since.
+    pub(super) fn after_reset(&self, done: Option<i64>) -> Self {
+        let watermark_reset = self.watermark_reset.filter(|time| Some(*time) != done);
+        Self { watermark_reset, ..self.clone() }
     }
 
     pub(super) fn allow_drop(&mut self, id: String) {

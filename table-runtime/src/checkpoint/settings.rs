@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::{Disk, Outline, Recovery};
 
@@ -59,6 +59,16 @@ impl Checkpoints {
     /// State that fits the job is never dropped.
     pub fn drop_state(mut self, id: impl Into<String>) -> Self {
         self.recovery.allow_drop(id.into());
+        self
+    }
+
+    /// Lowers the saved watermarks to this time, after a wrong event time has moved them too far.
+    /// Windows that end after it are open again, and those that had fired start empty.
+    ///
+    /// It happens once for each time that is given here, so the call can stay for later restarts.
+    /// An event time without a zone counts as one in UTC.
+    pub fn reset_watermark(mut self, to: impl Into<SystemTime>) -> Self {
+        self.recovery.watermark_reset = Some(crate::time::epoch_millis(to.into()));
         self
     }
 

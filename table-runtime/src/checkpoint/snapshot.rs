@@ -211,6 +211,7 @@ impl dyn Parts + '_ {
 
     /// Returns whether every part has got its state.
     pub(super) fn restore(&mut self, saved: &Contents<&[u8]>, recovery: &Recovery) -> Result<bool> {
+        let recovery = &recovery.after_reset(saved.watermark_reset);
         let headings = self.headings();
         let pairs = matching::pair(saved, &headings, &self.sinks(), recovery)?;
         for ((at, heading), pair) in headings.iter().zip(&pairs) {
@@ -245,8 +246,22 @@ impl dyn Parts + '_ {
                 }
             }
         }
+        recovery.watermark_reset.into_iter().for_each(|millis| self.reset_watermarks(millis));
         self.restart_timers();
         Ok(pairs.iter().all(Option::is_some))
+    }
+
+    /// A source that keeps watermarks lowers them itself, when it is restored.
+    fn reset_watermarks(&mut self, millis: i64) {
+        for at in 0..self.outline().first_input {
+            if let Some(Holder::Operator(operator)) = self.holder(at) {
+                operator.reset_watermark(millis);
+            }
+        }
+        warn(format_args!(
+            "the saved watermarks go back to {}, and windows that end after it can fire again",
+            crate::time::shown(millis)
+        ));
     }
 }
 
@@ -292,8 +307,12 @@ fn restore_part(holder: Holder<'_>, part: Saved<'_>) -> Result<Option<()>> {
 }
 
 /// A whole checkpoint, for a query that has no directory of its own.
-pub(crate) fn take_bytes(parts: &mut dyn Parts, schedule: Vec<u8>) -> Vec<u8> {
-    Contents { schedule, ..parts.snapshot(&mut Vec::new()) }.into_pieces().concat()
+pub(crate) fn take_bytes(
+    parts: &mut dyn Parts,
+    schedule: Vec<u8>,
+    watermark_reset: Option<i64>,
+) -> Vec<u8> {
+    Contents { schedule, watermark_reset, ..parts.snapshot(&mut Vec::new()) }.into_pieces().concat()
 }
 
 /// Returns the schedule, if the job has all its state again.

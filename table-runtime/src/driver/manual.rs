@@ -165,7 +165,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
         self.failure.clone().map_or(Ok(()), Err)?;
         (self as &dyn Parts).check()?;
-        Ok(take_bytes(self, Vec::new()))
+        Ok(take_bytes(self, Vec::new(), G::OUTLINE.watermark_reset))
     }
 
     /// A failure leaves the state half restored.

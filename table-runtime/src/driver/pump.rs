@@ -163,6 +163,7 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> Feed<G::Row> for PortFeed
 
     fn push_portion(&mut self, portion: Portion) -> Result<()> {
         self.turn.rows_left = 0;
+        self.graph.event_times().for_each(EventTime::stop_numbering);
         self.note_active()?;
         self.graph.keep_time(self.output)?;
         self.output.push_portion(N, portion);

@@ -86,7 +86,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
     pub fn snapshot(&mut self) -> Vec<u8> {
         self.started
             .as_mut()
-            .map_or(Vec::new(), |(driver, wired)| take_bytes(wired, driver.schedule.save()))
+            .map_or(Vec::new(), |(driver, wired)| take_bytes(wired, driver.schedule.save(), None))
     }
 
     pub fn restore(&mut self, saved: &[u8], recovery: &Recovery) -> Result<()> {

@@ -119,7 +119,7 @@ impl Reading {
                 });
                 Ok(())
             }
-            InputEvent::Watermark(millis) => feed.advance(Watermark(millis)),
+            InputEvent::Watermark(millis) => feed.advance(Watermark::through(millis)),
         })
         .map_err(|error| error.in_input(self.table, self.position))
     }

@@ -51,8 +51,8 @@ impl<P: Plan, T: Columns<Row = P::Row>, C: Pick<T>> Source<C::Row> for QuerySour
         while let Some(event) = ready!(self.events.poll_next(cx)) {
             match event? {
                 InputEvent::Row(change) => self.reading.give::<Change<T>, C>(change, feed)?,
-                InputEvent::Watermark(millis) if self.passes_watermarks => {
-                    feed.advance(Watermark(millis))?
+                InputEvent::Watermark(bits) if self.passes_watermarks => {
+                    feed.advance(Watermark::from_bits(bits))?
                 }
                 InputEvent::Watermark(_) => {}
             }

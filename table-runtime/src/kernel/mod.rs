@@ -21,6 +21,7 @@ pub mod pattern;
 pub mod random;
 pub mod rank;
 pub mod subquery;
+pub mod successor;
 pub mod temporal;
 pub mod text;
 pub mod user;

@@ -2,13 +2,21 @@
 
 use std::ops::Range;
 
-use table_core::Timestamp;
 use table_core::temporal::{MILLIS_PER_DAY, Zone};
+use table_core::{Timestamp, TimestampLtz};
 
 /// The start of the tumbling window that holds `time`.
 #[inline]
 pub fn start(time: i64, size: i64, offset: i64) -> i64 {
     time.saturating_sub(time.wrapping_sub(offset).rem_euclid(size))
+}
+
+/// What the clocks of `zone` show when a session ends. If they go back just then, it is the time that
+/// they go back from, as for other windows.
+#[inline]
+pub fn session_end(zone: &Zone, end: TimestampLtz) -> Timestamp {
+    let millis = end.epoch_millis();
+    end.to_utc().add_millis(zone.offset_at(millis).max(zone.offset_at(millis - 1)))
 }
 
 /// The last instant at which the clocks of `zone` are before `end`.

@@ -12,12 +12,12 @@ pub use row::{LateRow, LateRows, Origin};
 use table_core::{Change, Datum, Row};
 
 use crate::operator::Place;
-use crate::time::Now;
+use crate::time::{Now, WatermarkLog};
 use crate::{LossKind, Summary};
 
 /// Joins the operators of one job to its inputs. A graph is synchronous, so a row that an operator
 /// finds late is the one that an input, or a [`LateTap`](crate::operator::LateTap), is just then giving.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Lateness(Arc<Shared>);
 
 #[derive(Default)]
@@ -31,6 +31,7 @@ struct Shared {
     verdicts: AtomicUsize,
     mail: Mutex<Mail>,
     stall_clock: Now,
+    log: WatermarkLog,
     /// How many more rows than one the row on its way stands for.
     further_rows: AtomicU64,
 }
@@ -49,6 +50,10 @@ struct Mail {
 }
 
 impl Lateness {
+    pub fn new(log: &WatermarkLog) -> Self {
+        Self(Arc::new(Shared { log: log.clone(), ..Shared::default() }))
+    }
+
     pub fn counter(&self, place: Place) -> LateCounter {
         self.mail().places.push(place);
         let (rows, partly_late, last_used, last_missed, is_dropped) = Default::default();
@@ -59,6 +64,7 @@ impl Lateness {
             last_missed,
             is_dropped,
             place,
+            number_in_log: self.0.log.add_operator(place),
             job: self.clone(),
         }
     }
@@ -158,6 +164,7 @@ pub struct LateCounter {
     /// Whether `last_missed` is counted among `rows`.
     is_dropped: bool,
     place: Place,
+    number_in_log: usize,
     job: Lateness,
 }
 
@@ -196,6 +203,7 @@ impl LateCounter {
         }
         self.is_dropped = self.last_used != row;
         let rows = 1 + self.job.0.further_rows.load(Relaxed);
+        self.job.0.log.note_late(self.number_in_log, rows);
         if !self.is_dropped {
             self.partly_late += rows;
             return;
@@ -244,6 +252,6 @@ impl LateCounter {
 }
 
 table_core::state! {
-    [] LateCounter { rows, partly_late } but { last_used, last_missed, is_dropped, place, job }
+    [] LateCounter { rows, partly_late } but { last_used, last_missed, is_dropped, place, number_in_log, job }
 }
 crate::divisible! { [] LateCounter { rows, partly_late } }

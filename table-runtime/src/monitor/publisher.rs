@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use futures_timer::Delay;
 
 use super::{Link, OperatorStats, Stats};
-use crate::Summary;
 use crate::checkpoint::{Holder, Keeper, Parts, Role, save_part};
 use crate::flow::Watermark;
+use crate::{LossKind, Summary};
 
 const INTERVAL: Duration = Duration::from_millis(100);
 
@@ -61,7 +61,7 @@ impl Publisher {
             figures.rows_out = gauge.rows.get();
             figures.watermark = Some(gauge.watermark.get())
                 .filter(|watermark| *watermark != Watermark::START)
-                .map(|watermark| watermark.0);
+                .map(Watermark::millis);
             match parts.holder(at) {
                 Some(Holder::Input(input)) => {
                     (figures.bytes_read, figures.total_bytes) = input.progress.unzip();
@@ -120,6 +120,6 @@ fn rows_out(parts: &dyn Parts, at: usize) -> u64 {
 
 fn add_losses(figures: &mut OperatorStats, summary: &Summary) {
     figures.late_rows = summary.late_rows();
-    figures.skipped_rows =
-        summary.losses().iter().map(|loss| loss.rows()).sum::<u64>() - figures.late_rows;
+    let unused = summary.losses().iter().filter(|loss| loss.kind() != LossKind::Future);
+    figures.skipped_rows = unused.map(|loss| loss.rows()).sum::<u64>() - figures.late_rows;
 }

@@ -6,7 +6,7 @@ use table_core::{ChangeKind, Value};
 
 use super::Report;
 use crate::Result;
-use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Signal};
 
 /// Gives each row with the watermark that came before it, if any did.
 #[derive(Default)]
@@ -31,15 +31,21 @@ impl<R: Value> Operator for CurrentWatermark<R> {
 
     #[inline(always)]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        if let Signal::Watermark(Watermark(millis)) = signal {
-            self.millis = Some(millis);
+        if let Signal::Watermark(watermark) = signal {
+            self.millis = Some(watermark.millis());
         }
         next.signal(signal)
+    }
+}
+
+impl<R> CurrentWatermark<R> {
+    fn reset_own_watermark(&mut self, millis: i64) {
+        self.millis = self.millis.min(Some(millis));
     }
 }
 
 impl<R> Report for CurrentWatermark<R> {}
 
 crate::keyed_state! {
-    [R] CurrentWatermark<R> { millis } but { row }
+    [R] CurrentWatermark<R> { millis } but { row } on_reset reset_own_watermark
 }

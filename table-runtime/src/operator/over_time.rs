@@ -88,6 +88,20 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
         }
     }
 
+    /// Whether a frame holds the peers of its row, which must all be there before any has its result.
+    #[inline(always)]
+    fn is_range(&self) -> bool {
+        matches!(self.preceding, Preceding::WholeRange | Preceding::Millis(_))
+    }
+
+    /// Whether a row that is not late has nothing to wait for, as it ties with one that is out.
+    #[inline(always)]
+    fn follows_its_peer(&mut self, key: K::Ref<'_>, time: i64) -> bool {
+        time - 1 == self.progress.reached()
+            && !self.is_range()
+            && self.partitions.peek(key).is_some_and(|own| own.emitted_until == Some(time))
+    }
+
     /// As in Flink, a bounded frame takes a row behind the watermark if its partition is behind too.
     #[inline]
     fn is_late(&mut self, key: K::Ref<'_>, time: i64) -> bool {
@@ -115,11 +129,15 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
         }
     }
 
-    fn advance(&mut self, next: &mut impl Receiver<(K, R, A::Out)>) -> Result<()> {
-        let is_range = matches!(self.preceding, Preceding::WholeRange | Preceding::Millis(_));
-        while let Some(time) =
-            self.waiting.pop_peers_until(self.progress.reached(), &mut self.peers)
-        {
+    /// `ties_at` is the time of the watermark, if more rows may have it.
+    fn advance(
+        &mut self,
+        ties_at: Option<i64>,
+        next: &mut impl Receiver<(K, R, A::Out)>,
+    ) -> Result<()> {
+        let (is_range, watermark) = (self.is_range(), ties_at.unwrap_or(self.progress.reached()));
+        let last = if is_range { self.progress.reached() } else { watermark };
+        while let Some(time) = self.waiting.pop_peers_until(last, &mut self.peers) {
             if is_range {
                 self.peers.sort_by(|left, right| K::order(left.0.lend(), right.0.lend()));
             }
@@ -133,7 +151,10 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
                 }
             }
         }
-        while let Some((time, key)) = self.lapses.pop_until(self.progress.reached()) {
+        if let (Preceding::Millis(_), Some(time)) = (self.preceding, ties_at) {
+            self.close_partitions_before(time);
+        }
+        while let Some((time, key)) = self.lapses.pop_until(watermark) {
             if self.partitions.peek(key.lend()).is_some_and(|own| own.lapses_at == Some(time))
                 && let Some(own) = self.partitions.remove(key.lend())
             {
@@ -141,6 +162,37 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
             }
         }
         Ok(())
+    }
+
+    /// The rows at the watermark wait only for their peers. What is older than them is late.
+    fn close_partitions_before(&mut self, time: i64) {
+        self.waiting.pop_peers_until(time, &mut self.peers);
+        for row in self.peers.drain(..) {
+            self.partitions.get_or_default(row.0.lend()).emitted_until = Some(time);
+            self.waiting.push(time, row);
+        }
+    }
+
+    fn reset_own_watermark(&mut self, millis: i64) {
+        if !self.progress.is_event_time() {
+            return;
+        }
+        let (limit, preceding) = (Some(millis), self.preceding);
+        self.forgotten_until = self.forgotten_until.min(limit);
+        self.partitions.change_all(|own| {
+            own.emitted_until = own.emitted_until.min(limit);
+            own.incomplete_until = own.incomplete_until.min(limit);
+            // A later row would never leave this range, and would keep all behind it in there too.
+            let is_ahead = own.frame.back().is_some_and(|(time, _)| *time > millis);
+            if is_ahead && matches!(preceding, Preceding::Millis(_)) {
+                *own = Partition {
+                    lapses_at: own.lapses_at,
+                    emitted_until: limit,
+                    incomplete_until: limit,
+                    ..Partition::default()
+                };
+            }
+        });
     }
 }
 
@@ -160,9 +212,10 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> Operator for OverTime<K, R, 
             return Ok(());
         }
         self.late.note_used();
+        let waits = self.progress.is_event_time() && !self.follows_its_peer(key, time);
         match self.preceding {
             Preceding::Millis(millis) => self.keep_partition(key, time, millis),
-            _ if self.progress.is_event_time() => {}
+            _ if waits => {}
             preceding => {
                 let partition = self.partitions.get_or_default(key);
                 partition.add(preceding, time, input)?;
@@ -179,7 +232,7 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> Operator for OverTime<K, R, 
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
         self.partitions.on_signal(signal);
         if self.progress.follows(signal) {
-            self.advance(next)?;
+            self.advance(self.progress.ties_at(signal), next)?;
             self.progress.wait_for(self.waiting.first_time());
             self.progress.wait_for(self.lapses.first_time());
         }
@@ -203,4 +256,5 @@ table_core::persist! {
 crate::keyed_state! {
     [K: Value, R: Value, A: Accumulator, E: Expiry] OverTime<K, R, A, E>
         { waiting, partitions, lapses, forgotten_until, progress, late } but { preceding, peers, result }
+        on_reset reset_own_watermark
 }

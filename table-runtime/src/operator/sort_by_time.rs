@@ -10,11 +10,15 @@ use crate::state::Timeline;
 use crate::time::Progress;
 use crate::{Result, Summary};
 
-/// Takes `(sort key, rest, time)`. As in Flink, a row is late only if one at least as new is out.
+/// Takes `(sort key, rest, time)`. As in Flink, a row is late only if the watermark has reached one
+/// at least as new. A tie with a watermark that admits ties is not.
 pub struct SortByTime<O: Order, R> {
     waiting: Timeline<(O::Key, R)>,
     peers: Vec<(O::Key, R)>,
+    /// Rows up to this time are late.
     emitted_until: Option<i64>,
+    /// Whether the rows of one millisecond can have another order than that of their arrival.
+    sorts_peers: bool,
     progress: Progress,
     late: LateCounter,
 }
@@ -25,8 +29,20 @@ impl<O: Order, R> SortByTime<O, R> {
             waiting: Timeline::default(),
             peers: Vec::new(),
             emitted_until: None,
+            sorts_peers: true,
             progress,
             late,
+        }
+    }
+
+    /// For a sort key that is the time in whole milliseconds, so that no row waits for its peers.
+    pub fn by_millis_alone(late: LateCounter, progress: Progress) -> Self {
+        Self { sorts_peers: false, ..Self::new(late, progress) }
+    }
+
+    fn reset_own_watermark(&mut self, millis: i64) {
+        if self.progress.is_event_time() {
+            self.emitted_until = self.emitted_until.min(Some(millis));
         }
     }
 }
@@ -54,12 +70,15 @@ impl<O: Order, R: Value> Operator for SortByTime<O, R> {
 
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
         if self.progress.follows(signal) {
-            while let Some(time) =
-                self.waiting.pop_peers_until(self.progress.reached(), &mut self.peers)
-            {
-                self.emitted_until = Some(time);
+            let (reached, ties_at) = (self.progress.reached(), self.progress.ties_at(signal));
+            let last = ties_at.filter(|_| !self.sorts_peers).unwrap_or(reached);
+            while let Some(time) = self.waiting.pop_peers_until(last, &mut self.peers) {
+                self.emitted_until = Some(time.min(reached));
                 self.peers.sort_by(|left, right| O::compare(left.0.lend(), right.0.lend()));
                 self.peers.iter().try_for_each(|row| next.row(ChangeKind::Insert, row.lend()))?;
+            }
+            if ties_at.is_some() && self.waiting.first_time() == ties_at {
+                self.emitted_until = Some(reached);
             }
             self.progress.wait_for(self.waiting.first_time());
         }
@@ -75,5 +94,6 @@ impl<O: Order, R> Report for SortByTime<O, R> {
 }
 
 crate::keyed_state! {
-    [O: Order, R: Value] SortByTime<O, R> { waiting, emitted_until, progress, late } but { peers }
+    [O: Order, R: Value] SortByTime<O, R> { waiting, emitted_until, progress, late }
+        but { peers, sorts_peers } on_reset reset_own_watermark
 }

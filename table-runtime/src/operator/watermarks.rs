@@ -1,26 +1,26 @@
 //! Turns a table's `WATERMARK` expression into signals.
 
 use std::marker::PhantomData;
-use std::ops::Range;
 
-use table_core::temporal::MILLIS_PER_DAY;
+use table_core::persist::{Persist, State};
 use table_core::{ChangeKind, Ref, Value};
 
 use super::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::{Error, ErrorKind, Result};
-
-/// The years 0 to 9999, with a day more on each side for the time zones.
-const EVENT_TIMES: Range<i64> =
-    -62_167_219_200_000 - MILLIS_PER_DAY..253_402_300_800_000 + MILLIS_PER_DAY;
+use crate::time::{EVENT_TIMES, Logbook, Mover};
+use crate::{Error, ErrorKind, Result, Summary};
 
 /// Takes `(row, event time, watermark)` and gives the row, then the watermark if it is the highest
-/// so far.
+/// so far. No watermark passes the time of its own row, so the next row may be just as new.
 pub struct Watermarks<R> {
-    /// The name of the event time.
-    column: &'static str,
     pub event_time: EventTime,
+    /// Up to this time, a row is known not to be too far ahead of the clock. The clock is read only
+    /// for a row that passes it.
+    horizon: i64,
+    /// How many rows have been too far ahead.
+    future_rows: u64,
     has_ended: bool,
+    logbook: Logbook,
     row: PhantomData<R>,
 }
 
@@ -28,7 +28,25 @@ pub struct Watermarks<R> {
 pub struct EventTime {
     current: Watermark,
     /// `Some` if the source decides when a row's watermark takes effect.
-    proposal: Option<Watermark>,
+    proposals: Option<Proposals>,
+    /// The number of the last row. It is negative if the rows cannot be numbered.
+    rows: i64,
+}
+
+/// A count that stays negative, however many rows are added.
+const UNNUMBERED: i64 = i64::MIN;
+
+struct Proposals {
+    highest: Watermark,
+    delay: Delay,
+}
+
+/// How far the proposals lie behind their rows. It leads from a watermark back to its row.
+#[derive(Clone, Copy, PartialEq)]
+enum Delay {
+    Unknown,
+    Steady(i64),
+    Varying,
 }
 
 impl EventTime {
@@ -39,17 +57,32 @@ impl EventTime {
     }
 
     pub(crate) fn only_propose(&mut self) {
-        self.proposal = Some(Watermark::START);
+        self.proposals = Some(Proposals { highest: Watermark::START, delay: Delay::Unknown });
+        self.stop_numbering();
     }
 
     pub(crate) fn take_proposal(&mut self) -> Watermark {
-        self.proposal
-            .as_mut()
-            .map_or(Watermark::START, |proposal| std::mem::replace(proposal, Watermark::START))
+        let take = |own: &mut Proposals| std::mem::replace(&mut own.highest, Watermark::START);
+        self.proposals.as_mut().map_or(Watermark::START, take)
+    }
+
+    /// For an input whose rows do not all come by here in their order.
+    pub(crate) fn stop_numbering(&mut self) {
+        self.rows = UNNUMBERED;
     }
 }
 
-/// One such row would make all later ones late.
+impl Proposals {
+    #[inline]
+    fn add(&mut self, watermark: Watermark, time: i64) {
+        self.highest = self.highest.max(watermark);
+        let delay = Delay::Steady(time.saturating_sub(watermark.millis()));
+        if self.delay != delay {
+            self.delay = if self.delay == Delay::Unknown { delay } else { Delay::Varying };
+        }
+    }
+}
+
 #[cold]
 fn out_of_range(column: &str, time: i64) -> Error {
     let cause = format!(
@@ -60,9 +93,69 @@ fn out_of_range(column: &str, time: i64) -> Error {
 }
 
 impl<R> Watermarks<R> {
-    pub fn new(column: &'static str) -> Self {
-        let event_time = EventTime { current: Watermark::START, proposal: None };
-        Self { column, event_time, has_ended: false, row: PhantomData }
+    pub fn new(logbook: Logbook) -> Self {
+        Self {
+            event_time: EventTime { current: Watermark::START, proposals: None, rows: 0 },
+            horizon: i64::MIN,
+            future_rows: 0,
+            has_ended: false,
+            logbook,
+            row: PhantomData,
+        }
+    }
+
+    /// Whether a row that lies beyond the horizon may move the watermark after all.
+    #[cold]
+    fn is_plausible(&mut self, time: i64) -> Result<bool> {
+        if !EVENT_TIMES.contains(&time) {
+            return Err(out_of_range(self.logbook.column(), time));
+        }
+        self.horizon = self.logbook.horizon();
+        if time > self.horizon {
+            self.future_rows += 1;
+            self.logbook.note_future(Mover::row(self.event_time.rows, time));
+        }
+        Ok(time <= self.horizon)
+    }
+
+    /// The same for a watermark that the input sends. One beyond the calendar is no slip in a date,
+    /// but a way to say that all windows are to close.
+    #[cold]
+    fn is_plausible_watermark(&mut self, millis: i64) -> bool {
+        self.horizon = self.logbook.horizon();
+        let is_future = millis > self.horizon && EVENT_TIMES.contains(&millis);
+        if is_future {
+            self.logbook.note_future(Mover::Sent { millis });
+        }
+        !is_future
+    }
+
+    /// Returns whether a watermark from the source is to be passed on.
+    #[inline]
+    fn follow_source(&mut self, watermark: Watermark) -> bool {
+        let millis = watermark.millis();
+        if watermark <= self.event_time.current || self.has_ended {
+            return false;
+        } else if watermark == Watermark::END {
+            self.has_ended = true;
+            return true;
+        } else if millis > self.horizon && !self.is_plausible_watermark(millis) {
+            return false;
+        }
+        let mover = match self.event_time.proposals {
+            Some(Proposals { delay: Delay::Steady(delay), .. }) => {
+                Mover::row(UNNUMBERED, millis.saturating_add(delay))
+            }
+            _ => Mover::Sent { millis },
+        };
+        self.move_to(watermark, mover);
+        true
+    }
+
+    #[inline(always)]
+    fn move_to(&mut self, watermark: Watermark, mover: Mover) {
+        self.event_time.current = watermark;
+        self.logbook.note_move(watermark, mover);
     }
 }
 
@@ -77,37 +170,72 @@ impl<R: Value> Operator for Watermarks<R> {
         (row, time, watermark): Ref<'_, Self::In>,
         next: &mut impl Receiver<R>,
     ) -> Result<()> {
-        if !EVENT_TIMES.contains(&time) {
-            return Err(out_of_range(self.column, time));
-        }
+        self.event_time.rows += 1;
+        let is_plausible =
+            (EVENT_TIMES.start..=self.horizon).contains(&time) || self.is_plausible(time)?;
         next.row(kind, row)?;
-        if let Some(proposal) = &mut self.event_time.proposal {
-            *proposal = Watermark(watermark).max(*proposal);
+        if !is_plausible {
             return Ok(());
         }
-        self.on_signal(Signal::Watermark(Watermark(watermark)), next)
+        let watermark = Watermark::through(watermark).min(Watermark::admitting_ties_at(time));
+        if let Some(proposals) = &mut self.event_time.proposals {
+            proposals.add(watermark, time);
+        } else if watermark > self.event_time.current && !self.has_ended {
+            self.move_to(watermark, Mover::row(self.event_time.rows, time));
+            return next.signal(Signal::Watermark(watermark));
+        }
+        Ok(())
     }
 
     #[inline(always)]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
         match signal {
-            Signal::Watermark(watermark)
-                if watermark <= self.event_time.current || self.has_ended =>
-            {
-                return Ok(());
-            }
-            Signal::Watermark(Watermark::END) => self.has_ended = true,
-            Signal::Watermark(watermark) => self.event_time.current = watermark,
-            _ => {}
+            Signal::Watermark(watermark) if !self.follow_source(watermark) => Ok(()),
+            _ => next.signal(signal),
         }
-        next.signal(signal)
     }
 }
 
-impl<R> Report for Watermarks<R> {}
+impl<R> Report for Watermarks<R> {
+    fn report(&self, summary: &mut Summary) {
+        self.logbook.report(self.future_rows, summary);
+    }
+}
 
-// An input that had ended says so again, for the operators that are new.
-crate::keyed_state! {
-    [] EventTime { current } but { proposal }
-    [R] Watermarks<R> { event_time } but { column, has_ended, row }
+/// Format 1 has only the watermark, which is never the end. So that value announces the longer layout.
+const LONG_LAYOUT: Watermark = Watermark::END;
+
+/// An input that had ended says so again, for the operators that are new.
+impl<R> State for Watermarks<R> {
+    fn save(&self, out: &mut Vec<u8>) {
+        let EventTime { current, rows, .. } = self.event_time;
+        (LONG_LAYOUT, current, self.logbook.mover(), rows, self.future_rows).store(out);
+    }
+
+    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
+        let (current, mover, rows, future_rows) = match Watermark::load(saved)? {
+            LONG_LAYOUT => Persist::load(saved)?,
+            current => (current, Mover::Checkpoint, UNNUMBERED, 0),
+        };
+        (self.event_time.rows, self.future_rows) = (rows, future_rows);
+        self.move_to(current, mover);
+        Some(())
+    }
+
+    fn reset_watermark(&mut self, millis: i64) {
+        if Watermark::through(millis) < self.event_time.current {
+            self.move_to(Watermark::through(millis), Mover::Reset);
+        }
+    }
+}
+
+/// Only the caller numbers rows, so their count is no part of a share.
+#[cfg(feature = "parallel")]
+impl<R> crate::parallel::Divisible for Watermarks<R> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+        if other.event_time.current > self.event_time.current {
+            self.move_to(other.event_time.current, other.logbook.mover().unnumbered());
+        }
+        self.future_rows.take_share(&mut other.future_rows, share);
+    }
 }

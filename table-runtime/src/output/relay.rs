@@ -14,6 +14,7 @@ use crate::graph::Sink;
 use crate::plan::Plan;
 
 pub(crate) struct Relay<P: Plan> {
+    /// A watermark among them is its [`Watermark::to_bits`].
     events: VecDeque<InputEvent<Change<P::Row>>>,
     /// How many of the events can be taken without the half of an update.
     whole: usize,
@@ -38,7 +39,7 @@ impl<P: Plan> Receiver<OutputOf<P>> for Relay<P> {
         if let Signal::Watermark(watermark) = signal
             && watermark != Watermark::END
         {
-            self.events.push_back(InputEvent::Watermark(watermark.0));
+            self.events.push_back(InputEvent::Watermark(watermark.to_bits()));
         }
         Ok(())
     }

@@ -71,7 +71,7 @@ pub const KINDS: [ChangeKind; 4] =
 /// Its tag and its time.
 pub fn encode(signal: Signal) -> (u64, u64) {
     match signal {
-        Signal::Watermark(Watermark(time)) => (4, time.cast_unsigned()),
+        Signal::Watermark(watermark) => (4, watermark.to_bits().cast_unsigned()),
         Signal::Tick(time) => (5, time.cast_unsigned()),
         Signal::Idle => (6, 0),
         Signal::Active => (7, 0),
@@ -82,7 +82,7 @@ pub fn encode(signal: Signal) -> (u64, u64) {
 #[inline]
 pub fn decode(tag: u8, time: u64) -> Signal {
     match tag {
-        4 => Signal::Watermark(Watermark(time.cast_signed())),
+        4 => Signal::Watermark(Watermark::from_bits(time.cast_signed())),
         5 => Signal::Tick(time.cast_signed()),
         6 => Signal::Idle,
         7 => Signal::Active,

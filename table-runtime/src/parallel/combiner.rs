@@ -13,7 +13,7 @@ use super::share::worker_of;
 use super::{Crossing, Post, Sending};
 use crate::Result;
 use crate::aggregate::{Accumulator, Step};
-use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::window;
 use crate::state::Groups;
 
@@ -124,7 +124,9 @@ impl<O: Combine> Receiver<O::In> for Sender<'_, O> {
     fn signal(&mut self, signal: Signal) -> Result<()> {
         let Self(combiner, post) = self;
         match signal {
-            Signal::Watermark(Watermark(time)) if !combiner.enter(1, time.saturating_add(1)) => {
+            Signal::Watermark(watermark)
+                if !combiner.enter(1, watermark.complete_until().saturating_add(1)) =>
+            {
                 combiner.lanes.signal(post, signal);
             }
             _ => {

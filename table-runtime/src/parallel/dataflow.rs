@@ -60,7 +60,7 @@ impl Exit {
     fn give(&mut self, contents: Vec<Content>) {
         self.under_way.update(|epochs| epochs - 1);
         let can_wait =
-            matches!(contents[..], [Content::Mark]) && self.under_way.get() > self.plenty;
+            !contents.iter().any(Content::is_urgent) && self.under_way.get() > self.plenty;
         self.held.push(contents);
         if !can_wait {
             self.held.drain(..).for_each(|contents| _ = self.results.unbounded_send(contents));

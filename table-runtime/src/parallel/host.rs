@@ -129,7 +129,8 @@ impl Host {
         let late = Some(std::mem::take(&mut self.intake.late_records))
             .filter(|late| !late.is_empty())
             .map(Content::Late);
-        let notes = [failure, wake, late].into_iter().flatten();
+        let news = replica.watermark_log().and_then(|log| log.take_news()).map(Content::News);
+        let notes = [failure, wake, late, news].into_iter().flatten();
         parcels.extend(notes.map(|content| Parcel::new(0, self.layout.caller_level(), content)));
     }
 

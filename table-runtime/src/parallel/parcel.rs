@@ -9,6 +9,7 @@ use table_core::persist::Persist;
 use super::batch::Batch;
 use super::offer::Offer;
 use crate::flow::Watermark;
+use crate::time::News;
 use crate::{Error, Summary};
 
 pub enum Content {
@@ -27,6 +28,19 @@ pub enum Content {
     Failure(u64, Error),
     /// It is there so that every epoch reaches the caller.
     Mark,
+    /// For the caller's warnings about event time.
+    News(News),
+}
+
+impl Content {
+    /// Whether the caller has anything to do about it soon.
+    pub fn is_urgent(&self) -> bool {
+        match self {
+            Self::Mark => false,
+            Self::News(news) => news.is_urgent(),
+            _ => true,
+        }
+    }
 }
 
 /// What the caller wants to know of each worker.
@@ -54,7 +68,7 @@ table_core::persist! { [] Answer { worker, gauges, nodes, unread } }
 table_core::persist_variants! {
     Content {
         Batch(batch), Portion(input, millis, portion), State(node, bytes), Question(question), Answer(answer),
-        Wake(millis), Late(records), Failure(record, error), Mark
+        Wake(millis), Late(records), Failure(record, error), Mark, News(news)
     }
 }
 

@@ -332,7 +332,7 @@ impl Pool {
             open_record: Some(u64::MAX),
             failure: None,
         };
-        let mut late = Vec::new();
+        let (mut late, mut news) = (Vec::new(), Vec::new());
         for content in contents {
             match content {
                 Content::Batch(batch) => arrived.merge.add(batch),
@@ -341,6 +341,7 @@ impl Pool {
                     graph.now().into_iter().for_each(|now| now.wake_at(millis))
                 }
                 Content::Late(records) => late.extend(records),
+                Content::News(own) => news.push(own),
                 Content::Failure(record, error)
                     if arrived.failure.as_ref().is_none_or(|(first, _)| record < *first) =>
                 {
@@ -348,6 +349,9 @@ impl Pool {
                 }
                 _ => {}
             }
+        }
+        if let Some(log) = graph.watermark_log() {
+            log.add_news(news);
         }
         late.sort_unstable();
         late.dedup();

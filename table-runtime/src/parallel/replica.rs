@@ -11,7 +11,7 @@ use crate::graph::{Graph, Port};
 use crate::late::Lateness;
 use crate::monitor::Gauge;
 use crate::portion::{Helper, Portion};
-use crate::time::Now;
+use crate::time::{Now, WatermarkLog};
 use crate::{Result, Summary};
 
 /// Makes another copy of a graph, with the same parameters and no state, whose job began at a given time.
@@ -64,6 +64,7 @@ pub(crate) trait Replica: Send {
     fn parameters(&self) -> &[u64];
     fn now(&self) -> Option<&Now>;
     fn lateness(&self) -> Option<&Lateness>;
+    fn watermark_log(&self) -> Option<&WatermarkLog>;
     fn gauges(&self) -> &[Gauge];
     fn operator(&mut self, node: usize) -> Option<&mut dyn Stateful>;
     fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Sending, &Post));
@@ -89,6 +90,10 @@ impl<G: Graph> Replica for G {
 
     fn lateness(&self) -> Option<&Lateness> {
         Graph::lateness(self)
+    }
+
+    fn watermark_log(&self) -> Option<&WatermarkLog> {
+        Graph::watermark_log(self)
     }
 
     fn gauges(&self) -> &[Gauge] {
@@ -156,7 +161,14 @@ pub(crate) type Maker = Box<dyn FnOnce(i64) -> Result<Box<dyn Work>> + Send>;
 
 pub(crate) fn maker<G: Graph>(graph: &G, readers: Vec<Option<Reader<G>>>) -> Maker {
     let recipe = Recipe(graph.recipe().0.clone());
-    Box::new(move |start| Ok(Box::new(Working { graph: recipe.make(start)?, readers })))
+    let callers_log = Graph::watermark_log(graph).cloned();
+    Box::new(move |start| {
+        let graph = recipe.make(start)?;
+        if let Some((log, callers)) = Graph::watermark_log(&graph).zip(callers_log) {
+            log.work_for(&callers);
+        }
+        Ok(Box::new(Working { graph, readers }))
+    })
 }
 
 impl<G: Graph> Work for Working<G> {

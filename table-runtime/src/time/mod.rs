@@ -1,6 +1,7 @@
-//! Processing time. Operators read it from [`Now`], which the driver sets from a clock.
+//! Processing time, which operators read from [`Now`], and what operators share of event time.
 
 mod alarm;
+mod log;
 mod manual_clock;
 mod progress;
 
@@ -9,6 +10,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub(crate) use alarm::Alarm;
+#[cfg(feature = "parallel")]
+pub(crate) use log::News;
+pub(crate) use log::{EVENT_TIMES, Mover, shown};
+pub use log::{Logbook, WatermarkLog};
 pub use manual_clock::ManualClock;
 pub use progress::Progress;
 use table_core::TimestampLtz;
@@ -117,14 +122,15 @@ impl Now {
         self.0.millis.store(self.0.manual.get_or_init(|| clock.clone()).millis(), Relaxed);
     }
 
+    fn manual(&self) -> Option<&ManualClock> {
+        self.0.manual.get()
+    }
+
     /// The system's clock can be set back, and processing time cannot.
     #[inline]
     fn read_clock(&self) -> i64 {
-        let read = self
-            .0
-            .manual
-            .get()
-            .map_or_else(|| epoch_millis(SystemTime::now()), ManualClock::millis);
+        let read =
+            self.manual().map_or_else(|| epoch_millis(SystemTime::now()), ManualClock::millis);
         read.max(self.millis())
     }
 
@@ -148,7 +154,8 @@ impl Now {
 
 /// All that a [`ManualClock`] has to stand in for.
 pub(crate) fn clocks_of(graph: &impl Graph) -> impl Iterator<Item = &Now> {
-    graph.now().into_iter().chain(graph.lateness().map(Lateness::stall_clock))
+    let stall_clock = graph.lateness().map(Lateness::stall_clock);
+    [graph.now(), stall_clock, graph.watermark_log().map(WatermarkLog::clock)].into_iter().flatten()
 }
 
 /// For what no result should take from a job's clock: the century of a two-digit year.
@@ -160,7 +167,7 @@ pub(crate) fn whole_millis(length: Duration) -> i64 {
     length.as_millis().try_into().unwrap_or(i64::MAX)
 }
 
-fn epoch_millis(time: SystemTime) -> i64 {
+pub(crate) fn epoch_millis(time: SystemTime) -> i64 {
     match time.duration_since(UNIX_EPOCH) {
         Ok(after) => whole_millis(after),
         Err(before) => -whole_millis(before.duration()),

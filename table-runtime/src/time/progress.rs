@@ -1,5 +1,6 @@
 //! How far an operator's time has got, be it event time or processing time.
 
+use table_core::Timestamp;
 use table_core::temporal::{MILLIS_PER_DAY, Zone};
 
 use super::Now;
@@ -26,6 +27,19 @@ impl Progress {
         Self { now: Some(now), ..Self::of_event_time(zone) }
     }
 
+    /// From now on its times are instants. Returns the zone whose wall clock it has followed.
+    pub(crate) fn take_zone(&mut self) -> Zone {
+        std::mem::take(&mut self.zone)
+    }
+
+    /// For an operator that has restored a time of this zone's wall clock, and now goes by instants.
+    pub(crate) fn leave_wall_clock(&mut self, zone: &Zone) {
+        if self.reached != i64::MIN && self.reached != i64::MAX {
+            let local = Timestamp::from_epoch_millis(self.reached);
+            self.reached = zone.to_later_instant(local).epoch_millis();
+        }
+    }
+
     /// The last millisecond for which no more rows are expected.
     #[inline(always)]
     pub(crate) fn reached(&self) -> i64 {
@@ -41,7 +55,7 @@ impl Progress {
     #[inline(always)]
     pub(crate) fn follows(&mut self, signal: Signal) -> bool {
         let instant = match (signal, &self.now) {
-            (Signal::Watermark(Watermark(instant)), None) => instant,
+            (Signal::Watermark(watermark), None) => watermark.complete_until(),
             (Signal::Watermark(Watermark::END), _) => i64::MAX,
             (Signal::Tick(time), Some(_)) => self.reached_by_tick(time),
             _ => return false,
@@ -53,6 +67,23 @@ impl Progress {
             self.on_wall_clock(instant)
         };
         true
+    }
+
+    /// The time of a watermark that it follows, if more rows may have that very time.
+    #[inline(always)]
+    pub(crate) fn ties_at(&self, signal: Signal) -> Option<i64> {
+        match signal {
+            Signal::Watermark(watermark) if watermark.admits_ties() && self.is_event_time() => {
+                Some(watermark.millis())
+            }
+            _ => None,
+        }
+    }
+
+    fn reset_own_watermark(&mut self, millis: i64) {
+        if self.is_event_time() && self.reached != i64::MAX {
+            self.reached = self.reached.min(self.on_wall_clock(millis));
+        }
     }
 
     fn reached_by_tick(&self, time: i64) -> i64 {
@@ -84,5 +115,5 @@ impl Progress {
 }
 
 crate::keyed_state! {
-    [] Progress { reached } but { now, zone, offset }
+    [] Progress { reached } but { now, zone, offset } on_reset reset_own_watermark
 }

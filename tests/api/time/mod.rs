@@ -2,11 +2,16 @@
 
 mod copies;
 mod counts;
+mod future;
 mod joins;
 mod lookups;
 mod order;
 mod processing;
+mod reset;
 mod ticks;
+mod ties;
 mod tumble;
+mod warnings;
 mod watermarks;
 mod windows;
+mod zones;

@@ -41,6 +41,16 @@ pub fn bits<'a>(rows: impl IntoIterator<Item = &'a Tick>) -> i64 {
     rows.into_iter().map(|row| row.b).sum()
 }
 
+/// The numbers of workers that a test runs on.
+pub const WORKERS: &[usize] = if cfg!(feature = "parallel") { &[1, 3] } else { &[1] };
+
+#[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
+pub fn on_workers<P: Plan>(query: Query<P>, workers: usize) -> Query<P> {
+    #[cfg(feature = "parallel")]
+    let query = query.with_parallelism(workers);
+    query
+}
+
 /// Each row with the watermark that it meets.
 pub fn with_watermarks(rows: &[Tick]) -> impl Iterator<Item = (&Tick, i64)> {
     rows.iter().scan(i64::MIN, |watermark, row| {

@@ -280,5 +280,7 @@ fn times_at_the_ends_of_their_range_end_the_job() {
          UNION ALL SELECT COUNT(*) FROM t GROUP BY TUMBLE(ts, INTERVAL '1' SECOND)",
         t: Tick = input,
     );
+    // Under this clock, the year 9999 moves the watermark too.
+    let query = query.with_clock(&typed_table::ManualClock::default());
     assert!(run(query).1.is_ok_and(|summary| summary.late_rows() >= 3));
 }

@@ -5,7 +5,7 @@ use super::{Field, Item, Names, OffsetStyle, Pattern, leading_digits, offset, st
 use crate::temporal::{
     MILLIS_PER_DAY, MILLIS_PER_HOUR, MILLIS_PER_MINUTE, MILLIS_PER_SECOND, Zone,
 };
-use crate::{Date, Timestamp, TimestampLtz};
+use crate::{Date, Timestamp, TimestampLtz, parse};
 
 /// What a text says.
 #[derive(Debug, Clone, Copy)]
@@ -13,9 +13,17 @@ pub struct Parsed {
     local: Timestamp,
     /// In milliseconds, if the text has one.
     offset: Option<i64>,
+    /// An offset right after the time of day, where the pattern has already ended.
+    trailing_offset: Option<i64>,
 }
 
 impl Parsed {
+    /// For a function whose result is an instant, which would be wrong without that offset.
+    #[must_use]
+    pub fn with_trailing_offset(self) -> Self {
+        Self { offset: self.offset.or(self.trailing_offset), ..self }
+    }
+
     /// A text without an offset is a time in `zone`. One that occurs twice there is the later.
     pub fn instant_in(self, zone: &Zone) -> TimestampLtz {
         match self.offset {
@@ -54,8 +62,15 @@ impl Pattern {
         } else {
             fields.resolve(0)
         };
-        Some(Parsed { local: local?, offset: fields.offset })
+        let trailing_offset = trailing_offset(rest).filter(|_| fields.turn(Field::Minute) > 0);
+        Some(Parsed { local: local?, offset: fields.offset, trailing_offset })
     }
+}
+
+/// The offset in milliseconds, if `rest` is one, perhaps after the fraction of a second.
+fn trailing_offset(rest: &str) -> Option<i64> {
+    let rest = rest.strip_prefix('.').map_or(rest, |digits| &digits[leading_digits(digits)..]);
+    parse::utc_offset(rest.trim()).map(|seconds| i64::from(seconds) * MILLIS_PER_SECOND)
 }
 
 impl Fields {
@@ -78,6 +93,11 @@ impl Fields {
                     names.find_map(|(value, name)| Some((value, strip_any_case(text, name)?)))?;
                 self.set(field, value as i32, turn);
                 return Some(rest);
+            }
+            // `X` has only hours, and would take `+05:30` for `+05`.
+            Item::Offset(style) if style == OffsetStyle::iso(1, true) => {
+                let with_minutes = OffsetStyle::iso(3, true).read(unspaced);
+                return self.set_offset(with_minutes.or_else(|| style.read(unspaced)));
             }
             Item::Offset(style) if style != OffsetStyle::RFC_822 => {
                 return self.set_offset(style.read(unspaced));

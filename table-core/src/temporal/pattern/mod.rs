@@ -15,6 +15,7 @@ use std::fmt;
 use field::{Field, Names};
 pub use lenient::Parsed;
 use offset::OffsetStyle;
+pub use strict::WrittenZone;
 
 use super::MILLIS_PER_DAY;
 
@@ -86,6 +87,11 @@ impl Pattern {
     pub fn needs_zone(&self) -> bool {
         self.items.iter().any(Item::needs_zone)
     }
+
+    /// Whether a text that fits it can have an offset or a zone.
+    pub fn reads_zone(&self) -> bool {
+        self.items.iter().any(Item::reads_zone)
+    }
 }
 
 impl Item {
@@ -102,6 +108,13 @@ impl Item {
             Self::Optional(items) => Self::period_of_all(items),
             Self::Padded(_, item) => item.period(),
             Self::Fraction(_) | Self::Offset(_) | Self::ZoneName => None,
+        }
+    }
+
+    fn reads_zone(&self) -> bool {
+        match self {
+            Self::Optional(items) => items.iter().any(Self::reads_zone),
+            _ => self.needs_zone(),
         }
     }
 

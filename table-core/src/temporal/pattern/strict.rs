@@ -5,37 +5,57 @@ use super::{Field, Item, OffsetStyle, Pattern, leading_digits, number, offset};
 use crate::temporal::{MILLIS_PER_DAY, NANOS_PER_MILLI, Zone};
 use crate::{Date, Time, Timestamp};
 
+/// What a text says of its time zone.
+#[derive(Debug, Clone, Copy)]
+pub enum WrittenZone<'a> {
+    /// This many milliseconds ahead of UTC.
+    Offset(i64),
+    /// A name that [`Zone::named`] knows.
+    Name(&'a str),
+}
+
 /// The fields that were read so far.
 #[derive(Clone, Copy)]
-struct Fields([Option<(Field, i64)>; Field::COUNT]);
+struct Fields<'a> {
+    values: [Option<(Field, i64)>; Field::COUNT],
+    zone: Option<WrittenZone<'a>>,
+}
 
 impl Pattern {
     /// All of the text must fit, and its fields must agree. Those that it lacks are taken from
-    /// 1970-01-01 00:00. As in Flink, a zone in the text is read and then ignored.
-    pub fn read_strictly(&self, text: &str) -> Option<Timestamp> {
-        let mut fields = Fields([None; Field::COUNT]);
+    /// 1970-01-01 00:00. Returns the time as it is written, and the zone that stands with it.
+    pub fn read_strictly<'a>(&self, text: &'a str) -> Option<(Timestamp, Option<WrittenZone<'a>>)> {
+        let mut fields = Fields { values: [None; Field::COUNT], zone: None };
         fields.read(&self.items, text).filter(|rest| rest.is_empty())?;
-        fields.resolve()
+        Some((fields.resolve()?, fields.zone))
     }
 }
 
-impl Fields {
+impl<'a> Fields<'a> {
     fn get(&self, field: Field) -> Option<i64> {
-        self.0[field as usize].map(|(_, value)| value)
+        self.values[field as usize].map(|(_, value)| value)
     }
 
     /// A field that stands twice must have one value.
     fn set(&mut self, field: Field, value: i64) -> Option<()> {
-        (self.0[field as usize].get_or_insert((field, value)).1 == value).then_some(())
+        (self.values[field as usize].get_or_insert((field, value)).1 == value).then_some(())
+    }
+
+    /// An offset outranks a name, since it also settles a time that the zone's clocks show twice.
+    fn set_zone(&mut self, (zone, rest): (WrittenZone<'a>, &'a str)) -> &'a str {
+        if !matches!(self.zone, Some(WrittenZone::Offset(_))) {
+            self.zone = Some(zone);
+        }
+        rest
     }
 
     /// Returns the text that is left.
-    fn read<'a>(&mut self, items: &[Item], text: &'a str) -> Option<&'a str> {
+    fn read(&mut self, items: &[Item], text: &'a str) -> Option<&'a str> {
         let mut items = items.iter().enumerate().map(|(at, item)| (item, &items[at + 1..]));
         items.try_fold(text, |text, (item, later)| self.read_item(item, later, text))
     }
 
-    fn read_item<'a>(&mut self, item: &Item, later: &[Item], text: &'a str) -> Option<&'a str> {
+    fn read_item(&mut self, item: &Item, later: &[Item], text: &'a str) -> Option<&'a str> {
         let (field, (value, rest)) = match *item {
             Item::Literal(ref literal) => return text.strip_prefix(literal.as_str()),
             Item::Number { field, least, most } => {
@@ -54,8 +74,11 @@ impl Fields {
                 let named = |(value, name)| Some((value, text.strip_prefix::<&str>(name)?));
                 (field, names.of(field).find_map(named)?)
             }
-            Item::Offset(style) => return Some(style.read(text)?.1),
-            Item::ZoneName => return skip_zone(text),
+            Item::Offset(style) => {
+                let (offset, rest) = style.read(text)?;
+                return Some(self.set_zone((WrittenZone::Offset(offset), rest)));
+            }
+            Item::ZoneName => return Some(self.set_zone(read_zone(text)?)),
             Item::Optional(ref items) => {
                 let mut attempt = *self;
                 return Some(
@@ -81,7 +104,11 @@ impl Fields {
             !is_settled || parts.get(field) == value
         };
         let next_day = i64::from(is_end_of_day && is_whole_date) * MILLIS_PER_DAY;
-        self.0.iter().flatten().all(agrees).then(|| Timestamp::new(date, time).add_millis(next_day))
+        self.values
+            .iter()
+            .flatten()
+            .all(agrees)
+            .then(|| Timestamp::new(date, time).add_millis(next_day))
     }
 
     /// The date, and whether the text settles it.
@@ -98,7 +125,7 @@ impl Fields {
         let days = if let (Some(year), Some(month), Some(day @ ..=31)) = (year, month, day) {
             // February 31 is that month's last day.
             let day = (day as u32).min(Date::days_in_month(year, month as u32));
-            self.0[Field::Day as usize] = None;
+            self.values[Field::Day as usize] = None;
             return Some((Date::from_ymd(year, month as u32, day)?, true));
         } else if let (Some(year), Some(day)) = (year, small(Field::DayOfYear)) {
             i64::from(new_year(year)?.epoch_days()) + i64::from(day) - 1
@@ -120,7 +147,7 @@ impl Fields {
             (Field::HourOfHalfFromOne, Field::HourOfHalf, 12),
         ];
         for (field, from_zero, last) in from_one {
-            if let Some((_, hour)) = self.0[field as usize].take() {
+            if let Some((_, hour)) = self.values[field as usize].take() {
                 (0..=last).contains(&hour).then(|| self.set(from_zero, hour % last))??;
             }
         }
@@ -135,7 +162,7 @@ impl Fields {
         let clock = [Field::Hour, Field::Minute, Field::Second, Field::Nano]
             .map(|field| self.get(field).map_or(0, |value| value.try_into().unwrap_or(u32::MAX)));
         if clock == [24, 0, 0, 0] {
-            self.0[Field::Hour as usize] = None;
+            self.values[Field::Hour as usize] = None;
             return Some((Time::default(), true));
         }
         Some((Time::from_hms_nano(clock[0], clock[1], clock[2], clock[3])?, false))
@@ -168,12 +195,16 @@ fn signed_number(
     (text.starts_with('+') == needs_plus).then_some((value, rest))
 }
 
-/// Returns what follows a zone's name or offset.
-fn skip_zone(text: &str) -> Option<&str> {
-    let named = || {
-        let rest = text.trim_start_matches(|c: char| c.is_ascii_alphabetic() || "/_-".contains(c));
-        Zone::has_name(&text[..text.len() - rest.len()]).then_some(rest)
+/// A zone's name or offset, and what follows it. `CET` is an abbreviation here, with no summer time.
+fn read_zone(text: &str) -> Option<(WrittenZone<'_>, &str)> {
+    let named = |signs: &str| {
+        let rest = text.trim_start_matches(|c: char| c.is_ascii_alphabetic() || signs.contains(c));
+        let name = &text[..text.len() - rest.len()];
+        Zone::has_name(name).then_some((WrittenZone::Name(name), rest))
     };
-    let offset = || OffsetStyle::iso(3, true).read(text).or_else(|| offset::read_general(text));
-    named().into_iter().chain(offset().map(|(_, rest)| rest)).min_by_key(|rest| rest.len())
+    let offset = OffsetStyle::iso(3, true).read(text).or_else(|| offset::read_general(text));
+    let offset = offset.map(|(offset, rest)| (WrittenZone::Offset(offset), rest));
+    // Few names have digits, such as `Etc/GMT+5`, and a digit may also belong to the next field.
+    let readings = [offset, named("/_-"), named("/_-+0123456789")];
+    readings.into_iter().flatten().min_by_key(|(_, rest)| rest.len())
 }

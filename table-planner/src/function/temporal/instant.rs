@@ -2,9 +2,10 @@
 
 use table_core::TypeKind;
 use table_core::temporal::Zone;
+use table_core::temporal::pattern::Dialect;
 
 use super::STRING;
-use super::text::{check_zone, read_timestamp, zones};
+use super::text::{check_pattern, check_zone, patterns, read_timestamp, zones};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Expr, Kernel};
 use crate::function::cast::cast;
@@ -32,7 +33,7 @@ pub(super) fn entries() -> Vec<Entry> {
         .optional(1),
         Entry::new(
             "TO_TIMESTAMP_LTZ(text[, pattern[, zone]])",
-            "the instant at which the clocks of `zone`, or else of UTC, show the time in `text`",
+            "the instant in `text`, by its own offset or zone, or else on the clocks of `zone` or of UTC",
             &[STRING, STRING, STRING],
             from_text,
         )
@@ -70,13 +71,20 @@ fn from_text(call: Invocation<'_>) -> Result<Expr> {
         return Ok(cast(call.value_at(0), &TypeKind::TimestampLtz(3), in_utc)?.nullable());
     };
     // The result has a digit for each `S` at the pattern's end.
-    let pattern = pattern.expr.as_text().unwrap_or_default();
-    let digits = (pattern.len() - pattern.trim_end_matches('S').len()).clamp(3, 9);
+    let letters = pattern.expr.as_text().unwrap_or_default();
+    let digits = (letters.len() - letters.trim_end_matches('S').len()).clamp(3, 9);
     let mut read = read_timestamp(&call)?;
     if let Some(zone) = call.arguments.get(2) {
         check_zone(zone, Zone::named)?;
         let arguments = [zones(), read.into(), zone.expr.clone().into()];
         read = kernel("calendar::in_zone").call(arguments, TypeKind::TimestampLtz(9));
+    }
+    if check_pattern(pattern, Dialect::Strict)?.is_none_or(|pattern| pattern.reads_zone()) {
+        let zone = call.arguments.get(2).map_or(Expr::text("UTC"), |zone| zone.expr.clone());
+        let written = [call.value_at(0), pattern.expr.clone(), zone].map(Into::into);
+        let arguments = [patterns(), zones()].into_iter().chain(written);
+        let instant = kernel("calendar::read_instant").call(arguments, TypeKind::TimestampLtz(9));
+        read = instant.in_place_of(cast(read, &TypeKind::TimestampLtz(9), in_utc)?);
     }
     cast(read, &TypeKind::TimestampLtz(digits as u8), in_utc)
 }

@@ -85,7 +85,7 @@ pub(super) fn entries() -> Vec<Entry> {
     ]
 }
 
-fn patterns() -> Argument {
+pub(super) fn patterns() -> Argument {
     Argument::state(RustType::plain("calendar::Patterns"))
 }
 
@@ -146,7 +146,7 @@ pub(super) fn read_timestamp(call: &Invocation<'_>) -> Result<Expr> {
 }
 
 /// `None` unless the pattern is a literal.
-fn check_pattern(pattern: &Operand, dialect: Dialect) -> Result<Option<Pattern>> {
+pub(super) fn check_pattern(pattern: &Operand, dialect: Dialect) -> Result<Option<Pattern>> {
     let compiled = pattern.expr.as_text().map(|text| Pattern::new(text, dialect)).transpose();
     compiled.map_err(|cause| {
         let error = Diagnostic::new(pattern.span, format!("in this date pattern, {cause}"));

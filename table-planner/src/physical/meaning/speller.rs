@@ -56,6 +56,9 @@ impl Speller<'_> {
     }
 
     fn spell(&self, value: &Expr, known: &Known<'_>, parameters: &mut Parameters) -> String {
+        if let Some(former) = value.former() {
+            return self.spell(former, known, parameters);
+        }
         let own = match &value.kind {
             ExprKind::Column(id) => {
                 return known.get(id).map(|column| parameters.adopt(column)).unwrap_or_default();
@@ -146,6 +149,7 @@ pub fn setting(setup: &Setup) -> String {
         | Setup::Schema(_)
         | Setup::Now
         | Setup::LateCounter(_)
+        | Setup::Logbook(_)
         | Setup::Given(..) => String::new(),
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 pub use table_core::parse::{date as to_date, timestamp as to_timestamp};
-use table_core::temporal::pattern::{Dialect, Pattern, PatternError};
+use table_core::temporal::pattern::{Dialect, Parsed, Pattern, PatternError, WrittenZone};
 use table_core::temporal::{MILLIS_PER_DAY, MILLIS_PER_SECOND, Zone};
 use table_core::{Date, Timestamp, TimestampLtz, parse};
 
@@ -35,8 +35,8 @@ fn compiled<'a>(
     compiled.map_err(|error| Fault::of_text(pattern, format_args!("is no date pattern: {error}")))
 }
 
-fn read_sql_time(text: &str, zone: &Zone) -> Option<TimestampLtz> {
-    Some(SQL_PATTERN.as_ref()?.read_leniently(text, system_time)?.instant_in(zone))
+fn read_sql_time(text: &str) -> Option<Parsed> {
+    SQL_PATTERN.as_ref()?.read_leniently(text, system_time)
 }
 
 fn write_in<'a>(
@@ -92,7 +92,8 @@ pub fn reformat<'a>(
     pattern: &str,
 ) -> Result<Option<&'a str>, Fault> {
     let pattern = compiled(patterns, pattern, Dialect::Lenient)?;
-    Ok(read_sql_time(text, &Zone::UTC).map(|at| write_in(buffer, pattern, &Zone::UTC, at)))
+    let at = read_sql_time(text).map(|parsed| parsed.instant_in(&Zone::UTC));
+    Ok(at.map(|at| write_in(buffer, pattern, &Zone::UTC, at)))
 }
 
 /// NULL beyond the calendar, which spans 11 million years.
@@ -118,7 +119,8 @@ pub fn unix_time(
     pattern: &str,
 ) -> Result<i64, Fault> {
     let parsed = compiled(patterns, pattern, Dialect::Lenient)?.read_leniently(text, system_time);
-    Ok(parsed.map_or(i64::MIN, |parsed| parsed.instant_in(zone).epoch_millis() / MILLIS_PER_SECOND))
+    let at = parsed.map(|parsed| parsed.with_trailing_offset().instant_in(zone));
+    Ok(at.map_or(i64::MIN, |at| at.epoch_millis() / MILLIS_PER_SECOND))
 }
 
 pub fn read_date(
@@ -130,11 +132,36 @@ pub fn read_date(
     Ok(parsed.map(|parsed| parsed.instant_in(&Zone::UTC).to_utc().date()))
 }
 
+/// The time as it is written, since a `TIMESTAMP` has no zone.
+pub fn read_timestamp(patterns: &mut Patterns, text: &str, pattern: &str) -> Option<Timestamp> {
+    read_with_zone(patterns, text, pattern).map(|(local, _)| local)
+}
+
+/// `zone` is for a text that names no offset or zone of its own.
+pub fn read_instant(
+    patterns: &mut Patterns,
+    zones: &mut Zones,
+    text: &str,
+    pattern: &str,
+    zone: &str,
+) -> Option<TimestampLtz> {
+    match read_with_zone(patterns, text, pattern)? {
+        (local, Some(WrittenZone::Offset(millis))) => Some(local.add_millis(-millis).and_utc()),
+        (local, Some(WrittenZone::Name(name))) => in_zone(zones, local, name),
+        (local, None) => in_zone(zones, local, zone),
+    }
+}
+
 /// As in Flink, a text that does not fit gets a second try in SQL's notation, and a pattern that is
 /// none gives NULL.
-pub fn read_timestamp(patterns: &mut Patterns, text: &str, pattern: &str) -> Option<Timestamp> {
+fn read_with_zone<'a>(
+    patterns: &mut Patterns,
+    text: &'a str,
+    pattern: &str,
+) -> Option<(Timestamp, Option<WrittenZone<'a>>)> {
     let pattern = patterns.compiled.get(pattern, |pattern| Pattern::new(pattern, Dialect::Strict));
-    pattern.as_ref().ok()?.read_strictly(text).or_else(|| read_as_jdbc(parse::trim(text)))
+    let read = pattern.as_ref().ok()?.read_strictly(text);
+    read.or_else(|| Some((read_as_jdbc(parse::trim(text))?, None)))
 }
 
 /// As `java.sql.Timestamp.valueOf`, where February 30 and the hour 25 carry over.
@@ -169,7 +196,7 @@ pub fn convert_zone<'a>(
     to: &str,
 ) -> Option<&'a str> {
     let from = zones.get(from, Zone::named_as_legacy).as_ref().unwrap_or(&Zone::UTC);
-    let at = read_sql_time(text, from)?;
+    let at = read_sql_time(text)?.with_trailing_offset().instant_in(from);
     let to = zones.get(to, Zone::named_as_legacy).as_ref().unwrap_or(&Zone::UTC);
     Some(write_in(buffer, SQL_PATTERN.as_ref()?, to, at))
 }

@@ -105,11 +105,11 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for AppendJ
         match (signal, side) {
             (Signal::Watermark(Watermark::END), Side::Left) => self.right = Linked::default(),
             (Signal::Watermark(Watermark::END), Side::Right) => self.left = Linked::default(),
-            (Signal::Watermark(Watermark(time)), Side::Left) => {
-                self.right.journal.forget_until(time)
+            (Signal::Watermark(watermark), Side::Left) => {
+                self.right.journal.forget_until(watermark.complete_until())
             }
-            (Signal::Watermark(Watermark(time)), Side::Right) => {
-                self.left.journal.forget_until(time)
+            (Signal::Watermark(watermark), Side::Right) => {
+                self.left.journal.forget_until(watermark.complete_until())
             }
             _ => {}
         }
@@ -161,6 +161,10 @@ impl<K: Value, L: Value, R: Value, C> State for AppendJoin<K, L, R, C> {
         load(saved, &self.finder.seed, &mut self.right)?;
         self.has_ended.restore(saved)?;
         self.watermark.restore(saved)
+    }
+
+    fn reset_watermark(&mut self, millis: i64) {
+        self.watermark.reset_watermark(millis);
     }
 }
 

@@ -131,7 +131,7 @@ impl<K: Value, L: Value, R: Value, C> IntervalJoin<K, L, R, C> {
         let delay = self.rules.iter().fold(1, |delay, rule| rule.expiry(0).max(delay));
         match signal {
             Signal::Watermark(watermark) if watermark != Watermark::END => {
-                Signal::Watermark(Watermark(watermark.0.saturating_sub(delay)))
+                Signal::Watermark(Watermark::through(watermark.millis().saturating_sub(delay)))
             }
             other => other,
         }
@@ -176,7 +176,9 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for Interva
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         for signal in self.watermark.pass(side as usize, signal) {
-            if self.progress.follows(signal) {
+            // The rules wait for ties with any watermark, and need not do so twice.
+            let ties_at = self.progress.ties_at(signal).map(Watermark::through);
+            if self.progress.follows(ties_at.map_or(signal, Signal::Watermark)) {
                 let [left_rule, right_rule] = self.rules;
                 self.keys.ring_until(
                     self.progress.reached(),

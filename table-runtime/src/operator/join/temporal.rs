@@ -101,14 +101,19 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K,
         Ok(version.is_some() || !can_match)
     }
 
-    fn advance(
-        &mut self,
-        Watermark(time): Watermark,
-        next: &mut impl Receiver<(L, R)>,
-    ) -> Result<()> {
-        while let Some((time, (kind, row))) = self.waiting.pop_until(time) {
+    /// A row at the very time of the watermark goes on waiting while a version may still tie with it.
+    fn join_waiting(&mut self, next: &mut impl Receiver<(L, R)>) -> Result<()> {
+        let of_versions = self.inputs.of_input(Side::Right as usize).max(self.watermark);
+        let last = self.watermark.millis().min(of_versions.complete_until());
+        while let Some((time, (kind, row))) = self.waiting.pop_until(last) {
             self.join(kind, (table_core::Lend::lend(&row), time), next)?;
         }
+        Ok(())
+    }
+
+    fn advance(&mut self, next: &mut impl Receiver<(L, R)>) -> Result<()> {
+        self.join_waiting(next)?;
+        let time = self.watermark.millis();
         while let Some((since, key)) = self.changes.pop_until(time) {
             let Some(history) = self.keys.get_mut(key.lend()) else { continue };
             (1..history.begun(time)).for_each(|_| drop(history.versions.remove(0)));
@@ -148,7 +153,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
         input @ (row, time): Ref<'_, Self::Left>,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        if time >= self.watermark.0 {
+        if time >= self.watermark.millis() {
             self.waiting.push(time, (kind, Value::own(row)));
         } else if !self.join(kind, input, next)? {
             if self.is_outer {
@@ -179,7 +184,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
         let version = (can_match && kind != ChangeKind::Delete).then(|| R::own(row));
         let may_revive = version.is_some()
             && Some(time) < self.forgotten_until
-            && history.begun(self.watermark.0) == 0;
+            && history.begun(self.watermark.millis()) == 0;
         if may_revive || Some(time) <= history.joined_until {
             self.late.count_partly_late();
         }
@@ -199,11 +204,24 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
             self.keys.on_signal(signal);
             if let Signal::Watermark(watermark) = signal {
                 self.watermark = watermark;
-                self.advance(watermark, next)?;
+                self.advance(next)?;
             }
             next.signal(signal)?;
         }
+        if side == Side::Right && self.watermark.admits_ties() {
+            self.join_waiting(next)?;
+        }
         Ok(())
+    }
+}
+
+impl<K: Value, L, R, E: Expiry, C> TemporalJoin<K, L, R, E, C> {
+    fn reset_own_watermark(&mut self, millis: i64) {
+        let limit = Some(millis);
+        self.watermark.reset_to(millis);
+        self.forgotten_until = self.forgotten_until.min(limit);
+        self.others_joined_until = self.others_joined_until.min(limit);
+        self.keys.change_all(|history| history.joined_until = history.joined_until.min(limit));
     }
 }
 
@@ -224,7 +242,7 @@ table_core::persist! {
 table_core::state! {
     [K: Value, L: Value, R: Value, E: Expiry, C] TemporalJoin<K, L, R, E, C>
         { waiting, keys, changes, deletions, forgotten_until, others_joined_until, inputs, watermark, late }
-        but { is_outer, residual }
+        but { is_outer, residual } on_reset reset_own_watermark
 }
 
 #[cfg(feature = "parallel")]

@@ -24,6 +24,10 @@ impl<K: Value, S, R, E: Expiry> KeepFirst<K, S, R, E> {
         let (waiting, emitted) = (Timed::default(), Expiring::new(expiry));
         Self { waiting, emitted, watermark: Watermark::START, late }
     }
+
+    fn reset_own_watermark(&mut self, millis: i64) {
+        self.watermark.reset_to(millis);
+    }
 }
 
 impl<K: Value, S: Value, R: Value, E: Expiry> Operator for KeepFirst<K, S, R, E> {
@@ -37,7 +41,7 @@ impl<K: Value, S: Value, R: Value, E: Expiry> Operator for KeepFirst<K, S, R, E>
         ((key, sort_key, rest, _), time): Ref<'_, Self::In>,
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        if time < self.watermark.0 {
+        if time < self.watermark.millis() {
             self.late.count();
             return Ok(());
         }
@@ -58,7 +62,7 @@ impl<K: Value, S: Value, R: Value, E: Expiry> Operator for KeepFirst<K, S, R, E>
         self.emitted.on_signal(signal);
         if let Signal::Watermark(watermark) = signal {
             self.watermark = watermark;
-            self.waiting.ring_until(watermark.0, |_, key, (_, sort_key, rest)| {
+            self.waiting.ring_until(watermark.millis(), |_, key, (_, sort_key, rest)| {
                 self.emitted.insert(key.lend(), ());
                 let row = (key.lend(), S::lend(sort_key), R::lend(rest), 1);
                 next.row(ChangeKind::Insert, row).map(|()| None)
@@ -78,4 +82,5 @@ impl<K: Value, S: Value, R: Value, E: Expiry> Report for KeepFirst<K, S, R, E> {
 
 crate::keyed_state! {
     [K: Value, S: Value, R: Value, E: Expiry] KeepFirst<K, S, R, E> { waiting, emitted, watermark, late }
+        on_reset reset_own_watermark
 }

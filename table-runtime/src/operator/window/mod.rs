@@ -1,6 +1,6 @@
 //! The operators that give their results window by window.
 //!
-//! Times are milliseconds of the wall clock. A window closes when the operator's
+//! Times are milliseconds of the wall clock, except in sessions. A window closes when the operator's
 //! [`Progress`](crate::time::Progress) reaches its last millisecond.
 
 mod assign;

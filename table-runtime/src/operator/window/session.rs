@@ -40,7 +40,7 @@ impl<K: Value, A: Accumulator> Operator for SessionAggregate<K, A> {
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        self.sessions.on_signal(signal, |key, bounds, group| {
+        let signal = self.sessions.on_signal(signal, |key, bounds, group| {
             group.emit(key, bounds, &mut self.result, next)
         })?;
         next.signal(signal)
@@ -92,7 +92,7 @@ impl<K: Value, R: Value> Operator for AssignSessions<K, R> {
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        self.sessions.on_signal(signal, |key, bounds, mut rows| {
+        let signal = self.sessions.on_signal(signal, |key, bounds, mut rows| {
             rows.sort_by_key(|(arrival, ..)| *arrival);
             rows.iter()
                 .try_for_each(|(_, kind, row)| next.row(*kind, (key.lend(), row.lend(), bounds)))

@@ -1,12 +1,15 @@
 //! The open sessions of each key. A row's own lasts for one gap, and joins all that it touches.
+//!
+//! A gap is time that passes, so sessions go by instants and not by a zone's wall clock.
 
 use std::collections::VecDeque;
 
-use table_core::Value;
-use table_core::persist::Persist;
+use table_core::persist::{Persist, State};
+use table_core::temporal::Zone;
+use table_core::{Timestamp, Value};
 
 use super::{Bounds, bounds, within_range};
-use crate::flow::Signal;
+use crate::flow::{Signal, Watermark};
 use crate::late::LateCounter;
 use crate::state::Timed;
 use crate::time::Progress;
@@ -17,6 +20,8 @@ pub(super) struct Sessions<K, V> {
     gap: i64,
     keys: Timed<K, VecDeque<Session<V>>>,
     progress: Progress,
+    /// A checkpoint of format 1 has the times of this zone's wall clock.
+    zone: Zone,
     late: LateCounter,
 }
 
@@ -27,8 +32,8 @@ struct Session<V> {
 }
 
 impl<K: Value, V: Default> Sessions<K, V> {
-    pub fn new(late: LateCounter, progress: Progress, gap: i64) -> Self {
-        Self { gap, keys: Timed::default(), progress, late }
+    pub fn new(late: LateCounter, mut progress: Progress, gap: i64) -> Self {
+        Self { gap, keys: Timed::default(), zone: progress.take_zone(), progress, late }
     }
 
     /// The session of a row. If that has already closed, the row is counted as late. `merge` adds
@@ -75,15 +80,19 @@ impl<K: Value, V: Default> Sessions<K, V> {
         Ok(Some(&mut session.value))
     }
 
-    /// Gives `close` each session that the signal closes.
+    /// Gives `close` each session that the signal closes, and returns the signal to pass on.
     #[inline(always)]
     pub fn on_signal(
         &mut self,
         signal: Signal,
         mut close: impl FnMut(&K, Bounds, V) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Signal> {
+        // A row at the very end of a session still joins it. So while rows may tie with the
+        // watermark, the sessions that end there stay open, and hold the watermark back.
+        let ties_at = self.progress.ties_at(signal);
         if self.progress.follows(signal) {
-            self.keys.ring_until(self.progress.reached(), |time, key, sessions| -> Result<_> {
+            let last = self.progress.reached() - i64::from(ties_at.is_some());
+            self.keys.ring_until(last, |time, key, sessions| -> Result<_> {
                 if let Some(session) = sessions.pop_front_if(|session| session.end - 1 <= time) {
                     close(key, bounds(session.start, session.end), session.value)?;
                 }
@@ -91,7 +100,7 @@ impl<K: Value, V: Default> Sessions<K, V> {
             })?;
             self.progress.wait_for(self.keys.first_time());
         }
-        Ok(())
+        Ok(ties_at.map_or(signal, |time| Signal::Watermark(Watermark::admitting_ties_at(time - 1))))
     }
 
     /// `entries` counts those of one session.
@@ -107,6 +116,64 @@ table_core::persist! {
     [V: Persist] Session<V> { start, end, value }
 }
 
-crate::keyed_state! {
-    [K: Value, V: Persist] Sessions<K, V> { keys, progress, late } but { gap }
+/// Format 1 starts with the number of keys, which is never this. It says that the times are instants.
+const BY_INSTANTS: u64 = u64::MAX;
+
+impl<K: Value, V: Persist + Default> State for Sessions<K, V> {
+    fn save(&self, out: &mut Vec<u8>) {
+        BY_INSTANTS.store(out);
+        self.keys.save(out);
+        self.progress.save(out);
+        self.late.save(out);
+    }
+
+    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
+        let mut after_mark = *saved;
+        let is_by_instants = u64::load(&mut after_mark)? == BY_INSTANTS;
+        if is_by_instants {
+            *saved = after_mark;
+        }
+        self.keys.restore(saved)?;
+        self.progress.restore(saved)?;
+        if !is_by_instants && !matches!(self.zone, Zone::Fixed(0)) {
+            self.leave_wall_clock();
+        }
+        self.late.restore(saved)
+    }
+
+    fn reset_watermark(&mut self, millis: i64) {
+        self.progress.reset_watermark(millis);
+    }
 }
+
+impl<K: Value, V: Default> Sessions<K, V> {
+    /// Turns the restored times into instants. One that the clocks show twice is the first, unless
+    /// its session would then have closed.
+    fn leave_wall_clock(&mut self) {
+        self.progress.leave_wall_clock(&self.zone);
+        let Self { gap, keys, progress, zone, .. } = self;
+        let mut old = std::mem::take(keys);
+        let Ok(()) = old.ring_until(i64::MAX, |_, key, sessions| {
+            for session in sessions.iter_mut() {
+                let [first_row, last_row] =
+                    [session.start, session.end - *gap].map(Timestamp::from_epoch_millis);
+                let mut end = zone.to_instant(last_row).epoch_millis() + *gap;
+                let mut start = zone.to_instant(first_row).epoch_millis();
+                if end - 1 <= progress.reached() {
+                    end = zone.to_later_instant(last_row).epoch_millis() + *gap;
+                    start = zone.to_later_instant(first_row).epoch_millis();
+                }
+                (session.start, session.end) = (start, end);
+            }
+            sessions.make_contiguous().sort_by_key(|session| session.start);
+            if let Some(first) = sessions.front() {
+                let slot = keys.insert(key.lend());
+                keys.wake_by(slot, first.end - 1);
+                *keys.at(slot).1 = std::mem::take(sessions);
+            }
+            Ok::<_, std::convert::Infallible>(None)
+        });
+    }
+}
+
+crate::divisible! { [K: Value, V: Persist] Sessions<K, V> { keys, progress, late } }
