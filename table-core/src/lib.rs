@@ -29,7 +29,7 @@ pub use dynamic::{Datum, Row};
 pub use event::{AsChanges, AsEvents, AsRows, Event, InputEvent, InputType, SinkType};
 pub use schema::{Column, Schema};
 pub use temporal::{Date, IntervalMillis, IntervalMonths, Time, Timestamp, TimestampLtz};
-pub use value::{Lend, Map, Pack, Record, Ref, Texts, Value};
+pub use value::{Gap, Lend, Map, PLACEHOLDER, Pack, Record, Ref, Texts, Value};
 
 /// The widest tuple that is a row. The standard library's own traits stop here too.
 pub const MAX_TUPLE: usize = 12;

@@ -29,6 +29,9 @@ pub trait State {
 
     /// Lowers every copy of the watermark that it has restored to this time.
     fn reset_watermark(&mut self, _millis: i64) {}
+
+    /// Called in place of `restore`, if rows have gone by of which the checkpoint has nothing for it.
+    fn resume_empty(&mut self) {}
 }
 
 impl<T: Persist> State for T {
@@ -140,6 +143,19 @@ pub fn store_bytes(bytes: &[u8], out: &mut Vec<u8>) {
 pub fn load_bytes<'a>(saved: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = usize::load(saved)?;
     saved.split_off(..length)
+}
+
+/// Zero in two bytes, which is how no integer is stored.
+const MARK: [u8; 2] = [0x80, 0];
+
+/// Announces fields that format 1 lacks. What follows in that format must start with an integer or a list.
+pub fn store_mark(out: &mut Vec<u8>) {
+    out.extend(MARK);
+}
+
+/// Takes what [`store_mark`] stores from the start of `saved`, if it is there.
+pub fn take_mark(saved: &mut &[u8]) -> bool {
+    saved.strip_prefix(&MARK).map(|rest| *saved = rest).is_some()
 }
 
 /// FNV-1a, which is the same in every process and release.

@@ -9,6 +9,8 @@ pub struct JobStart {
     pub has_event_time: bool,
     /// The directories that it writes to, none of which a source may read.
     pub written: Vec<Written>,
+    /// Each table that is a directory or a topic, with that.
+    pub destinations: Vec<(String, String)>,
 }
 
 #[derive(Clone)]

@@ -64,6 +64,7 @@ macro_rules! divisible {
     ($([$($generics:tt)*] $ty:ty { $($field:tt),* })*) => {$(
         #[cfg(feature = "parallel")]
         impl<$($generics)*> $crate::parallel::Divisible for $ty {
+            #[allow(unused_variables)]
             fn take_share(&mut self, other: &mut Self, share: &$crate::parallel::Share) {
                 $(self.$field.take_share(&mut other.$field, share);)*
             }

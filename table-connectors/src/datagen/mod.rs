@@ -161,4 +161,8 @@ impl Rewind for Generator {
     fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>) -> Result<Option<()>> {
         Ok(u64::load(&mut bytes).filter(|_| bytes.is_empty()).map(|made| self.made = made))
     }
+
+    fn news(&mut self) -> Result<Option<String>> {
+        Ok(self.has_more().then(|| format!("it now has more than {} rows", self.made)))
+    }
 }

@@ -1,6 +1,6 @@
 //! Encodes rows, and decides when a part file is complete.
 
-use std::path::PathBuf;
+use std::path::{Component, PathBuf};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
@@ -55,6 +55,11 @@ impl RowSink for FileSink {
 
     fn declare_setup(location: &Location, start: &mut JobStart) {
         start.written.push(Written::Parts(location.path.clone()));
+    }
+
+    fn destination(location: &Location) -> Option<String> {
+        let parts = location.path.components().filter(|part| *part != Component::CurDir);
+        Some(parts.collect::<PathBuf>().display().to_string())
     }
 
     fn open(

@@ -55,22 +55,27 @@ fn scan_of(part: &Part, columns: &[&(usize, Column)], scan: &Scan) -> Scan {
         .columns
         .iter()
         .map(|(position, name)| &scan.names[*position][scan.names[*position].len() - name.len()..]);
+    // A value that lacks a column of the primary key is decoded as that of a table without one.
+    let key =
+        scan.primary_key.iter().map(|key| part.columns.iter().position(|(own, _)| own == key));
+    static NAMES: Mutex<Vec<&[&str]>> = Mutex::new(Vec::new());
+    static KEYS: Mutex<Vec<&[usize]>> = Mutex::new(Vec::new());
     Scan {
-        names: interned(names.collect()),
+        names: interned(&NAMES, names.collect()),
+        primary_key: interned(&KEYS, key.collect::<Option<_>>().unwrap_or_default()),
         columns: columns.iter().filter_map(placed).collect(),
         ..*scan
     }
 }
 
 /// A program has only so many tables, and their names live as long as it does.
-fn interned(names: Vec<&'static str>) -> &'static [&'static str] {
-    static KNOWN: Mutex<Vec<&[&str]>> = Mutex::new(Vec::new());
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+fn interned<T: PartialEq>(known: &Mutex<Vec<&'static [T]>>, items: Vec<T>) -> &'static [T] {
+    let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
     known
         .iter()
         .copied()
-        .find(|known| *known == names)
-        .unwrap_or_else(|| known.push_mut(names.leak()))
+        .find(|known| *known == items)
+        .unwrap_or_else(|| known.push_mut(items.leak()))
 }
 
 impl Messages {

@@ -56,6 +56,12 @@ impl PartEncoder {
 impl RowSink for KafkaSink {
     type Setup = Options;
 
+    fn destination(options: &Options) -> Option<String> {
+        let topics =
+            options.text(kafka::TOPIC_PATTERN).map_or(kafka::topics(options), |all| vec![all]);
+        Some(format!("the topic `{}`", topics.join("`, `")))
+    }
+
     fn open(options: &Options, scan: &Scan, _: Option<&Staging>) -> Result<Self> {
         let (key, value) = checked_parts(options, scan)?;
         Ok(Self {

@@ -55,6 +55,10 @@ impl<V: Value> Value for Vec<V> {
         orders.find(|order| order.is_ne()).unwrap_or(left.len().cmp(&right.len()))
     }
 
+    fn has_placeholder(value: &[V]) -> bool {
+        super::gap::is_array_placeholder(value)
+    }
+
     fn hash_into(value: &[V], hasher: &mut impl Hasher) {
         hasher.write_usize(value.len());
         value.iter().for_each(|element| V::hash_into(element.lend(), hasher));

@@ -120,6 +120,10 @@ impl<K: Value, V: Value> Value for Map<K, V> {
         Vec::<(K, V)>::order(&left.sorted(), &right.sorted())
     }
 
+    fn has_placeholder(value: &Self) -> bool {
+        matches!(&value.entries[..], [(key, _)] if K::has_placeholder(key.lend()))
+    }
+
     fn hash_into(value: &Self, hasher: &mut impl Hasher) {
         Vec::<(K, V)>::hash_into(&value.sorted(), hasher);
     }

@@ -1,6 +1,7 @@
 //! The Rust form of SQL values: owned in state and results, borrowed on the way between them.
 
 mod array;
+mod gap;
 mod map;
 mod nullable;
 mod pack;
@@ -14,6 +15,7 @@ use std::cmp::Ordering;
 use std::fmt::{self, Debug};
 use std::hash::Hasher;
 
+pub use gap::{Gap, PLACEHOLDER};
 pub use map::Map;
 pub use pack::Pack;
 pub(crate) use pack::unpacked;
@@ -69,6 +71,17 @@ pub trait Value:
     #[inline]
     fn is_null(_value: Self::Ref<'_>) -> bool {
         false
+    }
+
+    /// Whether the value, or a column of the row, is a form of [`PLACEHOLDER`].
+    #[inline]
+    fn has_placeholder(_value: Self::Ref<'_>) -> bool {
+        false
+    }
+
+    /// The given value or row, with what is held in the place of each such gap.
+    fn fill<'a>(given: Self::Ref<'a>, held: Self::Ref<'a>, gap: Gap) -> Self::Ref<'a> {
+        if gap.is::<Self>(given) { held } else { given }
     }
 
     /// Java's `hashCode`, which gives a printed map its order. Keys without one keep theirs.

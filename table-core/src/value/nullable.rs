@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::Hasher;
 
-use super::{Lend, Ref, Value};
+use super::{Gap, Lend, Ref, Value};
 
 impl<L: Lend> Lend for Option<L> {
     type Value = Option<L::Value>;
@@ -68,6 +68,15 @@ impl<V: Value> Value for Option<V> {
     #[inline]
     fn is_null(value: Self::Ref<'_>) -> bool {
         value.is_none()
+    }
+
+    #[inline]
+    fn has_placeholder(value: Self::Ref<'_>) -> bool {
+        value.is_some_and(V::has_placeholder)
+    }
+
+    fn fill<'a>(given: Self::Ref<'a>, held: Self::Ref<'a>, gap: Gap) -> Self::Ref<'a> {
+        if given.map_or(gap == Gap::Blank, |given| gap.is::<V>(given)) { held } else { given }
     }
 
     fn java_hash(value: Self::Ref<'_>) -> i32 {

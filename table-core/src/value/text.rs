@@ -6,7 +6,7 @@ use std::fmt;
 use std::hash::Hasher;
 
 use super::array::print_list;
-use super::{Lend, Value};
+use super::{Lend, PLACEHOLDER, Value};
 
 macro_rules! string_value {
     ($owned:ty, $borrowed:ty, $print:expr $(, $java_hash:expr)?) => {
@@ -36,6 +36,11 @@ macro_rules! string_value {
             #[inline]
             fn order(left: &$borrowed, right: &$borrowed) -> Ordering {
                 left.cmp(right)
+            }
+
+            #[inline]
+            fn has_placeholder(value: &$borrowed) -> bool {
+                AsRef::<[u8]>::as_ref(value) == PLACEHOLDER.as_bytes()
             }
 
             #[inline(always)]

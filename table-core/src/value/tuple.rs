@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::Hasher;
 
-use super::{Lend, Ref, Value};
+use super::{Gap, Lend, Ref, Value};
 
 /// Calls a macro once for each tuple width from 0 to [`crate::MAX_TUPLE`], with `T0 0, T1 1, …`.
 #[doc(hidden)]
@@ -77,6 +77,15 @@ macro_rules! tuple_value {
             #[inline(always)]
             fn hash_into(value: Self::Ref<'_>, hasher: &mut impl Hasher) {
                 $($T::hash_into(value.$i, hasher);)*
+            }
+
+            #[inline]
+            fn has_placeholder(value: Self::Ref<'_>) -> bool {
+                false $(|| $T::has_placeholder(value.$i))*
+            }
+
+            fn fill<'a>(given: Self::Ref<'a>, held: Self::Ref<'a>, gap: Gap) -> Self::Ref<'a> {
+                ($($T::fill(given.$i, held.$i, gap),)*)
             }
 
             fn print(value: Self::Ref<'_>, out: &mut dyn fmt::Write) -> fmt::Result {

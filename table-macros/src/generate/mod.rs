@@ -74,6 +74,13 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
                 component(made, calcs.collect())
             }
         };
+        let (ty, value) = match node.memory.as_ref().map(|memory| speller.setup(memory)) {
+            Some(memory) => {
+                operators.extend(matches!(node.kind, NodeKind::Calc(_)).then_some(field));
+                (quote!(operator::Remember<#ty>), quote!(operator::Remember::new(#memory, #value)))
+            }
+            None => (ty, value),
+        };
         types.push(ty);
         values.push(value);
     }

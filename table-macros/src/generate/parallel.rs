@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
-use table_planner::physical::{Edge, Exchange, Job, Placement, Role, Route, Site};
+use table_planner::physical::{Edge, Exchange, Job, Placement, Route, Site};
 
 use super::port::receiver_behind;
 use crate::spell::Speller;
@@ -66,11 +66,8 @@ pub fn parallel(
         if *route == Route::Caller { &mut with_caller } else { &mut on_workers }
             .push(quote!(#number => #delivery,));
     }
-    let with_state = fields
-        .iter()
-        .zip(&job.parts)
-        .enumerate()
-        .filter(|(_, (_, part))| matches!(part.role, Role::Minor | Role::Stateful));
+    let with_state =
+        fields.iter().zip(&job.parts).enumerate().filter(|(_, (_, part))| part.role.has_state());
     // Even a job that cannot have workers may resume from the checkpoint of one that had.
     let shares = with_state
         .map(|(at, (field, _))| quote!(#at => self.#field.take_share(&mut other.#field, share),));

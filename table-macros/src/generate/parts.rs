@@ -3,25 +3,24 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use table_planner::bindings::{Bindings, FunctionKind};
-use table_planner::physical::{Edge, Job, Part, Role};
+use table_planner::physical::{Edge, Job, Part};
 
 use super::function_type;
 
 pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
     let (parts, number) = (job.parts.iter().map(part), job.number);
     let sinks = job.sinks.iter().map(|(table, edge)| {
+        let updates = job.updates_at(*edge);
         let part = if let Edge::Node(node, _) = edge { *node } else { job.parts.len() - 1 };
-        quote!((#table, #part))
+        quote!((#table, #part, #updates))
     });
     let (directory, interval) =
         (option(job.checkpoints.directory.as_ref()), option(job.checkpoints.interval));
     let (dropped, first_input) = (&job.checkpoints.dropped, job.nodes.len());
     let watermark_reset = option(job.checkpoints.watermark_reset);
-    let with_state = fields
-        .iter()
-        .zip(&job.parts)
-        .enumerate()
-        .filter(|(_, (_, part))| matches!(part.role, Role::Minor | Role::Stateful));
+    let parameters = job.parameters();
+    let with_state =
+        fields.iter().zip(&job.parts).enumerate().filter(|(_, (_, part))| part.role.has_state());
     let operators = with_state.map(|(at, (field, _))| quote!(#at => Some(&mut self.#field),));
     let aggregates = job.function_uses.iter().enumerate();
     let aggregates = aggregates
@@ -34,6 +33,7 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
             parts: &[#(#parts),*],
             first_input: #first_input,
             sinks: &[#(#sinks),*],
+            parameters: &[#(#parameters),*],
             number: #number,
             directory: #directory,
             interval: #interval,

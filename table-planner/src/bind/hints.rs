@@ -11,10 +11,14 @@ const JOIN_STRATEGIES: [&str; 5] =
 const OTHERS: [&str; 3] = ["STATE_TTL", "LOOKUP", "OPTIONS"];
 
 /// Checks a query's hints, and gives its joins their times to live. If it has no join, they are
-/// for its aggregate, whose place is `grouping`.
-pub(super) fn apply(select: &ast::Select, grouping: Option<Span>, plan: &mut Plan) -> Result<()> {
+/// for its aggregate, whose place is `grouping`. If it has neither, the time is returned.
+pub(super) fn apply(
+    select: &ast::Select,
+    grouping: Option<Span>,
+    plan: &mut Plan,
+) -> Result<Option<i64>> {
     if select.hints.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let mut joins = Vec::new();
     select.from.iter().for_each(|from| find_joins(from, &mut joins));
@@ -37,7 +41,30 @@ pub(super) fn apply(select: &ast::Select, grouping: Option<Span>, plan: &mut Pla
         }
         _ => {}
     });
-    Ok(())
+    // The hint may stand outside a subquery, and name the table inside it.
+    let only = times.first().filter(|_| times.len() == 1).map(|(_, millis)| *millis);
+    let own = time_of(select.from.as_ref().and_then(name_of)).or(only);
+    Ok(own.filter(|_| joins.is_empty() && grouping.is_none()))
+}
+
+/// Gives a time to live to the last operator of a plan, if that is a deduplication or another `OVER`.
+/// A filter on the rank stands in a query around the one that ranks, and either can have the hint.
+pub(super) fn expire_last_operator(plan: &mut Plan, millis: i64) {
+    match &mut *plan.node {
+        Node::Extend { input, .. } | Node::Filter { input, .. } => {
+            expire_last_operator(input, millis);
+        }
+        Node::Over(over) => {
+            over.state_ttl.get_or_insert(millis);
+            if matches!(&*over.input.node, Node::Over(earlier) if earlier.select == over.select) {
+                expire_last_operator(&mut over.input, millis);
+            }
+        }
+        Node::Aggregate(distinct) if distinct.calls.is_empty() => {
+            distinct.state_ttl.get_or_insert(millis);
+        }
+        _ => {}
+    }
 }
 
 /// Returns the times to live that the hint gives to tables.

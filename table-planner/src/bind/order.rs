@@ -137,6 +137,7 @@ impl Binder<'_> {
             last,
             rank: None,
             is_limit: true,
+            state_ttl: None,
             span,
         }))
     }

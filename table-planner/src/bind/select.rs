@@ -51,19 +51,20 @@ impl Binder<'_> {
             if let Some(grouping) = binder.scope().grouping.take() {
                 plan = binder.filtered(grouping.into_plan(plan), having)?;
             }
-            super::hints::apply(select, grouped, &mut plan)?;
+            let state_ttl = super::hints::apply(select, grouped, &mut plan)?;
             let selection = std::mem::take(binder.selection());
             let plan = binder.with_subqueries_apart_from(plan, selection.results())?;
             let plan = binder.filtered(selection.into_plan(plan), qualify)?;
             let plan = binder.with_subqueries(plan)?;
             let (relation, order) = binder.project(plan, items, order);
-            Ok((
-                match select.distinct {
-                    Some(span) => relation.distinct(span),
-                    None => relation,
-                },
-                order,
-            ))
+            let mut relation = match select.distinct {
+                Some(span) => relation.distinct(span),
+                None => relation,
+            };
+            if let Some(millis) = state_ttl {
+                super::hints::expire_last_operator(&mut relation.plan, millis);
+            }
+            Ok((relation, order))
         })
     }
 

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{Expr, Kernel};
 use crate::function::cast::cast;
 use crate::function::temporal::processing_time;
-use crate::logical::{Node, Plan, ReadTable};
+use crate::logical::{ChangeRule, Changes, Node, Plan, ReadTable};
 use crate::syntax::ast;
 use crate::types::map_parts;
 
@@ -71,11 +71,20 @@ impl Binder<'_> {
                 .help(connector.way_to_end().unwrap_or("run the query as a stream")));
         }
         let relation = self.table_columns(table, connector.as_ref(), index, span)?;
-        let has_upserts = table.producer.is_none()
-            && (table.is_changelog
-                || connector.is_some_and(|connector| connector.has_upserts())
-                || (is_updating && self.settings.has_duplicate_changes));
+        let has_upserts = self.change_rule(table, connector.as_ref()).leaves_upserts();
         Ok(self.numbered(relation.with_key(&table.primary_key, has_upserts.then_some(span)), span))
+    }
+
+    fn change_rule(&self, table: &Table, connector: Option<&Connector>) -> ChangeRule {
+        let is_updating = table.is_changelog || connector.is_some_and(Connector::has_changes);
+        match () {
+            () if !is_updating || table.producer.is_some() => ChangeRule::Exact,
+            () if table.primary_key.is_empty() => ChangeRule::Check,
+            () if table.is_changelog => ChangeRule::Pair,
+            () if connector.is_some_and(Connector::has_upserts) => ChangeRule::Upserts,
+            () if self.settings.has_duplicate_changes => ChangeRule::Complete,
+            () => ChangeRule::Normalize,
+        }
     }
 
     /// Binds all that the definition of the job's table number `index` holds. Without its
@@ -109,10 +118,9 @@ impl Binder<'_> {
             scanned.push(column);
             stored.push(field(name, self.column_for(name, value, &mut definitions)));
         }
-        let scan = Plan::new(
-            Node::Scan { table: index, positions: (0..scanned.len()).collect() },
-            scanned,
-        );
+        let changes = Changes { rule: self.change_rule(table, connector), state_ttl: None, span };
+        let (positions, key) = ((0..scanned.len()).collect(), table.key_positions());
+        let scan = Plan::new(Node::Scan { table: index, positions, key, changes }, scanned);
         let outer = std::mem::take(&mut self.scopes);
         let mut next_stored = stored.iter().cloned();
         let mut next_metadata = stored[stored_count..].iter().cloned();

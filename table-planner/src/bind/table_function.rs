@@ -90,7 +90,14 @@ impl Binder<'_> {
             }
         };
         let arguments = vec![collection.nullable()];
-        Ok(TableCall { name: "UNNEST".to_owned(), function, arguments, item, span })
+        Ok(TableCall {
+            name: "UNNEST".to_owned(),
+            function,
+            arguments,
+            item,
+            is_volatile: false,
+            span,
+        })
     }
 
     fn user_table_call(
@@ -110,10 +117,18 @@ impl Binder<'_> {
         let operands = all(arguments.iter().map(|argument| self.table_call_argument(argument)))?;
         let arguments = self.row_arguments(function, operands, span)?;
         let types = arguments.iter().map(|value| value.data_type.clone()).collect();
+        let is_volatile = function.is_volatile;
         let number =
             self.function_use(FunctionUse { function: index, arguments: types, span: None });
         let (name, item) = (function.name.clone(), function.result.clone());
-        Ok(TableCall { name, function: RustType::Bound(number), arguments, item, span })
+        Ok(TableCall {
+            name,
+            function: RustType::Bound(number),
+            arguments,
+            item,
+            is_volatile,
+            span,
+        })
     }
 
     fn table_call_argument(&mut self, argument: &ast::TableArgument) -> Result<Operand> {

@@ -33,6 +33,7 @@ pub struct TableCall {
     pub function: RustType,
     pub arguments: Vec<Expr>,
     pub item: DataType,
+    pub is_volatile: bool,
     pub span: Span,
 }
 

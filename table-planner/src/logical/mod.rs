@@ -3,6 +3,7 @@
 //! Nodes name columns by their ids, so there is no projection: a node adds columns, and
 //! [`crate::rules`] then removes those that nobody reads.
 
+mod changes;
 mod flat_map;
 mod join;
 mod join_condition;
@@ -13,6 +14,7 @@ mod window;
 
 use std::rc::Rc;
 
+pub use changes::{ChangeRule, Changes};
 pub use flat_map::{FlatMap, LeftJoin, TableCall};
 pub use join::{AsOf, Join, JoinKind};
 pub use join_condition::{JoinCondition, JoinKey, NullMatches};
@@ -40,6 +42,9 @@ pub enum Node {
     Scan {
         table: usize,
         positions: Vec<usize>,
+        /// The positions of its primary key.
+        key: Vec<usize>,
+        changes: Changes,
     },
     /// Each row has a value for each column.
     Values(Vec<Vec<Expr>>),

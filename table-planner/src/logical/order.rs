@@ -39,6 +39,8 @@ pub struct TopN {
     pub rank: Option<Column>,
     /// Whether it is written as `LIMIT`, which Flink never takes for deduplication.
     pub is_limit: bool,
+    /// From a `STATE_TTL` hint, in milliseconds.
+    pub state_ttl: Option<i64>,
     pub span: Span,
 }
 

@@ -16,6 +16,8 @@ pub struct Over {
     pub calls: Vec<(Column, OverCall)>,
     /// A filter compares one of its ranks with a bound, and yet makes no Top-N of it.
     pub is_rank_bounded: bool,
+    /// From a `STATE_TTL` hint, in milliseconds.
+    pub state_ttl: Option<i64>,
     /// The first call of its `SELECT`, which may have calls over other windows.
     pub select: Span,
     /// The first call.

@@ -44,16 +44,24 @@ impl Lowering<'_> {
                 (component, output, format!("LeftFlatMap({shown}; {condition})"))
             }
         };
+        let is_volatile =
+            call.is_volatile || component.calcs.iter().flat_map(Calc::exprs).any(Expr::is_volatile);
+        // Its arguments are computed by the step before, which has its own memory.
+        let memory = self.memory_of_step(is_volatile, &stream.traits);
         let stage = Stage {
             name: "flat_map",
             component,
             description,
             output,
             traits: Traits { keys: Vec::new(), ..stream.traits.clone() },
-            growth: Growth::Bounded,
+            growth: memory.as_ref().map_or(Growth::Bounded, |memory| memory.growth),
         };
         let taken = Tree::Tuple(vec![row.exprs(), Tree::row(call.arguments.iter().cloned())]);
-        Ok(self.then(stream, taken, stage))
+        let stream = self.then(stream, taken, stage);
+        if let Some(node) = self.node_of(&stream) {
+            node.memory = memory.map(|memory| memory.setup);
+        }
+        Ok(stream)
     }
 }
 

@@ -4,6 +4,7 @@ use super::explain::names;
 use super::lower::{Lowering, Stage};
 use super::retention::Growth;
 use super::stream::Stream;
+use super::traits::Traits;
 use super::{Component, Layout, Tree};
 use crate::diagnostic::Span;
 use crate::expr::Column;
@@ -41,6 +42,7 @@ impl Lowering<'_> {
     ) -> Stream {
         stream.traits.keys.push(ids(key));
         let Some(span) = upserts else { return stream };
+        let traits = Traits { has_loose_retractions: false, ..stream.traits.clone() };
         let (key_layout, output) = (Layout::of(key), Layout::of(columns));
         let retention = self.retention(&stream.traits, None, span, "the row of every key");
         let generics = [key_layout.rust_type(), output.rust_type(), retention.rust_type];
@@ -53,7 +55,7 @@ impl Lowering<'_> {
             ),
             description: format!("ApplyUpserts(by [{}])", names(key)),
             output,
-            traits: stream.traits.clone(),
+            traits,
             growth: retention.growth,
         };
         self.then(stream, row, stage)

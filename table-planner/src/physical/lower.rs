@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::explain::{self, Line};
 use super::placement::Intake;
-use super::retention::Growth;
+use super::retention::{Growth, Memory};
 use super::stream::{Producer, Stream};
 use super::traits::Traits;
 use super::*;
@@ -65,7 +65,7 @@ pub(crate) fn plan(
         .collect();
     for sink in &mut sinks {
         sink.plan.walk_mut(&mut |plan| {
-            if let logical::Node::Scan { table, positions } = &*plan.node {
+            if let logical::Node::Scan { table, positions, .. } = &*plan.node {
                 tables[*table].positions.extend(positions);
             }
         });
@@ -97,7 +97,13 @@ impl Lowering<'_> {
     pub fn lower(&mut self, plan: &Plan) -> Result<Stream> {
         use logical::Node;
         Ok(match &*plan.node {
-            Node::Scan { table, positions } => self.scan(*table, positions, &plan.columns),
+            Node::Scan { table, positions, key, changes } => {
+                let stream = self.scan(*table, positions, &plan.columns);
+                let column = |at| Some(plan.columns[positions.binary_search(at).ok()?].clone());
+                let key: Vec<_> = key.iter().filter_map(column).collect();
+                let name = &self.tables[*table].read.table.name;
+                self.apply_changes(stream, name, *changes, [&key, &plan.columns])
+            }
             Node::Values(rows) => self.values(rows, &plan.columns),
             Node::Extend { input, definitions } => {
                 let mut stream = self.lower(input)?;
@@ -154,8 +160,7 @@ impl Lowering<'_> {
 
     pub fn gather(&mut self, inputs: Vec<(Stream, Tree<Expr>, Side)>, stage: Stage) -> Stream {
         let Stage { name, component, description, output, traits, growth } = stage;
-        self.objections
-            .extend(growth.objection().filter(|_| self.settings.refuses_unbounded_state));
+        self.refuse_if_unbounded(growth);
         self.refuse_current_watermark(&component.calcs);
         let waits = component.late_counter().map(str::to_owned);
         let held_by = inputs.iter().flat_map(|(stream, ..)| stream.held_by.clone()).collect();
@@ -205,18 +210,45 @@ impl Lowering<'_> {
         if calc.is_identity() {
             return (stream.producer, stream.description, calc.output);
         }
-        let (label, takes_updates) = (explain::calc(&calc), stream.traits.is_updating());
-        let taken = calc.output.clone();
+        let (mut label, takes_updates) = (explain::calc(&calc), stream.traits.is_updating());
+        let (taken, input) = (calc.output.clone(), calc.input.exprs());
+        let memory = self.memory_of_step(calc.exprs().any(Expr::is_volatile), &stream.traits);
+        let mut notes = String::new();
+        if let Some(memory) = &memory {
+            self.refuse_if_unbounded(memory.growth);
+            (label, notes) = (label.or(Some("Calc".to_owned())), memory.growth.note());
+        }
         let filters = calc.steps.iter().any(|step| matches!(step, Step::Filter(_)));
         let index = self.add(if filters { "filter" } else { "project" }, NodeKind::Calc(calc));
         let (edge, node) = (Edge::Node(index, Side::Only), &mut self.job.nodes[index]);
         let line = match label.clone() {
-            Some(text) => Line::new(text, vec![stream.description.leaving_by(edge)]),
+            Some(text) => Line::new(text + &notes, vec![stream.description.leaving_by(edge)]),
             None => stream.description,
         };
         (node.label, node.takes_updates) = (label.unwrap_or_default(), takes_updates);
+        node.memory = memory.map(|memory| memory.setup);
+        if node.memory.is_some() {
+            self.job.intakes.push(Intake {
+                edge,
+                given: input.clone(),
+                taken: input,
+                updates: true,
+            });
+        }
         self.connect(stream.producer, edge);
         (Producer::Node(index), line, taken)
+    }
+
+    /// What a stateless step must keep, if it could give a retraction other values than its row got.
+    pub fn memory_of_step(&self, is_volatile: bool, input: &Traits) -> Option<Memory> {
+        let updates =
+            input.updates.as_ref().filter(|_| is_volatile && !input.has_loose_retractions)?;
+        Some(self.emitted(input, None, "a volatile function on the rows", updates.span))
+    }
+
+    fn refuse_if_unbounded(&mut self, growth: Growth) {
+        self.objections
+            .extend(growth.objection().filter(|_| self.settings.refuses_unbounded_state));
     }
 
     pub fn add(&mut self, name: &'static str, kind: NodeKind) -> usize {
@@ -225,6 +257,7 @@ impl Lowering<'_> {
             kind,
             label: String::new(),
             takes_updates: false,
+            memory: None,
             gives: Vec::new(),
             has_no_ties: false,
             overwrites: false,

@@ -3,6 +3,7 @@
 mod accumulation;
 mod aggregate;
 mod calc;
+mod changelog;
 mod expand;
 mod explain;
 mod flat_map;
@@ -42,6 +43,7 @@ use table_core::Field;
 
 use crate::bindings::FunctionUse;
 use crate::diagnostic::Span;
+use crate::expr::ExprKind;
 use crate::rust::{RustType, Setup};
 use crate::settings::Checkpointing;
 
@@ -84,6 +86,29 @@ impl Job {
             NodeKind::Calc(calc) => std::slice::from_mut(calc),
             NodeKind::Operator(component) | NodeKind::Sink(component) => &mut component.calcs,
         })
+    }
+
+    /// Whether the rows that a sink or the result takes by this edge can be retracted.
+    pub fn updates_at(&self, edge: Edge) -> bool {
+        self.intakes.iter().any(|intake| intake.edge == edge && intake.updates)
+    }
+
+    /// The parameters that its expressions read, in the order of their first use.
+    pub fn parameters(&self) -> Vec<usize> {
+        let calcs = self.nodes.iter().flat_map(|node| match &node.kind {
+            NodeKind::Calc(calc) => std::slice::from_ref(calc),
+            NodeKind::Operator(component) | NodeKind::Sink(component) => &component.calcs,
+        });
+        let mut parameters = Vec::new();
+        for expr in calcs.flat_map(Calc::exprs) {
+            expr.walk(&mut |part| match part.kind {
+                ExprKind::Parameter(number, _) if !parameters.contains(&number) => {
+                    parameters.push(number)
+                }
+                _ => {}
+            });
+        }
+        parameters
     }
 
     /// Whether any operator or expression reads the processing time.
@@ -157,6 +182,8 @@ pub struct Node {
     pub label: String,
     /// Set only for a stateless step.
     pub takes_updates: bool,
+    /// For a volatile step on rows that update: the runtime's `Emitted`, from which it retracts.
+    pub memory: Option<Setup>,
     /// For an operator: the columns that it gives, but for those that it may pad.
     gives: Vec<crate::expr::ColumnId>,
     /// For an operator that ranks rows: whether no two can tie.

@@ -25,6 +25,16 @@ pub(super) struct Retention {
     pub growth: Growth,
 }
 
+/// The runtime's `Emitted`.
+pub(super) struct Memory {
+    pub setup: Setup,
+    pub growth: Growth,
+}
+
+pub(super) const MEMORY: &str = "state::Emitted::new";
+pub(super) const NO_MEMORY: &str = "state::Emitted::unneeded";
+pub(super) const ADOPTING: &str = "state::TimeToLive::adopting";
+
 impl Growth {
     /// That of an operator with both states.
     pub fn and(self, other: Self) -> Self {
@@ -58,6 +68,46 @@ impl Growth {
 }
 
 impl Lowering<'_> {
+    pub(super) fn time_to_live(&self, hinted: Option<i64>) -> Option<i64> {
+        hinted.or(self.settings.state_ttl).filter(|millis| *millis > 0 && !self.settings.is_batch())
+    }
+
+    /// As [`Lowering::retention`], for an operator whose hint has no share in its meaning, because
+    /// format 1 holds its state without stamps.
+    pub(super) fn adopting_retention(
+        &self,
+        input: &Traits,
+        hinted: Option<i64>,
+        span: Span,
+        holds: &'static str,
+    ) -> Retention {
+        let mut retention = self.retention(input, hinted, span, holds);
+        if let (Setup::Call(path, _), None) = (&mut retention.setup, self.settings.state_ttl) {
+            *path = ADOPTING;
+        }
+        retention
+    }
+
+    /// For an operator that could answer differently when a row of `input` is retracted. `what` names it.
+    pub(super) fn emitted(
+        &self,
+        input: &Traits,
+        hinted: Option<i64>,
+        what: &str,
+        span: Span,
+    ) -> Memory {
+        if !input.is_updating() {
+            return Memory { setup: Setup::Call(NO_MEMORY, Vec::new()), growth: Growth::Bounded };
+        }
+        let holds = "what each row has given, to retract the same";
+        let Retention { setup, growth, .. } = self.retention(input, hinted, span, holds);
+        let limit = match growth {
+            Growth::Expires(_) => Setup::Call("Some", vec![setup]),
+            _ => Setup::Path("None"),
+        };
+        Memory { setup: Setup::Call(MEMORY, vec![self.place(what, span), limit]), growth }
+    }
+
     /// For state that grows with the rows of `input`. `hinted` overrides the setting, and as in a
     /// `STATE_TTL` hint, 0 keeps the state for ever.
     pub(super) fn retention(
@@ -67,10 +117,7 @@ impl Lowering<'_> {
         span: Span,
         holds: &'static str,
     ) -> Retention {
-        match hinted
-            .or(self.settings.state_ttl)
-            .filter(|millis| *millis > 0 && !self.settings.is_batch())
-        {
+        match self.time_to_live(hinted) {
             Some(millis) => Retention {
                 rust_type: RustType::plain("state::TimeToLive"),
                 setup: Setup::Call(

@@ -7,7 +7,7 @@ use super::lower::{Lowering, Stage};
 use super::retention::Growth;
 use super::stream::{self, Stream};
 use super::traits::{Axis, Traits, Updates};
-use super::{Component, Input, InputOrigin, Layout, Tree};
+use super::{Component, Edge, Input, InputOrigin, Layout, Side, Tree};
 use crate::bindings::{Producer, ResultWindow};
 use crate::catalog::Origin;
 use crate::connector::Direction;
@@ -132,6 +132,18 @@ impl Lowering<'_> {
         self.job.inputs.len() - 1
     }
 
+    /// The input whose rows these are, perhaps after the operators that apply its changes.
+    fn input_behind(&self, producer: stream::Producer) -> Option<usize> {
+        let edge = match producer {
+            stream::Producer::Input(input) => return Some(input),
+            stream::Producer::Node(node) => Edge::Node(node, Side::Only),
+        };
+        match self.job.nodes.iter().position(|node| node.next == Some(edge)) {
+            Some(node) => self.input_behind(stream::Producer::Node(node)),
+            None => self.job.inputs.iter().position(|input| input.readers.contains(&edge)),
+        }
+    }
+
     pub(super) fn watermark(
         &mut self,
         stream: Stream,
@@ -139,7 +151,7 @@ impl Lowering<'_> {
         watermark: &Expr,
         columns: &[Column],
     ) -> Stream {
-        let (producer, output) = (stream.producer, Layout::of(columns));
+        let (input, output) = (self.input_behind(stream.producer), Layout::of(columns));
         let mut traits = stream.traits.clone();
         traits.event_times.insert(time.id.clone());
         // A NULL has failed the job before it gets here.
@@ -163,9 +175,7 @@ impl Lowering<'_> {
             growth: Growth::Bounded,
         };
         let stream = self.then(stream, row, stage);
-        if let (stream::Producer::Input(input), stream::Producer::Node(node)) =
-            (producer, stream.producer)
-        {
+        if let (Some(input), stream::Producer::Node(node)) = (input, stream.producer) {
             self.job.inputs[input].watermarks.push(node);
         }
         stream

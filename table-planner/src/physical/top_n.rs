@@ -181,8 +181,9 @@ impl Lowering<'_> {
             _ => "the best rows of every partition",
         };
         // The count of a plain `LIMIT` must not expire, or more rows would pass.
-        let hinted = (strategy == Strategy::FirstN && top.partition.is_empty()).then_some(0);
-        let mut retention = self.retention(input, hinted, top.span, holds);
+        let is_count = strategy == Strategy::FirstN && top.partition.is_empty();
+        let hinted = if is_count { Some(0) } else { top.state_ttl };
+        let mut retention = self.adopting_retention(input, hinted, top.span, holds);
         if top.partition.is_empty() && strategy != Strategy::Stream(Feed::AnyChanges) {
             retention.growth = Growth::Bounded;
         }

@@ -14,6 +14,8 @@ pub(super) struct Traits {
     /// Sets of columns in which no two rows are ever alike, not even between the changes that one
     /// input row causes. An empty set means at most one row. The first is the one to offer users.
     pub keys: Vec<ColumnSet>,
+    /// Whether a retraction need not carry a row that was emitted, as one by key does not.
+    pub has_loose_retractions: bool,
     /// Whether the number of rows stays below a limit, however long the job runs.
     pub is_bounded: bool,
     /// The columns that are `PROCTIME()`.

@@ -166,7 +166,9 @@ impl Lowering<'_> {
         window: &Window,
         keeper: Keeper,
     ) -> Stream {
-        let Windowed { stream, axis, time } = rows;
+        let Windowed { mut stream, axis, time } = rows;
+        // A retraction counts in the window in which it arrives.
+        stream.traits.has_loose_retractions |= axis == Axis::Processing;
         let Accumulation { keys, inputs, results, generics, description } =
             Accumulation::new(&keeper.keys, &aggregation.calls, stream.traits.is_updating());
         let mut arguments = self.window_arguments("the window", window.span, (window, axis));

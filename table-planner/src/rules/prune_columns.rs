@@ -4,6 +4,11 @@ use crate::expr::{ColumnSet, Expr};
 use crate::logical::{Node, Plan, ids};
 
 pub fn apply(plan: &mut Plan, mut needed: ColumnSet) {
+    if let Node::Scan { key, changes, .. } = &*plan.node
+        && changes.rule.reads_key()
+    {
+        needed.extend(ids(key.iter().map(|&at| &plan.columns[at])));
+    }
     let is_kept: Vec<bool> =
         plan.columns.iter().map(|column| needed.contains(&column.id)).collect();
     keep(&mut plan.columns, &is_kept);

@@ -39,7 +39,7 @@ fn limit_ranks(plan: &mut Plan, conjuncts: &mut Vec<Expr>, settings: &Settings) 
     }
     over.is_rank_bounded |= first.is_some() || last.is_some();
     let (Rank::RowNumber, Some(last)) = (rank, last) else { return false };
-    let Over { input, partition, order, span, .. } = over;
+    let Over { input, partition, order, state_ttl, span, .. } = over;
     let mut top = TopN {
         input: input.take(),
         partition: std::mem::take(partition),
@@ -49,6 +49,7 @@ fn limit_ranks(plan: &mut Plan, conjuncts: &mut Vec<Expr>, settings: &Settings) 
         last,
         rank: Some(column),
         is_limit: false,
+        state_ttl: *state_ttl,
         span: *span,
     };
     // As in Flink, a rank that cannot differ is no part of the changes.

@@ -2,6 +2,7 @@
 
 use table_core::persist::{Persist, load_bytes, store_bytes};
 
+use super::outputs::Outputs;
 use super::refusal;
 use crate::Result;
 
@@ -36,8 +37,7 @@ impl Format {
 #[derive(Default)]
 pub struct Contents<State> {
     pub format: Format,
-    /// The table of each `INSERT`, or an empty name for the result, and the meaning of its rows.
-    pub sinks: Vec<(String, u64)>,
+    pub outputs: Outputs,
     pub has_finished: bool,
     /// Files that get their final names once this checkpoint is complete.
     pub renames: Vec<(String, String)>,
@@ -67,7 +67,8 @@ impl Contents<Vec<u8>> {
     /// The file, in pieces, so that no state is copied again.
     pub fn into_pieces(self) -> Vec<Vec<u8>> {
         let mut start = [MAGIC, &(self.format as u32).to_le_bytes()].concat();
-        (self.sinks, self.has_finished, self.renames).store(&mut start);
+        let Outputs { sinks, destinations, job } = self.outputs;
+        (destinations, job, sinks, self.has_finished, self.renames).store(&mut start);
         store_bytes(&self.schedule, &mut start);
         (self.parts.len(), self.watermark_reset).store(&mut start);
         let mut pieces = vec![start];
@@ -101,15 +102,20 @@ pub fn read(file: &[u8]) -> Result<Contents<&[u8]>> {
     let format = Format::of(file)?;
     let contents = || {
         let mut rest = file.get(MAGIC.len() + 4..file.len().checked_sub(4)?)?;
+        let (destinations, job) = match format {
+            Format::One => Default::default(),
+            Format::Two => Persist::load(&mut rest)?,
+        };
         let (sinks, has_finished, renames, schedule, count) =
             <(_, _, _, _, usize)>::load(&mut rest)?;
         let watermark_reset = if format == Format::One { None } else { Option::load(&mut rest)? };
         let parts = (0..count)
             .map(|_| Heading::load(&mut rest).zip(load_bytes(&mut rest)))
             .collect::<Option<_>>()?;
+        let outputs = Outputs { sinks, destinations, job };
         rest.is_empty().then_some(Contents {
             format,
-            sinks,
+            outputs,
             has_finished,
             renames,
             schedule,

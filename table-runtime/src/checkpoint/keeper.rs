@@ -94,8 +94,8 @@ impl Keeper {
         } else {
             for table in parts.unrewindable() {
                 warn(format_args!(
-                    "`{table}` cannot rewind, so after a restart it must itself go on from the last checkpoint; \
-                     a stream can be made `Resumable`"
+                    "`{table}` cannot rewind, so after a restart it must itself go on from the last checkpoint, \
+                     or be a collection with the same rows; a stream can be made `Resumable`"
                 ));
             }
         }

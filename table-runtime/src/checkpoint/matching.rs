@@ -3,6 +3,7 @@
 use table_core::persist::fingerprint;
 
 use super::format::{Contents, Heading};
+use super::outputs::{self, Outputs};
 use super::{Recovery, refusal};
 use crate::{Error, Result, warn};
 
@@ -12,15 +13,32 @@ type Kinship = fn(&Heading, &Heading) -> bool;
 
 /// What the user calls a piece of state.
 pub fn id(heading: &Heading) -> String {
-    format!("{:08x}", heading.meaning[0] >> 32)
+    short(heading.meaning[0])
+}
+
+fn short(hash: u64) -> String {
+    format!("{:08x}", hash >> 32)
+}
+
+/// A reason not to resume, which the user can overrule by its id.
+pub struct Objection {
+    id: String,
+    difference: String,
+}
+
+impl Objection {
+    pub fn new(hash: u64, difference: String) -> Self {
+        Self { id: short(hash), difference }
+    }
 }
 
 /// For each of the job's parts, the saved one whose state it takes. Fails if state would be lost,
-/// or if a table would get wrong rows from an operator that has missed the past.
+/// or if a table would get wrong rows from an operator that has missed the past. `updating` has
+/// the tables that get retractions.
 pub fn pair(
     saved: &Contents<&[u8]>,
     parts: &[(usize, Heading)],
-    sinks: &[(String, u64)],
+    (outputs, updating): (&Outputs, &[&str]),
     recovery: &Recovery,
 ) -> Result<Vec<Option<usize>>> {
     let (old, new): (Vec<_>, Vec<_>) = (
@@ -70,42 +88,43 @@ pub fn pair(
         let successor = added
             .iter()
             .position(|other| other.sink == heading.sink && kind(other) == kind(heading));
-        objections.push((id(heading), difference(heading, successor.map(|at| added.remove(at)))));
+        let difference = difference(heading, successor.map(|at| added.remove(at)));
+        objections.push(Objection::new(heading.meaning[0], difference));
     }
     let inserts = |sinks: &[(String, u64)], name: &String| {
         sinks.iter().filter(|(own, _)| own == name).count()
     };
-    let has_no_new_insert = |name: &String| inserts(sinks, name) <= inserts(&saved.sinks, name);
+    let has_no_new_insert =
+        |name: &String| inserts(&outputs.sinks, name) <= inserts(&saved.outputs.sinks, name);
     for heading in
         added.into_iter().filter(|heading| heading.sink.as_ref().is_some_and(has_no_new_insert))
     {
-        objections.push((
-            id(heading),
+        objections.push(Objection::new(
+            heading.meaning[0],
             format!("{} is new, and has missed the rows so far", heading.description),
         ));
     }
-    // Another statement may have come to stand in this one's place, and would be taken for done.
-    for sink @ (name, _) in &saved.sinks {
-        let (id, rows) = (
-            format!("{:08x}", fingerprint(name.as_bytes()) >> 32),
-            if name.is_empty() { "its result".to_owned() } else { format!("`{name}`") },
-        );
-        if inserts(sinks, name) == 0 {
-            objections.push((id, format!("it no longer gives rows to {rows}")));
-        } else if saved.has_finished && !sinks.contains(sink) {
-            objections.push((id, format!("it has finished, with other rows for {rows}; to run it again, remove its directory")));
-        }
-    }
+    // If none of a table's state is left, its rows start anew and nothing is retracted.
+    let retracts = |name: &str| {
+        let own = || {
+            new.iter()
+                .zip(&pairs)
+                .filter(|(part, _)| part.is_essential && part.sink.as_deref() == Some(name))
+        };
+        let has_lost_all = lost.iter().any(|part| part.sink.as_deref() == Some(name))
+            && own().all(|(_, pair)| pair.is_none());
+        updating.contains(&name) && !has_lost_all
+    };
+    objections.extend(outputs::objections(saved, outputs, retracts));
 
     let (allowed, objections): (Vec<_>, Vec<_>) =
-        objections.into_iter().partition(|(id, _)| recovery.may_drop(id));
+        objections.into_iter().partition(|objection| recovery.may_drop(&objection.id));
     if !objections.is_empty() {
-        let (ids, differences): (Vec<_>, Vec<_>) = objections.into_iter().unzip();
-        return Err(mismatch(&differences, &ids));
+        return Err(mismatch(&objections));
     }
-    allowed
-        .iter()
-        .for_each(|(_, difference)| warn(format_args!("resuming without state: {difference}")));
+    for Objection { difference, .. } in allowed {
+        warn(format_args!("resuming without state: {difference}"));
+    }
     Ok(pairs)
 }
 
@@ -125,11 +144,30 @@ fn difference(Heading { description, .. }: &Heading, successor: Option<&Heading>
     }
 }
 
-pub fn mismatch(differences: &[String], ids: &[String]) -> Error {
+pub fn mismatch(objections: &[Objection]) -> Error {
+    let (ids, differences): (Vec<_>, Vec<_>) =
+        objections.iter().map(|own| (own.id.as_str(), own.difference.as_str())).unzip();
     refusal(format!(
         "the job cannot resume from this checkpoint, which is left as it is:\n- {}\n\
          to resume without that state, write `SET '{SETTING}' = '{}'`, or use `Checkpoints::drop_state`",
         differences.join("\n- "),
         ids.join(",")
+    ))
+}
+
+/// The id that lets a job pass over the new input of a table that had ended.
+pub fn id_of_unread(table: &str) -> String {
+    short(fingerprint(format!("unread {table}").as_bytes()))
+}
+
+/// `news` describes that input.
+pub fn unread_input(table: &str, news: &str) -> Error {
+    refusal(format!(
+        "`{table}` was read to its end in an earlier run, and {news}; results that rest on that end \
+         cannot be taken back, so remove the checkpoints to start anew. \
+         For rows that keep coming, use an input that does not end, such as a watched directory, \
+         a `Lookup` or a `durable_channel()`. \
+         To go on without reading it, write `SET '{SETTING}' = '{}'`, or use `Checkpoints::drop_state`",
+        id_of_unread(table)
     ))
 }

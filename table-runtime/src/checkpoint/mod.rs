@@ -8,6 +8,7 @@ mod format;
 mod keeper;
 mod matching;
 mod outline;
+mod outputs;
 mod recovery;
 mod settings;
 mod snapshot;
@@ -17,6 +18,7 @@ mod store;
 pub use disk::Disk;
 pub use format::Format;
 pub(crate) use keeper::Keeper;
+pub(crate) use matching::unread_input;
 pub use outline::{Outline, Part, Role, Stateful, fingerprint_of};
 pub use recovery::{Recovery, Saved};
 pub use settings::Checkpoints;
@@ -26,6 +28,6 @@ pub use staging::Staging;
 
 use crate::{Error, ErrorKind};
 
-fn refusal(cause: impl Into<String>) -> Error {
+pub(crate) fn refusal(cause: impl Into<String>) -> Error {
     Error::new(ErrorKind::Checkpoint, cause)
 }

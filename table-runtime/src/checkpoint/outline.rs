@@ -9,8 +9,11 @@ pub struct Outline {
     /// The nodes, then the inputs, and then the result.
     pub parts: &'static [Part],
     pub first_input: usize,
-    /// The table of each `INSERT`, or an empty name for the result, and its last part.
-    pub sinks: &'static [(&'static str, usize)],
+    /// The table of each `INSERT`, or an empty name for the result, its last part, and whether
+    /// its rows update.
+    pub sinks: &'static [(&'static str, usize, bool)],
+    /// The parameters that its expressions read.
+    pub parameters: &'static [usize],
     /// The job's place in its script, from 1.
     pub number: usize,
     /// What `SET` says of checkpoints.
@@ -45,8 +48,17 @@ pub enum Role {
     /// It holds only a watermark or a count, and does without them.
     Minor,
     Stateful,
+    /// It holds rows only to retract them exactly. Format 1 has no such part.
+    Memory,
     Source,
     Result,
+}
+
+impl Part {
+    /// The table of a part that is a source.
+    pub(super) fn table(&self) -> &'static str {
+        self.label.trim_start_matches("Scan(").trim_end_matches(')')
+    }
 }
 
 pub trait Stateful: State + Report {}

@@ -9,6 +9,8 @@ pub struct Recovery {
     dropped: Vec<String>,
     /// The time to which saved watermarks go back, in milliseconds since 1970.
     pub watermark_reset: Option<i64>,
+    /// For a query that another reads, whether that one has still to finish.
+    pub(super) is_outer_job_running: bool,
 }
 
 /// The saved position of one source.
@@ -17,13 +19,17 @@ pub struct Saved<'a> {
     pub bytes: &'a [u8],
     /// That of the checkpoint which holds the bytes.
     pub format: Format,
+    /// Whether the source had given its last row.
+    pub had_ended: bool,
+    /// Whether all of the job's sources had.
+    pub has_job_finished: bool,
     pub recovery: &'a Recovery,
 }
 
 impl Recovery {
     /// Adds what the job's `SET` statements allow.
     pub(crate) fn with_settings(mut self, outline: &Outline) -> Self {
-        self.dropped.extend(outline.dropped.split([',', ';']).map(|id| id.trim().to_owned()));
+        self.allow_drop(outline.dropped);
         self.watermark_reset = self.watermark_reset.or(outline.watermark_reset);
         self
     }
@@ -35,8 +41,13 @@ impl Recovery {
         Self { watermark_reset, ..self.clone() }
     }
 
-    pub(super) fn allow_drop(&mut self, id: String) {
-        self.dropped.push(id);
+    /// For a query that the job reads.
+    pub(crate) fn within(&self, has_job_finished: bool) -> Self {
+        Self { is_outer_job_running: !has_job_finished, ..self.clone() }
+    }
+
+    pub(super) fn allow_drop(&mut self, ids: &str) {
+        self.dropped.extend(ids.split([',', ';']).map(|id| id.trim().to_owned()));
     }
 
     pub(super) fn may_drop(&self, id: &str) -> bool {

@@ -58,7 +58,7 @@ impl Checkpoints {
     /// Lets a changed job resume without the state that has this id, which its refusal names.
     /// State that fits the job is never dropped.
     pub fn drop_state(mut self, id: impl Into<String>) -> Self {
-        self.recovery.allow_drop(id.into());
+        self.recovery.allow_drop(&id.into());
         self
     }
 

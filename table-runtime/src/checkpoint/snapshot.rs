@@ -1,9 +1,12 @@
 //! Copies the state of a job's parts, and gives it back to them.
 
+use std::task::{Context, Poll, ready};
+
 use table_core::persist::{Persist, State};
 
-use super::format::{self, Contents, Heading};
-use super::matching::{self, id};
+use super::format::{self, Contents, Format, Heading};
+use super::matching::{self, Objection, id};
+use super::outputs::Outputs;
 use super::{Outline, Recovery, Role, Saved, Stateful, refusal};
 use crate::monitor::Gauge;
 use crate::source::JobStart;
@@ -22,6 +25,11 @@ pub trait Rewind {
         Ok(())
     }
 
+    /// Whether it saves a position, and not only what tells its rows from others.
+    fn is_position(&self) -> bool {
+        true
+    }
+
     /// Its position, which is right after the last row that it has given.
     fn save(&mut self, out: &mut Vec<u8>);
 
@@ -33,6 +41,11 @@ pub trait Rewind {
     /// had ended: a job cannot go on from its end, and must not pass over that input in silence.
     fn news(&mut self) -> Result<Option<String>> {
         Ok(None)
+    }
+
+    /// For a source that could not tell at once whether it has news. It fails if it has.
+    fn poll_no_news(&mut self, _cx: &mut Context<'_>) -> Poll<Result<()>> {
+        Poll::Ready(Ok(()))
     }
 
     /// The checkpoint with the last saved position is complete.
@@ -80,6 +93,11 @@ pub(crate) trait Parts {
     /// Has a tick sent soon, on which each operator asks for its next.
     fn restart_timers(&mut self);
 
+    /// Each table that is a directory or a topic, with that.
+    fn destinations(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
     /// Asks the workers for their figures, if there are any.
     fn refresh(&mut self) {}
 
@@ -107,7 +125,7 @@ impl dyn Parts + '_ {
             Some(Holder::Input(InputState { position: Some(position), .. })) => {
                 position.unrewindable()
             }
-            _ => vec![part.label.trim_start_matches("Scan(").trim_end_matches(')')],
+            _ => vec![part.table()],
         });
         labels.collect()
     }
@@ -127,6 +145,18 @@ impl dyn Parts + '_ {
                 visit(position);
             }
         }
+    }
+
+    /// See [`Rewind::poll_no_news`].
+    pub fn poll_no_news(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        for at in self.outline().first_input..self.outline().parts.len() {
+            if let Some(Holder::Input(InputState { position: Some(position), .. })) =
+                self.holder(at)
+            {
+                ready!(position.poll_no_news(cx))?;
+            }
+        }
+        Poll::Ready(Ok(()))
     }
 
     /// Tells the sources that the last snapshot is safe.
@@ -152,12 +182,18 @@ impl dyn Parts + '_ {
         })
     }
 
-    fn sinks(&self) -> Vec<(String, u64)> {
-        self.outline()
-            .sinks
-            .iter()
-            .map(|&(table, part)| (table.to_owned(), self.meaning(part)[1]))
-            .collect()
+    fn outputs(&self) -> Outputs {
+        let Outline { sinks, parameters, .. } = self.outline();
+        let exact =
+            sinks.iter().map(|&(_, part, _)| self.meaning(part)[0]).fold(0, u64::wrapping_add);
+        Outputs {
+            sinks: sinks
+                .iter()
+                .map(|&(table, part, _)| (table.to_owned(), self.meaning(part)[1]))
+                .collect(),
+            destinations: self.destinations(),
+            job: parameters.iter().map(|&parameter| self.parameters()[parameter]).fold(exact, mix),
+        }
     }
 
     /// Whether a source has chosen a start that it could not choose again.
@@ -203,52 +239,103 @@ impl dyn Parts + '_ {
         });
         Contents {
             parts: parts.collect(),
-            sinks: self.sinks(),
+            outputs: self.outputs(),
             has_finished: self.have_ended(),
             ..Contents::default()
         }
     }
 
-    /// Returns whether every part has got its state.
+    /// Returns whether every part has got its state, as far as the checkpoint's format has such parts.
     pub(super) fn restore(&mut self, saved: &Contents<&[u8]>, recovery: &Recovery) -> Result<bool> {
         let recovery = &recovery.after_reset(saved.watermark_reset);
-        let headings = self.headings();
-        let pairs = matching::pair(saved, &headings, &self.sinks(), recovery)?;
+        let (outline, mut headings) = (self.outline(), self.headings());
+        let is_format_1 = saved.format == Format::One;
+        for (at, heading) in &mut headings {
+            heading.is_essential &= !(is_format_1 && outline.parts[*at].role == Role::Memory);
+        }
+        let updating: Vec<_> =
+            outline.sinks.iter().filter(|sink| sink.2).map(|sink| sink.0).collect();
+        let pairs = matching::pair(saved, &headings, (&self.outputs(), &updating), recovery)?;
+        let has_state = |sink: Option<usize>| {
+            let mut own =
+                headings.iter().zip(&pairs).map(|((at, _), pair)| (&outline.parts[*at], pair));
+            own.any(|(part, pair)| {
+                part.sink == sink && part.role == Role::Stateful && pair.is_some()
+            })
+        };
+        let has_job_finished = saved.has_finished && !recovery.is_outer_job_running;
+        let mut is_whole = true;
         for ((at, heading), pair) in headings.iter().zip(&pairs) {
-            if pair.is_some_and(|pair| self.restore_copies(*at, saved.parts[pair].1).is_some()) {
+            let part = &outline.parts[*at];
+            if let Some((old, bytes)) = pair.map(|pair| &saved.parts[pair]) {
+                let format = saved.format;
+                self.restore_from(
+                    *at,
+                    old,
+                    Saved { bytes, format, had_ended: false, has_job_finished, recovery },
+                )?;
                 continue;
             }
-            let (Some(holder), Some((old, state))) =
-                (self.holder(*at), pair.map(|pair| &saved.parts[pair]))
-            else {
-                if heading.is_essential {
-                    warn(format_args!(
-                        "{} is not in the checkpoint, and starts without state",
-                        heading.description
-                    ));
-                }
-                continue;
-            };
-            match restore_part(holder, Saved { bytes: state, format: saved.format, recovery }) {
-                Ok(Some(())) => {}
-                _ if recovery.may_drop(&id(old)) => {
-                    warn(format_args!("the state of {} is dropped", old.description))
-                }
-                // That of an inner query names its own state.
-                Err(error) if error.to_string().contains(matching::SETTING) => return Err(error),
-                failure => {
-                    let cause =
-                        failure.err().map_or(OTHER_WAY.to_owned(), |error| error.to_string());
-                    return Err(matching::mismatch(
-                        &[format!("{}: {cause}", old.description)],
-                        &[id(old)],
-                    ));
-                }
+            if heading.is_essential {
+                warn(format_args!(
+                    "{} is not in the checkpoint, and starts without state",
+                    heading.description
+                ));
+            }
+            is_whole &= is_format_1 && !heading.is_essential;
+            let is_old_sink =
+                || saved.outputs.sinks.iter().any(|(name, _)| heading.sink.as_ref() == Some(name));
+            if (has_state(part.sink) || (is_format_1 && is_old_sink()))
+                && let Some(Holder::Operator(operator)) = self.holder(*at)
+            {
+                operator.resume_empty();
             }
         }
+        self.refuse_news(recovery)?;
         recovery.watermark_reset.into_iter().for_each(|millis| self.reset_watermarks(millis));
         self.restart_timers();
-        Ok(pairs.iter().all(Option::is_some))
+        Ok(is_whole)
+    }
+
+    fn restore_from(&mut self, part: usize, old: &Heading, saved: Saved<'_>) -> Result<()> {
+        if self.restore_copies(part, saved.bytes).is_some() {
+            return Ok(());
+        }
+        let Some(holder) = self.holder(part) else { return Ok(()) };
+        match restore_part(holder, saved) {
+            Ok(Some(())) => Ok(()),
+            _ if saved.recovery.may_drop(&id(old)) => {
+                warn(format_args!("the state of {} is dropped", old.description));
+                Ok(())
+            }
+            // The refusal of a query that this job reads already names the state to drop.
+            Err(error) if error.to_string().contains(matching::SETTING) => Err(error),
+            failure => {
+                let cause = failure.err().map_or(OTHER_WAY.to_owned(), |error| error.to_string());
+                let difference = format!("{}: {cause}", old.description);
+                Err(matching::mismatch(&[Objection::new(old.meaning[0], difference)]))
+            }
+        }
+    }
+
+    /// Fails if a source that had ended now has more to give.
+    fn refuse_news(&mut self, recovery: &Recovery) -> Result<()> {
+        let outline = self.outline();
+        for (at, part) in outline.parts.iter().enumerate().skip(outline.first_input) {
+            let Some(Holder::Input(InputState {
+                has_ended: true, position: Some(position), ..
+            })) = self.holder(at)
+            else {
+                continue;
+            };
+            let table = part.table();
+            if recovery.may_drop(&matching::id_of_unread(table)) {
+                warn(format_args!("`{table}` has ended in an earlier run, and is not read again"));
+            } else if let Some(news) = position.news()? {
+                return Err(matching::unread_input(table, &news));
+            }
+        }
+        Ok(())
     }
 
     /// A source that keeps watermarks lowers them itself, when it is restored.
@@ -274,7 +361,7 @@ pub(crate) fn save_part(holder: Holder<'_>, out: &mut Vec<u8>) {
         Holder::Operator(operator) => operator.save(out),
         Holder::Output(output) => output.save(out),
         Holder::Input(InputState { has_ended, position, .. }) => {
-            (*has_ended, position.is_some()).store(out);
+            (*has_ended, position.as_ref().is_some_and(|own| own.is_position())).store(out);
             position.into_iter().for_each(|position| position.save(out));
         }
     }
@@ -288,8 +375,10 @@ fn restore_part(holder: Holder<'_>, part: Saved<'_>) -> Result<Option<()>> {
         Holder::Output(output) => output,
         Holder::Input(InputState { has_ended, position, .. }) => {
             let restored = match (<(bool, bool)>::load(&mut saved), position) {
-                (Some((had_ended, true)), Some(position)) => {
-                    position.restore(Saved { bytes: saved, ..part })?.map(|()| had_ended)
+                (Some((had_ended, is_position)), Some(position))
+                    if is_position == position.is_position() =>
+                {
+                    position.restore(Saved { bytes: saved, had_ended, ..part })?.map(|()| had_ended)
                 }
                 (Some((had_ended, false)), None) => Some(had_ended),
                 _ => return Err(refusal("only one of the old source and the new can rewind")),

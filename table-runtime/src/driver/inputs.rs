@@ -1,7 +1,7 @@
 //! A query's sources, each joined to its port. They are a tuple, not a list of boxes, so that the
 //! query is `Send` and `'static` exactly when they are.
 
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
 use table_core::for_each_tuple;
 
@@ -19,7 +19,7 @@ use crate::{Controls, Error, Result, Summary};
 pub struct Input<const N: usize, S> {
     source: S,
     activity: Activity,
-    /// After a restart, an input that had ended is not read, and only says so again.
+    /// After a restart, an input that had ended gives the job no rows, and only says so again.
     has_ended: bool,
 }
 
@@ -106,6 +106,9 @@ impl<const N: usize, G: Port<N>, S: Source<G::Row>> Inputs<G> for Input<N, S> {
     ) -> Option<Poll<Result<Pulled>>> {
         (turn.input == N).then(|| {
             if self.has_ended {
+                if let Some(position) = self.source.position() {
+                    ready!(position.poll_no_news(cx))?;
+                }
                 return end::<N, G>(&mut self.activity, graph, turn, output);
             }
             let pulled =

@@ -229,6 +229,12 @@ impl<P: Execute, O: Output<OutputOf<P>>> Parts for Wired<P, O> {
         crate::parallel::restore_copies(self.plan.graph(), part, saved)
     }
 
+    fn destinations(&self) -> Vec<(String, String)> {
+        let mut start = JobStart::default();
+        self.plan.declare(&mut start);
+        start.destinations
+    }
+
     fn restart_timers(&mut self) {
         self.plan.graph().now().inspect(|now| now.wake_at(i64::MIN));
     }

@@ -216,6 +216,10 @@ impl<P: Execute, O: Output<OutputOf<P>>> Parts for Spread<'_, P, O> {
         Some(Holder::Operator(pool.copies(part, plan.graph().operator(part)?)))
     }
 
+    fn destinations(&self) -> Vec<(String, String)> {
+        self.0.destinations()
+    }
+
     fn restart_timers(&mut self) {
         self.pool().note_restored();
         self.0.restart_timers();

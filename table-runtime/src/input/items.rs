@@ -1,18 +1,18 @@
-//! Streams and iterators of a user's structs, as sources.
+//! The items of streams and iterators of a user's structs, and how they become rows.
 
-use std::marker::PhantomData;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
 use futures_core::Stream;
 use table_core::{Change, InputEvent, InputType, Lend};
 
-use super::{IntoSource, Pick};
+use super::Pick;
+use super::digest::Digester;
 use crate::flow::Watermark;
 use crate::late::Origin;
-use crate::source::{Feed, Pulled, Scan, Source};
+use crate::source::{Feed, Scan};
 use crate::{Error, ErrorKind, Result};
 
 /// An item of a stream or iterator that holds a row of the table `T`, or an error.
@@ -52,11 +52,11 @@ pub(crate) fn input_error(error: Box<dyn std::error::Error + Send + Sync>) -> Er
     }
 }
 
-/// Marks the [`IntoSource`] of a `Stream`.
-pub struct ViaStream<S>(Pin<Box<S>>);
+/// Marks the [`IntoSource`](super::IntoSource) of a `Stream`.
+pub struct ViaStream<S>(pub(super) Pin<Box<S>>);
 
-/// Marks the [`IntoSource`] of an `IntoIterator`.
-pub struct ViaIterator<I>(I);
+/// Marks the [`IntoSource`](super::IntoSource) of an `IntoIterator`.
+pub struct ViaIterator<I>(pub(super) I);
 
 /// What streams and iterators have in common.
 pub trait PollItem {
@@ -65,6 +65,8 @@ pub trait PollItem {
     const IS_LIVE: bool;
 
     fn poll_item(&mut self, cx: &mut Context<'_>) -> Poll<Option<Self::Item>>;
+
+    fn size_hint(&self) -> (usize, Option<usize>);
 }
 
 impl<S: Stream> PollItem for ViaStream<S> {
@@ -76,6 +78,10 @@ impl<S: Stream> PollItem for ViaStream<S> {
     fn poll_item(&mut self, cx: &mut Context<'_>) -> Poll<Option<S::Item>> {
         self.0.as_mut().poll_next(cx)
     }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
 }
 
 impl<I: Iterator> PollItem for ViaIterator<I> {
@@ -86,6 +92,10 @@ impl<I: Iterator> PollItem for ViaIterator<I> {
     #[inline(always)]
     fn poll_item(&mut self, _: &mut Context<'_>) -> Poll<Option<I::Item>> {
         Poll::Ready(self.0.next())
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
     }
 }
 
@@ -102,6 +112,10 @@ impl Reading {
         Self { table: scan.table, names: scan.names, position: 0 }
     }
 
+    pub fn table(&self) -> &'static str {
+        self.table
+    }
+
     /// Reads the columns `C` of the next item.
     #[inline(always)]
     pub fn give<T: InputType, C: Pick<T::Table>>(
@@ -109,74 +123,55 @@ impl Reading {
         item: impl Item<T::Item>,
         feed: &mut impl Feed<C::Row>,
     ) -> Result<()> {
+        self.give_digested::<T, C>(item, None, feed)
+    }
+
+    #[inline(always)]
+    pub(super) fn give_digested<T: InputType, C: Pick<T::Table>>(
+        &mut self,
+        item: impl Item<T::Item>,
+        digester: Option<&mut Digester<C::Row>>,
+        feed: &mut impl Feed<C::Row>,
+    ) -> Result<()> {
         self.position += 1;
         item.with_row(|item| match T::open(item) {
             InputEvent::Row(Change { kind, row }) => {
-                feed.push(kind, C::pick(row).map_err(|error| error.named(self.names))?.lend())?;
+                let picked = C::pick(row).map_err(|error| error.named(self.names))?;
+                if let Some(digester) = digester {
+                    digester.add(Some((kind, picked.lend())));
+                }
+                feed.push(kind, picked.lend())?;
                 feed.set_late_rows_aside(|| Origin::Input {
                     position: self.position,
                     whole: C::whole(row),
                 });
                 Ok(())
             }
-            InputEvent::Watermark(millis) => feed.advance(Watermark::through(millis)),
+            InputEvent::Watermark(millis) => {
+                digester.into_iter().for_each(|digester| digester.add(None));
+                feed.advance(Watermark::through(millis))
+            }
         })
         .map_err(|error| error.in_input(self.table, self.position))
     }
-}
 
-/// Reads the columns `C` of each `T` that `items` gives.
-pub struct ItemSource<Items, T, C> {
-    items: Items,
-    reading: Reading,
-    columns: PhantomData<fn(&T) -> C>,
-}
-
-impl<Items, T, C> ItemSource<Items, T, C> {
-    fn new(items: Items, scan: &Scan) -> Self {
-        Self { items, reading: Reading::new(scan), columns: PhantomData }
-    }
-}
-
-impl<T: InputType, C: Pick<T::Table>, Items: PollItem<Item: Item<T::Item>>> Source<C::Row>
-    for ItemSource<Items, T, C>
-{
-    #[inline]
-    fn poll_rows(
+    /// Only digests the next item.
+    pub(super) fn pass<T: InputType, C: Pick<T::Table>>(
         &mut self,
-        cx: &mut Context<'_>,
-        feed: &mut impl Feed<C::Row>,
-    ) -> Poll<Result<Pulled>> {
-        while let Some(item) = ready!(self.items.poll_item(cx)) {
-            self.reading.give::<T, C>(item, feed)?;
-            if !feed.wants_more() {
-                return Poll::Ready(Ok(Pulled::Enough));
+        item: impl Item<T::Item>,
+        digester: &mut Digester<C::Row>,
+    ) -> Result<()> {
+        self.position += 1;
+        item.with_row(|item| {
+            match T::open(item) {
+                InputEvent::Row(Change { kind, row }) => {
+                    let picked = C::pick(row).map_err(|error| error.named(self.names))?;
+                    digester.add(Some((kind, picked.lend())));
+                }
+                InputEvent::Watermark(_) => digester.add(None),
             }
-        }
-        Poll::Ready(Ok(Pulled::End))
-    }
-
-    fn is_live(&self) -> bool {
-        Items::IS_LIVE
-    }
-}
-
-impl<T: InputType, C: Pick<T::Table>, S: Stream<Item: Item<T::Item>>>
-    IntoSource<T, C, ViaStream<()>> for S
-{
-    type Source = ItemSource<ViaStream<S>, T, C>;
-
-    fn into_source(self, scan: Scan) -> Self::Source {
-        ItemSource::new(ViaStream(Box::pin(self)), &scan)
-    }
-}
-
-impl<T: InputType, C: Pick<T::Table>, I: IntoIterator<Item: Item<T::Item>>>
-    IntoSource<T, C, ViaIterator<()>> for I
-{
-    type Source = ItemSource<ViaIterator<I::IntoIter>, T, C>;
-
-    fn into_source(self, scan: Scan) -> Self::Source {
-        ItemSource::new(ViaIterator(self.into_iter()), &scan)
+            Ok(())
+        })
+        .map_err(|error| error.in_input(self.table, self.position))
     }
 }

@@ -1,6 +1,8 @@
 //! Rust values as the inputs of a query.
 
 mod channel;
+mod digest;
+mod item_source;
 mod items;
 mod pick;
 mod query;

@@ -99,7 +99,14 @@ impl<P: Plan, T, C> Rewind for QuerySource<P, T, C> {
     }
 
     fn restore(&mut self, saved: Saved<'_>) -> Result<Option<()>> {
-        self.events.running.restore(saved.bytes, saved.recovery).map(Some)
+        self.events
+            .running
+            .restore(saved.bytes, &saved.recovery.within(saved.has_job_finished))
+            .map(Some)
+    }
+
+    fn poll_no_news(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        self.events.running.parts().map_or(Poll::Ready(Ok(())), |parts| parts.poll_no_news(cx))
     }
 
     fn commit(&mut self) {

@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::pin::Pin;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll, Waker, ready};
 
 use futures_core::Stream;
 use table_core::persist::Persist;
 use table_core::{InputType, for_each_tuple};
 
 use super::{IntoSource, Item, Pick, Reading, input_error};
-use crate::Result;
-use crate::checkpoint::{Rewind, Saved};
+use crate::checkpoint::{Rewind, Saved, unread_input};
 use crate::custom::BoxError;
 use crate::source::{Feed, Pulled, Scan, Source};
+use crate::{ErrorKind, Result};
+
+const MORE: &str = "it now has more rows";
 
 /// Where a [`Resumable`] stream stands: an integer of 32 or 64 bits, a `usize`, a `String` or a
 /// `Vec<u8>`, or an `Option`, a tuple, a `Vec` or a `BTreeMap` of positions.
@@ -123,6 +125,8 @@ pub struct ResumableSource<P, F, A, S, T, C> {
     last: Option<P>,
     /// That in the checkpoint which is being written.
     saved: Option<P>,
+    /// Whether it had ended in an earlier run, and has still to show that it has no more items.
+    is_suspect: bool,
     reading: Reading,
     columns: PhantomData<fn(&T) -> C>,
 }
@@ -147,6 +151,7 @@ where
             acknowledge,
             last: None,
             saved: None,
+            is_suspect: false,
             reading: Reading::new(&scan),
             columns: PhantomData,
         }
@@ -167,12 +172,7 @@ where
         cx: &mut Context<'_>,
         feed: &mut impl Feed<C::Row>,
     ) -> Poll<Result<Pulled>> {
-        if let Some(open) = self.open.take() {
-            self.items = Some(Box::pin(open(self.last.clone())));
-        }
-        while let Some(items) = &mut self.items
-            && let Some(item) = ready!(items.as_mut().poll_next(cx))
-        {
+        while let Some(item) = ready!(self.poll_item(cx)) {
             let (position, item) = item.split().map_err(input_error)?;
             self.reading.give::<T, C>(item, feed)?;
             self.last = Some(position);
@@ -192,7 +192,23 @@ where
     }
 }
 
-impl<P: Position, F, A: FnMut(P), S, T, C> Rewind for ResumableSource<P, F, A, S, T, C> {
+impl<P: Position, F: FnOnce(Option<P>) -> S, A, S: Stream, T, C> ResumableSource<P, F, A, S, T, C> {
+    #[inline]
+    fn poll_item(&mut self, cx: &mut Context<'_>) -> Poll<Option<S::Item>> {
+        if let Some(open) = self.open.take() {
+            self.items = Some(Box::pin(open(self.last.clone())));
+        }
+        self.items.as_mut().map_or(Poll::Ready(None), |items| items.as_mut().poll_next(cx))
+    }
+}
+
+impl<P, F, A, S, T, C> Rewind for ResumableSource<P, F, A, S, T, C>
+where
+    P: Position,
+    F: FnOnce(Option<P>) -> S,
+    A: FnMut(P),
+    S: Stream<Item: Positioned<P>>,
+{
     fn save(&mut self, out: &mut Vec<u8>) {
         self.saved.clone_from(&self.last);
         self.last.store(out);
@@ -200,6 +216,28 @@ impl<P: Position, F, A: FnMut(P), S, T, C> Rewind for ResumableSource<P, F, A, S
 
     fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>) -> Result<Option<()>> {
         Ok(Option::load(&mut bytes).filter(|_| bytes.is_empty()).map(|last| self.last = last))
+    }
+
+    fn news(&mut self) -> Result<Option<String>> {
+        self.is_suspect = true;
+        match self.poll_no_news(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(Err(error)) if error.kind() == ErrorKind::Checkpoint => {
+                Ok(Some(MORE.to_owned()))
+            }
+            Poll::Ready(Err(error)) => Err(error),
+            _ => Ok(None),
+        }
+    }
+
+    fn poll_no_news(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.is_suspect
+            && let Some(item) = ready!(self.poll_item(cx))
+        {
+            item.split().map_err(input_error)?;
+            return Poll::Ready(Err(unread_input(self.reading.table(), MORE)));
+        }
+        self.is_suspect = false;
+        Poll::Ready(Ok(()))
     }
 
     fn commit(&mut self) {

@@ -1,7 +1,7 @@
 //! The operators. Filters and projections are not among them, since those are generated.
 
-mod apply_upserts;
 mod batch_aggregate;
+mod changelog;
 mod current_watermark;
 mod drop_nulls;
 mod expand;
@@ -13,6 +13,7 @@ mod number_rows;
 mod over_time;
 mod over_values;
 mod rank;
+mod remember;
 mod resolve_conflicts;
 mod set_operation;
 mod sort;
@@ -21,8 +22,8 @@ mod union;
 mod watermarks;
 pub mod window;
 
-pub use apply_upserts::ApplyUpserts;
 pub use batch_aggregate::BatchAggregate;
+pub use changelog::{ApplyUpserts, CheckRetractions, CompleteRows, Normalize, PairUpdates};
 pub use current_watermark::CurrentWatermark;
 pub use drop_nulls::DropNulls;
 pub use expand::Expand;
@@ -35,6 +36,7 @@ pub use over_values::OverValues;
 pub use rank::{
     AnyChanges, BatchTopN, FirstN, Improvements, Insertions, KeepFirst, KeepLast, TopN,
 };
+pub use remember::Remember;
 pub use resolve_conflicts::ResolveConflicts;
 pub use set_operation::{BatchSetOperation, SetOperation, SetRule};
 pub use sort::Sort;

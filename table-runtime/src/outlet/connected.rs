@@ -20,6 +20,11 @@ pub trait RowSink: Sink + Sized {
     /// See [`Sink::declare`].
     fn declare_setup(_setup: &Self::Setup, _start: &mut JobStart) {}
 
+    /// The directory or the topic that keeps its rows, as the user has named it.
+    fn destination(_setup: &Self::Setup) -> Option<String> {
+        None
+    }
+
     /// Called when the job runs, with its staging if it takes checkpoints. It must not wait.
     fn open(setup: &Self::Setup, scan: &Scan, staging: Option<&Staging>) -> Result<Self>;
 
@@ -43,6 +48,11 @@ impl<S: RowSink> Connected<S> {
 
     pub fn built(setup: S::Setup) -> Self {
         Self { setup, scan: None, sink: None, staging: None, row: Vec::new() }
+    }
+
+    fn declare_as(&self, table: &str, start: &mut JobStart) {
+        S::declare_setup(&self.setup, start);
+        start.destinations.extend(S::destination(&self.setup).map(|own| (table.to_owned(), own)));
     }
 
     fn write_row(&mut self, kind: ChangeKind) -> Result<()> {
@@ -86,7 +96,7 @@ impl<R: Value, S: RowSink> Receiver<R> for Connected<S> {
 
 impl<S: RowSink> Sink for Connected<S> {
     fn declare(&self, start: &mut JobStart) {
-        S::declare_setup(&self.setup, start);
+        self.scan.iter().for_each(|scan| self.declare_as(scan.table, start));
     }
 
     /// The sink of an earlier job belongs to that job's checkpoints.
@@ -103,8 +113,8 @@ impl<S: RowSink> Sink for Connected<S> {
 }
 
 impl<T: SinkType, R: Value, S: RowSink> Target<T, R> for Connected<S> {
-    fn declare(&self, start: &mut JobStart) {
-        Sink::declare(self, start);
+    fn declare(&self, table: &str, start: &mut JobStart) {
+        self.declare_as(table, start);
     }
 
     fn join(&mut self, staging: &Staging) {

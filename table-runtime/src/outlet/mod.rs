@@ -34,7 +34,7 @@ pub trait Target<T: SinkType, R: Value> {
     -> Poll<Result<()>>;
 
     /// See [`Sink::declare`](graph::Sink::declare).
-    fn declare(&self, _start: &mut JobStart) {}
+    fn declare(&self, _table: &str, _start: &mut JobStart) {}
 
     /// See [`Sink::join`](graph::Sink::join).
     fn join(&mut self, _staging: &Staging) {}
@@ -193,7 +193,7 @@ where
     fn report(&self, _: &mut Summary) {}
 
     fn declare(&self, start: &mut JobStart) {
-        self.sink.lock().sink.declare(start);
+        self.sink.lock().sink.declare(G::TABLE, start);
     }
 
     fn join(&mut self, staging: &Staging) {

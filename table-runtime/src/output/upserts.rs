@@ -14,19 +14,32 @@ use crate::graph::Sink;
 use crate::plan::Plan;
 use crate::state::Groups;
 
-/// Holds each retraction back until its update is whole. A new row of its key makes it needless, and
-/// without one it is a `-D`.
+/// Holds the changes of an input row back until its update is whole, and gives one for each key. So
+/// it never shows a row that the result has only between two such changes, as an outer join's padding.
 pub(crate) struct UpsertQueue<P: Plan> {
     changes: VecDeque<Change<P::Row>>,
-    retracted: Groups<P::Key, Option<P::Row>>,
+    touched: Groups<P::Key, Touched<P::Row>>,
     open_updates: OpenUpdates,
+}
+
+/// What the changes of one update do to a key.
+struct Touched<R> {
+    /// The row that it had before them.
+    old: Option<R>,
+    new: Option<Change<R>>,
+}
+
+impl<R> Default for Touched<R> {
+    fn default() -> Self {
+        Self { old: None, new: None }
+    }
 }
 
 impl<P: Plan> Default for UpsertQueue<P> {
     fn default() -> Self {
         Self {
             changes: VecDeque::new(),
-            retracted: Groups::default(),
+            touched: Groups::default(),
             open_updates: OpenUpdates::default(),
         }
     }
@@ -35,16 +48,13 @@ impl<P: Plan> Default for UpsertQueue<P> {
 impl<P: Plan> Receiver<OutputOf<P>> for UpsertQueue<P> {
     #[inline]
     fn row(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
-        let (key, row) = (P::key(row), P::own_row(row)?);
-        if kind.is_retraction() {
-            *self.retracted.get_or_default(key) = Some(row);
-            return Ok(());
+        let Touched { old, new } = self.touched.get_or_default(P::key(row));
+        if !kind.is_retraction() {
+            let kind = if old.is_some() { ChangeKind::UpdateAfter } else { kind };
+            *new = Some(Change::new(kind, P::own_row(row)?));
+        } else if new.take().is_none() {
+            *old = Some(P::own_row(row)?);
         }
-        let replaces =
-            self.retracted.len() > 0 && self.retracted.get_or_default(key).take().is_some();
-        let kind =
-            if replaces && kind == ChangeKind::Insert { ChangeKind::UpdateAfter } else { kind };
-        self.changes.push_back(Change::new(kind, row));
         Ok(())
     }
 }
@@ -63,11 +73,18 @@ impl<P: Plan> Output<OutputOf<P>> for UpsertQueue<P> {
 
     #[inline]
     fn settle(&mut self, cause: Cause) {
-        if self.open_updates.note(cause) && self.retracted.len() > 0 {
-            let gone = self.retracted.values_mut().filter_map(Option::take);
-            self.changes.extend(gone.map(|row| Change::new(ChangeKind::Delete, row)));
-            self.retracted.clear();
+        if !self.open_updates.note(cause) || self.touched.len() == 0 {
+            return;
         }
+        for Touched { old, new } in self.touched.values_mut() {
+            if let Some(change) = new.take() {
+                self.changes.push_back(change);
+                *old = None;
+            }
+        }
+        let gone = self.touched.values_mut().filter_map(|key| key.old.take());
+        self.changes.extend(gone.map(|row| Change::new(ChangeKind::Delete, row)));
+        self.touched.clear();
     }
 }
 

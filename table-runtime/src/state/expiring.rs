@@ -1,7 +1,7 @@
 //! Keyed state whose entries expire, and are counted when they do.
 
 use table_core::Value;
-use table_core::persist::Persist;
+use table_core::persist::{Persist, State, store_mark, take_mark};
 
 use super::{Dense, Expiry, Packed};
 use crate::flow::Signal;
@@ -127,6 +127,37 @@ impl<K: Value, V, E: Expiry> Expiring<K, V, E> {
     }
 }
 
-crate::keyed_state! {
-    [K: Value, V: Persist, E: Expiry] Expiring<K, V, E> { map, expired } but { expiry }
+impl<K: Value, V: Persist, E: Expiry> Expiring<K, V, E> {
+    /// As [`State::restore`]. If the entries were saved without stamps, `load` reads each value, and
+    /// their time to live starts now.
+    pub fn restore_stamping(
+        &mut self,
+        saved: &mut &[u8],
+        load: fn(&mut &[u8], E::Stamp) -> Option<V>,
+    ) -> Option<()> {
+        self.map = if self.expiry.adopts_unstamped() && !take_mark(saved) {
+            let (count, stamp) = (usize::load(saved)?, self.expiry.stamp());
+            let entry = |_| Some((Packed::load(saved)?, (load(saved, stamp)?, stamp)));
+            Dense::of((0..count).map(entry).collect::<Option<_>>()?)
+        } else {
+            Dense::load(saved)?
+        };
+        self.expired.restore(saved)
+    }
 }
+
+impl<K: Value, V: Persist, E: Expiry> State for Expiring<K, V, E> {
+    fn save(&self, out: &mut Vec<u8>) {
+        if self.expiry.adopts_unstamped() {
+            store_mark(out);
+        }
+        self.map.store(out);
+        self.expired.store(out);
+    }
+
+    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
+        self.restore_stamping(saved, |saved, _| V::load(saved))
+    }
+}
+
+crate::divisible! { [K: Value, V, E: Expiry] Expiring<K, V, E> { map, expired } }

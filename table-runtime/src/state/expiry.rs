@@ -19,6 +19,11 @@ pub trait Expiry: Send + 'static {
 
     /// Whether it is time to look for expired entries. It must be given every signal.
     fn is_time_to_sweep(&mut self, signal: Signal) -> bool;
+
+    /// Whether it takes over state that was kept for ever, and so has no stamps.
+    fn adopts_unstamped(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Default, Clone)]
@@ -48,6 +53,7 @@ pub struct TimeToLive {
     millis: i64,
     now: Now,
     next_sweep: i64,
+    adopts_unstamped: bool,
 }
 
 /// However short the time to live, an idle job is not woken more often.
@@ -56,7 +62,12 @@ const SHORTEST_SWEEP_INTERVAL: i64 = 100;
 impl TimeToLive {
     pub fn new(millis: i64, now: Now) -> Self {
         now.wake_at(i64::MIN);
-        Self { millis, now, next_sweep: i64::MIN }
+        Self { millis, now, next_sweep: i64::MIN, adopts_unstamped: false }
+    }
+
+    /// For the hint on a ranking or on `DISTINCT`, whose state has no stamps in format 1.
+    pub fn adopting(millis: i64, now: Now) -> Self {
+        Self { adopts_unstamped: true, ..Self::new(millis, now) }
     }
 }
 
@@ -87,5 +98,27 @@ impl Expiry for TimeToLive {
         }
         self.now.wake_at(self.next_sweep);
         is_time
+    }
+
+    fn adopts_unstamped(&self) -> bool {
+        self.adopts_unstamped
+    }
+}
+
+/// For state that is seldom needed, and so is not worth an operator type for each expiry.
+impl Expiry for Option<TimeToLive> {
+    type Stamp = i64;
+    const IS_LIMITED: bool = true;
+
+    fn stamp(&self) -> i64 {
+        self.as_ref().map_or(i64::MAX, TimeToLive::stamp)
+    }
+
+    fn has_expired(&self, stamp: i64) -> bool {
+        self.as_ref().is_some_and(|limit| limit.has_expired(stamp))
+    }
+
+    fn is_time_to_sweep(&mut self, signal: Signal) -> bool {
+        self.as_mut().is_some_and(|limit| limit.is_time_to_sweep(signal))
     }
 }

@@ -1,6 +1,7 @@
 //! The containers that operators keep their state in. A lookup borrows its key.
 
 mod dense;
+mod emitted;
 mod expiring;
 mod expiry;
 mod groups;
@@ -17,6 +18,7 @@ mod timeline;
 use std::hash::{BuildHasher, Hasher};
 
 use dense::Dense;
+pub use emitted::Emitted;
 pub(crate) use expiring::Expiring;
 pub use expiry::{Expiry, Forever, TimeToLive};
 use foldhash::fast::RandomState;

@@ -2,11 +2,14 @@
 
 mod channel;
 mod faults;
+mod inputs;
 mod kills;
 mod operators;
+mod outputs;
 mod resuming;
 mod sources;
 mod stats;
+mod unheld_rows;
 mod upgrades;
 
 use std::fs;
@@ -35,6 +38,25 @@ impl Scratch {
     /// Only the last is taken.
     pub fn checkpoints(&self) -> Checkpoints {
         Checkpoints::new(self.path("checkpoints")).interval(Duration::MAX)
+    }
+
+    /// Puts a checkpoint of `format_1_jobs` in its place, and returns the path that its job reads.
+    /// The job had another, which is replaced by one of the same length.
+    fn with_released_checkpoint(&self, name: &str) -> PathBuf {
+        let old = format!("/tmp/{}", "x".repeat(195));
+        let new = format!("{:x<200}", self.path("x").display().to_string());
+        let fixture =
+            format!("{}/tests/api/checkpoints/format_1_jobs/{name}", env!("CARGO_MANIFEST_DIR"));
+        let mut bytes = fs::read(fixture).unwrap();
+        let at = bytes.windows(old.len()).position(|part| part == old.as_bytes()).unwrap();
+        bytes[at..at + old.len()].copy_from_slice(new.as_bytes());
+        let ((body, stored), mut checksum) =
+            (bytes.split_last_chunk_mut().unwrap(), flate2::Crc::new());
+        checksum.update(body);
+        *stored = checksum.sum().to_le_bytes();
+        fs::create_dir_all(self.path("checkpoints/job-1")).unwrap();
+        fs::write(self.path("checkpoints/job-1/checkpoint-1"), bytes).unwrap();
+        new.into()
     }
 
     /// The files of the first job, but for its lock.
@@ -68,6 +90,11 @@ where
         }
     });
     counted.map(|(change, _)| Ok(change?.to_string())).collect()
+}
+
+/// The ids with which a refusal can be overruled.
+fn refused_ids(error: &typed_table::Error) -> &str {
+    error.reason().rsplit('\'').nth(1).unwrap()
 }
 
 const TO_THE_END: usize = usize::MAX;

@@ -20,11 +20,11 @@ fn half_done() -> Scratch {
 fn other_spellings_aliases_and_filters_of_insertions_resume() {
     let query = sql!(
         "WITH small AS (SELECT name AS who, amount * :f AS n FROM t WHERE amount <> 3)
-         select who, sum(n) + 100 as everything from small group by who",
+         select who, sum(n) as everything from small group by who",
         t: Sale = four_sales(),
         f: i32 = 1,
     );
-    assert_eq!(half_done().run(query, TO_THE_END).unwrap(), ["-U[Ann, 103]", "+U[Ann, 107]"]);
+    assert_eq!(half_done().run(query, TO_THE_END).unwrap(), ["-U[Ann, 3]", "+U[Ann, 7]"]);
 }
 
 #[test]

@@ -226,6 +226,7 @@ impl Binder<'_> {
                 order: order.clone(),
                 calls: Vec::new(),
                 is_rank_bounded: false,
+                state_ttl: None,
                 select: overs.first().map_or(*span, |first| first.span),
                 span: *span,
             });

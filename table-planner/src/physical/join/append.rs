@@ -45,6 +45,7 @@ impl Lowering<'_> {
             name: super::regular_name(&condition),
             arguments: Vec::new(),
             expiry: None,
+            partners: None,
             growth: left.and(right),
             times: horizons.map(|horizon| horizon.unwrap_or(Expr::bigint(i64::MAX))),
             traits: self.join_traits(join, &condition.keys, sides, columns),

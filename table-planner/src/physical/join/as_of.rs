@@ -4,7 +4,7 @@ use super::distance::require_one_type;
 use super::in_time::{JoinInTime, plain_condition};
 use crate::diagnostic::{Diagnostic, Result, quoted_list};
 use crate::expr::{Column, ColumnSet};
-use crate::logical::{AsOf, Join, JoinCondition, JoinKey, JoinKind, Node, Plan};
+use crate::logical::{AsOf, Join, JoinCondition, JoinKey, JoinKind};
 use crate::physical::Step;
 use crate::physical::lower::Lowering;
 use crate::physical::stream::{Stream, widened_column};
@@ -39,7 +39,7 @@ impl Lowering<'_> {
         as_of: &AsOf,
         columns: &[Column],
     ) -> Result<Stream> {
-        let right = self.lower(&with_changes_as_given(join.right.clone()))?;
+        let right = self.lower(&join.right)?;
         let (name, span) = &as_of.table;
         let unfit = |lack: &str| {
             Diagnostic::new(
@@ -75,6 +75,8 @@ impl Lowering<'_> {
             join.span,
             "the latest version of every key",
         );
+        let partners =
+            self.emitted(&left.traits, join.state_ttl[0], "the temporal join", join.span);
         // Rows leave by their time, so the two halves of an update can change places.
         let mut traits = left.traits.without_windows();
         traits.keys.retain(|_| !left.traits.is_updating());
@@ -86,25 +88,13 @@ impl Lowering<'_> {
             ],
             name: "TemporalJoin",
             expiry: Some((retention.rust_type, retention.setup)),
-            growth: retention.growth,
+            partners: Some(partners.setup),
+            growth: retention.growth.and(partners.growth),
             times: [&as_of.time, since].map(|time| Axis::Event.millis(time, as_of.time_span)),
             traits,
         };
         self.join_in_time(join, [left, right], condition, operator, columns)
     }
-}
-
-/// A deletion must keep its own time, and not be given that of the row which it deletes.
-fn with_changes_as_given(mut plan: Plan) -> Plan {
-    let mut step = &mut plan;
-    loop {
-        match &mut *step.node {
-            Node::Extend { input, .. } => step = input,
-            Node::Key { upserts, .. } => break *upserts = None,
-            _ => break,
-        }
-    }
-    plan
 }
 
 /// Versions are held by their table's key. Any other equality tests the version that is found.

@@ -21,6 +21,8 @@ pub(super) struct JoinInTime {
     pub arguments: Vec<Setup>,
     /// The runtime's `Expiry`, if the operator takes one.
     pub expiry: Option<(RustType, Setup)>,
+    /// The runtime's `Emitted`, if the operator takes one.
+    pub partners: Option<Setup>,
     pub growth: Growth,
     pub times: [Expr; 2],
     pub traits: Traits,
@@ -85,6 +87,7 @@ impl Lowering<'_> {
             name: "WindowJoin",
             arguments,
             expiry: None,
+            partners: None,
             growth: Growth::Bounded,
             times,
             traits,
@@ -127,6 +130,7 @@ impl Lowering<'_> {
             name: "IntervalJoin",
             arguments,
             expiry: None,
+            partners: None,
             growth: Growth::Bounded,
             times,
             traits,
@@ -168,6 +172,7 @@ impl Lowering<'_> {
             name,
             mut arguments,
             expiry,
+            partners,
             growth,
             times: [left_time, right_time],
             traits,
@@ -180,6 +185,7 @@ impl Lowering<'_> {
             generics.push(rust_type);
             arguments.push(setup);
         }
+        arguments.extend(partners);
         let stage = Stage {
             name: "join",
             component: Component {

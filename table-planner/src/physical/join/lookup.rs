@@ -14,7 +14,6 @@ use crate::function::cast::try_cast;
 use crate::logical::{AsOf, Join, JoinCondition, JoinKind, Node, Plan, ids};
 use crate::physical::explain::names;
 use crate::physical::lower::{Lowering, Stage};
-use crate::physical::retention::Growth;
 use crate::physical::stream::{Producer, Stream, widened_column};
 use crate::physical::{Component, Lookup, Side, Step, Tree};
 use crate::rust::{RustType, Setup};
@@ -89,7 +88,8 @@ impl Lowering<'_> {
         let held = &residual.columns() | &ids(columns);
         let rows = [0, 1].map(|side| held_row(join, side, &held));
         let generics = [key_type.clone(), rows[0].rust_type(), rows[1].rust_type()];
-        let arguments = [Setup::Now, Setup::Boolean(join.kind == JoinKind::Left)];
+        let partners = self.emitted(&left.traits, join.state_ttl[0], "the lookup", join.span);
+        let arguments = [Setup::Now, Setup::Boolean(join.kind == JoinKind::Left), partners.setup];
         let name = format!("LookupJoin by [{}] ", names(&key_columns));
         let mut traits = left.traits.clone();
         traits.keys.retain(|_| answers.primary_key.is_some());
@@ -106,7 +106,7 @@ impl Lowering<'_> {
             ),
             output: Tree::Tuple(rows.to_vec()),
             traits,
-            growth: Growth::Bounded,
+            growth: partners.growth,
         };
         let asking = Tree::Tuple(vec![Tree::Leaf(key), rows[0].exprs()]);
         let stream = self

@@ -14,7 +14,7 @@ use input::JoinInput;
 use super::lower::{Lowering, Stage};
 use super::stream::Stream;
 use super::{Calc, Component, Layout, Side, Step, Tree};
-use crate::diagnostic::{Result, both};
+use crate::diagnostic::{Diagnostic, Result, both};
 use crate::expr::{Column, ColumnId, Expr};
 use crate::logical::{Join, JoinCondition, JoinKind, NullMatches, ids};
 use crate::rust::{RustType, Setup};
@@ -29,6 +29,9 @@ impl Lowering<'_> {
     pub(super) fn join(&mut self, join: &Join, columns: &[Column]) -> Result<Stream> {
         let (left, right) = both(self.lower(&join.left), self.lower(&join.right))?;
         let sides = [&left.traits, &right.traits];
+        if join.condition.is_volatile() && sides.iter().any(|side| side.is_updating()) {
+            return self.volatile_join(join, [left, right]);
+        }
         if let Some(windows) = in_time::shared_windows(join, sides) {
             return self.window_join(join, [left, right], windows, columns);
         }
@@ -39,6 +42,24 @@ impl Lowering<'_> {
             }
             None => self.regular_join(join, [left, right], columns),
         }
+    }
+
+    /// The condition could hold for a pair when it is made, and not when it is retracted. As a
+    /// filter after the join, it remembers its answers.
+    fn volatile_join(&mut self, join: &Join, streams: [Stream; 2]) -> Result<Stream> {
+        if join.kind != JoinKind::Inner {
+            let what = "a volatile function in the condition of an outer join or a subquery, on rows that update,";
+            return Err(Diagnostic::unsupported(join.span, what)
+                .note("a retraction could miss the pair that its row has made")
+                .help("compute the value in a view of one side, or test it in `WHERE`"));
+        }
+        let (volatile, steady): (Vec<_>, Vec<_>) =
+            join.condition.clone().into_conjuncts().into_iter().partition(Expr::is_volatile);
+        let columns = [&join.left.columns[..], &join.right.columns].concat();
+        let join = Join { condition: Expr::all(steady), ..join.clone() };
+        let mut stream = self.regular_join(&join, streams, &columns)?;
+        stream.steps.extend(volatile.into_iter().map(Step::Filter));
+        Ok(stream)
     }
 
     fn pairing(

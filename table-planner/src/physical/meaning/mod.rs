@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use speller::{Meaning, Parameters, Speller, hashed, layout, listed, setting};
 use table_core::persist::fingerprint;
 
+use super::retention::{ADOPTING, MEMORY, NO_MEMORY};
 use super::stream::Producer;
 use super::{Calc, Component, Edge, Job, NodeKind, Side, Step};
 use crate::rust::{RustType, Setup};
@@ -43,6 +44,8 @@ pub enum Role {
     /// It holds only a watermark or a count, and does without them.
     Minor,
     Stateful,
+    /// It holds rows only to retract them exactly, and has no share in the meaning of those that it gives.
+    Memory,
     Source,
     Result,
 }
@@ -171,6 +174,17 @@ impl Walk<'_> {
             }
         };
         let (node, mut inputs) = (&self.job.nodes[at], self.inputs(at, sink));
+        if let NodeKind::Operator(component) = &node.kind
+            && let Some(role) = role_behind_scan(component)
+        {
+            // It gives the last columns that it takes.
+            let mut flow = inputs[0].clone();
+            flow.columns.drain(..flow.columns.len().saturating_sub(node.gives.len()));
+            let own = self.operator(component, inputs).1;
+            self.describe(at, &node.label, role, &own);
+            return flow;
+        }
+        let taken = node.memory.as_ref().map(|_| inputs.clone());
         let (role, flow) = match &node.kind {
             NodeKind::Calc(calc) => (
                 Role::Stateless,
@@ -179,7 +193,18 @@ impl Walk<'_> {
             NodeKind::Sink(_) => (Role::Stateless, joined("sink", inputs, &[])),
             NodeKind::Operator(component) => self.operator(component, inputs),
         };
-        self.describe(at, &node.label, role, &flow);
+        match taken {
+            Some(mut taken) => {
+                let row = match &node.kind {
+                    NodeKind::Calc(calc) => self.speller.type_text(&calc.input.rust_type()),
+                    _ => String::new(),
+                };
+                taken.push(flow.clone());
+                let own = joined(&format!("memory of {row}"), taken, &[]);
+                self.describe(at, &node.label, Role::Memory, &own);
+            }
+            None => self.describe(at, &node.label, role, &flow),
+        }
         flow
     }
 
@@ -205,22 +230,50 @@ impl Walk<'_> {
             ) => Role::Minor,
             _ => Role::Stateful,
         };
-        // Text among the arguments is a location.
-        let arguments = component
-            .arguments
-            .iter()
-            .filter(|argument| !matches!(argument, Setup::Text(_)))
-            .map(setting);
+        let (rust_type, arguments) = essence(component);
         let steps: Vec<Flow> = component
             .calcs
             .iter()
             .map(|calc| through(&self.speller, calc, Flow::default(), true))
             .collect();
-        let own = [self.speller.type_text(&component.rust_type)]
+        let own = [self.speller.type_text(&rust_type)]
             .into_iter()
-            .chain(arguments)
+            .chain(arguments.iter().map(setting))
             .chain(steps.iter().map(|step| step.text(&step.exact)));
         (role, joined(&listed(own), inputs, &steps))
+    }
+}
+
+/// `None` unless it is one of the operators that apply a table's changes before its computed columns.
+fn role_behind_scan(component: &Component) -> Option<Role> {
+    let RustType::Named(path, _) = component.rust_type else { return None };
+    match path.rsplit("::").next()? {
+        "PairUpdates" => Some(Role::Minor),
+        "CheckRetractions" | "CompleteRows" | "Normalize" => Some(Role::Memory),
+        _ => None,
+    }
+}
+
+/// An operator's type and arguments, without locations and without what its state shows by a mark.
+fn essence(component: &Component) -> (RustType, Vec<Setup>) {
+    let (mut rust_type, mut arguments) = (component.rust_type.clone(), Vec::new());
+    for argument in &component.arguments {
+        match (argument, &mut rust_type) {
+            (Setup::Text(_) | Setup::Call(MEMORY | NO_MEMORY, _), _) => {}
+            (Setup::Call(ADOPTING, _), RustType::Named(_, generics)) => {
+                generics.pop();
+                generics.push(RustType::plain("state::Forever"));
+                arguments.push(Setup::Path("state::Forever"));
+            }
+            _ => arguments.push(argument.clone()),
+        }
+    }
+    (rust_type, arguments)
+}
+
+impl Role {
+    pub fn has_state(self) -> bool {
+        matches!(self, Self::Minor | Self::Stateful | Self::Memory)
     }
 }
 

@@ -43,8 +43,12 @@ impl Lowering<'_> {
             &over.order,
             columns.iter().filter(|c| !results.contains(c)),
         );
-        let retention =
-            self.retention(&stream.traits, None, over.span, "every row, since any can change");
+        let retention = self.adopting_retention(
+            &stream.traits,
+            over.state_ttl,
+            over.span,
+            "every row, since any can change",
+        );
         let generics = row.generics().into_iter().chain([accumulators, retention.rust_type]);
         let arguments = [
             self.place("the `OVER`", over.span),
@@ -92,7 +96,12 @@ impl Lowering<'_> {
         let holds =
             if holds_values { "every partition, with its values" } else { "every partition" };
         let lapses = matches!(preceding, Preceding::Millis(_));
-        let mut retention = self.retention(input, lapses.then_some(0), over.span, holds);
+        let mut retention = self.adopting_retention(
+            input,
+            lapses.then_some(0).or(over.state_ttl),
+            over.span,
+            holds,
+        );
         if lapses || (over.partition.is_empty() && !holds_values) {
             retention.growth = Growth::Bounded;
         }

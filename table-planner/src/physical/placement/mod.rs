@@ -185,7 +185,8 @@ impl<'a> Placer<'a> {
         self.following(edge).any(|node| node.need() == Need::Source)
     }
 
-    /// An input is read by one alone if it has state before its watermarks are made.
+    /// An input is read by one alone if it has state before its watermarks are made, or if a node
+    /// needs all of its rows where they are read.
     fn keep_inputs_whole(&mut self) {
         for (number, input) in self.job.inputs.iter().enumerate() {
             let has_state = |edge: &Edge| {
@@ -193,6 +194,7 @@ impl<'a> Placer<'a> {
                     .following(*edge)
                     .skip_while(|node| matches!(node.need(), Need::Nothing | Need::Source));
                 nodes.any(|node| node.need() == Need::Source)
+                    || self.following(*edge).any(|node| node.need() == Need::Reader)
             };
             self.placement.is_portioned[number] &= !input.readers.iter().any(has_state);
         }
@@ -224,7 +226,7 @@ impl<'a> Placer<'a> {
             {
                 self.gather(&inputs, Route::Spread, Site::Hashed(0))
             }
-            Need::Nothing | Need::Source => (first.site, first.hashed.clone()),
+            Need::Nothing | Need::Reader | Need::Source => (first.site, first.hashed.clone()),
             Need::Watermarks if inputs.len() == 1 && first.site != Site::Reader => {
                 (first.site, first.hashed.clone())
             }

@@ -10,6 +10,8 @@ use crate::rust::{RustType, Setup};
 pub enum Need {
     /// It takes each row by itself.
     Nothing,
+    /// All rows of an input, in their order.
+    Reader,
     /// It makes the watermarks of an input.
     Source,
     /// Every watermark, and any of the rows.
@@ -36,18 +38,19 @@ impl Node {
 
     pub(super) fn need(&self) -> Need {
         match self.operator().0 {
+            _ if self.memory.is_some() => Need::Key(0),
+            "PairUpdates" => Need::Reader,
             "" | "AssignWindows" | "BlackholeSink" | "DropNulls" | "Expand" | "FlatMap"
             | "LateTap" | "LeftFlatMap" => Need::Nothing,
             "Watermarks" => Need::Source,
             "CurrentWatermark" | "Union" => Need::Watermarks,
             _ if self.next.is_none() => Need::Caller,
-            "BatchSetOperation" | "SetOperation" => Need::Key(0),
-            "ApplyUpserts" | "AssignSessions" | "BatchAggregate" | "BatchTopN"
+            "BatchSetOperation" | "CheckRetractions" | "SetOperation" => Need::Key(0),
+            "ApplyUpserts" | "AssignSessions" | "BatchAggregate" | "BatchTopN" | "CompleteRows"
             | "CountAggregate" | "FirstN" | "GroupAggregate" | "HopAggregate" | "Join"
-            | "KeepLast" | "OverTime" | "OverValues" | "ResolveConflicts" | "SemiJoin"
-            | "SessionAggregate" | "SlicedAggregate" | "Sort" | "TopN" | "TumbleAggregate" => {
-                Need::Key(1)
-            }
+            | "KeepLast" | "Normalize" | "OverTime" | "OverValues" | "ResolveConflicts"
+            | "SemiJoin" | "SessionAggregate" | "SlicedAggregate" | "Sort" | "TopN"
+            | "TumbleAggregate" => Need::Key(1),
             "AppendJoin" | "IntervalJoin" | "KeepFirst" | "NotInJoin" | "TemporalJoin"
             | "WindowJoin" | "WindowTopN" => Need::Key(2),
             _ => Need::AllRows,
@@ -58,8 +61,10 @@ impl Node {
     pub(super) fn emits_across_keys(&self, job: &Job) -> bool {
         match self.operator().0 {
             "Join" | "NotInJoin" | "SemiJoin" => job.is_batch,
-            "AppendJoin" | "ApplyUpserts" | "CountAggregate" | "FirstN" | "GroupAggregate"
-            | "KeepLast" | "OverValues" | "ResolveConflicts" | "SetOperation" | "TopN" => false,
+            _ if self.memory.is_some() => false,
+            "AppendJoin" | "ApplyUpserts" | "CheckRetractions" | "CompleteRows"
+            | "CountAggregate" | "FirstN" | "GroupAggregate" | "KeepLast" | "Normalize"
+            | "OverValues" | "ResolveConflicts" | "SetOperation" | "TopN" => false,
             _ => matches!(self.need(), Need::Key(_)),
         }
     }
@@ -73,10 +78,12 @@ impl Node {
                 generics,
             ) => !commutes(&generics[1], &["Distinct", "SharedDistinct", "Tallied"]),
             _ if self.overwrites => true,
+            _ if self.memory.is_some() => false,
             ("Sort", generics) => generics.last() != Some(&RustType::Tuple(Vec::new())),
             (
-                "AppendJoin" | "AssignSessions" | "BatchSetOperation" | "IntervalJoin" | "Join"
-                | "NotInJoin" | "SemiJoin" | "SetOperation" | "SortByTime" | "WindowJoin",
+                "AppendJoin" | "AssignSessions" | "BatchSetOperation" | "CheckRetractions"
+                | "IntervalJoin" | "Join" | "NotInJoin" | "SemiJoin" | "SetOperation"
+                | "SortByTime" | "WindowJoin",
                 _,
             ) => false,
             _ => matches!(self.need(), Need::Key(_) | Need::AllRows) && !self.has_no_ties,

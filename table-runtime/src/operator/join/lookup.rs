@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 
-use table_core::{ChangeKind, Ref, Value};
+use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::{Residual, emit};
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, Watermark};
 use crate::operator::Report;
+use crate::state::Emitted;
 use crate::time::Now;
 use crate::{Result, Summary};
 
@@ -16,10 +17,14 @@ const OVERDUE_MILLIS: i64 = 100;
 
 /// Takes `(key, row)` on the left, where no key asks for nothing. On the right it takes the rows of
 /// one answer, and then [`Signal::Answered`].
-pub struct LookupJoin<K, L, R, C> {
+pub struct LookupJoin<K: Value, L: Value, R, C> {
+    /// The table may have changed by the time that a row is retracted.
+    partners: Emitted<(K, L), R>,
     pub requests: Requests<K>,
     /// If there is anything, the first is a row that waits for its answer.
-    waiting: VecDeque<Waiting<L>>,
+    waiting: VecDeque<Waiting<K, L>>,
+    /// If partners are kept, those of the first row so far.
+    found: Vec<R>,
     has_match: bool,
     is_outer: bool,
     nulls: R,
@@ -27,8 +32,9 @@ pub struct LookupJoin<K, L, R, C> {
     residual: C,
 }
 
-enum Waiting<L> {
-    Asking(ChangeKind, L),
+enum Waiting<K, L> {
+    /// It has its key only if partners are kept.
+    Asking(ChangeKind, Option<K>, L),
     WithoutKey(ChangeKind, L),
     Signal(Signal),
 }
@@ -48,9 +54,19 @@ pub struct Requests<K> {
 }
 
 impl<K: Value, L: Value, R: Value, C> LookupJoin<K, L, R, C> {
-    pub fn new(now: Now, is_outer: bool, residual: C) -> Self {
-        let (requests, waiting, nulls) = Default::default();
-        Self { requests, waiting, has_match: false, is_outer, nulls, now, residual }
+    pub fn new(now: Now, is_outer: bool, partners: Emitted<(K, L), R>, residual: C) -> Self {
+        let (requests, waiting, found, nulls) = Default::default();
+        Self {
+            partners,
+            requests,
+            waiting,
+            found,
+            has_match: false,
+            is_outer,
+            nulls,
+            now,
+            residual,
+        }
     }
 
     /// How many rows and signals wait.
@@ -71,7 +87,25 @@ impl<K: Value, L: Value, R: Value, C> LookupJoin<K, L, R, C> {
         }
     }
 
+    /// A retraction gets the partners that its row had, and not those that the table has now.
+    fn give_partners(
+        &mut self,
+        kind: ChangeKind,
+        asked: (K, L),
+        next: &mut impl Receiver<(L, R)>,
+    ) -> Result<()> {
+        let known = kind.is_retraction().then(|| self.partners.take(asked.lend())).flatten();
+        let (partners, row) = (known.unwrap_or(std::mem::take(&mut self.found)), asked.1.lend());
+        partners.iter().try_for_each(|partner| emit(next, kind, row, R::lend(partner)))?;
+        self.has_match = !partners.is_empty();
+        if !kind.is_retraction() {
+            self.partners.add(asked.lend(), partners);
+        }
+        self.finish(kind, row, next)
+    }
+
     fn pass(&mut self, signal: Signal, next: &mut impl Receiver<(L, R)>) -> Result<()> {
+        self.partners.on_signal(signal);
         self.requests.has_ended |= signal == Signal::Watermark(Watermark::END);
         next.signal(signal)
     }
@@ -81,7 +115,10 @@ impl<K: Value, L: Value, R: Value, C> LookupJoin<K, L, R, C> {
         let mut first = self.waiting.pop_front();
         while let Some(waiting) = first {
             match waiting {
-                Waiting::Asking(kind, row) | Waiting::WithoutKey(kind, row) => {
+                Waiting::Asking(kind, Some(key), row) => {
+                    self.give_partners(kind, (key, row), next)?
+                }
+                Waiting::Asking(kind, None, row) | Waiting::WithoutKey(kind, row) => {
                     self.finish(kind, row.lend(), next)?
                 }
                 Waiting::Signal(signal) => self.pass(signal, next)?,
@@ -107,7 +144,8 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for LookupJ
         match key {
             Some(key) => {
                 self.requests.keys.push_back(K::own(key));
-                self.waiting.push_back(Waiting::Asking(kind, L::own(row)));
+                let key = self.partners.is_needed().then(|| K::own(key));
+                self.waiting.push_back(Waiting::Asking(kind, key, L::own(row)));
             }
             None if self.waiting.is_empty() => self.finish(kind, row, next)?,
             None => self.waiting.push_back(Waiting::WithoutKey(kind, L::own(row))),
@@ -122,10 +160,15 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for LookupJ
         found: R::Ref<'_>,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        if let Some(Waiting::Asking(kind, row)) =
-            self.waiting.front().filter(|_| self.requests.is_being_answered)
-        {
-            self.has_match |= self.residual.pair(*kind, row.lend(), found, next)?;
+        match self.waiting.front().filter(|_| self.requests.is_being_answered) {
+            Some(Waiting::Asking(kind, None, row)) => {
+                self.has_match |= self.residual.pair(*kind, row.lend(), found, next)?;
+            }
+            Some(Waiting::Asking(_, Some(_), row)) => {
+                let holds = self.residual.holds(row.lend(), found)?;
+                self.found.extend(holds.then(|| R::own(found)));
+            }
+            _ => {}
         }
         Ok(())
     }
@@ -155,14 +198,16 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for LookupJ
     }
 }
 
-impl<K, L, R, C> Report for LookupJoin<K, L, R, C> {
+impl<K: Value, L: Value, R: Value, C> Report for LookupJoin<K, L, R, C> {
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(self.waiting.len());
+        self.partners.report(summary);
     }
 }
 
 // A checkpoint waits until every row has its answer.
 crate::keyed_state! {
     [K] Requests<K> { has_ended } but { keys, is_being_answered, last_kind, deadline }
-    [K, L, R, C] LookupJoin<K, L, R, C> { requests } but { waiting, has_match, is_outer, nulls, now, residual }
+    [K: Value, L: Value, R: Value, C] LookupJoin<K, L, R, C> { partners, requests }
+        but { waiting, found, has_match, is_outer, nulls, now, residual }
 }

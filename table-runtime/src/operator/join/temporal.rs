@@ -8,7 +8,7 @@ use super::{Residual, emit};
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
 use crate::late::LateCounter;
 use crate::operator::Report;
-use crate::state::{Expiring, Expiry, Ranking, Timeline};
+use crate::state::{Emitted, Expiring, Expiry, Ranking, Timeline};
 use crate::{Result, Summary};
 
 /// So many deletions are remembered, or one for each key that lives, if that is more.
@@ -16,7 +16,9 @@ const DELETIONS_KEPT: usize = 32;
 
 /// Takes `((key, can_match, row), time)` on each side. A left row waits until the watermark shows
 /// that all versions up to its time are there.
-pub struct TemporalJoin<K: Value, L, R, E: Expiry, C> {
+pub struct TemporalJoin<K: Value, L: Value, R, E: Expiry, C> {
+    /// By each left row with its time. A version may be gone by the time that its row is retracted.
+    partners: Emitted<((K, bool, L), i64), R>,
     waiting: Timeline<(ChangeKind, (K, bool, L))>,
     keys: Expiring<K, History<R>, E>,
     /// The keys that get a new version, which makes the older ones useless.
@@ -57,8 +59,15 @@ impl<R> History<R> {
 }
 
 impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K, L, R, E, C> {
-    pub fn new(late: LateCounter, is_outer: bool, expiry: E, residual: C) -> Self {
+    pub fn new(
+        late: LateCounter,
+        is_outer: bool,
+        expiry: E,
+        partners: Emitted<((K, bool, L), i64), R>,
+        residual: C,
+    ) -> Self {
         Self {
+            partners,
             waiting: Timeline::default(),
             keys: Expiring::new(expiry),
             changes: Timeline::default(),
@@ -77,9 +86,19 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K,
     fn join(
         &mut self,
         kind: ChangeKind,
-        ((key, can_match, row), time): Ref<'_, ((K, bool, L), i64)>,
+        input @ ((key, can_match, row), time): Ref<'_, ((K, bool, L), i64)>,
         next: &mut impl Receiver<(L, R)>,
     ) -> Result<bool> {
+        if kind.is_retraction()
+            && let Some(partners) = self.partners.take(input)
+        {
+            match partners.first() {
+                Some(partner) => emit(next, kind, row, R::lend(partner))?,
+                None if self.is_outer => emit(next, kind, row, R::default().lend())?,
+                None => {}
+            }
+            return Ok(true);
+        }
         let version = match can_match.then(|| self.keys.get_mut(key)) {
             Some(Some(history)) => {
                 history.joined_until = history.joined_until.max(Some(time));
@@ -95,6 +114,10 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K,
             Some((_, Some(version))) => self.residual.pair(kind, row, version.lend(), next)?,
             _ => false,
         };
+        if self.partners.is_needed() && !kind.is_retraction() {
+            let partner = version.and_then(|(_, version)| version.clone()).filter(|_| has_match);
+            self.partners.add(input, partner.into_iter().collect());
+        }
         if self.is_outer && !has_match {
             emit(next, kind, row, R::default().lend())?;
         }
@@ -202,6 +225,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
     ) -> Result<()> {
         for signal in self.inputs.pass(side as usize, signal) {
             self.keys.on_signal(signal);
+            self.partners.on_signal(signal);
             if let Signal::Watermark(watermark) = signal {
                 self.watermark = watermark;
                 self.advance(next)?;
@@ -215,7 +239,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
     }
 }
 
-impl<K: Value, L, R, E: Expiry, C> TemporalJoin<K, L, R, E, C> {
+impl<K: Value, L: Value, R, E: Expiry, C> TemporalJoin<K, L, R, E, C> {
     fn reset_own_watermark(&mut self, millis: i64) {
         let limit = Some(millis);
         self.watermark.reset_to(millis);
@@ -225,12 +249,13 @@ impl<K: Value, L, R, E: Expiry, C> TemporalJoin<K, L, R, E, C> {
     }
 }
 
-impl<K: Value, L, R, E: Expiry, C> Report for TemporalJoin<K, L, R, E, C> {
+impl<K: Value, L: Value, R: Value, E: Expiry, C> Report for TemporalJoin<K, L, R, E, C> {
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(
             self.waiting.len() + self.keys.total(|history| history.versions.len() - 1),
         );
         self.keys.report(self.late.place(), summary);
+        self.partners.report(summary);
         self.late.report(summary);
     }
 }
@@ -241,7 +266,7 @@ table_core::persist! {
 
 table_core::state! {
     [K: Value, L: Value, R: Value, E: Expiry, C] TemporalJoin<K, L, R, E, C>
-        { waiting, keys, changes, deletions, forgotten_until, others_joined_until, inputs, watermark, late }
+        { partners, waiting, keys, changes, deletions, forgotten_until, others_joined_until, inputs, watermark, late }
         but { is_outer, residual } on_reset reset_own_watermark
 }
 
@@ -254,6 +279,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C> crate::parallel::Divisible
         self.deletions
             .extend(other.deletions.drain(..).filter(|(_, key)| share.has::<K>(key.lend())));
         self.deletions.make_contiguous().sort_by_key(|(time, _)| *time);
+        self.partners.take_share(&mut other.partners, share);
         self.keys.take_share(&mut other.keys, share);
         self.changes.take_share(&mut other.changes, share);
         self.forgotten_until.take_share(&mut other.forgotten_until, share);

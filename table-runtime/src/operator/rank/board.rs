@@ -202,3 +202,16 @@ impl<O: Order, R: Value, T: Persist> Persist for Board<O, R, T> {
         Some(Self { entries, shown, tied: BTreeSet::new(), arrivals })
     }
 }
+
+impl<O: Order, R: Value, T: Copy> Board<O, R, T> {
+    /// Loads a board that was kept for ever, and gives each of its rows this stamp.
+    pub fn load_unstamped(saved: &mut &[u8], stamp: T) -> Option<Self> {
+        let Board::<O, R, ()> { mut entries, shown, arrivals, .. } = Persist::load(saved)?;
+        let mut board = Self { arrivals, ..Self::new(shown) };
+        for position in 0..entries.len() {
+            let Entry { sort_key, rest, arrival, .. } = entries.remove(0);
+            board.entries.insert(position, Entry { sort_key, rest, stamp, arrival });
+        }
+        Some(board)
+    }
+}

@@ -207,7 +207,7 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> State for TopN<K, O, R, F
     }
 
     fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        self.boards.restore(saved)?;
+        self.boards.restore_stamping(saved, Board::load_unstamped)?;
         (self.climber, self.unmatched_retractions, self.expired_rows) = Persist::load(saved)?;
         if F::RETRACTS {
             self.boards.change_all(|board| board.find_ties(&self.seed));

@@ -1,20 +1,24 @@
 //! The `debezium-json` format: each record is a change, with the row before it and after it.
 
 pub mod encodings;
+mod keyed;
 #[cfg(feature = "kafka")]
 pub mod metadata;
 
 use table_core::connector::{Options, debezium};
-use table_core::{ChangeKind, parse};
+use table_core::{ChangeKind, PLACEHOLDER, parse};
 use table_runtime::source::Scan;
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
 use super::{JsonDecoder, malformed, split};
+use crate::format::names::are_alike;
 use crate::format::{Damage, Decoded, Decoder, Lines, Rows};
 
 pub struct DebeziumDecoder {
     objects: JsonDecoder,
     has_schema: bool,
+    /// Whether the rows of a snapshot are upserts from here on, since it is not the one that the table began with.
+    may_repeat_rows: bool,
 }
 
 /// The members of a change that matter, as JSON. One that is `null` is `None`.
@@ -23,11 +27,19 @@ struct Envelope<'a> {
     op: Option<&'a str>,
     before: Option<&'a str>,
     after: Option<&'a str>,
+    source: Option<&'a str>,
     payload: Option<&'a str>,
 }
 
-/// The one or two rows of a change.
-type Halves<'a> = [Option<(ChangeKind, &'a str)>; 2];
+/// A change, with the JSON of its rows.
+#[derive(Clone, Copy)]
+enum Operation<'a> {
+    Create(&'a str),
+    /// A row of a snapshot.
+    Read(&'a str),
+    Update(Option<&'a str>, &'a str),
+    Delete(&'a str),
+}
 
 impl Decoder for DebeziumDecoder {
     fn new(options: &Options, scan: Scan) -> Self {
@@ -37,6 +49,7 @@ impl Decoder for DebeziumDecoder {
                 ..JsonDecoder::new(&debezium::of_rows(options), scan)
             },
             has_schema: options.flag(debezium::HAS_SCHEMA),
+            may_repeat_rows: false,
         }
     }
 
@@ -58,17 +71,34 @@ impl Decoder for DebeziumDecoder {
 impl DebeziumDecoder {
     fn record(&mut self, text: &str, rows: &mut impl Rows) -> Result<()> {
         let text = split::with_tabs_escaped(parse::trim(text));
-        let halves = match self.change(&text) {
-            Ok(halves) => halves,
+        // A tombstone follows each deletion, for the sake of Kafka's compaction.
+        if text.is_empty() || text == "null" {
+            return Ok(());
+        }
+        let change = match self.change(&text) {
+            Ok(change) => change,
             Err(error) => return self.damage().skip(error),
         };
         // The second half of an update is tried first, so that the first never comes alone.
-        if let [Some(_), Some((_, after))] = halves
+        if let Operation::Update(Some(_), after) = change
             && self.damage().is_ignored
             && !self.objects.object(after, None, rows)?
         {
             return Ok(());
         }
+        if self.has_key() {
+            return self.give_keyed(change, rows);
+        }
+        let halves = match change {
+            Operation::Create(row) | Operation::Read(row) => {
+                [Some((ChangeKind::Insert, row)), None]
+            }
+            Operation::Update(before, after) => [
+                before.map(|row| (ChangeKind::UpdateBefore, row)),
+                Some((ChangeKind::UpdateAfter, after)),
+            ],
+            Operation::Delete(row) => [Some((ChangeKind::Delete, row)), None],
+        };
         for (kind, object) in halves.into_iter().flatten() {
             if !self.objects.object(object, Some(kind), rows)? {
                 break;
@@ -77,11 +107,11 @@ impl DebeziumDecoder {
         Ok(())
     }
 
-    fn change<'a>(&self, line: &'a str) -> Result<Halves<'a>> {
-        // A tombstone follows each deletion, for the sake of Kafka's compaction.
-        if line.is_empty() || line == "null" {
-            return Ok([None, None]);
-        }
+    fn has_key(&self) -> bool {
+        !self.objects.scan.primary_key.is_empty()
+    }
+
+    fn change<'a>(&mut self, line: &'a str) -> Result<Operation<'a>> {
         let refuse = |cause: &str| {
             Error::new(ErrorKind::Data, format!("{} {cause}", excerpt(line))).with_value(line)
         };
@@ -96,21 +126,49 @@ impl DebeziumDecoder {
             }
             _ => {}
         }
-        let before = |kind| {
-            let cause = "has no row `before`; for PostgreSQL, give the table REPLICA IDENTITY FULL";
-            change.before.map(|row| (kind, row)).ok_or_else(|| refuse(cause))
-        };
-        let after =
-            |kind| change.after.map(|row| (kind, row)).ok_or_else(|| refuse("has no row `after`"));
-        Ok(match change.op {
-            Some(r#""c""# | r#""r""#) => [Some(after(ChangeKind::Insert)?), None],
-            Some(r#""u""#) => {
-                [Some(before(ChangeKind::UpdateBefore)?), Some(after(ChangeKind::UpdateAfter)?)]
+        let needs_key = "give the table a primary key, or in PostgreSQL REPLICA IDENTITY FULL";
+        let after = || change.after.ok_or_else(|| refuse("has no row `after`"));
+        let operation = match change.op {
+            Some(r#""c""#) => Operation::Create(after()?),
+            Some(r#""r""#) => Operation::Read(after()?),
+            Some(r#""u""#) if change.before.is_none() && !self.has_key() => {
+                return Err(refuse(&format!("has no row `before`; {needs_key}")));
             }
-            Some(r#""d""#) => [Some(before(ChangeKind::Delete)?), None],
+            Some(r#""u""#) if !self.has_key() && self.lacks_a_value(after()?) => {
+                return Err(refuse(&format!("leaves an unchanged large value out; {needs_key}")));
+            }
+            Some(r#""u""#) => Operation::Update(change.before, after()?),
+            Some(r#""d""#) => Operation::Delete(change.before.ok_or_else(|| {
+                refuse("has no row `before`; for PostgreSQL, give the table REPLICA IDENTITY FULL")
+            })?),
             _ => return Err(refuse("needs an `op` of \"c\", \"r\", \"u\" or \"d\"")),
-        })
+        };
+        self.may_repeat_rows = self.may_repeat_rows
+            || !matches!(operation, Operation::Read(_))
+            || change.source.is_some_and(starts_snapshot);
+        Ok(operation)
     }
+
+    /// Whether a column that is read has Debezium's placeholder, as text or as bytes.
+    fn lacks_a_value(&self, after: &str) -> bool {
+        const IN_BASE64: &str = "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==";
+        let mut lacks = false;
+        let _ = split::members(after, |key, json| {
+            let value = json.trim_matches(['[', ']', '"']);
+            lacks |= (value == PLACEHOLDER || value == IN_BASE64)
+                && self.objects.scan.columns.iter().any(|(_, own)| are_alike(own.name(), key));
+        });
+        lacks
+    }
+}
+
+fn starts_snapshot(source: &str) -> bool {
+    let mut starts = false;
+    let _ = split::members(source, |key, value| {
+        starts |= key == "snapshot"
+            && matches!(value, r#""first""# | r#""first_in_data_collection""# | r#""incremental""#);
+    });
+    starts
 }
 
 impl<'a> Envelope<'a> {
@@ -121,6 +179,7 @@ impl<'a> Envelope<'a> {
                 "op" => &mut envelope.op,
                 "before" => &mut envelope.before,
                 "after" => &mut envelope.after,
+                "source" => &mut envelope.source,
                 "payload" => &mut envelope.payload,
                 _ => return,
             };
@@ -132,5 +191,5 @@ impl<'a> Envelope<'a> {
 }
 
 table_core::state! {
-    [] DebeziumDecoder {} but { objects, has_schema }
+    [] DebeziumDecoder {} but { objects, has_schema, may_repeat_rows }
 }

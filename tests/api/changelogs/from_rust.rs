@@ -1,4 +1,4 @@
-//! Inputs that update and delete.
+//! Changes that come from Rust.
 
 use std::collections::BTreeMap;
 
@@ -50,8 +50,13 @@ fn upserts_replace_the_row_of_their_key() {
                 expected.insert(key, value)
             };
             output.apply(graph.push::<0, _>(&Change::new(kind, (key, value))));
-            output.assert_is(expected.clone());
+            // A `-U` waits for the change after it.
+            if kind != UpdateBefore {
+                output.assert_is(expected.clone());
+            }
         }
+        output.apply(graph.end::<0>());
+        output.assert_is(expected);
     });
 }
 
@@ -67,6 +72,8 @@ fn upserts_become_flinks_changes_and_a_stray_deletion_is_counted() {
         (UpdateAfter, 1, 5),
         (Insert, 1, 6),
         (UpdateAfter, 1, 6),
+        (UpdateBefore, 1, 6),
+        (UpdateAfter, 1, 7),
         (UpdateBefore, 1, 6),
         (UpdateAfter, 1, 7),
         (Delete, 2, 0),

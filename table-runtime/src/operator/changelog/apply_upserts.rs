@@ -2,8 +2,9 @@
 
 use table_core::{ChangeKind, Ref, Value};
 
-use super::{Place, Report};
+use super::{replace, require_values};
 use crate::flow::{Operator, Receiver, Signal};
+use crate::operator::{Place, Report};
 use crate::state::{Expiring, Expiry};
 use crate::{LossKind, Result, Summary};
 
@@ -44,13 +45,9 @@ impl<K: Value, R: Value, E: Expiry> Operator for ApplyUpserts<K, R, E> {
             return next.row(kind, held.lend());
         }
         match self.rows.get_mut(key) {
-            Some(held) if !E::IS_LIMITED && R::same(held.lend(), row) => Ok(()),
-            Some(held) => {
-                next.row(ChangeKind::UpdateBefore, held.lend())?;
-                held.assign(row);
-                next.row(ChangeKind::UpdateAfter, row)
-            }
+            Some(held) => replace::<R, E>(held, row, next),
             None => {
+                require_values::<K, R>(key, row, self.place)?;
                 self.rows.insert(key, R::own(row));
                 next.row(if ends_update { kind } else { ChangeKind::Insert }, row)
             }

@@ -1,0 +1,68 @@
+//! Whether a job that may have changed can go on with the outputs of its checkpoint.
+
+use table_core::persist::fingerprint;
+
+use super::format::{Contents, Format};
+use super::matching::Objection;
+
+/// What a checkpoint says of a job's outputs.
+#[derive(Default)]
+pub struct Outputs {
+    /// The table of each `INSERT`, or an empty name for the result, and the meaning of its rows.
+    pub sinks: Vec<(String, u64)>,
+    /// Each table that is a directory or a topic, with that. Format 1 has none.
+    pub destinations: Vec<(String, String)>,
+    /// A hash of all that the job computes, with every filter and parameter. Format 1 has none.
+    pub job: u64,
+}
+
+/// `retracts` says whether a table gets retractions of rows from before the checkpoint.
+pub fn objections(
+    saved: &Contents<&[u8]>,
+    new: &Outputs,
+    retracts: impl Fn(&str) -> bool,
+) -> Vec<Objection> {
+    const RUN_AGAIN: &str = "to run it again, remove its directory";
+    let (old, has_finished) = (&saved.outputs, saved.has_finished);
+    let rows_of =
+        |name: &str| if name.is_empty() { "its result".to_owned() } else { format!("`{name}`") };
+    // An id is that of one change, so that a setting which is left in place allows no later one.
+    let id_of = |text: String| fingerprint(text.as_bytes());
+    let mut objections = Vec::new();
+    for sink @ (name, meaning) in old.sinks.iter().filter(|sink| !new.sinks.contains(sink)) {
+        let (id, rows) = (id_of(name.clone()), rows_of(name));
+        objections.extend(if new.sinks.iter().all(|(own, _)| *own != sink.0) {
+            Some(Objection::new(id, format!("it no longer gives rows to {rows}")))
+        } else if has_finished {
+            // Another statement may have come to stand in this one's place, and would be taken for done.
+            Some(Objection::new(
+                id,
+                format!("it has finished, with other rows for {rows}; {RUN_AGAIN}"),
+            ))
+        } else {
+            let difference = format!(
+                "{rows} now has other columns, conditions or parameter values, \
+                 so the job would retract rows that it has never given"
+            );
+            retracts(name).then(|| Objection::new(id_of(format!("{name} {meaning}")), difference))
+        });
+    }
+    for destination @ (name, place) in &old.destinations {
+        let is_kept = new.sinks.iter().any(|(own, _)| own == name);
+        if is_kept && !new.destinations.contains(destination) && (has_finished || retracts(name)) {
+            let harm = match has_finished {
+                true => format!("and the job has finished; {RUN_AGAIN}"),
+                false => "which has the rows that the job will retract".to_owned(),
+            };
+            let difference = format!("`{name}` no longer goes to {place}, {harm}");
+            objections.push(Objection::new(id_of(format!("{name} {place}")), difference));
+        }
+    }
+    if objections.is_empty() && has_finished && saved.format != Format::One && old.job != new.job {
+        let difference = format!(
+            "it has finished, with other filters, parameter values or `INSERT`s; {RUN_AGAIN}"
+        );
+        objections.push(Objection::new(old.job, difference));
+    }
+    objections
+}
