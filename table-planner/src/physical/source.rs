@@ -7,7 +7,7 @@ use super::lower::{Lowering, Stage};
 use super::retention::Growth;
 use super::stream::{self, Stream};
 use super::traits::{Axis, Traits, Updates};
-use super::{Component, Edge, Input, InputOrigin, Layout, Side, Tree};
+use super::{Component, Input, InputOrigin, Layout, Tree};
 use crate::bindings::{Producer, ResultWindow};
 use crate::catalog::Origin;
 use crate::connector::Direction;
@@ -132,18 +132,6 @@ impl Lowering<'_> {
         self.job.inputs.len() - 1
     }
 
-    /// The input whose rows these are, perhaps after the operators that apply its changes.
-    fn input_behind(&self, producer: stream::Producer) -> Option<usize> {
-        let edge = match producer {
-            stream::Producer::Input(input) => return Some(input),
-            stream::Producer::Node(node) => Edge::Node(node, Side::Only),
-        };
-        match self.job.nodes.iter().position(|node| node.next == Some(edge)) {
-            Some(node) => self.input_behind(stream::Producer::Node(node)),
-            None => self.job.inputs.iter().position(|input| input.readers.contains(&edge)),
-        }
-    }
-
     pub(super) fn watermark(
         &mut self,
         stream: Stream,
@@ -167,7 +155,7 @@ impl Lowering<'_> {
             name: "watermarks",
             component: Component::new(
                 RustType::named("operator::Watermarks", [output.rust_type()]),
-                [self.logbook(producer, time)],
+                [self.logbook(input, time)],
             ),
             description: format!("Watermark({} AS {shown})", time.id.name),
             output,
@@ -175,7 +163,7 @@ impl Lowering<'_> {
             growth: Growth::Bounded,
         };
         let stream = self.then(stream, row, stage);
-        if let (Some(input), stream::Producer::Node(node)) = (input, stream.producer) {
+        if let stream::Producer::Node(node) = stream.producer {
             self.job.inputs[input].watermarks.push(node);
         }
         stream

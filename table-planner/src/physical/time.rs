@@ -74,9 +74,8 @@ impl Job {
 }
 
 impl Lowering<'_> {
-    /// The runtime's `Logbook` for the table that this producer reads.
-    pub(super) fn logbook(&self, producer: Producer, time: &Column) -> Setup {
-        let input = self.input_behind(producer);
+    /// The runtime's `Logbook` for the table of this input.
+    pub(super) fn logbook(&self, input: usize, time: &Column) -> Setup {
         let table = &self.tables.iter().find(|table| table.input == Some(input));
         // A named query has judged its own rows, and the end of an open window may well be ahead.
         let is_judged = table.is_some_and(|table| {
@@ -92,7 +91,7 @@ impl Lowering<'_> {
     }
 
     /// The producer has one input, as do all before it.
-    fn input_behind(&self, producer: Producer) -> usize {
+    pub(super) fn input_behind(&self, producer: Producer) -> usize {
         let node = match producer {
             Producer::Input(input) => return input,
             Producer::Node(node) => node,
