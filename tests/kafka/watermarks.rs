@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use futures::executor::block_on_stream;
+use typed_table::Checkpoints;
 use typed_table::connector::Csv;
 use typed_table::prelude::*;
 
@@ -76,4 +77,30 @@ fn an_idle_partition_holds_nothing_back() {
     assert_eq!(counts.next(), Some(2));
     broker.send(1, &["1200", "2100"]);
     assert_eq!(counts.next(), Some(2));
+}
+
+#[test]
+fn a_row_in_the_future_does_not_move_the_watermark_of_its_partition() {
+    let broker = Broker::new(1);
+    broker.send(0, &["100", "221845392000000", "999", "999"]);
+    let (counts, summary) = run(per_second!(broker.bounded()));
+    assert_eq!((counts.concat(), summary.unwrap().late_rows()), ("+I[3]+I[1]".to_owned(), 0));
+}
+
+#[test]
+fn a_reset_reaches_the_watermark_of_a_partition() {
+    let (broker, directory) = (Broker::new(1), tempfile::tempdir().unwrap());
+    let first_window = |checkpoints: Checkpoints| {
+        let query = per_second!(broker.topic()).with_checkpoints(checkpoints);
+        let (handle, mut rows) = (query.handle(), block_on_stream(query.rows()));
+        let clicks = rows.next().unwrap().unwrap().clicks;
+        handle.stop();
+        assert!(rows.next().is_none());
+        clicks
+    };
+    broker.send(0, &["100", "86400000"]);
+    assert_eq!(first_window(Checkpoints::new(directory.path())), 1);
+    broker.send(0, &["1100", "1200", "2100"]);
+    let reset = Checkpoints::new(directory.path()).reset_watermark(std::time::UNIX_EPOCH);
+    assert_eq!(first_window(reset), 2);
 }

@@ -138,18 +138,7 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
         let (is_range, watermark) = (self.is_range(), ties_at.unwrap_or(self.progress.reached()));
         let last = if is_range { self.progress.reached() } else { watermark };
         while let Some(time) = self.waiting.pop_peers_until(last, &mut self.peers) {
-            if is_range {
-                self.peers.sort_by(|left, right| K::order(left.0.lend(), right.0.lend()));
-            }
-            for rows in self.peers.chunk_by(|a, b| is_range && K::same(a.0.lend(), b.0.lend())) {
-                let partition = self.partitions.get_or_default(rows[0].0.lend());
-                rows.iter()
-                    .try_for_each(|row| partition.add(self.preceding, time, row.2.lend()))?;
-                partition.accumulator.write(&mut self.result)?;
-                for (key, rest, _) in rows {
-                    next.row(ChangeKind::Insert, (key.lend(), rest.lend(), self.result.lend()))?;
-                }
-            }
+            self.emit_peers(time, next)?;
         }
         if let (Preceding::Millis(_), Some(time)) = (self.preceding, ties_at) {
             self.close_partitions_before(time);
@@ -162,6 +151,38 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn emit_peers(&mut self, time: i64, next: &mut impl Receiver<(K, R, A::Out)>) -> Result<()> {
+        let is_range = self.is_range();
+        if is_range {
+            self.peers.sort_by(|left, right| K::order(left.0.lend(), right.0.lend()));
+        }
+        for rows in self.peers.chunk_by(|a, b| is_range && K::same(a.0.lend(), b.0.lend())) {
+            let partition = self.partitions.get_or_default(rows[0].0.lend());
+            rows.iter().try_for_each(|row| partition.add(self.preceding, time, row.2.lend()))?;
+            partition.accumulator.write(&mut self.result)?;
+            for (key, rest, _) in rows {
+                next.row(ChangeKind::Insert, (key.lend(), rest.lend(), self.result.lend()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The rows that have waited only for their peers at `time` keep their place in the output,
+    /// ahead of the older rows of other partitions that have come since.
+    #[cold]
+    fn emit_closed(&mut self, time: i64, next: &mut impl Receiver<(K, R, A::Out)>) -> Result<()> {
+        self.peers.clear();
+        let rows: Vec<_> = std::iter::from_fn(|| self.waiting.pop_until(time)).collect();
+        for (own_time, row) in rows {
+            match self.partitions.peek(row.0.lend()) {
+                Some(own) if own.emitted_until == Some(time) => self.peers.push(row),
+                _ => self.waiting.push(own_time, row),
+            }
+        }
+        self.emit_peers(time, next)
     }
 
     /// The rows at the watermark wait only for their peers. What is older than them is late.
@@ -231,7 +252,14 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> Operator for OverTime<K, R, 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
         self.partitions.on_signal(signal);
+        let before = self.progress.reached();
         if self.progress.follows(signal) {
+            if matches!(self.preceding, Preceding::Millis(_))
+                && before < self.progress.reached()
+                && self.waiting.first_time().is_some_and(|first| first <= before)
+            {
+                self.emit_closed(before + 1, next)?;
+            }
             self.advance(self.progress.ties_at(signal), next)?;
             self.progress.wait_for(self.waiting.first_time());
             self.progress.wait_for(self.lapses.first_time());

@@ -24,11 +24,11 @@ fn the_first_late_row_is_named_while_the_input_is_open() {
         let (clicks, input) = mpsc::unbounded();
         let mut changes = on_workers(Seconds::query(input), workers).changelog();
         [100, 90_000, 200].into_iter().for_each(|at| clicks.unbounded_send((at,)).unwrap());
-        let attempts = (0..6000).map(|_| {
+        let mut attempts = (0..6000).map(|_| {
             std::thread::sleep(Duration::from_millis(10));
             warnings(|| drop(ready(&mut changes)))
         });
-        let log = attempts.into_iter().find(|log| !log.is_empty()).unwrap();
+        let log = attempts.find(|log| !log.is_empty()).unwrap();
         assert!(log.contains("has had 1 late row") && log.contains(CAUSE), "{log}");
     }
 }
