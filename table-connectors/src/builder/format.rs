@@ -1,6 +1,8 @@
 //! The formats.
 
-use table_core::connector::{FORMAT, FormatKind, LOOSE, Options, csv, debezium, json, raw};
+use table_core::connector::{
+    FORMAT, FormatKind, LOOSE, Options, csv, debezium, json, raw, spelling,
+};
 use table_core::{AsChanges, AsRows};
 
 use super::setters;
@@ -75,7 +77,7 @@ formats! {
     Csv(CsvDecoder, Csv) with LOOSE => true, csv::SCIENTIFIC => false;
     /// The `json` format, read as people write it: keys in any letter case, objects over several
     /// lines, or all in one array. It is written as an object on each line.
-    Json(JsonDecoder, Json) with LOOSE => true, json::PLAIN_DECIMALS => true;
+    Json(JsonDecoder, Json) with json::PLAIN_DECIMALS => true;
     /// The `debezium-json` format, whose records are changes.
     ///
     /// Decimals need `decimal.handling.mode=string` on Debezium's connector. By default, it writes
@@ -85,7 +87,25 @@ formats! {
     Raw(RawDecoder, Raw) with;
 }
 
+/// Declares the methods that state how numbers and dates are written.
+macro_rules! conventions {
+    ($options:ident) => {
+        setters! {
+            /// States that in text, `1.250` is a fraction and `1,250` a whole number.
+            decimal_point() => with($options::DECIMAL_MARK, spelling::POINT);
+            /// States that in text, `1,250` is a fraction and `1.250` a whole number.
+            decimal_comma() => with($options::DECIMAL_MARK, spelling::COMMA);
+            /// States that `03/04/2024` is the 3rd of April.
+            day_first() => with($options::DATE_ORDER, spelling::DAY_FIRST);
+            /// States that `03/04/2024` is the 4th of March.
+            month_first() => with($options::DATE_ORDER, spelling::MONTH_FIRST);
+        }
+    };
+}
+
 impl Csv {
+    conventions!(csv);
+
     setters! {
         /// Whether the first line names the columns. That is the default for a file. Kafka has no header.
         header(has_header: bool) => with(csv::HEADER, has_header);
@@ -105,12 +125,17 @@ impl Csv {
         allow_comments() => with(csv::COMMENTS, true);
         /// Keeps the spaces around text that is not in quotes.
         keep_spaces() => with(csv::TRIM_SPACES, false);
+        /// Writes and reads text such as `=1+1` as it is. By default, a file with a header has an
+        /// apostrophe before such text, so that a spreadsheet does not run it.
+        keep_formulas() => with(csv::ESCAPE_FORMULAS, false);
         /// Reads a bad value as NULL, or skips its record, and counts it as damaged.
         ignore_parse_errors() => with(csv::IGNORE_ERRORS, true);
     }
 }
 
 impl Json {
+    conventions!(json);
+
     setters! {
         /// Fails on an object that lacks a field, rather than read NULL.
         fail_on_missing_field() => with(json::FAIL_ON_MISSING, true);
@@ -124,6 +149,8 @@ impl Json {
 }
 
 impl DebeziumJson {
+    conventions!(json);
+
     setters! {
         /// Reads each change from `payload`, which stands beside its `schema`.
         schema_included() => with(debezium::HAS_SCHEMA, true);

@@ -1,21 +1,27 @@
 //! One value of a record, and its way into each SQL type.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use table_core::connector::FormatKind;
 use table_core::{Date, Decimal, IntervalMillis, IntervalMonths, Map, Record, Time, Timestamp};
 use table_core::{Lend, TimestampLtz, TypeKind, Value};
 
+use super::conventions::Unclear;
 use super::plain::Plain;
 use super::record::{FromRecord, Listed};
 use super::scalar::Scalar;
 
 /// A value as its format has it. It knows the SQL type that it is read as.
 pub trait Cell<'a>: Copy {
-    /// Whether the format has an option for the text that stands for NULL.
-    const HAS_NULL_LITERAL: bool = false;
+    fn format(self) -> FormatKind;
 
     fn kind(self) -> &'a TypeKind;
 
     fn is_null(self) -> bool;
+
+    /// Whether the format fixes the value's spelling, as JSON does that of a number without quotes.
+    fn is_bare(self) -> bool {
+        false
+    }
 
     /// The same cell, in which each part that does not fit is NULL, where its type allows that.
     fn forgiving(self) -> Self {
@@ -65,12 +71,10 @@ pub trait Cell<'a>: Copy {
 pub enum Misfit {
     Invalid,
     Null,
+    TooLarge,
+    Unclear(Unclear),
     /// Continues a sentence that starts with the value.
     Because(&'static str),
-}
-
-impl Misfit {
-    pub const TOO_MANY_DIGITS: Self = Self::Because("has more digits than its DECIMAL holds");
 }
 
 pub trait FromCell: Value {
@@ -141,10 +145,7 @@ impl<T: FromCell> FromCell for Option<T> {
         cell: impl Cell<'a>,
         scratch: &'s mut Self,
     ) -> Result<Self::Ref<'s>, Misfit> {
-        match T::from_cell(cell, scratch.get_or_insert_default()) {
-            Err(Misfit::Null) if !cell.kind().is_nested() => Ok(None),
-            value => value.map(Some),
-        }
+        T::from_cell(cell, scratch.get_or_insert_default()).map(Some)
     }
 
     #[inline(always)]

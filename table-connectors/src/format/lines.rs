@@ -67,6 +67,14 @@ impl Lines {
         self.take(length, count_line_ends(&self.rest()[..length]))
     }
 
+    /// The next line without its end, unless a part of it has been decoded.
+    #[inline]
+    pub fn peek_line(&self) -> Option<&str> {
+        let (decoded, rest) = self.text.split_at(self.decoded);
+        (decoded.is_empty() || decoded.ends_with(['\n', '\r']))
+            .then(|| &rest[..memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len())])
+    }
+
     /// The next line, without its end.
     #[inline]
     pub fn take_line(&mut self) -> Option<&str> {

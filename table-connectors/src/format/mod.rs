@@ -1,6 +1,7 @@
 //! Formats turn lines and messages into typed rows, and rows into bytes.
 
 mod cell;
+mod conventions;
 mod csv;
 mod damage;
 mod dynamic;

@@ -4,7 +4,8 @@ pub fn are_alike(first: &str, second: &str) -> bool {
     plain(first).eq(plain(second))
 }
 
-fn plain(name: &str) -> impl Iterator<Item = char> {
+/// The characters that tell a name from others.
+pub fn plain(name: &str) -> impl Iterator<Item = char> {
     name.chars()
         .filter(|c| !c.is_whitespace() && !"_-\u{feff}".contains(*c))
         .flat_map(char::to_lowercase)

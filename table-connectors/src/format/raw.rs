@@ -1,7 +1,7 @@
 //! The `raw` format: a line or a message is the value of the one column.
 
 use table_core::charset::Charset;
-use table_core::connector::{Options, raw};
+use table_core::connector::{FormatKind, Options, raw};
 use table_core::{ChangeKind, Datum, Field, TypeKind};
 use table_runtime::Result;
 use table_runtime::source::Scan;
@@ -136,6 +136,10 @@ struct RawCell<'a> {
 }
 
 impl<'a> Cell<'a> for RawCell<'a> {
+    fn format(self) -> FormatKind {
+        FormatKind::Raw
+    }
+
     fn kind(self) -> &'a TypeKind {
         self.kind
     }
@@ -150,7 +154,7 @@ impl<'a> Cell<'a> for RawCell<'a> {
     }
 
     fn scalar<T: Scalar>(self) -> Result<T, Misfit> {
-        T::read(self.text(&mut String::new())?)
+        T::read_bare(self.text(&mut String::new())?)
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! Where a decoder gives its records, and how they become typed rows or damage.
 
+use table_core::connector::FormatKind;
 use table_core::{ChangeKind, Column, Datum, TypeKind};
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
@@ -151,6 +152,7 @@ impl<'a, C: Cell<'a>, F: Fn(usize) -> C> Cells<'a> for Numbered<'_, F> {
 pub fn misfit_error<'a, C: Cell<'a>>(misfit: Misfit, cell: C, column: &Column) -> Error {
     let written = cell.written();
     let (value, kind) = (excerpt(written), &column.data_type().kind);
+    let (bare, is_csv) = (value.replace('"', ""), cell.format() == FormatKind::Csv);
     let cause = match misfit {
         Misfit::Invalid if let Some(advice) = cell.advice() => {
             format!("{value} is no valid {kind}: {advice}")
@@ -159,9 +161,7 @@ pub fn misfit_error<'a, C: Cell<'a>>(misfit: Misfit, cell: C, column: &Column) -
             let may_be_null =
                 ["NA", "N/A", "NULL", "-", "\\N", ""].contains(&&*written.to_uppercase());
             let hint = match kind {
-                _ if C::HAS_NULL_LITERAL && may_be_null => {
-                    "; if it stands for NULL, make it the null literal"
-                }
+                _ if is_csv && may_be_null => "; if it stands for NULL, make it the null literal",
                 TypeKind::Date => ", such as 2024-02-29",
                 _ if kind.is_timestamp() => ", such as 2024-02-29 13:45:10",
                 _ => "",
@@ -172,7 +172,7 @@ pub fn misfit_error<'a, C: Cell<'a>>(misfit: Misfit, cell: C, column: &Column) -
             format!("{value} has a NULL where {kind} NOT NULL allows none")
         }
         Misfit::Null => {
-            let subject = if written == "null" && !C::HAS_NULL_LITERAL {
+            let subject = if written == "null" && !is_csv {
                 "the value is missing or".to_owned()
             } else {
                 format!("{value} is")
@@ -180,6 +180,15 @@ pub fn misfit_error<'a, C: Cell<'a>>(misfit: Misfit, cell: C, column: &Column) -
             format!(
                 "{subject} NULL, and the column is NOT NULL; in a struct, make its field an `Option`"
             )
+        }
+        Misfit::TooLarge if kind.is_nested() => {
+            format!("{value} has a number that does not fit {kind}; declare a wider type")
+        }
+        Misfit::TooLarge => format!("{bare} does not fit {kind}; declare a wider type"),
+        Misfit::Unclear(unclear) => {
+            let subject = if kind.is_nested() { "a part of " } else { "" };
+            let bare = if kind.is_nested() { "it" } else { &bare };
+            format!("{subject}{value} {}", unclear.explain(bare, cell.format()))
         }
         Misfit::Because(cause) => format!("{value} {cause}"),
     };

@@ -1,34 +1,31 @@
 //! Numbers, truths and times, from the text of a record.
 
+use std::num::IntErrorKind;
+
 use table_core::decimal::digits::{self, Unreadable};
 use table_core::{
     Date, Decimal, IntervalMillis, IntervalMonths, Time, Timestamp, TimestampLtz, parse,
 };
 
 use super::cell::Misfit;
+use super::conventions::ColumnConventions;
 use super::plain;
-use super::spelling::{self, DecimalMark};
+use super::spelling::{date, number};
 
-/// The text has no blanks around it.
 pub trait Scalar: Sized {
-    /// As Flink's formats read it.
-    fn read(text: &str) -> Result<Self, Misfit>;
-
     /// See [`plain`]. The text may have blanks around it.
     fn read_plain(text: &str) -> Option<Self>;
 
-    /// From a JSON number.
+    /// From a value that only a program spells, such as a JSON number.
     #[inline(always)]
-    fn read_number(text: &str) -> Result<Self, Misfit> {
-        Self::read(text)
+    fn read_bare(text: &str) -> Result<Self, Misfit> {
+        Self::read_plain(text).ok_or(Misfit::Invalid)
     }
 
-    /// As people and spreadsheets write it, but with no guessing.
+    /// As people and spreadsheets write it, but with no guessing. The text has no blanks around it.
     #[inline(always)]
-    fn read_loosely(text: &str) -> Result<Self, Misfit> {
-        Self::read(text).or_else(|misfit| {
-            Self::read(&spelling::number(text, DecimalMark::Unknown).ok_or(misfit)??)
-        })
+    fn read(text: &str, _conventions: &ColumnConventions) -> Result<Self, Misfit> {
+        Self::read_bare(text)
     }
 }
 
@@ -39,11 +36,7 @@ impl Scalar for bool {
     }
 
     #[inline]
-    fn read(text: &str) -> Result<Self, Misfit> {
-        Ok(text.eq_ignore_ascii_case("true"))
-    }
-
-    fn read_loosely(text: &str) -> Result<Self, Misfit> {
+    fn read_bare(text: &str) -> Result<Self, Misfit> {
         parse::boolean(text).ok_or(Misfit::Invalid)
     }
 }
@@ -56,17 +49,15 @@ macro_rules! integers {
                 plain::integer(text.as_bytes())?.try_into().ok()
             }
 
-            #[inline(always)]
-            fn read(text: &str) -> Result<Self, Misfit> {
-                text.parse().map_err(|_| Misfit::Invalid)
+            #[inline]
+            fn read_bare(text: &str) -> Result<Self, Misfit> {
+                text.parse().or_else(|_| bare_integer(text)?.try_into().or(Err(Misfit::TooLarge)))
             }
 
-            /// A fraction is dropped.
-            #[inline(always)]
-            fn read_number(text: &str) -> Result<Self, Misfit> {
-                Self::read(text).or_else(|misfit| {
-                    let float = f64::read(text)?;
-                    Self::try_from(float as i128).map_err(|_| misfit)
+            #[inline]
+            fn read(text: &str, conventions: &ColumnConventions) -> Result<Self, Misfit> {
+                text.parse().or_else(|_| {
+                    written_integer(text, conventions)?.try_into().or(Err(Misfit::TooLarge))
                 })
             }
         }
@@ -74,78 +65,92 @@ macro_rules! integers {
 }
 integers!(i8, i16, i32, i64);
 
+/// JSON has one type of number, so `2.0` and `1e3` are integers.
+#[cold]
+fn bare_integer(text: &str) -> Result<i128, Misfit> {
+    let rounded = unscaled(text, 0)?;
+    number::is_whole(text).then_some(rounded).ok_or(Misfit::Invalid)
+}
+
+/// An exponent is refused: a spreadsheet that writes `1.23457E+11` has dropped digits.
+#[cold]
+fn written_integer(text: &str, conventions: &ColumnConventions) -> Result<i128, Misfit> {
+    conventions.integer(text)?.parse::<i128>().map_err(|error| match error.kind() {
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => Misfit::TooLarge,
+        _ => Misfit::Invalid,
+    })
+}
+
+#[inline]
+fn read_fraction<T: Scalar>(text: &str, conventions: &ColumnConventions) -> Result<T, Misfit> {
+    match conventions.is_plain(text).then(|| T::read_plain(text)) {
+        Some(Some(value)) => Ok(value),
+        _ => T::read_bare(&conventions.fraction(text)?),
+    }
+}
+
 macro_rules! floats {
     ($($float:ty),*) => {$(
         impl Scalar for $float {
             #[inline]
             fn read_plain(text: &str) -> Option<Self> {
-                plain::is_numeral(text).then(|| text.parse().ok())?
+                plain::is_numeral(text).then(|| Self::read_bare(text).ok())?
+            }
+
+            /// Only a word such as `Infinity` is infinite, and never a number that is too large.
+            #[inline]
+            fn read_bare(text: &str) -> Result<Self, Misfit> {
+                let value = text.parse::<Self>().or(Err(Misfit::Invalid))?;
+                let overflows = value.is_infinite() && text.contains(|c: char| c.is_ascii_digit());
+                if overflows { Err(Misfit::TooLarge) } else { Ok(value) }
             }
 
             #[inline]
-            fn read(text: &str) -> Result<Self, Misfit> {
-                parse::float(text).ok_or(Misfit::Invalid)
-            }
-
-            /// Java would take the unit of `5d` or `72F` for a suffix, and knows no `inf`.
-            #[inline]
-            fn read_loosely(text: &str) -> Result<Self, Misfit> {
-                text.parse().or_else(|_| Self::read(&spelling::number(text, DecimalMark::Unknown).ok_or(Misfit::Invalid)??))
+            fn read(text: &str, conventions: &ColumnConventions) -> Result<Self, Misfit> {
+                read_fraction(text, conventions)
             }
         }
     )*};
 }
 floats!(f32, f64);
 
-macro_rules! plain {
-    ($($scalar:ty: |$text:ident| $read:expr;)*) => {$(
-        impl Scalar for $scalar {
-            #[inline]
-            fn read_plain(text: &str) -> Option<Self> {
-                Self::read(text).ok()
-            }
-
-            #[inline]
-            fn read($text: &str) -> Result<Self, Misfit> {
-                $read.ok_or(Misfit::Invalid)
-            }
-        }
-    )*};
-}
-plain! {
-
-    IntervalMillis: |text| text.parse().ok().map(IntervalMillis);
-    IntervalMonths: |text| text.parse().ok().map(IntervalMonths);
-}
-
 impl<const P: u8, const S: u8> Scalar for Decimal<P, S> {
     #[inline(always)]
     fn read_plain(text: &str) -> Option<Self> {
-        plain::is_numeral(text).then(|| Self::read(text).ok())?
+        plain::is_numeral(text).then(|| Self::read_bare(text).ok())?
     }
 
     #[inline(always)]
-    fn read(text: &str) -> Result<Self, Misfit> {
-        // Flink takes a number with too many digits for NULL.
-        decimal(text, Misfit::Null)
+    fn read_bare(text: &str) -> Result<Self, Misfit> {
+        Self::from_unscaled(unscaled(text, S)?).ok_or(Misfit::TooLarge)
     }
 
-    #[inline(always)]
-    fn read_loosely(text: &str) -> Result<Self, Misfit> {
-        let read = |text: &str| decimal(text, Misfit::TOO_MANY_DIGITS);
-        read(text)
-            .or_else(|misfit| read(&spelling::number(text, DecimalMark::Unknown).ok_or(misfit)??))
+    #[inline]
+    fn read(text: &str, conventions: &ColumnConventions) -> Result<Self, Misfit> {
+        read_fraction(text, conventions)
     }
 }
 
+/// The digits of a decimal of this scale. Further places are rounded, as by a cast.
 #[inline(always)]
-fn decimal<const P: u8, const S: u8>(
-    text: &str,
-    too_large: Misfit,
-) -> Result<Decimal<P, S>, Misfit> {
-    match digits::parse(text, S.into()) {
-        Err(Unreadable::NotANumber) => Err(Misfit::Invalid),
-        digits => digits.ok().and_then(Decimal::from_unscaled).ok_or(too_large),
+pub fn unscaled(text: &str, scale: u8) -> Result<i128, Misfit> {
+    digits::parse(text, scale.into()).map_err(|unreadable| match unreadable {
+        Unreadable::NotANumber => Misfit::Invalid,
+        Unreadable::TooLarge => Misfit::TooLarge,
+    })
+}
+
+impl Scalar for IntervalMillis {
+    #[inline]
+    fn read_plain(text: &str) -> Option<Self> {
+        text.parse().ok().map(Self)
+    }
+}
+
+impl Scalar for IntervalMonths {
+    #[inline]
+    fn read_plain(text: &str) -> Option<Self> {
+        text.parse().ok().map(Self)
     }
 }
 
@@ -156,15 +161,14 @@ impl Scalar for Date {
     }
 
     #[inline]
-    fn read(text: &str) -> Result<Self, Misfit> {
-        parse::exact_date(text).ok_or(Misfit::Invalid)
-    }
-
-    fn read_loosely(text: &str) -> Result<Self, Misfit> {
-        Self::read(text).or_else(|_| match Timestamp::read_loosely(text)? {
+    fn read(text: &str, conventions: &ColumnConventions) -> Result<Self, Misfit> {
+        if let Some(date) = parse::exact_date(text) {
+            return Ok(date);
+        }
+        match Timestamp::read(text, conventions)? {
             at if at.time() == Time::default() => Ok(at.date()),
             _ => Err(Misfit::Because("has a time of day, which a DATE would lose")),
-        })
+        }
     }
 }
 
@@ -174,14 +178,9 @@ impl Scalar for Time {
         parse::exact_time(text)
     }
 
-    fn read(text: &str) -> Result<Self, Misfit> {
-        parse::exact_time(text)
-            .or_else(|| parse::exact_time(&format!("{text}:00")))
-            .ok_or(Misfit::Invalid)
-    }
-
-    fn read_loosely(text: &str) -> Result<Self, Misfit> {
-        spelling::time(text).ok_or(Misfit::Invalid)
+    #[inline]
+    fn read(text: &str, _: &ColumnConventions) -> Result<Self, Misfit> {
+        parse::exact_time(text).or_else(|| date::time(text)).ok_or(Misfit::Invalid)
     }
 }
 
@@ -192,16 +191,8 @@ impl Scalar for Timestamp {
     }
 
     #[inline]
-    fn read(text: &str) -> Result<Self, Misfit> {
-        match parse::exact_timestamp(text) {
-            Some((at, None)) => Ok(at),
-            _ => Err(Misfit::Invalid),
-        }
-    }
-
-    #[inline]
-    fn read_loosely(text: &str) -> Result<Self, Misfit> {
-        match spelling::timestamp(text)? {
+    fn read(text: &str, conventions: &ColumnConventions) -> Result<Self, Misfit> {
+        match conventions.timestamp(text)? {
             (at, None | Some(0)) => Ok(at),
             _ => Err(Misfit::Because(
                 "has an offset from UTC, which only TIMESTAMP_LTZ or `DateTime<Utc>` can take",
@@ -217,23 +208,8 @@ impl Scalar for TimestampLtz {
     }
 
     #[inline]
-    fn read(text: &str) -> Result<Self, Misfit> {
-        match parse::exact_timestamp(text) {
-            Some((at, Some(offset))) => Ok(instant(at, offset)),
-            Some(_) => {
-                Err(Misfit::Because("has no time zone: end it with `Z`, or read it as TIMESTAMP"))
-            }
-            None => Err(Misfit::Invalid),
-        }
+    fn read(text: &str, conventions: &ColumnConventions) -> Result<Self, Misfit> {
+        let (local, offset) = conventions.timestamp(text)?;
+        Ok(local.add_millis(i64::from(offset.unwrap_or(0)) * -1000).and_utc())
     }
-
-    #[inline]
-    fn read_loosely(text: &str) -> Result<Self, Misfit> {
-        spelling::timestamp(text).map(|(at, offset)| instant(at, offset.unwrap_or(0)))
-    }
-}
-
-#[inline]
-fn instant(local: Timestamp, offset_seconds: i32) -> TimestampLtz {
-    local.add_millis(i64::from(offset_seconds) * -1000).and_utc()
 }

@@ -1,7 +1,7 @@
 //! The options of the `csv` format.
 
 use super::format::conflict;
-use super::{Key, Kind, Objection, Options};
+use super::{Key, Kind, Objection, Options, spelling};
 
 pub const DELIMITER: Key = Key::with_default("csv.field-delimiter", Kind::Character, ",");
 pub const QUOTE: Key = Key::with_default("csv.quote-character", Kind::Character, "\"");
@@ -23,6 +23,10 @@ pub const TRAILING_COMMA: Key = Key::with_default("csv.allow-trailing-comma", Ki
 pub const FAIL_ON_MISSING: Key = Key::flag("csv.fail-on-missing-columns");
 pub const SCIENTIFIC: Key =
     Key::with_default("csv.write-bigdecimal-in-scientific-notation", Kind::Flag, "true");
+pub const DECIMAL_MARK: Key = Key::optional("csv.decimal-mark", spelling::DECIMAL_MARKS);
+pub const DATE_ORDER: Key = Key::optional("csv.date-order", spelling::DATE_ORDERS);
+/// Whether a file with a header has an apostrophe before text that a spreadsheet would run.
+pub const ESCAPE_FORMULAS: Key = Key::with_default("csv.escape-formulas", Kind::Flag, "true");
 
 pub const KEYS: &[Key] = &[
     DELIMITER,
@@ -41,6 +45,9 @@ pub const KEYS: &[Key] = &[
     TRAILING_COMMA,
     FAIL_ON_MISSING,
     SCIENTIFIC,
+    DECIMAL_MARK,
+    DATE_ORDER,
+    ESCAPE_FORMULAS,
 ];
 
 pub(super) fn check(options: &Options) -> Result<(), Objection> {

@@ -1,6 +1,6 @@
 //! The options and the metadata of the `debezium-json` format.
 
-use super::{Key, Kind, Options, json};
+use super::{Key, Kind, Options, json, spelling};
 use crate::{DataType, TypeKind};
 
 pub const HAS_SCHEMA: Key = Key::flag("debezium-json.schema-include");
@@ -14,6 +14,8 @@ pub const KEYS: &[Key] = &[
     Key::flag("debezium-json.encode.ignore-null-fields"),
     Key::optional("debezium-json.map-null-key.literal", Kind::Text),
     Key::optional("debezium-json.map-null-key.mode", json::NULL_KEY_MODES),
+    Key::optional("debezium-json.decimal-mark", spelling::DECIMAL_MARKS),
+    Key::optional("debezium-json.date-order", spelling::DATE_ORDERS),
 ];
 
 pub const UNWRITABLE_SCHEMA: &str = "a sink cannot write the schema of its changes";

@@ -4,7 +4,7 @@ use super::{Key, Kind, Objection, Options, csv, debezium, json, raw};
 use crate::{Field, TypeKind};
 
 pub const FORMAT: Key = Key::required("format", Kind::Text).fixed();
-/// Set by the builders, and no option of a script: names and values are read as people write them.
+/// Set by the builder `Csv`, and no option of a script: text and empty rows are read as under a header.
 pub const LOOSE: Key = Key::flag("loose");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

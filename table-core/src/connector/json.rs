@@ -1,6 +1,6 @@
 //! The options of the `json` format.
 
-use super::{Key, Kind};
+use super::{Key, Kind, spelling};
 
 pub(super) const TIMESTAMP_FORMATS: Kind = Kind::Choice(&["SQL", "ISO-8601"]);
 pub(super) const NULL_KEY_MODES: Kind = Kind::Choice(&["FAIL", "DROP", "LITERAL"]);
@@ -15,6 +15,9 @@ pub const OMIT_NULLS: Key = Key::flag("json.encode.ignore-null-fields");
 pub const NULL_KEY_MODE: Key = Key::optional("json.map-null-key.mode", NULL_KEY_MODES);
 pub const NULL_KEY_LITERAL: Key =
     Key::with_default("json.map-null-key.literal", Kind::Text, "null");
+/// It is only for numbers in quotes.
+pub const DECIMAL_MARK: Key = Key::optional("json.decimal-mark", spelling::DECIMAL_MARKS);
+pub const DATE_ORDER: Key = Key::optional("json.date-order", spelling::DATE_ORDERS);
 
 pub const KEYS: &[Key] = &[
     FAIL_ON_MISSING,
@@ -24,5 +27,7 @@ pub const KEYS: &[Key] = &[
     OMIT_NULLS,
     NULL_KEY_MODE,
     NULL_KEY_LITERAL,
+    DECIMAL_MARK,
+    DATE_ORDER,
     Key::flag("json.decode.json-parser.enabled"),
 ];

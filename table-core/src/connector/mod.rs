@@ -10,6 +10,7 @@ pub mod json;
 pub mod kafka;
 mod option;
 mod quantity;
+pub mod spelling;
 
 pub use format::{FORMAT, FormatKind, LOOSE};
 pub use option::{Key, Kind, Objection, Options};

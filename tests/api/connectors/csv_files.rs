@@ -122,7 +122,8 @@ fn the_other_numbers_of_a_column_say_what_a_mark_means() {
         (["15.000", "0,5", "1"], Some("15000.0")),
         (["15,000", "1.234.567", "1"], Some("15.0")),
         (["15,000", "1,234.5", "1"], Some("15000.0")),
-        (["15.000", "2.125", "1"], Some("15.0")),
+        (["15.000", "0.125", "1"], Some("15.0")),
+        (["15.000", "2.125", "1"], None),
         (["15.000", "0,5", "0.5"], None),
     ] {
         let records = amounts.map(|amount| format!("Bo;{amount};2024-01-01\n")).concat();
@@ -138,10 +139,10 @@ fn the_other_numbers_of_a_column_say_what_a_mark_means() {
 
 #[test]
 fn what_comes_further_down_cannot_change_the_meaning_in_silence() {
-    let early = "payer_name;amount;paid\n".to_owned() + &"Bo;1.234;2024-01-01\n".repeat(300);
+    let early = "payer_name\tamount\tpaid\n".to_owned() + &"Bo\t1.234\t2024-01-01\n".repeat(300);
     for (late, cause) in [
-        ("Bo;1.234,5;2024-01-01", "has a decimal comma"),
-        ("amount;payer_name;paid", "the header in another order"),
+        ("Bo\t1.234,5\t2024-01-01", "has a decimal comma"),
+        ("amount\tpayer_name\tpaid", "the header in another order"),
     ] {
         let error = read(format!("{early}{late}")).unwrap_err();
         assert!(error.starts_with("302: ") && error.contains(cause), "{error}");

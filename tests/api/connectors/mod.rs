@@ -1,14 +1,17 @@
 //! Connectors and formats, from scripts and from builders.
 
+mod conventions;
 mod csv_files;
 mod custom;
 mod damaged;
 mod datagen;
 mod debezium_encodings;
 mod directories;
+mod formulas;
 mod json_files;
 mod part_files;
 mod round_trips;
+mod script_tables;
 mod socket;
 
 use std::fs;

@@ -124,7 +124,7 @@ fn through_the_csv_of_a_script() {
 fn the_csv_crate_reads_what_is_written() {
     for_seeds(|random| {
         let (directory, written) = (tempfile::tempdir().unwrap(), pairs(random));
-        sql!("INSERT INTO o SELECT * FROM t", t: Pair = written.clone(), o: Pair = FileSystem::new(directory.path())).run_blocking().unwrap();
+        sql!("INSERT INTO o SELECT * FROM t", t: Pair = written.clone(), o: Pair = FileSystem::new(directory.path()).format(Csv::new().keep_formulas())).run_blocking().unwrap();
         let text = super::text_in(directory.path());
         let read = csv::Reader::from_reader(text.as_bytes()).into_records().map(Result::unwrap);
         assert_eq!(

@@ -1,31 +1,42 @@
 //! One field of a CSV record.
 
-use table_core::connector::{LOOSE, Options, csv};
-use table_core::{DataType, TypeKind, parse};
+use table_core::connector::{FormatKind, LOOSE, Options, csv};
+use table_core::{DataType, TypeKind};
 
+use super::formula;
 use crate::format::cell::{Cell, Misfit};
+use crate::format::conventions::ColumnConventions;
 use crate::format::plain::Plain;
 use crate::format::scalar::Scalar;
-use crate::format::spelling::DecimalMark;
 
 /// How fields are read.
 pub struct Reading {
     pub null_literal: Option<String>,
     pub element_delimiter: char,
-    /// Whether the file is one that people made, rather than one for Flink.
+    /// Whether empty text is NULL and a record of empty fields is no row, as in a spreadsheet.
     pub is_loose: bool,
     pub is_empty_null: bool,
     /// Whether text that is not in quotes loses the spaces around it.
     pub trims: bool,
     /// Whether text in quotes is never NULL. That holds where a header shows that quotes are not a habit.
     pub quotes_mean_text: bool,
+    pub escapes_formulas: bool,
 }
 
 impl Reading {
     /// Whether every field is a value just as it stands.
     #[inline(always)]
     pub fn is_literal(&self) -> bool {
-        !self.is_loose && !self.is_empty_null && self.null_literal.is_none()
+        !self.is_loose
+            && !self.is_empty_null
+            && self.null_literal.is_none()
+            && !self.escapes_formulas
+    }
+
+    /// A name or a text without the apostrophe that a sink puts before a formula.
+    #[inline(always)]
+    pub fn original<'a>(&self, written: &'a str) -> &'a str {
+        if self.escapes_formulas { formula::original(written) } else { written }
     }
 
     pub fn new(options: &Options) -> Self {
@@ -37,6 +48,7 @@ impl Reading {
             trims: is_loose && !options.is(csv::TRIM_SPACES, "false"),
             is_empty_null: options.flag(csv::EMPTY_IS_NULL),
             quotes_mean_text: true,
+            escapes_formulas: formula::are_escaped(options),
         }
     }
 }
@@ -47,7 +59,9 @@ pub struct CsvCell<'a> {
     pub text: Option<&'a str>,
     pub is_quoted: bool,
     pub is_forgiving: bool,
-    pub decimal_mark: &'a std::cell::Cell<DecimalMark>,
+    /// Whether it is an element of an array or a field of a row.
+    pub is_part: bool,
+    pub conventions: &'a ColumnConventions,
     pub data_type: &'a DataType,
     pub reading: &'a Reading,
 }
@@ -56,23 +70,21 @@ impl<'a> CsvCell<'a> {
     pub fn plain(self) -> Plain<'a> {
         match self.written() {
             _ if self.is_null() => Plain::Null,
-            text if self.reading.is_loose
-                && self.kind().is_numeric()
-                && self.decimal_mark.get().bears_on(text) =>
-            {
-                Plain::Other
-            }
-            text => Plain::Text(text),
+            text if self.conventions.is_plain(text) => Plain::Text(text),
+            _ => Plain::Other,
         }
-    }
-
-    fn can_be_empty(self) -> bool {
-        self.kind().is_text() || self.kind().is_binary() || self.kind().is_nested()
     }
 }
 
+/// Whether a field of this type can be any text, the empty one included.
+pub fn takes_any_text(kind: &TypeKind) -> bool {
+    kind.is_text() || kind.is_binary() || kind.is_nested()
+}
+
 impl<'a> Cell<'a> for CsvCell<'a> {
-    const HAS_NULL_LITERAL: bool = true;
+    fn format(self) -> FormatKind {
+        FormatKind::Csv
+    }
 
     fn kind(self) -> &'a TypeKind {
         &self.data_type.kind
@@ -85,35 +97,28 @@ impl<'a> Cell<'a> for CsvCell<'a> {
         };
         if self.reading.is_empty_null && text.is_empty() {
             true
-        } else if !self.reading.is_loose {
-            Some(text) == null
-        } else if self.is_quoted && self.reading.quotes_mean_text && self.can_be_empty() {
+        } else if !self.reading.is_loose && takes_any_text(self.kind()) {
+            let lacks_fields = matches!(self.kind(), TypeKind::Row(fields) if fields.len() > 1);
+            Some(text) == null || (text.is_empty() && lacks_fields)
+        } else if self.is_quoted && self.reading.quotes_mean_text && takes_any_text(self.kind()) {
             false
         } else if self.kind().is_text() {
             // Without a null literal, empty text is NULL wherever the column allows that.
             null.map_or(text.is_empty() && self.data_type.nullable, |null| text == null)
         } else {
-            text.trim().is_empty() || Some(text.trim()) == null
+            text.trim().is_empty() || Some(text.trim()) == null || Some(text) == null
         }
     }
 
     #[inline(always)]
     fn written(self) -> &'a str {
-        self.text.unwrap_or_default()
+        let text = self.text.unwrap_or_default();
+        if self.is_part { text } else { self.reading.original(text) }
     }
 
     #[inline(always)]
     fn scalar<T: Scalar>(self) -> Result<T, Misfit> {
-        if !self.reading.is_loose {
-            return T::read(parse::trim(self.written()));
-        }
-        let text = self.written().trim();
-        if !self.decimal_mark.get().bears_on(text) || !self.kind().is_numeric() {
-            return T::read_loosely(text);
-        }
-        let (mark, plain) = self.decimal_mark.get().read(text)?;
-        self.decimal_mark.set(mark);
-        T::read_loosely(plain.as_deref().unwrap_or(text))
+        T::read(self.written().trim(), self.conventions)
     }
 
     #[inline(always)]
@@ -134,8 +139,13 @@ impl<'a> Cell<'a> for CsvCell<'a> {
 
     fn parts(self) -> Result<Vec<Self>, Misfit> {
         let texts = self.written().split(self.reading.element_delimiter);
-        let part =
-            |(text, data_type)| Self { text: Some(text), data_type, is_quoted: false, ..self };
+        let part = |(text, data_type)| Self {
+            text: Some(text),
+            data_type,
+            is_quoted: false,
+            is_part: true,
+            ..self
+        };
         match self.kind() {
             TypeKind::Array(_) if self.written().is_empty() => Ok(Vec::new()),
             TypeKind::Array(element) => Ok(texts.map(|text| part((text, &**element))).collect()),

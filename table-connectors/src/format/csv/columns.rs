@@ -6,6 +6,7 @@ use table_runtime::source::Scan;
 
 use super::cell::{CsvCell, Reading};
 use super::layout::Layout;
+use crate::format::conventions::Conventions;
 use crate::format::marks::Marked;
 use crate::format::plain::Plain;
 use crate::format::{Damage, Rows};
@@ -14,6 +15,7 @@ use crate::format::{Damage, Rows};
 pub struct Columns<'a> {
     pub layout: &'a Layout,
     pub reading: &'a Reading,
+    pub conventions: &'a Conventions,
     pub scan: &'a Scan,
 }
 
@@ -27,7 +29,8 @@ impl<'a> Columns<'a> {
         rows: &mut impl Rows,
         damage: &mut Damage,
     ) -> Result<()> {
-        let (is_literal, positions) = (self.reading.is_literal(), &self.layout.positions[..]);
+        let is_literal = self.reading.is_literal() && self.conventions.are_plain();
+        let positions = &self.layout.positions[..];
         rows.take(
             Some(ChangeKind::Insert),
             &self.scan.columns,
@@ -57,7 +60,8 @@ impl<'a> Columns<'a> {
             },
             is_quoted,
             is_forgiving: false,
-            decimal_mark: &self.layout.decimal_marks[column],
+            is_part: false,
+            conventions: self.conventions.of(column),
             data_type: self.scan.columns[column].1.data_type(),
             reading: self.reading,
         }

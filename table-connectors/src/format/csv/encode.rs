@@ -5,20 +5,33 @@ use table_core::{Datum, Field};
 use table_runtime::Result;
 
 use super::SEPARATORS;
-use super::cell::Reading;
+use super::cell::{Reading, takes_any_text};
+use super::formula::{self, APOSTROPHE};
 use super::split::{Dialect, is_escaped_null};
+use crate::format::conventions::{PointDoubt, Stated};
 use crate::format::encoder::unwritable;
 use crate::format::names::are_alike;
 use crate::format::notation::Notation;
+use crate::format::spelling::number::{DecimalMark, Number};
 
 /// Flink quotes longer text without looking at it.
 const LONGEST_UNQUOTED: usize = 24;
+
+/// How a fraction is written so that it reads back.
+#[derive(Clone, Copy)]
+enum Fractions {
+    Point,
+    /// A reader would not know what `1.234` means, so that is written `1.2340`.
+    UnambiguousPoint,
+    Comma,
+}
 
 pub struct CsvEncoder {
     columns: Vec<Field>,
     dialect: Dialect,
     reading: Reading,
     notation: Notation,
+    fractions: Fractions,
     has_header: bool,
     allows_comments: bool,
     text: String,
@@ -26,9 +39,17 @@ pub struct CsvEncoder {
 
 impl CsvEncoder {
     pub fn new(options: &Options, columns: Vec<Field>) -> Self {
+        let dialect = Dialect::new(options);
+        let stated = Stated::new(options, csv::DECIMAL_MARK, csv::DATE_ORDER);
+        let fractions = match (stated.mark, dialect.point_doubt(options.flag(csv::HEADER))) {
+            (Some(DecimalMark::Comma), _) => Fractions::Comma,
+            (None, PointDoubt::Everywhere) => Fractions::UnambiguousPoint,
+            _ => Fractions::Point,
+        };
         Self {
             columns,
-            dialect: Dialect::new(options),
+            dialect,
+            fractions,
             reading: Reading::new(options),
             notation: Notation {
                 has_plain_decimals: !options.flag(csv::SCIENTIFIC),
@@ -46,8 +67,10 @@ impl CsvEncoder {
         for (at, Field { name, .. }) in self.columns.iter().enumerate().filter(|_| self.has_header)
         {
             let is_special = |byte| self.is_special(byte) || SEPARATORS.contains(&byte);
-            let wants_quotes = name.starts_with('#') || name.bytes().any(is_special);
-            self.field(name, wants_quotes, &mut out)
+            let mut text = name.clone();
+            self.escape_formula(&mut text);
+            let wants_quotes = text.starts_with('#') || text.bytes().any(is_special);
+            self.field(&text, wants_quotes, &mut out)
                 .map_err(|cause| unwritable(name, name, cause))?;
             out.push(if at + 1 < self.columns.len() { self.dialect.delimiter } else { b'\n' });
         }
@@ -62,6 +85,7 @@ impl CsvEncoder {
                     .iter()
                     .any(|column| value.as_str().is_some_and(|text| are_alike(text, &column.name)))
             });
+        let kept_by_quotes = self.column_that_keeps_nulls(row);
         for (at, (value, column)) in row.iter().zip(&self.columns).enumerate() {
             out.extend((at > 0).then_some(self.dialect.delimiter));
             text.clear();
@@ -69,10 +93,15 @@ impl CsvEncoder {
                 out.extend(self.reading.null_literal.iter().flat_map(|text| text.bytes()));
                 continue;
             }
-            let written =
-                self.spell(value, &mut text).and_then(|()| self.wants_quotes(value, &text));
-            written
-                .and_then(|wants_quotes| self.field(&text, wants_quotes || is_like_header, out))
+            let needs_quotes = is_like_header || kept_by_quotes == Some(at);
+            self.spell(value, &mut text)
+                .and_then(|()| {
+                    if !value.is_null() && takes_any_text(&column.data_type.kind) {
+                        self.escape_formula(&mut text);
+                    }
+                    self.wants_quotes(value, &text)
+                })
+                .and_then(|wants_quotes| self.field(&text, wants_quotes || needs_quotes, out))
                 .map_err(|cause| unwritable(&column.name, value, cause))?;
         }
         // Many readers pass over an empty line.
@@ -81,6 +110,38 @@ impl CsvEncoder {
         }
         self.text = text;
         Ok(())
+    }
+
+    /// A reader takes a record of empty fields for an empty row. So in a row of only NULLs, one is
+    /// written `""`, in a column where that cannot be empty text.
+    fn column_that_keeps_nulls(&self, row: &[&Datum]) -> Option<usize> {
+        let looks_empty = self.reading.is_loose
+            && self.reading.null_literal.as_deref().is_none_or(str::is_empty)
+            && row.iter().all(|value| value.is_null());
+        let is_null_in_quotes = |column: &Field| !takes_any_text(&column.data_type.kind);
+        looks_empty.then(|| self.columns.iter().position(is_null_in_quotes))?
+    }
+
+    fn escape_formula(&self, text: &mut String) {
+        if self.reading.escapes_formulas && formula::needs_apostrophe(text) {
+            text.insert(0, APOSTROPHE);
+        }
+    }
+
+    fn spell_fraction(&self, value: &Datum, out: &mut String) {
+        let start = out.len();
+        self.notation.write(value, out);
+        match (self.fractions, out[start..].find('.')) {
+            (Fractions::Comma, Some(point)) => {
+                out.replace_range(start + point..=start + point, ",")
+            }
+            (Fractions::UnambiguousPoint, Some(_))
+                if matches!(Number::parse(&out[start..]), Some(Number::Ambiguous { .. })) =>
+            {
+                out.push('0');
+            }
+            _ => {}
+        }
     }
 
     fn spell(&self, value: &Datum, out: &mut String) -> Result<(), &'static str> {
@@ -97,6 +158,9 @@ impl CsvEncoder {
                         );
                     }
                 }
+            }
+            Datum::Decimal { .. } | Datum::Float(_) | Datum::Double(_) => {
+                self.spell_fraction(value, out)
             }
             scalar => self.notation.write(scalar, out),
         }

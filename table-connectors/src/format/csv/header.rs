@@ -3,6 +3,7 @@
 use table_runtime::source::Scan;
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
+use super::cell::Reading;
 use super::split::{Dialect, Fields};
 use crate::format::names::are_alike;
 
@@ -23,7 +24,7 @@ pub struct Header {
 }
 
 /// The header is the first line that names the most of the table's columns.
-pub fn find(text: &str, dialects: &[Dialect], scan: &Scan) -> Result<Header> {
+pub fn find(text: &str, dialects: &[Dialect], scan: &Scan, reading: &Reading) -> Result<Header> {
     let wanted = scan.names;
     let (mut best, mut best_score) = (None, (0, 0));
     let (mut fields, mut start, mut lines_above) = (Fields::default(), 0, 0);
@@ -40,7 +41,7 @@ pub fn find(text: &str, dialects: &[Dialect], scan: &Scan) -> Result<Header> {
             let names: Vec<String> = fields.iter().map(|name| name.trim().to_owned()).collect();
             let matches = wanted
                 .iter()
-                .filter(|wanted| names.iter().any(|name| are_alike(name, wanted)))
+                .filter(|wanted| names.iter().any(|name| are_alike(reading.original(name), wanted)))
                 .count();
             // A title can be a column's name, and a line with one name fits any separator.
             let score = (matches, usize::from(names.len() > 1));
@@ -75,18 +76,19 @@ pub fn find(text: &str, dialects: &[Dialect], scan: &Scan) -> Result<Header> {
             scan.table, scan.names[0]
         ))
     })?;
-    header.positions = positions(&header.names, scan)?;
+    header.positions = positions(&header.names, scan, reading)?;
     Ok(header)
 }
 
 /// For each column that the query reads, its field.
-pub fn positions(names: &[String], scan: &Scan) -> Result<Vec<usize>> {
-    scan.columns.iter().map(|(_, column)| position(column.name(), names)).collect()
+pub fn positions(names: &[String], scan: &Scan, reading: &Reading) -> Result<Vec<usize>> {
+    let names: Vec<&str> = names.iter().map(|name| reading.original(name)).collect();
+    scan.columns.iter().map(|(_, column)| position(column.name(), &names)).collect()
 }
 
-fn position(column: &str, names: &[String]) -> Result<usize> {
+fn position(column: &str, names: &[&str]) -> Result<usize> {
     let found = |matches: &dyn Fn(&str) -> bool| {
-        (0..names.len()).filter(|&at| matches(&names[at])).collect::<Vec<_>>()
+        (0..names.len()).filter(|&at| matches(names[at])).collect::<Vec<_>>()
     };
     let exact = found(&|name| name == column);
     let cause =
@@ -99,7 +101,7 @@ fn position(column: &str, names: &[String]) -> Result<usize> {
 }
 
 /// A long list is cut, so it starts with the names that are most like `wanted`.
-fn listed(names: &[String], wanted: &str) -> String {
+fn listed(names: &[&str], wanted: &str) -> String {
     let in_order = excerpt(&names.join(", "));
     if !in_order.ends_with('…') {
         return in_order;

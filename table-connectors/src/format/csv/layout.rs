@@ -1,24 +1,17 @@
 //! Where the columns are in a file's records, and whether a record has that shape.
 
-use std::cell::Cell;
-
 use table_core::connector::{Options, csv};
 use table_runtime::source::Scan;
 
 use super::cell::Reading;
-use super::split::{Dialect, Fields};
+use super::split::Fields;
 use crate::format::marks::Marked;
 use crate::format::names::are_alike;
-use crate::format::spelling::DecimalMark;
-
-/// Up to this many records below a header say ahead of time what `1,234` and `1.234` mean in their columns.
-const SAMPLED_RECORDS: usize = 200;
 
 pub struct Layout {
     pub width: usize,
     /// For each column that the query reads, its field.
     pub positions: Vec<usize>,
-    pub decimal_marks: Vec<Cell<DecimalMark>>,
     /// Empty if the file has no header.
     pub names: Vec<String>,
     /// The fields up to the last that has a name.
@@ -61,11 +54,9 @@ impl Tolerance {
 impl Layout {
     pub fn by_position(scan: &Scan) -> Self {
         let positions = scan.columns.iter().map(|(position, _)| *position).collect();
-        let decimal_marks = vec![Cell::default(); scan.columns.len()];
         Self {
             width: scan.names.len(),
             positions,
-            decimal_marks,
             names: Vec::new(),
             needed: scan.names.len(),
             header_length: 0,
@@ -74,52 +65,13 @@ impl Layout {
 
     pub fn of_header(names: Vec<String>, positions: Vec<usize>) -> Self {
         let needed = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let decimal_marks = vec![Cell::default(); positions.len()];
         Self {
             width: names.len(),
             positions,
-            decimal_marks,
             header_length: names.iter().map(|name| name.len() + 1).sum::<usize>().saturating_sub(1),
             names,
             needed,
         }
-    }
-
-    pub fn find_decimal_marks(&mut self, mut records: &str, dialect: Dialect, scan: &Scan) {
-        let mut fields = Fields::default();
-        for _ in 0..SAMPLED_RECORDS {
-            let Some(extent) = fields.split(records, dialect).filter(|extent| extent.bytes > 0)
-            else {
-                return;
-            };
-            for (at, _) in scan
-                .columns
-                .iter()
-                .enumerate()
-                .filter(|(_, (_, column))| column.data_type().kind.is_numeric())
-            {
-                let text = fields.marked().part(self.positions[at]).unwrap_or_default();
-                let known = self.decimal_marks[at].get().after(text.trim());
-                // Where commas separate the fields, one in a number is too weak a sign.
-                let is_doubtful = known == DecimalMark::Comma && dialect.delimiter == b',';
-                self.decimal_marks[at].set(if is_doubtful { DecimalMark::Both } else { known });
-            }
-            records = &records[extent.bytes..];
-        }
-    }
-
-    /// Whether these lines, which have no comma in a field, can tell nothing new of the decimal marks.
-    pub fn keeps_its_marks(&self, lines: &[u8], scan: &Scan) -> bool {
-        self.decimal_marks.iter().zip(&scan.columns).all(|(mark, (_, column))| {
-            let kind = &column.data_type().kind;
-            match mark.get() {
-                DecimalMark::Comma | DecimalMark::Both => false,
-                DecimalMark::Point => true,
-                DecimalMark::Unknown | DecimalMark::AssumedPoint => {
-                    !kind.is_numeric() || kind.is_integer() || !lines.contains(&b'.')
-                }
-            }
-        })
     }
 
     /// Whether a line without quotes is neither empty nor a header. It errs towards no.
@@ -139,7 +91,9 @@ impl Layout {
     ) -> Verdict {
         let (texts, count, width) = (|| fields.iter().map(str::trim), fields.len(), self.width);
         let is_plain = || !reading.quotes_mean_text || !(0..count).any(|at| fields.is_quoted(at));
-        if reading.is_loose && texts().all(str::is_empty) && is_plain() {
+        // Flink's sink writes a row of NULLs as separators alone, so only a blank line is no row there.
+        let may_be_empty = reading.is_loose || (count == 1 && width > 1);
+        if may_be_empty && texts().all(str::is_empty) && is_plain() {
             return Verdict::Empty;
         }
         let unmarked = texts().map(|text| text.trim_start_matches('\u{feff}'));

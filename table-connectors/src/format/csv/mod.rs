@@ -1,8 +1,9 @@
-//! The `csv` format. Without a header it is Flink's; with one, it reads files as people save them.
+//! The `csv` format. Without a header its records are Flink's; with one, it reads files as people save them.
 
 mod cell;
 mod columns;
 mod encode;
+mod formula;
 mod header;
 mod layout;
 mod split;
@@ -18,9 +19,10 @@ use table_core::connector::{Options, csv};
 use table_runtime::source::Scan;
 use table_runtime::{Error, ErrorKind, LossKind, Result};
 
+use super::conventions::{Conventions, Sample, Stated};
 use super::lines::count_line_ends;
 use super::marks::{Alphabet, Marked};
-
+use super::spelling::date;
 use super::{Damage, Decoded, Decoder, Lines, Rows, Sequel, not_utf8};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -38,6 +40,7 @@ pub struct CsvDecoder {
     /// Whether the next line still belongs to a record that is not UTF-8.
     is_in_skipped_quotes: bool,
     layout: Layout,
+    conventions: Conventions,
     fields: Fields,
     damage: Damage,
     empty_rows: u64,
@@ -64,6 +67,8 @@ impl Decoder for CsvDecoder {
                 SEPARATORS.map(|delimiter| Dialect { delimiter, ..dialect }).to_vec(),
             ),
         };
+        let stated = Stated::new(options, csv::DECIMAL_MARK, csv::DATE_ORDER);
+        let doubt = dialect.point_doubt(options.flag(csv::HEADER));
         Self {
             dialect,
             alphabet: None,
@@ -74,6 +79,7 @@ impl Decoder for CsvDecoder {
             is_at_start: true,
             is_in_skipped_quotes: false,
             layout: Layout::by_position(&scan),
+            conventions: Conventions::new(stated, &scan.columns, doubt),
             fields: Fields::default(),
             damage: Damage::new(options.flag(csv::IGNORE_ERRORS)),
             empty_rows: 0,
@@ -85,6 +91,7 @@ impl Decoder for CsvDecoder {
 
     #[inline(always)]
     fn decode(&mut self, lines: &mut Lines, rows: &mut impl Rows) -> Result<Decoded> {
+        self.conventions.review();
         let fits = |line: Marked<'_>| {
             line.len() == self.layout.width
                 && (!self.reading.is_loose || self.layout.is_surely_row(line))
@@ -97,8 +104,10 @@ impl Decoder for CsvDecoder {
                     None => (self.fields.marked(), self.fields.quoted()),
                 },
             };
-        let columns = Columns { layout: &self.layout, reading: &self.reading, scan: &self.scan };
-        columns.give(line, quoted, rows, &mut self.damage).map(|()| Decoded::Record)
+        let Self { layout, reading, conventions, scan, damage, .. } = self;
+        Columns { layout, reading, conventions, scan }
+            .give(line, quoted, rows, damage)
+            .map(|()| Decoded::Record)
     }
 
     fn decode_other(&mut self, record: &[u8], _: &mut impl Rows) -> Result<()> {
@@ -119,8 +128,11 @@ impl Decoder for CsvDecoder {
         )? {
             return Ok(());
         }
-        let columns = Columns { layout: &self.layout, reading: &self.reading, scan: &self.scan };
-        columns.give(self.fields.marked(), self.fields.quoted(), rows, &mut self.damage)
+        self.conventions.stop_learning();
+        self.conventions.review();
+        let Self { layout, reading, conventions, scan, fields, damage, .. } = self;
+        let columns = Columns { layout, reading, conventions, scan };
+        columns.give(fields.marked(), fields.quoted(), rows, damage)
     }
 
     #[inline(always)]
@@ -129,21 +141,20 @@ impl Decoder for CsvDecoder {
     }
 
     fn can_hand_over(&self, lines: &[u8]) -> bool {
-        // A comma in a number tells how to read the later ones of its column.
-        let has_no_commas = || {
-            self.dialect.delimiter == b','
-                && self.layout.keeps_its_marks(lines, &self.scan)
-                && self.dialect.has_no_quotes(lines)
+        let may_show_mark = || {
+            let may_have_commas = match self.dialect.delimiter {
+                b',' => !self.dialect.has_no_quotes(lines),
+                _ => lines.contains(&b','),
+            };
+            may_have_commas || lines.contains(&b'.')
         };
         !self.is_at_start
             && !self.allows_comments
             && self.dialect.alphabet().is_some()
             && !self.damage.is_ignored
-            && if self.reading.is_loose {
-                has_no_commas()
-            } else {
-                self.dialect.closes_all_quotes(lines)
-            }
+            && self.dialect.closes_all_quotes(lines)
+            && !(self.conventions.awaits_mark() && may_show_mark())
+            && !(self.conventions.awaits_order() && date::may_end_with_year(lines))
     }
 
     fn end_file(&mut self) -> Result<()> {
@@ -231,15 +242,18 @@ impl CsvDecoder {
         let header = match &self.first_line {
             _ if !self.is_at_start => return Ok(None),
             FirstLine::Record | FirstLine::Ignored => {
+                let is_ignored = matches!(self.first_line, FirstLine::Ignored);
+                let ignored = lines.peek_line().filter(|_| is_ignored).map_or(0, str::len);
+                if self.sample(lines, ignored) == Decoded::NeedsMore {
+                    return Ok(Some(Decoded::NeedsMore));
+                }
                 self.is_at_start = false;
-                return if matches!(self.first_line, FirstLine::Record) {
-                    Ok(None)
-                } else {
-                    skip_line(lines)
-                };
+                return if is_ignored { skip_line(lines) } else { Ok(None) };
             }
             FirstLine::Header(_) if lines.rest().trim().is_empty() => return skip_line(lines),
-            FirstLine::Header(dialects) => header::find(lines.rest(), dialects, &self.scan),
+            FirstLine::Header(dialects) => {
+                header::find(lines.rest(), dialects, &self.scan, &self.reading)
+            }
         };
         if header.is_err()
             && lines.sequel != Sequel::End
@@ -248,13 +262,54 @@ impl CsvDecoder {
             return Ok(Some(Decoded::NeedsMore));
         }
         let header = header?;
-        lines.take(header.extent.0, header.extent.1);
-        (self.dialect, self.is_at_start) = (header.dialect, false);
-        self.reading.quotes_mean_text = !header.is_quoted;
-        self.lines_above_header += header.lines_above;
+        (self.dialect, self.reading.quotes_mean_text) = (header.dialect, !header.is_quoted);
         self.layout = Layout::of_header(header.names, header.positions);
-        self.layout.find_decimal_marks(lines.rest(), self.dialect, &self.scan);
+        if self.sample(lines, header.extent.0) == Decoded::NeedsMore {
+            return Ok(Some(Decoded::NeedsMore));
+        }
+        lines.take(header.extent.0, header.extent.1);
+        self.is_at_start = false;
+        self.lines_above_header += header.lines_above;
         Ok(Some(Decoded::Record))
+    }
+
+    fn has_header(&self) -> bool {
+        matches!(self.first_line, FirstLine::Header(_))
+    }
+
+    fn forget_conventions(&mut self) {
+        let doubt = self.dialect.point_doubt(self.has_header());
+        self.conventions.start_file(&self.scan.columns, doubt);
+    }
+
+    /// Learns the conventions of a new file from its first records, which follow `start` bytes.
+    fn sample(&mut self, lines: &Lines, start: usize) -> Decoded {
+        let mut records = &lines.rest()[start..];
+        self.forget_conventions();
+        let mut sample = Sample::new(self.scan.columns.len());
+        let Self { layout, reading, conventions, scan, fields, damage, .. } = self;
+        let columns = Columns { layout, reading, conventions, scan };
+        while !sample.is_full()
+            && !records.is_empty()
+            && let Some(extent) = fields.split(records, self.dialect)
+        {
+            let is_comment =
+                self.allows_comments && records.trim_start_matches(' ').starts_with('#');
+            let verdict = layout.judge((fields, &records[..extent.bytes]), reading, self.tolerance);
+            if matches!(verdict, Verdict::Row) && extent.fault.is_none() && !is_comment {
+                // A sample takes any record.
+                let _ = columns.give(fields.marked(), fields.quoted(), &mut sample, damage);
+            }
+            records = &records[extent.bytes..];
+        }
+        if sample.wants_more(lines, &self.conventions) {
+            return Decoded::NeedsMore;
+        }
+        sample.teach(&self.conventions);
+        if !self.has_header() {
+            sample.settle(&self.conventions);
+        }
+        Decoded::Record
     }
 
     #[cold]

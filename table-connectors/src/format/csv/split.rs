@@ -5,6 +5,7 @@
 
 use table_core::connector::{LOOSE, Options, csv};
 
+use crate::format::conventions::PointDoubt;
 use crate::format::lines::{count_line_ends, line_end_length};
 use crate::format::marks::{Alphabet, Marked};
 
@@ -45,6 +46,17 @@ impl Dialect {
             }
         }
         true
+    }
+
+    /// Semicolons are the separator of countries that group thousands with points. Those use tabs
+    /// too, but so do many programs, and a file without a header is mostly a program's.
+    pub fn point_doubt(self, has_header: bool) -> PointDoubt {
+        match (self.delimiter, has_header) {
+            (b';', true) => PointDoubt::Everywhere,
+            (b',', _) => PointDoubt::Nowhere,
+            (b';', false) | (_, true) => PointDoubt::WhereRounded,
+            (_, false) => PointDoubt::Nowhere,
+        }
     }
 
     /// `None` if separators alone do not cut its lines into fields.

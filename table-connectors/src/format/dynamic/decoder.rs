@@ -1,13 +1,14 @@
 //! Decodes the keys of messages. It is compiled once, not for each row type and format.
 
 use table_core::connector::{FormatKind, Options};
-use table_core::decimal::digits::{self, Unreadable};
-use table_core::{ChangeKind, Column, DataType, Datum, TypeKind, parse};
+use table_core::{ChangeKind, Column, DataType, Datum, TypeKind};
 use table_runtime::Result;
 use table_runtime::source::Scan;
 
 use crate::format::cell::{Cell, Misfit};
+use crate::format::conventions::ColumnConventions;
 use crate::format::rows::misfit_error;
+use crate::format::scalar::{self, Scalar};
 use crate::format::{CsvDecoder, Damage, Decoder, JsonDecoder, RawDecoder, Rows};
 
 pub enum DynamicDecoder {
@@ -83,9 +84,7 @@ fn datum<'a>(cell: impl Cell<'a>, data_type: &DataType) -> Result<Datum, Misfit>
         TypeKind::BigInt => Datum::Integer(cell.scalar()?),
         TypeKind::Float => Datum::Float(cell.scalar()?),
         TypeKind::Double => Datum::Double(cell.scalar()?),
-        TypeKind::Decimal { precision, scale } => {
-            decimal(cell.text(&mut String::new())?, *precision, *scale)?
-        }
+        TypeKind::Decimal { precision, scale } => decimal(cell.scalar()?, *precision, *scale)?,
         TypeKind::Date => Datum::Date(cell.scalar()?),
         TypeKind::Time(_) => Datum::Time(cell.scalar()?),
         TypeKind::Timestamp(_) => Datum::Timestamp(cell.scalar()?),
@@ -112,12 +111,21 @@ fn datum<'a>(cell: impl Cell<'a>, data_type: &DataType) -> Result<Datum, Misfit>
     })
 }
 
-fn decimal(text: &str, precision: u8, scale: u8) -> Result<Datum, Misfit> {
-    match digits::parse(parse::trim(text), scale.into()) {
-        Ok(unscaled) if unscaled.unsigned_abs() < 10_u128.pow(precision.into()) => {
-            Ok(Datum::Decimal { unscaled, scale })
-        }
-        Err(Unreadable::NotANumber) => Err(Misfit::Invalid),
-        _ => Err(Misfit::TOO_MANY_DIGITS),
+/// A number as programs spell it, for a decimal whose type is known only at run time.
+struct Numeral(String);
+
+impl Scalar for Numeral {
+    fn read_plain(text: &str) -> Option<Self> {
+        Some(Self(text.to_owned()))
     }
+
+    fn read(text: &str, conventions: &ColumnConventions) -> Result<Self, Misfit> {
+        Ok(Self(conventions.fraction(text)?.into_owned()))
+    }
+}
+
+fn decimal(Numeral(text): Numeral, precision: u8, scale: u8) -> Result<Datum, Misfit> {
+    let unscaled = scalar::unscaled(&text, scale)?;
+    let fits = unscaled.unsigned_abs() < 10_u128.pow(precision.into());
+    fits.then_some(Datum::Decimal { unscaled, scale }).ok_or(Misfit::TooLarge)
 }

@@ -1,28 +1,61 @@
 //! One value of a JSON object.
 
-use table_core::{Datum, TypeKind, parse};
+use table_core::connector::FormatKind;
+use table_core::{Datum, Field, TypeKind};
 
 use super::debezium::encodings;
-use super::split;
+use super::{keys, split};
 use crate::format::cell::{Cell, Misfit};
+use crate::format::conventions::ColumnConventions;
 use crate::format::names::are_alike;
 use crate::format::plain::Plain;
 use crate::format::scalar::Scalar;
-use crate::format::spelling::{self, DecimalMark};
+use crate::format::spelling::number::significant_digits;
+
+/// Continues a sentence that starts with an object.
+pub const TWO_ALIKE_KEYS: &str = "has two keys that differ from one name only in letter case or spacing; declare that name as one of them is written";
 
 #[derive(Clone, Copy)]
 pub struct JsonCell<'a> {
     /// Valid JSON, with no blanks around it. A value that is missing is `null`.
     pub json: &'a str,
     pub kind: &'a TypeKind,
-    /// Whether names and values are read as people write them.
-    pub is_loose: bool,
+    pub conventions: &'a ColumnConventions,
     pub needs_all_fields: bool,
     pub is_from_debezium: bool,
     pub is_forgiving: bool,
 }
 
+impl<'a> JsonCell<'a> {
+    /// A key in another letter case or spacing counts unless the object has the field's own name.
+    fn fields(self, fields: &'a [Field]) -> Result<Vec<Self>, Misfit> {
+        let (mut values, mut alike) = (vec![None; fields.len()], Vec::new());
+        split::members(self.json, |key, json| {
+            if let Some(at) = fields.iter().position(|field| field.name == key) {
+                values[at] = Some(json);
+            } else if let Some(at) = fields.iter().position(|field| are_alike(&field.name, key)) {
+                alike.push((at, json));
+            }
+        })
+        .map_err(|_| Misfit::Invalid)?;
+        keys::fill_in(&mut values, alike).map_err(|_| Misfit::Because(TWO_ALIKE_KEYS))?;
+        if self.needs_all_fields && values.contains(&None) {
+            return Err(Misfit::Because("lacks a field of its type"));
+        }
+        let cell = |(json, field): (Option<&'a str>, &'a Field)| Self {
+            json: json.unwrap_or("null"),
+            kind: &field.data_type.kind,
+            ..self
+        };
+        Ok(values.into_iter().zip(fields).map(cell).collect())
+    }
+}
+
 impl<'a> Cell<'a> for JsonCell<'a> {
+    fn format(self) -> FormatKind {
+        if self.is_from_debezium { FormatKind::Debezium } else { FormatKind::Json }
+    }
+
     fn kind(self) -> &'a TypeKind {
         self.kind
     }
@@ -30,10 +63,12 @@ impl<'a> Cell<'a> for JsonCell<'a> {
     #[inline(always)]
     fn is_null(self) -> bool {
         self.json == "null"
-            || (self.is_loose
-                && self.json == "\"\""
-                && !self.kind.is_text()
-                && !self.kind.is_binary())
+            || (self.json == "\"\"" && !self.kind.is_text() && !self.kind.is_binary())
+    }
+
+    #[inline(always)]
+    fn is_bare(self) -> bool {
+        !self.json.starts_with('"')
     }
 
     fn written(self) -> &'a str {
@@ -46,14 +81,17 @@ impl<'a> Cell<'a> for JsonCell<'a> {
 
     #[inline(always)]
     fn scalar<T: Scalar>(self) -> Result<T, Misfit> {
-        match (self.json.starts_with('"'), self.is_loose) {
-            (true, false) => T::read(parse::trim(self.text(&mut String::new())?)),
-            (true, true) => T::read_loosely(self.text(&mut String::new())?.trim()),
-            (false, false) => T::read_number(self.json),
-            (false, true) => T::read_loosely(self.json).or_else(|misfit| {
-                T::read_loosely(&spelling::number(self.json, DecimalMark::Point).ok_or(misfit)??)
-            }),
+        if self.is_bare() {
+            return T::read_bare(self.json);
         }
+        // Debezium writes a zone only for a column that has one, which the table must then keep.
+        if self.is_from_debezium
+            && matches!(self.kind, TypeKind::Timestamp(_) | TypeKind::Date)
+            && self.json.ends_with("Z\"")
+        {
+            return Err(Misfit::Invalid);
+        }
+        T::read(self.text(&mut String::new())?.trim(), self.conventions)
     }
 
     /// Any other value than a string is its JSON.
@@ -80,40 +118,15 @@ impl<'a> Cell<'a> for JsonCell<'a> {
     }
 
     fn parts(self) -> Result<Vec<Self>, Misfit> {
-        let parts = match self.kind {
-            TypeKind::Array(element) => split::elements(self.json).map(|elements| {
-                elements
-                    .into_iter()
-                    .map(|json| Self { json, kind: &element.kind, ..self })
-                    .collect()
-            }),
-            TypeKind::Row(fields) => {
-                let mut cells: Vec<Self> = fields
-                    .iter()
-                    .map(|field| Self { json: "null", kind: &field.data_type.kind, ..self })
-                    .collect();
-                let mut found = vec![false; fields.len()];
-                let members = split::members(self.json, |key, json| {
-                    let alike = || {
-                        fields
-                            .iter()
-                            .position(|field| self.is_loose && are_alike(&field.name, key))
-                            .filter(|&index| cells[index].json == "null")
-                    };
-                    if let Some(index) =
-                        fields.iter().position(|field| field.name == key).or_else(alike)
-                    {
-                        (cells[index].json, found[index]) = (json, true);
-                    }
-                });
-                if members.is_ok() && self.needs_all_fields && found.contains(&false) {
-                    return Err(Misfit::Because("lacks a field of its type"));
-                }
-                members.map(|()| cells)
+        match self.kind {
+            TypeKind::Array(element) => {
+                let elements = split::elements(self.json).map_err(|_| Misfit::Invalid)?;
+                let cell = |json| Self { json, kind: &element.kind, ..self };
+                Ok(elements.into_iter().map(cell).collect())
             }
-            _ => return Err(Misfit::Invalid),
-        };
-        parts.map_err(|_| Misfit::Invalid)
+            TypeKind::Row(fields) => self.fields(fields),
+            _ => Err(Misfit::Invalid),
+        }
     }
 
     fn entries(self) -> Result<Vec<(Self, Self)>, Misfit> {
@@ -142,6 +155,7 @@ pub fn plain(json: &str, may_have_escapes: bool) -> Plain<'_> {
 }
 
 /// As Flink writes a value again: without blanks or needless escapes, and with fractions as doubles.
+/// A fraction that a double would change stays as it is.
 fn respell(json: &str, out: &mut String) {
     let (mut rest, is_nested) = (json, json.starts_with(['{', '[']));
     while let Some(first) = rest.chars().next() {
@@ -159,7 +173,8 @@ fn respell(json: &str, out: &mut String) {
                 .and_then(|text| serde_json::to_string(&text))
                 .ok(),
             '-' | '0'..='9' if is_nested && token.contains(['.', 'e', 'E']) => {
-                token.parse().ok().map(|number| Datum::Double(number).to_string())
+                let double = token.parse().ok().map(|number| Datum::Double(number).to_string());
+                double.filter(|double| significant_digits(double) == significant_digits(token))
             }
             _ => None,
         };

@@ -2,88 +2,53 @@
 
 use std::ops::Range;
 
-use table_core::Column;
-
+use super::keys::{Keys, Role};
 use crate::format::marks::{Alphabet, Marked};
 use crate::format::plain;
 
 pub const ALPHABET: Alphabet = Alphabet { separator: b'"', breaks: [b'\\'; 2] };
 
-/// The keys of the last object, each with its column. The next is likely to have the same.
-#[derive(Default)]
-pub struct Keys(Vec<(Vec<u8>, Option<usize>)>);
-
-impl Keys {
-    /// Sets where the value of each column is that the object has. `None` if it is no such object.
-    pub fn locate(
-        &mut self,
-        line: Marked<'_>,
-        columns: &[(usize, Column)],
-        values: &mut [Option<Range<usize>>],
-    ) -> Option<()> {
-        values.fill(None);
-        let (text, mut starts) = (line.text.as_bytes(), line.starts);
-        let part = |start: u32, next: u32| text.get(start as usize..next as usize - 1);
-        (part(*starts.split_off_first()?, *starts.first()?)? == b"{").then_some(())?;
-        for member in 0.. {
-            let &[key, colon, next] = starts.first_chunk()?;
-            let column = self.column(member, part(key, colon)?, columns);
-            let (value, after) = match part(colon, next)? {
-                b":" | b": " => {
-                    let &[_, _, _, after, end] = starts.first_chunk()?;
-                    starts = &starts[4..];
-                    (next as usize - 1..after as usize, part(after, end)?)
-                }
-                [b':', b' ', rest @ ..] | [b':', rest @ ..] => {
-                    let (start, length) = (next as usize - 1 - rest.len(), literal_length(rest)?);
-                    starts = &starts[2..];
-                    (start..start + length, &rest[length..])
-                }
-                _ => return None,
-            };
-            if let Some(column) = column {
-                values[column] = Some(value);
+/// Sets where the value of each column is that the object has. `None` if it is no such object, or
+/// if its keys need a closer look.
+pub fn locate(
+    line: Marked<'_>,
+    keys: &mut Keys,
+    values: &mut [Option<Range<usize>>],
+) -> Option<()> {
+    values.fill(None);
+    let (text, mut starts) = (line.text.as_bytes(), line.starts);
+    let part = |start: u32, next: u32| text.get(start as usize..next as usize - 1);
+    (part(*starts.split_off_first()?, *starts.first()?)? == b"{").then_some(())?;
+    let mut has_columns = false;
+    for member in 0.. {
+        let &[key, colon, next] = starts.first_chunk()?;
+        let role = keys.role(member, part(key, colon)?);
+        let (value, after) = match part(colon, next)? {
+            b":" | b": " => {
+                let &[_, _, _, after, end] = starts.first_chunk()?;
+                starts = &starts[4..];
+                (next as usize - 1..after as usize, part(after, end)?)
             }
-            match after {
-                b"," | b", " => {}
-                b"}" if starts.len() == 1 => break,
-                _ => return None,
+            [b':', b' ', rest @ ..] | [b':', rest @ ..] => {
+                let (start, length) = (next as usize - 1 - rest.len(), literal_length(rest)?);
+                starts = &starts[2..];
+                (start..start + length, &rest[length..])
             }
+            _ => return None,
+        };
+        has_columns |= role != Role::Foreign;
+        match role {
+            Role::Alike(column) if values[column].is_some() => return None,
+            Role::Column(column) | Role::Alike(column) => values[column] = Some(value),
+            Role::Unread | Role::Foreign => {}
         }
-        Some(())
-    }
-
-    #[inline(always)]
-    fn column(&mut self, member: usize, key: &[u8], columns: &[(usize, Column)]) -> Option<usize> {
-        match self.0.get(member) {
-            Some((known, column)) if are_equal(known, key) => *column,
-            _ => self.learn(member, key, columns),
+        match after {
+            b"," | b", " => {}
+            b"}" if starts.len() == 1 => break,
+            _ => return None,
         }
     }
-
-    #[inline(never)]
-    fn learn(&mut self, member: usize, key: &[u8], columns: &[(usize, Column)]) -> Option<usize> {
-        self.0.resize(self.0.len().max(member + 1), Default::default());
-        let (known, column) = &mut self.0[member];
-        key.clone_into(known);
-        *column = columns.iter().position(|(_, column)| column.name().as_bytes() == key);
-        *column
-    }
-}
-
-/// For short keys, this is much faster than a call of `memcmp`.
-#[inline(always)]
-fn are_equal(left: &[u8], right: &[u8]) -> bool {
-    fn ends<const N: usize>(bytes: &[u8]) -> [Option<&[u8; N]>; 2] {
-        [bytes.first_chunk(), bytes.last_chunk()]
-    }
-    match left.len() {
-        length if length != right.len() => false,
-        2..4 => ends::<2>(left) == ends(right),
-        4..8 => ends::<4>(left) == ends(right),
-        8..=16 => ends::<8>(left) == ends(right),
-        _ => left == right,
-    }
+    has_columns.then_some(())
 }
 
 /// The length of the number without an exponent, or of the word, that the bytes start with.

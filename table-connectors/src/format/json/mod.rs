@@ -1,38 +1,44 @@
-//! The `json` format: an object on each line or in each message, or an array of them.
+//! The `json` format: objects one after another or in each message, or arrays of them.
 
 mod cell;
 mod debezium;
 mod document;
 mod encode;
 mod flat;
+mod keys;
 mod split;
+mod state;
 
 use std::ops::Range;
 
-use cell::JsonCell;
+use cell::{JsonCell, TWO_ALIKE_KEYS};
 pub use debezium::DebeziumDecoder;
 #[cfg(feature = "kafka")]
 pub use debezium::metadata::debezium_metadata;
 use document::{Document, Next};
 pub use encode::JsonEncoder;
-use table_core::connector::{LOOSE, Options, json};
+use keys::{Keys, Role};
+use table_core::connector::{FormatKind, Options, json};
 use table_core::{ChangeKind, parse};
 use table_runtime::source::Scan;
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
+use super::conventions::{Conventions, PointDoubt, Sample, Stated};
 use super::marks::Marked;
-use super::names::are_alike;
 use super::plain::Plain;
-use super::{Damage, Decoded, Decoder, Lines, Rows, not_utf8};
+use super::spelling::date;
+use super::{Damage, Decoded, Decoder, Lines, Rows, Sequel, not_utf8};
 use crate::MAX_NESTING;
 
 pub struct JsonDecoder {
     scan: Scan,
     needs_all_fields: bool,
-    is_loose: bool,
     is_from_debezium: bool,
     document: Document,
-    keys: flat::Keys,
+    /// Whether the file's sample has still to be taken.
+    is_at_start: bool,
+    conventions: Conventions,
+    keys: Keys,
     /// For each column that the query reads, where its value is in the object.
     values: Vec<Option<Range<usize>>>,
     damage: Damage,
@@ -40,12 +46,19 @@ pub struct JsonDecoder {
 
 impl Decoder for JsonDecoder {
     fn new(options: &Options, scan: Scan) -> Self {
+        let stated = Stated::new(options, json::DECIMAL_MARK, json::DATE_ORDER);
+        let mut conventions = Conventions::new(stated, &scan.columns, PointDoubt::Nowhere);
+        // A row must read the same in each change that holds it.
+        if FormatKind::of(options) == Some(FormatKind::Debezium) {
+            conventions.stop_learning();
+        }
         Self {
             needs_all_fields: options.flag(json::FAIL_ON_MISSING),
-            is_loose: options.flag(LOOSE),
             is_from_debezium: false,
             document: Document::default(),
-            keys: flat::Keys::default(),
+            is_at_start: true,
+            conventions,
+            keys: Keys::new(&scan),
             values: vec![None; scan.columns.len()],
             damage: Damage::new(options.flag(json::IGNORE_ERRORS)),
             scan,
@@ -54,22 +67,29 @@ impl Decoder for JsonDecoder {
 
     #[inline]
     fn decode(&mut self, lines: &mut Lines, rows: &mut impl Rows) -> Result<Decoded> {
+        if self.is_at_start && self.sample(lines) == Decoded::NeedsMore {
+            return Ok(Decoded::NeedsMore);
+        }
         let fits = |line: Marked<'_>| {
             self.document.is_between_records()
-                && self.keys.locate(line, &self.scan.columns, &mut self.values).is_some()
-                && !((self.is_loose || self.needs_all_fields) && self.lacks_values())
+                && flat::locate(line, &mut self.keys, &mut self.values).is_some()
+                && !(self.needs_all_fields && self.values.contains(&None))
         };
         if let Some(line) = lines.take_marked(flat::ALPHABET, fits) {
             return self
                 .give(line.text, false, Some(ChangeKind::Insert), rows)
                 .map(|_| Decoded::Record);
         }
-        let next = if self.is_loose {
-            self.document.next(lines)?
-        } else {
-            lines.take_line().map_or(Next::NeedsMore, Next::Record)
-        };
-        match next {
+        // Most other records are one line too, and need not be parsed first to find their end.
+        if self.document.is_between_records()
+            && let Some(line) = lines.peek_line()
+            && matches!(line.as_bytes(), [b'{', .., b'}'])
+            && self.locate_values(line).is_ok()
+        {
+            let line = lines.take_line().unwrap_or_default();
+            return self.give(line, true, Some(ChangeKind::Insert), rows).map(|_| Decoded::Record);
+        }
+        match self.document.next(lines)? {
             Next::Record(text) => self.record(text, rows).map(|()| Decoded::Record),
             Next::Remnant => self
                 .damage
@@ -86,6 +106,7 @@ impl Decoder for JsonDecoder {
     }
 
     fn decode_message(&mut self, message: Option<&[u8]>, rows: &mut impl Rows) -> Result<()> {
+        self.conventions.stop_learning();
         let text = message.map_or(Ok(None), |bytes| self.damage.text(bytes))?;
         text.map_or(Ok(()), |text| self.record(text, rows))
     }
@@ -95,16 +116,57 @@ impl Decoder for JsonDecoder {
         &mut self.damage
     }
 
-    fn can_hand_over(&self, _: &[u8]) -> bool {
-        !self.is_loose && !self.damage.is_ignored
+    fn can_hand_over(&self, lines: &[u8]) -> bool {
+        // An escape can hide a date's marks, as in `12\/25\/2024`.
+        let may_show_order = || date::may_end_with_year(lines) || lines.contains(&b'\\');
+        !self.is_at_start
+            && !self.damage.is_ignored
+            && self.document.is_between_records()
+            && document::ends_between_records(lines)
+            && !self.conventions.awaits_mark()
+            && !(self.conventions.awaits_order() && may_show_order())
     }
 
     fn end_file(&mut self) -> Result<()> {
+        self.start_file();
         std::mem::take(&mut self.document).end()
     }
 }
 
 impl JsonDecoder {
+    fn start_file(&mut self) {
+        self.is_at_start = true;
+        self.conventions.start_file(&self.scan.columns, PointDoubt::Nowhere);
+    }
+
+    /// Learns the conventions of a file from its first records, once there are any.
+    #[cold]
+    fn sample(&mut self, lines: &Lines) -> Decoded {
+        if lines.rest().is_empty() {
+            return Decoded::NeedsMore;
+        }
+        let (mut ahead, mut document) = (Lines::default(), Document::default());
+        ahead.extend(lines.rest(), Sequel::End);
+        let mut sample = Sample::new(self.scan.columns.len());
+        while !sample.is_full() {
+            match document.next(&mut ahead) {
+                // A sample takes any record.
+                Ok(Next::Record(text)) if self.locate_values(text).is_ok() => {
+                    let _ = self.give(text, true, None, &mut sample);
+                }
+                Ok(Next::NeedsMore) | Err(_) => break,
+                Ok(_) => {}
+            }
+        }
+        if sample.wants_more(lines, &self.conventions) {
+            return Decoded::NeedsMore;
+        }
+        sample.teach(&self.conventions);
+        sample.settle(&self.conventions);
+        self.is_at_start = false;
+        Decoded::Record
+    }
+
     #[inline]
     fn record(&mut self, text: &str, rows: &mut impl Rows) -> Result<()> {
         let (text, kind) = (split::with_tabs_escaped(parse::trim(text)), Some(ChangeKind::Insert));
@@ -142,11 +204,13 @@ impl JsonDecoder {
         kind: Option<ChangeKind>,
         rows: &mut impl Rows,
     ) -> Result<bool> {
-        let values = &self.values[..];
+        self.conventions.review();
+        let (values, conventions) = (&self.values[..], &self.conventions);
+        let are_plain = conventions.are_plain();
         let cell = |column: usize| JsonCell {
             json: values[column].clone().map_or("null", |range| &text[range]),
             kind: &self.scan.columns[column].1.data_type().kind,
-            is_loose: self.is_loose,
+            conventions: conventions.of(column),
             needs_all_fields: self.needs_all_fields,
             is_from_debezium: self.is_from_debezium,
             is_forgiving: false,
@@ -156,16 +220,17 @@ impl JsonDecoder {
             &self.scan.columns,
             #[inline(always)]
             |column| match &values[column] {
-                Some(range) => cell::plain(&text[range.clone()], may_have_escapes),
+                Some(range) => match cell::plain(&text[range.clone()], may_have_escapes) {
+                    Plain::Text(text) if !are_plain && !conventions.of(column).is_plain(text) => {
+                        Plain::Other
+                    }
+                    plain => plain,
+                },
                 None => Plain::Null,
             },
             cell,
             &mut self.damage,
         )
-    }
-
-    fn lacks_values(&self) -> bool {
-        self.values.is_empty() || self.values.contains(&None)
     }
 
     fn locate_values(&mut self, object: &str) -> Result<()> {
@@ -174,53 +239,57 @@ impl JsonDecoder {
                 format!("this record is nested deeper than the limit of {MAX_NESTING} levels");
             return Err(Error::new(ErrorKind::Data, cause));
         }
-        let columns = &self.scan.columns;
-        self.values.fill(None);
-        // Keys mostly come in the order of the columns, so the search starts after the last one.
-        let mut expected = 0;
+        let Self { scan, keys, values, .. } = self;
+        values.fill(None);
+        let (mut members, mut has_columns, mut alike) = (0, false, Vec::new());
         split::members(object, |key, value| {
-            let mut candidates = (expected..columns.len()).chain(0..expected);
-            if let Some(column) = candidates.find(|&column| columns[column].1.name() == key) {
-                (self.values[column], expected) = (Some(range_in(object, value)), column + 1);
+            let role = keys.role(members, key.as_bytes());
+            (members, has_columns) = (members + 1, has_columns || role != Role::Foreign);
+            match role {
+                Role::Column(column) => values[column] = Some(range_in(object, value)),
+                Role::Alike(column) => alike.push((column, range_in(object, value))),
+                Role::Unread | Role::Foreign => {}
             }
         })
         .map_err(|error| malformed(object, &error))?;
-        if self.is_loose && self.lacks_values() {
-            self.locate_by_likeness(object)?;
+        if let Some(name) = scan.names.first().filter(|_| members > 0 && !has_columns) {
+            return Err(no_row(object, scan.table, name));
         }
-        match self.values.iter().position(Option::is_none).filter(|_| self.needs_all_fields) {
-            Some(missing) => Err(Error::new(ErrorKind::Data, "the object has no such field")
-                .with_column(self.scan.columns[missing].1.name())),
-            None => Ok(()),
+        let at_column = |column: usize, cause: String| {
+            Error::new(ErrorKind::Data, cause).with_column(scan.columns[column].1.name())
+        };
+        keys::fill_in(values, alike)
+            .map_err(|column| at_column(column, format!("{} {TWO_ALIKE_KEYS}", excerpt(object))))?;
+        match self.needs_all_fields.then(|| values.iter().position(Option::is_none)) {
+            Some(Some(missing)) => Err(at_column(missing, "the object has no such field".into())),
+            _ => Ok(()),
         }
     }
+}
 
-    /// Finds the values whose keys are spelled otherwise. An object of which no key is a column is
-    /// no row: it may be a wrapper around the rows.
-    fn locate_by_likeness(&mut self, object: &str) -> Result<()> {
-        let Scan { table, names, columns, .. } = &self.scan;
-        let (mut has_keys, mut has_columns) = (false, false);
-        split::members(object, |key, value| {
-            has_keys = true;
-            has_columns = has_columns || names.iter().any(|name| are_alike(name, key));
-            for (found, (_, column)) in self.values.iter_mut().zip(columns) {
-                if found.is_none() && are_alike(column.name(), key) && !names.contains(&key) {
-                    *found = Some(range_in(object, value));
-                }
-            }
-        })
-        .map_err(|error| malformed(object, &error))?;
-        match names.first().filter(|_| has_keys && !has_columns) {
-            Some(name) => {
-                let cause = format!(
-                    "no key of {} is a column of `{table}`, such as `{name}`",
-                    excerpt(object)
-                );
-                Err(Error::new(ErrorKind::Data, cause).with_value(object))
-            }
-            None => Ok(()),
+/// An object of which no key is a column may be a wrapper around the rows.
+#[cold]
+fn no_row(object: &str, table: &str, column: &str) -> Error {
+    let mut wrapper = None;
+    let _ = split::members(object, |key, value| {
+        if wrapper.is_none() && value.starts_with(['[', '{']) {
+            wrapper = Some((excerpt(key), value.starts_with('[')));
         }
-    }
+    });
+    let cure = match wrapper {
+        Some((key, true)) => format!(
+            "if the rows are inside {key}, declare that as a column of ARRAY<ROW<…>> and UNNEST it"
+        ),
+        Some((key, false)) => {
+            format!("if the row is inside {key}, declare that as a column of ROW<…>")
+        }
+        None => "name the columns as the keys are named".to_owned(),
+    };
+    let cause = format!(
+        "no key of {} is a column of `{table}`, such as `{column}`; {cure}",
+        excerpt(object)
+    );
+    Error::new(ErrorKind::Data, cause).with_value(object)
 }
 
 #[inline(always)]
@@ -232,11 +301,6 @@ fn range_in(whole: &str, part: &str) -> Range<usize> {
 #[cold]
 fn malformed(record: &str, error: &serde_json::Error) -> Error {
     let detail = error.to_string().replace(" at line 1 column ", " at byte ");
-    let lines = if record.contains('\n') { "" } else { " on one line" };
-    let cause = format!("{} is no JSON object{lines}: {detail}", excerpt(record));
+    let cause = format!("{} is no JSON object: {detail}", excerpt(record));
     Error::new(ErrorKind::Data, cause).with_value(record)
-}
-
-table_core::state! {
-    [] JsonDecoder { document } but { scan, needs_all_fields, is_loose, is_from_debezium, keys, values, damage }
 }

@@ -1,0 +1,141 @@
+//! What `1.250` and `03/04/2024` mean in each column of a file.
+//!
+//! An option states it, or the column's other values show it: first those of a [`Sample`] at the
+//! file's start, and then each as it is read. Once it is known, it holds to the end of the file.
+
+mod column;
+mod sample;
+mod state;
+mod unclear;
+
+pub use column::ColumnConventions;
+pub use sample::Sample;
+use table_core::connector::{Key, Options, filesystem, spelling};
+use table_core::{Column, TypeKind};
+pub use unclear::Unclear;
+
+use super::spelling::date::DateOrder;
+use super::spelling::number::DecimalMark;
+use column::{KnownMark, KnownOrder};
+
+/// What a table's options say.
+#[derive(Clone, Copy)]
+pub struct Stated {
+    pub mark: Option<DecimalMark>,
+    order: Option<DateOrder>,
+    /// A socket's next lines may be long in coming, so its sample is only what is at hand.
+    is_file: bool,
+}
+
+/// Where `1.250` is not taken for a fraction until its column has shown a decimal point.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PointDoubt {
+    Nowhere,
+    /// In a column that has fewer than three places, and so would have to round the fraction.
+    WhereRounded,
+    Everywhere,
+}
+
+/// Those of the columns that a query reads.
+pub struct Conventions {
+    stated: Stated,
+    columns: Vec<ColumnConventions>,
+    /// It is brought up to date by [`Conventions::review`], and is false until then.
+    are_plain: bool,
+    learns: bool,
+}
+
+impl Stated {
+    pub fn new(options: &Options, mark: Key, order: Key) -> Self {
+        let marks = [(spelling::POINT, DecimalMark::Point), (spelling::COMMA, DecimalMark::Comma)];
+        let orders = [
+            (spelling::DAY_FIRST, DateOrder::DayFirst),
+            (spelling::MONTH_FIRST, DateOrder::MonthFirst),
+        ];
+        Self {
+            mark: chosen(options, mark, marks),
+            order: chosen(options, order, orders),
+            is_file: options.is_set(filesystem::PATH),
+        }
+    }
+}
+
+fn chosen<T>(options: &Options, key: Key, choices: [(&str, T); 2]) -> Option<T> {
+    choices.into_iter().find(|(word, _)| options.is(key, word)).map(|(_, choice)| choice)
+}
+
+impl Conventions {
+    pub fn new(stated: Stated, columns: &[(usize, Column)], doubt: PointDoubt) -> Self {
+        let mut conventions = Self { stated, columns: Vec::new(), are_plain: false, learns: true };
+        conventions.start_file(columns, doubt);
+        conventions
+    }
+
+    /// Forgets what the last file has shown, since the next may come from elsewhere.
+    pub fn start_file(&mut self, columns: &[(usize, Column)], doubt: PointDoubt) {
+        let column = |(_, column): &(usize, Column)| {
+            let kind = &column.data_type().kind;
+            let rounds = |kind: &TypeKind| matches!(kind, TypeKind::Decimal { scale: ..3, .. });
+            ColumnConventions {
+                mark: self.stated.mark.map_or(KnownMark::Unknown, KnownMark::Stated).into(),
+                order: self.stated.order.map_or(KnownOrder::Unknown, KnownOrder::Stated).into(),
+                has_fractions: holds(kind, |kind| kind.is_float() || kind.is_decimal()),
+                has_dates: holds(kind, has_date),
+                doubts_point: doubt == PointDoubt::Everywhere
+                    || (doubt == PointDoubt::WhereRounded && holds(kind, rounds)),
+                learns: self.learns,
+            }
+        };
+        (self.columns, self.are_plain) = (columns.iter().map(column).collect(), false);
+    }
+
+    /// For records that come in no fixed order, such as Kafka's messages. None says anything of another.
+    #[inline]
+    pub fn stop_learning(&mut self) {
+        if std::mem::take(&mut self.learns) {
+            self.columns.iter_mut().for_each(|column| column.learns = false);
+        }
+    }
+
+    #[inline(always)]
+    pub fn of(&self, column: usize) -> &ColumnConventions {
+        &self.columns[column]
+    }
+
+    /// Whether all values that are spelled as programs do can be read with no look at their columns.
+    #[inline(always)]
+    pub fn are_plain(&self) -> bool {
+        self.are_plain
+    }
+
+    /// Takes note of what the records so far have shown.
+    #[inline(always)]
+    pub fn review(&mut self) {
+        if !self.are_plain {
+            self.are_plain = self.columns.iter().all(ColumnConventions::takes_points);
+        }
+    }
+
+    /// Whether a number with a point or a comma could change how later records are read.
+    pub fn awaits_mark(&self) -> bool {
+        self.columns.iter().any(ColumnConventions::awaits_mark)
+    }
+
+    /// Whether a date that ends with its year could change how later records are read.
+    pub fn awaits_order(&self) -> bool {
+        self.columns.iter().any(ColumnConventions::awaits_order)
+    }
+}
+
+fn has_date(kind: &TypeKind) -> bool {
+    *kind == TypeKind::Date || kind.is_timestamp()
+}
+
+/// Whether the type, or any part of it, passes the test.
+fn holds(kind: &TypeKind, test: fn(&TypeKind) -> bool) -> bool {
+    match kind {
+        TypeKind::Array(part) | TypeKind::Map(_, part) => holds(&part.kind, test),
+        TypeKind::Row(fields) => fields.iter().any(|field| holds(&field.data_type.kind, test)),
+        _ => test(kind),
+    }
+}

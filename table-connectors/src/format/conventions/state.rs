@@ -1,0 +1,59 @@
+//! What the columns have shown, in a checkpoint or on its way to a worker.
+
+use table_core::Column;
+use table_core::persist::Persist;
+
+use super::Conventions;
+use super::column::{KnownMark, KnownOrder};
+use crate::format::spelling::date::DateOrder;
+use crate::format::spelling::number::DecimalMark;
+
+/// A state is saved as its place in these lists.
+const MARKS: [KnownMark; 5] = [
+    KnownMark::Unknown,
+    KnownMark::AssumedPoint,
+    KnownMark::Shown(DecimalMark::Point),
+    KnownMark::Shown(DecimalMark::Comma),
+    KnownMark::Both,
+];
+const ORDERS: [KnownOrder; 5] = [
+    KnownOrder::Unknown,
+    KnownOrder::AssumedDayFirst,
+    KnownOrder::YearFirst,
+    KnownOrder::Shown(DateOrder::DayFirst),
+    KnownOrder::Shown(DateOrder::MonthFirst),
+];
+
+impl Conventions {
+    /// Columns are saved by name, since the job may come to read others. What is stated is not saved.
+    pub fn save(&self, columns: &[(usize, Column)], out: &mut Vec<u8>) {
+        let saved = columns.iter().zip(&self.columns).map(|((_, column), own)| {
+            let mark = MARKS.iter().position(|mark| *mark == own.mark.get());
+            let order = ORDERS.iter().position(|order| *order == own.order.get());
+            (column.name().to_owned(), mark.unwrap_or(0), order.unwrap_or(0))
+        });
+        saved.collect::<Vec<_>>().store(out);
+    }
+
+    /// An option wins over what was saved, so that a job can go on once its error's advice is taken.
+    pub fn restore(&mut self, columns: &[(usize, Column)], saved: &mut &[u8]) -> Option<()> {
+        for (name, mark, order) in Vec::<(String, usize, usize)>::load(saved)? {
+            let Some(at) = columns.iter().position(|(_, column)| column.name() == name) else {
+                continue;
+            };
+            self.restore_mark(at, mark)?;
+            if self.stated.order.is_none() {
+                self.columns[at].order.set(*ORDERS.get(order)?);
+            }
+        }
+        Some(())
+    }
+
+    pub fn restore_mark(&mut self, column: usize, saved: usize) -> Option<()> {
+        if self.stated.mark.is_none() {
+            self.columns[column].mark.set(*MARKS.get(saved)?);
+        }
+        self.are_plain = false;
+        Some(())
+    }
+}
