@@ -9,6 +9,7 @@ pub use std::task::{Context, Poll};
 
 pub use table_connectors as connector;
 pub use table_core::connector::datagen::with_at_most;
+pub use table_core::connector::spelling::with_local_zone;
 pub use table_core::connector::{Kind as OptionKind, Options};
 pub use table_core::table::*;
 pub use table_core::temporal::Zone;

@@ -209,7 +209,6 @@ impl Scalar for TimestampLtz {
 
     #[inline]
     fn read(text: &str, conventions: &ColumnConventions) -> Result<Self, Misfit> {
-        let (local, offset) = conventions.timestamp(text)?;
-        Ok(local.add_millis(i64::from(offset.unwrap_or(0)) * -1000).and_utc())
+        conventions.instant(text)
     }
 }

@@ -47,7 +47,8 @@ impl Binder<'_> {
     pub(super) fn scan(&mut self, table: &Rc<Table>, span: Span) -> Result<Relation> {
         let known = self.tables.iter().position(|read| read.table == *table);
         if known.is_none() {
-            let connector = table.connector((Direction::Read, span), self.bindings)?;
+            let mut connector = table.connector((Direction::Read, span), self.bindings)?;
+            connector.iter_mut().for_each(|connector| connector.read_in_zone(&self.settings.zone));
             self.tables.push(ReadTable { table: table.clone(), connector, span });
         }
         let index = known.unwrap_or(self.tables.len() - 1);

@@ -177,6 +177,13 @@ impl Connector {
         }
     }
 
+    /// Tells its format, if it has one, that an instant with no zone need not be in UTC.
+    pub fn read_in_zone(&mut self, zone: &str) {
+        if zone != "UTC" && !matches!(self.kind, ConnectorKind::Datagen) {
+            self.options = Setup::Call("with_local_zone", vec![self.options.clone()]);
+        }
+    }
+
     /// How to give a source an end, if an option does that.
     pub fn way_to_end(&self) -> Option<&'static str> {
         match self.kind {

@@ -151,3 +151,23 @@ fn nested_values_are_read_as_columns_are() {
         ]
     );
 }
+
+#[test]
+fn an_instant_with_no_zone_is_in_utc_unless_the_script_has_another_zone() {
+    let saved = file("t.csv", "2024-02-29 13:45:00+01:00\n2024-02-29 13:45:00\n");
+    let in_utc = outcome(sql!(
+        "CREATE TABLE t (seen TIMESTAMP_LTZ(3))
+           WITH ('connector' = 'filesystem', 'path' = :path, 'format' = 'csv');
+         SELECT HOUR(seen) FROM t",
+        path: PathBuf = saved.path.clone(),
+    ));
+    assert_eq!(in_utc.unwrap(), ["+I[12]", "+I[13]"]);
+    let in_paris = outcome(sql!(
+        "SET 'table.local-time-zone' = 'Europe/Paris';
+         CREATE TABLE t (seen TIMESTAMP_LTZ(3))
+           WITH ('connector' = 'filesystem', 'path' = :path, 'format' = 'csv');
+         SELECT HOUR(seen) FROM t",
+        path: PathBuf = saved.path.clone(),
+    ));
+    assert_fails(in_paris, r#":2: column `seen`: "2024-02-29 13:45:00" has no time zone"#);
+}

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use table_core::{Date, Timestamp, parse};
+use table_core::{Date, Timestamp, TimestampLtz, parse};
 
 use super::Unclear;
 use crate::format::cell::Misfit;
@@ -39,6 +39,7 @@ pub struct ColumnConventions {
     pub(super) has_fractions: bool,
     pub(super) has_dates: bool,
     pub(super) doubts_point: bool,
+    pub(super) is_in_utc: bool,
     pub(super) learns: bool,
 }
 
@@ -108,6 +109,17 @@ impl ColumnConventions {
             self.order.set(known);
         }
         Ok((Timestamp::new(date, time), offset))
+    }
+
+    /// One with no zone is in UTC, unless the script has a zone that it might be in instead.
+    #[inline]
+    pub fn instant(&self, text: &str) -> Result<TimestampLtz, Misfit> {
+        let (local, offset) = self.timestamp(text)?;
+        let offset = offset.or(self.is_in_utc.then_some(0)).ok_or(Misfit::Because(
+            "has no time zone, and may be in UTC or in 'table.local-time-zone'; end it with `Z` or \
+             an offset, or read it as TIMESTAMP and cast that",
+        ))?;
+        Ok(local.add_millis(i64::from(offset) * -1000).and_utc())
     }
 }
 

@@ -10,7 +10,7 @@ mod unclear;
 
 pub use column::ColumnConventions;
 pub use sample::Sample;
-use table_core::connector::{Key, Options, filesystem, spelling};
+use table_core::connector::{Key, Options, socket, spelling};
 use table_core::{Column, TypeKind};
 pub use unclear::Unclear;
 
@@ -25,6 +25,7 @@ pub struct Stated {
     order: Option<DateOrder>,
     /// A socket's next lines may be long in coming, so its sample is only what is at hand.
     is_file: bool,
+    is_in_utc: bool,
 }
 
 /// Where `1.250` is not taken for a fraction until its column has shown a decimal point.
@@ -55,7 +56,8 @@ impl Stated {
         Self {
             mark: chosen(options, mark, marks),
             order: chosen(options, order, orders),
-            is_file: options.is_set(filesystem::PATH),
+            is_file: !options.is_set(socket::HOSTNAME),
+            is_in_utc: !options.flag(spelling::HAS_LOCAL_ZONE),
         }
     }
 }
@@ -83,6 +85,7 @@ impl Conventions {
                 has_dates: holds(kind, has_date),
                 doubts_point: doubt == PointDoubt::Everywhere
                     || (doubt == PointDoubt::WhereRounded && holds(kind, rounds)),
+                is_in_utc: self.stated.is_in_utc,
                 learns: self.learns,
             }
         };
