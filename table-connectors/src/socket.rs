@@ -56,7 +56,7 @@ fn read(
 ) -> io::Result<()> {
     stream.set_read_timeout(Some(READ_TIMEOUT))?;
     let mut buffer = vec![0; 64 * 1024];
-    let mut goes_on = handover.give(Piece::Start(place, Vec::new()));
+    let mut goes_on = handover.give(Piece::Start(place, Vec::new(), None));
     while goes_on {
         goes_on = match stream.read(&mut buffer) {
             Ok(0) => {

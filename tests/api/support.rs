@@ -103,6 +103,12 @@ pub fn file(name: &str, content: impl AsRef<[u8]>) -> TempFile {
     TempFile { path, _directory: directory }
 }
 
+pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut encoder, bytes.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
+
 /// What is said on this thread while `run` runs.
 pub fn warnings(run: impl FnOnce()) -> String {
     let log = file("log", "");

@@ -47,7 +47,7 @@ impl<F: Format, End> FileSystem<F, End> {
         FileSystem { path: self.path, options: self.options, format, end: PhantomData }
     }
 
-    /// Looks for new files this often, for ever. Each file is read once, so it must appear whole.
+    /// Looks this often, for ever, for new files and for lines that have been added to others.
     pub fn watch(self, interval: Duration) -> FileSystem<F, Unbounded> {
         let options = self.options.with_duration(filesystem::MONITOR_INTERVAL, interval);
         FileSystem { path: self.path, options, format: self.format, end: PhantomData }
@@ -56,6 +56,8 @@ impl<F: Format, End> FileSystem<F, End> {
     setters! {
         /// Reads only the files whose whole absolute path this regular expression matches.
         path_pattern(pattern: impl Into<String>) => with(filesystem::PATH_PATTERN, pattern.into());
+        /// Reads files in this character set, such as `"windows-1252"`, unless they have a byte order mark.
+        charset(name: impl Into<String>) => with(filesystem::CHARSET, name.into());
         /// Completes a part file when it has this many bytes, in place of 128 MiB.
         roll_at_size(bytes: u64) => with(filesystem::FILE_SIZE, bytes);
         /// Completes a part file this long after its first row, in place of 30 minutes.

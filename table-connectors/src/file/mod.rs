@@ -1,15 +1,29 @@
 //! The `filesystem` connector.
 
+mod bookmark;
+pub mod charset;
 pub mod chunks;
+mod content;
+pub mod format_1;
 mod listing;
+mod overlap;
 mod parts;
+mod reader;
+mod scans;
+mod shelf;
 mod sink;
 mod source;
+mod stamp;
+mod stillness;
+mod survey;
+mod unpack;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use listing::absolute;
+pub use bookmark::{Bookmark, Entry, Status};
+pub use listing::Name;
+pub use shelf::Shelf;
 pub use sink::FileSink;
 pub use source::FileSource;
 use table_core::connector::{Options, filesystem};

@@ -102,6 +102,7 @@ pub fn fields(columns: &[(usize, table_core::Column)]) -> Vec<Field> {
 fn not_utf8() -> Error {
     Error::new(
         ErrorKind::Data,
-        "this line is not UTF-8; save the file as UTF-8, and compress it only as `.gz`",
+        "this line is not UTF-8; name the file's character set with 'source.charset' or `.charset(…)`, \
+         or save it as UTF-8, and compress it only as `.gz`",
     )
 }

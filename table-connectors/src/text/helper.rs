@@ -11,9 +11,10 @@ use table_runtime::portion::{Helper, Portion};
 use table_runtime::source::Scan;
 use table_runtime::{Error, ErrorKind, RecordPlace, Result, Summary};
 
+use super::Place;
 use super::loan::Ticket;
 use super::window::Window;
-use super::{OpenFile, Shelf};
+use crate::file::Shelf;
 use crate::format::{Decoded, Decoder, FromRecord, Sequel, Typed};
 
 /// The file's path, the number of the chunk's first line, and then the state of the decoder.
@@ -59,7 +60,7 @@ impl<R: FromRecord, D: Decoder> Helper<R> for TextHelper<R, D> {
             body = std::mem::take(&mut self.spare);
         }
         let (mut window, lost_before) = (Window::new(D::LINE_ENDS), decoder.losses());
-        window.start_at(&OpenFile { offset: 1, line: first_line, ..OpenFile::default() });
+        window.start_at(Place { offset: 1, line: first_line, ..Place::UNHASHED_START });
         window.append(body);
         decode_all::<R>(&mut decoder, &mut window, &mut push).map_err(|(line, error)| {
             let line =
@@ -80,7 +81,7 @@ impl<R: FromRecord, D: Decoder> Helper<R> for TextHelper<R, D> {
 
 /// An error comes with its line.
 #[inline(never)]
-fn decode_all<R: FromRecord>(
+pub fn decode_all<R: FromRecord>(
     decoder: &mut impl Decoder,
     window: &mut Window,
     push: &mut impl FnMut(ChangeKind, R::Ref<'_>) -> Result<()>,

@@ -13,8 +13,7 @@ use std::task::{Context, Poll, Waker};
 
 use table_runtime::portion::Portion;
 
-use super::OpenFile;
-use crate::format::REMEMBERED_BYTES;
+use super::Place;
 
 /// Smaller pieces cost more messages, and larger ones leave a core's cache before they are decoded.
 const PIECE_BYTES: u64 = 1024 * 1024;
@@ -31,6 +30,7 @@ pub struct Loan {
 
 struct Shared {
     file: File,
+    is_hashed: bool,
     ledger: Mutex<Ledger>,
     change: Condvar,
 }
@@ -40,7 +40,7 @@ struct Ledger {
     accepted: u64,
     is_refused: bool,
     /// The end of the accepted pieces. Its line is that of the first of `open`, if there is one.
-    place: OpenFile,
+    place: Place,
     /// The pieces from the first that is still being decoded on, each with its lines once it is done.
     open: BTreeMap<u64, Option<u64>>,
     source: Option<Waker>,
@@ -59,13 +59,18 @@ impl Shared {
 
 impl Loan {
     /// `place` is the start of a line. `None` if little is left, or if files cannot be shared.
-    pub fn new(file: &File, place: OpenFile, length: u64, heading: Vec<u8>) -> Option<Self> {
+    pub fn new(file: &File, place: Place, length: u64, heading: Vec<u8>) -> Option<Self> {
         let rest = place.offset..length;
         let is_worth_it = cfg!(unix) && rest.start + PIECE_BYTES <= rest.end;
         let file = is_worth_it.then(|| file.try_clone().ok())??;
         let (open, source) = Default::default();
         let ledger = Ledger { accepted: rest.start, is_refused: false, place, open, source };
-        let shared = Shared { file, ledger: ledger.into(), change: Condvar::new() };
+        let shared = Shared {
+            file,
+            is_hashed: place.checksum.is_some(),
+            ledger: ledger.into(),
+            change: Condvar::new(),
+        };
         Some(Self { shared: shared.into(), heading, rest })
     }
 
@@ -87,8 +92,8 @@ impl Loan {
     }
 
     /// How far the file has been decoded. It is exact while no worker has a ticket.
-    pub fn place(&self) -> OpenFile {
-        self.shared.ledger().place.clone()
+    pub fn place(&self) -> Place {
+        self.shared.ledger().place
     }
 }
 
@@ -106,8 +111,8 @@ impl Ticket {
         if self.shared.ledger().is_refused {
             return false;
         }
-        let start =
-            self.read(body).filter(|_| body.len() >= REMEMBERED_BYTES && stands_alone(body));
+        let start = self.read(body).filter(|_| stands_alone(body));
+        let checksum = self.shared.is_hashed.then(|| crc32fast::hash(body));
         let mut ledger = self
             .shared
             .ledger_when(|ledger| ledger.is_refused || ledger.accepted == self.cuts.start);
@@ -115,8 +120,7 @@ impl Ticket {
             return false;
         }
         ledger.accepted = self.cuts.end;
-        ledger.place.offset += body.len() as u64;
-        body[body.len() - REMEMBERED_BYTES..].clone_into(&mut ledger.place.before);
+        ledger.place.pass_hashed(body.len() as u64, checksum);
         ledger.open.insert(self.cuts.start, None);
         drop(ledger);
         self.shared.change.notify_all();

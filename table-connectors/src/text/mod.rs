@@ -1,24 +1,28 @@
 //! A source of lines, from files or from a socket. A thread reads ahead, and the driver's decodes.
 
-mod bookmark;
 mod helper;
 mod loan;
+mod place;
+mod position;
+mod recap;
 mod window;
 
+use std::convert::Infallible;
 use std::fs::File;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll, ready};
 
-pub use bookmark::{Bookmark, OpenFile, Shelf};
+use encoding_rs::Encoding;
 use loan::Loan;
+pub use place::{Ending, Place};
+pub use recap::recap;
 use table_core::connector::Options;
-use table_core::persist::{Persist, State};
 use table_core::{ChangeKind, Datum};
 use table_runtime::background::{Worker, may_block};
-use table_runtime::checkpoint::{Rewind, Saved};
+use table_runtime::checkpoint::Rewind;
 use table_runtime::damaged::DamageLog;
 use table_runtime::late::Origin;
 use table_runtime::portion::{Helper, Portion, Reach};
@@ -26,7 +30,9 @@ use table_runtime::source::{Feed, Pulled, Scan, Source};
 use table_runtime::{Controls, Error, ErrorKind, RecordPlace, Result, Summary};
 use window::Window;
 
+use crate::file::charset::{INVALID_BYTE, invalid_line};
 use crate::file::chunks::{Chunks, KEPT_BYTES, PORTION_BYTES};
+use crate::file::{Entry, Name, Shelf};
 use crate::format::{self, Decoded, Decoder, Fault, FromRecord, Sequel, Typed};
 
 const BYTES_BETWEEN_LOANS: u64 = 4 << 20;
@@ -34,15 +40,28 @@ const BYTES_BETWEEN_LOANS: u64 = 4 << 20;
 /// What the thread hands over.
 pub enum Piece {
     /// A file or a connection starts. Its rows have this metadata.
-    Start(RecordPlace, Vec<Datum>),
-    /// For a file that is not compressed: how many bytes other files had before it, and how many it has.
-    Extent(Range<u64>),
+    Start(RecordPlace, Vec<Datum>, Option<Box<Visit>>),
     Bytes(Vec<u8>),
     End,
+    /// In the place of the end of a file that may still be being written. It is cut short if the
+    /// thread knows that the bytes so far are not all.
+    Pause {
+        is_cut_short: bool,
+    },
     /// In the place of its bytes and its end, a file for the job to read.
     File(Chunks<File>),
-    /// The names of files that have been read, and are no longer there.
-    Gone(Vec<Vec<u8>>),
+    /// The job drops it, which tells the thread that all earlier pieces have been dealt with.
+    Receipt(mpsc::Sender<Infallible>),
+}
+
+/// A file that the job is to read, from the place in its entry on.
+pub struct Visit {
+    pub name: Name,
+    pub entry: Entry,
+    /// What its text was turned into UTF-8 from, if anything.
+    pub encoding: Option<&'static Encoding>,
+    /// If its text is its bytes: how many bytes other files had before it, and how many it has.
+    pub extent: Option<Range<u64>>,
 }
 
 /// Where the pieces come from.
@@ -69,9 +88,12 @@ struct Text {
     place: RecordPlace,
     window: Window,
     damaged: DamageLog,
-    /// Its offset and line are brought up to date only for a checkpoint.
-    bookmark: Bookmark,
-    extent: Option<Range<u64>>,
+    /// The file that it is in. Its entry is brought up to date only for a checkpoint, and on leaving.
+    visit: Option<Visit>,
+    /// The decoder's state in the entry that was last brought up to date.
+    last_state: Arc<[u8]>,
+    /// What must be added to each of the decoder's counts of losses. It wraps.
+    uncounted: Vec<u64>,
     file: Option<Chunks<File>>,
     /// While workers read that file, the window stands still.
     loan: Option<Loan>,
@@ -90,8 +112,9 @@ impl<R: FromRecord, D: Decoder, Connector> TextSource<R, D, Connector> {
             place: RecordPlace::Input { table: scan.table, row: 0 },
             window: Window::new(D::LINE_ENDS),
             damaged: DamageLog::new(scan.table),
-            bookmark: Bookmark::default(),
-            extent: None,
+            visit: None,
+            last_state: Arc::default(),
+            uncounted: Vec::new(),
             file: None,
             loan: None,
             next_loan: 0,
@@ -112,8 +135,7 @@ impl<R: FromRecord, D: Decoder, Connector> TextSource<R, D, Connector> {
             return Poll::Ready(feed.push_portion(portion).map(|()| true));
         }
         if text.window.lines.sequel == Sequel::End {
-            decoder.end_file().map_err(|error| error.at(text.place.clone()))?;
-            text.bookmark.done.extend(text.bookmark.open.take().map(|file| file.name));
+            text.leave_at_end(decoder)?;
         }
         text.window.check_size().map_err(|error| text.located(error, text.window.lines.number))?;
         let reach =
@@ -123,6 +145,7 @@ impl<R: FromRecord, D: Decoder, Connector> TextSource<R, D, Connector> {
             Some(Piece::Bytes(body))
                 if hands_over
                     && text.window.is_all_lines(&body)
+                    && !(text.encoding().is_some() && body.contains(&INVALID_BYTE))
                     && decoder.can_hand_over(&body) =>
             {
                 let heading = helper::heading(&text.place, text.window.lines.number, decoder);
@@ -134,13 +157,13 @@ impl<R: FromRecord, D: Decoder, Connector> TextSource<R, D, Connector> {
                 feed.push_portion(Portion { heading, body, ticket: None })?;
             }
             Some(Piece::File(file)) => text.file = Some(file),
-            Some(Piece::Start(place, metadata)) => {
-                text.start(place, Window::new(D::LINE_ENDS));
+            Some(Piece::Start(place, metadata, visit)) => {
+                (text.place, text.window, text.next_loan) = (place, Window::new(D::LINE_ENDS), 0);
+                visit.into_iter().try_for_each(|visit| text.enter(*visit, decoder))?;
                 row.give(metadata).ok_or_else(|| {
                     Error::new(ErrorKind::Data, "its metadata does not fit").at(text.place.clone())
                 })?;
             }
-            Some(Piece::Extent(extent)) => text.extent = Some(extent),
             Some(Piece::Bytes(bytes)) => {
                 let spare = text.window.append(bytes);
                 text.supply
@@ -150,13 +173,8 @@ impl<R: FromRecord, D: Decoder, Connector> TextSource<R, D, Connector> {
                     .for_each(|(shelf, spare)| shelf.put_spare(spare));
             }
             Some(Piece::End) => text.window.end(),
-            Some(Piece::Gone(names)) => {
-                names.iter().for_each(|name| _ = text.bookmark.done.remove(name));
-                // That of the checkpoint had no more records, and the decoder is still in it.
-                if text.bookmark.open.take_if(|file| names.contains(&file.name)).is_some() {
-                    let _ = decoder.end_file();
-                }
-            }
+            Some(Piece::Pause { is_cut_short }) => text.leave_for_now(is_cut_short, decoder),
+            Some(Piece::Receipt(receipt)) => drop(receipt),
             None => return Poll::Ready(Ok(false)),
         }
         Poll::Ready(Ok(true))
@@ -168,14 +186,13 @@ impl<R: FromRecord, D: Decoder, Connector> TextSource<R, D, Connector> {
         let decoded = self
             .decoder
             .decode_other(&record, &mut self.row.rows(|kind, row| feed.push(kind, row)));
-        Text::settle(
-            &self.text.place,
-            &mut self.text.damaged,
-            (line, || &record[..]),
-            self.decoder.damage().take(),
-            feed,
-        );
-        decoded.map_err(|error| self.text.located(error, line))
+        // The decoder would say that the line is not UTF-8, though the file was never meant to be.
+        let encoding = self.text.encoding();
+        let explained = |error| encoding.map_or(error, invalid_line);
+        let fault = self.decoder.damage().take();
+        let fault = fault.map(|fault| Fault { error: explained(fault.error), ..fault });
+        Text::settle(&self.text.place, &mut self.text.damaged, (line, || &record[..]), fault, feed);
+        decoded.map_err(|error| self.text.located(explained(error), line))
     }
 }
 
@@ -198,7 +215,7 @@ impl Text {
 
     fn lend(&mut self, heading: &[u8]) {
         let place = self.window.place();
-        if let (Some(chunks), Some(extent)) = (&self.file, &self.extent)
+        if let (Some(chunks), Some(extent)) = (&self.file, self.extent())
             && place.offset >= self.next_loan
         {
             let length = extent.end - extent.start;
@@ -217,32 +234,23 @@ impl Text {
             chunks
                 .seek(place.offset)
                 .map_err(|error| Error::io("seek in the file", error).at(self.place.clone()))?;
-            self.window.start_at(&place);
+            self.window.start_at(place);
             (self.loan, self.next_loan) = (None, place.offset + BYTES_BETWEEN_LOANS);
         }
         Poll::Ready(Ok(portion))
     }
 
-    /// Where the next record starts. It has no name.
-    fn place_in_file(&self) -> OpenFile {
+    /// Where the next record starts.
+    fn place_in_file(&self) -> Place {
         self.loan.as_ref().map_or_else(|| self.window.place(), Loan::place)
     }
 
-    /// If a file is open already, it is that of the checkpoint, which comes first.
-    fn start(&mut self, place: RecordPlace, mut window: Window) {
-        if let (Some(shelf), RecordPlace::File { path, .. }) = (&self.supply.shelf, &place) {
-            let file = self.bookmark.open.get_or_insert_with(|| OpenFile {
-                name: shelf.name(path),
-                line: 1,
-                ..OpenFile::default()
-            });
-            window.start_at(file);
-        }
-        (self.place, self.window, self.extent, self.next_loan) = (place, window, None, 0);
+    fn extent(&self) -> Option<&Range<u64>> {
+        self.visit.as_ref()?.extent.as_ref()
     }
 
-    fn root(&self) -> String {
-        self.supply.shelf.iter().map(|shelf| crate::file::absolute(&shelf.root)).collect()
+    fn encoding(&self) -> Option<&'static Encoding> {
+        self.visit.as_ref()?.encoding
     }
 
     /// Tells of the record that has just been decoded, if it was late or damaged.
@@ -304,7 +312,7 @@ impl<R: FromRecord, D: Decoder, Connector> Source<R> for TextSource<R, D, Connec
 
     fn report(&self, summary: &mut Summary) {
         self.text.damaged.report(&self.text.supply.name, summary);
-        for (kind, rows) in self.decoder.losses() {
+        for (kind, rows) in self.text.losses(&self.decoder) {
             summary.add_loss(kind, &self.text.supply.name, rows);
         }
     }
@@ -331,62 +339,11 @@ impl<R: FromRecord, D: Decoder, Connector> Source<R> for TextSource<R, D, Connec
     }
 
     fn progress(&self) -> Option<(u64, u64)> {
-        let Text { supply, extent, bookmark, .. } = &self.text;
-        let shelf = supply.shelf.as_ref()?;
+        let shelf = self.text.supply.shelf.as_ref()?;
         // The thread's own count runs ahead.
-        let decoded = extent
-            .as_ref()
-            .filter(|_| bookmark.open.is_some())
-            .map(|extent| extent.start + self.text.place_in_file().offset);
+        let decoded =
+            self.text.extent().map(|extent| extent.start + self.text.place_in_file().offset);
         Some((decoded.unwrap_or(shelf.bytes_read.load(Relaxed)), shelf.bytes.load(Relaxed)))
             .filter(|(_, all)| *all > 0)
-    }
-}
-
-impl<R, D: Decoder, Connector> Rewind for TextSource<R, D, Connector> {
-    fn save(&mut self, out: &mut Vec<u8>) {
-        self.text.save(&self.decoder, out);
-    }
-
-    fn restore(&mut self, Saved { bytes, .. }: Saved<'_>) -> Result<Option<()>> {
-        self.text.restore(&mut self.decoder, bytes)
-    }
-}
-
-impl Text {
-    fn save(&mut self, decoder: &dyn State, out: &mut Vec<u8>) {
-        let OpenFile { offset, line, before, .. } = self.place_in_file();
-        if let (Some(file), RecordPlace::File { .. }) = (&mut self.bookmark.open, &self.place) {
-            (file.offset, file.line, file.before) = (offset, line, before);
-            file.is_at_end =
-                self.extent.as_ref().is_some_and(|extent| extent.start + file.offset == extent.end);
-        }
-        self.root().store(out);
-        self.bookmark.store(out);
-        self.damaged.save(out);
-        decoder.save(out);
-    }
-
-    fn restore(&mut self, decoder: &mut dyn State, mut saved: &[u8]) -> Result<Option<()>> {
-        let Some((root, bookmark)) = <(String, Bookmark)>::load(&mut saved) else {
-            return Ok(None);
-        };
-        if root != self.root() {
-            return Err(Error::new(
-                ErrorKind::Checkpoint,
-                format!("it has read {root}, and now reads {}", self.root()),
-            ));
-        }
-        let mut blank = Vec::new();
-        decoder.save(&mut blank);
-        if self.damaged.restore(&mut saved).and_then(|()| decoder.restore(&mut saved)).is_none()
-            || !saved.is_empty()
-        {
-            let _ = decoder.restore(&mut &blank[..]);
-            return Ok(None);
-        }
-        self.supply.shelf.iter().for_each(|shelf| _ = shelf.resumed.set(bookmark.clone()));
-        self.bookmark = bookmark;
-        Ok(Some(()))
     }
 }

@@ -2,7 +2,7 @@
 
 use table_runtime::Result;
 
-use super::OpenFile;
+use super::{Ending, Place};
 use crate::format::{Lines, Sequel};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -16,8 +16,11 @@ pub struct Window {
     /// Where the whole lines among them end.
     whole: usize,
     is_complete: bool,
-    /// How many bytes of the file come before the end of `tail`.
-    length: u64,
+    /// The place that `lines` was at when it had decoded `passed` bytes, but for the line.
+    place: Place,
+    passed: usize,
+    /// If the text has ended without a line feed: how, and the number that a next line would have.
+    open_end: Option<(Ending, u64)>,
 }
 
 impl Window {
@@ -29,23 +32,35 @@ impl Window {
             start: 0,
             whole: 0,
             is_complete: false,
-            length: 0,
+            place: Place::UNHASHED_START,
+            passed: 0,
+            open_end: None,
         }
     }
 
     /// For a file that is read from this place on.
-    pub fn start_at(&mut self, file: &OpenFile) {
-        (self.length, self.lines.number) = (file.offset, file.line);
-        self.lines.follow(file.before.clone());
+    pub fn start_at(&mut self, place: Place) {
+        (self.place, self.passed, self.lines.number) = (place, 0, place.line);
+        self.lines.follow(Vec::new());
     }
 
     /// Where in the file the next record starts.
-    pub fn place(&self) -> OpenFile {
-        let (offset, before) = (self.length - self.undecoded() as u64, self.lines.last_decoded());
-        OpenFile { offset, line: self.lines.number, before, ..OpenFile::default() }
+    pub fn place(&self) -> Place {
+        let mut place = Place { line: self.lines.number, ..self.place };
+        place.pass(self.lines.decoded_since(self.passed).as_bytes());
+        if let Some(open_end) = self.open_end.filter(|_| self.undecoded() == 0) {
+            (place.ending, place.line) = open_end;
+        }
+        place
     }
 
-    fn undecoded(&self) -> usize {
+    /// Moves `place` past what has been decoded, before `lines` lets go of that.
+    fn catch_up(&mut self) {
+        self.place.pass(self.lines.decoded_since(self.passed).as_bytes());
+        self.passed = self.lines.offset();
+    }
+
+    pub fn undecoded(&self) -> usize {
         self.lines.rest().len() + self.tail.len() - self.start
     }
 
@@ -60,7 +75,8 @@ impl Window {
         if self.is_all_lines(&chunk) {
             match String::from_utf8(chunk) {
                 Ok(text) => {
-                    self.length += text.len() as u64;
+                    self.catch_up();
+                    self.passed = 0;
                     return self.lines.replace(text).into_bytes();
                 }
                 Err(error) => chunk = error.into_bytes(),
@@ -73,23 +89,30 @@ impl Window {
     /// Whether the chunk, which comes next, starts and ends with a line.
     pub fn is_all_lines(&self, chunk: &[u8]) -> bool {
         self.undecoded() == 0
-            && self.length > 0
+            && (self.place.offset > 0 || self.lines.offset() > 0)
             && chunk.ends_with(b"\n")
             && self.line_ends.contains(&b'\n')
     }
 
     /// Moves past such a chunk, which is decoded elsewhere.
     pub fn pass(&mut self, chunk: &[u8]) {
-        self.length += chunk.len() as u64;
+        self.catch_up();
+        self.place.pass(chunk);
         self.lines.pass(chunk);
+        self.passed = 0;
     }
 
     pub fn end(&mut self) {
         self.copy(&[], true);
+        let rest = [self.lines.rest().as_bytes(), &self.tail[self.start..]].concat();
+        let ending = rest.last().map(|last| Ending::of(*last, self.line_ends));
+        self.open_end = ending.filter(|ending| *ending != Ending::Whole).map(|ending| {
+            (ending, self.lines.number + memchr::memchr_iter(b'\n', &rest).count() as u64 + 1)
+        });
     }
 
     fn copy(&mut self, chunk: &[u8], is_last: bool) {
-        self.length += chunk.len() as u64;
+        self.catch_up();
         self.tail.drain(..std::mem::take(&mut self.start));
         // A carriage return at the very end may be the first half of a line end.
         let searched = self.tail.len().saturating_sub(1);
@@ -104,6 +127,7 @@ impl Window {
             && self.tail[..self.whole].starts_with(BYTE_ORDER_MARK)
         {
             self.start = BYTE_ORDER_MARK.len();
+            self.place.pass(BYTE_ORDER_MARK);
         }
         self.is_complete = is_last;
         self.extend_lines();
@@ -113,20 +137,23 @@ impl Window {
     /// Returns the line's number too.
     pub fn take_other(&mut self) -> (u64, Vec<u8>) {
         let mut record = self.lines.take_counting(self.lines.rest().len()).as_bytes().to_vec();
+        self.catch_up();
         let ([first, second], rest) = (self.line_ends, &self.tail[self.start..self.whole]);
         let end = memchr::memchr2(first, second, rest).unwrap_or(rest.len());
         let has_two = rest[end..].starts_with(b"\r\n");
         record.extend(
             rest[..end].strip_suffix(b"\r").filter(|_| end < rest.len()).unwrap_or(&rest[..end]),
         );
-        self.start += rest.len().min(end + 1 + usize::from(has_two));
+        let line = &rest[..rest.len().min(end + 1 + usize::from(has_two))];
+        self.place.pass(line);
+        self.start += line.len();
         self.lines.number += 1;
         self.lines.follow(Vec::new());
         self.extend_lines();
         (self.lines.number - 1, record)
     }
 
-    /// Moves the whole lines over, up to the first that is not UTF-8.
+    /// Moves the whole lines over, up to the first that is not UTF-8. `place` has caught up.
     fn extend_lines(&mut self) {
         let ([first, second], bytes) = (self.line_ends, &self.tail[self.start..self.whole]);
         let (valid, sequel) = match str::from_utf8(bytes) {
@@ -139,5 +166,6 @@ impl Window {
         };
         self.start += valid.len();
         self.lines.extend(valid, sequel);
+        self.passed = 0;
     }
 }

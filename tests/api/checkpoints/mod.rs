@@ -3,6 +3,7 @@
 mod channel;
 mod faults;
 mod inputs;
+mod files;
 mod kills;
 mod operators;
 mod outputs;

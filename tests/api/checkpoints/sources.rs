@@ -55,9 +55,13 @@ fn a_file_is_not_read_again_and_keeps_its_line_numbers() {
     let name = "n".repeat(100);
     write(scratch.path("in"), &format!("name,amount\n{name},1\nBo,2\n"));
     scratch.run(query(), 1).unwrap();
-    write(scratch.path("in"), &format!("############{name},1\nBo,x\n"));
+    write(scratch.path("in"), &format!("name,amount\n{name},1\nBo,x\n"));
     assert_eq!(scratch.run(query(), 1).unwrap_err().line(), Some(3));
-    for other in ["name,amount\n".to_owned(), format!("name,amount\n{name}{name},1\n")] {
+    for other in [
+        "name,amount\n".to_owned(),
+        format!("name,amount\n{name}{name},1\n"),
+        format!("NAME,AMOUNT\n{name},1\nBo,2\n"),
+    ] {
         write(scratch.path("in"), &other);
         assert!(
             scratch

@@ -1,20 +1,13 @@
 //! Directories, gzip, and the metadata of files.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
 use futures::executor::block_on_stream;
 use typed_table::prelude::*;
 
-use crate::support::{Sale, file, printed, run, warnings};
-
-fn gzip(text: &str) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
-    encoder.finish().unwrap()
-}
+use crate::support::{Sale, file, gzip, printed, run, warnings};
 
 #[test]
 fn each_file_has_its_own_header_and_may_be_compressed() {

@@ -1,0 +1,386 @@
+//! Files that change in a watched directory, while the job runs and while it is down.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
+
+use futures::StreamExt;
+use futures::executor::block_on;
+use futures::stream::BoxStream;
+use typed_table::connector::Json;
+use typed_table::prelude::*;
+use typed_table::{Checkpoints, Error, Handle};
+
+use crate::support::{Sale, gzip, quietly};
+
+const INTERVAL: Duration = Duration::from_millis(5);
+/// Longer than a file takes to count as still.
+const STILL: Duration = Duration::from_millis(5500);
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A job that gives the amounts in the files of a directory.
+struct Watch {
+    scratch: tempfile::TempDir,
+    job: Option<(Handle, BoxStream<'static, Result<i32, Error>>)>,
+    markers: i32,
+}
+
+impl Watch {
+    fn new() -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        fs::create_dir(scratch.path().join("in")).unwrap();
+        Self { scratch, job: None, markers: 0 }
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join("in").join(name)
+    }
+
+    fn checkpoints(&self) -> Checkpoints {
+        Checkpoints::new(self.scratch.path().join("checkpoints")).interval(Duration::MAX)
+    }
+
+    fn start(&mut self) {
+        let query =
+            sql!("SELECT amount FROM t", t: Sale = FileSystem::new(self.path("")).watch(INTERVAL));
+        let (handle, rows) = (query.handle(), query.with_checkpoints(self.checkpoints()).rows());
+        self.job = Some((handle, rows.map(|row| Ok(row?.amount)).boxed()));
+    }
+
+    fn stop(&mut self) {
+        let (handle, rows) = self.job.take().unwrap();
+        handle.stop();
+        assert!(block_on(rows.collect::<Vec<_>>()).is_empty());
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    fn append(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let mut file = File::options().append(true).create(true).open(self.path(name)).unwrap();
+        file.write_all(bytes.as_ref()).unwrap();
+    }
+
+    /// Puts a whole new file under the name.
+    fn deliver(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        self.write(".next", bytes);
+        self.rename(".next", name);
+    }
+
+    fn rename(&self, from: &str, to: &str) {
+        fs::rename(self.path(from), self.path(to)).unwrap();
+    }
+
+    fn remove(&self, name: &str) {
+        fs::remove_file(self.path(name)).unwrap();
+    }
+
+    fn next_within(&mut self, limit: Duration) -> Option<Result<i32, Error>> {
+        let (start, (_, rows)) = (Instant::now(), self.job.as_mut().unwrap());
+        while start.elapsed() < limit {
+            match rows.poll_next_unpin(&mut Context::from_waker(Waker::noop())) {
+                Poll::Ready(row) => return Some(row.expect("the job has ended")),
+                Poll::Pending => std::thread::sleep(Duration::from_millis(2)),
+            }
+        }
+        None
+    }
+
+    #[track_caller]
+    fn next(&mut self) -> Result<i32, Error> {
+        self.next_within(PATIENCE).expect("no row has come")
+    }
+
+    /// The next rows are these, and then that of a file which is delivered after them.
+    #[track_caller]
+    fn gives(&mut self, amounts: &[i32]) {
+        let given: Vec<_> = amounts.iter().map(|_| self.next().unwrap()).collect();
+        assert_eq!(given, amounts);
+        // The scan that finds the first marker may have missed an earlier change.
+        for _ in 0..2 {
+            self.markers -= 1;
+            self.deliver(&format!("zz{}", self.markers), csv(&[self.markers]));
+            assert_eq!(self.next().unwrap(), self.markers);
+        }
+    }
+
+    #[track_caller]
+    fn is_quiet_for(&mut self, length: Duration) {
+        let row = self.next_within(length);
+        assert!(row.is_none(), "{row:?}");
+    }
+
+    #[track_caller]
+    fn fails(&mut self) -> Error {
+        let error = self.next().unwrap_err();
+        self.job = None;
+        error
+    }
+}
+
+/// Its columns are in another order than the struct's, and have another separator than the default.
+fn csv(amounts: &[i32]) -> String {
+    amounts.iter().fold("amount;name\n".to_owned(), |text, amount| format!("{text}{amount};Ann\n"))
+}
+
+/// Makes the change to a directory whose `a.csv` has given 1 and 2, once while the job is down and
+/// once while it runs. A further restart must bring nothing again.
+#[track_caller]
+fn after(change: impl Fn(&Watch), expected: &[i32]) {
+    let _warnings = quietly();
+    for is_down in [true, false] {
+        let mut watch = Watch::new();
+        watch.write("a.csv", csv(&[1, 2]));
+        watch.write("other.csv", "name,amount\nBo,100\n");
+        watch.start();
+        watch.gives(&[1, 2, 100]);
+        if is_down {
+            watch.stop();
+            change(&watch);
+            watch.start();
+        } else {
+            change(&watch);
+        }
+        watch.gives(expected);
+        watch.stop();
+        watch.start();
+        watch.gives(&[]);
+    }
+}
+
+#[test]
+fn a_file_that_begins_with_what_was_read_is_continued() {
+    after(|watch| watch.append("a.csv", "3;Cy\n4;Dee\n"), &[3, 4]);
+    after(|watch| watch.deliver("a.csv", csv(&[1, 2, 3])), &[3]);
+    after(|watch| watch.deliver("a.csv", csv(&[1, 2])), &[]);
+}
+
+#[test]
+fn any_other_file_under_the_name_is_new() {
+    after(|watch| watch.write("a.csv", csv(&[3])), &[3]);
+    after(|watch| watch.write("a.csv", csv(&[1, 3])), &[1, 3]);
+    after(|watch| watch.deliver("a.csv", csv(&[3, 2, 4])), &[3, 2, 4]);
+}
+
+#[test]
+fn every_byte_that_was_read_counts() {
+    let (mut watch, mut amounts) = (Watch::new(), vec![1; 60_000]);
+    watch.write("a.csv", csv(&amounts));
+    watch.start();
+    watch.gives(&amounts);
+    watch.stop();
+    amounts[31_000] = 2;
+    watch.write("a.csv", csv(&amounts));
+    watch.start();
+    watch.gives(&amounts);
+}
+
+#[test]
+fn a_file_that_is_restored_slowly_is_not_read_again() {
+    let mut watch = Watch::new();
+    watch.write("a.csv", csv(&[1, 2, 3, 4]));
+    watch.start();
+    watch.gives(&[1, 2, 3, 4]);
+    watch.remove("a.csv");
+    watch.gives(&[]);
+    watch.write("a.csv", csv(&[1, 2]));
+    watch.gives(&[]);
+    watch.append("a.csv", "3;Ann\n4;Ann\n5;Ann\n");
+    watch.gives(&[5]);
+}
+
+#[test]
+fn a_moved_file_is_known() {
+    after(|watch| watch.rename("a.csv", "b.csv"), &[]);
+    let archive = |watch: &Watch| {
+        fs::create_dir(watch.path("done")).unwrap();
+        watch.rename("a.csv", "done/b.csv");
+        watch.append("done/b.csv", "3;Cy\n");
+    };
+    after(archive, &[3]);
+    let rotate = |watch: &Watch| {
+        watch.append("a.csv", "3;Cy\n");
+        watch.rename("a.csv", "old.csv");
+        watch.deliver("a.csv", csv(&[4]));
+    };
+    after(rotate, &[3, 4]);
+    let across_file_systems = |watch: &Watch| {
+        let modified = fs::metadata(watch.path("a.csv")).unwrap().modified().unwrap();
+        fs::copy(watch.path("a.csv"), watch.path(".copy")).unwrap();
+        File::options()
+            .write(true)
+            .open(watch.path(".copy"))
+            .unwrap()
+            .set_modified(modified)
+            .unwrap();
+        watch.remove("a.csv");
+        watch.rename(".copy", "b.csv");
+    };
+    after(across_file_systems, &[]);
+}
+
+#[test]
+fn a_file_that_is_compressed_in_place_is_known() {
+    let compress = |watch: &Watch| {
+        watch.write("a.csv.gz", gzip(csv(&[1, 2, 3])));
+        watch.remove("a.csv");
+    };
+    after(compress, &[3]);
+
+    let (mut watch, packed) = (Watch::new(), gzip(csv(&[1, 2])));
+    watch.write("a.csv", csv(&[1, 2]));
+    watch.start();
+    watch.gives(&[1, 2]);
+    for half in packed.chunks(packed.len() / 2 + 1) {
+        watch.append("a.csv.gz", half);
+        watch.gives(&[]);
+    }
+    watch.remove("a.csv");
+    watch.is_quiet_for(STILL);
+}
+
+#[test]
+fn equal_bytes_under_two_names_are_two_files() {
+    after(|watch| watch.deliver("b.csv", csv(&[1, 2])), &[1, 2]);
+    // The second file is likely to get the inode of the first.
+    let deliver_again = |watch: &Watch| {
+        watch.remove("a.csv");
+        watch.deliver("b.csv", csv(&[1, 2]));
+    };
+    after(deliver_again, &[1, 2]);
+}
+
+#[test]
+fn a_file_that_is_caught_during_a_copy_gives_whole_records() {
+    let mut watch = Watch::new();
+    watch.write("a.csv", "name,amo");
+    watch.start();
+    watch.gives(&[]);
+    watch.append("a.csv", "unt\r\nAnn,1\r\nBo,12");
+    watch.gives(&[1]);
+    watch.stop();
+    watch.append("a.csv", "345\r");
+    watch.start();
+    watch.gives(&[]);
+    watch.append("a.csv", "\n\"C\r\n");
+    watch.gives(&[12345]);
+    watch.append("a.csv", "y\",3\r\n");
+    watch.gives(&[3]);
+}
+
+#[test]
+fn a_gzip_file_is_read_as_it_arrives_and_fails_if_it_stays_cut_short() {
+    let (mut watch, amounts) = (Watch::new(), (10_000..10_500).collect::<Vec<_>>());
+    let (packed, mut given) = (gzip(csv(&amounts)), Vec::new());
+    watch.start();
+    for piece in packed.chunks(packed.len() / 7) {
+        watch.append("a.csv.gz", piece);
+        given.extend(std::iter::from_fn(|| watch.next_within(10 * INTERVAL)).map(Result::unwrap));
+    }
+    assert!(amounts.starts_with(&given));
+    watch.gives(&amounts[given.len()..]);
+    watch.write("b.csv.gz", &packed[..12]);
+    let error = watch.fails().to_string();
+    assert!(error.contains("b.csv.gz: cannot read the file as gzip"), "{error}");
+}
+
+#[test]
+fn a_last_line_without_its_end_is_taken_once_the_file_is_still() {
+    let (_warnings, mut watch) = (quietly(), Watch::new());
+    watch.write("a.csv", "name,amount\nAnn,1\nBo,12");
+    watch.write("b.csv", "name,amount\nCy,34");
+    watch.start();
+    watch.gives(&[1]);
+    watch.gives(&[12, 34]);
+    watch.append("b.csv", "\r\nDee,5\r\n");
+    watch.gives(&[5]);
+    watch.stop();
+
+    watch.append("a.csv", "345\n");
+    watch.start();
+    let error = watch.fails();
+    assert_eq!((error.file(), error.line()), (Some(&*watch.path("a.csv")), Some(3)));
+    assert!(error.to_string().contains("had no line end"), "{error}");
+    watch.remove("a.csv");
+    watch.start();
+    watch.gives(&[]);
+}
+
+#[test]
+fn a_job_goes_on_when_its_bad_file_is_taken_away_and_when_it_comes_back_mended() {
+    let (_warnings, mut watch) = (quietly(), Watch::new());
+    watch.write("a.csv", csv(&[1]));
+    watch.start();
+    watch.gives(&[1]);
+    watch.stop();
+    watch.append("a.csv", "two;Bo\n");
+    watch.write("b.csv", "name,amount\nCy,3\n");
+    watch.start();
+    assert_eq!(watch.fails().line(), Some(3));
+    watch.remove("a.csv");
+    watch.start();
+    watch.gives(&[3]);
+    watch.deliver("a.csv", csv(&[1, 2]));
+    watch.gives(&[2]);
+}
+
+#[test]
+fn a_last_line_is_not_made_late_by_the_next_file() {
+    let mut watch = Watch::new();
+    watch.write("a", r#"{"amount": 1, "ts": "2025-01-01 00:00:01"}"#);
+    watch.write("b", "{\"amount\": 2, \"ts\": \"2025-01-01 00:00:02\"}\n");
+    watch.append("b", "{\"amount\": 3, \"ts\": \"2025-01-01 00:00:03\"}\n");
+    let query = sql!(
+        "CREATE TABLE t (amount INT NOT NULL, ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH (
+           'connector' = 'filesystem', 'path' = :path, 'format' = 'json', 'source.monitor-interval' = '5 ms');
+         SELECT amount FROM t ORDER BY ts",
+        path: PathBuf = watch.path(""),
+    );
+    watch.job = Some((query.handle(), query.rows().map(|row| Ok(row?.amount)).boxed()));
+    assert_eq!([watch.next().unwrap(), watch.next().unwrap()], [1, 2]);
+}
+
+#[test]
+fn an_array_of_objects_is_read_as_it_is_written() {
+    let mut watch = Watch::new();
+    watch.write("a", "[\n  {\"name\": \"Ann\", \"amount\": 1},\n  {\"name\": \"Bo\",\n");
+    let files = FileSystem::new(watch.path("")).format(Json::new()).watch(INTERVAL);
+    let query = sql!("SELECT amount FROM t", t: Sale = files);
+    watch.job = Some((query.handle(), query.rows().map(|row| Ok(row?.amount)).boxed()));
+    assert_eq!(watch.next().unwrap(), 1);
+    watch.is_quiet_for(20 * INTERVAL);
+    watch.append("a", "   \"amount\": 2}\n]\n");
+    assert_eq!(watch.next().unwrap(), 2);
+}
+
+#[test]
+fn a_file_may_be_written_and_the_job_restarted_at_any_byte() {
+    let amounts: Vec<_> = (1..=12).map(|number| number * 1111).collect();
+    let records = amounts.iter().map(|amount| format!("\"Zoë\r\n𝄞\"\t{amount}\r\n"));
+    let text = format!("\u{feff}name\tamount\r\n{}", records.collect::<String>());
+    let utf_16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let files = [("a", text.as_bytes()), ("a", &utf_16), ("a.gz", &gzip(&utf_16))];
+    for (seed, (name, mut rest)) in (0..6).zip(files.into_iter().cycle()) {
+        let (mut random, mut watch) = (fastrand::Rng::with_seed(seed), Watch::new());
+        let mut given = Vec::new();
+        watch.start();
+        while let Some(piece) = rest.split_off(..random.usize(1..50).min(rest.len()))
+            && !piece.is_empty()
+        {
+            watch.append(name, piece);
+            given
+                .extend(std::iter::from_fn(|| watch.next_within(8 * INTERVAL)).map(Result::unwrap));
+            if random.bool() {
+                let (handle, rows) = watch.job.take().unwrap();
+                handle.stop();
+                given.extend(block_on(rows.map(Result::unwrap).collect::<Vec<_>>()));
+                watch.start();
+            }
+        }
+        assert!(amounts.starts_with(&given), "seed {seed}: {given:?}");
+        watch.gives(&amounts[given.len()..]);
+    }
+}
