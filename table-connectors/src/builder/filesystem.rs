@@ -67,7 +67,9 @@ impl<F: Format, End> FileSystem<F, End> {
     }
 
     fn location(self) -> Location {
-        Location { path: self.path, options: self.options.with_all("", &self.format.options(true)) }
+        // A format knows by this option that it reads files.
+        let options = self.options.with(filesystem::PATH, self.path.display());
+        Location { path: self.path, options: options.with_all("", &self.format.options(true)) }
     }
 }
 

@@ -122,6 +122,32 @@ fn a_file_that_is_not_utf_8_resumes_and_keeps_the_counts_of_others() {
     assert!(said.contains("has 4 empty rows"), "{said}");
 }
 
+#[test]
+fn a_finished_job_is_refused_if_it_has_more_to_read() {
+    let (_warnings, scratch) = (quietly(), Scratch::new());
+    let root = released_job(&scratch, "finished");
+    let assert_refused = |outcome: Result<Vec<String>, Error>, news: &str| {
+        let error = outcome.unwrap_err().to_string();
+        assert!(error.contains(news), "{error}");
+    };
+    assert!(read(&scratch, &root, TO_THE_END).unwrap().is_empty());
+    fs::rename(root.join("a.csv"), root.join("moved.csv")).unwrap();
+    fs::remove_file(root.join("c.csv.gz")).unwrap();
+    assert!(read(&scratch, &root, TO_THE_END).unwrap().is_empty());
+
+    let watched = FileSystem::new(&root).watch(Duration::from_secs(1));
+    assert_refused(
+        scratch.run(sql!("SELECT name, amount FROM t", t: Sale = watched), 1),
+        "is now watched",
+    );
+    fs::write(root.join("d.csv"), "name,amount\nGil,7\n").unwrap();
+    assert_refused(read(&scratch, &root, TO_THE_END), "d.csv is new");
+    append(root.join("b.csv"), "8|Hal\n");
+    assert_refused(read(&scratch, &root, TO_THE_END), "b.csv has grown");
+    fs::write(root.join("b.csv"), "name,amount\nIda,9\n").unwrap();
+    assert_refused(read(&scratch, &root, TO_THE_END), "b.csv has changed");
+}
+
 #[cfg(feature = "parallel")]
 #[test]
 fn what_workers_have_read_is_known_again() {
