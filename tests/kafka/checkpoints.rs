@@ -81,3 +81,23 @@ fn the_latest_offsets_are_those_of_the_first_run() {
     broker.send(0, &[&sale(2)]);
     assert_eq!(run(query(), &directory, 1), ["+I[2]"]);
 }
+
+#[test]
+fn a_finished_job_is_refused_if_it_is_to_read_further() {
+    let (broker, directory) = (Broker::new(1), tempfile::tempdir().unwrap());
+    broker.send(0, &[&sale(1), &sale(2)]);
+    let checkpoints = || Checkpoints::new(directory.path());
+    let up_to = |offset| {
+        let source = broker.topic().stop_at(Offsets::Specific(vec![(0, offset)]));
+        sql!("SELECT amount FROM t", t: Sale = source)
+            .with_checkpoints(checkpoints())
+            .collect_blocking()
+    };
+    assert_eq!([up_to(1).unwrap().len(), up_to(1).unwrap().len()], [1, 0]);
+    let error = up_to(2).err().unwrap().to_string();
+    assert!(error.contains("partition 0 of the topic `t` up to the offset 2"), "{error}");
+    let endless =
+        sql!("SELECT amount FROM t", t: Sale = broker.topic()).with_checkpoints(checkpoints());
+    let error = crate::support::run(endless).1.unwrap_err().to_string();
+    assert!(error.contains("it now reads the topic `t` without an end"), "{error}");
+}

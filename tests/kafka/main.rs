@@ -7,6 +7,7 @@ mod reading;
 #[allow(dead_code, reason = "it is shared with the other tests")]
 #[path = "../api/support.rs"]
 mod support;
+mod transactions;
 mod upserts;
 mod watermarks;
 #[cfg(feature = "parallel")]

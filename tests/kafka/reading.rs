@@ -22,6 +22,8 @@ fn each_start_and_stop_gives_its_messages() {
         (broker.bounded().start_at(Offsets::Latest), &[]),
         (broker.bounded().start_at(Offsets::Specific(vec![(0, 2)])), &[2, 3, 10]),
         (broker.topic().stop_at(Offsets::Specific(vec![(0, 1), (1, 0)])), &[0]),
+        (broker.topic().stop_at(Offsets::Specific(vec![(0, 2)])), &[0, 1]),
+        (broker.topic().start_at(group()).stop_at(Offsets::Specific(vec![(0, 4)])), &[3]),
         (broker.bounded().start_at(group()).property("auto.offset.reset", "latest"), &[3]),
         (broker.topic().stop_at(group()), &[0, 1, 2, 10]),
     ] {

@@ -50,7 +50,8 @@ pub enum Offsets {
     Group(String),
     /// The first message at or after this time, in milliseconds since 1970.
     Timestamp(i64),
-    /// Partitions, each with its offset.
+    /// Partitions, each with its offset. As a start, it has the others read from their oldest
+    /// messages. As an end, it leaves them out.
     Specific(Vec<(i32, i64)>),
 }
 

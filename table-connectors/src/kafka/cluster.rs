@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer};
 use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode};
-use rdkafka::{Offset, TopicPartitionList};
+use rdkafka::{ClientConfig, Offset, TopicPartitionList};
 use table_core::connector::kafka::Position;
 use table_runtime::{Error, Result, warn};
 
@@ -32,25 +32,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn new(brokers: Brokers, topics: Topics, name: &str) -> Result<Self> {
-        let defaults = [
-            // The client wants a group, though it joins none.
-            ("group.id", "typed-table"),
-            ("isolation.level", "read_uncommitted"),
-            ("fetch.wait.max.ms", "100"),
-            ("fetch.queue.backoff.ms", "10"),
-            ("reconnect.backoff.max.ms", "1000"),
-        ];
-        let mut config = brokers.config(&defaults);
-        config.set("enable.partition.eof", "true");
-        // The client would commit what it has fetched, which the job may never get to.
-        config.set("enable.auto.commit", "false");
-        config.set(
-            "auto.offset.reset",
-            reset_position(&brokers).map_or("error", |reset| {
-                if reset == Position::Latest { "latest" } else { "earliest" }
-            }),
-        );
-        let spare = brokers.clone();
+        let (config, spare) = (consumer_config(&brokers), brokers.clone());
         let consumer = config.create_with_context(brokers).map_err(|error| spare.refusal(error))?;
         Ok(Self { consumer, topics, action: format!("read {name}"), has_assignment: false })
     }
@@ -88,6 +70,15 @@ impl Cluster {
         found.sort_by(|left, right| (&left.topic, left.number).cmp(&(&right.topic, right.number)));
         found.dedup();
         Ok(found)
+    }
+
+    /// Fails if the position lists a partition that is not among these.
+    pub fn check_listed(&self, partitions: &[PartitionId], position: &Position) -> Result<()> {
+        let Position::Offsets(pairs) = position else { return Ok(()) };
+        match pairs.iter().find(|(number, _)| partitions.iter().all(|id| id.number != *number)) {
+            Some((number, _)) => Err(self.failure(format_args!("it has no partition {number}"))),
+            None => Ok(()),
+        }
     }
 
     /// Where reading starts in each partition.
@@ -135,12 +126,6 @@ impl Cluster {
         let asked = match position {
             _ if partitions.is_empty() => return Ok(Vec::new()),
             Position::Offsets(pairs) => {
-                if let Some((number, _)) = pairs
-                    .iter()
-                    .find(|(number, _)| partitions.iter().all(|id| id.number != *number))
-                {
-                    return Err(self.failure(format_args!("it has no partition {number}")));
-                }
                 let offset = |id: &PartitionId| {
                     pairs.iter().find(|(number, _)| *number == id.number).map(|(_, offset)| *offset)
                 };
@@ -220,6 +205,28 @@ impl Cluster {
     }
 }
 
+fn consumer_config(brokers: &Brokers) -> ClientConfig {
+    let defaults = [
+        // The client wants a group, though it joins none.
+        ("group.id", "typed-table"),
+        // The latest offset of a partition is then that of its oldest open transaction.
+        ("isolation.level", "read_committed"),
+        ("fetch.wait.max.ms", "100"),
+        ("fetch.queue.backoff.ms", "10"),
+        ("reconnect.backoff.max.ms", "1000"),
+    ];
+    let mut config = brokers.config(&defaults);
+    config.set("enable.partition.eof", "true");
+    // The client would commit what it has fetched, which the job may never get to.
+    config.set("enable.auto.commit", "false");
+    config.set(
+        "auto.offset.reset",
+        reset_position(brokers)
+            .map_or("error", |reset| if reset == Position::Latest { "latest" } else { "earliest" }),
+    );
+    config
+}
+
 fn reset_position(brokers: &Brokers) -> Option<Position> {
     match brokers.property("auto.offset.reset")?.to_lowercase().as_str() {
         "earliest" => Some(Position::Earliest),
@@ -240,4 +247,24 @@ pub fn list<'a>(
 
 pub fn offset_in(list: &TopicPartitionList, id: &PartitionId) -> Option<i64> {
     list.find_partition(&id.topic, id.number)?.offset().to_raw().filter(|offset| *offset >= 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use table_core::connector::Options;
+
+    use super::*;
+
+    #[test]
+    fn only_committed_records_are_read_unless_a_property_says_otherwise() {
+        let level = |properties| {
+            let config = consumer_config(&Brokers::new(&Options::new(properties)));
+            config.get("isolation.level").unwrap().to_owned()
+        };
+        assert_eq!(level(&[]), "read_committed");
+        assert_eq!(
+            level(&[("properties.isolation.level", "read_uncommitted")]),
+            "read_uncommitted"
+        );
+    }
 }

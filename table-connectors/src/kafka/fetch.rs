@@ -152,10 +152,16 @@ impl Fetcher {
         Ok(())
     }
 
-    /// Starts to read the partitions that are new.
+    /// Starts to read the partitions that are new. An end that lists partitions leaves out the others.
     fn discover(&mut self, start: &Position) -> Result<()> {
         let mut new = self.cluster.partitions()?;
+        for position in [start].into_iter().chain(&self.settings.stop) {
+            self.cluster.check_listed(&new, position)?;
+        }
         new.retain(|id| self.index(&id.topic, id.number).is_none());
+        if let Some(Position::Offsets(stops)) = &self.settings.stop {
+            new.retain(|id| stops.iter().any(|(number, _)| *number == id.number));
+        }
         let (starts, ends) =
             (self.cluster.starts(&new, start)?, self.cluster.stops(&new, &Position::Latest)?);
         let stops = match &self.settings.stop {

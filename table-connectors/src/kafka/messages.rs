@@ -167,6 +167,25 @@ impl Messages {
         }))
     }
 
+    /// What the options ask for beyond the end that the job has reached. An end such as the latest
+    /// offsets is that of the job's first run, so messages that have come since are not its input.
+    pub fn news(&self) -> Result<Option<String>> {
+        let Some(stop) = kafka::extent(&self.options)?.1 else {
+            return Ok(Some(format!("it now reads {} without an end", self.name)));
+        };
+        let is_unread = |topic: &&str| self.resumed.iter().all(|own| own.id.topic != *topic);
+        if let Some(topic) = kafka::topics(&self.options).into_iter().find(is_unread) {
+            return Ok(Some(format!("it now also reads the topic `{topic}`")));
+        }
+        let Position::Offsets(stops) = stop else { return Ok(None) };
+        let is_reached = |(number, stop): &(i32, i64)| {
+            self.resumed.iter().any(|own| own.id.number == *number && own.stop >= Some(*stop))
+        };
+        Ok(stops.into_iter().find(|stop| !is_reached(stop)).map(|(number, stop)| {
+            format!("it now reads partition {number} of {} up to the offset {stop}", self.name)
+        }))
+    }
+
     /// Whether a worker can decode a message with no knowledge of the others.
     pub fn are_independent(&mut self) -> bool {
         let skips_keys = self.key.as_mut().is_some_and(|(decoder, _)| decoder.damage().is_ignored);

@@ -254,6 +254,10 @@ impl<R: FromRecord, D> Rewind for KafkaSource<R, D> {
         }))
     }
 
+    fn news(&mut self) -> Result<Option<String>> {
+        self.messages.news()
+    }
+
     fn depends_on_start(&mut self) -> bool {
         self.messages.awaits_its_start
     }
