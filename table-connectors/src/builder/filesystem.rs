@@ -67,9 +67,7 @@ impl<F: Format, End> FileSystem<F, End> {
     }
 
     fn location(self) -> Location {
-        // A format knows by this option that it reads files.
-        let options = self.options.with(filesystem::PATH, self.path.display());
-        Location { path: self.path, options: options.with_all("", &self.format.options(true)) }
+        Location { path: self.path, options: self.options.with_all("", &self.format.options(true)) }
     }
 }
 

@@ -2,15 +2,11 @@
 
 use super::marks::{Alphabet, Marked, Marks};
 
-pub const REMEMBERED_BYTES: usize = 64;
-
 /// Every line in it has its line end, but for the last of a file.
 pub struct Lines {
     text: String,
     decoded: usize,
     marks: Marks,
-    /// The last bytes before `text`.
-    before: Vec<u8>,
     /// The number of the first line that is still to be decoded, counted from 1.
     pub number: u64,
     pub sequel: Sequel,
@@ -31,7 +27,6 @@ impl Default for Lines {
             text: String::new(),
             decoded: 0,
             marks: Marks::default(),
-            before: Vec::new(),
             number: 1,
             sequel: Sequel::More,
         }
@@ -102,26 +97,14 @@ impl Lines {
         Some(line)
     }
 
-    /// The last bytes that have been decoded. A job that resumes knows its file by them.
-    pub fn last_decoded(&self) -> Vec<u8> {
-        let decoded =
-            &self.text.as_bytes()[self.decoded.saturating_sub(REMEMBERED_BYTES)..self.decoded];
-        [
-            &self.before[(self.before.len() + decoded.len()).saturating_sub(REMEMBERED_BYTES)..],
-            decoded,
-        ]
-        .concat()
-    }
-
-    /// These bytes are the last before the next line. Nothing may be waiting to be decoded.
-    pub fn follow(&mut self, before: Vec<u8>) {
+    /// Lets go of the text. Nothing may be waiting to be decoded.
+    pub fn clear(&mut self) {
         self.text.clear();
         self.marks.clear();
-        (self.before, self.decoded) = (before, 0);
+        self.decoded = 0;
     }
 
     pub fn extend(&mut self, text: &str, sequel: Sequel) {
-        self.before = self.last_decoded();
         self.text.drain(..std::mem::take(&mut self.decoded));
         self.text.push_str(text);
         self.marks.clear();
@@ -130,16 +113,14 @@ impl Lines {
 
     /// Moves past whole lines that are decoded elsewhere. Nothing may be waiting to be decoded.
     pub fn pass(&mut self, lines: &[u8]) {
-        let mut before = self.last_decoded();
-        before.extend(&lines[lines.len().saturating_sub(REMEMBERED_BYTES)..]);
-        self.follow(before);
+        self.clear();
         self.number += count_line_ends(lines);
     }
 
     /// Goes on with these lines, once all others are decoded. Returns the memory of those.
     pub fn replace(&mut self, text: String) -> String {
-        let (before, old) = (self.last_decoded(), std::mem::take(&mut self.text));
-        self.follow(before);
+        let old = std::mem::take(&mut self.text);
+        self.clear();
         (self.text, self.sequel) = (text, Sequel::More);
         old
     }

@@ -26,7 +26,7 @@ pub use encoder::Encoder;
 #[cfg(feature = "kafka")]
 pub use json::debezium_metadata;
 pub use json::{DebeziumDecoder, JsonDecoder};
-pub use lines::{Lines, REMEMBERED_BYTES, Sequel};
+pub use lines::{Lines, Sequel};
 pub use raw::RawDecoder;
 pub use record::FromRecord;
 pub use rows::{Rows, Typed};

@@ -41,7 +41,7 @@ impl Window {
     /// For a file that is read from this place on.
     pub fn start_at(&mut self, place: Place) {
         (self.place, self.passed, self.lines.number) = (place, 0, place.line);
-        self.lines.follow(Vec::new());
+        self.lines.clear();
     }
 
     /// Where in the file the next record starts.
@@ -148,7 +148,7 @@ impl Window {
         self.place.pass(line);
         self.start += line.len();
         self.lines.number += 1;
-        self.lines.follow(Vec::new());
+        self.lines.clear();
         self.extend_lines();
         (self.lines.number - 1, record)
     }

@@ -3,12 +3,12 @@
 use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use typed_table::prelude::*;
 use typed_table::{ErrorKind, Handle};
 
-use super::{Scratch, committed, numbered};
+use super::{Scratch, committed, four_sales, numbered};
 use crate::support::{Sale, quietly};
 
 #[test]
@@ -69,4 +69,26 @@ fn nothing_is_lost_or_doubled() {
             );
         }
     }
+}
+
+#[test]
+fn the_name_of_a_job_and_that_of_each_part_are_synced() {
+    let (scratch, steps) = (Scratch::new(), Arc::new(Mutex::new(Vec::new())));
+    let log = steps.clone();
+    let checkpoints = scratch.checkpoints().with_faults(move |step| {
+        log.lock().unwrap().push(step.to_owned());
+        Ok(())
+    });
+    let job = sql!(
+        "INSERT INTO o SELECT * FROM t",
+        t: Sale = four_sales(),
+        o: Sale = FileSystem::new(scratch.path("out")),
+    );
+    job.with_checkpoints(checkpoints).run_blocking().unwrap();
+    let steps = steps.lock().unwrap();
+    let name = steps.iter().position(|step| step == "write the file").unwrap();
+    assert_eq!(steps[name + 1..name + 3], ["sync the file", "sync the directory"]);
+    assert!(!steps[..name].contains(&"create the file".to_owned()), "{steps:?}");
+    let after_renames = steps.windows(2).filter(|pair| pair[0] == "rename the file");
+    assert_eq!(after_renames.map(|pair| &pair[1]).collect::<Vec<_>>(), ["sync the directory"; 2]);
 }

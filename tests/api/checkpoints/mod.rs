@@ -2,8 +2,8 @@
 
 mod channel;
 mod faults;
-mod inputs;
 mod files;
+mod inputs;
 mod kills;
 mod operators;
 mod outputs;

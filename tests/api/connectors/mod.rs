@@ -1,5 +1,6 @@
 //! Connectors and formats, from scripts and from builders.
 
+mod charsets;
 mod conventions;
 mod csv_files;
 mod custom;
@@ -9,10 +10,12 @@ mod debezium_encodings;
 mod directories;
 mod formulas;
 mod json_files;
+mod own_source;
 mod part_files;
 mod round_trips;
 mod script_tables;
 mod socket;
+mod watched;
 
 use std::fs;
 use std::path::Path;

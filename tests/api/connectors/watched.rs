@@ -43,8 +43,11 @@ impl Watch {
     }
 
     fn start(&mut self) {
-        let query =
-            sql!("SELECT amount FROM t", t: Sale = FileSystem::new(self.path("")).watch(INTERVAL));
+        self.start_at("");
+    }
+
+    fn start_at(&mut self, name: &str) {
+        let query = sql!("SELECT amount FROM t", t: Sale = FileSystem::new(self.path(name)).watch(INTERVAL));
         let (handle, rows) = (query.handle(), query.with_checkpoints(self.checkpoints()).rows());
         self.job = Some((handle, rows.map(|row| Ok(row?.amount)).boxed()));
     }
@@ -220,6 +223,20 @@ fn a_moved_file_is_known() {
         watch.rename(".copy", "b.csv");
     };
     after(across_file_systems, &[]);
+}
+
+#[test]
+fn a_path_that_is_one_file_may_be_gone_for_a_while() {
+    let (_warnings, mut watch) = (quietly(), Watch::new());
+    watch.write("log", csv(&[1]));
+    watch.start_at("log");
+    assert_eq!(watch.next().unwrap(), 1);
+    watch.append("log", "2;Bo\n");
+    assert_eq!(watch.next().unwrap(), 2);
+    watch.rename("log", "log.1");
+    watch.is_quiet_for(20 * INTERVAL);
+    watch.write("log", csv(&[3]));
+    assert_eq!(watch.next().unwrap(), 3);
 }
 
 #[test]
