@@ -75,6 +75,7 @@ pub use table_macros::function;
 pub use table_runtime::aggregate::Aggregate;
 pub use table_runtime::checkpoint::Checkpoints;
 pub use table_runtime::damaged::{DamagedRecord, DamagedRecords};
+pub use table_runtime::failed::{FailedRow, FailedRows};
 pub use table_runtime::input::{
     DurableReceiver, DurableSender, Position, Resumable, durable_channel,
 };

@@ -46,8 +46,8 @@ pub use table_runtime::plan::{AppendOnly, Bound, HasKey};
 pub use table_runtime::shape::{Always, Generated, OnlyLent, Shape};
 pub use table_runtime::source::{JobStart, Scan};
 pub use table_runtime::{
-    BorrowedQuery, ByHand, LossKind, Program, Query, Result, Summary, aggregate, edit, operator,
-    order, over, state, time,
+    BorrowedQuery, ByHand, LossKind, Program, Query, Result, Summary, aggregate, edit, failed,
+    operator, order, over, state, time,
 };
 
 pub use crate::value::*;

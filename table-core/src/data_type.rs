@@ -64,6 +64,15 @@ pub enum TypeKind {
     Map(Box<DataType>, Box<DataType>),
     /// `ROW<name type, …>`.
     Row(Vec<Field>),
+    /// A `DECIMAL` that nobody wrote: that of a plain `rust_decimal` field, or of what is computed from
+    /// one. Only the planner tells it from [`TypeKind::Decimal`], and no schema has it.
+    #[doc(hidden)]
+    PlainDecimal {
+        precision: u8,
+        scale: u8,
+        /// False after a division, whose result is rounded in any type.
+        is_exact: bool,
+    },
 }
 
 /// A named part of a `ROW`.
@@ -121,7 +130,7 @@ impl TypeKind {
 
     /// Whether this is a `DECIMAL`.
     pub fn is_decimal(&self) -> bool {
-        matches!(self, Self::Decimal { .. })
+        matches!(self, Self::Decimal { .. } | Self::PlainDecimal { .. })
     }
 
     /// Whether this is an integer, a float or a `DECIMAL`.
@@ -171,7 +180,9 @@ impl fmt::Display for TypeKind {
             Self::BigInt => f.write_str("BIGINT"),
             Self::Float => f.write_str("FLOAT"),
             Self::Double => f.write_str("DOUBLE"),
-            Self::Decimal { precision, scale } => write!(f, "DECIMAL({precision}, {scale})"),
+            Self::Decimal { precision, scale } | Self::PlainDecimal { precision, scale, .. } => {
+                write!(f, "DECIMAL({precision}, {scale})")
+            }
             Self::Char(length) => write!(f, "CHAR({length})"),
             Self::VarChar(Self::MAX_LENGTH) => f.write_str("STRING"),
             Self::VarChar(length) => write!(f, "VARCHAR({length})"),

@@ -22,7 +22,7 @@ pub enum Shape {
     Unknown(Box<Type>),
 }
 
-const DECIMAL: TypeKind = TypeKind::Decimal { precision: 38, scale: 18 };
+const DECIMAL: TypeKind = TypeKind::PlainDecimal { precision: 38, scale: 18, is_exact: true };
 
 /// The types that have one SQL type whatever their generic arguments, by their last name.
 const KNOWN: &[(&[&str], TypeKind)] = &[

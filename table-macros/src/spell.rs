@@ -43,6 +43,7 @@ impl Speller {
                 tuple(items.iter().map(|item| self.rust_type(item)).collect())
             }
             RustType::Bound(number) => crate::generate::function_type(*number).into_token_stream(),
+            RustType::Site(span) => crate::generate::site_type(*span).into_token_stream(),
             RustType::Number(number) => Literal::u64_unsuffixed(*number).into_token_stream(),
         }
     }
@@ -57,7 +58,8 @@ impl Speller {
             TypeKind::BigInt => self.path("i64"),
             TypeKind::Float => self.path("f32"),
             TypeKind::Double => self.path("f64"),
-            TypeKind::Decimal { precision, scale } => self.generic(
+            TypeKind::Decimal { precision, scale }
+            | TypeKind::PlainDecimal { precision, scale, .. } => self.generic(
                 "Decimal",
                 [precision, scale].map(|n| Literal::u8_unsuffixed(*n).into_token_stream()),
             ),
@@ -123,6 +125,7 @@ impl Speller {
                 let checks = each(checks);
                 quote!(given.checked(#name, #(#checks),*)?)
             }
+            Setup::FailureLog => quote!(&failure_log),
             Setup::Now => quote!(processing_time.clone()),
             Setup::DataType(data_type) => self.data_type(data_type),
             Setup::Schema(fields) => {
@@ -154,6 +157,9 @@ impl Speller {
                 let names = fields.iter().map(|field| &field.name);
                 let types = fields.iter().map(|field| self.data_type(&field.data_type));
                 quote!(#kind::Row(#from([#(#field::new(#names, #types)),*])))
+            }
+            TypeKind::PlainDecimal { precision, scale, .. } => {
+                quote!(#kind::Decimal { precision: #precision, scale: #scale })
             }
             // The `Debug` of the other variants is the Rust that makes them.
             other => {

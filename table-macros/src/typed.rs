@@ -77,6 +77,10 @@ impl Typed {
         let (ty, span) = (&self.ty, self.span());
         let private = respan(private, span);
         match &self.via {
+            None if self.sql_type.as_ref().is_some_and(|named| named.kind.is_decimal()) => (
+                quote_spanned!(span=> #ty: #private::ToSql<#sql>),
+                quote_spanned!(span=> <#ty as #private::ToSql<#sql>>::to_written_sql(#value)),
+            ),
             None => (
                 quote_spanned!(span=> #ty: #private::ToSql<#sql>),
                 quote_spanned!(span=> <#ty as #private::ToSql<#sql>>::to_sql(#value)),

@@ -3,13 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
-use syn::{LitBool, LitInt, LitStr, bracketed};
+use syn::{LitBool, LitInt, LitStr, bracketed, parenthesized};
 use table_core::DataType;
 use table_planner::bindings::{
     Abilities, FunctionKind, Producer, ResultWindow, Rowtime, RustColumn, RustFunction, RustTable,
     RustValue, WindowKind,
 };
 use table_planner::syntax::parse_type;
+use table_planner::types::plain;
 
 pub trait Wire: Sized {
     fn write(&self) -> TokenStream;
@@ -38,14 +39,23 @@ literals! {
     i64: LitInt => LitInt::base10_parse;
 }
 
+/// Its text, and then in parentheses which of its decimals are plain, if any is.
 impl Wire for DataType {
     fn write(&self) -> TokenStream {
-        self.to_string().write()
+        let (text, marks) = (self.to_string(), plain::marks(&self.kind));
+        let marks = marks.iter().any(Option::is_some).then(|| marks.write()).into_iter();
+        quote!(#text #((#marks))*)
     }
 
     fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
         let parsed = parse_type(&String::read(stream)?);
-        parsed.map(|name| name.data_type).map_err(|error| stream.error(error.message()))
+        let mut data_type = parsed.map_err(|error| stream.error(error.message()))?.data_type;
+        if stream.peek(syn::token::Paren) {
+            let marks;
+            parenthesized!(marks in stream);
+            data_type.kind = plain::marked(&data_type.kind, &mut Vec::read(&marks)?.into_iter());
+        }
+        Ok(data_type)
     }
 }
 

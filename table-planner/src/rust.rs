@@ -2,6 +2,8 @@
 
 use table_core::{DataType, Field, MAX_TUPLE};
 
+use crate::diagnostic::Span;
+
 /// A Rust type, or a constant that stands among types.
 #[derive(Debug, Clone, PartialEq)]
 pub enum RustType {
@@ -13,6 +15,8 @@ pub enum RustType {
     Number(u64),
     /// The job's use of a user's function that has this number.
     Bound(usize),
+    /// The call of a sum, which its error names.
+    Site(Span),
 }
 
 impl RustType {
@@ -22,6 +26,19 @@ impl RustType {
 
     pub fn plain(path: &'static str) -> Self {
         Self::Named(path, Vec::new())
+    }
+
+    /// Visits the type and all its generic arguments.
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        visit(self);
+        if let Self::Named(_, parts) | Self::Tuple(parts) = self {
+            parts.iter_mut().for_each(|part| part.walk_mut(visit));
+        }
+    }
+
+    pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || matches!(self, Self::Named(_, parts) | Self::Tuple(parts) if parts.iter().any(|part| part.contains(test)))
     }
 
     /// A tuple of any width.
@@ -47,6 +64,8 @@ pub enum Setup {
     Schema(Vec<Field>),
     /// The job's processing time, a `time::Now`.
     Now,
+    /// The job's `&failed::FailureLog`.
+    FailureLog,
     /// A `late::LateCounter` for the operator of this name and place.
     LateCounter(String),
     /// A `time::Logbook` of the job's log of watermarks, which is made from these arguments.

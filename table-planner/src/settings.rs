@@ -19,6 +19,11 @@ pub struct Settings {
     pub mode: Mode,
     pub zone: String,
     pub null_in_sink: NullInSink,
+    pub overflow: Overflow,
+    /// Whether a job goes on without the rows on which an expression fails.
+    pub sets_failed_rows_aside: bool,
+    /// How many such rows there may be.
+    pub failed_row_limit: Option<u64>,
     /// In milliseconds. `None` keeps state for ever.
     pub state_ttl: Option<i64>,
     /// After this many milliseconds without a row, an input holds no watermark back.
@@ -61,6 +66,14 @@ pub enum NullInSink {
     Drop,
 }
 
+/// What becomes of a result that does not fit its type.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Overflow {
+    Fail,
+    /// Integers wrap, and decimals are NULL.
+    AsFlink,
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -70,6 +83,9 @@ impl Default for Settings {
             mode: Mode::Streaming,
             zone: "UTC".to_owned(),
             null_in_sink: NullInSink::Fail,
+            overflow: Overflow::Fail,
+            sets_failed_rows_aside: false,
+            failed_row_limit: None,
             state_ttl: None,
             refuses_unbounded_state: false,
             requires_on_conflict: true,
@@ -98,6 +114,16 @@ const SETTINGS: &[Setting] = &[
         settings.null_in_sink = choices[choice(value, &["ERROR", "DROP"])?];
         Ok(())
     }),
+    ("table.exec.overflow", "error", |settings, value| {
+        settings.overflow =
+            [Overflow::Fail, Overflow::AsFlink][choice(value, &["error", "flink"])?];
+        Ok(())
+    }),
+    ("table.exec.on-error", "fail", |settings, value| {
+        settings.sets_failed_rows_aside = choice(value, &["fail", "set-aside"])? == 1;
+        Ok(())
+    }),
+    ("table.exec.on-error.limit", "none", failed_row_limit),
     ("execution.runtime-mode", "streaming", |settings, value| {
         settings.mode = [Mode::Streaming, Mode::Batch][choice(value, &["streaming", "batch"])?];
         Ok(())
@@ -200,6 +226,17 @@ fn parallelism(settings: &mut Settings, Text { value, span }: &Text) -> Result<(
         return Err(Diagnostic::new(*span, "a parallelism above 1 needs the `parallel` feature")
             .help("run `cargo add typed-table --features parallel`"));
     }
+    Ok(())
+}
+
+fn failed_row_limit(settings: &mut Settings, Text { value, span }: &Text) -> Result<()> {
+    settings.failed_row_limit = match value.trim().parse() {
+        Ok(rows) => Some(rows),
+        Err(_) if value.eq_ignore_ascii_case("none") => None,
+        Err(_) => {
+            return Err(Diagnostic::new(*span, "this setting takes a number of rows, or 'none'"));
+        }
+    };
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! What the streams of late rows and of damaged records share.
+//! What the streams of late rows, of failed rows and of damaged records share.
 
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};

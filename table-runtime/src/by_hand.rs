@@ -4,6 +4,7 @@ use table_core::{Change, InputType};
 
 use crate::damaged::DamagedRecords;
 use crate::driver::Manual;
+use crate::failed::FailedRows;
 use crate::graph::{Graph, Port, RustPort};
 use crate::input::Pick;
 use crate::late::LateRows;
@@ -140,6 +141,11 @@ impl<Q: NamedQuery> ByHand<Q> {
     /// See [`Query::damaged_records`](crate::Query::damaged_records).
     pub fn damaged_records(&mut self) -> DamagedRecords {
         self.manual.controls().damaged_records()
+    }
+
+    /// See [`Query::failed_rows`](crate::Query::failed_rows).
+    pub fn failed_rows(&mut self) -> FailedRows {
+        self.manual.controls().failed_rows()
     }
 
     /// What the query has done so far. When it is dropped, it warns of the rows that it did not use.

@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use crate::checkpoint::Checkpoints;
 use crate::damaged::{DamagedRecords, Readers};
+use crate::failed::{FailedRows, FailureLog};
 use crate::graph::Graph;
 use crate::late::{LateRows, Lateness};
 use crate::monitor::{Handle, Link};
 use crate::time::{ManualClock, Now, clocks_of};
 
-/// The clocks, the late rows and the damaged records of some jobs.
+/// The clocks, the late and failed rows, and the damaged records of some jobs.
 #[derive(Default)]
 pub struct Controls {
     times: Vec<Now>,
     lateness: Vec<Lateness>,
+    failures: Vec<FailureLog>,
     pub(crate) damage: Vec<Readers>,
     /// Each after those that run before it.
     pub(crate) jobs: Vec<Arc<Link>>,
@@ -23,11 +25,13 @@ impl Controls {
     pub(crate) fn add_graph(&mut self, graph: &impl Graph) {
         self.times.extend(clocks_of(graph).cloned());
         self.lateness.extend(graph.lateness().cloned());
+        self.failures.extend(graph.failures().cloned());
     }
 
     pub(crate) fn add(&mut self, others: &Self) {
         self.times.extend_from_slice(&others.times);
         self.lateness.extend_from_slice(&others.lateness);
+        self.failures.extend_from_slice(&others.failures);
         self.damage.extend_from_slice(&others.damage);
         self.jobs.extend_from_slice(&others.jobs);
     }
@@ -80,9 +84,14 @@ impl Controls {
         DamagedRecords::of(&self.damage)
     }
 
-    /// Ends the streams of late rows and of damaged records.
+    pub(crate) fn failed_rows(&self) -> FailedRows {
+        FailedRows::of(&self.failures)
+    }
+
+    /// Ends the streams of late rows, of failed rows and of damaged records.
     pub(crate) fn close(&self) {
         self.lateness.iter().for_each(Lateness::close);
+        self.failures.iter().for_each(FailureLog::close);
         self.damage.iter().for_each(Readers::close);
     }
 

@@ -186,6 +186,13 @@ impl Error {
         self
     }
 
+    /// Says first what has made this error end the job.
+    #[cold]
+    pub(crate) fn prefixed(mut self, occasion: &str) -> Self {
+        self.0.cause = format!("{occasion}: {}", self.0.cause);
+        self
+    }
+
     pub fn with_source(mut self, source: Box<dyn std::error::Error + Send + Sync>) -> Self {
         self.0.source = Some(source.into());
         self

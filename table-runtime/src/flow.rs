@@ -2,9 +2,9 @@
 
 use table_core::{ChangeKind, Ref, Value};
 
-use crate::Result;
 pub(crate) use crate::slowest_watermark::{Passed, SlowestWatermark};
 pub use crate::watermark::Watermark;
+use crate::{Error, Result};
 
 /// What travels in order with the rows. An operator passes on the signals that it has no use for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,6 +31,22 @@ pub trait Receiver<R: Value> {
     fn signal(&mut self, _signal: Signal) -> Result<()> {
         Ok(())
     }
+
+    /// Takes an aggregate's result that could not be computed in full. That fails the job, unless
+    /// the aggregate is [guarded](crate::failed::Guarded).
+    #[cold]
+    fn reject(&mut self, error: Error, _row: R::Ref<'_>) -> Result<()> {
+        Err(error)
+    }
+
+    /// Inserts an aggregate's result, or rejects it if it was not `written`.
+    #[inline(always)]
+    fn insert_result(&mut self, written: Result<()>, row: R::Ref<'_>) -> Result<()> {
+        match written {
+            Ok(()) => self.row(ChangeKind::Insert, row),
+            Err(error) => self.reject(error, row),
+        }
+    }
 }
 
 impl<R: Value, N: Receiver<R>> Receiver<R> for &mut N {
@@ -42,6 +58,10 @@ impl<R: Value, N: Receiver<R>> Receiver<R> for &mut N {
     #[inline(always)]
     fn signal(&mut self, signal: Signal) -> Result<()> {
         N::signal(self, signal)
+    }
+
+    fn reject(&mut self, error: Error, row: R::Ref<'_>) -> Result<()> {
+        N::reject(self, error, row)
     }
 }
 

@@ -10,6 +10,7 @@ use std::task::{Context, Poll};
 use table_core::{Ref, Schema, Value};
 
 use crate::checkpoint::{Outline, Staging, Stateful};
+use crate::failed::FailureLog;
 use crate::flow::{Message, Watermark};
 use crate::late::Lateness;
 use crate::monitor::Gauge;
@@ -72,6 +73,11 @@ pub trait Graph: Sized + Send + 'static {
 
     /// `None` if no table has an event time, and no row can be late.
     fn watermark_log(&self) -> Option<&WatermarkLog> {
+        None
+    }
+
+    /// `None` unless the job sets aside the rows on which an expression fails.
+    fn failures(&self) -> Option<&FailureLog> {
         None
     }
 

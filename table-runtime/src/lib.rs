@@ -15,6 +15,7 @@ pub mod damaged;
 pub mod driver;
 pub mod edit;
 mod error;
+pub mod failed;
 pub mod flow;
 pub mod graph;
 pub mod input;

@@ -6,6 +6,7 @@ use std::task::{Context, Poll, ready};
 use crate::checkpoint::{Checkpoints, InputState};
 use crate::damaged::DamagedRecords;
 use crate::driver::{InputStatus, Inputs, Running, Turn};
+use crate::failed::FailedRows;
 use crate::graph::Graph;
 use crate::late::LateRows;
 use crate::monitor::Handle;
@@ -97,6 +98,11 @@ impl<T: Task + Send + ?Sized> Program<T> {
     /// See [`Query::damaged_records`](crate::Query::damaged_records).
     pub fn damaged_records(&mut self) -> DamagedRecords {
         self.controls.damaged_records()
+    }
+
+    /// See [`Query::failed_rows`](crate::Query::failed_rows).
+    pub fn failed_rows(&mut self) -> FailedRows {
+        self.controls.failed_rows()
     }
 
     /// Takes processing time from this clock, and not from the system's.

@@ -11,6 +11,7 @@ use crate::checkpoint::Checkpoints;
 use crate::custom::BoxError;
 use crate::damaged::DamagedRecords;
 use crate::driver::{Inputs, Running};
+use crate::failed::FailedRows;
 use crate::graph::Graph;
 use crate::late::LateRows;
 use crate::monitor::Handle;
@@ -171,6 +172,28 @@ impl<P: Plan> Query<P> {
         self.controls().damaged_records()
     }
 
+    /// The rows on which an expression has failed, each with its error. A query goes on without them
+    /// only if `'table.exec.on-error'` is `'set-aside'`. Without this stream, they are only counted.
+    ///
+    /// ```
+    /// use typed_table::prelude::*;
+    ///
+    /// let mut query = sql!(
+    ///     "SELECT 10 / n FROM numbers" => (i32,),
+    ///     numbers(n): (i32,) = [(5,), (0,), (2,)],
+    ///     SET "table.exec.on-error" = "set-aside",
+    /// );
+    /// let mut failed = query.failed_rows();
+    /// assert_eq!(query.collect_blocking()?, [(2,), (5,)]);
+    ///
+    /// let failed: Vec<_> = failed.try_iter().collect();
+    /// assert_eq!(failed[0].row()["n"].as_i64(), Some(0));
+    /// # Ok::<(), typed_table::Error>(())
+    /// ```
+    pub fn failed_rows(&mut self) -> FailedRows {
+        self.controls().failed_rows()
+    }
+
     /// Takes processing time from this clock, and not from the system's.
     pub fn with_clock(self, clock: &ManualClock) -> Self {
         self.controls().follow(clock);
@@ -277,6 +300,11 @@ impl<P: Plan> BorrowedQuery<P> {
     /// See [`Query::damaged_records`].
     pub fn damaged_records(&mut self) -> DamagedRecords {
         self.0.damaged_records()
+    }
+
+    /// See [`Query::failed_rows`].
+    pub fn failed_rows(&mut self) -> FailedRows {
+        self.0.failed_rows()
     }
 
     /// See [`Query::with_checkpoints`].

@@ -57,6 +57,8 @@ pub enum LossKind {
     /// The row's event time is too far ahead of the system's clock. The row is used, but it has not
     /// moved the watermark.
     Future,
+    /// An expression failed on the row, and the job is set to go on without such rows.
+    Failed,
 }
 
 impl Summary {
@@ -179,6 +181,9 @@ impl fmt::Display for Loss {
             LossKind::RepeatedHeader => {
                 write!(f, "{place} has {rows} line{s} with its header again")
             }
+            LossKind::Failed => {
+                write!(f, "{place} failed on {rows} row{s}, which the job set aside")
+            }
             LossKind::Damaged => write!(f, "{place} has {rows} damaged record{s}"),
             LossKind::Empty => write!(f, "{place} has {rows} empty row{s}, which gave no result"),
         }
@@ -208,5 +213,5 @@ table_core::persist! {
     [] Loss { kind, place, rows }
 }
 table_core::persist_variants! {
-    LossKind { Late, PartlyLate, NoTime, Unfinished, UnmatchedRetraction, RepeatedKey, Expired, NullInSink, Damaged, Empty, AboveHeader, RepeatedHeader, Future }
+    LossKind { Late, PartlyLate, NoTime, Unfinished, UnmatchedRetraction, RepeatedKey, Expired, NullInSink, Damaged, Empty, AboveHeader, RepeatedHeader, Future, Failed }
 }

@@ -104,10 +104,10 @@ fn a_value_too_large_for_its_column_is_an_error() {
 }
 
 #[test]
-fn an_overflow_that_cannot_be_null_is_an_error() {
+fn an_overflow_names_its_value() {
     let error =
         run(sql!("SELECT CAST(amount AS DECIMAL(2, 1)) FROM t", t: Sale = sales(&[("a", 10)])))
             .1
             .unwrap_err();
-    assert!(error.to_string().contains("does not fit in DECIMAL(2, 1)"), "{error}");
+    assert!(error.to_string().contains("10 overflows DECIMAL(2, 1)"), "{error}");
 }

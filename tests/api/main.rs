@@ -16,12 +16,15 @@ mod edits;
 mod errors;
 mod execution;
 mod expressions;
+mod failed_rows;
 mod flights;
 mod functions;
 mod joins;
 mod named;
+mod overflow;
 #[cfg(feature = "parallel")]
 mod parallel;
+mod plain_decimals;
 mod results;
 mod rust_sinks;
 mod scripts;

@@ -41,6 +41,12 @@ pub trait ToSql<S: Value> {
     /// The SQL value, owned or borrowed from `self`.
     fn to_sql(&self) -> Result<impl Lend<Value = S>, BridgeError>;
 
+    /// As [`ToSql::to_sql`], for a type that the user has written, which may round a decimal.
+    #[inline(always)]
+    fn to_written_sql(&self) -> Result<impl Lend<Value = S>, BridgeError> {
+        self.to_sql()
+    }
+
     /// Writes the value for a printed [`Change`](crate::Change).
     fn print_field(&self, out: &mut dyn fmt::Write) -> fmt::Result {
         crate::table::print_crossed(self.to_sql(), out)

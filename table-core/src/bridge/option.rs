@@ -11,6 +11,11 @@ impl<S: Value, T: ToSql<S>> ToSql<Option<S>> for Option<T> {
         self.as_ref().map(T::to_sql).transpose()
     }
 
+    #[inline]
+    fn to_written_sql(&self) -> Result<impl Lend<Value = Option<S>>, BridgeError> {
+        self.as_ref().map(T::to_written_sql).transpose()
+    }
+
     fn print_field(&self, out: &mut dyn fmt::Write) -> fmt::Result {
         match self {
             Some(value) => value.print_field(out),

@@ -1,4 +1,5 @@
-//! `rust_decimal::Decimal` as `DECIMAL`. On the way in, it is rounded half up to the column's scale.
+//! `rust_decimal::Decimal` as `DECIMAL`. On the way in, it is rounded half up to the column's scale,
+//! unless that is the scale of a plain field, which nobody chose.
 
 use std::fmt;
 
@@ -6,9 +7,20 @@ use super::{BridgeError, FromSql, ToSql, outside_decimal};
 use crate::decimal::digits::{Rounding, shift};
 use crate::{Decimal, Lend};
 
+/// The precision and scale of a field without a `sql_type`.
+const PLAIN: (u8, u8) = (38, 18);
+
 impl<const P: u8, const S: u8> ToSql<Decimal<P, S>> for rust_decimal::Decimal {
     #[inline(always)]
     fn to_sql(&self) -> Result<impl Lend<Value = Decimal<P, S>>, BridgeError> {
+        if (P, S) == PLAIN && self.scale() > u32::from(S) {
+            refuse_rounding(self)?;
+        }
+        ToSql::<Decimal<P, S>>::to_written_sql(self)
+    }
+
+    #[inline(always)]
+    fn to_written_sql(&self) -> Result<impl Lend<Value = Decimal<P, S>>, BridgeError> {
         let digits = match self.scale() == u32::from(S) {
             true => Some(self.mantissa()),
             false => rescaled(self, S),
@@ -29,6 +41,18 @@ impl<const P: u8, const S: u8> FromSql<'_, Decimal<P, S>> for rust_decimal::Deci
             BridgeError::new(value, "has more digits than `rust_decimal::Decimal` holds")
         })
     }
+}
+
+#[cold]
+fn refuse_rounding(value: &rust_decimal::Decimal) -> Result<(), BridgeError> {
+    if value.normalize().scale() <= u32::from(PLAIN.1) {
+        return Ok(());
+    }
+    let cure = "round it with `round_dp`, or name a type, as in `sql_type = \"DECIMAL(38, 28)\"`";
+    Err(BridgeError::new(
+        value,
+        format_args!("has more than the 18 places of a plain decimal; {cure}"),
+    ))
 }
 
 /// Out of line, so that a value which has its column's scale stays in registers.

@@ -230,7 +230,9 @@ impl Own<'_> {
             return Ok(None);
         };
         let digits = match self.kind {
-            TypeKind::Decimal { scale, .. } => digits::parse(text, (*scale).into()).ok(),
+            TypeKind::Decimal { scale, .. } | TypeKind::PlainDecimal { scale, .. } => {
+                digits::parse(text, (*scale).into()).ok()
+            }
             _ => text.parse().ok(),
         };
         match digits.filter(|digits| range.contains(digits)) {
@@ -264,7 +266,7 @@ fn digit_range(kind: &TypeKind) -> Option<RangeInclusive<i128>> {
         TypeKind::BigInt => signed(64),
         TypeKind::IntervalMonths => 0..=119_999,
         TypeKind::IntervalMillis => 0..=i32::MAX.into(),
-        TypeKind::Decimal { precision, .. } => {
+        TypeKind::Decimal { precision, .. } | TypeKind::PlainDecimal { precision, .. } => {
             let largest = 10_i128.pow((*precision).into()) - 1;
             -largest..=largest
         }

@@ -77,6 +77,30 @@ pub fn multiply<const P: u8, const S: u8>(
     }
 }
 
+/// Whether the product has no digit but 0 beyond this many places.
+#[inline]
+pub fn product_has_at_most(places: u8, left: Scaled, right: Scaled) -> bool {
+    let excess = (left.scale + right.scale).saturating_sub(places);
+    match (digits::multiply(left.digits, right.digits), POWERS_OF_TEN.get(usize::from(excess))) {
+        _ if excess == 0 => true,
+        (Some(product), Some(unit)) => product % unit == 0,
+        _ => I256::from(left.digits) * right.digits % power(excess) == I256::ZERO,
+    }
+}
+
+/// `(low + carries * 10^38) / count`, for the average of a sum that has more than 38 digits.
+#[cold]
+pub fn divide_carried<const S: u8, const R: u8>(
+    low: Decimal<38, S>,
+    carries: i64,
+    count: i64,
+) -> Option<Decimal<38, R>> {
+    let sum = (I256::from(carries) * power(38) + low.unscaled()).checked_mul(power(R - S))?;
+    let (count, sign) = (I256::from(count), sum.signum() * i128::from(count.signum()));
+    let rounded = (sum.abs() * 2 + count.abs()).checked_div(count.abs() * 2)? * sign;
+    Decimal::from_unscaled(rounded.try_into().ok()?)
+}
+
 /// Also `None` if `right` is zero.
 #[inline(always)]
 pub fn divide<const P: u8, const S: u8>(

@@ -4,6 +4,7 @@
 mod calc;
 mod call;
 mod expr;
+mod failures;
 mod literal;
 mod names;
 mod parallel;
@@ -12,6 +13,7 @@ mod port;
 mod result;
 mod shared;
 
+pub use failures::site_type;
 use parallel::Parallel;
 pub use port::picked_columns;
 use proc_macro2::{Ident, TokenStream};
@@ -19,7 +21,7 @@ use quote::{format_ident, quote};
 pub use result::{RowStructs, field_names, row_fields, row_traits};
 use shared::Shared;
 use table_planner::bindings::Bindings;
-use table_planner::physical::{Component, Job, NodeKind};
+use table_planner::physical::{Component, Guarded, Job, NodeKind};
 use table_planner::rust::RustType;
 use table_planner::source::Source;
 
@@ -53,10 +55,11 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         .map(|(index, node)| format_ident!("{}_{}", node.name, index + 1))
         .collect();
     let (mut items, mut types, mut values) = (Vec::new(), Vec::new(), Vec::new());
+    items.push(failures::sites(job, source));
     let (mut operators, mut sinks) = (Vec::new(), Vec::new());
     let inline = parallel::inlining(job);
-    for (node, field) in job.nodes.iter().zip(&fields) {
-        let (ty, value) = match &node.kind {
+    for (number, (node, field)) in job.nodes.iter().zip(&fields).enumerate() {
+        let made = match &node.kind {
             NodeKind::Calc(calc) => {
                 let name = names::type_name(field);
                 let (item, value) = calc::operator(&name, calc, source, &inline);
@@ -64,23 +67,26 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
                 (quote!(#name), value)
             }
             NodeKind::Operator(made) | NodeKind::Sink(made) => {
-                if node.next.is_some() { &mut operators } else { &mut sinks }.push(field);
+                let is_sink = matches!(node.kind, NodeKind::Sink(_));
+                if is_sink { &mut sinks } else { &mut operators }.push(field);
                 let calcs = made.calcs.iter().enumerate().map(|(index, calc)| {
                     let name = names::type_name(&format_ident!("{field}_step_{}", index + 1));
                     let (item, value) = calc::operator(&name, calc, source, &inline);
                     items.push(item);
-                    (quote!(#name), value)
+                    failures::guarded(job, number, Guarded::Step(index), (quote!(#name), value))
                 });
                 component(made, calcs.collect())
             }
         };
-        let (ty, value) = match node.memory.as_ref().map(|memory| speller.setup(memory)) {
+        let made = match node.memory.as_ref().map(|memory| speller.setup(memory)) {
             Some(memory) => {
+                let (ty, value) = failures::guarded(job, number, Guarded::Remembered, made);
                 operators.extend(matches!(node.kind, NodeKind::Calc(_)).then_some(field));
                 (quote!(operator::Remember<#ty>), quote!(operator::Remember::new(#memory, #value)))
             }
-            None => (ty, value),
+            None => made,
         };
+        let (ty, value) = failures::guarded(job, number, Guarded::Node, made);
         types.push(ty);
         values.push(value);
     }

@@ -1,5 +1,5 @@
-//! What the operators of a job share: its processing time, its log of watermarks, and the way out for
-//! late rows.
+//! What the operators of a job share: its processing time, its log of watermarks, and the ways out for
+//! late and failed rows.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -56,6 +56,11 @@ impl Shared {
                 quote!(Lateness::new(&watermark_log)),
                 items,
             );
+        }
+        if let Some(set_aside) = &job.set_aside {
+            let (log, limit) = (quote!(failed::FailureLog), super::parts::option(set_aside.limit));
+            let items = quote!(fn failures(&self) -> Option<&#log> { Some(&self.failure_log) });
+            shared.add(quote!(failure_log), log.clone(), quote!(#log::new(#limit)), items);
         }
         shared
     }

@@ -38,7 +38,9 @@ impl Binder<'_> {
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
                 Ok(self.condition(operand, "`NOT`")?.negated())
             }
-            ExprKind::Unary { op, operand } => sign(*op == UnaryOp::Minus, self.operand(operand)?),
+            ExprKind::Unary { op, operand } => {
+                sign(*op == UnaryOp::Minus, self.operand(operand)?, context)
+            }
             ExprKind::Binary { op, op_span, left, right } => {
                 let operands = both(self.operand(left), self.operand(right))?;
                 self.binary(*op, *op_span, operands.into(), span)

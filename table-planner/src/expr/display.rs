@@ -76,7 +76,11 @@ fn show_literal(literal: &Literal, kind: &TypeKind) -> String {
         (Literal::Boolean(value), _) => value.to_string().to_uppercase(),
         (Literal::Integer(value), _) => value.to_string(),
         (Literal::Float(value), _) => format!("{value:?}"),
-        (Literal::Decimal(digits), &TypeKind::Decimal { scale: scale @ 1.., .. }) => {
+        (
+            Literal::Decimal(digits),
+            &(TypeKind::Decimal { scale: scale @ 1.., .. }
+            | TypeKind::PlainDecimal { scale: scale @ 1.., .. }),
+        ) => {
             let width = usize::from(scale) + 1 + usize::from(*digits < 0);
             let mut text = format!("{digits:0width$}");
             text.insert(text.len() - usize::from(scale), '.');

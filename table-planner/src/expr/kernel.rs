@@ -38,6 +38,8 @@ pub struct Kernel {
     /// Whether a reused `String` is passed before the arguments.
     pub is_buffered: bool,
     pub label: Label,
+    /// The kernel that takes its place in the finished plan, unless overflow is to be as in Flink.
+    pub checked: Option<Box<Kernel>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -147,6 +149,7 @@ impl Kernel {
             is_volatile: false,
             is_buffered: false,
             label: Label::Hidden,
+            checked: None,
         }
     }
 
@@ -166,7 +169,8 @@ impl Kernel {
     /// Passes the precision and scale of a `DECIMAL` as generic arguments.
     pub fn sized_as(self, kind: &TypeKind) -> Self {
         match *kind {
-            TypeKind::Decimal { precision, scale } => self
+            TypeKind::Decimal { precision, scale }
+            | TypeKind::PlainDecimal { precision, scale, .. } => self
                 .generic(RustType::Number(precision.into()))
                 .generic(RustType::Number(scale.into())),
             _ => self,
@@ -187,6 +191,17 @@ impl Kernel {
 
     pub fn failing(self, failure: Failure) -> Self {
         Self { failure, ..self }
+    }
+
+    /// Names the kernel that takes the same arguments, and fails where this one overflows.
+    pub fn checked_by(self, checked: Self) -> Self {
+        Self { checked: Some(checked.fallible().into()), ..self }
+    }
+
+    /// As [`Kernel::checked_by`], for a function with the same generic arguments.
+    pub fn checked(self, path: &'static str) -> Self {
+        let checked = Self { generics: self.generics.clone(), ..Self::function(path) };
+        self.checked_by(checked)
     }
 
     pub fn owned(self) -> Self {

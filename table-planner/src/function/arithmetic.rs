@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Expr, Form, Kernel, Label};
 use crate::types::common_kind;
 use crate::types::decimal::Digits;
+use crate::types::plain::Plain;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Arithmetic {
@@ -57,14 +58,7 @@ impl Arithmetic {
         }
         let divisor_type = right.sql_type().clone();
         let common = common_kind(left.sql_type(), &divisor_type).unwrap_or(TypeKind::Double);
-        let kernel = match self {
-            _ if common.is_float() => Kernel::new(Form::Infix(self.symbol())),
-            Self::Add => Kernel::method("wrapping_add"),
-            Self::Subtract => Kernel::method("wrapping_sub"),
-            Self::Multiply => Kernel::method("wrapping_mul"),
-            Self::Divide => Kernel::function("integer::divide").fallible(),
-            Self::Remainder => Kernel::function("integer::remainder").fallible(),
-        };
+        let kernel = if common.is_float() { self.of_floats() } else { self.of_integers() };
         let operands = [cast(left, &common, context)?, cast(right, &common, context)?];
         let result = self.call(kernel, operands, common, context);
         if self == Self::Remainder && result.sql_type().is_integer() {
@@ -73,23 +67,60 @@ impl Arithmetic {
         Ok(result)
     }
 
+    fn of_integers(self) -> Kernel {
+        match self {
+            Self::Add => Kernel::method("wrapping_add").checked("checked::integer::add"),
+            Self::Subtract => Kernel::method("wrapping_sub").checked("checked::integer::subtract"),
+            Self::Multiply => Kernel::method("wrapping_mul").checked("checked::integer::multiply"),
+            Self::Divide => {
+                Kernel::function("integer::divide").fallible().checked("checked::integer::divide")
+            }
+            Self::Remainder => Kernel::function("integer::remainder").fallible(),
+        }
+    }
+
+    fn of_floats(self) -> Kernel {
+        let kernel = Kernel::new(Form::Infix(self.symbol()));
+        match self {
+            Self::Add => kernel.checked("checked::float::add"),
+            Self::Subtract => kernel.checked("checked::float::subtract"),
+            Self::Multiply => kernel.checked("checked::float::multiply"),
+            Self::Divide => kernel.checked("checked::float::divide"),
+            Self::Remainder => kernel,
+        }
+    }
+
     fn on_decimals(
         self,
         (left, a): (Expr, Digits),
         (right, b): (Expr, Digits),
         context: Context<'_>,
     ) -> Result<Expr> {
-        let (kernel, result) = match self {
-            Self::Add => (Kernel::function("decimal::add"), a.sum(b)),
-            Self::Subtract => (Kernel::function("decimal::subtract"), a.sum(b)),
-            Self::Multiply => (Kernel::function("decimal::multiply"), a.product(b)),
-            Self::Divide => (Kernel::function("decimal::divide").fallible(), a.quotient(b)),
-            Self::Remainder => (Kernel::function("decimal::remainder").fallible(), a.remainder(b)),
+        let plain = Plain::among(&[left.sql_type(), right.sql_type()]);
+        let (path, checked, digits) = match self {
+            Self::Add => ("decimal::add", "checked::decimal::add", a.sum(b)),
+            Self::Subtract => ("decimal::subtract", "checked::decimal::subtract", a.sum(b)),
+            Self::Multiply if plain.is_some_and(|plain| plain.is_exact) => {
+                ("decimal::multiply", "checked::decimal::multiply_exactly", a.product(b))
+            }
+            Self::Multiply => ("decimal::multiply", "checked::decimal::multiply", a.product(b)),
+            Self::Divide => ("decimal::divide", "checked::decimal::divide", a.quotient(b)),
+            Self::Remainder => {
+                ("decimal::remainder", "checked::decimal::remainder", a.remainder(b))
+            }
         };
+        let result = match plain {
+            Some(plain) if self == Self::Divide => plain.rounded().decimal(digits),
+            Some(plain) => plain.decimal(digits),
+            None => digits.decimal(if self == Self::Remainder { 0 } else { 6 }),
+        };
+        let kernel = Kernel::function(path).sized_as(&result).optional().checked(checked);
+        let kernel =
+            if matches!(self, Self::Divide | Self::Remainder) { kernel.fallible() } else { kernel };
         let (nullable, divisor_type) =
             (left.is_nullable() || right.is_nullable(), right.sql_type().clone());
         let operands = [cast(left, &a.decimal(0), context)?, cast(right, &b.decimal(0), context)?];
-        let result = self.call(kernel.sized_as(&result).optional(), operands, result, context);
+        let result = self.call(kernel, operands, result, context);
         let result = if nullable { result } else { not_overflowing(result, context) };
         if self == Self::Remainder && a.scale == 0 && b.scale == 0 {
             return cast(result, &divisor_type, context);
@@ -115,14 +146,25 @@ impl Arithmetic {
             Self::Add | Self::Subtract if !b.is_interval() || !(a.is_temporal() || a == b) => {
                 return None;
             }
-            Self::Add => (Kernel::function("temporal::add"), b),
-            Self::Subtract => (Kernel::function("temporal::subtract"), b),
-            _ if !a.is_interval() || !b.is_numeric() => return None,
-            Self::Multiply if b.is_integer() => {
-                (Kernel::function("temporal::multiply"), TypeKind::BigInt)
+            Self::Add => (Kernel::function("temporal::add").checked("checked::temporal::add"), b),
+            Self::Subtract => {
+                (Kernel::function("temporal::subtract").checked("checked::temporal::subtract"), b)
             }
-            Self::Multiply => (Kernel::function("temporal::scale"), TypeKind::Double),
-            Self::Divide => (Kernel::function("temporal::divide").fallible(), TypeKind::Double),
+            _ if !a.is_interval() || !b.is_numeric() => return None,
+            Self::Multiply if b.is_integer() => (
+                Kernel::function("temporal::multiply").checked("checked::temporal::multiply"),
+                TypeKind::BigInt,
+            ),
+            Self::Multiply => (
+                Kernel::function("temporal::scale").checked("checked::temporal::scale"),
+                TypeKind::Double,
+            ),
+            Self::Divide => (
+                Kernel::function("temporal::divide")
+                    .checked("checked::temporal::divide")
+                    .fallible(),
+                TypeKind::Double,
+            ),
             Self::Remainder => return None,
         };
         Some(
@@ -169,30 +211,31 @@ pub fn elapsed([end, start]: [Operand; 2], result: TypeKind, context: Context<'_
         return Err(mismatch(message, context.span, [&end, &start])
             .help("both sides must be dates, times or timestamps of one type"));
     }
-    let path = if result == TypeKind::IntervalMonths {
-        "temporal::months_after"
+    let kernel = if result == TypeKind::IntervalMonths {
+        Kernel::function("temporal::months_after")
     } else {
-        "temporal::millis_after"
+        Kernel::function("temporal::millis_after").checked("checked::temporal::millis_after")
     };
     let points =
         [end, start].map(|point| wall_clock(point.expr, Context { zone: "UTC", ..context }));
-    Ok(Kernel::function(path).labelled(Label::Infix("-")).call(points, result))
+    Ok(kernel.labelled(Label::Infix("-")).call_at(context.span, points, result))
 }
 
 /// The sign `-`, or `+` if `is_minus` is false.
-pub fn sign(is_minus: bool, Operand { expr, span }: Operand) -> Result<Expr> {
+pub fn sign(is_minus: bool, Operand { expr, span }: Operand, context: Context<'_>) -> Result<Expr> {
     let kind = expr.sql_type().clone();
     let kernel = if kind.is_integer() {
-        Kernel::method("wrapping_neg")
+        Kernel::method("wrapping_neg").checked("checked::integer::negate")
     } else if kind.is_float() {
         Kernel::new(Form::Prefix("-"))
     } else if kind.is_decimal() {
         Kernel::function("decimal::negate")
     } else if kind.is_interval() {
-        Kernel::function("temporal::negate")
+        Kernel::function("temporal::negate").checked("checked::temporal::negate")
     } else {
         let message = format!("only a number or an interval has a sign, and this is {kind}");
         return Err(Diagnostic::new(span, message));
     };
-    Ok(if is_minus { kernel.labelled(Label::Prefix("-")).call([expr], kind) } else { expr })
+    let kernel = kernel.labelled(Label::Prefix("-"));
+    Ok(if is_minus { kernel.call_at(context.span, [expr], kind) } else { expr })
 }

@@ -10,6 +10,7 @@ use crate::diagnostic::Result;
 use crate::expr::{Argument, Expr, Form, Kernel, Literal};
 use crate::rust::{RustType, Setup};
 use crate::types::decimal::Digits;
+use crate::types::plain;
 
 // Flink refuses a bare NULL for all of these.
 const NUMBER: Accepts = Accepts {
@@ -95,9 +96,9 @@ fn of_any_number() -> Vec<Entry> {
         Entry::new("ABS(x)", "`x` without its sign", &[NUMBER], |call| {
             let kind = call.arguments[0].sql_type().clone();
             let kernel = match kind {
-                TypeKind::Decimal { .. } => Kernel::function("decimal::abs"),
+                _ if kind.is_decimal() => Kernel::function("decimal::abs"),
                 TypeKind::Float | TypeKind::Double => Kernel::method("abs"),
-                _ => Kernel::method("wrapping_abs"),
+                _ => Kernel::method("wrapping_abs").checked("checked::integer::abs"),
             };
             Ok(call.call(kernel, kind))
         }),
@@ -152,7 +153,8 @@ fn sign(mut call: Invocation<'_>) -> Result<Expr> {
         Some(_) if kind.is_integer() => Ok(call.call(Kernel::method("signum"), kind)),
         Some(digits) => {
             // Flink keeps even a `DECIMAL(3, 3)`, which has no room for a 1.
-            let result = Digits { whole: digits.whole.max(1), ..digits }.decimal(0);
+            let result =
+                plain::like(&kind, Digits { whole: digits.whole.max(1), ..digits }.decimal(0));
             Ok(call.call(Kernel::function("decimal::sign").sized_as(&result), result))
         }
         None => {
@@ -166,8 +168,8 @@ fn sign(mut call: Invocation<'_>) -> Result<Expr> {
 /// `FLOOR` or `CEIL`, which is `method` for a float and `rounding` for a decimal.
 fn to_whole(mut call: Invocation<'_>, method: &'static str, rounding: &'static str) -> Expr {
     match call.arguments[0].sql_type().clone() {
-        TypeKind::Decimal { precision, .. } => {
-            let result = TypeKind::Decimal { precision, scale: 0 };
+        kind @ (TypeKind::Decimal { precision, .. } | TypeKind::PlainDecimal { precision, .. }) => {
+            let result = plain::like(&kind, TypeKind::Decimal { precision, scale: 0 });
             let operands = [call.arguments.remove(0).expr, Expr::int(0)];
             round_decimal(&call, &method.to_uppercase(), operands, rounding, result)
         }
@@ -180,19 +182,23 @@ fn round(mut call: Invocation<'_>, name: &str, rounding: &'static str) -> Result
     let value = call.arguments.remove(0).expr;
     let places = call.arguments.pop().map_or(Expr::int(0), |places| places.expr);
     let kind = value.sql_type().clone();
-    if let TypeKind::Decimal { precision, scale } = kind {
+    if let TypeKind::Decimal { precision, scale } = plain::as_written(&kind) {
         let result = match places.as_integer() {
             Some(places) if places < scale.into() => {
-                Digits { whole: precision - scale + 1, scale: places.max(0) as u8 }.decimal(0)
+                let digits = Digits { whole: precision - scale + 1, scale: places.max(0) as u8 };
+                plain::like(&kind, digits.decimal(0))
             }
             _ => kind,
         };
         return Ok(round_decimal(&call, name, [value, places], rounding, result));
     }
     let (kernel, worked_as) = if kind.is_float() {
-        (Kernel::function("number::round_float").fallible(), TypeKind::Double)
+        (
+            Kernel::function("number::round_float").fallible().checked("checked::float::round"),
+            TypeKind::Double,
+        )
     } else {
-        (Kernel::function("number::round_integer"), kind.clone())
+        (Kernel::function("number::round_integer").checked("checked::integer::round"), kind.clone())
     };
     let value = cast(value, &worked_as, call.context)?;
     let arguments = [value.into(), places.into(), Argument::Setup(Setup::Path(rounding))];
@@ -211,8 +217,13 @@ fn round_decimal(
     let rounded = Kernel::function("decimal::round")
         .sized_as(&result)
         .optional()
+        .checked("checked::decimal::round")
         .named(name)
-        .call([value.into(), places.into(), Argument::Setup(Setup::Path(rounding))], result);
+        .call_at(
+            call.context.span,
+            [value.into(), places.into(), Argument::Setup(Setup::Path(rounding))],
+            result,
+        );
     if nullable { rounded } else { not_overflowing(rounded, call.context) }
 }
 

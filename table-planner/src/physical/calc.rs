@@ -81,7 +81,7 @@ impl Calc {
     /// match that, a definition that can fail is written out where it is used.
     ///
     /// This also gives each column the type that it is read as.
-    fn inline(&mut self) {
+    pub(super) fn inline(&mut self) {
         let mut values: BTreeMap<ColumnId, Expr> = self
             .input
             .leaves()

@@ -86,6 +86,7 @@ pub(crate) fn plan(
     };
     all(sinks.iter().map(|sink| lowering.sink(sink)))?;
     lowering.refuse_scans_of_lookups();
+    lowering.add_failure_log();
     if settings.is_batch() {
         lowering.job.calcs_mut().flat_map(Calc::exprs_mut).for_each(fix_now);
     }

@@ -14,9 +14,11 @@ mod layout;
 mod lower;
 mod meaning;
 mod over;
+mod overflow;
 mod placement;
 mod result;
 mod retention;
+mod set_aside;
 mod set_operation;
 mod sink;
 mod sort;
@@ -36,9 +38,12 @@ pub use layout::{Layout, Tree};
 pub(crate) use lower::plan;
 pub(crate) use meaning::parts;
 pub use meaning::{Part, Role};
+pub(crate) use overflow::settle_overflow;
 pub(crate) use placement::place;
 pub use placement::{Exchange, Placement, Route, Site};
 pub use result::{ResultColumn, ResultRows};
+pub(crate) use set_aside::add_guards;
+pub use set_aside::{Guard, Guarded, SetAside};
 use table_core::Field;
 
 use crate::bindings::FunctionUse;
@@ -78,6 +83,10 @@ pub struct Job {
     pub idle_timeout: Option<i64>,
     /// Whether an operator can find a row late.
     pub counts_late_rows: bool,
+    /// The calls of the sums that fail when they overflow.
+    pub sum_sites: Vec<Span>,
+    /// `None` if the first row on which an expression fails ends the job.
+    pub set_aside: Option<SetAside>,
 }
 
 impl Job {

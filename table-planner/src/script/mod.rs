@@ -190,6 +190,8 @@ impl Script<'_> {
             self.settings.has_workers.then(|| physical::place(&job, self.settings.parallelism));
         (job.function_uses, job.parts, job.number, job.placement) =
             (function_uses, parts, number, placement);
+        physical::settle_overflow(&mut job, self.settings.overflow);
+        physical::add_guards(&mut job);
         self.jobs.push(job);
         Ok(())
     }

@@ -10,7 +10,7 @@ pub fn is_assignable(from: &TypeKind, to: &TypeKind) -> bool {
     use TypeKind::*;
     match (from, to) {
         (Null, _) => true,
-        (_, Decimal { .. } | Double) => from.is_numeric(),
+        (_, Decimal { .. } | PlainDecimal { .. } | Double) => from.is_numeric(),
         (_, Float) => from.is_numeric() && *from != Double,
         (_, VarChar(_)) => from.is_text(),
         (_, VarBinary(_)) => from.is_binary(),
@@ -31,7 +31,7 @@ pub fn is_widening(from: &TypeKind, to: &TypeKind) -> bool {
         (Null, _) | (TinyInt | SmallInt, Float) | (TinyInt | SmallInt | Int | Float, Double) => {
             true
         }
-        (Decimal { .. }, _) if !to.is_decimal() => false,
+        _ if from.is_decimal() && !to.is_decimal() => false,
         (Char(_) | VarChar(_), VarChar(_)) | (Binary(_) | VarBinary(_), VarBinary(_)) => {
             length(from) <= length(to)
         }

@@ -4,6 +4,7 @@ use table_core::{DataType, Field, TypeKind};
 
 use super::decimal::Digits;
 use super::length;
+use super::plain::Plain;
 
 pub fn common_kind(left: &TypeKind, right: &TypeKind) -> Option<TypeKind> {
     use TypeKind::*;
@@ -39,7 +40,12 @@ fn common_type(left: &DataType, right: &DataType) -> Option<DataType> {
 
 fn common_number(left: &TypeKind, right: &TypeKind) -> TypeKind {
     match (Digits::of(left), Digits::of(right)) {
-        (Some(a), Some(b)) if left.is_decimal() || right.is_decimal() => a.common(b),
+        (Some(a), Some(b)) if left.is_decimal() || right.is_decimal() => {
+            match Plain::among(&[left, right]) {
+                Some(plain) => plain.decimal(a.union(b)),
+                None => a.common(b),
+            }
+        }
         (Some(a), Some(b)) => if a.holds(b) { left } else { right }.clone(),
         _ if left.is_integer() => right.clone(),
         _ if right.is_integer() => left.clone(),

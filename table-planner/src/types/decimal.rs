@@ -19,7 +19,8 @@ impl Digits {
             TypeKind::SmallInt => (5, 0),
             TypeKind::Int => (10, 0),
             TypeKind::BigInt => (19, 0),
-            TypeKind::Decimal { precision, scale } => (precision, scale),
+            TypeKind::Decimal { precision, scale }
+            | TypeKind::PlainDecimal { precision, scale, .. } => (precision, scale),
             _ => return None,
         };
         Some(Self { whole: precision - scale, scale })
@@ -39,26 +40,29 @@ impl Digits {
         TypeKind::Decimal { precision: (self.whole + scale).clamp(1, MOST), scale }
     }
 
+    /// The digits that hold both.
+    pub fn union(self, other: Self) -> Self {
+        Self { whole: self.whole.max(other.whole), scale: self.scale.max(other.scale) }
+    }
+
     pub fn common(self, other: Self) -> TypeKind {
-        Self { whole: self.whole.max(other.whole), scale: self.scale.max(other.scale) }.decimal(0)
+        self.union(other).decimal(0)
     }
 
-    pub fn sum(self, other: Self) -> TypeKind {
+    pub fn sum(self, other: Self) -> Self {
         Self { whole: self.whole.max(other.whole) + 1, scale: self.scale.max(other.scale) }
-            .decimal(6)
     }
 
-    pub fn product(self, other: Self) -> TypeKind {
-        Self { whole: self.whole + other.whole + 1, scale: self.scale + other.scale }.decimal(6)
+    pub fn product(self, other: Self) -> Self {
+        Self { whole: self.whole + other.whole + 1, scale: self.scale + other.scale }
     }
 
-    pub fn quotient(self, divisor: Self) -> TypeKind {
+    pub fn quotient(self, divisor: Self) -> Self {
         let scale = (self.scale + divisor.precision() + 1).max(6);
-        Self { whole: self.whole + divisor.scale, scale }.decimal(6)
+        Self { whole: self.whole + divisor.scale, scale }
     }
 
-    pub fn remainder(self, divisor: Self) -> TypeKind {
+    pub fn remainder(self, divisor: Self) -> Self {
         Self { whole: self.whole.min(divisor.whole), scale: self.scale.max(divisor.scale) }
-            .decimal(0)
     }
 }

@@ -3,6 +3,7 @@
 mod assignment;
 mod common;
 pub mod decimal;
+pub mod plain;
 
 pub use assignment::{is_assignable, is_widening};
 pub use common::common_kind;
@@ -20,7 +21,7 @@ pub fn same_rust_type(left: &TypeKind, right: &TypeKind) -> bool {
         _ if left.is_nested() => parts_match(left, right, |left, right| {
             left.nullable == right.nullable && same_rust_type(&left.kind, &right.kind)
         }),
-        _ => left == right,
+        _ => plain::as_written(left) == plain::as_written(right),
     }
 }
 

@@ -41,6 +41,8 @@ impl Tally for i64 {
 /// A tuple of accumulators that all take `V`.
 pub trait Members<V: Value>: Accumulator {
     fn update_member(&mut self, index: usize, step: Step, value: V::Ref<'_>) -> Result<()>;
+
+    fn check_member(&self, index: usize, value: V::Ref<'_>) -> Result<()>;
 }
 
 macro_rules! tuple_members {
@@ -51,6 +53,13 @@ macro_rules! tuple_members {
             fn update_member(&mut self, index: usize, step: Step, value: V::Ref<'_>) -> Result<()> {
                 $(if index == $i {
                     self.$i.update(step, value)?;
+                })*
+                Ok(())
+            }
+
+            fn check_member(&self, index: usize, value: V::Ref<'_>) -> Result<()> {
+                $(if index == $i {
+                    self.$i.check(value)?;
                 })*
                 Ok(())
             }
@@ -109,6 +118,14 @@ impl<V: Value, M: Members<V>, T: Tally, const N: usize> Accumulator for SharedDi
         }
     }
 
+    fn check(&self, (value, passed): Ref<'_, Self::In>) -> Result<()> {
+        let Some(value) = value else { return Ok(()) };
+        let tallies = self.seen.get(value).copied().unwrap_or([T::default(); N]);
+        (0..N)
+            .filter(|&bit| passed >> bit & 1 == 1 && tallies[bit].weight() <= 0)
+            .try_for_each(|index| self.members.check_member(index, value))
+    }
+
     /// A set has no order of arrival, so the new values come from the least to the greatest.
     fn merge(&mut self, later: &Self) -> Result<()> {
         let mut entries = later.seen.sorted().into_iter();
@@ -132,6 +149,10 @@ impl<A: Accumulator, T: Tally> Accumulator for Distinct<A, T> {
     #[inline(always)]
     fn update(&mut self, step: Step, value: Ref<'_, A::In>) -> Result<()> {
         self.0.count(value, [step.weight()])
+    }
+
+    fn check(&self, value: Ref<'_, A::In>) -> Result<()> {
+        self.0.check((Some(value), 1))
     }
 
     fn merge(&mut self, later: &Self) -> Result<()> {

@@ -10,6 +10,7 @@ mod sequence;
 mod sum;
 #[cfg(test)]
 mod tests;
+mod total;
 mod user;
 mod variance;
 
@@ -20,7 +21,7 @@ pub use list::{Concatenation, Joined, List};
 pub use percentile::Percentile;
 pub use position::{Arrivals, Outermost};
 pub use sequence::{Lag, RankByTime};
-pub use sum::{Average, DecimalAverage, Sum};
+pub use sum::{AsFlink, Average, DecimalAverage, OnOverflow, Sum};
 use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref, Value, for_each_tuple};
 pub use user::{Adapter, Aggregate, User};
@@ -31,7 +32,7 @@ use crate::Result;
 /// The state of an aggregate function over one group.
 ///
 /// One that cannot take retractions says so, and the planner gives it none. Only those that
-/// users write can fail.
+/// users write can fail to take a row.
 pub trait Accumulator: Persist + Default + Clone + Send + 'static {
     type In: Value;
     type Out: Value;
@@ -41,10 +42,15 @@ pub trait Accumulator: Persist + Default + Clone + Send + 'static {
 
     fn update(&mut self, step: Step, input: Ref<'_, Self::In>) -> Result<()>;
 
+    /// Fails if adding this row would fail, or would make a sum overflow. It changes nothing.
+    fn check(&self, _input: Ref<'_, Self::In>) -> Result<()> {
+        Ok(())
+    }
+
     /// Adds the rows of `later`, as if they had come after its own.
     fn merge(&mut self, later: &Self) -> Result<()>;
 
-    /// Overwrites `result`, so that its allocation is reused.
+    /// Overwrites `result`, so that its allocation is reused. A sum that overflows fails, and leaves NULL.
     fn write(&self, result: &mut Self::Out) -> Result<()>;
 }
 
@@ -92,6 +98,10 @@ impl<A: Accumulator> Accumulator for SkipNulls<A> {
         Ok(())
     }
 
+    fn check(&self, input: Ref<'_, Self::In>) -> Result<()> {
+        input.map_or(Ok(()), |input| self.0.check(input))
+    }
+
     fn merge(&mut self, later: &Self) -> Result<()> {
         self.0.merge(&later.0)
     }
@@ -117,6 +127,11 @@ macro_rules! tuple_accumulator {
                 Ok(())
             }
 
+            fn check(&self, input: Ref<'_, Self::In>) -> Result<()> {
+                $(self.$i.check(input.$i)?;)*
+                Ok(())
+            }
+
             fn merge(&mut self, later: &Self) -> Result<()> {
                 $(self.$i.merge(&later.$i)?;)*
                 Ok(())
@@ -124,8 +139,8 @@ macro_rules! tuple_accumulator {
 
             #[inline(always)]
             fn write(&self, result: &mut Self::Out) -> Result<()> {
-                $(self.$i.write(&mut result.$i)?;)*
-                Ok(())
+                // All are written, since a result that is set aside shows them.
+                Ok(())$(.and(self.$i.write(&mut result.$i)))*
             }
         }
     };

@@ -118,6 +118,11 @@ impl<A: Adapter> Accumulator for User<A> {
         A::update(&mut self.0, step, input).map_err(|fault| in_aggregate(fault, A::CALL))
     }
 
+    /// Only a bridge can refuse a row, and it does so whatever the state is.
+    fn check(&self, input: Ref<'_, Self::In>) -> Result<()> {
+        Self::default().update(Step::Add, input)
+    }
+
     fn merge(&mut self, later: &Self) -> Result<()> {
         A::merge(&mut self.0, &later.0);
         Ok(())

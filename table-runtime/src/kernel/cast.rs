@@ -22,7 +22,15 @@ pub fn parse_boolean(text: &str) -> Result<bool, Fault> {
 
 #[inline]
 pub fn parse_integer<T: Integer>(text: &str) -> Result<T, Fault> {
-    read(text, parse::integer(text), T::NAME)
+    parse::integer(text).ok_or_else(|| no_integer(text, T::NAME))
+}
+
+#[cold]
+fn no_integer(text: &str, target: &str) -> Fault {
+    match parse::integer::<i128>(text) {
+        Some(number) => super::checked::misfit(number, target),
+        None => Fault::of_text(text, format_args!("is no valid {target}")),
+    }
 }
 
 #[inline]
@@ -135,6 +143,12 @@ pub fn on_first_day(time: Time) -> Timestamp {
 #[inline]
 pub fn is_not_zero<T: Default + PartialEq>(number: T) -> bool {
     number != T::default()
+}
+
+/// Marks the end of a `TRY_CAST`, below which an overflow is NULL.
+#[inline(always)]
+pub fn attempted<T>(value: Option<T>) -> Option<T> {
+    value
 }
 
 /// Runs a conversion as a whole, so that its error can be caught.

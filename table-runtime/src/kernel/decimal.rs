@@ -1,4 +1,4 @@
-//! Decimals. A result that does not fit `DECIMAL(P, S)` is NULL.
+//! Decimals as Flink has them. A result that does not fit `DECIMAL(P, S)` is NULL.
 
 use table_core::Decimal;
 use table_core::decimal::arithmetic::{self, Scaled};

@@ -1,4 +1,4 @@
-//! Division of integers. Their other arithmetic is Rust's, with wrapping.
+//! Division of integers as Flink has it. Its other arithmetic is Rust's, with wrapping.
 
 use super::Fault;
 

@@ -7,6 +7,7 @@ pub mod aggregation;
 mod cache;
 pub mod calendar;
 pub mod cast;
+pub mod checked;
 pub mod classify;
 pub mod collection;
 pub mod compare;

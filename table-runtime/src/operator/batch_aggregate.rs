@@ -29,8 +29,7 @@ impl<K: Value, A: Accumulator> BatchAggregate<K, A> {
     fn finish(&mut self, next: &mut impl Receiver<(K, A::Out)>) -> Result<()> {
         let mut result = A::Out::default();
         std::mem::take(&mut self.groups).entries().iter().try_for_each(|(key, accumulator)| {
-            accumulator.write(&mut result)?;
-            next.row(ChangeKind::Insert, (key.lend(), result.lend()))
+            next.insert_result(accumulator.write(&mut result), (key.lend(), result.lend()))
         })
     }
 }

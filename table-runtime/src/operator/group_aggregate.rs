@@ -6,14 +6,17 @@ use super::{Place, Report};
 use crate::aggregate::{Accumulator, Step};
 use crate::flow::{Operator, Receiver, Signal};
 use crate::state::{Expiring, Expiry};
-use crate::{LossKind, Result, Summary};
+use crate::{Error, LossKind, Result, Summary};
 
 /// Takes `(key, inputs)` and gives `(key, results)`. A result that has not changed is not repeated,
-/// and a group that loses its last row is deleted.
+/// and a group that loses its last row is deleted. So is one whose result fails, until it has one again.
 pub struct GroupAggregate<K: Value, A: Accumulator, E: Expiry> {
     groups: Expiring<K, Group<A>, E>,
     before: A::Out,
     after: A::Out,
+    /// The groups whose result fails since a `-U`. That is no error yet, since its `+U` may mend it.
+    half_updated: Vec<K>,
+    checks_rows: bool,
     unmatched_retractions: u64,
     place: Place,
 }
@@ -29,19 +32,110 @@ impl<K: Value, A: Accumulator, E: Expiry> GroupAggregate<K, A, E> {
             groups: Expiring::new(expiry),
             before: A::Out::default(),
             after: A::Out::default(),
+            half_updated: Vec::new(),
+            checks_rows: false,
             unmatched_retractions: 0,
             place,
         }
     }
 
-    /// Leaves the group's first result in `after`.
+    /// For rows that are only added, in a job that sets failed rows aside. A row that would make a
+    /// sum overflow fails before it changes anything, and so its group goes on without it.
+    pub fn checking_rows(place: Place, expiry: E) -> Self {
+        Self { checks_rows: true, ..Self::new(place, expiry) }
+    }
+
+    /// Leaves the group's first result in `after`, and returns how that was written.
     #[inline(never)]
-    fn start_group(&mut self, key: K::Ref<'_>, input: Ref<'_, A::In>) -> Result<()> {
+    fn start_group(&mut self, key: K::Ref<'_>, input: Ref<'_, A::In>) -> Result<Result<()>> {
         let mut accumulator = A::default();
         accumulator.update(Step::Add, input)?;
-        accumulator.write(&mut self.after)?;
+        let written = accumulator.write(&mut self.after);
         self.groups.insert(key, Group { rows: 1, accumulator });
+        Ok(written)
+    }
+
+    /// A change of this kind has left the group with a result that fails.
+    #[cold]
+    fn withhold(
+        &mut self,
+        error: Error,
+        kind: ChangeKind,
+        key: K::Ref<'_>,
+        next: &mut impl Receiver<(K, A::Out)>,
+    ) -> Result<()> {
+        self.half_updated.retain(|other| !K::same(other.lend(), key));
+        if kind == ChangeKind::UpdateBefore {
+            self.half_updated.push(K::own(key));
+            return Ok(());
+        }
+        next.reject(error, (K::reborrow(key), self.after.lend()))
+    }
+
+    /// Rejects the results that still fail now that their update is whole.
+    #[cold]
+    fn finish_updates(&mut self, next: &mut impl Receiver<(K, A::Out)>) -> Result<()> {
+        for key in std::mem::take(&mut self.half_updated) {
+            let group = self.groups.peek(key.lend());
+            if let Some(Err(error)) = group.map(|group| group.accumulator.write(&mut self.after)) {
+                next.reject(error, (key.lend(), self.after.lend()))?;
+            }
+        }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn change(
+        &mut self,
+        kind: ChangeKind,
+        (key, input): Ref<'_, (K, A::In)>,
+        next: &mut impl Receiver<(K, A::Out)>,
+    ) -> Result<()> {
+        let step = Step::from(kind);
+        let (had_result, written) = match self.groups.get_mut(key) {
+            None if step == Step::Retract => {
+                self.unmatched_retractions += 1;
+                return Ok(());
+            }
+            None => (false, Some(self.start_group(key, input)?)),
+            Some(group) => {
+                if self.checks_rows {
+                    group.check(input)?;
+                }
+                let had_result = group.accumulator.write(&mut self.before).is_ok();
+                group.rows += step.weight();
+                if step == Step::Retract && group.rows == 0 {
+                    self.groups.remove(key);
+                    (had_result, None)
+                } else {
+                    group.accumulator.update(step, input)?;
+                    (had_result, Some(group.accumulator.write(&mut self.after)))
+                }
+            }
+        };
+        let has_result = match written {
+            Some(Err(error)) => self.withhold(error, kind, key, next).map(|()| false)?,
+            written => written.is_some(),
+        };
+        let (key, before, after) = (K::reborrow(key), self.before.lend(), self.after.lend());
+        match (had_result, has_result) {
+            (true, true) if !E::IS_LIMITED && A::Out::same(before, after) => Ok(()),
+            (true, true) => {
+                next.row(ChangeKind::UpdateBefore, (key, before))?;
+                next.row(ChangeKind::UpdateAfter, (key, after))
+            }
+            (false, true) => next.row(ChangeKind::Insert, (key, after)),
+            (true, false) => next.row(ChangeKind::Delete, (key, before)),
+            (false, false) => Ok(()),
+        }
+    }
+}
+
+impl<A: Accumulator> Group<A> {
+    /// Out of line, since few jobs call it.
+    #[inline(never)]
+    fn check(&self, input: Ref<'_, A::In>) -> Result<()> {
+        self.accumulator.check(input)
     }
 }
 
@@ -53,35 +147,21 @@ impl<K: Value, A: Accumulator, E: Expiry> Operator for GroupAggregate<K, A, E> {
     fn on_row(
         &mut self,
         kind: ChangeKind,
-        (key, input): Ref<'_, Self::In>,
+        row: Ref<'_, Self::In>,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        let step = Step::from(kind);
-        let Some(group) = self.groups.get_mut(key) else {
-            if step == Step::Retract {
-                self.unmatched_retractions += 1;
-                return Ok(());
-            }
-            self.start_group(key, input)?;
-            return next.row(ChangeKind::Insert, (K::reborrow(key), self.after.lend()));
-        };
-        group.accumulator.write(&mut self.before)?;
-        group.rows += step.weight();
-        if step == Step::Retract && group.rows == 0 {
-            self.groups.remove(key);
-            return next.row(ChangeKind::Delete, (K::reborrow(key), self.before.lend()));
+        self.change(kind, row, next)?;
+        if !self.half_updated.is_empty() && kind != ChangeKind::UpdateBefore {
+            self.finish_updates(next)?;
         }
-        group.accumulator.update(step, input)?;
-        group.accumulator.write(&mut self.after)?;
-        if !E::IS_LIMITED && A::Out::same(self.before.lend(), self.after.lend()) {
-            return Ok(());
-        }
-        next.row(ChangeKind::UpdateBefore, (K::reborrow(key), self.before.lend()))?;
-        next.row(ChangeKind::UpdateAfter, (K::reborrow(key), self.after.lend()))
+        Ok(())
     }
 
     #[inline(always)]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
+        if !self.half_updated.is_empty() {
+            self.finish_updates(next)?;
+        }
         self.groups.on_signal(signal);
         next.signal(signal)
     }
@@ -100,5 +180,5 @@ table_core::persist! {
 
 crate::keyed_state! {
     [K: Value, A: Accumulator, E: Expiry] GroupAggregate<K, A, E> { groups, unmatched_retractions }
-        but { before, after, place }
+        but { before, after, half_updated, checks_rows, place }
 }

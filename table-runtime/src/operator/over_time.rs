@@ -162,9 +162,9 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
         for rows in self.peers.chunk_by(|a, b| is_range && K::same(a.0.lend(), b.0.lend())) {
             let partition = self.partitions.get_or_default(rows[0].0.lend());
             rows.iter().try_for_each(|row| partition.add(self.preceding, time, row.2.lend()))?;
-            partition.accumulator.write(&mut self.result)?;
+            let written = partition.accumulator.write(&mut self.result);
             for (key, rest, _) in rows {
-                next.row(ChangeKind::Insert, (key.lend(), rest.lend(), self.result.lend()))?;
+                next.insert_result(written.clone(), (key.lend(), rest.lend(), self.result.lend()))?;
             }
         }
         Ok(())
@@ -224,7 +224,7 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> Operator for OverTime<K, R, 
     #[inline]
     fn on_row(
         &mut self,
-        kind: ChangeKind,
+        _: ChangeKind,
         (key, rest, input, time): Ref<'_, Self::In>,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
@@ -240,8 +240,11 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> Operator for OverTime<K, R, 
             preceding => {
                 let partition = self.partitions.get_or_default(key);
                 partition.add(preceding, time, input)?;
-                partition.accumulator.write(&mut self.result)?;
-                return next.row(kind, (K::reborrow(key), R::reborrow(rest), self.result.lend()));
+                let written = partition.accumulator.write(&mut self.result);
+                return next.insert_result(
+                    written,
+                    (K::reborrow(key), R::reborrow(rest), self.result.lend()),
+                );
             }
         }
         self.waiting.push(time, (K::own(key), R::own(rest), A::In::own(input)));

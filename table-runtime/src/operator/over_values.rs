@@ -29,8 +29,20 @@ struct Held<S, R, A: Accumulator> {
     input: A::In,
     /// Of the rows up to this one.
     accumulator: A,
-    /// `None` until it has been emitted.
+    /// `None` unless it has been emitted.
     result: Option<A::Out>,
+}
+
+impl<S: Value, R: Value, A: Accumulator> Held<S, R, A> {
+    fn emit<K: Value>(
+        &self,
+        kind: ChangeKind,
+        key: K::Ref<'_>,
+        next: &mut impl Receiver<(K, S, R, A::Out)>,
+    ) -> Result<()> {
+        let Some(result) = &self.result else { return Ok(()) };
+        next.row(kind, (K::reborrow(key), self.sort_key.lend(), self.rest.lend(), result.lend()))
+    }
 }
 
 impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> OverValues<K, O, R, A, E> {
@@ -52,13 +64,6 @@ impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> Operator
         (key, sort_key, rest, input): Ref<'_, Self::In>,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        let mut emit = |kind, held: &Held<O::Key, R, A>| match &held.result {
-            Some(result) => next.row(
-                kind,
-                (K::reborrow(key), held.sort_key.lend(), held.rest.lend(), result.lend()),
-            ),
-            None => Ok(()),
-        };
         let rows = self.partitions.get_or_default(key);
         let first_peer =
             rows.partition_point(|held| O::compare(held.sort_key.lend(), sort_key).is_lt());
@@ -74,7 +79,7 @@ impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> Operator
                 Held { sort_key, rest, input, accumulator: A::default(), result: None },
             );
         } else if let Some(position) = rows[first_peer..past_peers].iter().position(is_it) {
-            emit(ChangeKind::Delete, &rows.remove(first_peer + position))?;
+            rows.remove(first_peer + position).emit::<K>(ChangeKind::Delete, key, next)?;
         } else {
             self.unmatched_retractions += 1;
         }
@@ -89,15 +94,31 @@ impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> Operator
                 accumulator.update(Step::Add, held.input.lend())?;
                 held.accumulator.clone_from(&accumulator);
             }
-            accumulator.write(&mut self.result)?;
+            if let Err(error) = accumulator.write(&mut self.result) {
+                for held in frame {
+                    let (sort_key, rest) = (held.sort_key.lend(), held.rest.lend());
+                    next.reject(
+                        error.clone(),
+                        (K::reborrow(key), sort_key, rest, self.result.lend()),
+                    )?;
+                    held.emit::<K>(ChangeKind::Delete, key, next)?;
+                    held.result = None;
+                }
+                continue;
+            }
             let is_stale = |held: &&mut Held<_, R, A>| {
                 !Option::<A::Out>::same(held.result.lend(), Some(self.result.lend()))
             };
             for held in frame.iter_mut().filter(is_stale) {
-                let kind = if held.result.is_some() { ChangeKind::UpdateAfter } else { kind };
-                emit(ChangeKind::UpdateBefore, held)?;
+                let kind = match held.result {
+                    Some(_) => ChangeKind::UpdateAfter,
+                    // A retraction has brought a result that was set aside back into range.
+                    None if kind.is_retraction() => ChangeKind::Insert,
+                    None => kind,
+                };
+                held.emit::<K>(ChangeKind::UpdateBefore, key, next)?;
                 held.result.assign(Some(self.result.lend()));
-                emit(kind, held)?;
+                held.emit::<K>(kind, key, next)?;
             }
         }
         if rows.is_empty() {

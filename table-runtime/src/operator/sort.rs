@@ -34,9 +34,9 @@ impl<K: Value, O: Order, R: Value, F: OverFunction> Sort<K, O, R, F> {
                 at.peers = at.row..at.row + peers.len();
                 at.peer_groups += 1;
                 for (key, sort_key, rest, _) in peers {
-                    self.functions.write(&at, &|row| &partition[row].3, &mut results)?;
+                    let written = self.functions.write(&at, &|row| &partition[row].3, &mut results);
                     let row = (key.lend(), sort_key.lend(), rest.lend(), results.lend());
-                    next.row(ChangeKind::Insert, row)?;
+                    next.insert_result(written, row)?;
                     at.row += 1;
                 }
             }

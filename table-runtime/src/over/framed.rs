@@ -21,11 +21,13 @@ pub struct Framed<A, B> {
     /// The last covers the whole older part, and each one before it a row less.
     older: Vec<A>,
     newer: A,
+    /// How the result of this frame was written.
+    written: Result<()>,
 }
 
 impl<A: Accumulator, B> Framed<A, B> {
     pub fn new(bounds: B) -> Self {
-        Self { bounds, frame: 0..0, older: Vec::new(), newer: A::default() }
+        Self { bounds, frame: 0..0, older: Vec::new(), newer: A::default(), written: Ok(()) }
     }
 
     fn clear(&mut self, start: usize) {
@@ -73,15 +75,16 @@ impl<A: Accumulator, B: Bounds> OverFunction for Framed<A, B> {
         if at.row == 0 {
             self.clear(frame.start);
         } else if frame == self.frame {
-            return Ok(());
+            return self.written.clone();
         }
         self.slide(frame, |row| &input(row).0)?;
-        match self.older.last().cloned() {
+        self.written = match self.older.last().cloned() {
             Some(mut whole) => {
                 whole.merge(&self.newer)?;
                 whole.write(result)
             }
             None => self.newer.write(result),
-        }
+        };
+        self.written.clone()
     }
 }

@@ -46,8 +46,8 @@ macro_rules! tuple_function {
 
             #[inline(always)]
             fn write<'a>(&mut self, at: &Cursor, input: &impl Fn(usize) -> &'a Self::In, result: &mut Self::Out) -> Result<()> {
-                $(self.$i.write(at, &|row| &input(row).$i, &mut result.$i)?;)*
-                Ok(())
+                // Each function must see every row, also one whose result is set aside.
+                Ok(())$(.and(self.$i.write(at, &|row| &input(row).$i, &mut result.$i)))*
             }
         }
     };

@@ -10,6 +10,7 @@ use super::merge::{Intake, Merge};
 use super::parcel::{Answer, Content, Parcel, Question};
 use super::replica::Work;
 use super::{Layout, Share, Site};
+use crate::failed::FailureLog;
 use crate::{Result, Summary};
 
 /// Measuring state walks all of it, and may take one part in so many of a worker's time.
@@ -34,6 +35,7 @@ impl Host {
     pub fn new(mut work: Box<dyn Work>, worker: usize, workers: usize, is_exact: bool) -> Self {
         let replica = work.replica();
         replica.open(worker, workers, is_exact);
+        replica.failures().into_iter().for_each(FailureLog::gather_for_caller);
         let (layout, lateness) = (replica.layout(), replica.lateness().cloned());
         lateness.iter().filter(|_| is_exact).for_each(|lateness| lateness.give_verdicts());
         Self {
@@ -126,11 +128,13 @@ impl Host {
         let replica = self.work.replica();
         replica.collect(parcels);
         let wake = replica.now().and_then(|now| now.take_due()).map(Content::Wake);
+        let failed = replica.failures().map(FailureLog::take_gathered);
+        let failed = failed.filter(|rows| !rows.is_empty()).map(Content::SetAside);
         let late = Some(std::mem::take(&mut self.intake.late_records))
             .filter(|late| !late.is_empty())
             .map(Content::Late);
         let news = replica.watermark_log().and_then(|log| log.take_news()).map(Content::News);
-        let notes = [failure, wake, late, news].into_iter().flatten();
+        let notes = [failure, wake, late, news, failed].into_iter().flatten();
         parcels.extend(notes.map(|content| Parcel::new(0, self.layout.caller_level(), content)));
     }
 

@@ -8,6 +8,7 @@ use table_core::persist::Persist;
 
 use super::batch::Batch;
 use super::offer::Offer;
+use crate::failed::Failure;
 use crate::flow::Watermark;
 use crate::time::News;
 use crate::{Error, Summary};
@@ -24,6 +25,8 @@ pub enum Content {
     Wake(i64),
     /// Records, each with the counter that has found it late.
     Late(Vec<(u64, usize)>),
+    /// Rows that a worker has set aside.
+    SetAside(Vec<Failure>),
     /// What a record has led to.
     Failure(u64, Error),
     /// It is there so that every epoch reaches the caller.
@@ -68,7 +71,7 @@ table_core::persist! { [] Answer { worker, gauges, nodes, unread } }
 table_core::persist_variants! {
     Content {
         Batch(batch), Portion(input, millis, portion), State(node, bytes), Question(question), Answer(answer),
-        Wake(millis), Late(records), Failure(record, error), Mark, News(news)
+        Wake(millis), Late(records), Failure(record, error), Mark, News(news), SetAside(rows)
     }
 }
 

@@ -342,6 +342,13 @@ impl Pool {
                 }
                 Content::Late(records) => late.extend(records),
                 Content::News(own) => news.push(own),
+                // Beyond the limit, the job fails after the results of this epoch.
+                Content::SetAside(rows) => {
+                    let add = |row| graph.failures().map_or(Ok(()), |log| log.add(row));
+                    if let Err(error) = rows.into_iter().try_for_each(add) {
+                        arrived.failure.get_or_insert((u64::MAX, error));
+                    }
+                }
                 Content::Failure(record, error)
                     if arrived.failure.as_ref().is_none_or(|(first, _)| record < *first) =>
                 {

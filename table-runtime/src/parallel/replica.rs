@@ -6,6 +6,7 @@ use super::dispatch::Dispatch;
 use super::parcel::{Content, Parcel};
 use super::{Layout, Post, Run, Sending, Share, failure};
 use crate::checkpoint::{Outline, Stateful};
+use crate::failed::FailureLog;
 use crate::flow::RowMessage;
 use crate::graph::{Graph, Port};
 use crate::late::Lateness;
@@ -65,6 +66,7 @@ pub(crate) trait Replica: Send {
     fn now(&self) -> Option<&Now>;
     fn lateness(&self) -> Option<&Lateness>;
     fn watermark_log(&self) -> Option<&WatermarkLog>;
+    fn failures(&self) -> Option<&FailureLog>;
     fn gauges(&self) -> &[Gauge];
     fn operator(&mut self, node: usize) -> Option<&mut dyn Stateful>;
     fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Sending, &Post));
@@ -94,6 +96,10 @@ impl<G: Graph> Replica for G {
 
     fn watermark_log(&self) -> Option<&WatermarkLog> {
         Graph::watermark_log(self)
+    }
+
+    fn failures(&self) -> Option<&FailureLog> {
+        Graph::failures(self)
     }
 
     fn gauges(&self) -> &[Gauge] {

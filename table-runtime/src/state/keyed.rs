@@ -24,6 +24,11 @@ impl<K: Value, V> Keyed<K, V> {
         self.table.len()
     }
 
+    pub fn get(&self, key: K::Ref<'_>) -> Option<&V> {
+        let hash = hash::<K>(&self.seed, key);
+        self.table.find(hash, |(held, _)| K::same(held.lend(), key)).map(|(_, value)| value)
+    }
+
     #[inline(always)]
     pub fn get_mut(&mut self, key: K::Ref<'_>) -> Option<&mut V> {
         let hash = hash::<K>(&self.seed, key);

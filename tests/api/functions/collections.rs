@@ -140,6 +140,7 @@ fn no_value_makes_a_cast_or_a_function_panic() {
     for_seeds(|rng| {
         let query = sql!(
             "SET 'table.local-time-zone' = 'America/New_York';
+             SET 'table.exec.overflow' = 'flink';
              SELECT TRY_CAST(text AS BOOLEAN), TRY_CAST(text AS TINYINT), TRY_CAST(text AS FLOAT),
                 TRY_CAST(text AS DECIMAL(38, 37)), TRY_CAST(text AS DATE), TRY_CAST(text AS TIME(3)),
                 TRY_CAST(text AS TIMESTAMP_LTZ(9)), CAST(text AS CHAR(3)), TRY_CAST(texts AS ARRAY<BIGINT>),

@@ -80,7 +80,7 @@ impl Exact {
     }
 }
 
-/// The columns are nullable, so that an overflow is NULL.
+/// The columns are nullable, so that an overflow is NULL by Flink's rule.
 #[derive(Table)]
 struct Operands {
     left: Option<String>,
@@ -136,7 +136,7 @@ fn check_against_reference(
 macro_rules! check_decimals {
     ($types:expr, $sql:literal) => {
         check_against_reference($types, |operands| {
-            let query = sql!($sql, operands: Operands = operands);
+            let query = sql!($sql, operands: Operands = operands, SET "table.exec.overflow" = "flink");
             (query.schema(), printed(query))
         })
     };
@@ -223,14 +223,26 @@ fn no_number_causes_a_panic() {
                 n: rng.choice([i64::MIN, i64::MAX, 0, -1, 1 << 31]).unwrap() >> rng.u32(..2),
                 places: [i32::MIN, i32::MAX, rng.i32(-420..420), rng.i32(-20..20)][rng.usize(..4)],
             };
-            let (lines, outcome) = run(sql!(
-                "SELECT ABS(n), SIGN(n), MOD(n, -1), ROUND(n, places), TRUNCATE(n, places),
-                   ROUND(CAST(n AS TINYINT), places), CEIL(CAST(n AS DECIMAL(38, 19))), SIGN(x),
-                   POWER(x, n), LOG(x, n), COT(x), RAND(places), ROUND(x, places),
-                   TRUNCATE(x, places), CAST(x AS DECIMAL(38, 10)) IS NULL
-                 FROM (SELECT CASE WHEN x <> 1 THEN x END AS x, n, places FROM numbers)",
-                numbers: Numbers = [input],
-            ));
+            macro_rules! with_overflow {
+                ($overflow:literal) => {
+                    run(sql!(
+                        "SELECT ABS(n), SIGN(n), MOD(n, -1), ROUND(n, places), TRUNCATE(n, places),
+                           ROUND(CAST(n AS TINYINT), places), CEIL(CAST(n AS DECIMAL(38, 19))), SIGN(x),
+                           POWER(x, n), LOG(x, n), COT(x), RAND(places), ROUND(x, places),
+                           TRUNCATE(x, places), CAST(x AS DECIMAL(38, 10)) IS NULL
+                         FROM (SELECT CASE WHEN x <> 1 THEN x END AS x, n, places FROM numbers)",
+                        numbers: Numbers = [input],
+                        SET "table.exec.overflow" = $overflow,
+                    ))
+                };
+            }
+            let (lines, outcome) = with_overflow!("flink");
+            match with_overflow!("error") {
+                (checked, Ok(_)) => assert_eq!(checked, lines),
+                (_, Err(error)) => {
+                    assert!(outcome.is_err() || error.reason().contains("overflows"))
+                }
+            }
             assert_eq!(outcome.is_ok(), input.x.is_finite(), "{outcome:?}");
             assert_eq!(lines.len(), usize::from(outcome.is_ok()));
         }

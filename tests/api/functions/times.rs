@@ -121,6 +121,7 @@ fn no_time_causes_a_panic() {
         let inputs: Vec<Wild> = (0..100).map(|_| wild(rng)).collect();
         let lines = printed(sql!(
             "SET 'table.local-time-zone' = 'Australia/Lord_Howe';
+             SET 'table.exec.overflow' = 'flink';
              SELECT EXTRACT(MILLENNIUM FROM a), WEEK(a), EXTRACT(EPOCH FROM i), CEIL(a TO CENTURY),
                FLOOR(a TO WEEK), CEIL(i TO DAY), FLOOR(i TO MONTH), TIMESTAMPADD(YEAR, m, a),
                TIMESTAMPDIFF(MONTH, a, b), TIMESTAMPDIFF(NANOSECOND, a, b), FROM_UNIXTIME(n),

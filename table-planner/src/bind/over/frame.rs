@@ -88,7 +88,7 @@ impl Binder<'_> {
             }
             let expr = cast(distance.clone().unwrap_or(Expr::int(0)), &kind, context)?;
             let lowers = side(bound) != 0 && (side(bound) < 0) != key.descends();
-            sign(lowers, Operand { expr, span }).map(Expr::nullable)
+            sign(lowers, Operand { expr, span }, context).map(Expr::nullable)
         };
         let is_trailing =
             key.column.data_type.kind.is_timestamp() && *bounds[1] == FrameBound::CurrentRow;

@@ -6,7 +6,7 @@ use table_core::{DataType, TypeKind};
 
 use crate::bindings::Abilities;
 use crate::diagnostic::Span;
-use crate::expr::{Expr, ExprKind, Test};
+use crate::expr::{Expr, ExprKind, Site, Test};
 use crate::rust::RustType;
 use crate::types::decimal::Digits;
 use crate::types::parts;
@@ -20,6 +20,7 @@ pub struct Aggregate {
     pub input: Expr,
     /// The type of the accumulator's result.
     pub output: DataType,
+    pub(super) site: Site,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -68,13 +69,13 @@ impl Function {
 impl Aggregate {
     pub fn count_of_rows() -> Self {
         let (input, output) = (Expr::boolean(true), TypeKind::BigInt.not_null());
-        Self { function: Function::Count, is_distinct: false, input, output }
+        Self { function: Function::Count, is_distinct: false, input, output, site: Site::default() }
     }
 
     /// `MIN`, also of the types that have no order in SQL.
     pub fn least(input: Expr) -> Self {
         let output = input.sql_type().clone().nullable();
-        Self { function: Function::Min, is_distinct: false, input, output }
+        Self { function: Function::Min, is_distinct: false, input, output, site: Site::default() }
     }
 
     /// As [`Aggregate::least`].
@@ -152,7 +153,7 @@ impl Aggregate {
     }
 
     fn bare_accumulator(&self, retracts: bool) -> RustType {
-        let value = self.value_type();
+        let (value, site) = (self.value_type(), RustType::Site(self.site.0));
         let field = |index: usize| RustType::Value(parts(self.input.sql_type())[index].clone());
         let scale = |kind: &TypeKind| {
             RustType::Number(Digits::of(kind).map_or(0, |digits| digits.scale.into()))
@@ -165,12 +166,12 @@ impl Aggregate {
         match self.function {
             Function::Count => RustType::plain("aggregate::Count"),
             Function::CountValues => RustType::named("aggregate::CountValues", [value]),
-            Function::Sum => RustType::named("aggregate::Sum", [value]),
+            Function::Sum => RustType::named("aggregate::Sum", [value, site]),
             Function::Average if self.output.kind.is_decimal() => RustType::named(
                 "aggregate::DecimalAverage",
-                [self.input.sql_type(), &self.output.kind].map(scale),
+                [scale(self.input.sql_type()), scale(&self.output.kind), site],
             ),
-            Function::Average => RustType::named("aggregate::Average", [value]),
+            Function::Average => RustType::named("aggregate::Average", [value, site]),
             Function::SquaredDeviations => RustType::plain("aggregate::SquaredDeviations"),
             Function::Percentile => RustType::named("aggregate::Percentile", [field(1)]),
             Function::Min | Function::Max => {

@@ -14,7 +14,7 @@ use table_core::{DataType, Field, TypeKind};
 use super::cast::not_overflowing;
 use super::{Context, Operand};
 use crate::diagnostic::{Diagnostic, Result, counted};
-use crate::expr::{Expr, ExprKind};
+use crate::expr::{Expr, ExprKind, Site};
 
 /// A call of an aggregate function, whose name is in upper case.
 pub struct AggregateCall<'a> {
@@ -82,7 +82,8 @@ impl Builder<'_, '_> {
             None => input,
         };
         let is_distinct = self.clauses.is_distinct && function.sees_repeats();
-        (self.register)(Aggregate { function, is_distinct, input, output })
+        let site = Site(self.context.span);
+        (self.register)(Aggregate { function, is_distinct, input, output, site })
     }
 
     /// How many values pass the filter and are not NULL.
@@ -93,7 +94,7 @@ impl Builder<'_, '_> {
         }
         let filter = self.clauses.filter.clone().map(Expr::is_true);
         let input = Expr::all(filter.into_iter().chain([value.is_not_null()]));
-        (self.register)(Aggregate { function: Function::Count, is_distinct: false, input, output })
+        (self.register)(Aggregate { input, ..Aggregate::count_of_rows() })
     }
 
     /// Leaves out the rows that fail this condition too.

@@ -4,12 +4,12 @@ use table_core::TypeKind;
 
 use super::{Builder, Function, record};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Comparison, Expr, Kernel, Literal};
+use crate::expr::{Comparison, Expr, Form, Kernel, Label, Literal};
 use crate::function::arithmetic::Arithmetic;
 use crate::function::cast::cast;
 use crate::function::{Context, Operand, untyped_null};
 use crate::types::decimal::Digits;
-use crate::types::parts;
+use crate::types::{parts, plain};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Spread {
@@ -70,9 +70,14 @@ fn result_type(kind: &TypeKind, least_scale: u8) -> TypeKind {
     if kind.is_decimal() { widest(kind, least_scale) } else { kind.clone() }
 }
 
+/// That of an average or a spread.
+fn quotient_type(kind: &TypeKind) -> TypeKind {
+    plain::rounded_like(kind, result_type(kind, 6))
+}
+
 pub(super) fn sum(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) -> Result<Expr> {
     let input = number(call, &arguments)?;
-    let kind = result_type(input.sql_type(), 0);
+    let kind = plain::like(input.sql_type(), result_type(input.sql_type(), 0));
     let input = cast(input, &kind, call.context)?;
     let total = call.accumulate(Function::Sum, input.clone(), kind.nullable());
     Ok(call.result(total, &input))
@@ -89,7 +94,7 @@ pub(super) fn average(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) -> Re
     let (kind, context) = (input.sql_type(), call.context);
     let widened = cast(input.clone(), &widest(kind, 0), context)?;
     let average = call.accumulate(Function::Average, widened, widest(kind, 6).nullable());
-    Ok(call.result(cast(average, &result_type(kind, 6), context)?, &input))
+    Ok(call.result(cast(average, &quotient_type(kind), context)?, &input))
 }
 
 /// As in Flink, it is computed in `DOUBLE`, and then cast back.
@@ -108,12 +113,16 @@ pub(super) fn spread(
         let fewer = Arithmetic::Subtract.on_numbers(divisor, Expr::bigint(1), context)?;
         divisor = Expr::case([(has_several, fewer)], Expr::null(TypeKind::BigInt));
     }
-    let mut result = Arithmetic::Divide.on_numbers(squares, divisor, context)?;
+    let divide = Kernel::new(Form::Infix("/"))
+        .labelled(Label::Infix("/"))
+        .checked("checked::float::variance");
+    let operands = [squares, cast(divisor, &TypeKind::Double, context)?];
+    let mut result = divide.call_at(context.span, operands, TypeKind::Double);
     if spread == Spread::Deviation {
         let root = Kernel::method("sqrt").named("SQRT");
         result = root.call([result], TypeKind::Double);
     }
-    let result = cast(result, &result_type(input.sql_type(), 6), context)?;
+    let result = cast(result, &quotient_type(input.sql_type()), context)?;
     Ok(if of == Of::Sample { result } else { call.result(result, &input) })
 }
 

@@ -14,9 +14,13 @@ use super::Context;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, ExprKind, Failure, Kernel, Label};
 use crate::rust::RustType;
+use crate::types::same_rust_type;
 
-/// A decimal that overflows is NULL. Where the value is `NOT NULL`, so is the result, and such a
-/// decimal is an error.
+/// The kernel around a `TRY_CAST` whose steps can overflow.
+pub const ATTEMPTED: &str = "cast::attempted";
+
+/// In Flink, a decimal that overflows is NULL. Where the value is `NOT NULL`, so is the result, and
+/// such a decimal is an error there too.
 pub fn cast(value: Expr, to: &TypeKind, context: Context<'_>) -> Result<Expr> {
     let (from, nullable) = (value.sql_type().clone(), value.is_nullable());
     match convert(value, to, context) {
@@ -32,7 +36,17 @@ pub fn try_cast(value: Expr, to: &TypeKind, context: Context<'_>) -> Result<Expr
     let attempt = convert(Expr::operand(from.clone().not_null()), to, context)
         .ok_or_else(|| impossible(&from, to, context))?;
     if !attempt.can_fail() {
-        return Ok(convert(value, to, context).unwrap_or(attempt).nullable());
+        let value_size = match &value.kind {
+            ExprKind::Nullable(inner) => inner.size(),
+            _ => value.size(),
+        };
+        let mut converted = convert(value, to, context).unwrap_or(attempt).nullable();
+        if !catch_overflow(&mut converted, value_size) {
+            return Ok(converted);
+        }
+        return Ok(Kernel::function(ATTEMPTED)
+            .optional()
+            .call([Argument::Raw(converted)], to.clone()));
     }
     Ok(Kernel::function("cast::apply")
         .generic(RustType::Value(from.not_null()))
@@ -42,6 +56,24 @@ pub fn try_cast(value: Expr, to: &TypeKind, context: Context<'_>) -> Result<Expr
         .owned()
         .labelled(Label::Cast)
         .call([value.into(), Argument::Lambda(attempt)], to.clone()))
+}
+
+/// Makes NULL of an overflow in the steps of a cast, which are what is larger than its value. Returns
+/// whether any can overflow.
+fn catch_overflow(step: &mut Expr, value_size: usize) -> bool {
+    if step.size() <= value_size {
+        return false;
+    }
+    let mut can_overflow = false;
+    if let ExprKind::Call(call) = &mut step.kind
+        && let Some(checked) = &mut call.kernel.checked
+    {
+        (checked.failure, can_overflow) = (Failure::Caught, true);
+    }
+    for earlier in step.children_mut() {
+        can_overflow |= catch_overflow(earlier, value_size);
+    }
+    can_overflow
 }
 
 /// Gives the value exactly this type. NULL for a `NOT NULL` type fails with `null_cause`.
@@ -78,7 +110,9 @@ fn convert(value: Expr, to: &TypeKind, context: Context<'_>) -> Option<Expr> {
     if let ExprKind::Nullable(inner) = value.kind {
         return convert(*inner, to, context).map(Expr::nullable);
     }
-    if to.is_text() {
+    if to.is_decimal() && same_rust_type(&from, to) {
+        Some(value.retyped(to.clone()))
+    } else if to.is_text() {
         text::to_text(value, to, context)
     } else if to.is_binary() {
         text::to_binary(value, to)

@@ -7,43 +7,67 @@ use super::{Context, kernel};
 use crate::expr::{Expr, Form, Kernel, Label, Literal};
 use crate::rust::RustType;
 use crate::types::decimal::Digits;
+use crate::types::plain;
 
 pub(super) fn between(value: Expr, to: &TypeKind, context: Context<'_>) -> Option<Expr> {
+    step(value, to, to, context)
+}
+
+/// A cast to `to`, on the way to `goal`. Each step checks against the goal, which its error names.
+fn step(value: Expr, to: &TypeKind, goal: &TypeKind, context: Context<'_>) -> Option<Expr> {
     use TypeKind::*;
     let from = value.sql_type().clone();
     if let Some(literal) = value.as_literal().and_then(|literal| unchanged(literal, &from, to)) {
         return Some(Expr::literal(literal, to.clone()));
     }
-    let through = |middle: TypeKind, value| between(between(value, &middle, context)?, to, context);
+    let through =
+        |middle: TypeKind, value| between(step(value, &middle, goal, context)?, to, context);
     let fits = Digits::of(to).zip(Digits::of(&from)).is_some_and(|(to, from)| to.holds(from));
-    let kernel = match (&from, to) {
+    let rust_type = |kind: &TypeKind| RustType::Value(kind.clone().not_null());
+    let to_goal = |path| Kernel::function(path).generic(rust_type(goal));
+    let as_cast = Kernel::new(Form::As).labelled(Label::Cast);
+    let kernel = match (&plain::as_written(&from), &plain::as_written(to)) {
         _ if from == *to => return Some(value),
         (TinyInt | SmallInt | Int | BigInt, IntervalMillis | IntervalMonths) => {
+            let kernel = kernel("temporal::from_count").generic(rust_type(to));
             let count = between(value, &BigInt, context)?;
-            let interval = RustType::Value(to.clone().not_null());
-            return Some(
-                kernel("temporal::from_count").generic(interval).call([count], to.clone()),
-            );
+            let kernel = kernel.checked("checked::temporal::from_count");
+            return Some(kernel.call_at(context.span, [count], to.clone()));
         }
         (Boolean, Float | Double | Decimal { .. }) => return through(TinyInt, value),
         (_, Boolean) if from.is_numeric() => kernel("cast::is_not_zero"),
         _ if !(from.is_numeric() || from == Boolean) || !to.is_numeric() => return None,
         // As in Java, a float saturates at the ends of INT, and then wraps.
         (Float | Double, TinyInt | SmallInt) => return through(Int, value),
+        (Float | Double, Int | BigInt) => {
+            as_cast.checked_by(to_goal("checked::cast::float_to_integer").generic(rust_type(to)))
+        }
+        (Double, Float) => as_cast.checked("checked::cast::double_to_float"),
         (Decimal { .. }, Double) => Kernel::method("to_f64").labelled(Label::Cast),
         (Decimal { .. }, Float) => return through(Double, value),
-        (Decimal { .. }, BigInt) => kernel("decimal::to_integer"),
+        (Decimal { .. }, BigInt) => kernel("decimal::to_integer")
+            .checked_by(to_goal("checked::cast::decimal_to_integer").sized_as(&from)),
         (Decimal { .. }, TinyInt | SmallInt | Int) => return through(BigInt, value),
         (Decimal { .. }, _) if fits => kernel("decimal::widen").sized_as(to).sized_as(&from),
-        (Decimal { .. }, _) => {
-            Kernel::method("rescale").labelled(Label::Cast).sized_as(to).optional()
-        }
-        (Float | Double, Decimal { .. }) => {
-            kernel("decimal::from_float").sized_as(to).fallible().optional()
-        }
+        (Decimal { .. }, _) => Kernel::method("rescale")
+            .labelled(Label::Cast)
+            .sized_as(to)
+            .optional()
+            .checked_by(Kernel::function("checked::cast::rescale").sized_as(to).sized_as(&from)),
+        (Float | Double, Decimal { .. }) => kernel("decimal::from_float")
+            .sized_as(to)
+            .fallible()
+            .optional()
+            .checked("checked::cast::float_to_decimal"),
         (_, Decimal { .. }) if fits => kernel("decimal::from_small_integer").sized_as(to),
-        (_, Decimal { .. }) => kernel("decimal::from_integer").sized_as(to).optional(),
-        _ => Kernel::new(Form::As).labelled(Label::Cast),
+        (_, Decimal { .. }) => kernel("decimal::from_integer")
+            .sized_as(to)
+            .optional()
+            .checked("checked::cast::integer_to_decimal"),
+        _ if from.is_integer() && to.is_integer() && !fits => {
+            as_cast.checked_by(to_goal("checked::cast::integer"))
+        }
+        _ => as_cast,
     };
     Some(kernel.call_at(context.span, [value], to.clone()))
 }
@@ -57,7 +81,7 @@ fn unchanged(literal: &Literal, from: &TypeKind, to: &TypeKind) -> Option<Litera
         _ => return None,
     };
     let within = |bits: u32| scale == 0 && (-(1 << (bits - 1))..1 << (bits - 1)).contains(&value);
-    match *to {
+    match plain::as_written(to) {
         TypeKind::TinyInt => within(8).then_some(Literal::Integer(value as i64)),
         TypeKind::SmallInt => within(16).then_some(Literal::Integer(value as i64)),
         TypeKind::Int => within(32).then_some(Literal::Integer(value as i64)),

@@ -13,7 +13,11 @@ pub(super) fn between(value: Expr, to: &TypeKind, context: Context<'_>) -> Optio
     let converted = match (value.sql_type(), to) {
         (Time(_), Time(_)) | (TimestampLtz(_), TimestampLtz(_)) => value,
         (Date, Time(_)) | (Time(_), Date) => return None,
-        (_, Date) => method("date").call([wall_clock(value, context)], Date),
+        (_, Date) => method("date").checked("checked::cast::date").call_at(
+            context.span,
+            [wall_clock(value, context)],
+            Date,
+        ),
         (_, Time(_)) => method("time").call([wall_clock(value, context)], Time(digits)),
         (_, Timestamp(_)) => wall_clock(value, context),
         (_, TimestampLtz(_)) => {

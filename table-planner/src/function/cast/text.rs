@@ -58,12 +58,14 @@ pub(super) fn from_text(text: Expr, to: &TypeKind, context: Context<'_>) -> Opti
     let of_type = |path| kernel(path).generic(RustType::Value(to.clone().not_null()));
     let (parser, parsed) = match to {
         TypeKind::Boolean => (kernel("cast::parse_boolean"), to.clone()),
-        TypeKind::Decimal { .. } => (kernel("cast::parse_decimal").sized_as(to), to.clone()),
+        _ if to.is_decimal() => (kernel("cast::parse_decimal").sized_as(to), to.clone()),
         TypeKind::Date => (kernel("cast::parse_date"), to.clone()),
         TypeKind::Time(_) => (kernel("cast::parse_time"), TypeKind::Time(3)),
         _ if to.is_timestamp() => (kernel("cast::parse_timestamp"), TypeKind::Timestamp(9)),
         _ if to.is_integer() => (of_type("cast::parse_integer"), to.clone()),
-        _ if to.is_float() => (of_type("cast::parse_float"), to.clone()),
+        _ if to.is_float() => {
+            (of_type("cast::parse_float").checked("checked::cast::text_to_float"), to.clone())
+        }
         _ => return None,
     };
     super::convert(parser.fallible().call_at(context.span, [text], parsed), to, context)

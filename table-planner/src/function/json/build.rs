@@ -116,7 +116,9 @@ fn encode(value: Expr, context: Context<'_>) -> Option<Expr> {
     let text = || Box::new(TypeKind::STRING.not_null());
     let path = match value.sql_type().clone() {
         Null => return Some(Expr::null(TypeKind::STRING)),
-        Boolean | TinyInt | SmallInt | Int | BigInt | Decimal { .. } => "cast::printed",
+        Boolean | TinyInt | SmallInt | Int | BigInt | Decimal { .. } | PlainDecimal { .. } => {
+            "cast::printed"
+        }
         Char(_) | VarChar(_) => "json::string",
         Binary(_) | VarBinary(_) => "json::bytes",
         Timestamp(_) => "json::timestamp",

@@ -80,8 +80,9 @@ fn difference(call: Invocation<'_>) -> Result<Expr> {
     let in_utc = Context { zone: "UTC", ..call.context };
     let [start, end] = [1, 2].map(|index| wall_clock(call.value_at(index), in_utc).into());
     let count = Kernel::function("calendar::difference")
+        .checked("checked::temporal::difference")
         .named(format!("TIMESTAMPDIFF_IN_{}", unit.name))
-        .call([start, end, unit.argument()], TypeKind::BigInt);
+        .call_at(call.context.span, [start, end, unit.argument()], TypeKind::BigInt);
     if unit.unit == Unit::Nanosecond {
         Ok(count)
     } else {

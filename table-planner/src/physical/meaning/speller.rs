@@ -6,6 +6,7 @@ use table_core::persist::fingerprint;
 use table_core::{DataType, TypeKind};
 
 use crate::expr::{Argument, ColumnId, Expr, ExprKind, Failure, Form, Literal};
+use crate::function::cast::ATTEMPTED;
 use crate::rust::{RustType, Setup};
 
 #[derive(Clone)]
@@ -66,6 +67,10 @@ impl Speller<'_> {
             ExprKind::Constant(inner) | ExprKind::Nullable(inner) => {
                 return self.spell(inner, known, parameters);
             }
+            // It only says what becomes of an overflow, which has no share in a meaning.
+            ExprKind::Call(call) if call.kernel.form == Form::Function(ATTEMPTED) => {
+                return self.spell(value.children()[0], known, parameters);
+            }
             ExprKind::Literal(literal) => literal_text(literal),
             ExprKind::Parameter(number, _) => format!("parameter {}", parameters.place(*number)),
             ExprKind::Call(call) => {
@@ -99,12 +104,16 @@ impl Speller<'_> {
     }
 
     pub fn type_text(&self, ty: &RustType) -> String {
-        let all = |types: &[RustType]| listed(types.iter().map(|ty| self.type_text(ty)));
+        let all = |types: &[RustType]| {
+            let meant = types.iter().filter(|ty| !matches!(ty, RustType::Site(_)));
+            listed(meant.map(|ty| self.type_text(ty)))
+        };
         match ty {
             RustType::Named(path, generics) => format!("{path}{}", all(generics)),
             RustType::Value(data_type) => layout(data_type),
             RustType::Tuple(items) => all(items),
             RustType::Number(number) => number.to_string(),
+            RustType::Site(_) => String::new(),
             RustType::Bound(number) => self.functions[*number].to_owned(),
         }
     }
@@ -148,6 +157,7 @@ pub fn setting(setup: &Setup) -> String {
         Setup::DataType(_)
         | Setup::Schema(_)
         | Setup::Now
+        | Setup::FailureLog
         | Setup::LateCounter(_)
         | Setup::Logbook(_)
         | Setup::Given(..) => String::new(),

@@ -32,7 +32,7 @@ impl Node {
     }
 
     /// The last segment of its type's path, and that type's arguments.
-    pub(super) fn operator(&self) -> (&'static str, &[RustType]) {
+    pub(in crate::physical) fn operator(&self) -> (&'static str, &[RustType]) {
         self.component().map_or(("", &[]), |component| name(&component.rust_type))
     }
 
@@ -141,7 +141,9 @@ fn commutes(accumulators: &RustType, further: &[&str]) -> bool {
     match (accumulators, name(accumulators)) {
         (RustType::Tuple(parts), _) => all(parts),
         (RustType::Value(value), _) => !matches!(value.kind, TypeKind::Float | TypeKind::Double),
-        (RustType::Number(_), _) | (_, ("CountValues" | "bool" | "i64", _)) => true,
+        (RustType::Number(_) | RustType::Site(_), _) | (_, ("CountValues" | "bool" | "i64", _)) => {
+            true
+        }
         (_, (name, generics)) => {
             (COMMUTING.contains(&name) || further.contains(&name)) && all(generics)
         }

@@ -66,8 +66,7 @@ impl<K: Value, A: Accumulator, E: Expiry> Operator for CountAggregate<K, A, E> {
         if self.size == self.slide {
             self.keys.remove(key);
         }
-        window.write(&mut self.result)?;
-        next.row(ChangeKind::Insert, (K::reborrow(key), self.result.lend()))
+        next.insert_result(window.write(&mut self.result), (K::reborrow(key), self.result.lend()))
     }
 
     #[inline]

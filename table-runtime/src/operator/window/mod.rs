@@ -90,8 +90,10 @@ impl<A: Accumulator> Group<A> {
         if self.rows <= 0 {
             return Ok(());
         }
-        self.accumulator.write(result)?;
-        next.row(ChangeKind::Insert, (key.lend(), A::Out::lend(result), bounds))
+        next.insert_result(
+            self.accumulator.write(result),
+            (key.lend(), A::Out::lend(result), bounds),
+        )
     }
 }
 
