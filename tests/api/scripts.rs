@@ -52,7 +52,7 @@ fn ignored_errors_are_counted() {
     assert_eq!(rows.len(), 6);
     assert_eq!(
         outcome.unwrap().losses()[0].to_string(),
-        "tests/conformance/data/p_dirty.csv has 5 damaged records"
+        "tests/conformance/data/p_dirty.csv has 4 damaged records"
     );
 }
 

@@ -66,9 +66,13 @@ const FORMS: [Form; 3] = [Form::Header, Form::NoHeader, Form::Json];
 
 impl Form {
     fn text(self, records: &[(&str, &str)]) -> String {
+        // It makes a file large with few records.
+        let padding = " ".repeat(150);
         let line = |(amount, paid): &(&str, &str)| match self {
-            Self::Json => format!("{{\"amount\": \"{amount}\", \"paid\": \"{paid}\"}}\n"),
-            _ => format!("{amount};{paid};{}\n", " ".repeat(30)),
+            Self::Json => format!(
+                "{{\"amount\": \"{amount}\", \"paid\": \"{paid}\", \"x\": \"{padding}\"}}\n"
+            ),
+            _ => format!("{amount};{paid};{padding}\n"),
         };
         let header = if matches!(self, Self::Header) { "amount;paid\n" } else { "" };
         header.to_owned() + &records.iter().map(line).collect::<String>()
@@ -139,6 +143,7 @@ fn ambiguous_numbers_follow_the_mark_that_their_column_shows() {
             (["1.250", "0.5"], ["1.25", "0.50"]),
             (["1,250", "12,34,567.8"], ["1250.00", "1234567.80"]),
             (["1,250", "-1,5E+03"], ["1.25", "-1500.00"]),
+            (["(1.250)", "7,05-"], ["-1250.00", "-7.05"]),
             (["0,5", "0.25"], ["0.50", "0.25"]),
         ] {
             assert_gives(form.read(&amounts(&texts)), &expected);
@@ -256,7 +261,7 @@ fn a_job_goes_on_once_the_option_is_set() {
 #[cfg(feature = "parallel")]
 #[test]
 fn workers_read_a_file_as_one_does() {
-    const RUN: usize = 40_000;
+    const RUN: usize = 12_000;
     for form in FORMS {
         let records = [
             vec![("7", ""); RUN],

@@ -37,7 +37,8 @@ fn json(content: &str) -> Outcome {
 }
 
 fn debezium(row: &str) -> Outcome {
-    let saved = file("t.json", format!(r#"{{"op": "c", "after": {row}}}"#));
+    let saved =
+        file("t.json", format!("[\n  {{\n    \"op\": \"c\",\n    \"after\": {row}\n  }}\n]"));
     outcome(sql!(
         "CREATE TABLE t (id TINYINT, amount DECIMAL(10, 2), share FLOAT, is_paid BOOLEAN, due DATE)
            WITH ('connector' = 'filesystem', 'path' = :path, 'format' = 'debezium-json');
@@ -86,11 +87,21 @@ fn other_spellings_are_read_in_each_format() {
 }
 
 #[test]
+fn a_record_that_cannot_be_split_names_its_likely_cause() {
+    assert_fails(csv("1;2,5;3;true;"), "if its separator is ';', make that 'csv.field-delimiter'");
+    assert_fails(csv("1\t2\t3\ttrue\t"), r"if its separator is '\t'");
+    for word in ["NaN", "Infinity", "-Infinity"] {
+        assert_fails(json(&format!(r#"{{"share": {word}}}"#)), "only as text in quotes");
+    }
+}
+
+#[test]
 fn json_may_be_indented_or_in_arrays() {
     for content in [
         "{\"id\": 1}\n{}\n",
         "{\n  \"Id\": 1\n}\n{\n}\n",
         "[\r\n\t{\r\n\t\t\"id\": 1\r\n\t},\r\n\t{}\r\n]",
+        "\u{feff}{\"id\": 1}\n\u{feff}{}\n",
         "[{\"id\": 1}]\n[]\n[{}]\n",
         "{\"ID\": 7, \"id\": 1, \"Id\": 8}{}",
     ] {

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use table_connectors::format::{Decoder, FromRecord, Typed};
 use table_connectors::text::{Piece, Supply, TextSource};
 use table_connectors::{CsvDecoder, DebeziumDecoder, JsonDecoder, RawDecoder};
-use table_core::connector::{FormatKind, Options, csv};
+use table_core::connector::{FormatKind, Options, csv, json, spelling};
 use table_core::{ChangeKind, Value};
 use table_runtime::background::Worker;
 use table_runtime::flow::Watermark;
@@ -59,7 +59,18 @@ impl Case<'_> {
         let scan = R::scan();
         let _ = D::new(&self.options, scan.clone())
             .decode_message(Some(self.bytes), &mut Typed::<R>::new(Vec::new()).rows(|_, _| Ok(())));
-        let [whole, pieces] = [usize::MAX, self.piece].map(|piece| self.read::<R, D>(piece, &scan));
+        self.read::<R, D>(self.piece, &scan);
+        // What a column shows is sampled from the lines that have arrived, so here it is stated.
+        let stated = [
+            (csv::DECIMAL_MARK, spelling::POINT),
+            (csv::DATE_ORDER, spelling::DAY_FIRST),
+            (json::DECIMAL_MARK, spelling::POINT),
+            (json::DATE_ORDER, spelling::DAY_FIRST),
+        ];
+        let options =
+            stated.into_iter().fold(self.options.clone(), |all, (key, value)| all.with(key, value));
+        let case = Case { options, ..*self };
+        let [whole, pieces] = [usize::MAX, self.piece].map(|piece| case.read::<R, D>(piece, &scan));
         // The search for a header takes the best of the lines that have arrived.
         assert!(whole == pieces || self.options.flag(csv::HEADER), "{whole:#?}\n{pieces:#?}");
     }

@@ -3,6 +3,7 @@
 use table_core::connector::{Options, csv};
 use table_runtime::source::Scan;
 
+use super::SEPARATORS;
 use super::cell::Reading;
 use super::split::Fields;
 use crate::format::marks::Marked;
@@ -120,7 +121,20 @@ impl Layout {
         }
         let s = if count == 1 { "" } else { "s" };
         let owner = if self.names.is_empty() { "the table" } else { "the header" };
-        let cause = format!("this record has {count} field{s}, and {owner} has {width}");
+        let mut cause = format!("this record has {count} field{s}, and {owner} has {width}");
+        let would_fit = |separator: &u8| {
+            let is_in_a_field = || texts().any(|text| text.contains(char::from(*separator)));
+            record.split(char::from(*separator)).count() == width
+                && is_in_a_field()
+                && !fields.quoted().contains(&true)
+        };
+        if let Some(separator) =
+            SEPARATORS.into_iter().find(would_fit).filter(|_| self.names.is_empty())
+        {
+            let separator = separator.escape_ascii();
+            cause +=
+                &format!("; if its separator is '{separator}', make that 'csv.field-delimiter'");
+        }
         if has_extra_fields || tolerance.needs_all_fields {
             Verdict::Unusable(cause)
         } else {

@@ -3,7 +3,7 @@
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
 use super::{malformed, split};
-use crate::format::{Lines, Sequel};
+use crate::format::{Damage, Decoded, Lines, Sequel};
 
 const INDENT: [char; 2] = [' ', '\t'];
 
@@ -22,6 +22,16 @@ pub enum Next<'a> {
     /// What stands between records has been taken.
     Punctuation,
     NeedsMore,
+}
+
+impl Next<'_> {
+    /// For what gives no row.
+    pub fn pass(self, damage: &mut Damage) -> Result<Decoded> {
+        if matches!(self, Self::Remnant) {
+            damage.skip(Error::new(ErrorKind::Data, "this line belongs to a damaged object"))?;
+        }
+        Ok(if matches!(self, Self::NeedsMore) { Decoded::NeedsMore } else { Decoded::Record })
+    }
 }
 
 impl Document {
@@ -45,6 +55,8 @@ impl Document {
             (None, _) => 0,
             (Some(b'\r'), _) if text.starts_with("\r\n") => 2,
             (Some(b'\r' | b'\n' | b'\x0c' | b','), _) => 1,
+            // Files that were joined end to end each bring their byte-order mark.
+            _ if text.starts_with('\u{feff}') => '\u{feff}'.len_utf8(),
             (Some(b'['), false) if opens_array(text, lines) => {
                 self.is_in_array = true;
                 1

@@ -91,12 +91,7 @@ impl Decoder for JsonDecoder {
         }
         match self.document.next(lines)? {
             Next::Record(text) => self.record(text, rows).map(|()| Decoded::Record),
-            Next::Remnant => self
-                .damage
-                .skip(Error::new(ErrorKind::Data, "this line belongs to a damaged object"))
-                .map(|()| Decoded::Record),
-            Next::Punctuation => Ok(Decoded::Record),
-            Next::NeedsMore => Ok(Decoded::NeedsMore),
+            other => other.pass(&mut self.damage),
         }
     }
 
@@ -301,6 +296,12 @@ fn range_in(whole: &str, part: &str) -> Range<usize> {
 #[cold]
 fn malformed(record: &str, error: &serde_json::Error) -> Error {
     let detail = error.to_string().replace(" at line 1 column ", " at byte ");
-    let cause = format!("{} is no JSON object: {detail}", excerpt(record));
+    // The error's column is the first byte that does not fit, counted from 1.
+    let line = record.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let is_not_finite = rest.starts_with("NaN") || rest.starts_with("Infinity");
+    let hint =
+        if is_not_finite { "; JSON has NaN and Infinity only as text in quotes" } else { "" };
+    let cause = format!("{} is no JSON object: {detail}{hint}", excerpt(record));
     Error::new(ErrorKind::Data, cause).with_value(record)
 }

@@ -40,10 +40,7 @@ impl Number {
     /// `None` if the text is no number, or is a word such as `NaN`.
     #[cold]
     pub fn parse(text: &str) -> Option<Self> {
-        let (sign, unsigned) = match text.strip_prefix(['-', '−']) {
-            Some(rest) => ("-", rest),
-            None => ("", text.strip_prefix('+').unwrap_or(text)),
-        };
+        let (sign, unsigned) = split_sign(text);
         let (digits, exponent) =
             unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
         let has_exponent = !exponent.is_empty();
@@ -68,6 +65,15 @@ impl Number {
             (Some(fraction), None) => Some(Self::Shows(mark, fraction)),
             (None, whole) => whole.map(|whole| Self::Shows(mark.other(), whole)),
         }
+    }
+}
+
+/// Accounts have a negative number in brackets, or with its sign after it.
+fn split_sign(text: &str) -> (&str, &str) {
+    let in_brackets = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+    match text.strip_prefix(['-', '−']).or(text.strip_suffix('-')).or(in_brackets) {
+        Some(unsigned) => ("-", unsigned),
+        None => ("", text.strip_prefix('+').unwrap_or(text)),
     }
 }
 

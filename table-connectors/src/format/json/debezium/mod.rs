@@ -6,10 +6,12 @@ mod keyed;
 pub mod metadata;
 
 use table_core::connector::{Options, debezium};
+use table_core::persist::State;
 use table_core::{ChangeKind, PLACEHOLDER, parse};
 use table_runtime::source::Scan;
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
+use super::document::Next;
 use super::{JsonDecoder, malformed, split};
 use crate::format::names::are_alike;
 use crate::format::{Damage, Decoded, Decoder, Lines, Rows};
@@ -54,8 +56,18 @@ impl Decoder for DebeziumDecoder {
     }
 
     fn decode(&mut self, lines: &mut Lines, rows: &mut impl Rows) -> Result<Decoded> {
-        let Some(line) = lines.take_line() else { return Ok(Decoded::NeedsMore) };
-        self.record(line, rows).map(|()| Decoded::Record)
+        match self.objects.document.next(lines)? {
+            Next::Record(text) => self.record(text, rows).map(|()| Decoded::Record),
+            other => other.pass(self.damage()),
+        }
+    }
+
+    fn decode_other(&mut self, record: &[u8], rows: &mut impl Rows) -> Result<()> {
+        self.objects.decode_other(record, rows)
+    }
+
+    fn end_file(&mut self) -> Result<()> {
+        self.objects.end_file()
     }
 
     fn decode_message(&mut self, message: Option<&[u8]>, rows: &mut impl Rows) -> Result<()> {
@@ -190,6 +202,13 @@ impl<'a> Envelope<'a> {
     }
 }
 
-table_core::state! {
-    [] DebeziumDecoder {} but { objects, has_schema, may_repeat_rows }
+impl State for DebeziumDecoder {
+    fn save(&self, out: &mut Vec<u8>) {
+        self.objects.save(out);
+    }
+
+    /// Checkpoints of format 1 have nothing for this decoder.
+    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
+        if saved.is_empty() { Some(()) } else { self.objects.restore(saved) }
+    }
 }
