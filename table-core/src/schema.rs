@@ -16,6 +16,7 @@ pub struct Schema {
 pub struct Column {
     field: Field,
     time: Option<TimeAttribute>,
+    has_plain_decimal: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,7 +59,19 @@ impl Column {
     /// An ordinary column.
     #[doc(hidden)]
     pub fn new(name: impl Into<String>, data_type: DataType) -> Self {
-        Self { field: Field::new(name, data_type), time: None }
+        Self { field: Field::new(name, data_type), time: None, has_plain_decimal: false }
+    }
+
+    /// For a source, which must not round a decimal whose type nobody wrote.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_plain_decimal(self) -> Self {
+        Self { has_plain_decimal: true, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn has_plain_decimal(&self) -> bool {
+        self.has_plain_decimal
     }
 
     /// Marks the column as the table's event time.

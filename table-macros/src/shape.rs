@@ -2,6 +2,7 @@
 
 use quote::ToTokens;
 use syn::{GenericArgument, Path, PathArguments, Type};
+use table_core::decimal::PLAIN;
 use table_core::{DataType, Field, MAX_TUPLE, TypeKind};
 use table_planner::bindings::RustValue;
 
@@ -22,7 +23,8 @@ pub enum Shape {
     Unknown(Box<Type>),
 }
 
-const DECIMAL: TypeKind = TypeKind::PlainDecimal { precision: 38, scale: 18, is_exact: true };
+const DECIMAL: TypeKind =
+    TypeKind::PlainDecimal { precision: PLAIN.0, scale: PLAIN.1, is_exact: true };
 
 /// The types that have one SQL type whatever their generic arguments, by their last name.
 const KNOWN: &[(&[&str], TypeKind)] = &[

@@ -42,8 +42,9 @@ literals! {
 /// Its text, and then in parentheses which of its decimals are plain, if any is.
 impl Wire for DataType {
     fn write(&self) -> TokenStream {
-        let (text, marks) = (self.to_string(), plain::marks(&self.kind));
-        let marks = marks.iter().any(Option::is_some).then(|| marks.write()).into_iter();
+        let text = self.to_string();
+        let marks =
+            plain::has_plain(&self.kind).then(|| plain::marks(&self.kind).write()).into_iter();
         quote!(#text #((#marks))*)
     }
 

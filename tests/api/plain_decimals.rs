@@ -2,9 +2,10 @@
 
 use rust_decimal::Decimal;
 use typed_table::ErrorKind;
+use typed_table::connector::Json;
 use typed_table::prelude::*;
 
-use crate::support::run;
+use crate::support::{file, run};
 
 #[derive(Table, Clone)]
 struct Line {
@@ -80,4 +81,32 @@ fn digits_that_do_not_fit_are_an_error() {
     // Zeros are no digits, and a type that is written rounds.
     let (rows, _) = product(Line { written: Some(third), ..line("1.0000000000000000000000", "2") });
     assert_eq!(rows, ["+I[2.000000000000000000, 0.333333333333333333]"]);
+}
+
+#[test]
+fn a_file_is_rounded_only_to_a_type_that_is_written() {
+    let read = |name: &str, content: &str| {
+        let lines = file(name, content);
+        let source = FileSystem::new(&lines.path);
+        match name.ends_with(".csv") {
+            true => run(sql!("SELECT price, written FROM lines", lines: Line = source)),
+            false => run(
+                sql!("SELECT price, written FROM lines", lines: Line = source.format(Json::new())),
+            ),
+        }
+    };
+    for (name, template) in [
+        ("lines.csv", "qty,price,count,written\n1,@,1,0.0000000000000000015\n"),
+        ("lines.jsonl", "{\"qty\":1,\"price\":@,\"count\":1,\"written\":0.0000000000000000015}\n"),
+    ] {
+        for price in ["0.000000000000000001000", "100e-20"] {
+            let (rows, outcome) = read(name, &template.replace('@', price));
+            assert_eq!(rows, ["+I[1E-18, 2E-18]"], "{outcome:?}");
+        }
+        for price in ["0.0000000000000000011", "-10e-20"] {
+            let error = read(name, &template.replace('@', price)).1.unwrap_err();
+            assert_eq!(error.column(), Some("price"));
+            assert!(error.reason().contains("more than the 18 places"), "{error}");
+        }
+    }
 }

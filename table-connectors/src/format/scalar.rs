@@ -2,6 +2,7 @@
 
 use std::num::IntErrorKind;
 
+use table_core::decimal::PLAIN;
 use table_core::decimal::digits::{self, Unreadable};
 use table_core::{
     Date, Decimal, IntervalMillis, IntervalMonths, Time, Timestamp, TimestampLtz, parse,
@@ -20,6 +21,12 @@ pub trait Scalar: Sized {
     #[inline(always)]
     fn read_bare(text: &str) -> Result<Self, Misfit> {
         Self::read_plain(text).ok_or(Misfit::Invalid)
+    }
+
+    /// As [`Scalar::read_bare`], but it refuses to round where the column's type was not chosen.
+    #[inline(always)]
+    fn read_unrounded(text: &str, _conventions: &ColumnConventions) -> Result<Self, Misfit> {
+        Self::read_bare(text)
     }
 
     /// As people and spreadsheets write it, but with no guessing. The text has no blanks around it.
@@ -85,7 +92,7 @@ fn written_integer(text: &str, conventions: &ColumnConventions) -> Result<i128, 
 fn read_fraction<T: Scalar>(text: &str, conventions: &ColumnConventions) -> Result<T, Misfit> {
     match conventions.is_plain(text).then(|| T::read_plain(text)) {
         Some(Some(value)) => Ok(value),
-        _ => T::read_bare(&conventions.fraction(text)?),
+        _ => T::read_unrounded(&conventions.fraction(text)?, conventions),
     }
 }
 
@@ -117,7 +124,20 @@ floats!(f32, f64);
 impl<const P: u8, const S: u8> Scalar for Decimal<P, S> {
     #[inline(always)]
     fn read_plain(text: &str) -> Option<Self> {
-        plain::is_numeral(text).then(|| Self::read_bare(text).ok())?
+        // Only the column knows whether such a number may be rounded.
+        let is_doubtful = (P, S) == PLAIN && digits::has_places_beyond(text, S);
+        (plain::is_numeral(text) && !is_doubtful).then(|| Self::read_bare(text).ok())?
+    }
+
+    #[inline(always)]
+    fn read_unrounded(text: &str, conventions: &ColumnConventions) -> Result<Self, Misfit> {
+        let number = Self::read_bare(text)?;
+        if (P, S) == PLAIN && conventions.keeps_places && digits::has_places_beyond(text, S) {
+            return Err(Misfit::Because(
+                "has more than the 18 places of a plain decimal; name a type, as in `sql_type = \"DECIMAL(38, 28)\"`",
+            ));
+        }
+        Ok(number)
     }
 
     #[inline(always)]

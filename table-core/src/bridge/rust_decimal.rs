@@ -4,11 +4,9 @@
 use std::fmt;
 
 use super::{BridgeError, FromSql, ToSql, outside_decimal};
+use crate::decimal::PLAIN;
 use crate::decimal::digits::{Rounding, shift};
 use crate::{Decimal, Lend};
-
-/// The precision and scale of a field without a `sql_type`.
-const PLAIN: (u8, u8) = (38, 18);
 
 impl<const P: u8, const S: u8> ToSql<Decimal<P, S>> for rust_decimal::Decimal {
     #[inline(always)]

@@ -133,6 +133,17 @@ pub fn parse(text: &str, scale: i32) -> Result<i128, Unreadable> {
     Ok(if is_negative { -magnitude } else { magnitude })
 }
 
+/// Whether [`parse`] would drop a digit other than 0 from this number.
+pub fn has_places_beyond(text: &str, scale: u8) -> bool {
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let point = mantissa.find('.').unwrap_or(mantissa.len());
+    let last = mantissa.rfind(|digit| matches!(digit, '1'..='9'));
+    last.zip(exponent.parse::<i32>().ok()).is_some_and(|(last, exponent)| {
+        let place = last as i64 - point as i64 + i64::from(last < point);
+        place - i64::from(exponent) > scale.into()
+    })
+}
+
 /// The usual case: digits that fit in 64 bits, and no exponent.
 #[inline]
 fn parse_short(text: &[u8]) -> Option<(i64, i32)> {

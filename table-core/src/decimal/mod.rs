@@ -12,6 +12,9 @@ use digits::{POWERS_OF_TEN, Rounding};
 use crate::BridgeError;
 use crate::value::copy_value;
 
+/// The precision and scale of a `rust_decimal` field without a `sql_type`.
+pub const PLAIN: (u8, u8) = (38, 18);
+
 /// A SQL `DECIMAL(P, S)`: up to `P` digits, of which `S` follow the point. As in SQL, `P` must be
 /// from 1 to 38, and `S` at most `P`.
 ///

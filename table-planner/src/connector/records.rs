@@ -5,6 +5,7 @@ use table_core::Field;
 use super::Connector;
 use crate::catalog::Table;
 use crate::rust::Setup;
+use crate::types::plain;
 
 #[derive(Debug, Clone)]
 pub struct Records {
@@ -26,7 +27,12 @@ impl Records {
     /// The runtime's `Scan` for a row of the fields at these positions.
     pub fn scan(&self, positions: impl Iterator<Item = usize>) -> Setup {
         let column = |Field { name, data_type, .. }: &Field| {
-            Setup::Call("Column::new", vec![Setup::text(name), Setup::DataType(data_type.clone())])
+            let column = Setup::Call(
+                "Column::new",
+                vec![Setup::text(name), Setup::DataType(data_type.clone())],
+            );
+            let is_plain = plain::has_plain(&data_type.kind);
+            if is_plain { Setup::Call("Column::with_plain_decimal", vec![column]) } else { column }
         };
         let stored = &self.fields[..self.stored];
         let arguments = vec![

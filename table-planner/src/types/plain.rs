@@ -68,6 +68,11 @@ pub fn as_written(kind: &TypeKind) -> TypeKind {
     }
 }
 
+/// Whether it is or holds a plain decimal.
+pub fn has_plain(kind: &TypeKind) -> bool {
+    marks(kind).iter().any(Option::is_some)
+}
+
 /// For each decimal within the type, whether it is exact if it is plain.
 pub fn marks(kind: &TypeKind) -> Vec<Option<bool>> {
     match kind.is_decimal() {

@@ -41,6 +41,8 @@ pub struct ColumnConventions {
     pub(super) doubts_point: bool,
     pub(super) is_in_utc: bool,
     pub(super) learns: bool,
+    /// Whether the column has a decimal whose type nobody wrote, and which so must not be rounded.
+    pub keeps_places: bool,
 }
 
 impl ColumnConventions {

@@ -87,6 +87,7 @@ impl Conventions {
                     || (doubt == PointDoubt::WhereRounded && holds(kind, rounds)),
                 is_in_utc: self.stated.is_in_utc,
                 learns: self.learns,
+                keeps_places: column.has_plain_decimal(),
             }
         };
         (self.columns, self.are_plain) = (columns.iter().map(column).collect(), false);

@@ -82,7 +82,7 @@ impl<'a> Cell<'a> for JsonCell<'a> {
     #[inline(always)]
     fn scalar<T: Scalar>(self) -> Result<T, Misfit> {
         if self.is_bare() {
-            return T::read_bare(self.json);
+            return T::read_unrounded(self.json, self.conventions);
         }
         // Debezium writes a zone only for a column that has one, which the table must then keep.
         if self.is_from_debezium
