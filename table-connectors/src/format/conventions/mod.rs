@@ -120,14 +120,15 @@ impl Conventions {
         }
     }
 
-    /// Whether a number with a point or a comma could change how later records are read.
-    pub fn awaits_mark(&self) -> bool {
-        self.columns.iter().any(ColumnConventions::awaits_mark)
-    }
-
-    /// Whether a date that ends with its year could change how later records are read.
-    pub fn awaits_order(&self) -> bool {
-        self.columns.iter().any(ColumnConventions::awaits_order)
+    /// Whether some records could change how later ones are read. The tests say whether they may have
+    /// a number with a mark or a date that ends with its year, and are run only if that matters.
+    pub fn could_learn(
+        &self,
+        may_show_mark: impl FnOnce() -> bool,
+        may_show_order: impl FnOnce() -> bool,
+    ) -> bool {
+        (self.columns.iter().any(ColumnConventions::awaits_mark) && may_show_mark())
+            || (self.columns.iter().any(ColumnConventions::awaits_order) && may_show_order())
     }
 }
 

@@ -153,8 +153,7 @@ impl Decoder for CsvDecoder {
             && self.dialect.alphabet().is_some()
             && !self.damage.is_ignored
             && self.dialect.closes_all_quotes(lines)
-            && !(self.conventions.awaits_mark() && may_show_mark())
-            && !(self.conventions.awaits_order() && date::may_end_with_year(lines))
+            && !self.conventions.could_learn(may_show_mark, || date::may_end_with_year(lines))
     }
 
     fn end_file(&mut self) -> Result<()> {

@@ -112,14 +112,15 @@ impl Decoder for JsonDecoder {
     }
 
     fn can_hand_over(&self, lines: &[u8]) -> bool {
+        // Commas stand between any two members, so a search for them would tell nothing.
+        let may_show_mark = || true;
         // An escape can hide a date's marks, as in `12\/25\/2024`.
         let may_show_order = || date::may_end_with_year(lines) || lines.contains(&b'\\');
         !self.is_at_start
             && !self.damage.is_ignored
             && self.document.is_between_records()
             && document::ends_between_records(lines)
-            && !self.conventions.awaits_mark()
-            && !(self.conventions.awaits_order() && may_show_order())
+            && !self.conventions.could_learn(may_show_mark, may_show_order)
     }
 
     fn end_file(&mut self) -> Result<()> {
