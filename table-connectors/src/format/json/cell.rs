@@ -156,7 +156,7 @@ pub fn plain(json: &str, may_have_escapes: bool) -> Plain<'_> {
 
 /// As Flink writes a value again: without blanks or needless escapes, and with fractions as doubles.
 /// A fraction that a double would change stays as it is.
-fn respell(json: &str, out: &mut String) {
+pub fn respell(json: &str, out: &mut String) {
     let (mut rest, is_nested) = (json, json.starts_with(['{', '[']));
     while let Some(first) = rest.chars().next() {
         let length = match first {

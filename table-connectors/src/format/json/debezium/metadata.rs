@@ -1,10 +1,9 @@
 //! What Debezium says of a change, beside its rows.
 
 use table_core::connector::debezium::Metadata;
-use table_core::{Datum, TimestampLtz, TypeKind};
+use table_core::{Datum, TimestampLtz};
 
-use crate::format::cell::Cell;
-use crate::format::json::cell::JsonCell;
+use crate::format::json::cell::respell;
 use crate::format::json::split;
 
 /// NULL if the message does not say it. Whether the message is malformed is for the decoder to find.
@@ -39,16 +38,15 @@ fn member<'a>(object: &'a str, name: &str) -> Option<&'a str> {
 }
 
 fn text(json: &str) -> Datum {
-    let cell = JsonCell {
-        json,
-        kind: &TypeKind::STRING,
-        is_loose: false,
-        needs_all_fields: false,
-        is_from_debezium: false,
-        is_forgiving: false,
-    };
-    cell.text(&mut String::new())
-        .ok()
-        .filter(|_| !cell.is_null())
-        .map_or(Datum::Null, |text| Datum::Text(text.to_owned()))
+    let mut text = String::new();
+    match json.as_bytes() {
+        b"null" => Datum::Null,
+        [b'"', ..] => {
+            split::string(json, &mut text).map_or(Datum::Null, |text| Datum::Text(text.to_owned()))
+        }
+        _ => {
+            respell(json, &mut text);
+            Datum::Text(text)
+        }
+    }
 }
