@@ -16,15 +16,20 @@ pub struct Chunks<R> {
     /// What has been read beyond the last chunk.
     carried: Vec<u8>,
     is_at_start: bool,
+    is_at_end: bool,
 }
 
 impl<R: Read> Chunks<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader, carried: Vec::new(), is_at_start: true }
+        Self { reader, carried: Vec::new(), is_at_start: true, is_at_end: false }
     }
 
     /// The next chunk, in the memory of an earlier one. It is empty at the end.
     pub fn next(&mut self, mut chunk: Vec<u8>, size: usize) -> io::Result<Vec<u8>> {
+        // To clear a whole chunk for nothing would cost more than a small file does.
+        if self.is_at_end {
+            return Ok(std::mem::take(&mut self.carried));
+        }
         // A decoder may look ahead in the first chunk, and so that is the same whoever reads.
         let size = if std::mem::take(&mut self.is_at_start) { FIRST_BYTES } else { size };
         let mut length = self.carried.len();
@@ -38,6 +43,7 @@ impl<R: Read> Chunks<R> {
                 Err(error) => return Err(error),
             }
         }
+        self.is_at_end = length < chunk.len();
         let end = memchr::memrchr(b'\n', &chunk[..length]).map_or(length, |last| last + 1);
         chunk[end..length].clone_into(&mut self.carried);
         chunk.truncate(end);
@@ -53,6 +59,7 @@ impl Chunks<File> {
     /// The next chunk starts there.
     pub fn seek(&mut self, offset: u64) -> io::Result<()> {
         self.carried.clear();
+        self.is_at_end = false;
         self.reader.seek(SeekFrom::Start(offset)).map(drop)
     }
 }

@@ -40,6 +40,8 @@ enum Clue<'a> {
     Unpacked(&'a [u8]),
     /// It was copied by a program that keeps the time of the last write, as `mv` and `gzip` do.
     Modified(u128, Head),
+    /// It is compressed and the other was not. Some loggers give such a file a new name and time.
+    Packed(Head),
 }
 
 /// An entry whose file is not as it was.
@@ -220,7 +222,10 @@ fn index(candidates: &[Candidate], now: u64) -> HashMap<Clue<'_>, Vec<usize>> {
         let mut clues = vec![Clue::Identity(entry.stamp.identity)];
         if entry.place.offset > 0 && now.abs_diff(*since) <= MOVE_SECONDS {
             clues.push(Clue::Suffixed(file_name(name)));
-            clues.extend(unpacked_name(file_name(name)).map(Clue::Unpacked));
+            clues.push(match unpacked_name(file_name(name)) {
+                Some(unpacked) => Clue::Unpacked(unpacked),
+                None => Clue::Packed(entry.head.clone()),
+            });
             clues.push(Clue::Modified(entry.stamp.modified, entry.head.clone()));
         }
         clues.into_iter().for_each(|clue| index.entry(clue).or_default().push(at));
@@ -228,12 +233,13 @@ fn index(candidates: &[Candidate], now: u64) -> HashMap<Clue<'_>, Vec<usize>> {
     index
 }
 
-fn clues<'a>(file: &'a Listed, head: &Head) -> impl Iterator<Item = Clue<'a>> + use<'a> {
+fn clues<'a>(file: &'a Listed, head: &'a Head) -> impl Iterator<Item = Clue<'a>> {
     let own_name = file_name(&file.name);
     [Clue::Name(&file.name), Clue::Identity(file.stamp.identity)]
         .into_iter()
         .chain(without_suffixes(own_name).map(Clue::Suffixed))
         .chain([Clue::Unpacked(own_name), Clue::Modified(file.stamp.modified, head.clone())])
+        .chain(head.earlier().filter(|_| unpacked_name(own_name).is_some()).map(Clue::Packed))
 }
 
 /// The files that are there now.

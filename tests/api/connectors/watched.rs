@@ -246,6 +246,12 @@ fn a_file_that_is_compressed_in_place_is_known() {
         watch.remove("a.csv");
     };
     after(compress, &[3]);
+    let archive = |watch: &Watch| {
+        watch.write(".packed", gzip(csv(&[1, 2])));
+        watch.remove("a.csv");
+        watch.rename(".packed", "monday.gz");
+    };
+    after(archive, &[]);
 
     let (mut watch, packed) = (Watch::new(), gzip(csv(&[1, 2])));
     watch.write("a.csv", csv(&[1, 2]));
