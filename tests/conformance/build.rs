@@ -4,10 +4,13 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
+const AS_FLINK: &str = "SET 'table.exec.overflow' = 'flink';\n";
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-env-changed=CASES");
     let filter = env::var("CASES").unwrap_or_default();
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("cases");
+    let out = Path::new(&env::var("OUT_DIR")?).to_owned();
     println!("cargo::rerun-if-changed={}", root.display());
     let (mut programs, mut tests) = (String::new(), String::new());
     for area in sorted_entries(&root)? {
@@ -21,10 +24,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             if !fs::read_to_string(root.join(&area).join(&file))?.contains("#### rejected") {
                 let script = root.join(format!("{case}.sql"));
                 writeln!(programs, "({case:?}, || typed_table::sql_file!({script:?})),")?;
+                if area == "overflow" {
+                    let (name, copy) =
+                        (format!("{case} as Flink"), out.join(format!("{name}.sql")));
+                    fs::write(&copy, AS_FLINK.to_owned() + &fs::read_to_string(script)?)?;
+                    writeln!(programs, "({name:?}, || typed_table::sql_file!({copy:?})),")?;
+                }
             }
         }
     }
-    let out = Path::new(&env::var("OUT_DIR")?).to_owned();
     fs::write(out.join("programs.rs"), format!("&[{programs}]"))?;
     Ok(fs::write(out.join("tests.rs"), tests)?)
 }

@@ -10,23 +10,63 @@ use table_planner::source::Source;
 
 include!(concat!(env!("OUT_DIR"), "/tests.rs"));
 
+/// What a run must print, and the cause that it must name if it is to fail.
+#[derive(Debug, PartialEq)]
+struct Expected {
+    rows: String,
+    cause: Option<String>,
+}
+
 fn check(case: &str) {
-    let sql = fs::read_to_string(format!("cases/{case}.sql")).unwrap();
-    let recorded = fs::read_to_string(format!("cases/{case}.out")).unwrap();
-    let (rows, outcome) = recorded.rsplit_once("#### ").unwrap();
-    if outcome.starts_with("rejected") {
+    let read = |ending: &str| {
+        let path = format!("cases/{case}.{ending}");
+        fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"))
+    };
+    let (sql, recorded) = (read("sql"), read("out"));
+    if recorded.contains("#### rejected") {
         return check_rejected(case, &sql);
     }
-    let fails = outcome.starts_with("failed");
-    let printed = printed_by(start(case, &[]), fails, outcome);
+    let mut recorded = Expected::of(&recorded);
+    match case.split_once('/').unwrap().0 {
+        area @ ("corrected" | "overflow") => {
+            let ours = Expected::of(&read("ours"));
+            assert_ne!(ours, recorded, "this case belongs in another group");
+            check_runs(case, &sql, &ours);
+            if area == "overflow" {
+                check_runs(&format!("{case} as Flink"), &sql, &recorded);
+            }
+        }
+        "faults" => check_runs(case, &sql, &recorded),
+        _ => {
+            // Flink names the cause in Java's words.
+            recorded.cause = recorded.cause.map(|_| read("err").trim().to_owned());
+            check_runs(case, &sql, &recorded);
+        }
+    }
+}
+
+impl Expected {
+    fn of(output: &str) -> Self {
+        let (rows, outcome) = output.rsplit_once("#### ").unwrap();
+        let cause = outcome.strip_prefix("failed:").map(|cause| cause.trim().to_owned());
+        Self { rows: rows.to_owned(), cause }
+    }
+}
+
+fn check_runs(case: &str, sql: &str, Expected { rows, cause }: &Expected) {
+    let cause = cause.as_deref();
+    let printed = printed_by(start(case, &[]), cause);
     for (first, others) in
         cfg!(feature = "parallel").then(|| spread_runs(case)).into_iter().flatten()
     {
-        let spread = printed_by(first, fails, outcome);
-        others.into_iter().for_each(|other| assert_eq!(printed_by(other, fails, outcome), ""));
-        assert!(fails || final_table(&spread) == final_table(rows), "with workers:\n{spread}");
+        let spread = printed_by(first, cause);
+        others.into_iter().for_each(|other| assert_eq!(printed_by(other, cause), ""));
+        assert!(
+            cause.is_some() || final_table(&spread) == final_table(rows),
+            "with workers:\n{spread}"
+        );
     }
-    if fails {
+    if cause.is_some() {
         return;
     }
     if sql.lines().any(|line| line == "-- compare: final") {
@@ -34,7 +74,7 @@ fn check(case: &str) {
     } else if sql.lines().any(|line| line == "-- compare: unordered") {
         assert_eq!(sorted(&printed), sorted(rows));
     } else {
-        assert_eq!(printed, rows);
+        assert_eq!(printed, *rows);
     }
 }
 
@@ -44,14 +84,19 @@ fn start(case: &str, arguments: &[&str]) -> Child {
 }
 
 #[track_caller]
-fn printed_by(run: Child, fails: bool, outcome: &str) -> String {
+fn printed_by(run: Child, cause: Option<&str>) -> String {
     let run = run.wait_with_output().unwrap();
+    let said = String::from_utf8_lossy(&run.stderr);
     assert_eq!(
         run.status.code(),
-        Some(fails.into()),
-        "Flink: {outcome}we: {}",
-        String::from_utf8_lossy(&run.stderr)
+        Some(cause.is_some().into()),
+        "expected {cause:?}, and got: {said}"
     );
+    if let Some(cause) = cause {
+        // A message may put a value in quotes.
+        let error = said.split_once("error: ").unwrap_or_default().1.replace('"', "");
+        assert!(!cause.is_empty() && error.contains(cause), "expected {cause:?}, and got: {said}");
+    }
     String::from_utf8(run.stdout).unwrap()
 }
 
