@@ -99,3 +99,21 @@ fn over_the_updates_of_another() {
         assert_eq!(folded(query), figures(inner.iter().map(|group| (group.n, group.total))));
     });
 }
+
+#[test]
+fn a_grand_total_in_batch_mode_is_there_without_rows() {
+    let report = |rows: &[(&str, i32)], hidden: &str| {
+        let query = sql!(
+            "SELECT item, COUNT(*), SUM(n) FROM t GROUP BY ROLLUP (item) HAVING COALESCE(item, 'all') <> :hidden",
+            t(item, n): (&str, i32) = rows,
+            hidden: &str = hidden,
+            batch,
+        );
+        #[cfg(feature = "parallel")]
+        let query = query.with_parallelism(2);
+        crate::support::printed(query)
+    };
+    assert_eq!(report(&[], "tea"), ["+I[null, 0, null]"]);
+    assert_eq!(report(&[("tea", 3)], "tea"), ["+I[null, 1, 3]"]);
+    assert!(report(&[], "all").is_empty());
+}

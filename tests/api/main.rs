@@ -25,6 +25,7 @@ mod overflow;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod plain_decimals;
+mod ranks_by_arrival;
 mod results;
 mod rust_sinks;
 mod scripts;

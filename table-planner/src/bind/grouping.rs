@@ -58,10 +58,12 @@ impl Grouping {
             .help(format!("{cure}, or aggregate it, as in `MAX({name})`"))
     }
 
-    pub fn into_plan(self, input: Plan) -> Plan {
+    pub fn into_plan(self, input: Plan, is_batch: bool) -> Plan {
         let mut input = input.extend(self.definitions);
         let mut keys: Vec<Column> = self.keys.into_iter().map(|(_, column)| column).collect();
+        let mut grand_totals = Vec::new();
         if let Some(sets) = self.sets {
+            grand_totals.extend(sets.grand_totals().filter(|_| is_batch));
             input = sets.expand(input, &mut keys);
         }
         Plan::aggregate(Aggregation {
@@ -69,6 +71,7 @@ impl Grouping {
             keys,
             calls: self.calls,
             window: self.window,
+            grand_totals,
             state_ttl: None,
             span: self.span,
         })

@@ -34,10 +34,23 @@ pub(super) struct GroupingSets {
 }
 
 impl GroupingSets {
+    /// How many of its columns it takes to tell the sets apart.
+    fn marks(&self) -> usize {
+        1 + usize::from(self.sets.iter().any(|[_, repeat]| *repeat > 0))
+    }
+
+    /// The values of all keys for each set that is empty.
+    pub fn grand_totals(&self) -> impl Iterator<Item = Vec<Option<i64>>> {
+        let is_empty = |[absent, _]: &&[i64; 2]| self.bits.iter().all(|bit| absent & bit != 0);
+        self.sets.iter().filter(is_empty).map(|set| {
+            let marks = set[..self.marks()].iter().copied().map(Some);
+            self.bits.iter().map(|_| None).chain(marks).collect()
+        })
+    }
+
     /// The rows for all sets. The columns that tell them apart join `keys`.
     pub fn expand(self, input: Plan, keys: &mut Vec<Column>) -> Plan {
-        let has_repeats = self.sets.iter().any(|[_, repeat]| *repeat > 0);
-        keys.extend_from_slice(&self.columns[..1 + usize::from(has_repeats)]);
+        keys.extend_from_slice(&self.columns[..self.marks()]);
         let columns = input.columns.iter().chain(&self.columns).cloned().collect();
         let expansion = Expansion { input, sets: self.sets, columns: self.columns };
         Plan::new(Node::Expand(expansion), columns).extend(self.definitions)

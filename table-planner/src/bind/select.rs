@@ -49,7 +49,8 @@ impl Binder<'_> {
             let plan = binder.filtered(plan, filter)?;
             let mut plan = binder.with_row_subqueries(plan)?;
             if let Some(grouping) = binder.scope().grouping.take() {
-                plan = binder.filtered(grouping.into_plan(plan), having)?;
+                plan = binder
+                    .filtered(grouping.into_plan(plan, binder.settings.is_batch()), having)?;
             }
             let state_ttl = super::hints::apply(select, grouped, &mut plan)?;
             let selection = std::mem::take(binder.selection());

@@ -105,6 +105,8 @@ pub struct Aggregation {
     pub keys: Vec<Column>,
     pub calls: Vec<(Column, Aggregate)>,
     pub window: Option<Window>,
+    /// In batch mode, the keys of each grouping set `()`: NULLs, and the numbers that tell it apart.
+    pub grand_totals: Vec<Vec<Option<i64>>>,
     /// From a `STATE_TTL` hint, in milliseconds.
     pub state_ttl: Option<i64>,
     /// The `GROUP BY`, or else the first aggregate function.
@@ -114,7 +116,15 @@ pub struct Aggregation {
 impl Aggregation {
     /// With no window and no hint.
     pub fn new(input: Plan, keys: Vec<Column>, span: Span) -> Self {
-        Self { input, keys, calls: Vec::new(), window: None, state_ttl: None, span }
+        Self {
+            input,
+            keys,
+            calls: Vec::new(),
+            window: None,
+            grand_totals: Vec::new(),
+            state_ttl: None,
+            span,
+        }
     }
 
     /// Whether it makes one group of all rows.

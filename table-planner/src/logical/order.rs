@@ -48,7 +48,6 @@ pub struct TopN {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Arrival {
     Earliest,
-    /// Only for the first rank alone, with no other order.
     Latest,
 }
 

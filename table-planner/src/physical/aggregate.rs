@@ -9,7 +9,7 @@ use super::{Component, Tree};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::function::aggregate::UserAggregate;
 use crate::logical::{Aggregation, ids};
-use crate::rust::{RustType, Setup};
+use crate::rust::{RustType, Setup, nest};
 
 impl Lowering<'_> {
     pub(super) fn aggregate(&mut self, aggregation: &Aggregation) -> Result<Stream> {
@@ -50,10 +50,10 @@ impl Lowering<'_> {
         };
         let retention = self.retention(input, *state_ttl, *span, holds);
         let (name, component, updates) = if self.settings.is_batch() {
-            let operator = RustType::named("operator::BatchAggregate", generics);
+            let operator = RustType::named("operator::BatchAggregate", generics.clone());
             ("BatchAggregate", Component::new(operator, [Setup::Boolean(is_global)]), None)
         } else {
-            let generics = generics.into_iter().chain([retention.rust_type]);
+            let generics = generics.iter().cloned().chain([retention.rust_type]);
             let component = Component::new(
                 RustType::named("operator::GroupAggregate", generics),
                 [self.place("the aggregate", *span), retention.setup],
@@ -89,7 +89,34 @@ impl Lowering<'_> {
             },
             growth,
         };
-        self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs]), stage)
+        let stream = self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs]), stage);
+        self.with_grand_totals(stream, &aggregation.grand_totals, generics)
+    }
+
+    /// `generics` are those of the aggregate that gives the stream.
+    fn with_grand_totals(
+        &mut self,
+        stream: Stream,
+        keys: &[Vec<Option<i64>>],
+        generics: [RustType; 2],
+    ) -> Stream {
+        if keys.is_empty() {
+            return stream;
+        }
+        let value = |number: &Option<i64>| number.map_or(Setup::Path("None"), Setup::Integer);
+        let keys = keys.iter().map(|key| nest(key.iter().map(value).collect(), Setup::Tuple));
+        let stage = Stage {
+            name: "grand_totals",
+            component: Component::new(
+                RustType::named("operator::GrandTotals", generics),
+                [Setup::Slice(keys.collect())],
+            ),
+            description: "GrandTotals".to_owned(),
+            output: stream.layout.clone(),
+            traits: stream.traits.clone(),
+            growth: Growth::Bounded,
+        };
+        self.before_steps(stream, stage)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::explain::names;
 use super::lower::{Lowering, Stage};
-use super::retention::Growth;
 use super::stream::Stream;
 use super::traits::Traits;
 use super::{Component, Layout, Tree};
@@ -17,18 +16,20 @@ impl Lowering<'_> {
         stream: Stream,
         position: &Column,
         columns: &[Column],
+        (state_ttl, span): (Option<i64>, Span),
     ) -> Stream {
+        let positions = self.emitted(&stream.traits, state_ttl, "the ranking", span);
         let row = Layout::row(columns.iter().filter(|column| column.id != position.id).cloned());
         let stage = Stage {
             name: "number",
-            component: Component::default(RustType::named(
-                "operator::NumberRows",
-                [row.rust_type()],
-            )),
+            component: Component::new(
+                RustType::named("operator::NumberRows", [row.rust_type()]),
+                [positions.setup],
+            ),
             description: "NumberRows".to_owned(),
             output: Tree::Tuple(vec![row.clone(), Tree::Leaf(position.clone())]),
             traits: stream.traits.clone(),
-            growth: Growth::Bounded,
+            growth: positions.growth,
         };
         self.then(stream, row.exprs(), stage)
     }

@@ -127,7 +127,7 @@ impl Lowering<'_> {
             }
             Node::Number { input, position } => {
                 let stream = self.lower(input)?;
-                self.number(stream, position, &plan.columns)
+                self.number(stream, position, &plan.columns, Default::default())
             }
             Node::Key { input, key, upserts } => {
                 let stream = self.lower(input)?;

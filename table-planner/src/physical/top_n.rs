@@ -12,8 +12,9 @@ use super::{Component, Tree};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Column, ColumnSet, Expr};
 use crate::function::temporal::processing_time;
-use crate::logical::{Arrival, TopN, Window, ids};
+use crate::logical::{Arrival, SortKey, TopN, Window, ids};
 use crate::rust::{RustType, Setup};
+use crate::syntax::ast::Direction;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Strategy {
@@ -37,6 +38,8 @@ enum Feed {
 impl Lowering<'_> {
     pub(super) fn top_n(&mut self, top: &TopN, columns: &[Column]) -> Result<Stream> {
         let stream = self.lower(&top.input)?;
+        let (stream, top) = self.put_latest_first(stream, top.clone());
+        let top = &top;
         let strategy = self.strategy(top, &stream.traits)?;
         let mut windows = stream.traits.windows.iter();
         if let Some((window, axis)) =
@@ -65,6 +68,28 @@ impl Lowering<'_> {
         let mut stream = self.rank(stream, top, candidate(top, &row, time), stage);
         clocks.into_iter().for_each(|clock| stream.define(clock, processing_time()));
         Ok(stream)
+    }
+
+    /// Only a deduplication of insertions can keep the later of two rows that tie. Any other ranking is
+    /// given each row's number as its last key.
+    fn put_latest_first(&mut self, stream: Stream, mut top: TopN) -> (Stream, TopN) {
+        let input = &stream.traits;
+        let is_deduplication = top.is_top_one() && !input.is_updating();
+        if top.arrival == Arrival::Earliest || (is_deduplication && top.order.is_empty()) {
+            return (stream, top);
+        }
+        top.arrival = Arrival::Earliest;
+        let is_by_latest_time = matches!(&top.order[..], [time] if time.descends() && input.event_times.contains(&time.column.id));
+        let sorted_by = ids(top.partition.iter().chain(top.order.iter().map(|key| &key.column)));
+        if (is_deduplication && is_by_latest_time && !top.is_limit)
+            || input.has_key_within(&sorted_by)
+        {
+            return (stream, top);
+        }
+        let arrival = self.ids.column("arrival", TypeKind::BigInt.not_null());
+        let numbered = self.number(stream, &arrival, &top.input.columns, (top.state_ttl, top.span));
+        top.order.push(SortKey::new(arrival, Direction::Descending, None));
+        (numbered, top)
     }
 
     fn window_top_n(

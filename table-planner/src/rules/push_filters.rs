@@ -45,8 +45,10 @@ fn push(plan: &mut Plan, mut parts: Vec<Expr>) {
             let own = ids(&flat_map.input.columns);
             push(&mut flat_map.input, take_movable(&mut parts, |read| read.is_subset(&own)));
         }
-        // A global aggregate can have a row even if its input has none.
-        Node::Aggregate(aggregation) if !aggregation.keys.is_empty() => {
+        // A global aggregate or a grand total can have a row even if its input has none.
+        Node::Aggregate(aggregation)
+            if !aggregation.keys.is_empty() && aggregation.grand_totals.is_empty() =>
+        {
             let keys = ids(&aggregation.keys);
             push(&mut aggregation.input, take_movable(&mut parts, |read| read.is_subset(&keys)));
         }

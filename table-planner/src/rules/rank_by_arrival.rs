@@ -1,21 +1,18 @@
 //! Takes `PROCTIME()` out of the order of a Top-N, so that no row has to read the clock.
 //!
-//! The first row by descending processing time is the last to arrive: that is deduplication. In
-//! any other Top-N, Flink's rows all tie on their processing time, and so the earliest wins.
+//! Processing time is the order of arrival, in which no two rows tie. So the keys after it never count.
 
 use crate::expr::ColumnId;
 use crate::logical::{Arrival, FlatMap, Join, Node, Over, Plan, Sort, TopN};
 
 pub fn apply(plan: &mut Plan) {
     let Node::TopN(top) = &mut *plan.node else { return };
-    if let [only] = &top.order[..]
-        && only.descends()
-        && top.is_top_one()
-        && is_processing_time(&top.input, &only.column.id)
+    let clock = top.order.iter().position(|key| is_processing_time(&top.input, &key.column.id));
+    if let Some(at) = clock
+        && top.order.split_off(at)[0].descends()
     {
         top.arrival = Arrival::Latest;
     }
-    top.order.retain(|key| !is_processing_time(&top.input, &key.column.id));
 }
 
 fn is_processing_time(plan: &Plan, id: &ColumnId) -> bool {

@@ -40,6 +40,9 @@ pub trait Accumulator: Persist + Default + Clone + Send + 'static {
     /// Whether [`Accumulator::merge`] may be called.
     const MERGES: bool = true;
 
+    /// Whether rows that share a frame can still have different results, as they do for `LAG`.
+    const IS_POSITIONAL: bool = false;
+
     fn update(&mut self, step: Step, input: Ref<'_, Self::In>) -> Result<()>;
 
     /// Fails if adding this row would fail, or would make a sum overflow. It changes nothing.
@@ -52,6 +55,13 @@ pub trait Accumulator: Persist + Default + Clone + Send + 'static {
 
     /// Overwrites `result`, so that its allocation is reused. A sum that overflows fails, and leaves NULL.
     fn write(&self, result: &mut Self::Out) -> Result<()>;
+
+    /// Overwrites the positional parts of `result` with those of `own`.
+    fn assign_positional(result: &mut Self::Out, own: &Self::Out) {
+        if Self::IS_POSITIONAL {
+            result.clone_from(own);
+        }
+    }
 }
 
 /// Whether a row joins or leaves a group.
@@ -120,6 +130,7 @@ macro_rules! tuple_accumulator {
             type Out = ($($A::Out,)*);
 
             const MERGES: bool = true $(&& $A::MERGES)*;
+            const IS_POSITIONAL: bool = false $(|| $A::IS_POSITIONAL)*;
 
             #[inline(always)]
             fn update(&mut self, step: Step, input: Ref<'_, Self::In>) -> Result<()> {
@@ -130,6 +141,10 @@ macro_rules! tuple_accumulator {
             fn check(&self, input: Ref<'_, Self::In>) -> Result<()> {
                 $(self.$i.check(input.$i)?;)*
                 Ok(())
+            }
+
+            fn assign_positional(result: &mut Self::Out, own: &Self::Out) {
+                $($A::assign_positional(&mut result.$i, &own.$i);)*
             }
 
             fn merge(&mut self, later: &Self) -> Result<()> {

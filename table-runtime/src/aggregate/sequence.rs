@@ -20,6 +20,7 @@ impl<V: Value> Accumulator for Lag<V> {
     type Out = V;
 
     const MERGES: bool = false;
+    const IS_POSITIONAL: bool = true;
 
     #[inline]
     fn update(&mut self, _: Step, (value, ahead, default): Ref<'_, Self::In>) -> Result<()> {

@@ -35,7 +35,7 @@ impl Recorded {
         let job = outline
             .sinks
             .iter()
-            .map(|(table, _)| if table.is_empty() { "result" } else { table })
+            .map(|(table, ..)| if table.is_empty() { "result" } else { table })
             .collect::<Vec<_>>()
             .join(",");
         let operators = stats.operators.iter().enumerate().map(|(at, operator)| {

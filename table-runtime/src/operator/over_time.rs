@@ -161,9 +161,19 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
         }
         for rows in self.peers.chunk_by(|a, b| is_range && K::same(a.0.lend(), b.0.lend())) {
             let partition = self.partitions.get_or_default(rows[0].0.lend());
-            rows.iter().try_for_each(|row| partition.add(self.preceding, time, row.2.lend()))?;
+            let mut own_results = Vec::new();
+            for (.., input) in rows {
+                partition.add(self.preceding, time, input.lend())?;
+                if A::IS_POSITIONAL && rows.len() > 1 {
+                    // Only a sum can fail, and that counts once all peers are in it.
+                    let _ = partition.accumulator.write(own_results.push_mut(A::Out::default()));
+                }
+            }
             let written = partition.accumulator.write(&mut self.result);
-            for (key, rest, _) in rows {
+            for (at, (key, rest, _)) in rows.iter().enumerate() {
+                if let Some(own) = own_results.get(at) {
+                    A::assign_positional(&mut self.result, own);
+                }
                 next.insert_result(written.clone(), (key.lend(), rest.lend(), self.result.lend()))?;
             }
         }

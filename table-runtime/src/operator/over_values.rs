@@ -106,10 +106,16 @@ impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> Operator
                 }
                 continue;
             }
-            let is_stale = |held: &&mut Held<_, R, A>| {
-                !Option::<A::Out>::same(held.result.lend(), Some(self.result.lend()))
-            };
-            for held in frame.iter_mut().filter(is_stale) {
+            for held in frame {
+                if A::IS_POSITIONAL {
+                    let mut own = A::Out::default();
+                    // Only a sum can fail, and that of the whole frame has not.
+                    let _ = held.accumulator.write(&mut own);
+                    A::assign_positional(&mut self.result, &own);
+                }
+                if Option::<A::Out>::same(held.result.lend(), Some(self.result.lend())) {
+                    continue;
+                }
                 let kind = match held.result {
                     Some(_) => ChangeKind::UpdateAfter,
                     // A retraction has brought a result that was set aside back into range.

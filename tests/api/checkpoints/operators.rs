@@ -234,6 +234,18 @@ cases! {
            SELECT k, COUNT(*) AS n FROM (SELECT k, s FROM (SELECT * FROM l ORDER BY v, s, k LIMIT 20) INTERSECT ALL SELECT k, s FROM r) GROUP BY k)";
 }
 
+/// The release did not heed these hints, so its state has no stamps.
+mod hinted {
+    use super::*;
+
+    cases! {
+        keep_last(t T: Click = click)
+            "SELECT k, v FROM (SELECT /*+ STATE_TTL('t' = '1 d') */ *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY `at` DESC) AS n FROM t) WHERE n = 1";
+        top_n(t T: Change<Fact> = fact if true)
+            "SELECT /*+ STATE_TTL('t' = '1 d') */ * FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY k) AS n FROM t) WHERE n <= 12";
+    }
+}
+
 #[test]
 fn count_windows() {
     table! { struct Q(t: Click) = t.add_columns(proctime().alias(pt)).window(Slide.over(5.rows()).every(2.rows()).on(pt).alias(w)).group_by(w, k).select(k, v.sum()); }

@@ -166,3 +166,9 @@ fn on_error_covers_a_scalar_of_another_type() {
     let failed = run(sql!("SELECT JSON_VALUE('[2.5]', '$[0]' RETURNING INT ERROR ON ERROR)")).1;
     assert!(failed.unwrap_err().to_string().contains("is JSON of another type than INT"));
 }
+
+#[test]
+fn text_after_a_document_makes_it_no_json() {
+    let query = sql!("SELECT doc IS JSON FROM t", t(doc): (&str,) = [("{} x",), ("12 Main Street",), (" {} ",)]);
+    assert_eq!(crate::support::printed(query), ["+I[false]", "+I[false]", "+I[true]"]);
+}

@@ -192,3 +192,30 @@ fn a_formatted_time_changes_with_its_period_and_its_pattern() {
         ["31", "01", "01", "23", "22", "00", "01", "001", "002"].map(|text| format!("+I[{text}]"))
     );
 }
+
+#[test]
+fn a_date_or_a_zone_that_does_not_exist_gives_null() {
+    let query = sql!(
+        "SELECT TO_DATE(d, 'yyyy-MM-dd'), TO_TIMESTAMP(d || ' 10:00:00'), TO_TIMESTAMP(d, 'yyyy-MM-dd'),
+           CONVERT_TZ('2024-01-01 10:00:00', 'UTC', zone) FROM t",
+        t(d, zone): (&str, &str) = [("2024-02-29", "+02:00"), ("2023-02-29", "Europe/Pariss"), ("2023-25-01", "")],
+    );
+    let none = "+I[null, null, null, null]";
+    assert_eq!(
+        printed(query),
+        ["+I[2024-02-29, 2024-02-29T10:00, 2024-02-29T00:00, 2024-01-01 12:00:00]", none, none]
+    );
+    let micros =
+        sql!("SELECT UNIX_TIMESTAMP('1970-01-01 00:00:07.123456', 'yyyy-MM-dd HH:mm:ss.SSSSSS')");
+    assert_eq!(printed(micros), ["+I[7]"]);
+}
+
+#[test]
+fn a_day_on_which_the_clocks_change_has_one_start() {
+    let query = sql!(
+        "SET 'table.local-time-zone' = 'Europe/Berlin';
+         SELECT DISTINCT FLOOR(CAST(wall AS TIMESTAMP_LTZ(3)) TO DAY), CEIL(CAST(wall AS TIMESTAMP_LTZ(3)) TO DAY) FROM t",
+        t(wall): (&str,) = [("2024-03-31 01:00:00",), ("2024-03-31 12:00:00",)],
+    );
+    assert_eq!(printed(query), ["+I[2024-03-30T23:00:00Z, 2024-03-31T22:00:00Z]"]);
+}

@@ -75,7 +75,7 @@ fn over_all_earlier_times() {
                 bits(&frame),
                 rank as i64,
                 dense as i64,
-                frame.iter().nth_back(2).map_or(-1, |row| row.b),
+                up_to(input, row).iter().nth_back(2).map_or(-1, |row| row.b),
             ]
         }
     );

@@ -44,8 +44,8 @@ struct Fields {
 }
 
 impl Pattern {
-    /// The text must start as the pattern says. A field that is out of its range carries over into
-    /// the next. A year of two digits is at most 80 years before `now`, and 20 after.
+    /// The text must start as the pattern says. Unlike in Java, a date or a time that does not
+    /// exist does not fit. A year of two digits is at most 80 years before `now`, and 20 after.
     pub fn read_leniently(&self, text: &str, now: fn() -> TimestampLtz) -> Option<Parsed> {
         let (mut fields, mut rest) = (Fields::default(), text);
         for (at, item) in self.items.iter().enumerate() {
@@ -113,7 +113,9 @@ impl Fields {
         if field.is_year() {
             self.has_short_year = width <= 2 && sign == 0 && length == 2;
         }
-        self.set(field, digits.parse::<i64>().ok()? as i32, turn);
+        // Java would take the microseconds of `.123456` for two minutes.
+        let digits = if field == Field::Milli { digits.get(..3).unwrap_or(digits) } else { digits };
+        self.set(field, digits.parse().ok()?, turn);
         Some(rest)
     }
 
@@ -149,6 +151,15 @@ impl Fields {
 
     /// `century` is added to the year.
     fn resolve(&self, century: i32) -> Option<Timestamp> {
+        let ranges = [
+            (Field::Month, 1..=12),
+            (Field::Hour, 0..=24),
+            (Field::HourOfHalf, 0..=23),
+            (Field::Minute, 0..=59),
+            // With a leap second.
+            (Field::Second, 0..=60),
+        ];
+        ranges.iter().all(|(field, range)| range.contains(&self.get(*field, 1))).then_some(())?;
         let in_halves = self.joint_turn(Field::HourOfHalf, Field::HalfOfDay);
         let hour = if self.turn(Field::Hour) > in_halves {
             self.get(Field::Hour, 0)
@@ -183,7 +194,11 @@ impl Fields {
                 let is_past = weekday < first.weekday().into();
                 day_in_week(first, number + i64::from(is_past), weekday)
             }
-            _ => i64::from(first.epoch_days()) + number - 1,
+            _ => {
+                let day = i64::from(first.epoch_days()) + number - 1;
+                let end = first.add_months(if is_of_year { 12 } else { 1 }).epoch_days();
+                (number >= 1 && day < end.into()).then_some(day)?
+            }
         })
     }
 

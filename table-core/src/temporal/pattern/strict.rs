@@ -122,11 +122,9 @@ impl<'a> Fields<'a> {
         let (year, month, day) = (small(Field::Year), small(Field::Month), small(Field::Day));
         let new_year = |year| Date::from_ymd(year, 1, 1);
         let in_week = (small(Field::WeekYear), small(Field::WeekOfYear), self.get(Field::Weekday));
-        let days = if let (Some(year), Some(month), Some(day @ ..=31)) = (year, month, day) {
-            // February 31 is that month's last day.
-            let day = (day as u32).min(Date::days_in_month(year, month as u32));
+        let days = if let (Some(year), Some(month), Some(day)) = (year, month, day) {
             self.values[Field::Day as usize] = None;
-            return Some((Date::from_ymd(year, month as u32, day)?, true));
+            return Some((Date::from_ymd(year, month as u32, day as u32)?, true));
         } else if let (Some(year), Some(day)) = (year, small(Field::DayOfYear)) {
             i64::from(new_year(year)?.epoch_days()) + i64::from(day) - 1
         } else if let (Some(year), Some(week), Some(weekday)) = in_week {

@@ -175,7 +175,7 @@ impl Walk<'_> {
         };
         let (node, mut inputs) = (&self.job.nodes[at], self.inputs(at, sink));
         if let NodeKind::Operator(component) = &node.kind
-            && let Some(role) = role_behind_scan(component)
+            && let Some(role) = transparent_role(component)
         {
             // It gives the last columns that it takes.
             let mut flow = inputs[0].clone();
@@ -244,11 +244,11 @@ impl Walk<'_> {
     }
 }
 
-/// `None` unless it is one of the operators that apply a table's changes before its computed columns.
-fn role_behind_scan(component: &Component) -> Option<Role> {
+/// `None` unless the rows that it gives mean what those that it takes do. Format 1 has no such operator.
+fn transparent_role(component: &Component) -> Option<Role> {
     let RustType::Named(path, _) = component.rust_type else { return None };
     match path.rsplit("::").next()? {
-        "PairUpdates" => Some(Role::Minor),
+        "GrandTotals" | "PairUpdates" => Some(Role::Minor),
         "CheckRetractions" | "CompleteRows" | "Normalize" => Some(Role::Memory),
         _ => None,
     }

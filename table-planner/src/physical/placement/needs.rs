@@ -82,8 +82,8 @@ impl Node {
             ("Sort", generics) => generics.last() != Some(&RustType::Tuple(Vec::new())),
             (
                 "AppendJoin" | "AssignSessions" | "BatchSetOperation" | "CheckRetractions"
-                | "IntervalJoin" | "Join" | "NotInJoin" | "SemiJoin" | "SetOperation"
-                | "SortByTime" | "WindowJoin",
+                | "GrandTotals" | "IntervalJoin" | "Join" | "NotInJoin" | "SemiJoin"
+                | "SetOperation" | "SortByTime" | "WindowJoin",
                 _,
             ) => false,
             _ => matches!(self.need(), Need::Key(_) | Need::AllRows) && !self.has_no_ties,

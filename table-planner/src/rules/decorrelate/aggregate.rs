@@ -52,7 +52,11 @@ impl Outer<'_> {
         self.supply(arguments.collect(), &mut input)?;
         let input = self.partition(input, &mut aggregation.keys)?;
         Ok(Pulled {
-            plan: Plan::aggregate(Aggregation { input: input.plan, ..aggregation }),
+            plan: Plan::aggregate(Aggregation {
+                input: input.plan,
+                grand_totals: Vec::new(),
+                ..aggregation
+            }),
             ..input
         })
     }

@@ -22,8 +22,8 @@ pub fn align(at: Timestamp, unit: Unit, direction: Direction) -> Timestamp {
     Timestamp::from_epoch_millis(at.epoch_millis()).add_millis(step - excess)
 }
 
-/// As in Flink, the result is reckoned with the offset that holds at `instant`, even if the zone's
-/// clocks change between the two.
+/// A day or a longer unit starts at midnight on the zone's clocks, even if they change between that
+/// and `instant`. A shorter one keeps the offset, so that an hour which they show twice stays two.
 #[inline(always)]
 pub fn align_instant(
     zone: &Zone,
@@ -32,7 +32,11 @@ pub fn align_instant(
     direction: Direction,
 ) -> TimestampLtz {
     let offset = zone.offset_at(instant.epoch_millis());
-    align(instant.to_utc().add_millis(offset), unit, direction).add_millis(-offset).and_utc()
+    let local = align(instant.to_utc().add_millis(offset), unit, direction);
+    match unit.length() {
+        Some(Length::Millis(..MILLIS_PER_DAY)) => local.add_millis(-offset).and_utc(),
+        _ => zone.to_instant(local),
+    }
 }
 
 /// A week starts on Sunday. Flink's `CEIL` moves a date on even if it starts a day, a decade or

@@ -164,22 +164,20 @@ fn read_with_zone<'a>(
     read.or_else(|| Some((read_as_jdbc(parse::trim(text))?, None)))
 }
 
-/// As `java.sql.Timestamp.valueOf`, where February 30 and the hour 25 carry over.
+/// As `java.sql.Timestamp.valueOf`, but February 30 and the hour 25 are none.
 fn read_as_jdbc(text: &str) -> Option<Timestamp> {
-    fn three(text: &str, separator: char) -> Option<[i32; 3]> {
+    fn three(text: &str, separator: char) -> Option<[u32; 3]> {
         let mut parts = text.splitn(3, separator).map(|part| part.parse().ok());
         Some([parts.next()??, parts.next()??, parts.next()??])
     }
     let (date, clock) = text.split_once(' ').unwrap_or((text, "0:0:0"));
     let (clock, fraction) = clock.split_once('.').unwrap_or((clock, "0"));
     let ([year, month, day], [hour, minute, second]) = (three(date, '-')?, three(clock, ':')?);
-    let is_date = date.find('-') == Some(4) && date.len() <= 10 && (1..=31).contains(&day);
-    let date = Date::from_ymd(year, month as u32, 1).filter(|_| is_date)?.add_days(day - 1);
-    let padding = 10_i64.pow(9_usize.checked_sub(fraction.len())? as u32);
-    let nanos = i64::from(fraction.parse::<u32>().ok()?) * padding;
-    let seconds = (i64::from(hour) * 60 + i64::from(minute)) * 60 + i64::from(second);
-    let at = Timestamp::new(date, table_core::Time::from_nanos(nanos));
-    Some(at.add_millis(seconds * MILLIS_PER_SECOND))
+    let is_date = date.find('-') == Some(4) && date.len() <= 10;
+    let date = Date::from_ymd(year as i32, month, day).filter(|_| is_date)?;
+    let padding = 10_u32.pow(9_usize.checked_sub(fraction.len())? as u32);
+    let nanos = fraction.parse::<u32>().ok()?.checked_mul(padding)?;
+    Some(Timestamp::new(date, table_core::Time::from_hms_nano(hour, minute, second, nanos)?))
 }
 
 /// NULL for a zone that is unknown.
@@ -187,7 +185,7 @@ pub fn in_zone(zones: &mut Zones, local: Timestamp, zone: &str) -> Option<Timest
     Some(zones.get(zone, Zone::named).as_ref()?.to_instant(local))
 }
 
-/// As in Flink, a zone that is unknown is UTC.
+/// NULL for a zone that is unknown, which Flink takes for UTC.
 pub fn convert_zone<'a>(
     buffer: &'a mut String,
     zones: &mut Zones,
@@ -195,8 +193,9 @@ pub fn convert_zone<'a>(
     from: &str,
     to: &str,
 ) -> Option<&'a str> {
-    let from = zones.get(from, Zone::named_as_legacy).as_ref().unwrap_or(&Zone::UTC);
+    let any_zone = |name: &str| Zone::named_as_legacy(name).or_else(|| Zone::named(name));
+    let from = zones.get(from, any_zone).as_ref()?;
     let at = read_sql_time(text)?.with_trailing_offset().instant_in(from);
-    let to = zones.get(to, Zone::named_as_legacy).as_ref().unwrap_or(&Zone::UTC);
+    let to = zones.get(to, any_zone).as_ref()?;
     Some(write_in(buffer, SQL_PATTERN.as_ref()?, to, at))
 }

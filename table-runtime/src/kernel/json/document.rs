@@ -24,9 +24,8 @@ pub enum Kind {
 }
 
 impl<'a> Json<'a> {
-    /// The first value of the text. Like Flink, it does not look at what follows.
     pub fn parse(text: &'a str) -> Option<Self> {
-        let value: &RawValue = serde_json::Deserializer::from_str(text).into_iter().next()?.ok()?;
+        let value: &RawValue = serde_json::from_str(text).ok()?;
         let value = value.get();
         (value.len() <= 2 * MAX_DEPTH || extent(value).depth <= MAX_DEPTH).then_some(Self(value))
     }
