@@ -78,7 +78,7 @@ impl Case<'_> {
     /// The rows, and then whether the file failed.
     fn read<R: FromRecord, D: Decoder>(&self, piece: usize, scan: &Scan) -> (Vec<String>, bool) {
         let start =
-            Piece::Start(RecordPlace::File { path: "input".into(), line: None }, Vec::new());
+            Piece::Start(RecordPlace::File { path: "input".into(), line: None }, Vec::new(), None);
         let pieces: Vec<_> = [start]
             .into_iter()
             .chain(self.bytes.chunks(piece).map(|bytes| Piece::Bytes(bytes.to_vec())))
