@@ -22,7 +22,7 @@ pub use table_macros::{
     begin_query, finish_aggregate, finish_function, finish_query, finish_sql_type, finish_table,
 };
 pub use table_runtime::checkpoint::{
-    Outline, Part, Role as PartRole, Staging, Stateful, fingerprint_of,
+    Outline, Part, Role as PartRole, Staging, Stateful, fingerprint_of, migration,
 };
 pub use table_runtime::driver::{Input, LookupInput, Manual};
 pub use table_runtime::flow::{BinaryOperator, Message, Operator, Receiver, Signal, Watermark};

@@ -14,6 +14,8 @@ pub mod json_path;
 pub mod parse;
 pub mod pattern;
 pub mod persist;
+#[doc(hidden)]
+pub mod rescaling;
 mod schema;
 #[cfg(feature = "serde")]
 pub mod serialize;

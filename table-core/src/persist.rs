@@ -7,12 +7,15 @@ use std::ops::Range;
 
 use crate::{
     ChangeKind, Date, Decimal, IntervalMillis, IntervalMonths, Map, Record, Time, Timestamp,
-    TimestampLtz, Value, for_each_tuple,
+    TimestampLtz, Value, for_each_tuple, rescaling,
 };
 
 /// Something that its bytes alone can bring back.
 #[doc(hidden)]
 pub trait Persist: Sized {
+    /// False spares a type the work of [`rescaling`].
+    const MAY_HOLD_DECIMALS: bool = true;
+
     fn store(&self, out: &mut Vec<u8>);
 
     /// Takes its bytes from the start of `saved`. `None` if they are not those of such a value.
@@ -45,12 +48,20 @@ impl<T: Persist> State for T {
     }
 }
 
+/// For the type of a field, which a macro cannot name.
+pub const fn may_hold_decimals<Owner, T: Persist>(_field: fn(&Owner) -> &T) -> bool {
+    T::MAY_HOLD_DECIMALS
+}
+
 /// Implements [`Persist`] for structs, field by field. The order here is that of the format.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! persist {
     ($([$($generics:tt)*] $ty:ty { $($field:tt),* })*) => {$(
         impl<$($generics)*> $crate::persist::Persist for $ty {
+            const MAY_HOLD_DECIMALS: bool =
+                false $(|| $crate::persist::may_hold_decimals(|own: &Self| &own.$field))*;
+
             #[inline]
             #[allow(unused_variables)]
             fn store(&self, out: &mut Vec<u8>) {
@@ -168,6 +179,8 @@ pub fn fingerprint(bytes: &[u8]) -> u64 {
 macro_rules! unsigned {
     ($($ty:ty),*) => {$(
         impl Persist for $ty {
+            const MAY_HOLD_DECIMALS: bool = false;
+
             #[inline]
             fn store(&self, out: &mut Vec<u8>) {
                 let mut rest = *self;
@@ -199,6 +212,8 @@ unsigned!(u64, u128);
 macro_rules! stored_as {
     ($([$($generics:tt)*] $ty:ty: $stored:ty = |$value:ident| $store:expr, |$loaded:pat_param| $load:expr;)*) => {$(
         impl<$($generics)*> Persist for $ty {
+            const MAY_HOLD_DECIMALS: bool = false;
+
             #[inline]
             fn store(&self, out: &mut Vec<u8>) {
                 let $value = self;
@@ -225,7 +240,6 @@ stored_as! {
     [] i8: i64 = |number| i64::from(*number), |number| number.try_into().ok();
     [] i16: i64 = |number| i64::from(*number), |number| number.try_into().ok();
     [] i32: i64 = |number| i64::from(*number), |number| number.try_into().ok();
-    [const P: u8, const S: u8] Decimal<P, S>: i128 = |number| number.unscaled(), |digits| Self::from_unscaled(digits);
     [] Date: i32 = |date| date.epoch_days(), |days| Some(Self::from_epoch_days(days));
     [] Time: i64 = |time| time.nanos(), |nanos| Some(Self::from_nanos(nanos));
     [] Timestamp: (i64, u32) = |at| (at.epoch_millis(), at.nanos_of_milli()), |(millis, nanos)| Some(Self::from_parts(millis, nanos));
@@ -233,6 +247,18 @@ stored_as! {
     [] std::num::NonZeroUsize: usize = |count| count.get(), |count| Self::new(count);
     [] Cell<bool>: bool = |flag| flag.get(), |flag| Some(flag.into());
     [T] PhantomData<T>: () = |_marker| (), |()| Some(PhantomData);
+}
+
+impl<const P: u8, const S: u8> Persist for Decimal<P, S> {
+    #[inline]
+    fn store(&self, out: &mut Vec<u8>) {
+        self.unscaled().store(out);
+    }
+
+    #[inline]
+    fn load(saved: &mut &[u8]) -> Option<Self> {
+        rescaling::decimal(i128::load(saved)?)
+    }
 }
 
 persist! {
@@ -245,6 +271,8 @@ persist! {
 macro_rules! floats {
     ($($ty:ty),*) => {$(
         impl Persist for $ty {
+            const MAY_HOLD_DECIMALS: bool = false;
+
             #[inline]
             fn store(&self, out: &mut Vec<u8>) {
                 out.extend(self.to_le_bytes());
@@ -260,6 +288,8 @@ macro_rules! floats {
 floats!(f32, f64);
 
 impl Persist for Vec<u8> {
+    const MAY_HOLD_DECIMALS: bool = false;
+
     fn store(&self, out: &mut Vec<u8>) {
         store_bytes(self, out);
     }
@@ -270,6 +300,8 @@ impl Persist for Vec<u8> {
 }
 
 impl Persist for String {
+    const MAY_HOLD_DECIMALS: bool = false;
+
     #[inline]
     fn store(&self, out: &mut Vec<u8>) {
         store_bytes(self.as_bytes(), out);
@@ -281,6 +313,8 @@ impl Persist for String {
 }
 
 impl<T: Persist> Persist for Option<T> {
+    const MAY_HOLD_DECIMALS: bool = T::MAY_HOLD_DECIMALS;
+
     #[inline]
     fn store(&self, out: &mut Vec<u8>) {
         self.is_some().store(out);
@@ -293,6 +327,8 @@ impl<T: Persist> Persist for Option<T> {
 }
 
 impl<T: Persist> Persist for Vec<T> {
+    const MAY_HOLD_DECIMALS: bool = T::MAY_HOLD_DECIMALS;
+
     fn store(&self, out: &mut Vec<u8>) {
         store_list(self.len(), self, out);
     }
@@ -318,6 +354,8 @@ impl<T: Persist, const N: usize> Persist for [T; N] {
 macro_rules! lists {
     ($([$($generics:tt)*] $ty:ty: $item:ty = |$list:ident| $items:expr;)*) => {$(
         impl<$($generics)*> Persist for $ty {
+            const MAY_HOLD_DECIMALS: bool = <$item>::MAY_HOLD_DECIMALS;
+
             fn store(&self, out: &mut Vec<u8>) {
                 let $list = self;
                 store_list($items.len(), $items, out);
@@ -354,6 +392,8 @@ macro_rules! tuple_persist {
     ($($T:ident $i:tt),*) => {
         #[allow(unused_variables)]
         impl<$($T: Persist),*> Persist for ($($T,)*) {
+            const MAY_HOLD_DECIMALS: bool = false $(|| $T::MAY_HOLD_DECIMALS)*;
+
             #[inline]
             fn store(&self, out: &mut Vec<u8>) {
                 $(self.$i.store(out);)*
@@ -361,7 +401,13 @@ macro_rules! tuple_persist {
 
             #[inline]
             fn load(saved: &mut &[u8]) -> Option<Self> {
-                Some(($($T::load(saved)?,)*))
+                Some(($(
+                    if $T::MAY_HOLD_DECIMALS {
+                        rescaling::load_field::<Self, $T>($i, saved)?
+                    } else {
+                        $T::load(saved)?
+                    },
+                )*))
             }
         }
     };

@@ -6,8 +6,8 @@ use syn::parse::ParseStream;
 use syn::{LitBool, LitInt, LitStr, bracketed, parenthesized};
 use table_core::DataType;
 use table_planner::bindings::{
-    Abilities, FunctionKind, Producer, ResultWindow, Rowtime, RustColumn, RustFunction, RustTable,
-    RustValue, WindowKind,
+    Abilities, FormerColumn, FunctionKind, Producer, ResultWindow, Rowtime, RustColumn,
+    RustFunction, RustTable, RustValue, WindowKind,
 };
 use table_planner::syntax::parse_type;
 use table_planner::types::plain;
@@ -147,7 +147,8 @@ macro_rules! wire_structs {
 pub(crate) use wire_structs;
 
 wire_structs! {
-    RustTable { name, columns, rowtime, primary_key, is_positional, is_changelog, has_own_watermarks, proctime, producer }
+    RustTable { name, columns, rowtime, primary_key, is_positional, is_changelog, has_own_watermarks, proctime, producer, former }
+    FormerColumn { column, data_type, drifts }
     Producer { has_one_row, is_bounded, window }
     ResultWindow { kind, start, end, zone }
     RustColumn { name, value }

@@ -58,6 +58,16 @@ pub struct RustTable {
     pub proctime: Option<String>,
     /// `Some` if its rows come straight from a named query, whose changes and watermarks are whole.
     pub producer: Option<Producer>,
+    /// For the rows of a named query, the columns that differ in a checkpoint of format 1.
+    pub former: Vec<FormerColumn>,
+}
+
+#[derive(Debug, Clone)]
+pub struct FormerColumn {
+    pub column: usize,
+    pub data_type: DataType,
+    /// Whether the retraction of a row from before that checkpoint can have other digits than the row.
+    pub drifts: bool,
 }
 
 /// What a named query knows of its result, beyond what a struct can say.

@@ -6,6 +6,7 @@ mod call;
 mod expr;
 mod failures;
 mod literal;
+mod migration;
 mod names;
 mod parallel;
 mod parts;

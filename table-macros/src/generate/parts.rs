@@ -6,6 +6,7 @@ use table_planner::bindings::{Bindings, FunctionKind};
 use table_planner::physical::{Edge, Job, Part};
 
 use super::function_type;
+use super::migration::migration;
 
 pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
     let (parts, number) = (job.parts.iter().map(part), job.number);
@@ -19,6 +20,7 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
     let (dropped, first_input) = (&job.checkpoints.dropped, job.nodes.len());
     let watermark_reset = option(job.checkpoints.watermark_reset);
     let parameters = job.parameters();
+    let migration = option(job.migration.as_ref().map(migration));
     let with_state =
         fields.iter().zip(&job.parts).enumerate().filter(|(_, (_, part))| part.role.has_state());
     let operators = with_state.map(|(at, (field, _))| quote!(#at => Some(&mut self.#field),));
@@ -40,6 +42,7 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
             dropped: #dropped,
             watermark_reset: #watermark_reset,
             unsaved: &[#(aggregate::User::<#aggregates>::unsaved),*],
+            migration: #migration,
         };
         fn gauges(&self) -> &[Gauge] { &self.gauges }
         fn parameters(&self) -> &[u64] { &self.parameters }

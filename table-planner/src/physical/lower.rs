@@ -262,6 +262,7 @@ impl Lowering<'_> {
             gives: Vec::new(),
             has_no_ties: false,
             overwrites: false,
+            sink_key: Vec::new(),
             next: None,
         });
         self.job.nodes.len() - 1

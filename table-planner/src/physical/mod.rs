@@ -13,6 +13,7 @@ mod late;
 mod layout;
 mod lower;
 mod meaning;
+mod migration;
 mod over;
 mod overflow;
 mod placement;
@@ -38,6 +39,8 @@ pub use layout::{Layout, Tree};
 pub(crate) use lower::plan;
 pub(crate) use meaning::parts;
 pub use meaning::{Part, Role};
+pub(crate) use migration::add_migrations;
+pub use migration::{FormerPart, Migration, Rescaling, TupleField};
 pub(crate) use overflow::settle_overflow;
 pub(crate) use placement::place;
 pub use placement::{Exchange, Placement, Route, Site};
@@ -87,6 +90,8 @@ pub struct Job {
     pub sum_sites: Vec<Span>,
     /// `None` if the first row on which an expression fails ends the job.
     pub set_aside: Option<SetAside>,
+    /// `None` if it can take a checkpoint of format 1 as it is.
+    pub migration: Option<Migration>,
 }
 
 impl Job {
@@ -104,10 +109,7 @@ impl Job {
 
     /// The parameters that its expressions read, in the order of their first use.
     pub fn parameters(&self) -> Vec<usize> {
-        let calcs = self.nodes.iter().flat_map(|node| match &node.kind {
-            NodeKind::Calc(calc) => std::slice::from_ref(calc),
-            NodeKind::Operator(component) | NodeKind::Sink(component) => &component.calcs,
-        });
+        let calcs = self.nodes.iter().flat_map(Node::calcs);
         let mut parameters = Vec::new();
         for expr in calcs.flat_map(Calc::exprs) {
             expr.walk(&mut |part| match part.kind {
@@ -199,9 +201,20 @@ pub struct Node {
     has_no_ties: bool,
     /// For a sink: whether two rows can have one key of its table, so that the later one stays.
     overwrites: bool,
+    /// For a sink: the numbers of the columns of its table's key.
+    sink_key: Vec<usize>,
 
     /// `None` for a sink.
     pub next: Option<Edge>,
+}
+
+impl Node {
+    fn calcs(&self) -> &[Calc] {
+        match &self.kind {
+            NodeKind::Calc(calc) => std::slice::from_ref(calc),
+            NodeKind::Operator(component) | NodeKind::Sink(component) => &component.calcs,
+        }
+    }
 }
 
 #[derive(Debug)]

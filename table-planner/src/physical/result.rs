@@ -3,7 +3,9 @@
 use table_core::{DataType, TypeKind};
 
 use super::traits::{Axis, Traits};
-use crate::bindings::{Producer, ResultWindow, Rowtime, RustColumn, RustTable, RustValue};
+use crate::bindings::{
+    FormerColumn, Producer, ResultWindow, Rowtime, RustColumn, RustTable, RustValue,
+};
 use crate::diagnostic::{Diagnostic, Span, quoted_list};
 use crate::expr::{Column, ColumnSet};
 use crate::types::map_parts;
@@ -18,6 +20,7 @@ pub struct ResultRows {
     /// The number of a column of processing time.
     proctime: Option<usize>,
     producer: Producer,
+    pub(super) former: Vec<FormerColumn>,
 }
 
 #[derive(Debug)]
@@ -73,6 +76,7 @@ impl ResultRows {
                 .position(|(_, column)| traits.processing_times.contains(&column.id)),
             producer: Producer { has_one_row, is_bounded: traits.is_bounded, window },
             columns: columns.iter().map(column).collect(),
+            former: Vec::new(),
             updates,
             key,
         }
@@ -89,6 +93,10 @@ impl ResultRows {
                 is_count: false,
             },
         };
+        let former = |own @ FormerColumn { data_type, .. }: &FormerColumn| FormerColumn {
+            data_type: declarable(&data_type.kind).nullable_if(data_type.nullable),
+            ..*own
+        };
         let rowtime = self.columns.iter().position(|column| column.is_rowtime);
         RustTable {
             name,
@@ -100,6 +108,7 @@ impl ResultRows {
             has_own_watermarks: rowtime.is_some() || self.producer.window.is_some(),
             proctime: self.proctime.map(|at| self.columns[at].name.clone()),
             producer: Some(self.producer.clone()),
+            former: self.former.iter().map(former).collect(),
         }
     }
 }

@@ -64,6 +64,9 @@ impl Lowering<'_> {
             unreachable!("a sink is a node")
         };
         (self.job.nodes[node].label, self.job.nodes[node].overwrites) = (description, overwrites);
+        let position = |own| row.leaves().into_iter().position(|column| column == own);
+        self.job.nodes[node].sink_key =
+            key.iter().map(position).collect::<Option<_>>().unwrap_or_default();
         self.job.sinks.push((name.clone(), Edge::Node(node, side)));
         if let Destination::Rust { binding, .. } = *destination {
             self.job.outlets.push(Outlet {

@@ -49,6 +49,13 @@ struct Script<'a> {
 }
 
 pub fn compile(source: &Source, bindings: &Bindings) -> Result<Compiled, Vec<Diagnostic>> {
+    let mut compiled = plan(source, bindings)?;
+    let plan_former = |former: &Bindings| Some(plan(source, former).ok()?.jobs);
+    physical::add_migrations(&mut compiled.jobs, bindings, plan_former);
+    Ok(compiled)
+}
+
+fn plan(source: &Source, bindings: &Bindings) -> Result<Compiled, Vec<Diagnostic>> {
     let (mut statements, whole) = (parse(source, bindings)?, source.whole());
     let read = bindings.read.iter().map(|name| ast::Ident { name: name.clone(), span: whole });
     statements.extend(read.map(ast::Statement::reading));

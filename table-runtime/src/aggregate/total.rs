@@ -180,6 +180,8 @@ impl<T: Addend> Total<T> {
 
 /// Checkpoints of format 1 have a flag for a lost sum where the carries are, so 0 and 1 keep that meaning.
 impl<T: Persist> Persist for Total<T> {
+    const MAY_HOLD_DECIMALS: bool = T::MAY_HOLD_DECIMALS;
+
     fn store(&self, out: &mut Vec<u8>) {
         self.low.store(out);
         self.count.store(out);

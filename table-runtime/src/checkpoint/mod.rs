@@ -7,6 +7,7 @@ mod disk;
 mod format;
 mod keeper;
 mod matching;
+pub mod migration;
 mod outline;
 mod outputs;
 mod recovery;

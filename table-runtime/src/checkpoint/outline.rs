@@ -3,6 +3,7 @@
 use table_core::Value;
 use table_core::persist::{State, fingerprint};
 
+use super::migration::Migration;
 use crate::operator::Report;
 
 pub struct Outline {
@@ -23,6 +24,8 @@ pub struct Outline {
     pub watermark_reset: Option<i64>,
     /// For each of the user's aggregates, its name and location if it cannot be saved.
     pub unsaved: &'static [fn() -> Option<Call>],
+    /// `None` if the job can take a checkpoint of format 1 as it is.
+    pub migration: Option<&'static Migration>,
 }
 
 type Call = (&'static str, &'static str);

@@ -175,21 +175,23 @@ impl dyn Parts + '_ {
         table
     }
 
-    fn meaning(&self, part: usize) -> [u64; 2] {
-        let part = &self.outline().parts[part];
-        part.meaning.map(|hash| {
-            part.parameters.iter().map(|&parameter| self.parameters()[parameter]).fold(hash, mix)
+    fn meaning(&self, part: usize, format: Format) -> [u64; 2] {
+        let parameters = self.outline().parts[part].parameters;
+        self.outline().meaning_in(part, format).map(|hash| {
+            parameters.iter().map(|&parameter| self.parameters()[parameter]).fold(hash, mix)
         })
     }
 
-    fn outputs(&self) -> Outputs {
+    fn outputs(&self, format: Format) -> Outputs {
         let Outline { sinks, parameters, .. } = self.outline();
-        let exact =
-            sinks.iter().map(|&(_, part, _)| self.meaning(part)[0]).fold(0, u64::wrapping_add);
+        let exact = sinks
+            .iter()
+            .map(|&(_, part, _)| self.meaning(part, format)[0])
+            .fold(0, u64::wrapping_add);
         Outputs {
             sinks: sinks
                 .iter()
-                .map(|&(table, part, _)| (table.to_owned(), self.meaning(part)[1]))
+                .map(|&(table, part, _)| (table.to_owned(), self.meaning(part, format)[1]))
                 .collect(),
             destinations: self.destinations(),
             job: parameters.iter().map(|&parameter| self.parameters()[parameter]).fold(exact, mix),
@@ -208,17 +210,17 @@ impl dyn Parts + '_ {
     }
 
     /// Those of the parts that hold anything, each after its number.
-    fn headings(&mut self) -> Vec<(usize, Heading)> {
+    fn headings(&mut self, format: Format) -> Vec<(usize, Heading)> {
         let outline = self.outline();
         let with_state: Vec<_> =
             (0..outline.parts.len()).filter(|&at| self.holder(at).is_some()).collect();
         let heading = |at: usize| {
             let part = &outline.parts[at];
             let heading = Heading {
-                meaning: self.meaning(at),
-                place: part
-                    .sink
-                    .map_or(0, |sink| mix(self.meaning(outline.sinks[sink].1)[1], part.branch)),
+                meaning: self.meaning(at, format),
+                place: part.sink.map_or(0, |sink| {
+                    mix(self.meaning(outline.sinks[sink].1, format)[1], part.branch)
+                }),
                 description: outline.describe(at),
                 is_essential: part.role != Role::Minor,
                 sink: part.sink.map(|sink| outline.sinks[sink].0.to_owned()),
@@ -231,7 +233,7 @@ impl dyn Parts + '_ {
     /// `sizes` has those of the parts in the last snapshot, and gets their new ones.
     pub(super) fn snapshot(&mut self, sizes: &mut Vec<usize>) -> Contents<Vec<u8>> {
         sizes.resize(self.outline().parts.len(), 0);
-        let parts = self.headings().into_iter().map(|(at, heading)| {
+        let parts = self.headings(Format::default()).into_iter().map(|(at, heading)| {
             let mut state = Vec::with_capacity(sizes[at] + sizes[at] / 8);
             self.holder(at).into_iter().for_each(|holder| save_part(holder, &mut state));
             sizes[at] = state.len();
@@ -239,7 +241,7 @@ impl dyn Parts + '_ {
         });
         Contents {
             parts: parts.collect(),
-            outputs: self.outputs(),
+            outputs: self.outputs(Format::default()),
             has_finished: self.have_ended(),
             ..Contents::default()
         }
@@ -248,14 +250,16 @@ impl dyn Parts + '_ {
     /// Returns whether every part has got its state, as far as the checkpoint's format has such parts.
     pub(super) fn restore(&mut self, saved: &Contents<&[u8]>, recovery: &Recovery) -> Result<bool> {
         let recovery = &recovery.after_reset(saved.watermark_reset);
-        let (outline, mut headings) = (self.outline(), self.headings());
+        let (outline, mut headings) = (self.outline(), self.headings(saved.format));
         let is_format_1 = saved.format == Format::One;
         for (at, heading) in &mut headings {
             heading.is_essential &= !(is_format_1 && outline.parts[*at].role == Role::Memory);
         }
         let updating: Vec<_> =
             outline.sinks.iter().filter(|sink| sink.2).map(|sink| sink.0).collect();
-        let pairs = matching::pair(saved, &headings, (&self.outputs(), &updating), recovery)?;
+        let outputs = self.outputs(saved.format);
+        let pairs = matching::pair(saved, &headings, (&outputs, &updating), recovery)
+            .map_err(|mismatch| outline.explain_mismatch(mismatch, saved.format))?;
         let has_state = |sink: Option<usize>| {
             let mut own =
                 headings.iter().zip(&pairs).map(|((at, _), pair)| (&outline.parts[*at], pair));
@@ -298,11 +302,13 @@ impl dyn Parts + '_ {
     }
 
     fn restore_from(&mut self, part: usize, old: &Heading, saved: Saved<'_>) -> Result<()> {
-        if self.restore_copies(part, saved.bytes).is_some() {
-            return Ok(());
-        }
-        let Some(holder) = self.holder(part) else { return Ok(()) };
-        match restore_part(holder, saved) {
+        let restored = self.outline().rescaled(part, saved.format, || {
+            if self.restore_copies(part, saved.bytes).is_some() {
+                return Ok(Some(()));
+            }
+            self.holder(part).map_or(Ok(Some(())), |holder| restore_part(holder, saved))
+        });
+        match restored {
             Ok(Some(())) => Ok(()),
             _ if saved.recovery.may_drop(&id(old)) => {
                 warn(format_args!("the state of {} is dropped", old.description));

@@ -43,6 +43,8 @@ impl<R: Value> Lend for Packed<R> {
 }
 
 impl<R: Value> Persist for Packed<R> {
+    const MAY_HOLD_DECIMALS: bool = R::MAY_HOLD_DECIMALS;
+
     fn store(&self, out: &mut Vec<u8>) {
         R::own(self.lend()).store(out);
     }

@@ -7,6 +7,7 @@ mod inputs;
 mod kills;
 mod operators;
 mod outputs;
+mod rescaling;
 mod resuming;
 mod sources;
 mod stats;

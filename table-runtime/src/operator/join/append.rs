@@ -5,6 +5,7 @@ use foldhash::fast::RandomState;
 
 use table_core::ChangeKind::{self, Insert};
 use table_core::persist::{Persist, State};
+use table_core::rescaling::on_side;
 use table_core::{Lend, Ref, Value};
 
 use super::Residual;
@@ -157,8 +158,8 @@ impl<K: Value, L: Value, R: Value, C> State for AppendJoin<K, L, R, C> {
 
     fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
         (self.left, self.right) = Default::default();
-        load(saved, &self.finder.seed, &mut self.left)?;
-        load(saved, &self.finder.seed, &mut self.right)?;
+        on_side(0, || load(saved, &self.finder.seed, &mut self.left))?;
+        on_side(1, || load(saved, &self.finder.seed, &mut self.right))?;
         self.has_ended.restore(saved)?;
         self.watermark.restore(saved)
     }

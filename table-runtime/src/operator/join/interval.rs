@@ -5,7 +5,7 @@ use std::cell::Cell;
 use table_core::ChangeKind::{self, Insert};
 use table_core::{Ref, Value};
 
-use super::{Residual, emit};
+use super::{Both, Residual, emit};
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
 use crate::late::LateCounter;
 use crate::operator::Report;
@@ -17,7 +17,7 @@ use crate::{Result, Summary};
 /// are there, and a row without a match once time has passed all that it could match.
 pub struct IntervalJoin<K, L, R, C> {
     /// A key's timer is when its first row expires.
-    keys: Timed<K, (Rows<L>, Rows<R>)>,
+    keys: Timed<K, Both<Rows<L>, Rows<R>>>,
     rules: [Rule; 2],
     progress: Progress,
     watermark: SlowestWatermark,
@@ -90,7 +90,7 @@ impl<K: Value, L: Value, R: Value, C> IntervalJoin<K, L, R, C> {
         &mut self,
         side: Side,
         ((key, can_match, row), time): Ref<'_, ((K, bool, A), i64)>,
-        sides: impl Fn(&mut (Rows<L>, Rows<R>)) -> (&mut Rows<A>, &Rows<B>),
+        sides: impl Fn(&mut Both<Rows<L>, Rows<R>>) -> (&mut Rows<A>, &Rows<B>),
         mut pair: impl FnMut(&mut C, &B) -> Result<bool>,
     ) -> Result<bool> {
         let (own, other) = (self.rules[side as usize], self.rules[1 - side as usize]);
@@ -150,7 +150,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for Interva
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         let pair = |residual: &mut C, right: &R| residual.pair(Insert, row, right.lend(), next);
-        match self.arrive::<L, R>(Side::Left, input, |(left, right)| (left, right), pair)? {
+        match self.arrive::<L, R>(Side::Left, input, |Both(left, right)| (left, right), pair)? {
             true => emit(next, Insert, row, R::default().lend()),
             false => Ok(()),
         }
@@ -163,7 +163,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for Interva
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         let pair = |residual: &mut C, left: &L| residual.pair(Insert, left.lend(), row, next);
-        match self.arrive::<R, L>(Side::Right, input, |(left, right)| (right, left), pair)? {
+        match self.arrive::<R, L>(Side::Right, input, |Both(left, right)| (right, left), pair)? {
             true => emit(next, Insert, L::default().lend(), row),
             false => Ok(()),
         }
@@ -182,7 +182,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for Interva
                 let [left_rule, right_rule] = self.rules;
                 self.keys.ring_until(
                     self.progress.reached(),
-                    |time, _, (left, right)| -> Result<_> {
+                    |time, _, Both(left, right)| -> Result<_> {
                         let left = left_rule.expire(left, time, |row| {
                             emit(next, Insert, row.lend(), R::default().lend())
                         })?;
@@ -202,7 +202,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for Interva
 
 impl<K: Value, L, R, C> Report for IntervalJoin<K, L, R, C> {
     fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.keys.total(|(left, right)| left.len() + right.len()));
+        summary.add_state_entries(self.keys.total(|Both(left, right)| left.len() + right.len()));
         self.late.report(summary);
     }
 }

@@ -2,6 +2,7 @@
 //! Interval, temporal and lookup joins hold only what time has not yet passed.
 
 mod append;
+mod both;
 mod half;
 mod interval;
 mod lookup;
@@ -12,6 +13,7 @@ mod sides;
 mod temporal;
 
 pub use append::AppendJoin;
+pub(crate) use both::Both;
 pub use half::{Counted, Holding, Tally, Uncounted};
 pub use interval::IntervalJoin;
 pub use lookup::{LookupJoin, Requests};

@@ -3,6 +3,7 @@
 use table_core::Value;
 use table_core::persist::Persist;
 
+use super::Both;
 use super::half::{self, Bucket, Half, Holding};
 use crate::flow::{Passed, Side, Signal, SlowestWatermark};
 use crate::operator::Place;
@@ -35,7 +36,7 @@ impl<H: Holding> Shelf<H> for Bucket<H> {
 }
 
 pub(super) struct Sides<K, L: Holding, R: Holding, A = Bucket<L>, B = Bucket<R>> {
-    pub keys: Indexed<K, (A, B)>,
+    pub keys: Indexed<K, Both<A, B>>,
     pub left: Half<L>,
     pub right: Half<R>,
     watermark: SlowestWatermark,
@@ -60,8 +61,8 @@ impl<K: Value, L: Holding, R: Holding, A: Shelf<L>, B: Shelf<R>> Sides<K, L, R, 
         key: K::Ref<'_>,
         change: impl FnOnce((&mut Half<L>, &mut A), (&mut Half<R>, &mut B)) -> Result<()>,
     ) -> Result<()> {
-        let (position, mut fresh) = (self.keys.position(key), <(A, B)>::default());
-        let (left, right) = position.map_or(&mut fresh, |position| self.keys.at(position));
+        let (position, mut fresh) = (self.keys.position(key), Both::<A, B>::default());
+        let Both(left, right) = position.map_or(&mut fresh, |position| self.keys.at(position));
         let outcome = change((&mut self.left, left), (&mut self.right, right));
         match (position, left.is_bare() && right.is_bare()) {
             (Some(position), true) => self.keys.remove(position),
@@ -95,12 +96,12 @@ impl<K: Value, L: Holding, R: Holding, A: Shelf<L>, B: Shelf<R>> Sides<K, L, R, 
 
     #[cold]
     fn settle(&self, mut settle: impl FnMut(&A, &B) -> Result<()>) -> Result<()> {
-        self.keys.entries().iter().try_for_each(|(_, (left, right))| settle(left, right))
+        self.keys.entries().iter().try_for_each(|(_, Both(left, right))| settle(left, right))
     }
 
     #[cold]
     fn sweep(&mut self) {
-        self.keys.retain(|(left, right)| {
+        self.keys.retain(|Both(left, right)| {
             left.sweep(&mut self.left, &self.right);
             right.sweep(&mut self.right, &self.left);
             !(left.is_bare() && right.is_bare())

@@ -6,7 +6,7 @@ use super::open::OpenWindows;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark};
 use crate::late::LateCounter;
 use crate::operator::Report;
-use crate::operator::join::{Residual, emit};
+use crate::operator::join::{Both, Residual, emit};
 use crate::time::Progress;
 use crate::{Result, Summary};
 
@@ -21,7 +21,7 @@ pub enum Keeps {
 
 /// Takes `((key, can_match, row), window)` on each side, where `window` is its last millisecond.
 pub struct WindowJoin<K, L, R, C> {
-    windows: OpenWindows<(K, bool), (Vec<L>, Vec<R>)>,
+    windows: OpenWindows<(K, bool), Both<Vec<L>, Vec<R>>>,
     watermark: SlowestWatermark,
     keeps: Keeps,
     residual: C,
@@ -35,7 +35,7 @@ impl<K: Value, L, R, C> WindowJoin<K, L, R, C> {
 }
 
 fn join<L: Value, R: Value>(
-    (left, right): &(Vec<L>, Vec<R>),
+    Both(left, right): &Both<Vec<L>, Vec<R>>,
     keeps: Keeps,
     mut holds: impl FnMut(&L, &R) -> Result<bool>,
     next: &mut impl Receiver<(L, R)>,
@@ -77,7 +77,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for WindowJ
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         let rows = self.windows.group(window, (key, can_match));
-        rows.into_iter().for_each(|(left, _)| left.push(L::own(row)));
+        rows.into_iter().for_each(|Both(left, _)| left.push(L::own(row)));
         Ok(())
     }
 
@@ -89,7 +89,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for WindowJ
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         let rows = self.windows.group(window, (key, can_match));
-        rows.into_iter().for_each(|(_, right)| right.push(R::own(row)));
+        rows.into_iter().for_each(|Both(_, right)| right.push(R::own(row)));
         Ok(())
     }
 
@@ -113,7 +113,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for WindowJ
 
 impl<K: Value, L, R, C> Report for WindowJoin<K, L, R, C> {
     fn report(&self, summary: &mut Summary) {
-        self.windows.report(summary, |(left, right)| left.len() + right.len());
+        self.windows.report(summary, |Both(left, right)| left.len() + right.len());
     }
 }
 
