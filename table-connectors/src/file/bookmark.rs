@@ -20,7 +20,7 @@ pub struct Bookmark {
 #[derive(Clone)]
 pub struct Gone {
     pub name: Name,
-    /// When it was missed, in seconds since 1970.
+    /// When it was missed, in milliseconds since 1970.
     pub since: u64,
     pub entry: Entry,
 }
@@ -93,6 +93,11 @@ impl Bookmark {
 
     pub fn status(&self, file: &Listed) -> Option<Status> {
         self.entry(file).map(|entry| entry.status)
+    }
+
+    /// Whether any of the file's text has been read.
+    pub fn is_begun(&self, file: &Listed) -> bool {
+        self.entry(file).is_some_and(|entry| entry.place.offset > 0)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -173,11 +173,6 @@ impl Head {
         Ok(Self(settled.take(HEAD_LINES).map(crc32fast::hash).collect()))
     }
 
-    /// Each head that the file may have had while it grew, and this one.
-    pub fn earlier(&self) -> impl Iterator<Item = Self> {
-        (0..=self.0.len()).map(|lines| Self(self.0[..lines].to_vec()))
-    }
-
     /// Whether one of the two files may be the start of the other.
     pub fn agrees_with(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(own, other)| own == other)

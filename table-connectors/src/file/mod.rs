@@ -3,9 +3,12 @@
 mod bookmark;
 pub mod charset;
 pub mod chunks;
+mod clue;
 mod content;
 pub mod format_1;
 mod listing;
+mod order;
+mod originals;
 mod overlap;
 mod parts;
 mod reader;
@@ -18,6 +21,7 @@ mod stillness;
 mod survey;
 mod unpack;
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -41,6 +45,14 @@ impl From<Options> for Location {
         let path = options.text(filesystem::PATH).unwrap_or_default();
         let path = path.strip_prefix("file://").or(path.strip_prefix("file:")).unwrap_or(path);
         Self { path: path.into(), options }
+    }
+}
+
+/// `None` if the file has gone since it was listed.
+fn open_if_there(path: &Path) -> Result<Option<File>, Error> {
+    match File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        opened => opened.map(Some).map_err(failed("open the file", path)),
     }
 }
 

@@ -32,24 +32,26 @@ pub struct Reader {
 
 impl Reader {
     /// Other files have had `before` bytes. A watched file that is no longer the one which was listed
-    /// is left to the next scan.
+    /// is left to the next scan, and then it returns `false`.
     pub fn read(
         &self,
         (listed, mut entry): (&Listed, Entry),
         before: u64,
         is_still: bool,
         handover: &mut Handover<Piece>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let Listed { name, path, facts, stamp } = listed;
         let shelf = &*self.shelf;
         let is_watched = shelf.is_watched() && facts.is_file();
         let file = match File::open(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound && is_watched => return Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound && is_watched => {
+                return Ok(false);
+            }
             file => file.map_err(failed("open the file", path))?,
         };
         let opened = stamp_of(&file, path)?;
         if is_watched && opened.identity != stamp.identity {
-            return Ok(());
+            return Ok(false);
         }
         if shelf.keeps_bookmark() && facts.is_file() {
             entry.head = Head::of(&file, path, shelf.charset)?;
@@ -59,7 +61,7 @@ impl Reader {
         let is_as_listed = opened == *stamp && facts.is_file();
         let mut content = match self.resume((&file, path), limit, is_as_listed, &mut entry)? {
             Some(content) => content,
-            None if is_watched && !is_as_listed => return Ok(()),
+            None if is_watched && !is_as_listed => return Ok(false),
             None => return Err(changed_since_checkpoint(path)),
         };
 
@@ -73,7 +75,7 @@ impl Reader {
         let metadata = self.metadata.iter().map(|metadata| value(*metadata, path, facts)).collect();
         let start = RecordPlace::File { path: path.clone(), line: None };
         if !handover.give(Piece::Start(start, metadata, Some(visit.into()))) {
-            return Ok(());
+            return Ok(true);
         }
         if content.is_plain()
             && facts.is_file()
@@ -86,7 +88,7 @@ impl Reader {
             chunks.seek(place.offset).map_err(failed("seek in the file", path))?;
             shelf.bytes_read.store(before + facts.len(), Relaxed);
             let _ = handover.give(Piece::File(chunks));
-            return Ok(());
+            return Ok(true);
         }
 
         let (mut chunks, mut seen) = (Chunks::new(&mut content), opened);
@@ -109,7 +111,7 @@ impl Reader {
             fault.map_or(Ok(Piece::End), Err)?
         };
         let _ = handover.give(last);
-        Ok(())
+        Ok(!is_rewritten)
     }
 
     /// The text from the entry's place on. `None` if the text before that is not what was read.
@@ -168,7 +170,7 @@ impl Reader {
     }
 }
 
-fn stamp_of(file: &File, path: &Path) -> Result<Stamp> {
+pub fn stamp_of(file: &File, path: &Path) -> Result<Stamp> {
     Ok(Stamp::of(&file.metadata().map_err(failed("read the file", path))?))
 }
 

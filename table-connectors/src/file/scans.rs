@@ -1,6 +1,7 @@
 //! The thread of a source. It lists the files, once or again and again, and decides which to read.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -9,10 +10,12 @@ use table_runtime::background::Handover;
 use table_runtime::{Result, warn};
 
 use super::bookmark::{Entry, Gone, Status};
-use super::listing::{self, Listed};
+use super::listing::{self, Listed, Name};
+use super::order::{self, Arrivals, Tail};
 use super::reader::{Reader, changed_since_checkpoint};
+use super::stamp::Identity;
 use super::stillness::Stillness;
-use super::survey::survey;
+use super::survey::{Findings, survey};
 use crate::text::{Piece, Place};
 
 /// A file's times move in steps of up to this length. A write after this wait changes its stamp.
@@ -26,6 +29,9 @@ const LONGEST_REST: Duration = Duration::from_secs(10);
 pub struct Scans {
     reader: Reader,
     stillness: Stillness,
+    arrivals: Arrivals,
+    /// The files that the last scan has left without an entry, because they may be copies.
+    undecided: Vec<(Name, Identity)>,
     has_no_root: bool,
     /// Whether the last scan was given up, because it had missed a file.
     is_second_look: bool,
@@ -33,8 +39,14 @@ pub struct Scans {
 
 impl Scans {
     pub fn run(reader: Reader, handover: &mut Handover<Piece>) -> Result<()> {
-        let stillness = Stillness::default();
-        let mut scans = Self { reader, stillness, has_no_root: false, is_second_look: false };
+        let mut scans = Self {
+            reader,
+            stillness: Stillness::default(),
+            arrivals: Arrivals::default(),
+            undecided: Vec::new(),
+            has_no_root: false,
+            is_second_look: false,
+        };
         while let Some(pause) = scans.scan(handover)?
             && handover.pause(pause)
         {}
@@ -52,22 +64,32 @@ impl Scans {
         }
         let Some(effort) = self.update_bookmark(&files)? else { return Ok(Some(Duration::ZERO)) };
 
-        let mut turns = self.unfinished(&files);
-        // What is left of a file that has been begun is older than the files that have not.
-        turns.sort_by_cached_key(|file| {
-            shelf.bookmark().status(file).is_none_or(|status| status == Status::Unread)
-        });
+        self.warn_of_undecided(&files);
+
+        let turns = self.turns(&files);
+        self.arrivals.keep_only(&turns);
         let bytes: u64 = files.iter().map(|file| file.facts.len()).sum();
         shelf.bytes.store(bytes, Relaxed);
         let mut before = bytes - turns.iter().map(|file| file.facts.len()).sum::<u64>();
         shelf.bytes_read.store(before, Relaxed);
 
         let (mut next_still, mut has_read) = (None::<Instant>, false);
+        let mut arriving = Vec::new();
         for file in turns {
+            let is_held_up = |earlier: &&Listed| self.arrivals.holds_up(earlier, file);
+            if !shelf.bookmark().is_begun(file) && arriving.iter().any(is_held_up) {
+                break;
+            }
             let still_at = self.stillness.still_at(file);
-            let is_due = |entry: &Entry| entry.status != Status::Waiting || still_at.is_none();
+            let is_due = |entry: &Entry| match entry.status {
+                Status::Unread | Status::Begun => true,
+                Status::Waiting => still_at.is_none(),
+                Status::Done => false,
+            };
+            let mut is_as_listed = true;
             if let Some(entry) = self.entry(file).filter(is_due) {
-                self.reader.read((file, entry), before, still_at.is_none(), handover)?;
+                is_as_listed =
+                    self.reader.read((file, entry), before, still_at.is_none(), handover)?;
                 has_read = true;
             }
             before += file.facts.len();
@@ -75,14 +97,14 @@ impl Scans {
                 return Ok(None);
             }
             next_still = next_still.into_iter().chain(still_at).min();
-            // Later files wait for the last line of this one, unless its writer may never stop.
-            if still_at.is_some() && shelf.needs_order() && !self.stillness.has_changed(file) {
+            if shelf.needs_order() && (still_at.is_some() || !is_as_listed) {
                 if std::mem::take(&mut has_read) {
                     await_job(handover);
                 }
-                if shelf.bookmark().status(file) != Some(Status::Done) {
-                    break;
-                }
+                self.arrivals.note(file, self.tail(file));
+                arriving.extend(self.arrivals.contains(file).then_some(file));
+            } else {
+                self.arrivals.forget(file);
             }
         }
         let Some(interval) = shelf.interval else { return Ok(None) };
@@ -117,7 +139,31 @@ impl Scans {
 
     fn unfinished<'a>(&self, files: &'a [Listed]) -> Vec<&'a Listed> {
         let bookmark = self.reader.shelf.bookmark();
-        files.iter().filter(|file| bookmark.status(file) != Some(Status::Done)).collect()
+        let is_unfinished = |file: &&Listed| {
+            bookmark.status(file) != Some(Status::Done) || self.arrivals.contains(file)
+        };
+        files.iter().filter(is_unfinished).collect()
+    }
+
+    /// The unfinished files, in the order in which they are read.
+    fn turns<'a>(&self, files: &'a [Listed]) -> Vec<&'a Listed> {
+        let (shelf, mut turns) = (&self.reader.shelf, self.unfinished(files));
+        let bookmark = shelf.bookmark();
+        if shelf.needs_order() && turns.len() > 1 {
+            order::sort_rotated(&mut turns, files, &bookmark, shelf.is_watched());
+        }
+        // What is left of a file that has been begun is older than the files that have not.
+        turns.sort_by_cached_key(|file| !bookmark.is_begun(file));
+        turns
+    }
+
+    fn tail(&self, file: &Listed) -> Tail {
+        match self.reader.shelf.bookmark().status(file) {
+            _ if file.stamp.length == 0 => Tail::Unknown,
+            Some(Status::Done) => Tail::Whole,
+            Some(Status::Waiting) => Tail::Cut,
+            Some(Status::Unread | Status::Begun) | None => Tail::Unknown,
+        }
     }
 
     /// `None` if it is too early to say whether the file has been read.
@@ -144,8 +190,8 @@ impl Scans {
             std::thread::sleep(CLOCK_STEP);
         }
         let start = Instant::now();
-        let missed =
-            survey(&mut bookmark, files, shelf.charset, |file| self.stillness.is_still(file))?;
+        let Findings { missed, rotated } =
+            survey(&mut bookmark, files, shelf.charset, &self.stillness)?;
         let effort = start.elapsed();
         if shelf.is_watched() && !missed.is_empty() && !is_second_look {
             self.is_second_look = true;
@@ -160,8 +206,32 @@ impl Scans {
             }
         }
         missed.iter().for_each(|gone| self.warn_if_unfinished(gone));
+        for (log, copy) in rotated {
+            warn(format_args!(
+                "{} begins with the text that {} had until now, and is taken for its rotated copy, \
+                 so the rows that were read there are not read again",
+                listing::path_of(&shelf.root, &copy).display(),
+                listing::path_of(&shelf.root, &log).display()
+            ));
+        }
         *shelf.bookmark() = bookmark;
         Ok(Some(effort))
+    }
+
+    /// A file that has no entry is not missed by a survey, so this looks for those that have gone.
+    fn warn_of_undecided(&mut self, files: &[Listed]) {
+        let shelf = &self.reader.shelf;
+        for (name, identity) in self.undecided.drain(..) {
+            if !files.iter().any(|file| file.name == name || file.stamp.identity == identity) {
+                warn_of_unread(&listing::path_of(&shelf.root, &name));
+            }
+        }
+        if shelf.is_watched() {
+            let bookmark = shelf.bookmark();
+            let undecided =
+                files.iter().filter(|file| file.stamp.length > 0 && bookmark.entry(file).is_none());
+            self.undecided.extend(undecided.map(|file| (file.name.clone(), file.stamp.identity)));
+        }
     }
 
     fn warn_if_unfinished(&self, Gone { name, entry, .. }: &Gone) {
@@ -169,9 +239,7 @@ impl Scans {
         match entry.status {
             Status::Done => {}
             _ if entry.place.offset == entry.stamp.length => {}
-            Status::Unread => {
-                warn(format_args!("{} has gone before it could be read", path.display()))
-            }
+            Status::Unread => warn_of_unread(&path),
             Status::Begun | Status::Waiting => warn(format_args!(
                 "{} has gone or been replaced, and any rows from its line {} on were not read",
                 path.display(),
@@ -195,6 +263,10 @@ impl Scans {
         };
         warn(format_args!("`{}` has no rows: {} {fault}", shelf.table, shelf.root.display()));
     }
+}
+
+fn warn_of_unread(path: &Path) {
+    warn(format_args!("{} has gone before it could be read", path.display()));
 }
 
 /// Waits until the job has decoded all that it was given and has brought the bookmark up to date,

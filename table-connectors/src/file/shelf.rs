@@ -14,6 +14,7 @@ use table_runtime::source::{JobStart, Scan};
 use super::bookmark::{Bookmark, Status};
 use super::charset::Charset;
 use super::listing::{self, Listed};
+use super::stillness::Stillness;
 use super::survey::survey;
 use super::{Location, overlap};
 
@@ -104,7 +105,7 @@ impl Shelf {
         }
         let files = if self.has_no_root() { Vec::new() } else { self.files()? };
         let mut bookmark = self.bookmark().clone();
-        let missed = survey(&mut bookmark, &files, self.charset, |_| true)?;
+        let missed = survey(&mut bookmark, &files, self.charset, &Stillness::default())?.missed;
         let news = files.iter().find_map(|file| {
             let change = match bookmark.status(file)? {
                 _ if missed.iter().any(|gone| gone.name == file.name) => "has changed",

@@ -43,7 +43,8 @@ impl Stamp {
 
     /// How long ago the file last changed, if the file system's clock is this machine's.
     pub fn age(&self) -> Duration {
-        let age = nanos(SystemTime::now()).saturating_sub(self.modified.max(self.changed));
+        let last = self.modified.max(self.changed).max(self.identity.created.unwrap_or(0));
+        let age = nanos(SystemTime::now()).saturating_sub(last);
         Duration::from_nanos(age.try_into().unwrap_or(u64::MAX))
     }
 
@@ -51,8 +52,14 @@ impl Stamp {
     pub fn is_same_file(&self, earlier: &Self) -> bool {
         let is_written_anew = self.length <= earlier.length && self.modified != earlier.modified;
         self.identity == earlier.identity
-            && self.identity != Identity::default()
+            && self.identity.is_known()
             && (self.identity.created.is_some() || !is_written_anew)
+    }
+}
+
+impl Identity {
+    pub fn is_known(self) -> bool {
+        self != Self::default()
     }
 }
 

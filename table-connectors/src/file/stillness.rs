@@ -9,6 +9,9 @@ use super::stamp::Stamp;
 /// A file that has not changed for this long is taken to be complete.
 pub const STILL_AFTER: Duration = Duration::from_secs(5);
 
+/// A file that goes on changing for this long may be a log, which is never still.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
 /// What the last scan has seen of the files that were not read to their end.
 #[derive(Default)]
 pub struct Stillness {
@@ -20,7 +23,7 @@ struct Sighting {
     stamp: Stamp,
     /// `None` if it is still.
     still_at: Option<Instant>,
-    has_changed: bool,
+    first_seen: Instant,
 }
 
 impl Stillness {
@@ -29,13 +32,15 @@ impl Stillness {
     pub fn note(&mut self, files: &[&Listed]) {
         let (earlier, now) = (self.sightings.take(), Instant::now());
         let sighting = |file: &Listed| {
-            let (still_at, has_changed) = match earlier.as_ref().map(|seen| seen.get(&file.name)) {
-                _ if !file.facts.is_file() => (None, false),
-                None => (Some(now + STILL_AFTER.saturating_sub(file.stamp.age())), false),
-                Some(Some(seen)) if seen.stamp == file.stamp => (seen.still_at, seen.has_changed),
-                Some(seen) => (Some(now + STILL_AFTER), seen.is_some()),
+            let seen = earlier.as_ref().map(|seen| seen.get(&file.name));
+            let still_at = match seen {
+                _ if !file.facts.is_file() => None,
+                None => Some(now + STILL_AFTER.saturating_sub(file.stamp.age())),
+                Some(Some(seen)) if seen.stamp == file.stamp => seen.still_at,
+                Some(_) => Some(now + STILL_AFTER),
             };
-            Sighting { stamp: file.stamp, still_at: still_at.filter(|at| *at > now), has_changed }
+            let first_seen = seen.flatten().map_or(now, |seen| seen.first_seen);
+            Sighting { stamp: file.stamp, still_at: still_at.filter(|at| *at > now), first_seen }
         };
         self.sightings =
             Some(files.iter().map(|file| (file.name.clone(), sighting(file))).collect());
@@ -50,9 +55,9 @@ impl Stillness {
         self.still_at(file).is_none()
     }
 
-    /// Whether two scans have seen it differently, so that it may never be still.
-    pub fn has_changed(&self, file: &Listed) -> bool {
-        self.sighting(file).is_some_and(|sighting| sighting.has_changed)
+    /// Whether it has been unfinished for so long that it may never be still.
+    pub fn is_overdue(&self, file: &Listed) -> bool {
+        self.sighting(file).is_some_and(|sighting| sighting.first_seen.elapsed() > LONGEST_WAIT)
     }
 
     fn sighting(&self, file: &Listed) -> Option<&Sighting> {

@@ -13,7 +13,7 @@ use typed_table::connector::Json;
 use typed_table::prelude::*;
 use typed_table::{Checkpoints, Error, Handle};
 
-use crate::support::{Sale, gzip, quietly};
+use crate::support::{Sale, gzip, quietly, warnings};
 
 const INTERVAL: Duration = Duration::from_millis(5);
 /// Longer than a file takes to count as still.
@@ -52,6 +52,23 @@ impl Watch {
         self.job = Some((handle, rows.map(|row| Ok(row?.amount)).boxed()));
     }
 
+    /// Starts a job that gives each `x` that a keyed changelog sets, and `-x` for one that it retracts.
+    fn start_on_changes(&mut self) {
+        let query = sql!(
+            "CREATE TABLE t (id INT, x INT NOT NULL, PRIMARY KEY (id) NOT ENFORCED) WITH (
+               'connector' = 'filesystem', 'path' = :path, 'format' = 'debezium-json',
+               'source.monitor-interval' = '5 ms');
+             SELECT id, x FROM t",
+            path: PathBuf = self.path(""),
+        );
+        let handle = query.handle();
+        let changes = query.with_checkpoints(self.checkpoints()).changelog().map(|change| {
+            let change = change?;
+            Ok(if change.to_string().starts_with('-') { -change.row.x } else { change.row.x })
+        });
+        self.job = Some((handle, changes.boxed()));
+    }
+
     fn stop(&mut self) {
         let (handle, rows) = self.job.take().unwrap();
         handle.stop();
@@ -77,6 +94,15 @@ impl Watch {
         fs::rename(self.path(from), self.path(to)).unwrap();
     }
 
+    /// As `cp -p` does.
+    fn copy_with_time(&self, from: &str, to: &str) {
+        let modified = fs::metadata(self.path(from)).unwrap().modified().unwrap();
+        fs::copy(self.path(from), self.path(".copy")).unwrap();
+        let copy = File::options().write(true).open(self.path(".copy")).unwrap();
+        copy.set_modified(modified).unwrap();
+        self.rename(".copy", to);
+    }
+
     fn remove(&self, name: &str) {
         fs::remove_file(self.path(name)).unwrap();
     }
@@ -97,11 +123,16 @@ impl Watch {
         self.next_within(PATIENCE).expect("no row has come")
     }
 
+    #[track_caller]
+    fn gives_first(&mut self, amounts: &[i32]) {
+        let given: Vec<_> = amounts.iter().map(|_| self.next().unwrap()).collect();
+        assert_eq!(given, amounts);
+    }
+
     /// The next rows are these, and then that of a file which is delivered after them.
     #[track_caller]
     fn gives(&mut self, amounts: &[i32]) {
-        let given: Vec<_> = amounts.iter().map(|_| self.next().unwrap()).collect();
-        assert_eq!(given, amounts);
+        self.gives_first(amounts);
         // The scan that finds the first marker may have missed an earlier change.
         for _ in 0..2 {
             self.markers -= 1;
@@ -127,6 +158,20 @@ impl Watch {
 /// Its columns are in another order than the struct's, and have another separator than the default.
 fn csv(amounts: &[i32]) -> String {
     amounts.iter().fold("amount;name\n".to_owned(), |text, amount| format!("{text}{amount};Ann\n"))
+}
+
+/// A line of a changelog that sets the `x` of its one row.
+fn change(x: i32) -> String {
+    format!("{{\"op\":\"u\",\"after\":{{\"id\":1,\"x\":{x}}}}}\n")
+}
+
+/// A running job that has given the 1 and 2 of `a.csv`.
+fn watch_of_one_file() -> Watch {
+    let mut watch = Watch::new();
+    watch.write("a.csv", csv(&[1, 2]));
+    watch.start();
+    watch.gives(&[1, 2]);
+    watch
 }
 
 /// Makes the change to a directory whose `a.csv` has given 1 and 2, once while the job is down and
@@ -211,16 +256,8 @@ fn a_moved_file_is_known() {
     };
     after(rotate, &[3, 4]);
     let across_file_systems = |watch: &Watch| {
-        let modified = fs::metadata(watch.path("a.csv")).unwrap().modified().unwrap();
-        fs::copy(watch.path("a.csv"), watch.path(".copy")).unwrap();
-        File::options()
-            .write(true)
-            .open(watch.path(".copy"))
-            .unwrap()
-            .set_modified(modified)
-            .unwrap();
+        watch.copy_with_time("a.csv", "b.csv");
         watch.remove("a.csv");
-        watch.rename(".copy", "b.csv");
     };
     after(across_file_systems, &[]);
 }
@@ -242,21 +279,13 @@ fn a_path_that_is_one_file_may_be_gone_for_a_while() {
 #[test]
 fn a_file_that_is_compressed_in_place_is_known() {
     let compress = |watch: &Watch| {
+        watch.append("a.csv", "3;Ann\n");
         watch.write("a.csv.gz", gzip(csv(&[1, 2, 3])));
         watch.remove("a.csv");
     };
     after(compress, &[3]);
-    let archive = |watch: &Watch| {
-        watch.write(".packed", gzip(csv(&[1, 2])));
-        watch.remove("a.csv");
-        watch.rename(".packed", "monday.gz");
-    };
-    after(archive, &[]);
 
-    let (mut watch, packed) = (Watch::new(), gzip(csv(&[1, 2])));
-    watch.write("a.csv", csv(&[1, 2]));
-    watch.start();
-    watch.gives(&[1, 2]);
+    let (mut watch, packed) = (watch_of_one_file(), gzip(csv(&[1, 2])));
     for half in packed.chunks(packed.len() / 2 + 1) {
         watch.append("a.csv.gz", half);
         watch.gives(&[]);
@@ -274,6 +303,139 @@ fn equal_bytes_under_two_names_are_two_files() {
         watch.deliver("b.csv", csv(&[1, 2]));
     };
     after(deliver_again, &[1, 2]);
+    for (name, bytes) in
+        [("a.csv.2", csv(&[1, 2]).into_bytes()), ("tuesday.csv.gz", gzip(csv(&[1, 2])))]
+    {
+        let deliver_again = |watch: &Watch| {
+            watch.remove("a.csv");
+            watch.deliver(name, &bytes);
+        };
+        after(deliver_again, &[1, 2]);
+    }
+}
+
+#[test]
+fn a_compressed_file_that_comes_after_the_other_has_gone_is_a_second_delivery() {
+    let mut watch = watch_of_one_file();
+    watch.remove("a.csv");
+    watch.gives(&[]);
+    watch.is_quiet_for(Duration::from_millis(1500));
+    watch.deliver("a.csv.gz", gzip(csv(&[1, 2])));
+    watch.gives(&[1, 2]);
+}
+
+#[test]
+fn a_file_that_is_only_named_like_a_copy_is_read_at_once() {
+    let mut watch = watch_of_one_file();
+    watch.write("a.csv.2", csv(&[1]));
+    watch.gives(&[]);
+    watch.append("a.csv.2", "3;Cy\n");
+    // The files are read in the order of their names, so `b.csv` comes first only if `a.csv.2` waits.
+    watch.deliver("b.csv", csv(&[4]));
+    watch.gives(&[1, 3, 4]);
+    watch.deliver("a.csv.gz", gzip(csv(&[5])));
+    watch.deliver("c.csv", csv(&[6]));
+    watch.gives(&[5, 6]);
+}
+
+#[test]
+fn a_copy_is_a_second_file_if_its_original_stays_and_is_missed_if_it_goes() {
+    let said = warnings(|| {
+        let mut watch = watch_of_one_file();
+        watch.deliver("a.csv.1", csv(&[1, 2]));
+        watch.deliver("a.csv.2", csv(&[1]));
+        watch.gives(&[]);
+        watch.remove("a.csv.2");
+        watch.gives(&[1, 2]);
+    });
+    assert!(said.contains("a.csv.2 has gone before it could be read"), "{said}");
+}
+
+#[test]
+fn a_file_may_have_both_names_for_a_moment_while_it_is_moved() {
+    let link = |watch: &Watch| fs::hard_link(watch.path("a.csv"), watch.path("b.csv")).unwrap();
+    let copy = |watch: &Watch| watch.copy_with_time("a.csv", "b.csv");
+    for give_second_name in [link, copy] {
+        let mut watch = watch_of_one_file();
+        give_second_name(&watch);
+        watch.gives(&[]);
+        watch.remove("a.csv");
+        watch.gives(&[]);
+        watch.append("b.csv", "3;Cy\n");
+        watch.gives(&[3]);
+    }
+}
+
+#[test]
+fn a_log_that_is_copied_and_emptied_is_continued_in_its_copy() {
+    for copy in ["a.csv.1", "a.csv-20250101"] {
+        let rotate = |watch: &Watch| {
+            watch.append("a.csv", "3;Cy\n");
+            fs::copy(watch.path("a.csv"), watch.path(copy)).unwrap();
+            watch.write("a.csv", csv(&[4]));
+        };
+        after(rotate, &[3, 4]);
+    }
+    let said = warnings(|| {
+        let mut watch = watch_of_one_file();
+        watch.write("a.csv.1", csv(&[1, 2]));
+        watch.gives(&[]);
+        watch.write("a.csv", csv(&[3]));
+        watch.gives(&[3]);
+    });
+    assert!(said.contains("a.csv.1 begins with the text that"), "{said}");
+}
+
+#[test]
+fn changes_in_a_file_that_is_being_copied_come_before_those_of_the_next() {
+    let (mut watch, text) = (Watch::new(), change(1) + &change(2) + &change(3));
+    let line = change(1).len();
+    watch.start_on_changes();
+    watch.write("1.json", &text[..20]);
+    watch.is_quiet_for(20 * INTERVAL);
+    watch.append("1.json", &text[20..line + 20]);
+    watch.gives_first(&[1]);
+    watch.deliver("2.json", change(4));
+    watch.is_quiet_for(40 * INTERVAL);
+    watch.append("1.json", &text[line + 20..2 * line]);
+    watch.gives_first(&[-1, 2]);
+    watch.is_quiet_for(40 * INTERVAL);
+    watch.append("1.json", text[2 * line..].trim_end());
+    watch.gives_first(&[-2, 3, -3, 4]);
+}
+
+#[test]
+fn changes_in_a_file_that_may_be_a_copy_come_before_those_of_the_next() {
+    let mut watch = Watch::new();
+    watch.write("a", change(1) + &change(2));
+    watch.start_on_changes();
+    watch.gives_first(&[1, -1, 2]);
+    watch.deliver("a.2", change(1));
+    watch.deliver("b", change(4));
+    watch.is_quiet_for(40 * INTERVAL);
+    watch.append("a.2", change(3));
+    watch.gives_first(&[-2, 1, -1, 3, -3, 4]);
+}
+
+#[test]
+fn rotated_logs_are_read_from_the_oldest_to_the_newest() {
+    for [oldest, older] in [["log.10", "log.9"], ["log-20250101", "log-20250102"]] {
+        let mut watch = Watch::new();
+        watch.write("log", change(1));
+        watch.start_on_changes();
+        watch.gives_first(&[1]);
+        watch.stop();
+        watch.append("log", change(2));
+        watch.rename("log", oldest);
+        watch.write(older, change(3));
+        watch.write("log", change(4));
+        watch.start_on_changes();
+        watch.gives_first(&[-1, 2, -2, 3, -3, 4]);
+        watch.append("log", change(5));
+        watch.rename("log", "log.1");
+        watch.write("log", change(6));
+        watch.gives_first(&[-4, 5, -5, 6]);
+    }
 }
 
 #[test]
