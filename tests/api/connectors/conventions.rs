@@ -219,6 +219,37 @@ fn one_file_says_nothing_of_the_next() {
 }
 
 #[test]
+fn a_mark_that_is_assumed_in_one_file_may_not_differ_in_another() {
+    let tabs = |header| Csv::new().header(header).delimiter('\t');
+    let outcome = |files: [&str; 2], has_header: bool, is_restarted: bool| {
+        let (directory, saved) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        for (name, amounts) in ["a", "b"].into_iter().zip(files) {
+            let header = if has_header { "amount\tpaid\n" } else { "" };
+            let records: String = amounts.split(' ').map(|text| format!("{text}\t\n")).collect();
+            std::fs::write(directory.path().join(name), header.to_owned() + &records).unwrap();
+        }
+        let read = |count| {
+            let run = Run { workers: 1, stop: Some((saved.path(), count)) };
+            read_csv(directory.path(), tabs(has_header), run)
+        };
+        let first = if is_restarted { read(1).0 } else { Vec::new() };
+        let (rest, error) = read(usize::MAX);
+        ([first, rest].concat(), error)
+    };
+    for is_restarted in [false, true] {
+        let read = |files| outcome(files, false, is_restarted);
+        let causes = ["an earlier file of the table", "'csv.decimal-mark'"];
+        assert_fails(read(["1.250", "1.250 0,5"]), 1, &causes);
+        assert_fails(read(["1.250", "7 0,5"]), 2, &causes);
+        assert_fails(read(["1.250 0,5", "1.250"]), 1, &["can mean two things", causes[1]]);
+        assert_gives(read(["1.250", "2.500"]), &["1.25", "2.50"]);
+        assert_gives(read(["7", "1.250 0,5"]), &["7.00", "1250.00", "0.50"]);
+    }
+    let shown = outcome(["1.250 0.5", "1.250 0,5"], true, false);
+    assert_gives(shown, &["1.25", "0.50", "1250.00", "0.50"]);
+}
+
+#[test]
 fn only_under_a_header_can_an_order_follow_many_dates_that_start_with_their_year() {
     let texts = [&["2024-01-01"; 200][..], &["25/12/2024", "03/04/2024"]].concat();
     assert_eq!(Form::Header.read(&dates(&texts)).0[200..], ["2024-12-25", "2024-04-03"]);

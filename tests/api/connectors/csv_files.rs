@@ -154,3 +154,24 @@ fn what_comes_further_down_cannot_change_the_meaning_in_silence() {
         ("+I[a,b, 1.0, 2024-01-01T00:00]", vec![LossKind::RepeatedHeader])
     );
 }
+
+#[test]
+fn json_is_not_taken_for_a_header() {
+    let object = r#"{"id":1,"payer_name":"Bo","paid":"2024-01-01","amount":1}"#;
+    let indented = "[\n{\n\"amount\": 1\n}\n]\n";
+    for content in [object, &format!("{object}\n"), &format!("[{object}]\n"), indented, "{\"x\":1}"]
+    {
+        let error = read(content).unwrap_err();
+        assert!(error.contains("this is JSON, but `t` is read as CSV"), "{error}");
+    }
+    let (rows, _) = read("{\"source\": 1}\npayer_name,amount,paid\nBo,1,2024-01-01\n").unwrap();
+    assert_eq!(rows, ["+I[Bo, 1.0, 2024-01-01T00:00]"]);
+}
+
+#[test]
+fn two_names_that_are_only_like_one_column_are_refused() {
+    let with = |names| read(format!("payer_name,{names},paid\nBo,1,2,2024-01-01\n"));
+    let error = with("Amount,AMOUNT").unwrap_err();
+    assert!(error.contains(r#"letter case or spacing, "Amount" and "AMOUNT""#), "{error}");
+    assert_eq!(with("Amount,amount").unwrap().0, ["+I[Bo, 2.0, 2024-01-01T00:00]"]);
+}

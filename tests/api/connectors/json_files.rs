@@ -111,3 +111,22 @@ fn a_flat_line_is_read_as_any_other() {
         assert_eq!(quick, general);
     });
 }
+
+#[test]
+fn a_nested_object_must_have_a_key_of_its_row_or_none() {
+    let json = file(
+        "t.json",
+        "{\"r\":{\"A\":1,\"zz\":2}}\n{\"r\":{}}\n{\"r\":{\"b\":2}}\n{\"r\":{\"zz\":1}}\n",
+    );
+    let (rows, outcome) = run(sql!(
+        "CREATE TABLE t (r ROW<a INT, b INT>) WITH ('connector' = 'filesystem', 'path' = :path, 'format' = 'json');
+         SELECT t.r.a FROM t",
+        path: std::path::PathBuf = json.path.clone(),
+    ));
+    assert_eq!(rows, ["+I[1]", "+I[null]", "+I[null]"]);
+    let error = outcome.unwrap_err().to_string();
+    assert!(
+        error.contains(":4: column `r`") && error.contains("no key that is a field"),
+        "{error}"
+    );
+}

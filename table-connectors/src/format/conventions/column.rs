@@ -32,10 +32,45 @@ pub enum KnownOrder {
     Stated(DateOrder),
 }
 
+/// How a column's numbers have been read in the files of its table so far.
+#[derive(Clone, Copy, Default)]
+pub struct Precedent {
+    /// A file has shown a decimal comma, so `1.250` is no longer taken for a fraction.
+    pub has_comma: bool,
+    /// A file was read with a point that it had not shown, so `1.250` may have been a fraction.
+    pub has_assumed_point: bool,
+    /// Such a number has in fact been read as a fraction, so a decimal comma would prove that wrong.
+    pub has_guessed: bool,
+}
+
+table_core::persist! {
+    [] Precedent { has_comma, has_assumed_point, has_guessed }
+}
+
+impl Precedent {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            has_comma: self.has_comma || other.has_comma,
+            has_assumed_point: self.has_assumed_point || other.has_assumed_point,
+            has_guessed: self.has_guessed || other.has_guessed,
+        }
+    }
+
+    /// Whether the number, in a file that shows a decimal comma, is at odds with an earlier file.
+    fn contradicts(self, number: &Number) -> bool {
+        match number {
+            Number::Shows(DecimalMark::Comma, _) => self.has_guessed,
+            Number::Ambiguous { .. } => self.has_assumed_point,
+            Number::Shows(DecimalMark::Point, _) | Number::Unmarked(_) => false,
+        }
+    }
+}
+
 /// The parts of an array, a map or a row share those of their column.
 pub struct ColumnConventions {
     pub(super) mark: Cell<KnownMark>,
     pub(super) order: Cell<KnownOrder>,
+    pub(super) precedent: Cell<Precedent>,
     pub(super) has_fractions: bool,
     pub(super) has_dates: bool,
     pub(super) doubts_point: bool,
@@ -63,6 +98,20 @@ impl ColumnConventions {
         }
     }
 
+    /// The precedent for the next file, which this one has added to.
+    pub(super) fn precedent_after_file(&self) -> Precedent {
+        let mark = self.mark.get();
+        self.precedent.get().and(Precedent {
+            has_comma: matches!(mark, KnownMark::Shown(DecimalMark::Comma) | KnownMark::Both),
+            has_assumed_point: mark == KnownMark::AssumedPoint,
+            has_guessed: false,
+        })
+    }
+
+    pub(super) fn note_guess(&self) {
+        self.precedent.set(Precedent { has_guessed: true, ..self.precedent.get() });
+    }
+
     pub(super) fn awaits_mark(&self) -> bool {
         self.has_fractions && self.mark.get() == KnownMark::Unknown
     }
@@ -84,8 +133,13 @@ impl ColumnConventions {
             }
             (known, _) => known,
         };
-        if self.learns {
-            self.mark.set(known);
+        if known == KnownMark::Shown(DecimalMark::Comma)
+            && self.precedent.get().contradicts(&number)
+        {
+            return Err(Misfit::Unclear(Unclear::OtherFile));
+        }
+        if self.learns && self.mark.replace(known) != known && known == KnownMark::AssumedPoint {
+            self.note_guess();
         }
         meaning(number, known).map(Cow::Owned)
     }

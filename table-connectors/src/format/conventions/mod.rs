@@ -2,6 +2,7 @@
 //!
 //! An option states it, or the column's other values show it: first those of a [`Sample`] at the
 //! file's start, and then each as it is read. Once it is known, it holds to the end of the file.
+//! A mark that is only assumed must not differ from one that another file of the table shows.
 
 mod column;
 mod sample;
@@ -73,24 +74,32 @@ impl Conventions {
         conventions
     }
 
-    /// Forgets what the last file has shown, since the next may come from elsewhere.
+    /// Forgets what the last file has shown, since the next may come from elsewhere. Only the
+    /// precedent stays.
     pub fn start_file(&mut self, columns: &[(usize, Column)], doubt: PointDoubt) {
-        let column = |(_, column): &(usize, Column)| {
+        let column = |(at, (_, column)): (usize, &(usize, Column))| {
+            let precedent = self
+                .columns
+                .get(at)
+                .map(ColumnConventions::precedent_after_file)
+                .unwrap_or_default();
             let kind = &column.data_type().kind;
             let rounds = |kind: &TypeKind| matches!(kind, TypeKind::Decimal { scale: ..3, .. });
             ColumnConventions {
                 mark: self.stated.mark.map_or(KnownMark::Unknown, KnownMark::Stated).into(),
                 order: self.stated.order.map_or(KnownOrder::Unknown, KnownOrder::Stated).into(),
+                precedent: precedent.into(),
                 has_fractions: holds(kind, |kind| kind.is_float() || kind.is_decimal()),
                 has_dates: holds(kind, has_date),
                 doubts_point: doubt == PointDoubt::Everywhere
+                    || precedent.has_comma
                     || (doubt == PointDoubt::WhereRounded && holds(kind, rounds)),
                 is_in_utc: self.stated.is_in_utc,
                 learns: self.learns,
                 keeps_places: column.has_plain_decimal(),
             }
         };
-        (self.columns, self.are_plain) = (columns.iter().map(column).collect(), false);
+        (self.columns, self.are_plain) = (columns.iter().enumerate().map(column).collect(), false);
     }
 
     /// For records that come in no fixed order, such as Kafka's messages. None says anything of another.

@@ -83,6 +83,9 @@ impl Sample {
         for (seen, column) in columns.filter(|_| self.is_full()) {
             if column.awaits_mark() && seen.has_numbers && !column.doubts_point {
                 column.mark.set(KnownMark::AssumedPoint);
+                if seen.ambiguous_marks.contains(&DecimalMark::Point) {
+                    column.note_guess();
+                }
             }
             let ends_with_years = seen.has_ambiguous_dates || !seen.orders.is_empty();
             if column.awaits_order() && seen.has_year_first && !ends_with_years {

@@ -4,7 +4,7 @@ use table_core::Column;
 use table_core::persist::Persist;
 
 use super::Conventions;
-use super::column::{KnownMark, KnownOrder};
+use super::column::{KnownMark, KnownOrder, Precedent};
 use crate::format::spelling::date::DateOrder;
 use crate::format::spelling::number::DecimalMark;
 
@@ -30,18 +30,28 @@ impl Conventions {
         let saved = columns.iter().zip(&self.columns).map(|((_, column), own)| {
             let mark = MARKS.iter().position(|mark| *mark == own.mark.get());
             let order = ORDERS.iter().position(|order| *order == own.order.get());
-            (column.name().to_owned(), mark.unwrap_or(0), order.unwrap_or(0))
+            (column.name().to_owned(), mark.unwrap_or(0), order.unwrap_or(0), own.precedent.get())
         });
         saved.collect::<Vec<_>>().store(out);
     }
 
     /// An option wins over what was saved, so that a job can go on once its error's advice is taken.
     pub fn restore(&mut self, columns: &[(usize, Column)], saved: &mut &[u8]) -> Option<()> {
-        for (name, mark, order) in Vec::<(String, usize, usize)>::load(saved)? {
+        for (name, mark, order, precedent) in Vec::<(String, usize, usize, Precedent)>::load(saved)?
+        {
             let Some(at) = columns.iter().position(|(_, column)| column.name() == name) else {
                 continue;
             };
             self.restore_mark(at, mark)?;
+            // Other files may have been read since this one was left.
+            let column = &mut self.columns[at];
+            column.precedent.set(column.precedent.get().and(precedent));
+            if column.precedent.get().has_comma {
+                column.doubts_point = true;
+                if column.mark.get() == KnownMark::AssumedPoint {
+                    column.mark.set(KnownMark::Unknown);
+                }
+            }
             if self.stated.order.is_none() {
                 self.columns[at].order.set(*ORDERS.get(order)?);
             }

@@ -12,6 +12,8 @@ use crate::format::spelling::number::DecimalMark;
 pub enum Unclear {
     Mark,
     OtherMark(DecimalMark),
+    /// The file has a decimal comma, and an earlier one was read with a point that it had not shown.
+    OtherFile,
     NotTheStatedMark(DecimalMark),
     Order,
     OtherOrder(DateOrder),
@@ -43,6 +45,10 @@ impl Unclear {
             Self::OtherMark(own) => format!(
                 "{}, unlike other numbers of its column; write them all in one way, or {set_mark}",
                 marked(own)
+            ),
+            Self::OtherFile => format!(
+                "is in a file with decimal commas, but an earlier file of the table was read with a \
+                 decimal point, so a number such as 1.250 would mean two things; {set_mark}"
             ),
             Self::NotTheStatedMark(own) => {
                 format!("{}, against {mark_option}; correct the number or the option", marked(own))

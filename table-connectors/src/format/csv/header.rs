@@ -27,6 +27,7 @@ pub struct Header {
 pub fn find(text: &str, dialects: &[Dialect], scan: &Scan, reading: &Reading) -> Result<Header> {
     let wanted = scan.names;
     let (mut best, mut best_score) = (None, (0, 0));
+    let mut is_json = starts_as_json(text);
     let (mut fields, mut start, mut lines_above) = (Fields::default(), 0, 0);
     for line in 0..=SEARCHED_LINES {
         let rest = &text[start..];
@@ -46,6 +47,9 @@ pub fn find(text: &str, dialects: &[Dialect], scan: &Scan, reading: &Reading) ->
             // A title can be a column's name, and a line with one name fits any separator.
             let score = (matches, usize::from(names.len() > 1));
             if best.is_none() || (matches > 0 && score > best_score) {
+                // In indented JSON, a key is a name in quotes with more text after them.
+                is_json = starts_as_json(rest)
+                    || (starts_as_json(text) && (matches == 0 || extent.fault.is_some()));
                 let extent = (start + extent.bytes, line + extent.lines);
                 let is_quoted =
                     (0..fields.len()).all(|at| fields.is_quoted(at) || names[at].is_empty());
@@ -69,6 +73,13 @@ pub fn find(text: &str, dialects: &[Dialect], scan: &Scan, reading: &Reading) ->
             break;
         }
     }
+    if is_json {
+        return Err(data(format!(
+            "this is JSON, but `{}` is read as CSV with a header; set 'format' to 'json' \
+             (on a builder, call `.format(Json::new())`)",
+            scan.table
+        )));
+    }
     let mut header = best.filter(|_| best_score.0 > 0).ok_or_else(|| {
         let first = excerpt(text.lines().next().unwrap_or_default());
         data(format!(
@@ -78,6 +89,12 @@ pub fn find(text: &str, dialects: &[Dialect], scan: &Scan, reading: &Reading) ->
     })?;
     header.positions = positions(&header.names, scan, reading)?;
     Ok(header)
+}
+
+/// Whether the text opens an object or an array, and a key or a string comes next.
+fn starts_as_json(text: &str) -> bool {
+    let inside = text.trim_start_matches(|c: char| c.is_whitespace() || "[{}],".contains(c));
+    text.trim_start().starts_with(['{', '[']) && inside.starts_with('"')
 }
 
 /// For each column that the query reads, its field.
@@ -91,12 +108,17 @@ fn position(column: &str, names: &[&str]) -> Result<usize> {
         (0..names.len()).filter(|&at| matches(names[at])).collect::<Vec<_>>()
     };
     let exact = found(&|name| name == column);
-    let cause =
-        match if exact.is_empty() { found(&|name| are_alike(name, column)) } else { exact }[..] {
-            [only] => return Ok(only),
-            [] => format!("the header has no such column; it has {}", listed(names, column)),
-            _ => "the header has two columns of this name".to_owned(),
-        };
+    let cause = match (&exact[..], &found(&|name| are_alike(name, column))[..]) {
+        ([only], _) | ([], [only]) => return Ok(*only),
+        ([], []) => format!("the header has no such column; it has {}", listed(names, column)),
+        ([], [first, second, ..]) => format!(
+            "the header has two columns of this name but for letter case or spacing, {} and {}; \
+             declare the column as one of them is written",
+            excerpt(names[*first]),
+            excerpt(names[*second])
+        ),
+        _ => "the header has two columns of this name".to_owned(),
+    };
     Err(data(cause).with_column(column))
 }
 

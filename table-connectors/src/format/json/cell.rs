@@ -30,7 +30,9 @@ impl<'a> JsonCell<'a> {
     /// A key in another letter case or spacing counts unless the object has the field's own name.
     fn fields(self, fields: &'a [Field]) -> Result<Vec<Self>, Misfit> {
         let (mut values, mut alike) = (vec![None; fields.len()], Vec::new());
+        let mut has_keys = false;
         split::members(self.json, |key, json| {
+            has_keys = true;
             if let Some(at) = fields.iter().position(|field| field.name == key) {
                 values[at] = Some(json);
             } else if let Some(at) = fields.iter().position(|field| are_alike(&field.name, key)) {
@@ -39,6 +41,11 @@ impl<'a> JsonCell<'a> {
         })
         .map_err(|_| Misfit::Invalid)?;
         keys::fill_in(&mut values, alike).map_err(|_| Misfit::Because(TWO_ALIKE_KEYS))?;
+        if has_keys && values.iter().all(Option::is_none) {
+            return Err(Misfit::Because(
+                "has no key that is a field of its ROW; name the fields as the keys are named",
+            ));
+        }
         if self.needs_all_fields && values.contains(&None) {
             return Err(Misfit::Because("lacks a field of its type"));
         }
