@@ -29,7 +29,8 @@ pub use table_runtime::flow::{BinaryOperator, Message, Operator, Receiver, Signa
 pub use table_runtime::graph::Sink as GraphSink;
 pub use table_runtime::graph::{Flush, Graph, LookupPort, OutletPort, Port, RustPort, flush_all};
 pub use table_runtime::input::{
-    At, Ends, IntoSource, OrWhole, QueryOf, Values, bind, bind_bounded, bind_query, parameter,
+    At, AtOrDefault, Ends, IntoSource, OrWhole, QueryOf, Values, bind, bind_bounded, bind_query,
+    parameter,
 };
 pub use table_runtime::kernel::*;
 pub use table_runtime::late::Lateness;

@@ -63,14 +63,12 @@ pub fn time(text: &str) -> Option<Time> {
     Some(Time::from_nanos(time.nanos() + NANOS_PER_MILLI / 2).truncate(3))
 }
 
-/// `2024-02-29 13:45:10.123`, or the date alone. As in Java, February 31 is that month's last
-/// day, and `24:00:00` is the next midnight.
+/// `2024-02-29 13:45:10.123`, or the date alone. As in Java, `24:00:00` is the next midnight.
 #[inline]
 pub fn timestamp(text: &str) -> Option<Timestamp> {
     let mut reader = Reader(text);
     let (year, month, day) = reader.date_parts()?;
-    let last_day = Date::days_in_month(year, month);
-    let date = Date::from_ymd(year, month, if day <= 31 { day.min(last_day) } else { day })?;
+    let date = Date::from_ymd(year, month, day)?;
     let midnight = Timestamp::new(date, Time::default());
     match reader.0 {
         "" => Some(midnight),

@@ -161,6 +161,22 @@ impl Table {
     }
 
     /// Where the columns of the primary key are among the stored ones.
+    /// The positions of the stored columns, but for a field that stands for the processing time.
+    pub fn stored_values(&self) -> Vec<usize> {
+        let is_clock = |field: &Field| {
+            let mut columns = self.columns.iter();
+            columns.any(|own| {
+                own.name == field.name && matches!(own.kind, TableColumnKind::ProcessingTime(_))
+            })
+        };
+        self.stored()
+            .iter()
+            .enumerate()
+            .filter(|(_, field)| !is_clock(field))
+            .map(|(at, _)| at)
+            .collect()
+    }
+
     pub fn key_positions(&self) -> Vec<usize> {
         let stored = self.stored();
         self.primary_key

@@ -183,6 +183,11 @@ impl Settings {
         self.mode == Mode::Batch
     }
 
+    /// In milliseconds. `hinted` overrides the setting, and 0 there keeps state for ever.
+    pub fn time_to_live(&self, hinted: Option<i64>) -> Option<i64> {
+        hinted.or(self.state_ttl).filter(|millis| *millis > 0 && !self.is_batch())
+    }
+
     /// Flink has hundreds of settings that only tune it, so other keys are ignored, unless they
     /// look like a slip of the finger.
     pub fn set(&mut self, Property { key, value, binding }: &Property) -> Result<()> {

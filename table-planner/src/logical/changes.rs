@@ -13,7 +13,7 @@ pub struct Changes {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ChangeRule {
-    /// Nothing: it only inserts, or its changes come from a query, or they all go on as they are.
+    /// Nothing, as when it only inserts, its changes come from a query, or they all go on as they are.
     Exact,
     /// It has no key, so the row of each retraction must be known.
     Check,

@@ -11,7 +11,7 @@ use super::*;
 use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{ColumnIds, Expr};
 use crate::function::temporal::fix_now;
-use crate::logical::{self, Plan, ReadTable, Sink};
+use crate::logical::{self, ChangeRule, Plan, ReadTable, Sink};
 use crate::settings::Settings;
 use crate::source::Source;
 
@@ -30,9 +30,18 @@ pub(super) struct TableInput<'a> {
     pub read: &'a ReadTable,
     /// The positions of the columns that any scan needs.
     pub positions: BTreeSet<usize>,
+    /// Those of the others, if its retractions are checked. They only tell its rows apart.
+    pub unread: BTreeSet<usize>,
     pub input: Option<usize>,
     /// The names of the columns that it is looked up by, if it is.
     pub lookup_key: Vec<String>,
+}
+
+impl TableInput<'_> {
+    /// The positions of all columns of its input's row.
+    pub fn row_positions(&self) -> impl Iterator<Item = usize> {
+        self.positions.union(&self.unread).copied()
+    }
 }
 
 /// A node that is about to be added.
@@ -59,14 +68,20 @@ pub(crate) fn plan(
         .map(|read| TableInput {
             read,
             positions: BTreeSet::new(),
+            unread: BTreeSet::new(),
             input: None,
             lookup_key: Vec::new(),
         })
         .collect();
     for sink in &mut sinks {
         sink.plan.walk_mut(&mut |plan| {
-            if let logical::Node::Scan { table, positions, .. } = &*plan.node {
-                tables[*table].positions.extend(positions);
+            if let logical::Node::Scan { table, positions, changes, .. } = &*plan.node {
+                let table = &mut tables[*table];
+                table.positions.extend(positions);
+                if changes.rule == ChangeRule::Check {
+                    table.unread.extend(table.read.table.stored_values());
+                }
+                table.unread.retain(|at| !table.positions.contains(at));
             }
         });
     }
@@ -100,6 +115,9 @@ impl Lowering<'_> {
         Ok(match &*plan.node {
             Node::Scan { table, positions, key, changes } => {
                 let stream = self.scan(*table, positions, &plan.columns);
+                if changes.rule == ChangeRule::Check {
+                    return Ok(self.check_retractions(stream, *table, &plan.columns, changes.span));
+                }
                 let column = |at| Some(plan.columns[positions.binary_search(at).ok()?].clone());
                 let key: Vec<_> = key.iter().filter_map(column).collect();
                 let name = &self.tables[*table].read.table.name;

@@ -68,10 +68,6 @@ impl Growth {
 }
 
 impl Lowering<'_> {
-    pub(super) fn time_to_live(&self, hinted: Option<i64>) -> Option<i64> {
-        hinted.or(self.settings.state_ttl).filter(|millis| *millis > 0 && !self.settings.is_batch())
-    }
-
     /// As [`Lowering::retention`], for an operator whose hint has no share in its meaning, because
     /// format 1 holds its state without stamps.
     pub(super) fn adopting_retention(
@@ -117,7 +113,7 @@ impl Lowering<'_> {
         span: Span,
         holds: &'static str,
     ) -> Retention {
-        match self.time_to_live(hinted) {
+        match self.settings.time_to_live(hinted) {
             Some(millis) => Retention {
                 rust_type: RustType::plain("state::TimeToLive"),
                 setup: Setup::Call(

@@ -20,11 +20,17 @@ use crate::rust::{RustType, Setup};
 impl Lowering<'_> {
     pub(super) fn scan(&mut self, table: usize, positions: &[usize], columns: &[Column]) -> Stream {
         let read = self.tables[table].read;
-        let records = read.records();
+        let (mut records, unread) = (read.records(), self.tables[table].unread.clone());
+        if read.connector.is_some() {
+            // Any JSON is text, so a column that no query reads cannot fail the job.
+            unread
+                .iter()
+                .for_each(|&at| records.fields[at].data_type = TypeKind::STRING.nullable());
+        }
         let stored = &records.fields;
         // The row also has the columns that only the table's other scans need.
-        let row: Vec<(usize, Column)> = (self.tables[table].positions.iter())
-            .map(|&at| match positions.binary_search(&at) {
+        let row: Vec<(usize, Column)> = (self.tables[table].row_positions())
+            .map(|at| match positions.binary_search(&at) {
                 Ok(index) => (at, columns[index].clone()),
                 Err(_) => (at, self.ids.column(&stored[at].name, stored[at].data_type.clone())),
             })
@@ -36,7 +42,7 @@ impl Lowering<'_> {
                 (Origin::Rust(index), _) => {
                     let pick = |at: usize| {
                         RustType::named(
-                            "At",
+                            if unread.contains(&at) { "AtOrDefault" } else { "At" },
                             [
                                 RustType::Number(at as u64),
                                 RustType::Value(stored[at].data_type.clone()),

@@ -1,6 +1,7 @@
 //! Fits what is done to a table's changes to what becomes of them.
 
 use crate::logical::{ChangeRule, Node, Plan};
+use crate::settings::Settings;
 
 /// What the nodes above a plan do with its changes.
 #[derive(Clone, Copy, Default)]
@@ -14,8 +15,17 @@ struct Use {
     are_versions: bool,
 }
 
-pub fn apply(plan: &mut Plan) {
+pub fn apply(plan: &mut Plan, settings: &Settings) {
     visit(plan, Use::default());
+    // A time to live explains the retraction of a row that is unknown.
+    plan.walk_mut(&mut |plan| {
+        if let Node::Scan { changes, .. } = &mut *plan.node
+            && changes.rule == ChangeRule::Check
+            && settings.time_to_live(changes.state_ttl).is_some()
+        {
+            changes.rule = ChangeRule::Exact;
+        }
+    });
 }
 
 fn visit(plan: &mut Plan, above: Use) {

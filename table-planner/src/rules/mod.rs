@@ -29,7 +29,7 @@ pub fn optimize(sink: &mut Sink, settings: &Settings) {
     sink.plan.walk_mut(&mut |plan| top_n::apply(plan, settings));
     sink.plan.walk_mut(&mut rank_by_arrival::apply);
     order_joins::apply(&mut sink.plan);
-    changelogs::apply(&mut sink.plan);
+    changelogs::apply(&mut sink.plan, settings);
     let mut needed = ids(sink.columns.iter().map(|(_, column)| column));
     if let Target::Table(SinkTable { is_complete: Some(column), .. }) = &sink.target {
         needed.insert(column.id.clone());

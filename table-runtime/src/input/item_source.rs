@@ -165,11 +165,9 @@ impl<T: InputType, C: Pick<T::Table, Row = R>, R: Value, Items: PollItem<Item: I
                 match length {
                     _ if length == all && old.columns == self.blank.columns => Earlier::Begun(old),
                     _ if length == all => return Err(refusal(OTHER_COLUMNS)),
-                    // The program has itself left out the rows that were read.
-                    _ if length + items == all => Earlier::Nothing,
                     _ => {
                         let cause = format!(
-                            "the job has read {items} of its {all} rows, and it now has {length}"
+                            "the job has read {items} of its {all} rows, and it now has {length}; without that state, it reads all of those"
                         );
                         return Err(refusal(cause));
                     }

@@ -12,7 +12,7 @@ mod values;
 pub use channel::{DurableReceiver, DurableSender, durable_channel};
 pub use items::{Item, ViaIterator, ViaStream};
 pub(crate) use items::{Reading, input_error};
-pub use pick::{At, OrWhole, Pick};
+pub use pick::{At, AtOrDefault, OrWhole, Pick};
 pub use query::{QueryOf, bind_query};
 pub use resumable::{Position, Resumable};
 use table_core::{InputType, Lend, ToSql, Value};

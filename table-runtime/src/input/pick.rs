@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use table_core::table::{ColumnError, Columns, ReadColumn};
-use table_core::{BridgeError, Datum, Lend, Value, for_each_tuple};
+use table_core::{BridgeError, Datum, Lend, Ref, Value, for_each_tuple};
 
 use crate::Error;
 
@@ -75,6 +75,34 @@ impl<const INDEX: usize, S: Value, T: ReadColumn<INDEX, S>> Pick<T> for At<INDEX
             Ok(value) => value.into_value().into_data(data),
             Err(error) => data.push(Datum::Text(error.value().to_owned())),
         }
+    }
+}
+
+/// As [`At`], for a column that only tells rows apart. The query does not read it, so a value that
+/// cannot cross its bridge is no error, and counts as the type's default.
+pub struct AtOrDefault<const INDEX: usize, S>(PhantomData<S>);
+
+struct OrDefault<L: Lend>(Result<L, L::Value>);
+
+impl<L: Lend> Lend for OrDefault<L> {
+    type Value = L::Value;
+
+    #[inline]
+    fn lend(&self) -> Ref<'_, L::Value> {
+        self.0.as_ref().map_or_else(|default| L::Value::lend(default), L::lend)
+    }
+}
+
+impl<const INDEX: usize, S: Value, T: ReadColumn<INDEX, S>> Pick<T> for AtOrDefault<INDEX, S> {
+    type Row = S;
+
+    #[inline(always)]
+    fn pick(item: &T::Row) -> Result<impl Lend<Value = S>, Unreadable> {
+        Ok(OrDefault(T::read(item).map_err(|_| S::default())))
+    }
+
+    fn add_data(item: &T::Row, data: &mut Vec<Datum>) {
+        <At<INDEX, S> as Pick<T>>::add_data(item, data);
     }
 }
 

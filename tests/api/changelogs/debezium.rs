@@ -193,6 +193,43 @@ fn without_a_key_a_change_that_cannot_be_applied_is_an_error() {
 }
 
 #[test]
+fn columns_that_are_not_read_tell_rows_apart_and_cannot_fail() {
+    let row = |id, size| json!({"id": id, "size": size, "day": 19_000});
+    let inserts = [(1, json!(10)), (2, json!(5)), (3, Value::Null), (4, json!(5))]
+        .map(|(id, size)| ("c", Value::Null, row(id, size)));
+    let delete = ("d", row(2, json!(5)), Value::Null);
+    for stray in [("d", json!({"id": 1}), Value::Null), delete.clone()] {
+        let log = log(inserts.iter().cloned().chain([delete.clone(), stray]));
+        let (changes, outcome) = run(sql!(
+            "CREATE TABLE t (id INT, size INT, `day` DATE) WITH ('connector' = 'filesystem', 'path' = :path, 'format' = 'debezium-json');
+             SELECT SUM(size), COUNT(*) FROM t",
+            path: PathBuf = log.path.clone(),
+        ));
+        assert_eq!((table(&changes), outcome.unwrap_err().line()), (vec!["[15, 3]"], Some(6)));
+    }
+
+    let changes = [(ChangeKind::Insert, u64::MAX), (ChangeKind::Delete, 2)]
+        .map(|(kind, id)| Change::new(kind, (id,)));
+    let (changes, outcome) = run(sql!("SELECT COUNT(*) FROM t", t(id): Change<(u64,)> = changes));
+    assert!(changes == ["+I[1]"] && outcome.is_err());
+}
+
+#[test]
+fn a_retraction_has_the_metadata_of_its_row() {
+    let first = log([("c", Value::Null, doc(1, 1, "a"))]);
+    let directory = first.path.parent().unwrap();
+    let second = log([("d", doc(1, 1, "a"), Value::Null)]);
+    std::fs::copy(&second.path, directory.join("later.jsonl")).unwrap();
+    let query = sql!(
+        "CREATE TABLE t (id INT, name STRING NOT NULL METADATA FROM 'file.name')
+           WITH ('connector' = 'filesystem', 'path' = :path, 'format' = 'debezium-json');
+         SELECT name, COUNT(*) FROM t GROUP BY name",
+        path: PathBuf = directory.to_owned(),
+    );
+    assert_eq!(printed(query), ["+I[changes.jsonl, 1]", "-D[changes.jsonl, 1]"]);
+}
+
+#[test]
 fn a_copy_of_a_changelog_can_start_in_its_middle() {
     let log = log([("d", doc(1, 10, "a"), Value::Null)]);
     let changes = FileSystem::new(&log.path).format(DebeziumJson::new());

@@ -61,14 +61,15 @@ fn a_reference_table_from_a_slow_stream_is_compared_as_it_comes() {
 #[test]
 fn a_vec_that_was_half_read_goes_on_where_it_was() {
     let scratch = Scratch::new();
-    let run = |amounts: &[i32]| {
-        scratch.run(sql!("SELECT n FROM t", t(n): (i32,) = amounts.iter().map(|n| (*n,))), 1)
-    };
-    assert_eq!(run(&[1, 2, 3, 4]).unwrap(), ["+I[1]"]);
+    let query = |amounts: &'static [i32]| sql!("SELECT n FROM t", t(n): (i32,) = amounts.iter().map(|n| (*n,)));
+    let run = |amounts| scratch.run(query(amounts), 1);
+    assert_eq!(run(&[1, 2, 3, 4][..]).unwrap(), ["+I[1]"]);
     assert_eq!(run(&[1, 2, 3, 4]).unwrap(), ["+I[2]"]);
     assert_refused(run(&[1, 7, 3, 4]), "starts with other rows");
-    assert_refused(run(&[1, 2, 3]), "has read 2 of its 4 rows");
-    assert_eq!(run(&[3, 4]).unwrap(), ["+I[3]"]);
+    let error = assert_refused(run(&[3, 4]), "has read 2 of its 4 rows");
+
+    let (_warnings, settings) = (quietly(), scratch.checkpoints().drop_state(refused_ids(&error)));
+    assert_eq!(run_with(settings, query(&[3, 4]), 1).unwrap(), ["+I[3]"]);
 }
 
 #[test]

@@ -196,14 +196,18 @@ fn a_formatted_time_changes_with_its_period_and_its_pattern() {
 #[test]
 fn a_date_or_a_zone_that_does_not_exist_gives_null() {
     let query = sql!(
-        "SELECT TO_DATE(d, 'yyyy-MM-dd'), TO_TIMESTAMP(d || ' 10:00:00'), TO_TIMESTAMP(d, 'yyyy-MM-dd'),
+        "SELECT TO_DATE(d, 'yyyy-MM-dd'), TO_TIMESTAMP(d || ' 10:00:00'), TO_TIMESTAMP(d, 'yyyy-MM-dd'), TRY_CAST(d AS TIMESTAMP(0)),
            CONVERT_TZ('2024-01-01 10:00:00', 'UTC', zone) FROM t",
         t(d, zone): (&str, &str) = [("2024-02-29", "+02:00"), ("2023-02-29", "Europe/Pariss"), ("2023-25-01", "")],
     );
-    let none = "+I[null, null, null, null]";
+    let none = "+I[null, null, null, null, null]";
     assert_eq!(
         printed(query),
-        ["+I[2024-02-29, 2024-02-29T10:00, 2024-02-29T00:00, 2024-01-01 12:00:00]", none, none]
+        [
+            "+I[2024-02-29, 2024-02-29T10:00, 2024-02-29T00:00, 2024-02-29T00:00, 2024-01-01 12:00:00]",
+            none,
+            none
+        ]
     );
     let micros =
         sql!("SELECT UNIX_TIMESTAMP('1970-01-01 00:00:07.123456', 'yyyy-MM-dd HH:mm:ss.SSSSSS')");

@@ -177,9 +177,16 @@ impl Walk<'_> {
         if let NodeKind::Operator(component) = &node.kind
             && let Some(role) = transparent_role(component)
         {
-            // It gives the last columns that it takes.
-            let mut flow = inputs[0].clone();
-            flow.columns.drain(..flow.columns.len().saturating_sub(node.gives.len()));
+            let intakes =
+                self.job.intakes.iter().filter(|own| own.edge == Edge::Node(at, Side::Only));
+            let taken: Vec<_> =
+                intakes.flat_map(|own| own.given.leaves()).zip(&inputs[0].columns).collect();
+            let meaning =
+                |id| Some(taken.iter().find(|(value, _)| value.as_column() == Some(id))?.1.clone());
+            let flow = Flow {
+                columns: node.gives.iter().filter_map(meaning).collect(),
+                ..inputs[0].clone()
+            };
             let own = self.operator(component, inputs).1;
             self.describe(at, &node.label, role, &own);
             return flow;

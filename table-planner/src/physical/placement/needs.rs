@@ -45,7 +45,8 @@ impl Node {
             "Watermarks" => Need::Source,
             "CurrentWatermark" | "Union" => Need::Watermarks,
             _ if self.next.is_none() => Need::Caller,
-            "BatchSetOperation" | "CheckRetractions" | "SetOperation" => Need::Key(0),
+            "BatchSetOperation" | "SetOperation" => Need::Key(0),
+            "CheckRetractions" => Need::Key(1),
             "ApplyUpserts" | "AssignSessions" | "BatchAggregate" | "BatchTopN" | "CompleteRows"
             | "CountAggregate" | "FirstN" | "GroupAggregate" | "HopAggregate" | "Join"
             | "KeepLast" | "Normalize" | "OverTime" | "OverValues" | "ResolveConflicts"

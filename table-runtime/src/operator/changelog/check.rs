@@ -1,6 +1,8 @@
 //! Refuses the retraction of a row that a table without a key does not have.
 
-use table_core::persist::{Persist, State};
+use std::collections::VecDeque;
+
+use table_core::persist::{Persist, State, fingerprint};
 use table_core::{ChangeKind, Ref, Value};
 
 use super::unusable;
@@ -13,52 +15,72 @@ const UNKNOWN_ROW: &str = "was never inserted, or not with these values; \
     give the table a primary key, so that a change finds its row by that, \
     or read its changes from the start and with whole rows (in PostgreSQL, REPLICA IDENTITY FULL)";
 
-/// Counts the copies of each row. An aggregate keeps no rows, and so could not tell by itself.
-pub struct CheckRetractions<R: Value> {
-    copies: Expiring<R, u64, Forever>,
-    /// Whether rows have gone by that it has not counted. It then trusts every retraction.
+/// Holds the copies of each row. An aggregate keeps no rows, and so could not tell by itself.
+///
+/// It takes the stored columns `R` that the query reads, the unread ones `U`, and the metadata `M`. A
+/// retraction comes in a record of its own, so it is given the metadata that its row had.
+pub struct CheckRetractions<R: Value, U, M> {
+    /// By the columns that are read, and a hash of the others.
+    copies: Expiring<(R, i64), VecDeque<M>, Forever>,
+    /// Whether rows have gone by that it does not hold. It then trusts every retraction.
     has_missed_rows: bool,
+    unread: U,
+    bytes: Vec<u8>,
     place: Place,
 }
 
-impl<R: Value> CheckRetractions<R> {
+impl<R: Value, U: Value, M: Value> CheckRetractions<R, U, M> {
     pub fn new(place: Place) -> Self {
-        Self { copies: Expiring::new(Forever), has_missed_rows: false, place }
+        let (has_missed_rows, unread, bytes) = Default::default();
+        Self { copies: Expiring::new(Forever), has_missed_rows, unread, bytes, place }
+    }
+
+    /// Checkpoints hold it, so it must be the same in every process.
+    fn hash(&mut self, unread: U::Ref<'_>) -> i64 {
+        self.unread.assign(unread);
+        self.bytes.clear();
+        self.unread.store(&mut self.bytes);
+        fingerprint(&self.bytes).cast_signed()
     }
 }
 
-impl<R: Value> Operator for CheckRetractions<R> {
-    type In = R;
-    type Out = R;
+impl<R: Value, U: Value, M: Value> Operator for CheckRetractions<R, U, M> {
+    type In = (R, U, M);
+    type Out = (R, M);
 
     #[inline]
     fn on_row(
         &mut self,
         kind: ChangeKind,
-        row: Ref<'_, R>,
-        next: &mut impl Receiver<R>,
+        (row, unread, metadata): Ref<'_, Self::In>,
+        next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
+        let key = (row, self.hash(unread));
         if !kind.is_retraction() {
-            *self.copies.get_or_default(row) += 1;
-            return next.row(kind, row);
+            self.copies.get_or_default(key).push_back(M::own(metadata));
+            return next.row(kind, (row, metadata));
         }
-        match self.copies.get_mut(row) {
-            Some(1) => _ = self.copies.remove(row),
-            Some(copies) => *copies -= 1,
-            None if self.has_missed_rows => {}
-            None => return Err(unusable::<R>(self.place, "the retracted row", row, UNKNOWN_ROW)),
+        let take_oldest = |copies: &mut VecDeque<M>| Some((copies.pop_front()?, copies.is_empty()));
+        match self.copies.get_mut(key).and_then(take_oldest) {
+            Some((held, was_last)) => {
+                if was_last {
+                    self.copies.remove(key);
+                }
+                next.row(kind, (R::reborrow(row), held.lend()))
+            }
+            None if self.has_missed_rows => next.row(kind, (row, metadata)),
+            None => Err(unusable::<R>(self.place, "the retracted row with", row, UNKNOWN_ROW)),
         }
-        next.row(kind, row)
     }
 }
 
-impl<R: Value> Report for CheckRetractions<R> {
+impl<R: Value, U, M> Report for CheckRetractions<R, U, M> {
     fn report(&self, summary: &mut Summary) {
         self.copies.report(self.place, summary);
     }
 }
 
-impl<R: Value> State for CheckRetractions<R> {
+impl<R: Value, U, M: Value> State for CheckRetractions<R, U, M> {
     fn save(&self, out: &mut Vec<u8>) {
         self.copies.save(out);
         self.has_missed_rows.store(out);
@@ -74,4 +96,4 @@ impl<R: Value> State for CheckRetractions<R> {
     }
 }
 
-crate::divisible! { [R: Value] CheckRetractions<R> { copies, has_missed_rows } }
+crate::divisible! { [R: Value, U, M] CheckRetractions<R, U, M> { copies, has_missed_rows } }

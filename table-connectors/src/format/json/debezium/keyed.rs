@@ -21,23 +21,27 @@ impl DebeziumDecoder {
             Operation::Update(before, after) => (before, Some(after)),
             Operation::Delete(before) => (Some(before), None),
         };
-        let whole = before.filter(|before| self.is_whole(before, rows));
-        if let Some(whole) = whole {
-            self.give(whole, ChangeKind::UpdateBefore, rows)?;
-        }
-        let scan = &self.objects.scan;
-        let has_other_key =
-            |before: &&str| after.is_none_or(|after| !key(before, scan).eq(key(after, scan)));
-        let Some(gone) = before
-            .filter(has_other_key)
-            .filter(|before| after.is_none() || key(before, scan).all(|value| value.is_some()))
-        else {
+        let Some(before) = before else {
             return after.map_or(Ok(()), |after| self.give(after, ChangeKind::UpdateAfter, rows));
         };
-        match (whole, after) {
-            (Some(whole), Some(_)) => self.give(whole, ChangeKind::UpdateBefore, rows)?,
-            (Some(whole), None) => self.give(whole, ChangeKind::Delete, rows)?,
-            (None, _) => self.give(&key_with_blanks(gone, scan), ChangeKind::Delete, rows)?,
+        let old = values(before, &self.objects.scan);
+        let is_whole =
+            has_other_values(&old, after.is_some(), &self.objects.scan) && self.fits(before, rows);
+        if is_whole {
+            self.give(before, ChangeKind::UpdateBefore, rows)?;
+        }
+        let scan = &self.objects.scan;
+        if let Some(after) = after {
+            let (new, key) = (values(after, scan), || scan.primary_key.iter());
+            let has_key = key().all(|&at| old[at].is_some_and(|json| json != "null"));
+            if !has_key || key().all(|&at| old[at] == new[at]) {
+                return self.give(after, ChangeKind::UpdateAfter, rows);
+            }
+        }
+        match (is_whole, after) {
+            (true, Some(_)) => self.give(before, ChangeKind::UpdateBefore, rows)?,
+            (true, None) => self.give(before, ChangeKind::Delete, rows)?,
+            (false, _) => self.give(&key_with_blanks(&old, scan), ChangeKind::Delete, rows)?,
         }
         after.map_or(Ok(()), |after| self.give(after, ChangeKind::Insert, rows))
     }
@@ -46,23 +50,8 @@ impl DebeziumDecoder {
         self.objects.object(object, Some(kind), rows).map(drop)
     }
 
-    /// With its default replica identity, PostgreSQL logs only the key. Debezium then leaves the other
-    /// columns out, or writes NULL for them, or zero where they cannot be NULL.
-    fn is_whole(&mut self, before: &str, rows: &mut impl Rows) -> bool {
-        let Scan { names, primary_key, columns, .. } = &self.objects.scan;
-        let is_other = |position: &usize| !primary_key.contains(position);
-        let mut read = columns.iter().filter(|(position, _)| is_other(position)).peekable();
-        let has_a_value = || {
-            let mut values =
-                (0..names.len()).filter(is_other).filter_map(|at| member(before, names[at]));
-            values.any(|value| !is_blank(value))
-        };
-        if read.peek().is_some()
-            && !(read.all(|(_, own)| member(before, own.name()).is_some()) && has_a_value())
-        {
-            return false;
-        }
-        // What is wrong with it does no harm, since its key is enough.
+    /// A row `before` that does not fit is no damage, since its key is enough.
+    fn fits(&mut self, before: &str, rows: &mut impl Rows) -> bool {
         let damage = std::mem::replace(&mut self.objects.damage, Damage::new(false));
         let fits = matches!(self.objects.object(before, None, rows), Ok(true));
         self.objects.damage = damage;
@@ -70,23 +59,33 @@ impl DebeziumDecoder {
     }
 }
 
-fn member<'a>(object: &'a str, name: &str) -> Option<&'a str> {
-    let (mut exact, mut alike) = (None, None);
-    let _ = split::members(object, |key, value| {
-        if key == name {
-            exact = Some(value);
-        } else if exact.is_none() && are_alike(name, key) {
-            alike = Some(value);
+/// The JSON of each of the table's columns, if the object has it.
+fn values<'a>(object: &'a str, Scan { names, .. }: &Scan) -> Vec<Option<&'a str>> {
+    let (mut values, mut expected) = (vec![None; names.len()], 0);
+    let _ = split::members(object, |key, json| {
+        // Keys mostly come in the order of the columns, so the search starts after the last one.
+        let find = |fits: fn(&str, &str) -> bool| {
+            (expected..names.len()).chain(0..expected).find(|&at| fits(names[at], key))
+        };
+        if let Some(at) = find(|name, key| name == key)
+            .or_else(|| find(are_alike).filter(|&at| values[at].is_none()))
+        {
+            (values[at], expected) = (Some(json), at + 1);
         }
     });
-    exact.or(alike)
+    values
 }
 
-/// The JSON of each of the key's columns, unless that is missing or NULL.
-fn key<'a>(object: &'a str, scan: &Scan) -> impl Iterator<Item = Option<&'a str>> {
-    scan.primary_key
-        .iter()
-        .map(move |&at| member(object, scan.names[at]).filter(|json| *json != "null"))
+/// Whether a row `before` has all that is read of it. With its default replica identity, PostgreSQL
+/// logs only the key. Debezium then leaves the other columns out or writes NULL for them, and in a
+/// deletion it writes zero where they cannot be NULL.
+fn has_other_values(before: &[Option<&str>], is_update: bool, scan: &Scan) -> bool {
+    let is_other = |position: &usize| !scan.primary_key.contains(position);
+    let mut read = scan.columns.iter().map(|(position, _)| *position).filter(is_other).peekable();
+    let is_value = |json: &str| if is_update { json != "null" } else { !is_blank(json) };
+    read.peek().is_none()
+        || (read.all(|at| before[at].is_some())
+            && (0..before.len()).filter(is_other).any(|at| before[at].is_some_and(is_value)))
 }
 
 fn is_blank(json: &str) -> bool {
@@ -99,11 +98,11 @@ fn is_blank(json: &str) -> bool {
             .all(|byte| b"0.:TZ ".contains(&byte))
 }
 
-/// An object with the key of this one, and with a blank for each other column that is read.
-fn key_with_blanks(object: &str, scan: &Scan) -> String {
+/// An object with the key among these values, and with a blank for each other column that is read.
+fn key_with_blanks(values: &[Option<&str>], scan: &Scan) -> String {
     json_object(scan.columns.iter().map(|(position, column)| {
         let value = match scan.primary_key.contains(position) {
-            true => member(object, column.name()).unwrap_or("null").to_owned(),
+            true => values[*position].unwrap_or("null").to_owned(),
             false => blank(column.data_type()),
         };
         (column.name(), value)
