@@ -102,10 +102,10 @@ fn over_the_updates_of_another() {
 
 #[test]
 fn a_grand_total_in_batch_mode_is_there_without_rows() {
-    let report = |rows: &[(&str, i32)], hidden: &str| {
+    let report = |rows: &[(&str, Option<i32>)], hidden: &str| {
         let query = sql!(
             "SELECT item, COUNT(*), SUM(n) FROM t GROUP BY ROLLUP (item) HAVING COALESCE(item, 'all') <> :hidden",
-            t(item, n): (&str, i32) = rows,
+            t(item, n): (&str, Option<i32>) = rows,
             hidden: &str = hidden,
             batch,
         );
@@ -114,6 +114,13 @@ fn a_grand_total_in_batch_mode_is_there_without_rows() {
         crate::support::printed(query)
     };
     assert_eq!(report(&[], "tea"), ["+I[null, 0, null]"]);
-    assert_eq!(report(&[("tea", 3)], "tea"), ["+I[null, 1, 3]"]);
+    assert_eq!(report(&[("tea", Some(3))], "tea"), ["+I[null, 1, 3]"]);
     assert!(report(&[], "all").is_empty());
+
+    let never_null = sql!(
+        "SELECT item, SUM(n) FROM t GROUP BY ROLLUP (item)",
+        t(item, n): (&str, i32) = Vec::<(&str, i32)>::new(),
+        batch,
+    );
+    assert!(crate::support::printed(never_null).is_empty());
 }

@@ -16,7 +16,7 @@ fn parameters_of_each_kind() {
         since: chrono::NaiveDateTime = at(1000),
         limit_: Option<i64> = None,
     );
-    assert_eq!(printed(query), ["+I[Ann, 3.0000000, 1970-01-01T00:00:01, true, true]"]);
+    assert_eq!(printed(query), ["+I[Ann, 3.000000000000000000, 1970-01-01T00:00:01, true, true]"]);
 }
 
 #[test]

@@ -101,9 +101,9 @@ fn over_insertions_those_that_never_take_a_row_away_only_append() {
 }
 
 #[test]
-fn a_stray_deletion_is_counted() {
+fn under_a_time_to_live_a_stray_deletion_is_counted() {
     let (printed, summary) = run(sql!(
-        "SELECT * FROM l EXCEPT ALL SELECT * FROM r",
+        "SET 'table.exec.state.ttl' = '1 d'; SELECT * FROM l EXCEPT ALL SELECT * FROM r",
         l: (i32,) = [(1,)],
         r: Change<(i32,)> = [Change::new(ChangeKind::Delete, (1,))],
     ));

@@ -80,7 +80,9 @@ fn a_large_partition_with_many_ties_gives_its_rows_back() {
         output.apply(graph.push::<0, _>(&change));
         if step % 100 == 99 {
             output.assert_is(within(input.rows(), 1, 50).map(|(k, v, p, _)| (k, v, p)));
-            assert_eq!(graph.summary().state_entries(), input.rows().len() as u64);
+            // The table holds each distinct row too, to check its retractions.
+            let distinct = std::collections::HashSet::<_>::from_iter(input.rows()).len();
+            assert_eq!(graph.summary().state_entries(), (input.rows().len() + distinct) as u64);
         }
     }
     assert_eq!(graph.summary().losses(), []);
@@ -194,10 +196,11 @@ fn a_limit_alone_only_inserts_and_refuses_a_negative_parameter() {
 }
 
 #[test]
-fn a_stray_retraction_is_counted() {
+fn under_a_time_to_live_a_stray_retraction_is_counted() {
     let changes = [(Insert, 1), (Delete, 2), (Insert, 0)].map(|(kind, v)| Change::new(kind, (v,)));
-    let (printed, summary) =
-        run(sql!("SELECT f0 FROM t ORDER BY f0 LIMIT 1", t: Change<(i32,)> = changes));
+    let (printed, summary) = run(
+        sql!("SET 'table.exec.state.ttl' = '1 d'; SELECT f0 FROM t ORDER BY f0 LIMIT 1", t: Change<(i32,)> = changes),
+    );
     assert_eq!(printed, ["+I[1]", "-D[1]", "+I[0]"]);
     assert_eq!(summary.unwrap().losses()[0].kind(), LossKind::UnmatchedRetraction);
 }

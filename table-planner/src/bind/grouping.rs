@@ -63,7 +63,11 @@ impl Grouping {
         let mut keys: Vec<Column> = self.keys.into_iter().map(|(_, column)| column).collect();
         let mut grand_totals = Vec::new();
         if let Some(sets) = self.sets {
-            grand_totals.extend(sets.grand_totals().filter(|_| is_batch));
+            // A result that is NOT NULL, as the sum of such a column is, has no value without rows.
+            let needs_rows = |call: &Aggregate| !call.output.nullable && !call.is_count();
+            if is_batch && !self.calls.iter().any(|(_, call)| needs_rows(call)) {
+                grand_totals.extend(sets.grand_totals());
+            }
             input = sets.expand(input, &mut keys);
         }
         Plan::aggregate(Aggregation {

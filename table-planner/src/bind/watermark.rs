@@ -5,7 +5,7 @@ use table_core::TypeKind;
 use super::{Binder, Relation};
 use crate::catalog::Watermark;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::expr::{Column, Expr};
+use crate::expr::{Column, Expr, ExprKind};
 use crate::function::arithmetic::Arithmetic;
 use crate::function::temporal::epoch_millis;
 use crate::logical::{Node, Plan};
@@ -40,6 +40,12 @@ impl Binder<'_> {
                 (time, value, definition.span)
             }
         };
+        // Only a time beyond the calendar overflows here, and the operator has a better error for that.
+        if let ExprKind::Call(call) = &mut value.kind
+            && matches!(watermark, Watermark::Delayed(..))
+        {
+            call.kernel.checked = None;
+        }
         if self.settings.is_batch() {
             return Ok(Relation { plan: input, fields });
         }

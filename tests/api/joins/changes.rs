@@ -34,9 +34,9 @@ fn an_outer_join_pads_between_the_halves_of_an_update() {
 }
 
 #[test]
-fn a_stray_retraction_is_passed_on_and_counted() {
+fn under_a_time_to_live_a_stray_retraction_is_passed_on_and_counted() {
     let (printed, summary) = run(sql!(
-        "SELECT v FROM l NATURAL JOIN r",
+        "SET 'table.exec.state.ttl' = '1 d'; SELECT v FROM l NATURAL JOIN r",
         l(k): (i32,) = [(1,)],
         r(k, v): Change<(i32, i32)> = [Change::new(Delete, (1, 5))],
     ));

@@ -85,5 +85,6 @@ fn many_rows_of_one_key_come_and_go_in_any_order() {
     matched.sort();
     values.sort();
     assert_eq!(matched, values);
-    assert_eq!((graph.summary().state_entries(), graph.summary().losses()), (21, &[][..]));
+    // The join holds 21 rows, and `l` holds its 20 to check their retractions.
+    assert_eq!((graph.summary().state_entries(), graph.summary().losses()), (41, &[][..]));
 }

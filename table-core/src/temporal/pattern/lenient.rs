@@ -15,9 +15,16 @@ pub struct Parsed {
     offset: Option<i64>,
     /// An offset right after the time of day, where the pattern has already ended.
     trailing_offset: Option<i64>,
+    /// Whether each field was in its range.
+    exists: bool,
 }
 
 impl Parsed {
+    /// `None` for a date or a time that does not exist, such as February 30.
+    pub fn existing(self) -> Option<Self> {
+        self.exists.then_some(self)
+    }
+
     /// For a function whose result is an instant, which would be wrong without that offset.
     #[must_use]
     pub fn with_trailing_offset(self) -> Self {
@@ -44,8 +51,8 @@ struct Fields {
 }
 
 impl Pattern {
-    /// The text must start as the pattern says. Unlike in Java, a date or a time that does not
-    /// exist does not fit. A year of two digits is at most 80 years before `now`, and 20 after.
+    /// The text must start as the pattern says. A field that is out of its range carries over into
+    /// the next. A year of two digits is at most 80 years before `now`, and 20 after.
     pub fn read_leniently(&self, text: &str, now: fn() -> TimestampLtz) -> Option<Parsed> {
         let (mut fields, mut rest) = (Fields::default(), text);
         for (at, item) in self.items.iter().enumerate() {
@@ -57,13 +64,14 @@ impl Pattern {
         let local = if fields.has_short_year {
             let earliest = now().to_utc().add_months(-80 * 12);
             let century = earliest.date().ymd().0 / 100 * 100;
-            let in_century = fields.resolve(century).filter(|at| *at >= earliest);
+            let in_century = fields.resolve(century).filter(|(at, _)| *at >= earliest);
             in_century.or_else(|| fields.resolve(century + 100))
         } else {
             fields.resolve(0)
         };
         let trailing_offset = trailing_offset(rest).filter(|_| fields.turn(Field::Minute) > 0);
-        Some(Parsed { local: local?, offset: fields.offset, trailing_offset })
+        let (local, exists) = local?;
+        Some(Parsed { local, offset: fields.offset, trailing_offset, exists })
     }
 }
 
@@ -149,8 +157,8 @@ impl Fields {
         if one.min(other) == 0 { 0 } else { one.max(other) }
     }
 
-    /// `century` is added to the year.
-    fn resolve(&self, century: i32) -> Option<Timestamp> {
+    /// The time, and whether each field is in its range. `century` is added to the year.
+    fn resolve(&self, century: i32) -> Option<(Timestamp, bool)> {
         let ranges = [
             (Field::Month, 1..=12),
             (Field::Hour, 0..=24),
@@ -159,23 +167,25 @@ impl Fields {
             // With a leap second.
             (Field::Second, 0..=60),
         ];
-        ranges.iter().all(|(field, range)| range.contains(&self.get(*field, 1))).then_some(())?;
+        let in_range = ranges.iter().all(|(field, range)| range.contains(&self.get(*field, 1)));
+        let (days, day_exists) = self.epoch_days(century)?;
         let in_halves = self.joint_turn(Field::HourOfHalf, Field::HalfOfDay);
         let hour = if self.turn(Field::Hour) > in_halves {
             self.get(Field::Hour, 0)
         } else {
             self.get(Field::HourOfHalf, 0) + 12 * self.get(Field::HalfOfDay, 0)
         };
-        let millis = self.epoch_days(century)? * MILLIS_PER_DAY
+        let millis = days * MILLIS_PER_DAY
             + hour * MILLIS_PER_HOUR
             + self.get(Field::Minute, 0) * MILLIS_PER_MINUTE
             + self.get(Field::Second, 0) * MILLIS_PER_SECOND
             + self.get(Field::Milli, 0);
         i32::try_from(millis.div_euclid(MILLIS_PER_DAY)).ok()?;
-        Some(Timestamp::from_epoch_millis(millis))
+        Some((Timestamp::from_epoch_millis(millis), in_range && day_exists))
     }
 
-    fn epoch_days(&self, century: i32) -> Option<i64> {
+    /// The day, and whether it is within its month or year.
+    fn epoch_days(&self, century: i32) -> Option<(i64, bool)> {
         let is_by_week = self.turn(Field::WeekYear) > self.turn(Field::YearOfEra);
         let year_field = if is_by_week { Field::WeekYear } else { Field::YearOfEra };
         let year = self.get(year_field, 1970) + i64::from(century);
@@ -189,15 +199,15 @@ impl Fields {
         let first = first_of(if is_of_year { 1 } else { self.get(Field::Month, 1) })?;
         let (number, weekday) = (self.get(field, 1), self.get(Field::Weekday, 1));
         Some(match field {
-            Field::WeekOfYear | Field::WeekOfMonth => day_in_week(first, number, weekday),
+            Field::WeekOfYear | Field::WeekOfMonth => (day_in_week(first, number, weekday), true),
             Field::WeekdayOrdinal => {
                 let is_past = weekday < first.weekday().into();
-                day_in_week(first, number + i64::from(is_past), weekday)
+                (day_in_week(first, number + i64::from(is_past), weekday), true)
             }
             _ => {
                 let day = i64::from(first.epoch_days()) + number - 1;
                 let end = first.add_months(if is_of_year { 12 } else { 1 }).epoch_days();
-                (number >= 1 && day < end.into()).then_some(day)?
+                (day, number >= 1 && day < end.into())
             }
         })
     }

@@ -36,7 +36,7 @@ fn compiled<'a>(
 }
 
 fn read_sql_time(text: &str) -> Option<Parsed> {
-    SQL_PATTERN.as_ref()?.read_leniently(text, system_time)
+    SQL_PATTERN.as_ref()?.read_leniently(text, system_time)?.existing()
 }
 
 fn write_in<'a>(
@@ -129,7 +129,7 @@ pub fn read_date(
     pattern: &str,
 ) -> Result<Option<Date>, Fault> {
     let parsed = compiled(patterns, pattern, Dialect::Lenient)?.read_leniently(text, system_time);
-    Ok(parsed.map(|parsed| parsed.instant_in(&Zone::UTC).to_utc().date()))
+    Ok(parsed.and_then(Parsed::existing).map(|at| at.instant_in(&Zone::UTC).to_utc().date()))
 }
 
 /// The time as it is written, since a `TIMESTAMP` has no zone.
