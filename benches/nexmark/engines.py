@@ -45,6 +45,13 @@ def build(with_dbsp, with_workers):
         (WORK / "build-dbsp" / "release" / "dbsp-peer").replace(binary)
 
 
+def build_other(checkout: Path) -> Path:
+    """Builds the benchmark of another checkout in that checkout, and returns the folder of its binaries."""
+    target = checkout / WORK.relative_to(ROOT) / "build"
+    cargo(checkout / HERE.relative_to(ROOT), target, "--release", "--package", "ours")
+    return target / "release"
+
+
 def events(count, with_json=True):
     """The folder of this many events."""
     folder = WORK / f"events-{count}"

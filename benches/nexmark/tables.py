@@ -1,6 +1,7 @@
 """The benchmark's sections. Each measures, and prints a table in Markdown."""
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from statistics import geometric_mean, median
 
 import chart
@@ -11,7 +12,7 @@ JSON = ["q1", "q5", "q17"]
 LOOPS = ["q1", "q2", "q3", "q5", "q7", "q17", "q18", "q19"]
 # The library and a loop take turns this often, since short runs vary with what else the machine does.
 ROUNDS = 3
-# The same for one worker and two, with a single run in each turn.
+# The same for one worker and two, and for two checkouts, with a single run in each turn.
 TURNS = 9
 CIRCUITS = ["q1", "q2", "q3", "q17", "q18", "q19"]
 
@@ -119,6 +120,22 @@ def parallel(queries, count):
         flink = engines.flink(query, folder, workers=2).wall
         table.add(query, one, two, one / two, one / copies, flink, flink / two)
     table.add_means()
+
+
+def beside_checkout(queries: list[str], count: int, checkout: Path) -> None:
+    folder, other = engines.events(count), engines.build_other(checkout)
+    sources = [
+        ("CSV", "timed", queries),
+        ("JSON lines", "timed", [f"{query}-json" for query in among(queries, JSON)]),
+        ("memory", "memory", among(queries, LOOPS)),
+    ]
+    for source, binary, names in sources:
+        table = Table(f"From {source}, beside {checkout}", ("CPU ms", "{:.1f}"), ("the other", "{:.1f}"), ("ours ÷ the other", "{:.3f}×"))
+        for name in names:
+            commands = [[side / binary, "1", name] for side in (RELEASE, other)]
+            turns = [[engines.reported(command, folder)[name].cpu * 1000 for command in commands] for _ in range(TURNS)]
+            table.add(name, *map(median, zip(*turns)), median(ours / theirs for ours, theirs in turns))
+        table.add_means()
 
 
 def latency(_, count):
