@@ -23,6 +23,8 @@ pub(super) struct Grouping {
     /// `None` if there is only one set of keys.
     pub sets: Option<GroupingSets>,
     calls: Vec<(Column, Aggregate)>,
+    /// Whether a result has no value without rows, as the sum of a `NOT NULL` column has not.
+    needs_rows: bool,
     pub window: Option<Window>,
     /// The `GROUP BY`, or else the first aggregate function.
     pub span: Span,
@@ -63,11 +65,7 @@ impl Grouping {
         let mut keys: Vec<Column> = self.keys.into_iter().map(|(_, column)| column).collect();
         let mut grand_totals = Vec::new();
         if let Some(sets) = self.sets {
-            // A result that is NOT NULL, as the sum of such a column is, has no value without rows.
-            let needs_rows = |call: &Aggregate| !call.output.nullable && !call.is_count();
-            if is_batch && !self.calls.iter().any(|(_, call)| needs_rows(call)) {
-                grand_totals.extend(sets.grand_totals());
-            }
+            grand_totals.extend(sets.grand_totals().filter(|_| is_batch && !self.needs_rows));
             input = sets.expand(input, &mut keys);
         }
         Plan::aggregate(Aggregation {
@@ -109,6 +107,7 @@ impl<'a> Binder<'a> {
             definitions: Vec::new(),
             sets: None,
             calls: Vec::new(),
+            needs_rows: false,
             window: None,
             span,
             is_written: written.is_some(),
@@ -197,15 +196,18 @@ impl<'a> Binder<'a> {
         let call = self.before_keys(|binder| binder.aggregate_call(name, call, has_rows, span))?;
         let Self { scopes, ids, .. } = self;
         let grouping = scopes.last_mut().and_then(|scope| scope.grouping.as_mut());
-        let calls = &mut grouping.expect("groups are read only after grouping").calls;
-        call.plan(&mut |aggregate| {
+        let Grouping { calls, needs_rows, .. } =
+            grouping.expect("groups are read only after grouping");
+        let result = call.plan(&mut |aggregate| {
             if let Some((column, _)) = calls.iter().find(|(_, known)| *known == aggregate) {
                 return column.expr();
             }
             let column = ids.column(&aggregate.name().to_lowercase(), aggregate.output.clone());
             calls.push((column.clone(), aggregate));
             column.expr()
-        })
+        })?;
+        *needs_rows |= !result.is_nullable() && result.can_fail();
+        Ok(result)
     }
 
     /// Binds with the columns that the aliases of keys hide.
