@@ -89,7 +89,7 @@ impl<L: Lend> Lend for OrDefault<L> {
 
     #[inline]
     fn lend(&self) -> Ref<'_, L::Value> {
-        self.0.as_ref().map_or_else(|default| L::Value::lend(default), L::lend)
+        self.0.as_ref().map_or_else(L::Value::lend, L::lend)
     }
 }
 
