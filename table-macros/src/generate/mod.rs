@@ -63,6 +63,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         let made = match &node.kind {
             NodeKind::Calc(calc) => {
                 let name = names::type_name(field);
+                let inline = parallel::inlining_of(job, number);
                 let (item, value) = calc::operator(&name, calc, source, &inline);
                 items.push(item);
                 (quote!(#name), value)

@@ -143,7 +143,8 @@ impl<K: Value, A: Accumulator, E: Expiry> Operator for GroupAggregate<K, A, E> {
     type In = (K, A::In);
     type Out = (K, A::Out);
 
-    #[inline]
+    // The compiler finds it too large, and then the row goes through the stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn on_row(
         &mut self,
         kind: ChangeKind,
