@@ -37,4 +37,5 @@ pub use table_connectors::builder::{
 };
 #[cfg(feature = "kafka")]
 pub use table_connectors::builder::{Kafka, Offsets, UpsertKafka};
-pub use table_runtime::custom::{BoxError, Sink, Source};
+pub use table_runtime::api::custom::{Sink, Source};
+pub use table_runtime::flow::BoxError;

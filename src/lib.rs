@@ -72,27 +72,27 @@ pub use table_macros::Table;
 pub use table_macros::aggregate;
 #[doc = include_str!("function.md")]
 pub use table_macros::function;
-pub use table_runtime::aggregate::Aggregate;
-pub use table_runtime::checkpoint::Checkpoints;
-pub use table_runtime::damaged::{DamagedRecord, DamagedRecords};
-pub use table_runtime::failed::{FailedRow, FailedRows};
-pub use table_runtime::input::{
+pub use table_runtime::api::input::{
     DurableReceiver, DurableSender, Position, Resumable, durable_channel,
 };
-pub use table_runtime::late::{LateRow, LateRows};
 #[doc = include_str!("lookup.md")]
-pub use table_runtime::lookup::Lookup;
-pub use table_runtime::monitor::{CheckpointStats, Handle, OperatorStats, Stats};
-pub use table_runtime::named::{Inlet, NamedQuery};
-pub use table_runtime::output::{Changelog, ErasedKey, Rows, Status, Subscription, Upserts, View};
-#[cfg(feature = "parallel")]
-pub use table_runtime::parallel::Cluster;
-pub use table_runtime::plan::{AppendOnly, Dynamic, HasKey, Plan, PlanOf};
-pub use table_runtime::time::ManualClock;
-pub use table_runtime::{
-    BorrowedQuery, ByHand, Error, ErrorKind, Job, Loss, LossKind, Program, Query, Result, Summary,
-    Task,
+pub use table_runtime::api::lookup::Lookup;
+pub use table_runtime::api::named::{Inlet, NamedQuery};
+pub use table_runtime::api::output::{
+    Changelog, ErasedKey, Rows, Status, Subscription, Upserts, View,
 };
+pub use table_runtime::api::plan::{AppendOnly, Dynamic, HasKey, Plan, PlanOf};
+pub use table_runtime::api::{BorrowedQuery, ByHand, Job, Program, Query, Task};
+pub use table_runtime::flow::damaged::{DamagedRecord, DamagedRecords};
+pub use table_runtime::flow::failed::{FailedRow, FailedRows};
+pub use table_runtime::flow::late::{LateRow, LateRows};
+pub use table_runtime::flow::time::ManualClock;
+pub use table_runtime::io::control::Checkpoints;
+#[cfg(feature = "parallel")]
+pub use table_runtime::io::control::Cluster;
+pub use table_runtime::io::control::{CheckpointStats, Handle, OperatorStats, Stats};
+pub use table_runtime::kernel::aggregate::Aggregate;
+pub use table_runtime::{Error, ErrorKind, Loss, LossKind, Result, Summary};
 
 /// The Rust types of the SQL types that the standard library lacks, as a result row holds them.
 pub mod value {

@@ -21,37 +21,51 @@ pub use table_core::{
 pub use table_macros::{
     begin_query, finish_aggregate, finish_function, finish_query, finish_sql_type, finish_table,
 };
-pub use table_runtime::checkpoint::{
-    Outline, Part, Role as PartRole, Staging, Stateful, fingerprint_of, migration,
-};
-pub use table_runtime::driver::{Input, LookupInput, Manual};
-pub use table_runtime::flow::{BinaryOperator, Message, Operator, Receiver, Signal, Watermark};
-pub use table_runtime::graph::Sink as GraphSink;
-pub use table_runtime::graph::{Flush, Graph, LookupPort, OutletPort, Port, RustPort, flush_all};
-pub use table_runtime::input::{
+pub use table_runtime::api::Manual;
+pub use table_runtime::api::input::{
     At, AtOrDefault, Ends, IntoSource, OrWhole, QueryOf, Values, bind, bind_bounded, bind_query,
     parameter,
 };
-pub use table_runtime::kernel::*;
-pub use table_runtime::late::Lateness;
-pub use table_runtime::lookup::{AnswersAtOnce, IntoLookup, bind_lookup};
-pub use table_runtime::monitor::Gauge;
-pub use table_runtime::named::{Inlet, NamedQuery, Takes};
-pub use table_runtime::operator::Report;
-pub use table_runtime::option_value::Given;
-pub use table_runtime::outlet::{Connected, Outbox, bind_sink, callback};
-pub use table_runtime::output::Output as JobOutput;
-#[cfg(feature = "parallel")]
-pub use table_runtime::parallel;
-pub use table_runtime::plan::{AppendOnly, Bound, HasKey};
-pub use table_runtime::shape::{Always, Generated, OnlyLent, Shape};
-pub use table_runtime::source::{JobStart, Scan};
-pub use table_runtime::{
-    BorrowedQuery, ByHand, LossKind, Program, Query, Result, Summary, aggregate, edit, failed,
-    operator, order, over, state, time,
+pub use table_runtime::api::lookup::{AnswersAtOnce, IntoLookup, bind_lookup};
+pub use table_runtime::api::named::{Inlet, NamedQuery, Takes};
+pub use table_runtime::api::outlet::{Connected, bind_sink, callback};
+pub use table_runtime::api::plan::{AppendOnly, Bound, HasKey};
+pub use table_runtime::api::shape::{Always, Generated, OnlyLent, Shape};
+pub use table_runtime::api::{BorrowedQuery, ByHand, Program, Query, edit};
+pub use table_runtime::checkpoint::{
+    Outline, Part, Role as PartRole, Stateful, fingerprint_of, format_1 as migration,
 };
+pub use table_runtime::execution::Output as JobOutput;
+pub use table_runtime::execution::graph::{Graph, LookupPort, OutletPort, Port, RustPort};
+#[cfg(feature = "parallel")]
+pub use table_runtime::execution::workers as parallel;
+pub use table_runtime::execution::{Input, LookupInput};
+pub use table_runtime::flow::Gauge;
+pub use table_runtime::flow::Report;
+pub use table_runtime::flow::late::Lateness;
+pub use table_runtime::flow::{
+    BinaryOperator, CallSite, Message, Operator, Receiver, Signal, Watermark,
+};
+pub use table_runtime::io::Staging;
+pub use table_runtime::io::option_value::Given;
+pub use table_runtime::io::outbox::Outbox;
+pub use table_runtime::io::sink::Sink as GraphSink;
+pub use table_runtime::io::sink::{Flush, flush_all};
+pub use table_runtime::io::source::{JobStart, Scan};
+pub use table_runtime::kernel::*;
+pub use table_runtime::{LossKind, Result, Summary, operator, state};
 
 pub use crate::value::*;
+
+pub mod failed {
+    pub use table_runtime::flow::failed::*;
+    pub use table_runtime::operator::{Guarded, Scope, Updates};
+}
+
+pub mod time {
+    pub use table_runtime::flow::time::*;
+    pub use table_runtime::operator::Progress;
+}
 
 #[cfg(feature = "serde")]
 pub use serde_core::{Serialize, Serializer};

@@ -6,8 +6,8 @@ use table_core::connector::Options;
 use table_core::{ChangeKind, Value};
 use table_runtime::Result;
 use table_runtime::flow::Receiver;
-use table_runtime::graph::Sink;
-use table_runtime::source::Scan;
+use table_runtime::io::sink::Sink;
+use table_runtime::io::source::Scan;
 
 /// Takes rows and does nothing with them, yet makes sure that every column is computed.
 pub struct BlackholeSink<R>(PhantomData<R>);

@@ -8,9 +8,9 @@ use table_core::connector::{Options, print};
 use table_core::{ChangeKind, Value};
 use table_runtime::Result;
 use table_runtime::flow::Receiver;
-use table_runtime::graph::{Flush, Sink};
-use table_runtime::source::Scan;
-use table_runtime::stdout::Stdout;
+use table_runtime::io::sink::{Flush, Sink};
+use table_runtime::io::source::Scan;
+use table_runtime::io::stdout::Stdout;
 
 /// Writes each change as Flink does: `+I[Ann, 12.50]`.
 pub struct PrintSink<R> {

@@ -5,8 +5,8 @@ use std::net::{TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
 use table_core::connector::{Options, socket};
-use table_runtime::background::{Handover, Worker};
-use table_runtime::source::Scan;
+use table_runtime::io::background::{Handover, Worker};
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, RecordPlace, Result};
 
 use crate::format::{Decoder, FromRecord};

@@ -20,6 +20,7 @@ mod failed_rows;
 mod flights;
 mod functions;
 mod joins;
+mod layers;
 mod named;
 mod overflow;
 #[cfg(feature = "parallel")]

@@ -8,8 +8,8 @@ use std::time::Duration;
 use table_core::InputType;
 use table_core::connector::{Objection, Options, datagen};
 use table_runtime::Result;
-use table_runtime::input::{IntoSource, Pick};
-use table_runtime::source::Scan;
+use table_runtime::api::input::{IntoSource, Pick};
+use table_runtime::io::source::Scan;
 
 use super::{Bounded, Unbounded, ViaConnector, setters};
 use crate::DatagenSource;

@@ -7,9 +7,9 @@ use std::time::Duration;
 use table_core::InputType;
 use table_core::connector::{Options, filesystem};
 use table_runtime::Result;
-use table_runtime::input::{IntoSource, Pick};
-use table_runtime::outlet::{Connected, IntoSink};
-use table_runtime::source::Scan;
+use table_runtime::api::input::{IntoSource, Pick};
+use table_runtime::api::outlet::{Connected, IntoSink};
+use table_runtime::io::source::Scan;
 
 use super::{Bounded, Csv, Format, Reads, Unbounded, ViaConnector, Writes, setters};
 use crate::file::Location;

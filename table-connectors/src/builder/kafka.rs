@@ -7,9 +7,9 @@ use table_core::connector::kafka::{self, Bound};
 use table_core::connector::{CONNECTOR, Options};
 use table_core::{AsChanges, AsRows, InputType};
 use table_runtime::Result;
-use table_runtime::input::{IntoSource, Pick};
-use table_runtime::outlet::{Connected, IntoSink};
-use table_runtime::source::Scan;
+use table_runtime::api::input::{IntoSource, Pick};
+use table_runtime::api::outlet::{Connected, IntoSink};
+use table_runtime::io::source::Scan;
 
 use super::{Bounded, Format, Json, Reads, Unbounded, ViaConnector, Writes, setters};
 use crate::format::FromRecord;

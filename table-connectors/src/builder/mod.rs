@@ -17,7 +17,7 @@ pub use format::{Csv, DebeziumJson, Format, Json, Raw, Reads, Writes};
 pub use kafka::{Kafka, Offsets, UpsertKafka};
 pub use print::{Blackhole, Print};
 pub use socket::Socket;
-use table_runtime::input::Ends;
+use table_runtime::api::input::Ends;
 
 /// Says of a connector that its table ends, so that batch mode can read it.
 #[derive(Debug, Clone, Copy)]

@@ -5,8 +5,8 @@ use std::task::{Context, Poll};
 use table_core::connector::{Options, print};
 use table_core::{ChangeKind, SinkType, Value};
 use table_runtime::Result;
-use table_runtime::graph::{Flush, Sink};
-use table_runtime::outlet::{IntoSink, Port, Target};
+use table_runtime::api::outlet::{IntoSink, Port, Target};
+use table_runtime::io::sink::{Flush, Sink};
 
 use super::{ViaConnector, setters};
 use crate::print::Printer;

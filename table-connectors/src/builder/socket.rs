@@ -5,8 +5,8 @@ use std::net::SocketAddr;
 use table_core::InputType;
 use table_core::connector::{Options, socket};
 use table_runtime::Result;
-use table_runtime::input::{IntoSource, Pick};
-use table_runtime::source::Scan;
+use table_runtime::api::input::{IntoSource, Pick};
+use table_runtime::io::source::Scan;
 
 use super::{Csv, Format, Reads, Unbounded, ViaConnector};
 use crate::SocketSource;

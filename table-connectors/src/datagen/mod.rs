@@ -11,10 +11,10 @@ use table_core::ChangeKind;
 use table_core::connector::Options;
 use table_core::connector::datagen::{self, Recipe};
 use table_core::persist::Persist;
-use table_runtime::checkpoint::{Rewind, Saved};
-use table_runtime::late::Origin;
-use table_runtime::portion::{Helper, Portion};
-use table_runtime::source::{Feed, Pulled, Scan, Source};
+use table_runtime::flow::late::Origin;
+use table_runtime::io::portion::{Helper, Portion};
+use table_runtime::io::source::{Feed, Pulled, Scan, Source};
+use table_runtime::io::{Rewind, Saved};
 use table_runtime::{Error, ErrorKind, Result, Summary};
 
 use crate::format::{self, FromRecord};

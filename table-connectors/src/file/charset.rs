@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use table_core::connector::{FormatKind, Objection, Options, filesystem, raw};
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind};
 
 /// It stands for bytes that are no character. No UTF-8 has it, so their line is a damaged record.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{self, Component, Path, PathBuf};
 
-use table_runtime::source::Written;
+use table_runtime::io::source::Written;
 use table_runtime::{Error, ErrorKind, Result};
 
 use super::Shelf;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use table_runtime::checkpoint::{Disk, Staging};
+use table_runtime::io::{Disk, Staging};
 use table_runtime::{Error, ErrorKind, Result, warn};
 
 use super::failed;

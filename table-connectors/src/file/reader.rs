@@ -9,7 +9,7 @@ use std::time::UNIX_EPOCH;
 
 use table_core::connector::filesystem::Metadata;
 use table_core::{Datum, TimestampLtz};
-use table_runtime::background::Handover;
+use table_runtime::io::background::Handover;
 use table_runtime::{Error, ErrorKind, RecordPlace, Result};
 
 use super::bookmark::Entry;

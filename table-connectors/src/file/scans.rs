@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use table_runtime::background::Handover;
+use table_runtime::io::background::Handover;
 use table_runtime::{Result, warn};
 
 use super::bookmark::{Entry, Gone, Status};

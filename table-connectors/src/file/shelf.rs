@@ -9,7 +9,7 @@ use std::time::Duration;
 use table_core::connector::{FormatKind, filesystem};
 use table_core::pattern::Regex;
 use table_runtime::Result;
-use table_runtime::source::{JobStart, Scan};
+use table_runtime::io::source::{JobStart, Scan};
 
 use super::bookmark::{Bookmark, Status};
 use super::charset::Charset;

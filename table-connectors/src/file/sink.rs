@@ -9,11 +9,11 @@ use futures_timer::Delay;
 use table_core::connector::filesystem;
 use table_core::{ChangeKind, Datum};
 use table_runtime::Result;
-use table_runtime::background::Remote;
-use table_runtime::checkpoint::Staging;
-use table_runtime::graph::{Flush, Sink};
-use table_runtime::outlet::RowSink;
-use table_runtime::source::{JobStart, Scan, Written};
+use table_runtime::api::outlet::RowSink;
+use table_runtime::io::Staging;
+use table_runtime::io::background::Remote;
+use table_runtime::io::sink::{Flush, Sink};
+use table_runtime::io::source::{JobStart, Scan, Written};
 
 use super::Location;
 use super::parts::Parts;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use table_core::connector::Options;
 use table_core::connector::filesystem::Metadata;
 use table_runtime::Result;
-use table_runtime::background::Worker;
-use table_runtime::source::Scan;
+use table_runtime::io::background::Worker;
+use table_runtime::io::source::Scan;
 
 use super::reader::{Reader, Recap};
 use super::scans::Scans;

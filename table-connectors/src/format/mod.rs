@@ -33,7 +33,7 @@ pub use rows::{Rows, Typed};
 use table_core::Field;
 use table_core::connector::{FormatKind, Options};
 use table_core::persist::State;
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, LossKind, Result};
 
 /// Its state is what it knows of the file that it is in, and its counts.

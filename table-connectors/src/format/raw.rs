@@ -4,7 +4,7 @@ use table_core::charset::Charset;
 use table_core::connector::{FormatKind, Options, raw};
 use table_core::{ChangeKind, Datum, Field, TypeKind};
 use table_runtime::Result;
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 
 use super::cell::{Cell, Misfit};
 use super::encoder::unwritable;

@@ -11,8 +11,8 @@ use rdkafka::message::{BorrowedMessage, Headers, Message as _};
 use rdkafka::{Offset, Timestamp};
 use table_core::connector::kafka::Position;
 use table_runtime::Result;
-use table_runtime::background::Handover;
 use table_runtime::flow::Watermark;
+use table_runtime::io::background::Handover;
 
 use super::cluster::{Cluster, PartitionId, list, offset_in};
 

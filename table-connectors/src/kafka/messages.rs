@@ -7,9 +7,9 @@ use rdkafka::Timestamp;
 use table_core::connector::Options;
 use table_core::connector::kafka::{self, Metadata, Part, Position};
 use table_core::{Column, Datum, TimestampLtz};
-use table_runtime::background::Worker;
-use table_runtime::damaged::DamageLog;
-use table_runtime::source::Scan;
+use table_runtime::flow::damaged::DamageLog;
+use table_runtime::io::background::Worker;
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, RecordPlace, Result};
 
 use super::client::Brokers;

@@ -16,7 +16,7 @@ use table_core::connector::Options;
 use table_core::connector::kafka::{self, Part};
 use table_core::pattern::Regex;
 use table_runtime::Result;
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 
 /// Checks what the planner cannot check of a builder or a parameter. Returns the key and the value.
 fn checked_parts(options: &Options, scan: &Scan) -> Result<(Option<Part>, Part)> {

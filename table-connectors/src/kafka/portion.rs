@@ -4,7 +4,7 @@ use std::vec::IntoIter;
 
 use rdkafka::Timestamp;
 use table_core::persist::Persist;
-use table_runtime::portion::Portion;
+use table_runtime::io::portion::Portion;
 use table_runtime::{Error, ErrorKind, Result};
 
 use super::fetch::{Bookmark, Event, Message};

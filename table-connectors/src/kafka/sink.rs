@@ -6,10 +6,10 @@ use std::task::{Context, Poll};
 use table_core::connector::Options;
 use table_core::connector::kafka::{self, Metadata, Part};
 use table_core::{ChangeKind, Datum, Field};
-use table_runtime::checkpoint::Staging;
-use table_runtime::graph::{Flush, Sink};
-use table_runtime::outlet::RowSink;
-use table_runtime::source::Scan;
+use table_runtime::api::outlet::RowSink;
+use table_runtime::io::Staging;
+use table_runtime::io::sink::{Flush, Sink};
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
 use super::client::Brokers;

@@ -5,12 +5,13 @@ use std::task::{Context, Poll, ready};
 use table_core::ChangeKind;
 use table_core::connector::{Options, kafka};
 use table_core::persist::{Persist, State};
-use table_runtime::checkpoint::{Rewind, Saved};
 use table_runtime::flow::Watermark;
-use table_runtime::late::Origin;
-use table_runtime::portion::{Helper, Portion};
-use table_runtime::source::{Feed, Pulled, Scan, Source};
-use table_runtime::{Controls, Error, ErrorKind, LossKind, Result, Summary};
+use table_runtime::flow::late::Origin;
+use table_runtime::io::control::Controls;
+use table_runtime::io::portion::{Helper, Portion};
+use table_runtime::io::source::{Feed, Pulled, Scan, Source};
+use table_runtime::io::{Rewind, Saved};
+use table_runtime::{Error, ErrorKind, LossKind, Result, Summary};
 
 use super::fetch::{Bookmark, Event, Message};
 use super::messages::Messages;
@@ -184,7 +185,7 @@ impl<R: FromRecord, D: Decoder> Source<R> for KafkaSource<R, D> {
     }
 
     fn controls(&self, controls: &mut Controls) {
-        self.messages.damaged.offer(controls);
+        controls.add_damage(&self.messages.damaged);
     }
 
     fn is_settled(&self) -> bool {

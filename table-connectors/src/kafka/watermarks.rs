@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use table_core::Value;
+use table_runtime::flow::SlowestWatermark;
 use table_runtime::flow::{Signal, Watermark};
-use table_runtime::slowest_watermark::SlowestWatermark;
-use table_runtime::source::Feed;
+use table_runtime::io::source::Feed;
 use table_runtime::{Result, warn};
 
 use super::cluster::PartitionId;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use table_core::ChangeKind;
 use table_core::connector::Options;
 use table_core::persist::Persist;
-use table_runtime::portion::{Helper, Portion};
-use table_runtime::source::Scan;
+use table_runtime::io::portion::{Helper, Portion};
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, RecordPlace, Result, Summary};
 
 use super::Place;

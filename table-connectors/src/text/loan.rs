@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
-use table_runtime::portion::Portion;
+use table_runtime::io::portion::Portion;
 
 use super::Place;
 

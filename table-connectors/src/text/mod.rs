@@ -21,13 +21,14 @@ pub use place::{Ending, Place};
 pub use recap::recap;
 use table_core::connector::Options;
 use table_core::{ChangeKind, Datum};
-use table_runtime::background::{Worker, may_block};
-use table_runtime::checkpoint::Rewind;
-use table_runtime::damaged::DamageLog;
-use table_runtime::late::Origin;
-use table_runtime::portion::{Helper, Portion, Reach};
-use table_runtime::source::{Feed, Pulled, Scan, Source};
-use table_runtime::{Controls, Error, ErrorKind, RecordPlace, Result, Summary};
+use table_runtime::flow::damaged::DamageLog;
+use table_runtime::flow::late::Origin;
+use table_runtime::io::Rewind;
+use table_runtime::io::background::{Worker, may_block};
+use table_runtime::io::control::Controls;
+use table_runtime::io::portion::{Helper, Portion, Reach};
+use table_runtime::io::source::{Feed, Pulled, Scan, Source};
+use table_runtime::{Error, ErrorKind, RecordPlace, Result, Summary};
 use window::Window;
 
 use crate::file::charset::{INVALID_BYTE, invalid_line};
@@ -318,7 +319,7 @@ impl<R: FromRecord, D: Decoder, Connector> Source<R> for TextSource<R, D, Connec
     }
 
     fn controls(&self, controls: &mut Controls) {
-        self.text.damaged.offer(controls);
+        controls.add_damage(&self.text.damaged);
     }
 
     fn helper(&self) -> Option<impl Helper<R> + use<R, D, Connector>> {

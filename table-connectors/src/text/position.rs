@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use table_core::persist::{Persist, State};
-use table_runtime::checkpoint::{Format, Rewind, Saved};
-use table_runtime::source::JobStart;
+use table_runtime::io::source::JobStart;
+use table_runtime::io::{Format, Rewind, Saved};
 use table_runtime::{Error, ErrorKind, LossKind, Result};
 
 use super::window::Window;

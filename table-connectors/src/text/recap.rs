@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use table_core::connector::Options;
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, Result};
 
 use super::helper::decode_all;

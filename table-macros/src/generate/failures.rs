@@ -20,7 +20,7 @@ pub fn sites(job: &Job, source: &Source) -> TokenStream {
         quote! {
             struct #name;
             impl aggregate::OnOverflow for #name {
-                const CALL: Option<operator::CallSite> = Some((#sql, #location));
+                const CALL: Option<CallSite> = Some((#sql, #location));
             }
         }
     };

@@ -40,7 +40,7 @@ pub fn implement(
             #[inline]
             fn call(
                 #pattern: #private::Ref<'_, Self::Arguments>,
-                #site: #private::operator::CallSite,
+                #site: #private::CallSite,
                 mut #emit: impl ::core::ops::FnMut(#private::Ref<'_, Self::Item>) -> #private::Result<()>,
             ) -> #private::Result<()> {
                 #(#guards)*

@@ -5,17 +5,9 @@ use table_core::persist::{Persist, load_bytes, store_bytes};
 use super::outputs::Outputs;
 use super::refusal;
 use crate::Result;
+pub use crate::io::Format;
 
 const MAGIC: &[u8] = b"typed-table checkpoint\n";
-
-/// The version of a checkpoint's layout.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Format {
-    /// That of release 0.1. It is only read.
-    One = 1,
-    #[default]
-    Two = 2,
-}
 
 impl Format {
     fn of(file: &[u8]) -> Result<Self> {

@@ -9,8 +9,8 @@ use futures_timer::Delay;
 use super::format::{self, Contents};
 use super::store::Store;
 use super::{Checkpoints, Parts, Staging};
-use crate::background::{Background, Outcome};
-use crate::monitor::CheckpointStats;
+use crate::io::background::{Background, Outcome};
+use crate::io::control::CheckpointStats;
 use crate::{Error, Result, warn};
 
 /// A timer is set for at most this long.

@@ -3,8 +3,8 @@
 use table_core::Value;
 use table_core::persist::{State, fingerprint};
 
-use super::migration::Migration;
-use crate::operator::Report;
+use super::format_1::Migration;
+use crate::flow::Report;
 
 pub struct Outline {
     /// The nodes, then the inputs, and then the result.

@@ -5,7 +5,7 @@ use std::task::{Context, Poll, ready};
 use table_core::persist::State;
 
 use super::{Outline, Rewind, Role, Stateful, refusal};
-use crate::monitor::Gauge;
+use crate::flow::Gauge;
 use crate::{Result, Summary};
 
 pub struct InputState<'a> {

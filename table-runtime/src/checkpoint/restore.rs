@@ -120,7 +120,7 @@ impl dyn Parts + '_ {
         }
         warn(format_args!(
             "the saved watermarks go back to {}, and windows that end after it can fire again",
-            crate::time::shown(millis)
+            crate::flow::time::shown(millis)
         ));
     }
 }

@@ -6,9 +6,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::disk::{make_private, private_file};
 use super::format::{self, Contents};
 use super::{Disk, refusal};
+use crate::io::{make_private, private_file};
 use crate::{Error, Result};
 
 const PREFIX: &str = "checkpoint-";

@@ -3,6 +3,7 @@
 //! A kernel takes borrowed values, and never sees NULL unless it asks to. One that makes text
 //! writes it into a buffer that is reused for every row. None panics.
 
+pub mod aggregate;
 pub mod aggregation;
 mod cache;
 pub mod calendar;
@@ -18,6 +19,8 @@ pub mod json;
 pub mod membership;
 pub mod null;
 pub mod number;
+pub mod order;
+pub mod over;
 pub mod pattern;
 pub mod random;
 pub mod rank;
@@ -47,7 +50,7 @@ impl Fault {
     /// `cause` continues a sentence that starts with the text: "is no valid INT".
     #[cold]
     fn of_text(text: &str, cause: impl fmt::Display) -> Self {
-        let message = format!("{} {cause}", crate::error::excerpt(text));
+        let message = format!("{} {cause}", crate::flow::excerpt(text));
         Self(Error::new(ErrorKind::Expression, message).with_value(text))
     }
 }

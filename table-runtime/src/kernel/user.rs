@@ -3,7 +3,7 @@
 use table_core::{BridgeError, FromSql, Lend, Ref, ToSql, Value};
 
 use super::Fault;
-use crate::operator::CallSite;
+use crate::flow::CallSite;
 use crate::{Error, ErrorKind};
 
 /// The Rust value for the parameter `name`.

@@ -2,9 +2,9 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use super::Report;
-use crate::aggregate::{Accumulator, Step};
+use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::kernel::aggregate::{Accumulator, Step};
 use crate::state::Groups;
 use crate::{Result, Summary};
 
@@ -67,8 +67,8 @@ table_core::state! {
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, A: Accumulator> crate::parallel::Divisible for BatchAggregate<K, A> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<K: Value, A: Accumulator> crate::execution::workers::Divisible for BatchAggregate<K, A> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         // A global aggregate starts with its group, which the other has no more if it has finished.
         if self.is_global {
             self.groups.clear();
@@ -78,7 +78,7 @@ impl<K: Value, A: Accumulator> crate::parallel::Divisible for BatchAggregate<K, 
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, A: Accumulator> crate::parallel::Combine for BatchAggregate<K, A> {
+impl<K: Value, A: Accumulator> crate::execution::workers::Combine for BatchAggregate<K, A> {
     type Key = K;
     type Sum = A;
 

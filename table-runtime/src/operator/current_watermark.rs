@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use table_core::{ChangeKind, Value};
 
-use super::Report;
 use crate::Result;
+use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal};
 
 /// Gives each row with the watermark that came before it, if any did.

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use table_core::{ChangeKind, Ref, Value};
 
-use super::{Place, Report};
 use crate::flow::{Operator, Receiver};
+use crate::flow::{Place, Report};
 use crate::{LossKind, Result, Summary};
 
 /// Takes `(row, is_complete)`, passes on the rows that are, and counts the others.

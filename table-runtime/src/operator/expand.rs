@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use table_core::{ChangeKind, Value};
 
-use super::Report;
 use crate::Result;
+use crate::flow::Report;
 use crate::flow::{Operator, Receiver};
 
 /// The bits of the keys that a set lacks, and how many equal sets come before it.

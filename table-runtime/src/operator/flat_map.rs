@@ -6,12 +6,9 @@ use std::marker::PhantomData;
 
 use table_core::{ChangeKind, Lend, Map, Record, Ref, Value};
 
-use super::Report;
 use crate::Result;
-use crate::flow::{Operator, Receiver};
-
-/// A call as it is written in the SQL, and its location.
-pub type CallSite = (&'static str, &'static str);
+use crate::flow::Report;
+use crate::flow::{CallSite, Operator, Receiver};
 
 /// Gives any number of items for its arguments.
 pub trait TableFunction: Send + 'static {

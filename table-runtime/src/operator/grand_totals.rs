@@ -5,10 +5,10 @@ use std::marker::PhantomData;
 use table_core::persist::{Persist, State};
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use super::Report;
 use crate::Result;
-use crate::aggregate::Accumulator;
+use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::kernel::aggregate::Accumulator;
 
 /// Follows an aggregate with the accumulators `A`, and passes its rows on. If it has given none, no
 /// set has had a row, and each of `keys` gets the results of no rows.

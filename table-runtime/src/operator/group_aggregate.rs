@@ -2,9 +2,9 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use super::{Place, Report};
-use crate::aggregate::{Accumulator, Step};
 use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Place, Report};
+use crate::kernel::aggregate::{Accumulator, Step};
 use crate::state::{Expiring, Expiry};
 use crate::{Error, LossKind, Result, Summary};
 

@@ -4,10 +4,10 @@ use std::marker::PhantomData;
 
 use table_core::{Change, ChangeKind, Row, Schema, Value};
 
-use super::Report;
 use crate::Result;
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver};
-use crate::late::LateCounter;
 
 pub struct LateTap<R> {
     /// Its place is that of the operator that held the rows.

@@ -8,11 +8,13 @@ mod expand;
 mod flat_map;
 mod grand_totals;
 mod group_aggregate;
+mod guarded;
 pub mod join;
 mod late_tap;
 mod number_rows;
 mod over_time;
 mod over_values;
+mod progress;
 mod rank;
 mod remember;
 mod resolve_conflicts;
@@ -28,13 +30,15 @@ pub use changelog::{ApplyUpserts, CheckRetractions, CompleteRows, Normalize, Pai
 pub use current_watermark::CurrentWatermark;
 pub use drop_nulls::DropNulls;
 pub use expand::Expand;
-pub use flat_map::{CallSite, Elements, Entries, FlatMap, LeftFlatMap, TableFunction};
+pub use flat_map::{Elements, Entries, FlatMap, LeftFlatMap, TableFunction};
 pub use grand_totals::GrandTotals;
 pub use group_aggregate::GroupAggregate;
+pub use guarded::{Guarded, Scope, Updates};
 pub use late_tap::LateTap;
 pub use number_rows::NumberRows;
 pub use over_time::{OverTime, Preceding};
 pub use over_values::OverValues;
+pub use progress::Progress;
 pub use rank::{
     AnyChanges, BatchTopN, FirstN, Improvements, Insertions, KeepFirst, KeepLast, TopN,
 };
@@ -45,13 +49,3 @@ pub use sort::Sort;
 pub use sort_by_time::SortByTime;
 pub use union::Union;
 pub use watermarks::{EventTime, Watermarks};
-
-use crate::Summary;
-
-/// An operator's name and its place in the SQL, for the [`Summary`].
-pub type Place = &'static str;
-
-/// Adds an operator's figures to a summary.
-pub trait Report {
-    fn report(&self, _summary: &mut Summary) {}
-}

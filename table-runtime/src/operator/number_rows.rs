@@ -2,7 +2,7 @@
 
 use table_core::{ChangeKind, Ref, Value};
 
-use super::Report;
+use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::state::Emitted;
 use crate::{Result, Summary};

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use super::Report;
-use crate::aggregate::{Accumulator, Step};
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
-use crate::late::LateCounter;
+use crate::kernel::aggregate::{Accumulator, Step};
+use crate::operator::Progress;
 use crate::state::{Expiring, Expiry, Timeline};
-use crate::time::Progress;
 use crate::{Result, Summary};
 
 /// The rows that a frame holds. It ends at the row or, in a range, at the last of its millisecond.

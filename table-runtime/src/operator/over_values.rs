@@ -3,10 +3,10 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use super::{Place, Report};
-use crate::aggregate::{Accumulator, Step};
 use crate::flow::{Operator, Receiver, Signal};
-use crate::order::Order;
+use crate::flow::{Place, Report};
+use crate::kernel::aggregate::{Accumulator, Step};
+use crate::kernel::order::Order;
 use crate::state::{Expiring, Expiry};
 use crate::{LossKind, Result, Summary};
 

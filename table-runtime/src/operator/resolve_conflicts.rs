@@ -2,8 +2,8 @@
 
 use table_core::{ChangeKind, Ref, Value};
 
-use super::{Place, Report};
 use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Place, Report};
 use crate::state::{Expiring, Expiry};
 use crate::{LossKind, Result, Summary};
 

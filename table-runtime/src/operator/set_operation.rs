@@ -2,9 +2,9 @@
 
 use table_core::{ChangeKind, Value};
 
-use super::{Place, Report};
-use crate::aggregate::Step;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
+use crate::flow::{Place, Report};
+use crate::kernel::aggregate::Step;
 use crate::state::{Expiring, Expiry, Groups};
 use crate::{LossKind, Result, Summary};
 

@@ -2,10 +2,10 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use super::Report;
+use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::order::Order;
-use crate::over::{Cursor, OverFunction};
+use crate::kernel::order::Order;
+use crate::kernel::over::{Cursor, OverFunction};
 use crate::{Result, Summary};
 
 /// Takes `(partition, sort key, rest, inputs)`, and gives the same with results for the inputs.
@@ -80,10 +80,10 @@ table_core::state! {
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, O: Order, R: Value, F: OverFunction> crate::parallel::Divisible
+impl<K: Value, O: Order, R: Value, F: OverFunction> crate::execution::workers::Divisible
     for Sort<K, O, R, F>
 {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         self.rows.extend(other.rows.drain(..).filter(|(key, ..)| share.has::<K>(key.lend())));
     }
 }

@@ -2,12 +2,12 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use super::Report;
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
-use crate::late::LateCounter;
-use crate::order::Order;
+use crate::kernel::order::Order;
+use crate::operator::Progress;
 use crate::state::Timeline;
-use crate::time::Progress;
 use crate::{Result, Summary};
 
 /// Takes `(sort key, rest, time)`. As in Flink, a row is late only if the watermark has reached one

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use table_core::{ChangeKind, Value};
 
-use super::Report;
 use crate::Result;
+use crate::flow::Report;
 use crate::flow::{Receiver, Signal, SlowestWatermark};
 
 /// Passes on the rows of all its inputs, under the lowest of their watermarks.

@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use table_core::persist::{Persist, State};
 use table_core::{ChangeKind, Ref, Value};
 
-use super::Report;
+use crate::flow::Report;
+use crate::flow::time::{EVENT_TIMES, Logbook, Mover};
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::time::{EVENT_TIMES, Logbook, Mover};
 use crate::{Error, ErrorKind, Result, Summary};
 
 /// Takes `(row, event time, watermark)` and gives the row, then the watermark if it is the highest
@@ -231,8 +231,8 @@ impl<R> State for Watermarks<R> {
 
 /// Only the caller numbers rows, so their count is no part of a share.
 #[cfg(feature = "parallel")]
-impl<R> crate::parallel::Divisible for Watermarks<R> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<R> crate::execution::workers::Divisible for Watermarks<R> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         if other.event_time.current > self.event_time.current {
             self.move_to(other.event_time.current, other.logbook.mover().unnumbered());
         }

@@ -105,8 +105,8 @@ impl<K: Lend + Persist, V: Persist> Persist for Dense<K, V> {
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Lend, V> crate::parallel::Divisible for Dense<K, V> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<K: Lend, V> crate::execution::workers::Divisible for Dense<K, V> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         let own = std::mem::take(&mut other.entries)
             .into_iter()
             .filter(|(key, _)| share.has::<K::Value>(key.lend()));

@@ -7,8 +7,8 @@ use table_core::persist::{State, store_mark, take_mark};
 
 use super::{Expiring, TimeToLive};
 use crate::Summary;
+use crate::flow::Place;
 use crate::flow::Signal;
-use crate::operator::Place;
 
 /// For each copy of a row `K`, oldest first, the rows `R` that were emitted for it.
 pub struct Emitted<K: Value, R> {
@@ -77,8 +77,8 @@ impl<K: Value, R: Value> State for Emitted<K, R> {
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, R> crate::parallel::Divisible for Emitted<K, R> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<K: Value, R> crate::execution::workers::Divisible for Emitted<K, R> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         if let (Some(own), Some(other)) = (&mut self.rows, &mut other.rows) {
             own.take_share(other, share);
         }

@@ -1,7 +1,7 @@
 //! How long state is kept. It is a type, so that state which is kept for ever pays nothing.
 
 use crate::flow::Signal;
-use crate::time::Now;
+use crate::flow::time::Now;
 use table_core::persist::Persist;
 
 pub trait Expiry: Send + 'static {

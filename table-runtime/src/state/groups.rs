@@ -91,8 +91,8 @@ impl<K: Value, V: Persist + Default> Persist for Groups<K, V> {
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, V: Default> crate::parallel::Divisible for Groups<K, V> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<K: Value, V: Default> crate::execution::workers::Divisible for Groups<K, V> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         let count = other.len();
         for (key, value) in
             other.entries.drain(..count).filter(|(key, _)| share.has::<K>(key.lend()))

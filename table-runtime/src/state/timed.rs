@@ -146,8 +146,8 @@ impl<K: Value, V: Persist> Persist for Timed<K, V> {
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, V: Default> crate::parallel::Divisible for Timed<K, V> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<K: Value, V: Default> crate::execution::workers::Divisible for Timed<K, V> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         while let Some((time, slot)) = other.timers.pop_until(i64::MAX) {
             let Entry { key, value, due } = &mut other.entries[slot.0];
             if due.take_if(|due| *due == time).is_some() && share.has::<K>(K::lend(key)) {

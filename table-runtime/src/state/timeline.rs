@@ -116,8 +116,8 @@ impl<T> Timeline<T> {
 
 /// An item starts with its key.
 #[cfg(feature = "parallel")]
-impl<T: table_core::Value> crate::parallel::Divisible for Timeline<T> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<T: table_core::Value> crate::execution::workers::Divisible for Timeline<T> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         self.take_from(other, |item| share.has::<T>(item.lend()));
     }
 }

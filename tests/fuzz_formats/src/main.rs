@@ -11,11 +11,11 @@ use table_connectors::text::{Piece, Supply, TextSource};
 use table_connectors::{CsvDecoder, DebeziumDecoder, JsonDecoder, RawDecoder};
 use table_core::connector::{FormatKind, Options, csv, json, spelling};
 use table_core::{ChangeKind, Value};
-use table_runtime::background::Worker;
+use table_runtime::io::background::Worker;
 use table_runtime::flow::Watermark;
-use table_runtime::late::Origin;
-use table_runtime::portion::{Portion, Reach};
-use table_runtime::source::{Feed, Scan, Source, TimeSettings};
+use table_runtime::flow::late::Origin;
+use table_runtime::io::portion::{Portion, Reach};
+use table_runtime::io::source::{Feed, Scan, Source, TimeSettings};
 use table_runtime::{RecordPlace, Result};
 use tables::{Columns, Flat, Nested, Short};
 

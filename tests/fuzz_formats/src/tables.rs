@@ -4,7 +4,7 @@ use table_core::connector::{FORMAT, FormatKind, Key, LOOSE, Options, csv, debezi
 use table_core::{
     Column, DataType, Date, Decimal, Field, Map, Record, Time, Timestamp, TimestampLtz, TypeKind,
 };
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 
 const NAMES: [&str; 12] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"];
 

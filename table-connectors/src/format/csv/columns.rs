@@ -2,7 +2,7 @@
 
 use table_core::ChangeKind;
 use table_runtime::Result;
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 
 use super::cell::{CsvCell, Reading};
 use super::layout::Layout;

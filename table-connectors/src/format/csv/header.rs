@@ -1,6 +1,6 @@
 //! Finds a CSV file's header and separator, and matches its columns to the table's.
 
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
 use super::cell::Reading;

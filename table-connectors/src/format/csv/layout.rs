@@ -1,7 +1,7 @@
 //! Where the columns are in a file's records, and whether a record has that shape.
 
 use table_core::connector::{Options, csv};
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 
 use super::SEPARATORS;
 use super::cell::Reading;

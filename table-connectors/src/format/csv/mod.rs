@@ -16,7 +16,7 @@ use layout::{Layout, Tolerance, Verdict};
 use split::{Dialect, Fields};
 
 use table_core::connector::{Options, csv};
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, LossKind, Result};
 
 use super::conventions::{Conventions, Sample, Stated};

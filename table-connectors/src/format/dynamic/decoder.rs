@@ -3,7 +3,7 @@
 use table_core::connector::{FormatKind, Options};
 use table_core::{ChangeKind, Column, DataType, Datum, TypeKind};
 use table_runtime::Result;
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 
 use crate::format::cell::{Cell, Misfit};
 use crate::format::conventions::ColumnConventions;

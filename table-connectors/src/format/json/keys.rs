@@ -1,6 +1,6 @@
 //! Matches the keys of objects to a table's columns.
 
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 
 use crate::format::names;
 

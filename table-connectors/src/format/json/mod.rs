@@ -20,7 +20,7 @@ pub use encode::JsonEncoder;
 use keys::{Keys, Role};
 use table_core::connector::{FormatKind, Options, json};
 use table_core::{ChangeKind, parse};
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
 use super::conventions::{Conventions, PointDoubt, Sample, Stated};

@@ -8,9 +8,9 @@ use table_core::temporal::pattern::{Dialect, Parsed, Pattern, PatternError, Writ
 use table_core::temporal::{MILLIS_PER_DAY, MILLIS_PER_SECOND, Zone};
 use table_core::{Date, Timestamp, TimestampLtz, parse};
 
+use crate::flow::time::system_time;
 use crate::kernel::Fault;
 use crate::kernel::cache::Cache;
-use crate::time::system_time;
 
 /// The patterns that one call has met.
 #[derive(Default)]

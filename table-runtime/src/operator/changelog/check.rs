@@ -7,7 +7,7 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::unusable;
 use crate::flow::{Operator, Receiver};
-use crate::operator::{Place, Report};
+use crate::flow::{Place, Report};
 use crate::state::{Expiring, Forever};
 use crate::{Result, Summary};
 

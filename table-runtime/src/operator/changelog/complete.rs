@@ -4,7 +4,7 @@ use table_core::{ChangeKind, Gap, Lend, Ref, Value};
 
 use super::{filled, require_values};
 use crate::flow::{Operator, Receiver, Signal};
-use crate::operator::{Place, Report};
+use crate::flow::{Place, Report};
 use crate::state::{Expiring, Expiry};
 use crate::{Result, Summary};
 

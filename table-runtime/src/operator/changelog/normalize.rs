@@ -5,7 +5,7 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::{replace, require_values, unusable};
 use crate::flow::{Operator, Receiver, Signal};
-use crate::operator::{Place, Report};
+use crate::flow::{Place, Report};
 use crate::state::{Expiring, Expiry};
 use crate::{LossKind, Result, Summary};
 

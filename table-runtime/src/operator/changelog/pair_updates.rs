@@ -3,8 +3,8 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use crate::Result;
+use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::operator::Report;
 
 /// Takes `(key, row)`. It must see all changes of its table in order, since the one after a `-U`
 /// can have another key.

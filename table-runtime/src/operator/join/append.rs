@@ -9,8 +9,8 @@ use table_core::rescaling::on_side;
 use table_core::{Lend, Ref, Value};
 
 use super::Residual;
+use crate::flow::Report;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
-use crate::operator::Report;
 use crate::state::{Linked, hash};
 use crate::{Result, Summary};
 
@@ -170,8 +170,10 @@ impl<K: Value, L: Value, R: Value, C> State for AppendJoin<K, L, R, C> {
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, L: Value, R: Value, C> crate::parallel::Divisible for AppendJoin<K, L, R, C> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<K: Value, L: Value, R: Value, C> crate::execution::workers::Divisible
+    for AppendJoin<K, L, R, C>
+{
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         fn take<K: Value, R: Value>(
             own: &mut Linked<(K, R)>,
             other: &Linked<(K, R)>,

@@ -6,11 +6,11 @@ use table_core::ChangeKind::{self, Insert};
 use table_core::{Ref, Value};
 
 use super::{Both, Residual, emit};
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
-use crate::late::LateCounter;
-use crate::operator::Report;
+use crate::operator::Progress;
 use crate::state::{Ranking, Timed};
-use crate::time::Progress;
 use crate::{Result, Summary};
 
 /// Takes `((key, can_match, row), time)` on each side. A pair is emitted as soon as both its rows

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::{Residual, emit};
+use crate::flow::Report;
+use crate::flow::time::Now;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, Watermark};
-use crate::operator::Report;
 use crate::state::Emitted;
-use crate::time::Now;
 use crate::{Result, Summary};
 
 /// A deadline that has passed stays until the table is next polled. Asking for a tick at once would

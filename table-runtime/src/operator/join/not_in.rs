@@ -7,7 +7,7 @@ use super::half::{Bucket, Half, Holding};
 use super::semi::{Keep, Test, is_news};
 use super::sides::{Shelf, Sides};
 use crate::flow::{BinaryOperator, Receiver, Side, Signal};
-use crate::operator::{Place, Report};
+use crate::flow::{Place, Report};
 use crate::state::Indexed;
 use crate::{Result, Summary};
 

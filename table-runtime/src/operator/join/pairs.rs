@@ -7,7 +7,7 @@ use super::half::{Bucket, Half, Holding, RowRef, Tally, unmatched};
 use super::sides::Sides;
 use super::{Residual, Unmatched, emit};
 use crate::flow::{BinaryOperator, Receiver, Side, Signal};
-use crate::operator::{Place, Report};
+use crate::flow::{Place, Report};
 use crate::{Result, Summary};
 
 /// Takes `(key, can_match, row)` on each side, and gives `(left, right)`.

@@ -5,8 +5,8 @@ use table_core::persist::Persist;
 
 use super::Both;
 use super::half::{self, Bucket, Half, Holding};
+use crate::flow::Place;
 use crate::flow::{Passed, Side, Signal, SlowestWatermark};
-use crate::operator::Place;
 use crate::state::Indexed;
 use crate::{Result, Summary};
 
@@ -119,10 +119,10 @@ table_core::state! {
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, L: Holding, R: Holding, A: Shelf<L>, B: Shelf<R>> crate::parallel::Divisible
-    for Sides<K, L, R, A, B>
+impl<K: Value, L: Holding, R: Holding, A: Shelf<L>, B: Shelf<R>>
+    crate::execution::workers::Divisible for Sides<K, L, R, A, B>
 {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         for (key, rows) in
             other.keys.entries_mut().iter_mut().filter(|(key, _)| share.has::<K>(key.lend()))
         {

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{Residual, emit};
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
-use crate::late::LateCounter;
-use crate::operator::Report;
 use crate::state::{Emitted, Expiring, Expiry, Ranking, Timeline};
 use crate::{Result, Summary};
 
@@ -271,10 +271,10 @@ table_core::state! {
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, L: Value, R: Value, E: Expiry, C> crate::parallel::Divisible
+impl<K: Value, L: Value, R: Value, E: Expiry, C> crate::execution::workers::Divisible
     for TemporalJoin<K, L, R, E, C>
 {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         self.waiting.take_from(&mut other.waiting, |(_, (key, ..))| share.has::<K>(key.lend()));
         self.deletions
             .extend(other.deletions.drain(..).filter(|(_, key)| share.has::<K>(key.lend())));

@@ -4,9 +4,9 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::board::Board;
 use super::{Candidate, Ranked};
+use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::operator::Report;
-use crate::order::Order;
+use crate::kernel::order::Order;
 use crate::state::Groups;
 use crate::{Result, Summary};
 

@@ -12,7 +12,7 @@ use super::{Ranked, positions, rank};
 use crate::Result;
 use crate::flow::Receiver;
 
-use crate::order::Order;
+use crate::kernel::order::Order;
 use crate::state::{Packed, Ranking};
 
 /// `T` is the stamp of a time to live.

@@ -7,7 +7,7 @@ use table_core::Value;
 
 use super::board::{Board, Entry};
 use crate::Result;
-use crate::order::Order;
+use crate::kernel::order::Order;
 
 /// How a result tells of a row that moves.
 #[derive(Clone, Copy, PartialEq, Eq)]

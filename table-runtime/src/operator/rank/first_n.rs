@@ -7,7 +7,7 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::{Candidate, Ranked, positions, rank};
 use crate::flow::{Operator, Receiver, Signal};
-use crate::operator::{Place, Report};
+use crate::flow::{Place, Report};
 use crate::state::{Expiring, Expiry};
 use crate::{Result, Summary};
 

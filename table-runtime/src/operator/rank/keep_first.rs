@@ -3,9 +3,9 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{Candidate, Ranked};
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::late::LateCounter;
-use crate::operator::Report;
 use crate::state::{Expiring, Expiry, Timed};
 use crate::{Result, Summary};
 

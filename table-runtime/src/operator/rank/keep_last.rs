@@ -4,8 +4,8 @@ use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::{Candidate, Ranked};
 use crate::flow::{Operator, Receiver, Signal};
-use crate::operator::{Place, Report};
-use crate::order::Order;
+use crate::flow::{Place, Report};
+use crate::kernel::order::Order;
 use crate::state::{Expiring, Expiry, Packed};
 use crate::{Result, Summary};
 

@@ -10,8 +10,8 @@ use super::board::{Board, Entry};
 use super::changes::{Emit, Style};
 use super::{Candidate, Ranked, positions, rank};
 use crate::flow::{Operator, Receiver, Signal};
-use crate::operator::{Place, Report};
-use crate::order::Order;
+use crate::flow::{Place, Report};
+use crate::kernel::order::Order;
 use crate::state::{Expiring, Expiry, Packed};
 use crate::{LossKind, Result, Summary};
 
@@ -217,10 +217,10 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> State for TopN<K, O, R, F
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> crate::parallel::Divisible
+impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> crate::execution::workers::Divisible
     for TopN<K, O, R, F, E>
 {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         self.boards.take_share(&mut other.boards, share);
         self.unmatched_retractions.take_share(&mut other.unmatched_retractions, share);
         self.expired_rows.take_share(&mut other.expired_rows, share);

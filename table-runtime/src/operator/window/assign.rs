@@ -6,8 +6,8 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::{Bounds, Overlap, bounds, within_range};
 use crate::Result;
+use crate::flow::Report;
 use crate::flow::{Operator, Receiver};
-use crate::operator::Report;
 
 /// Takes `(row, time)` and gives `(row, bounds)` for each of its windows, at once.
 pub struct AssignWindows<R> {

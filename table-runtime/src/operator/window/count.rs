@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::aggregate::{Accumulator, Step};
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::operator::{Place, Report};
+use crate::flow::{Place, Report};
+use crate::kernel::aggregate::{Accumulator, Step};
 use crate::state::{Expiring, Expiry};
 use crate::{LossKind, Result, Summary};
 

@@ -8,12 +8,12 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::slices::Merging;
 use super::{Aggregated, Group, Overlap, TimedRow, bounds, within_range};
-use crate::aggregate::Accumulator;
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
-use crate::late::LateCounter;
-use crate::operator::Report;
+use crate::kernel::aggregate::Accumulator;
+use crate::operator::Progress;
 use crate::state::Groups;
-use crate::time::Progress;
 use crate::{Result, Summary};
 
 pub struct HopAggregate<K, A: Accumulator> {
@@ -149,8 +149,8 @@ impl<K: Value, A: Accumulator> Report for HopAggregate<K, A> {
 table_core::state! { [K: Value, A: Accumulator] HopAggregate<K, A> { slices, recent, due, progress, late } but { overlap, window, spare, merging, result } }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, A: Accumulator> crate::parallel::Divisible for HopAggregate<K, A> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<K: Value, A: Accumulator> crate::execution::workers::Divisible for HopAggregate<K, A> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         self.put_recent_back();
         other.put_recent_back();
         for (start, slice) in &mut other.slices {

@@ -3,11 +3,11 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::open::OpenWindows;
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark};
-use crate::late::LateCounter;
-use crate::operator::Report;
+use crate::operator::Progress;
 use crate::operator::join::{Both, Residual, emit};
-use crate::time::Progress;
 use crate::{Result, Summary};
 
 /// Which rows a join gives. One that stands alone comes with the other side's default row.

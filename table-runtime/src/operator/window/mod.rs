@@ -1,7 +1,7 @@
 //! The operators that give their results window by window.
 //!
 //! Times are milliseconds of the wall clock, except in sessions. A window closes when the operator's
-//! [`Progress`](crate::time::Progress) reaches its last millisecond.
+//! [`Progress`](crate::operator::Progress) reaches its last millisecond.
 
 mod assign;
 mod count;
@@ -29,8 +29,8 @@ pub use top_n::WindowTopN;
 pub use tumble::TumbleAggregate;
 
 use crate::Result;
-use crate::aggregate::{Accumulator, Step};
 use crate::flow::Receiver;
+use crate::kernel::aggregate::{Accumulator, Step};
 
 /// A window's start and end.
 type Bounds = (Timestamp, Timestamp);
@@ -105,7 +105,7 @@ table_core::persist! {
 macro_rules! combine_by_group {
     ($operator:ident) => {
         #[cfg(feature = "parallel")]
-        impl<K: Value, A: Accumulator> crate::parallel::Combine for $operator<K, A> {
+        impl<K: Value, A: Accumulator> crate::execution::workers::Combine for $operator<K, A> {
             type Key = K;
             type Sum = A;
 

@@ -6,9 +6,9 @@ use table_core::Value;
 use table_core::persist::Persist;
 
 use crate::flow::Signal;
-use crate::late::LateCounter;
+use crate::flow::late::LateCounter;
+use crate::operator::Progress;
 use crate::state::Groups;
-use crate::time::Progress;
 use crate::{Result, Summary};
 
 /// A window is known by its last millisecond.
@@ -116,8 +116,8 @@ table_core::state! {
 }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, V: Default> crate::parallel::Divisible for OpenWindows<K, V> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<K: Value, V: Default> crate::execution::workers::Divisible for OpenWindows<K, V> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         for (&window, &theirs) in &other.windows {
             let own = self.slot(window);
             self.slots[own].take_share(&mut other.slots[theirs], share);

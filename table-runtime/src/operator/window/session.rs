@@ -4,11 +4,11 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::sessions::Sessions;
 use super::{Aggregated, Bounds, Group, TimedRow};
-use crate::aggregate::Accumulator;
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
-use crate::late::LateCounter;
-use crate::operator::Report;
-use crate::time::Progress;
+use crate::kernel::aggregate::Accumulator;
+use crate::operator::Progress;
 use crate::{Result, Summary};
 
 /// As in Flink, a retraction does not shorten its session.
@@ -114,8 +114,8 @@ table_core::state! {
 crate::divisible! { [K: Value, A: Accumulator] SessionAggregate<K, A> { sessions } }
 
 #[cfg(feature = "parallel")]
-impl<K: Value, R: Value> crate::parallel::Divisible for AssignSessions<K, R> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::parallel::Share) {
+impl<K: Value, R: Value> crate::execution::workers::Divisible for AssignSessions<K, R> {
+    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
         self.sessions.take_share(&mut other.sessions, share);
         self.arrivals = self.arrivals.max(other.arrivals);
     }

@@ -9,10 +9,10 @@ use table_core::temporal::Zone;
 use table_core::{Timestamp, Value};
 
 use super::{Bounds, bounds, within_range};
+use crate::flow::late::LateCounter;
 use crate::flow::{Signal, Watermark};
-use crate::late::LateCounter;
+use crate::operator::Progress;
 use crate::state::Timed;
-use crate::time::Progress;
 use crate::{Result, Summary};
 
 /// A key's timer is no later than the last millisecond of its first session.

@@ -7,12 +7,12 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::slices::{Merging, Slices};
 use super::{Aggregated, Overlap, TimedRow, bounds, within_range};
-use crate::aggregate::Accumulator;
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
-use crate::late::LateCounter;
-use crate::operator::Report;
+use crate::kernel::aggregate::Accumulator;
+use crate::operator::Progress;
 use crate::state::Timed;
-use crate::time::Progress;
 use crate::{Result, Summary};
 
 /// A key's timer is the last millisecond of its next window.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Group;
 use crate::Result;
-use crate::aggregate::Accumulator;
+use crate::kernel::aggregate::Accumulator;
 
 /// A window of up to this many slices is merged anew.
 const FEW_SLICES: usize = 8;

@@ -3,12 +3,12 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::open::OpenWindows;
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
-use crate::late::LateCounter;
-use crate::operator::Report;
+use crate::kernel::order::Order;
+use crate::operator::Progress;
 use crate::operator::rank::{Board, Candidate, Ranked};
-use crate::order::Order;
-use crate::time::Progress;
 use crate::{Result, Summary};
 
 /// Takes each row with the last millisecond of its window.

@@ -4,12 +4,12 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::open::OpenWindows;
 use super::{Aggregated, Group, TimedRow, bounds};
-use crate::aggregate::Accumulator;
+use crate::flow::Report;
+use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
+use crate::kernel::aggregate::Accumulator;
 use crate::kernel::window;
-use crate::late::LateCounter;
-use crate::operator::Report;
-use crate::time::Progress;
+use crate::operator::Progress;
 use crate::{Result, Summary};
 
 /// With a size of one millisecond, it serves rows that already know their window's last.

@@ -5,7 +5,7 @@
 
 use table_core::{ChangeKind, DataType, TypeKind};
 use table_runtime::Result;
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 
 use super::{DebeziumDecoder, Operation};
 use crate::format::json::split;

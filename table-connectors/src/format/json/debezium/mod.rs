@@ -8,7 +8,7 @@ pub mod metadata;
 use table_core::connector::{Options, debezium};
 use table_core::persist::State;
 use table_core::{ChangeKind, PLACEHOLDER, parse};
-use table_runtime::source::Scan;
+use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
 use super::document::Next;

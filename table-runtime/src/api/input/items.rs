@@ -1,0 +1,177 @@
+//! The items of streams and iterators of a user's structs, and how they become rows.
+
+use std::pin::Pin;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use futures_core::Stream;
+use table_core::{Change, InputEvent, InputType, Lend};
+
+use super::Pick;
+use super::digest::Digester;
+use crate::flow::Watermark;
+use crate::flow::late::Origin;
+use crate::io::source::{Feed, Scan};
+use crate::{Error, ErrorKind, Result};
+
+/// An item of a stream or iterator that holds a row of the table `T`, or an error.
+#[doc(hidden)]
+pub trait Item<T> {
+    fn with_row(self, read: impl FnOnce(&T) -> Result<()>) -> Result<()>;
+}
+
+macro_rules! holders {
+    ($($holder:ty),*) => {$(
+        impl<T> Item<T> for $holder {
+            #[inline(always)]
+            fn with_row(self, read: impl FnOnce(&T) -> Result<()>) -> Result<()> {
+                read(&self)
+            }
+        }
+
+        impl<T, E: Into<Box<dyn std::error::Error + Send + Sync>>> Item<T> for Result<$holder, E> {
+            #[inline(always)]
+            fn with_row(self, read: impl FnOnce(&T) -> Result<()>) -> Result<()> {
+                match self {
+                    Ok(holder) => read(&holder),
+                    Err(error) => Err(input_error(error.into())),
+                }
+            }
+        }
+    )*};
+}
+holders!(T, &T, Box<T>, Rc<T>, Arc<T>);
+
+/// The error of one query that feeds another already has its place and cause.
+#[cold]
+pub(crate) fn input_error(error: Box<dyn std::error::Error + Send + Sync>) -> Error {
+    match error.downcast::<Error>() {
+        Ok(ours) => *ours,
+        Err(theirs) => Error::new(ErrorKind::Input, theirs.to_string()).with_source(theirs),
+    }
+}
+
+/// Marks the [`IntoSource`](super::IntoSource) of a `Stream`.
+pub struct ViaStream<S>(pub(super) Pin<Box<S>>);
+
+/// Marks the [`IntoSource`](super::IntoSource) of an `IntoIterator`.
+pub struct ViaIterator<I>(pub(super) I);
+
+/// What streams and iterators have in common.
+pub trait PollItem {
+    type Item;
+
+    const IS_LIVE: bool;
+
+    fn poll_item(&mut self, cx: &mut Context<'_>) -> Poll<Option<Self::Item>>;
+
+    fn size_hint(&self) -> (usize, Option<usize>);
+}
+
+impl<S: Stream> PollItem for ViaStream<S> {
+    type Item = S::Item;
+
+    const IS_LIVE: bool = true;
+
+    #[inline(always)]
+    fn poll_item(&mut self, cx: &mut Context<'_>) -> Poll<Option<S::Item>> {
+        self.0.as_mut().poll_next(cx)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl<I: Iterator> PollItem for ViaIterator<I> {
+    type Item = I::Item;
+
+    const IS_LIVE: bool = false;
+
+    #[inline(always)]
+    fn poll_item(&mut self, _: &mut Context<'_>) -> Poll<Option<I::Item>> {
+        Poll::Ready(self.0.next())
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+/// Gives a table's items to a feed, and numbers them for errors and late rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading {
+    table: &'static str,
+    names: &'static [&'static str],
+    position: u64,
+}
+
+impl Reading {
+    pub fn new(scan: &Scan) -> Self {
+        Self { table: scan.table, names: scan.names, position: 0 }
+    }
+
+    pub fn table(&self) -> &'static str {
+        self.table
+    }
+
+    /// Reads the columns `C` of the next item.
+    #[inline(always)]
+    pub fn give<T: InputType, C: Pick<T::Table>>(
+        &mut self,
+        item: impl Item<T::Item>,
+        feed: &mut impl Feed<C::Row>,
+    ) -> Result<()> {
+        self.give_digested::<T, C>(item, None, feed)
+    }
+
+    #[inline(always)]
+    pub(super) fn give_digested<T: InputType, C: Pick<T::Table>>(
+        &mut self,
+        item: impl Item<T::Item>,
+        digester: Option<&mut Digester<C::Row>>,
+        feed: &mut impl Feed<C::Row>,
+    ) -> Result<()> {
+        self.position += 1;
+        item.with_row(|item| match T::open(item) {
+            InputEvent::Row(Change { kind, row }) => {
+                let picked = C::pick(row).map_err(|error| error.named(self.names))?;
+                if let Some(digester) = digester {
+                    digester.add(Some((kind, picked.lend())));
+                }
+                feed.push(kind, picked.lend())?;
+                feed.set_late_rows_aside(|| Origin::Input {
+                    position: self.position,
+                    whole: C::whole(row),
+                });
+                Ok(())
+            }
+            InputEvent::Watermark(millis) => {
+                digester.into_iter().for_each(|digester| digester.add(None));
+                feed.advance(Watermark::through(millis))
+            }
+        })
+        .map_err(|error| error.in_input(self.table, self.position))
+    }
+
+    /// Only digests the next item.
+    pub(super) fn pass<T: InputType, C: Pick<T::Table>>(
+        &mut self,
+        item: impl Item<T::Item>,
+        digester: &mut Digester<C::Row>,
+    ) -> Result<()> {
+        self.position += 1;
+        item.with_row(|item| {
+            match T::open(item) {
+                InputEvent::Row(Change { kind, row }) => {
+                    let picked = C::pick(row).map_err(|error| error.named(self.names))?;
+                    digester.add(Some((kind, picked.lend())));
+                }
+                InputEvent::Watermark(_) => digester.add(None),
+            }
+            Ok(())
+        })
+        .map_err(|error| error.in_input(self.table, self.position))
+    }
+}

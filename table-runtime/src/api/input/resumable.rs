@@ -1,0 +1,247 @@
+//! A stream that takes part in checkpoints.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker, ready};
+
+use futures_core::Stream;
+use table_core::persist::Persist;
+use table_core::{InputType, for_each_tuple};
+
+use super::{IntoSource, Item, Pick, Reading, input_error};
+use crate::checkpoint::unread_input;
+use crate::flow::BoxError;
+use crate::io::source::{Feed, Pulled, Scan, Source};
+use crate::io::{Rewind, Saved};
+use crate::{ErrorKind, Result};
+
+const MORE: &str = "it now has more rows";
+
+/// Where a [`Resumable`] stream stands: an integer of 32 or 64 bits, a `usize`, a `String` or a
+/// `Vec<u8>`, or an `Option`, a tuple, a `Vec` or a `BTreeMap` of positions.
+///
+/// Their bytes are part of the checkpoints' format, so no other type can implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be saved as the position of a stream",
+    note = "use a `u64`, an `i64`, a `String` or a `Vec<u8>`, or a tuple, a `Vec` or a `BTreeMap` of those"
+)]
+pub trait Position: Persist + Clone {}
+
+impl Position for i32 {}
+impl Position for i64 {}
+impl Position for u32 {}
+impl Position for u64 {}
+impl Position for usize {}
+impl Position for String {}
+impl Position for Vec<u8> {}
+impl<P: Position> Position for Option<P> {}
+impl<P: Position> Position for Vec<P> {}
+impl<K: Position + Ord, P: Position> Position for BTreeMap<K, P> {}
+
+macro_rules! tuple_position {
+    ($($P:ident $i:tt),*) => {
+        impl<$($P: Position),*> Position for ($($P,)*) {}
+    };
+}
+for_each_tuple!(tuple_position);
+
+/// A stream that gives a position with each item, and can start after one. So it takes part in
+/// [`Checkpoints`](crate::io::control::Checkpoints). For rows that cannot be asked for again, such as
+/// those of requests, use a [`durable_channel`](super::durable_channel()).
+///
+/// ```
+/// use typed_table::Resumable;
+/// use typed_table::prelude::*;
+///
+/// let log = ["login", "search", "logout"];
+/// let events = Resumable::new(|last: Option<usize>| {
+///     let numbered = log.into_iter().map(|name| (name,)).enumerate();
+///     futures::stream::iter(numbered.skip(last.map_or(0, |last| last + 1)))
+/// })
+/// .on_commit(|position| println!("the log can drop its entries up to {position}"));
+///
+/// let query = sql!("SELECT * FROM events", events(name): (&str,) = events);
+/// assert_eq!(query.collect_blocking()?.len(), 3);
+/// # Ok::<(), typed_table::Error>(())
+/// ```
+#[must_use]
+pub struct Resumable<P, F, A = fn(P)> {
+    open: F,
+    acknowledge: A,
+    position: PhantomData<fn(P)>,
+}
+
+impl<P: Position, F> Resumable<P, F> {
+    /// `open` is called once, when the query starts to read, with the position of the last item in
+    /// the checkpoint, if there is one. It returns a `Stream` of the items after that, each a
+    /// `(position, row)` or a `Result` of one.
+    pub fn new<S>(open: F) -> Self
+    where
+        F: FnOnce(Option<P>) -> S,
+    {
+        Self { open, acknowledge: drop, position: PhantomData }
+    }
+
+    /// `acknowledge` gets the position of the last item in each complete checkpoint. No item up to it
+    /// will be asked for again, and a [`View`](crate::api::output::View) has had their changes. It runs in the
+    /// query's task, so it must not block.
+    pub fn on_commit<A: FnMut(P)>(self, acknowledge: A) -> Resumable<P, F, A> {
+        Resumable { open: self.open, acknowledge, position: PhantomData }
+    }
+}
+
+impl<P, F, A> std::fmt::Debug for Resumable<P, F, A> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Resumable").finish_non_exhaustive()
+    }
+}
+
+pub trait Positioned<P> {
+    type Item;
+
+    fn split(self) -> Result<(P, Self::Item), BoxError>;
+}
+
+impl<P, I> Positioned<P> for (P, I) {
+    type Item = I;
+
+    fn split(self) -> Result<(P, I), BoxError> {
+        Ok(self)
+    }
+}
+
+impl<P, I, E: Into<BoxError>> Positioned<P> for Result<(P, I), E> {
+    type Item = I;
+
+    fn split(self) -> Result<(P, I), BoxError> {
+        self.map_err(E::into)
+    }
+}
+
+pub struct ResumableSource<P, F, A, S, T, C> {
+    open: Option<F>,
+    items: Option<Pin<Box<S>>>,
+    acknowledge: A,
+    last: Option<P>,
+    /// That in the checkpoint which is being written.
+    saved: Option<P>,
+    /// Whether it had ended in an earlier run, and has still to show that it has no more items.
+    is_suspect: bool,
+    reading: Reading,
+    columns: PhantomData<fn(&T) -> C>,
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, C, P, F, A, S> IntoSource<T, C, Resumable<(), (), ()>> for Resumable<P, F, A>
+where
+    T: InputType,
+    C: Pick<T::Table>,
+    P: Position,
+    F: FnOnce(Option<P>) -> S,
+    A: FnMut(P),
+    S: Stream<Item: Positioned<P, Item: Item<T::Item>>>,
+{
+    type Source = ResumableSource<P, F, A, S, T, C>;
+
+    fn into_source(self, scan: Scan) -> Self::Source {
+        let Self { open, acknowledge, .. } = self;
+        ResumableSource {
+            open: Some(open),
+            items: None,
+            acknowledge,
+            last: None,
+            saved: None,
+            is_suspect: false,
+            reading: Reading::new(&scan),
+            columns: PhantomData,
+        }
+    }
+}
+
+impl<T, C, P, F, A, S> Source<C::Row> for ResumableSource<P, F, A, S, T, C>
+where
+    T: InputType,
+    C: Pick<T::Table>,
+    P: Position,
+    F: FnOnce(Option<P>) -> S,
+    A: FnMut(P),
+    S: Stream<Item: Positioned<P, Item: Item<T::Item>>>,
+{
+    fn poll_rows(
+        &mut self,
+        cx: &mut Context<'_>,
+        feed: &mut impl Feed<C::Row>,
+    ) -> Poll<Result<Pulled>> {
+        while let Some(item) = ready!(self.poll_item(cx)) {
+            let (position, item) = item.split().map_err(input_error)?;
+            self.reading.give::<T, C>(item, feed)?;
+            self.last = Some(position);
+            if !feed.wants_more() {
+                return Poll::Ready(Ok(Pulled::Enough));
+            }
+        }
+        Poll::Ready(Ok(Pulled::End))
+    }
+
+    fn is_live(&self) -> bool {
+        true
+    }
+
+    fn position(&mut self) -> Option<&mut dyn Rewind> {
+        Some(self)
+    }
+}
+
+impl<P: Position, F: FnOnce(Option<P>) -> S, A, S: Stream, T, C> ResumableSource<P, F, A, S, T, C> {
+    #[inline]
+    fn poll_item(&mut self, cx: &mut Context<'_>) -> Poll<Option<S::Item>> {
+        if let Some(open) = self.open.take() {
+            self.items = Some(Box::pin(open(self.last.clone())));
+        }
+        self.items.as_mut().map_or(Poll::Ready(None), |items| items.as_mut().poll_next(cx))
+    }
+}
+
+impl<P, F, A, S, T, C> Rewind for ResumableSource<P, F, A, S, T, C>
+where
+    P: Position,
+    F: FnOnce(Option<P>) -> S,
+    A: FnMut(P),
+    S: Stream<Item: Positioned<P>>,
+{
+    fn save(&mut self, out: &mut Vec<u8>) {
+        self.saved.clone_from(&self.last);
+        self.last.store(out);
+    }
+
+    fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>) -> Result<Option<()>> {
+        Ok(Option::load(&mut bytes).filter(|_| bytes.is_empty()).map(|last| self.last = last))
+    }
+
+    fn news(&mut self) -> Result<Option<String>> {
+        self.is_suspect = true;
+        match self.poll_no_news(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(Err(error)) if error.kind() == ErrorKind::Checkpoint => {
+                Ok(Some(MORE.to_owned()))
+            }
+            Poll::Ready(Err(error)) => Err(error),
+            _ => Ok(None),
+        }
+    }
+
+    fn poll_no_news(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.is_suspect
+            && let Some(item) = ready!(self.poll_item(cx))
+        {
+            item.split().map_err(input_error)?;
+            return Poll::Ready(Err(unread_input(self.reading.table(), MORE)));
+        }
+        self.is_suspect = false;
+        Poll::Ready(Ok(()))
+    }
+
+    fn commit(&mut self) {
+        self.saved.take().into_iter().for_each(&mut self.acknowledge);
+    }
+}

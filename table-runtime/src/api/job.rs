@@ -1,0 +1,59 @@
+//! A query or program that runs to its end.
+
+use std::future::Future;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use crate::execution::{Execute, Output, OutputOf, Running};
+use crate::{Result, Summary};
+
+/// A future that runs a query or a program to its end, on any executor. Dropping it stops it.
+///
+/// It gives the [`Summary`] of the run, or the first error. It is `Send` if the query's inputs are.
+#[must_use = "a job does nothing until you `.await` it or call `.run_blocking()`"]
+pub struct Job<T>(T);
+
+/// The work of a [`Job`]. Only this library implements it.
+pub trait Task {
+    #[doc(hidden)]
+    fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>>;
+}
+
+impl<T: Task> Job<T> {
+    pub(crate) fn new(task: T) -> Self {
+        Self(task)
+    }
+
+    /// Runs the job on this thread, for programs without an executor.
+    ///
+    /// # Errors
+    ///
+    /// The first error of an input, an expression or a sink ends the job.
+    pub fn run_blocking(self) -> Result<Summary> {
+        crate::io::background::block_on(self)
+    }
+}
+
+/// Nothing in a job is pinned in place: an input stream is pinned in a box of its own.
+impl<T> Unpin for Job<T> {}
+
+impl<T: Task> Future for Job<T> {
+    type Output = Result<Summary>;
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        self.0.poll_task(cx)
+    }
+}
+
+impl<T> std::fmt::Debug for Job<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Job").finish_non_exhaustive()
+    }
+}
+
+/// Only for outputs that are never full.
+impl<P: Execute, O: Output<OutputOf<P>>> Task for Running<P, O> {
+    fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>> {
+        self.poll_progress(cx).map_ok(|_| self.summary())
+    }
+}

@@ -1,0 +1,117 @@
+//! A map as a lookup table.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, Hash};
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::task::{Context, Poll};
+
+use table_core::table::Columns;
+use table_core::{FromSql, InputType, Lend, Value};
+
+use super::found::Found;
+use super::{Desk, IntoLookup, LookupTable, in_lookup, rust_key};
+use crate::Result;
+use crate::api::input::Pick;
+use crate::io::source::Scan;
+
+pub trait Map {
+    type Key;
+    type Value;
+
+    fn find(&self, key: &Self::Key) -> Option<&Self::Value>;
+}
+
+impl<K: Hash + Eq, V, S: BuildHasher> Map for HashMap<K, V, S> {
+    type Key = K;
+    type Value = V;
+
+    fn find(&self, key: &K) -> Option<&V> {
+        self.get(key)
+    }
+}
+
+impl<K: Ord, V> Map for BTreeMap<K, V> {
+    type Key = K;
+    type Value = V;
+
+    fn find(&self, key: &K) -> Option<&V> {
+        self.get(key)
+    }
+}
+
+/// A reference to a map, or a pointer such as `Arc`.
+pub struct Behind<P>(P);
+
+impl<P: Deref<Target: Map>> Map for Behind<P> {
+    type Key = <P::Target as Map>::Key;
+    type Value = <P::Target as Map>::Value;
+
+    fn find(&self, key: &Self::Key) -> Option<&Self::Value> {
+        self.0.find(key)
+    }
+}
+
+/// Reads the columns `C` of the rows of the table `T` that `map` holds.
+pub struct MapTable<M, T, C> {
+    map: M,
+    scan: Scan,
+    columns: PhantomData<fn(&T) -> C>,
+}
+
+/// Marks the [`IntoLookup`] of a map.
+pub struct ViaMap;
+
+#[diagnostic::do_not_recommend]
+impl<T: InputType, C: Pick<T::Table>, K: Value, M> IntoLookup<T, C, K, ViaMap> for M
+where
+    M: Map<Key: for<'a> FromSql<'a, K>, Value: Found<<T::Table as Columns>::Row>>,
+{
+    type Table = MapTable<M, T::Table, C>;
+
+    fn into_lookup(self, scan: Scan) -> Self::Table {
+        MapTable { map: self, scan, columns: PhantomData }
+    }
+}
+
+/// Marks the [`IntoLookup`] of a pointer to a map.
+pub struct ViaPointer;
+
+#[diagnostic::do_not_recommend]
+impl<T: InputType, C: Pick<T::Table>, K: Value, P> IntoLookup<T, C, K, ViaPointer> for P
+where
+    P: Deref<
+        Target: Sized + Map<Key: for<'a> FromSql<'a, K>, Value: Found<<T::Table as Columns>::Row>>,
+    >,
+{
+    type Table = MapTable<Behind<P>, T::Table, C>;
+
+    fn into_lookup(self, scan: Scan) -> Self::Table {
+        MapTable { map: Behind(self), scan, columns: PhantomData }
+    }
+}
+
+impl<T: Columns, C: Pick<T>, K: Value, M> LookupTable<K, C::Row> for MapTable<M, T, C>
+where
+    M: Map<Key: for<'a> FromSql<'a, K>, Value: Found<T::Row>>,
+{
+    fn poll_answers(
+        &mut self,
+        _: &mut Context<'_>,
+        desk: &mut impl Desk<K, C::Row>,
+    ) -> Poll<Result<()>> {
+        while let Some((asker, key)) = desk.next_request() {
+            let answered = desk.answer(asker, |give| {
+                let found = self.map.find(&rust_key(&key)?).map_or(&[][..], Found::rows);
+                found.iter().try_for_each(|row| {
+                    give(C::pick(row).map_err(|error| error.named(self.scan.names))?.lend())
+                })
+            });
+            answered.map_err(|error| in_lookup(error, &self.scan, &key))?;
+            if !desk.wants_more() {
+                return Poll::Ready(Ok(()));
+            }
+        }
+        Poll::Pending
+    }
+}

@@ -1,0 +1,385 @@
+//! A driver with no async: its caller pushes each row. [`ByHand`](crate::api::ByHand) is its public face.
+
+use std::future::poll_fn;
+use std::marker::PhantomData;
+use std::task::{Context, Poll, Waker};
+
+use table_core::{Change, ChangeKind, InputType, Value};
+
+use crate::api::Query;
+use crate::api::input::{Pick, Reading};
+use crate::api::output::Queue;
+use crate::api::plan::Bound;
+use crate::api::shape::Shape;
+use crate::checkpoint::{Holder, InputState, Outline, Parts, restore_bytes, take_bytes};
+use crate::execution::Output;
+use crate::execution::graph::{Graph, Port, RustPort};
+use crate::execution::pump::{Activity, pump_inlined};
+use crate::execution::{Inputs, Turn};
+use crate::flow::Gauge;
+use crate::flow::Receiver;
+use crate::io::Recovery;
+use crate::io::control::Controls;
+use crate::io::sink::Sink;
+use crate::io::source::{Feed, Pulled, Source};
+use crate::{Error, ErrorKind, Result, Summary};
+
+/// A query's graph, without the inputs that are pushed. All are numbered in the order of first use.
+pub struct Manual<G: Graph, S> {
+    graph: G,
+    /// By their numbers.
+    ports: Vec<Option<Pushed<G>>>,
+    /// `VALUES`, files and lookup tables, which are read as far as they go around each push.
+    unattended: Vec<Unattended<G>>,
+    failure: Option<Error>,
+    shape: PhantomData<fn() -> S>,
+}
+
+struct Pushed<G: Graph> {
+    reading: Reading,
+    activity: Activity,
+    has_ended: bool,
+    /// Tells the graph that the input has nothing to give.
+    note_quiet: fn(&mut G, &mut Activity, &mut AnyOutput<'_, G::Output>) -> Result<()>,
+}
+
+struct Unattended<G: Graph> {
+    input: Box<dyn Unattend<G> + Send>,
+    has_ended: bool,
+}
+
+impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
+    pub fn of(graph: G) -> Self {
+        Self { graph, ports: Vec::new(), unattended: Vec::new(), failure: None, shape: PhantomData }
+    }
+
+    /// Drops the query's inputs.
+    pub fn new<I>(query: Query<Bound<G, I, S>>) -> Result<Self> {
+        Ok(Self::of(query.into_plan()?.into_graph()))
+    }
+
+    #[must_use]
+    pub fn with_pushed<const N: usize>(mut self) -> Self
+    where
+        G: RustPort<N>,
+    {
+        self.open::<N>();
+        self
+    }
+
+    #[must_use]
+    pub fn with_input<const N: usize>(mut self, input: impl Inputs<G> + Send + 'static) -> Self {
+        self.unattended.push(Unattended { input: Box::new((N, input)), has_ended: false });
+        self
+    }
+
+    /// Gives an item to the input `N`, and returns the changes that follow from it.
+    pub fn push<const N: usize, T: InputType<Item = T>>(
+        &mut self,
+        item: &T,
+    ) -> Result<Vec<Change<S::Row>>>
+    where
+        G: RustPort<N, Columns: Pick<T::Table, Row = <G as Port<N>>::Row>>,
+    {
+        self.collected(|manual, queue| manual.push_to::<N, T>(item, queue))
+    }
+
+    /// Ends the input `N`, and returns the changes that follow from that.
+    pub fn end<const N: usize>(&mut self) -> Result<Vec<Change<S::Row>>>
+    where
+        G: RustPort<N>,
+    {
+        self.collected(|manual, queue| manual.end_to::<N>(queue))
+    }
+
+    /// Reads the clock, and returns the changes that follow from the time that has passed.
+    pub fn tick(&mut self) -> Result<Vec<Change<S::Row>>> {
+        self.collected(|manual, queue| manual.tick_to(queue))
+    }
+
+    pub fn summary(&self) -> Summary {
+        let mut summary = Summary::default();
+        self.unattended.iter().for_each(|own| own.input.report(&mut summary));
+        self.graph.report(&mut summary);
+        summary
+    }
+
+    fn collected(
+        &mut self,
+        step: impl FnOnce(&mut Self, &mut Queue<Bound<G, (), S>>) -> Result<()>,
+    ) -> Result<Vec<Change<S::Row>>> {
+        let mut queue = Queue::default();
+        step(self, &mut queue).map(|()| queue.changes.into())
+    }
+
+    #[inline]
+    pub(crate) fn push_to<const N: usize, T: InputType>(
+        &mut self,
+        item: &T::Item,
+        output: &mut impl Output<G::Output>,
+    ) -> Result<()>
+    where
+        G: RustPort<N, Columns: Pick<T::Table, Row = <G as Port<N>>::Row>>,
+    {
+        if self.open::<N>().1.has_ended {
+            let cause = format!("`{}` has ended, and takes no more rows", G::TABLE);
+            return Err(Error::new(ErrorKind::Stopped, cause));
+        }
+        self.step(output, |manual, output| {
+            let (graph, Pushed { reading, activity, .. }) = manual.open::<N>();
+            let source = &mut One::<T, G::Columns> { item, reading, columns: PhantomData };
+            give::<N, G>(source, activity, graph, output)
+        })
+    }
+
+    pub(crate) fn end_to<const N: usize>(
+        &mut self,
+        output: &mut impl Output<G::Output>,
+    ) -> Result<()>
+    where
+        G: RustPort<N>,
+    {
+        self.step(output, |manual, output| {
+            let (graph, Pushed { activity, has_ended, .. }) = manual.open::<N>();
+            match std::mem::replace(has_ended, true) {
+                true => Ok(()),
+                false => {
+                    give::<N, G>(&mut Nothing(Poll::Ready(Pulled::End)), activity, graph, output)
+                }
+            }
+        })?;
+        if self.ports.iter().flatten().all(|port| port.has_ended) {
+            self.controls().close();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn tick_to(&mut self, output: &mut impl Output<G::Output>) -> Result<()> {
+        self.step(output, |Self { graph, ports, .. }, output| {
+            graph.keep_time(output)?;
+            let mut open = ports
+                .iter_mut()
+                .flatten()
+                .filter(|port| G::IDLE_TIMEOUT.is_some() && !port.has_ended);
+            open.try_for_each(|port| {
+                (port.note_quiet)(graph, &mut port.activity, &mut AnyOutput(output))
+            })
+        })
+    }
+
+    pub fn snapshot(&mut self) -> Result<Vec<u8>> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        (self as &dyn Parts).check()?;
+        Ok(take_bytes(self, Vec::new(), G::OUTLINE.watermark_reset))
+    }
+
+    /// A failure leaves the state half restored.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<()> {
+        restore_bytes(self, snapshot, &Recovery::default().with_settings(G::OUTLINE))
+            .map(drop)
+            .inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    pub(crate) fn controls(&self) -> Controls {
+        let mut controls = Controls::default();
+        controls.add_graph(&self.graph);
+        self.unattended.iter().for_each(|own| own.input.controls(&mut controls));
+        controls
+    }
+
+    #[inline]
+    fn open<const N: usize>(&mut self) -> (&mut G, &mut Pushed<G>)
+    where
+        G: RustPort<N>,
+    {
+        if self.ports.len() <= N {
+            self.ports.resize_with(N + 1, || None);
+        }
+        let port = self.ports[N].get_or_insert_with(|| Pushed {
+            reading: Reading::new(&G::scan()),
+            activity: Activity::default(),
+            has_ended: false,
+            note_quiet: |graph, activity, output| {
+                give::<N, G>(&mut Nothing(Poll::Pending), activity, graph, output)
+            },
+        });
+        (&mut self.graph, port)
+    }
+
+    /// An error leaves the state half changed, so every later step repeats it.
+    #[inline]
+    fn step<O: Output<G::Output>>(
+        &mut self,
+        output: &mut O,
+        step: impl FnOnce(&mut Self, &mut O) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        let has_others = !self.unattended.is_empty();
+        let read_others = |manual: &mut Self, output: &mut O| {
+            if has_others { manual.read_unattended(&mut AnyOutput(output)) } else { Ok(()) }
+        };
+        let outcome = read_others(self, output)
+            .and_then(|()| step(self, output))
+            .and_then(|()| read_others(self, output));
+        outcome.inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    /// One answer can cause a request to another table, so this goes round until nothing moves.
+    fn read_unattended(&mut self, output: &mut AnyOutput<'_, G::Output>) -> Result<()> {
+        let mut has_moved = true;
+        while std::mem::take(&mut has_moved) {
+            for own in self.unattended.iter_mut().filter(|own| !own.has_ended) {
+                let (pulled, has_rows) = own.input.read(&mut self.graph, output)?;
+                own.has_ended = pulled == Pulled::End;
+                has_moved |= has_rows || own.has_ended;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<G: Graph, S> Parts for Manual<G, S> {
+    fn outline(&self) -> &'static Outline {
+        G::OUTLINE
+    }
+
+    fn parameters(&self) -> &[u64] {
+        self.graph.parameters()
+    }
+
+    fn gauges(&self) -> &[Gauge] {
+        self.graph.gauges()
+    }
+
+    fn holder(&mut self, part: usize) -> Option<Holder<'_>> {
+        let Some(input) = part.checked_sub(G::OUTLINE.first_input) else {
+            return self.graph.operator(part).map(Holder::Operator);
+        };
+        let state = match self.ports.get_mut(input) {
+            Some(Some(Pushed { has_ended, .. })) => InputState {
+                has_ended,
+                position: None,
+                summary: Summary::default(),
+                progress: None,
+            },
+            _ => self.unattended.iter_mut().find_map(|own| own.input.state(input))?,
+        };
+        Some(Holder::Input(state))
+    }
+
+    fn restart_timers(&mut self) {
+        self.graph.now().inspect(|now| now.wake_at(i64::MIN));
+    }
+}
+
+#[inline]
+fn give<const N: usize, G: Port<N>>(
+    source: &mut impl Source<G::Row>,
+    activity: &mut Activity,
+    graph: &mut G,
+    output: &mut impl Output<G::Output>,
+) -> Result<()> {
+    let cx = &mut Context::from_waker(Waker::noop());
+    let _ = pump_inlined::<N, G>(source, activity, graph, &mut Turn::unlimited(N), cx, output)?;
+    Ok(())
+}
+
+/// A source of one item.
+struct One<'a, T: InputType, C> {
+    item: &'a T::Item,
+    reading: &'a mut Reading,
+    columns: PhantomData<C>,
+}
+
+impl<T: InputType, C: Pick<T::Table>> Source<C::Row> for One<'_, T, C> {
+    #[inline]
+    fn poll_rows(
+        &mut self,
+        _: &mut Context<'_>,
+        feed: &mut impl Feed<C::Row>,
+    ) -> Poll<Result<Pulled>> {
+        Poll::Ready(self.reading.give::<T, C>(self.item, feed).map(|()| Pulled::Enough))
+    }
+
+    fn is_live(&self) -> bool {
+        true
+    }
+}
+
+/// A source that is quiet, or has ended.
+struct Nothing(Poll<Pulled>);
+
+impl<R: Value> Source<R> for Nothing {
+    fn poll_rows(&mut self, _: &mut Context<'_>, _: &mut impl Feed<R>) -> Poll<Result<Pulled>> {
+        self.0.map(Ok)
+    }
+
+    fn is_live(&self) -> bool {
+        true
+    }
+}
+
+/// An input with its number, whose type the driver's does not show.
+trait Unattend<G: Graph> {
+    /// Waits for a file, and not for a live input. Returns also whether any row was read.
+    fn read(
+        &mut self,
+        graph: &mut G,
+        output: &mut AnyOutput<'_, G::Output>,
+    ) -> Result<(Pulled, bool)>;
+
+    fn report(&self, summary: &mut Summary);
+
+    fn controls(&self, controls: &mut Controls);
+
+    fn state(&mut self, input: usize) -> Option<InputState<'_>>;
+}
+
+impl<G: Graph, I: Inputs<G>> Unattend<G> for (usize, I) {
+    fn read(
+        &mut self,
+        graph: &mut G,
+        output: &mut AnyOutput<'_, G::Output>,
+    ) -> Result<(Pulled, bool)> {
+        let (number, input) = self;
+        let (is_live, turn) = (
+            input.status(graph, *number).is_some_and(|status| status.is_live),
+            &mut Turn::unlimited(*number),
+        );
+        let pulled = pollster::block_on(poll_fn(|cx| match input.pump(graph, turn, cx, output) {
+            Some(pulled) if pulled.is_ready() || !is_live => pulled,
+            _ => Poll::Ready(Ok(Pulled::Enough)),
+        }))?;
+        Ok((pulled, turn.rows_left < u32::MAX))
+    }
+
+    fn controls(&self, controls: &mut Controls) {
+        self.1.controls(controls);
+    }
+
+    fn state(&mut self, input: usize) -> Option<InputState<'_>> {
+        self.1.state(input)
+    }
+
+    fn report(&self, summary: &mut Summary) {
+        self.1.report(summary);
+    }
+}
+
+struct AnyOutput<'a, R>(&'a mut dyn Receiver<R>);
+
+impl<R: Value> Receiver<R> for AnyOutput<'_, R> {
+    fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
+        self.0.row(kind, row)
+    }
+}
+
+impl<R> Sink for AnyOutput<'_, R> {}
+
+impl<R: Value> Output<R> for AnyOutput<'_, R> {}

@@ -1,0 +1,221 @@
+//! The output that keeps a [`View`] current.
+
+use std::sync::{Arc, PoisonError};
+use std::task::{Context, Poll, ready};
+
+use table_core::persist::{Persist, State};
+use table_core::{ChangeKind, Lend, Ref, Value};
+
+use super::view::{Contents, Held, Shared};
+use super::{Cause, Output, Status, View};
+use crate::api::Task;
+use crate::api::plan::Plan;
+use crate::execution::OpenUpdates;
+use crate::execution::graph::Graph;
+use crate::execution::{OutputOf, Running};
+use crate::flow::Receiver;
+use crate::io::sink::{Flush, Sink};
+use crate::state::{Keyed, Ordered};
+use crate::{Error, ErrorKind, LossKind, Result, Summary};
+
+pub(crate) fn materialize<P: Plan>(plan: Result<P>) -> (View<P::Row, P::Key>, impl Task) {
+    let view = View::empty();
+    let writer = ViewWriter::<P> {
+        shared: view.shared.clone(),
+        edits: Vec::new(),
+        whole: 0,
+        open_updates: OpenUpdates::default(),
+        unmatched_retractions: 0,
+        replaced: 0,
+        kept: None,
+        has_started: false,
+    };
+    let shared = view.shared.clone();
+    (view, Materializing { running: Running::new(plan, writer), shared })
+}
+
+struct ViewWriter<P: Plan> {
+    shared: Arc<Shared<P::Row>>,
+    /// What the readers have not yet been shown. A retraction has no row.
+    edits: Vec<(P::Key, Option<P::Row>)>,
+    /// How many of the edits can be shown without the half of an update.
+    whole: usize,
+    open_updates: OpenUpdates,
+    unmatched_retractions: u64,
+    replaced: u64,
+    /// For checkpoints, the table as SQL values, each with its number of copies. The view's own rows
+    /// are the user's structs, which cannot be saved.
+    kept: Option<Kept<P>>,
+    /// Whether the readers have been told that the job has started.
+    has_started: bool,
+}
+
+type Kept<P> = Keyed<<P as Plan>::Key, (OutputOf<P>, usize)>;
+
+impl<P: Plan> Receiver<OutputOf<P>> for ViewWriter<P> {
+    #[inline]
+    fn row(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
+        let owned = (!kind.is_retraction()).then(|| P::own_row(row)).transpose()?;
+        self.edits.push((P::Key::own(P::key(row)), owned));
+        if let Some(kept) = &mut self.kept {
+            keep::<P>(kept, kind, row);
+        }
+        Ok(())
+    }
+}
+
+#[inline(never)]
+fn keep<P: Plan>(kept: &mut Kept<P>, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) {
+    let (held, copies) = kept.get_or_default(P::key(row));
+    if kind.is_retraction() {
+        *copies = copies.saturating_sub(1);
+    } else {
+        held.assign(row);
+        *copies = if P::Graph::HAS_KEY { 1 } else { *copies + 1 };
+    }
+    if *copies == 0 {
+        kept.remove(P::key(row));
+    }
+}
+
+impl<P: Plan> State for ViewWriter<P> {
+    fn save(&self, out: &mut Vec<u8>) {
+        self.kept.store(out);
+    }
+
+    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
+        let kept = Option::<Kept<P>>::load(saved)??;
+        let rows = kept
+            .sorted()
+            .into_iter()
+            .flat_map(|(key, (row, copies))| std::iter::repeat_n((key, row), *copies));
+        self.edits = rows
+            .map(|(key, row)| Some((key.clone(), Some(P::own_row(row.lend()).ok()?))))
+            .collect::<Option<_>>()?;
+        (self.whole, self.kept) = (self.edits.len(), Some(kept));
+        Some(())
+    }
+}
+
+impl<P: Plan> Sink for ViewWriter<P> {
+    fn poll_flush(&mut self, _: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
+        if self.whole > 0 {
+            self.show_edits();
+        }
+        // A job that cannot resume from its checkpoint also flushes, on its way out.
+        if occasion != Flush::Failure && !std::mem::replace(&mut self.has_started, true) {
+            self.shared.write(|contents| {
+                (contents.status, contents.has_started) = (Status::Running, true)
+            });
+        }
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl<P: Plan> ViewWriter<P> {
+    fn show_edits(&mut self) {
+        self.shared.write(|Contents { rows, len, version, .. }| {
+            let subscribers = self.shared.subscribers.current();
+            let mut standings: Vec<_> = subscribers.iter().map(|one| one.lock()).collect();
+            for (key, row) in self.edits.drain(..std::mem::take(&mut self.whole)) {
+                let key = Ordered(key);
+                if !standings.is_empty() {
+                    let held = rows.get(&key);
+                    for backlog in standings.iter_mut().filter_map(|one| one.backlog.as_mut()) {
+                        backlog.note(&key, held, row.is_none());
+                    }
+                }
+                rows.update(key, |slot| match (slot.as_mut(), row) {
+                    (None, Some(row)) => {
+                        *slot = Some(Held { row, copies: 1 });
+                        *len += 1;
+                    }
+                    (Some(held), Some(row)) if P::Graph::HAS_KEY => {
+                        held.row = row;
+                        self.replaced += 1;
+                    }
+                    (Some(held), Some(_)) => {
+                        held.copies += 1;
+                        *len += 1;
+                    }
+                    (Some(held), None) => {
+                        held.copies -= 1;
+                        *len -= 1;
+                        slot.take_if(|held| held.copies == 0);
+                    }
+                    (None, None) => self.unmatched_retractions += 1,
+                });
+            }
+            *version += 1;
+        });
+    }
+}
+
+impl<P: Plan> Output<OutputOf<P>> for ViewWriter<P> {
+    #[inline]
+    fn settle(&mut self, cause: Cause) {
+        if self.open_updates.note(cause) {
+            self.whole = self.edits.len();
+        }
+    }
+
+    fn is_settled(&self) -> bool {
+        self.open_updates.are_whole()
+    }
+
+    fn keep_state(&mut self) {
+        self.kept = Some(Keyed::default());
+    }
+
+    fn state(&mut self) -> Option<&mut dyn State> {
+        self.kept.is_some().then_some(self)
+    }
+
+    fn report(&self, summary: &mut Summary) {
+        summary.add_loss(LossKind::UnmatchedRetraction, "the view", self.unmatched_retractions);
+        summary.add_loss(LossKind::RepeatedKey, "the view", self.replaced);
+    }
+}
+
+impl<R> Shared<R> {
+    fn write(&self, change: impl FnOnce(&mut Contents<R>)) {
+        change(&mut self.contents.write().unwrap_or_else(PoisonError::into_inner));
+        self.readers.wake_all();
+        self.subscribers.wake_all();
+    }
+
+    /// The first ending stays.
+    fn end(&self, status: Status) {
+        self.write(|contents| {
+            if matches!(contents.status, Status::Starting | Status::Running) {
+                contents.status = status;
+            }
+        });
+    }
+}
+
+/// Tells the view's readers how the query has ended.
+struct Materializing<P: Plan> {
+    running: Running<P, ViewWriter<P>>,
+    shared: Arc<Shared<P::Row>>,
+}
+
+impl<P: Plan> Task for Materializing<P> {
+    fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>> {
+        let outcome = ready!(self.running.poll_task(cx));
+        self.shared.end(
+            outcome
+                .as_ref()
+                .map_or_else(|error| Status::Failed(error.clone()), |_| Status::Finished),
+        );
+        Poll::Ready(outcome)
+    }
+}
+
+impl<P: Plan> Drop for Materializing<P> {
+    fn drop(&mut self) {
+        let cause =
+            "the view's job was dropped before its inputs ended; it must be spawned or awaited";
+        self.shared.end(Status::Failed(Error::new(ErrorKind::Stopped, cause)));
+    }
+}

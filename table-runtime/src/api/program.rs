@@ -1,0 +1,263 @@
+//! A script's jobs, run one after another.
+
+use std::collections::VecDeque;
+use std::task::{Context, Poll, ready};
+
+use crate::api::output::{Nowhere, TablePrinter};
+use crate::api::plan::Bound;
+use crate::api::{Job, Task};
+use crate::checkpoint::InputState;
+use crate::execution::Execute;
+use crate::execution::Output;
+use crate::execution::graph::Graph;
+use crate::execution::{InputStatus, Inputs, Running, Turn};
+use crate::flow::damaged::DamagedRecords;
+use crate::flow::failed::FailedRows;
+use crate::flow::late::LateRows;
+use crate::flow::time::ManualClock;
+use crate::io::control::Checkpoints;
+use crate::io::control::Controls;
+use crate::io::control::Handle;
+use crate::io::source::Pulled;
+use crate::{Error, Result, Summary};
+
+/// A compiled script. Each of its INSERTs is a job, and they run in the order written.
+///
+/// Leave the parameter out. It is only there for a program whose inputs or sinks borrow, which is a
+/// `Program<dyn Task + Send + 'a>`.
+///
+/// ```
+/// use typed_table::prelude::*;
+///
+/// let mut even = Vec::new();
+/// let program = sql!(
+///     "CREATE TABLE numbers (n INT NOT NULL) WITH (
+///          'connector' = 'datagen',
+///          'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '5'
+///      );
+///      INSERT INTO even SELECT n FROM numbers WHERE MOD(n, 2) = 0;",
+///     even: (i32,) = &mut even,
+/// );
+/// program.run_blocking()?;
+/// assert_eq!(even, [(2,), (4,)]);
+/// # Ok::<(), typed_table::Error>(())
+/// ```
+#[must_use = "a program does nothing until you call `.run()` or `.run_blocking()`"]
+pub struct Program<T: ?Sized = dyn Task + Send> {
+    plans: Vec<Box<dyn Fn() -> &'static str + Send + Sync>>,
+    controls: Controls,
+    sequence: Sequence<T>,
+}
+
+#[doc(hidden)]
+impl<'a> Program<dyn Task + Send + 'a> {
+    pub fn empty() -> Self {
+        let sequence = Sequence { jobs: VecDeque::new(), summary: Summary::default() };
+        Self { plans: Vec::new(), controls: Controls::default(), sequence }
+    }
+
+    pub fn with_job<G, I>(self, graph: Result<G>, inputs: I) -> Self
+    where
+        G: Graph<Output = ()>,
+        I: Inputs<G> + Send + 'a,
+    {
+        self.with(graph, inputs, Nowhere)
+    }
+
+    /// Adds a bare `SELECT`, which prints its result as a table.
+    pub fn with_printed_job<G, I>(self, graph: Result<G>, inputs: I) -> Self
+    where
+        G: Graph,
+        I: Inputs<G> + Send + 'a,
+    {
+        self.with(graph, inputs, TablePrinter::new(G::schema()))
+    }
+
+    /// The inputs of a query, which are not read until this program has ended.
+    pub fn before<I>(self, inputs: I) -> Preceded<dyn Task + Send + 'a, I> {
+        Preceded { earlier: self, inputs }
+    }
+
+    fn with<G: Graph>(
+        mut self,
+        graph: Result<G>,
+        inputs: impl Inputs<G> + Send + 'a,
+        output: impl Output<G::Output> + Send + 'a,
+    ) -> Self {
+        let plan = graph.map(|graph| Bound::<G, _>::new(graph, inputs));
+        plan.iter().for_each(|plan| self.controls.add(&plan.controls()));
+        let link = plan.as_ref().map(|plan| plan.link().0.clone()).unwrap_or_default();
+        self.plans.push(Box::new(move || link.explain::<G>()));
+        self.sequence.jobs.push_back(Box::new(Running::new(plan, output)));
+        self
+    }
+}
+
+impl<T: Task + Send + ?Sized> Program<T> {
+    /// The rows that come too late for their window or join, as a stream of their own. Without it,
+    /// they are only counted.
+    pub fn late_rows(&mut self) -> LateRows {
+        self.controls.late_rows()
+    }
+
+    /// See [`Query::damaged_records`](crate::api::Query::damaged_records).
+    pub fn damaged_records(&mut self) -> DamagedRecords {
+        self.controls.damaged_records()
+    }
+
+    /// See [`Query::failed_rows`](crate::api::Query::failed_rows).
+    pub fn failed_rows(&mut self) -> FailedRows {
+        self.controls.failed_rows()
+    }
+
+    /// Takes processing time from this clock, and not from the system's.
+    pub fn with_clock(self, clock: &ManualClock) -> Self {
+        self.controls.follow(clock);
+        self
+    }
+
+    /// See [`Query::with_checkpoints`](crate::api::Query::with_checkpoints). A statement that has
+    /// finished does not run again.
+    pub fn with_checkpoints(self, settings: Checkpoints) -> Self {
+        self.controls.take_checkpoints(&settings);
+        self
+    }
+
+    /// Runs each job on this many workers, whatever `SET 'parallelism.default'` says. With more than
+    /// 1,024, it fails when it starts. It needs the feature `parallel`.
+    #[cfg(feature = "parallel")]
+    pub fn with_parallelism(self, workers: usize) -> Self {
+        self.controls.set_parallelism(workers);
+        self
+    }
+
+    /// Spreads the workers over several processes, each of which runs this same code. It needs the
+    /// feature `parallel`.
+    #[cfg(feature = "parallel")]
+    pub fn with_cluster(self, cluster: crate::io::control::Cluster) -> Self {
+        self.controls.join(&cluster);
+        self
+    }
+
+    /// See [`Query::handle`](crate::api::Query::handle).
+    #[must_use]
+    pub fn handle(&self) -> Handle {
+        self.controls.handle()
+    }
+
+    /// A future that runs the script on any executor. The first error ends it.
+    pub fn run(self) -> Job<impl Task + Send> {
+        Job::new(self.sequence)
+    }
+
+    /// Runs the script on this thread, for programs without an executor.
+    ///
+    /// # Errors
+    ///
+    /// The first error of an input, an expression or a sink ends the script.
+    pub fn run_blocking(self) -> Result<Summary> {
+        self.run().run_blocking()
+    }
+
+    /// The plan of each job, as text.
+    #[must_use]
+    pub fn explain(&self) -> String {
+        self.plans.iter().map(|plan| plan()).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl<T: ?Sized> std::fmt::Debug for Program<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Program")
+            .field("plans", &self.plans.iter().map(|plan| plan()).collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}
+
+struct Sequence<T: ?Sized> {
+    jobs: VecDeque<Box<T>>,
+    summary: Summary,
+}
+
+impl<T: Task + ?Sized> Sequence<T> {
+    fn poll_jobs(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        while let Some(job) = self.jobs.front_mut() {
+            // Others may be waiting for a later job, as the senders of its channel do.
+            let summary = ready!(job.poll_task(cx)).inspect_err(|_| self.jobs.clear())?;
+            self.summary.merge(summary);
+            self.jobs.pop_front();
+            // A process that only has workers knows of a stop in no other way.
+            if self.summary.was_stopped() {
+                self.jobs.clear();
+            }
+        }
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl<T: Task + ?Sized> Task for Sequence<T> {
+    fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>> {
+        self.poll_jobs(cx).map_ok(|()| std::mem::take(&mut self.summary))
+    }
+}
+
+/// See [`Program::before`].
+pub struct Preceded<T: ?Sized, I> {
+    earlier: Program<T>,
+    inputs: I,
+}
+
+impl<G: Graph, T: Task + ?Sized, I: Inputs<G>> Inputs<G> for Preceded<T, I> {
+    const COUNT: usize = I::COUNT;
+
+    fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {
+        // The driver waits for an input that is not live, and blames it for nothing.
+        let has_started = self.earlier.sequence.jobs.is_empty();
+        self.inputs.status(graph, input).map(|status| InputStatus {
+            is_live: status.is_live && has_started,
+            is_settled: status.is_settled && has_started,
+            ..status
+        })
+    }
+
+    fn pump(
+        &mut self,
+        graph: &mut G,
+        turn: &mut Turn,
+        cx: &mut Context<'_>,
+        output: &mut impl Output<G::Output>,
+    ) -> Option<Poll<Result<Pulled>>> {
+        match self.earlier.sequence.poll_jobs(cx) {
+            // The query must not read what a stopped statement has left half done.
+            Poll::Ready(Ok(())) if self.earlier.sequence.summary.was_stopped() => {
+                cx.waker().wake_by_ref();
+                Some(Poll::Pending)
+            }
+            Poll::Ready(Ok(())) => self.inputs.pump(graph, turn, cx, output),
+            unfinished => Some(unfinished.map_ok(|()| Pulled::Enough)),
+        }
+    }
+
+    fn report(&self, summary: &mut Summary) {
+        summary.merge(self.earlier.sequence.summary.clone());
+        self.inputs.report(summary);
+    }
+
+    fn controls(&self, controls: &mut Controls) {
+        controls.add(&self.earlier.controls);
+        self.inputs.controls(controls);
+    }
+
+    fn state(&mut self, input: usize) -> Option<InputState<'_>> {
+        self.inputs.state(input)
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.inputs.failure()
+    }
+
+    #[cfg(feature = "parallel")]
+    fn reader(&self, input: usize) -> Option<crate::execution::workers::Reader<G>> {
+        self.inputs.reader(input)
+    }
+}

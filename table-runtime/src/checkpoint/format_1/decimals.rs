@@ -1,0 +1,79 @@
+//! The migration from format 1, for a job whose computed plain decimals had fewer places there.
+
+pub use std::any::type_name;
+
+use table_core::rescaling::Failure;
+pub use table_core::rescaling::{Rescaling, TupleField};
+
+use crate::checkpoint::{Format, Outline, refusal};
+use crate::kernel::aggregate::Accumulator;
+use crate::kernel::order::Order;
+use crate::{Error, Result};
+
+// The tuples that operators store, and that their generic arguments only imply.
+pub type SortKeyOf<O> = <O as Order>::Key;
+pub type InputOf<A> = <A as Accumulator>::In;
+pub type OutputOf<A> = <A as Accumulator>::Out;
+
+const CURE: &str = "to keep the old places and resume, give the job's `rust_decimal` fields \
+                    `#[table(sql_type = \"DECIMAL(38, 18)\")]`";
+
+pub struct Migration {
+    pub parts: &'static [FormerPart],
+    /// Whether the planner has found no safe way to rescale the job's state.
+    pub is_refused: bool,
+}
+
+/// A part whose meaning or state differs in format 1.
+pub struct FormerPart {
+    pub part: usize,
+    pub meaning: [u64; 2],
+    pub rescaling: Option<Rescaling>,
+}
+
+impl Outline {
+    fn migration_from(&self, format: Format) -> Option<&Migration> {
+        self.migration.filter(|_| format == Format::One)
+    }
+
+    fn former(&self, part: usize, format: Format) -> Option<&'static FormerPart> {
+        self.migration_from(format)?.parts.iter().find(|former| former.part == part)
+    }
+
+    pub(crate) fn meaning_in(&self, part: usize, format: Format) -> [u64; 2] {
+        self.former(part, format).map_or(self.parts[part].meaning, |former| former.meaning)
+    }
+
+    /// Runs `restore`, which loads the state of this part, with its decimals rescaled.
+    pub(crate) fn rescaled<T>(
+        &self,
+        part: usize,
+        format: Format,
+        restore: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let rescaling = self.former(part, format).and_then(|former| former.rescaling.as_ref());
+        let Some(rescaling) = rescaling else { return restore() };
+        let cause = match rescaling.during(restore) {
+            (restored, None) => return restored,
+            (_, Some(Failure::UnknownScale)) => {
+                "it holds computed decimals that now have more places, and that cannot be told from its other decimals".to_owned()
+            }
+            (_, Some(Failure::Overflow { precision, scale })) => {
+                format!("it holds a decimal that does not fit its new type, DECIMAL({precision}, {scale})")
+            }
+        };
+        Err(refusal(format!("{cause}; {CURE}")))
+    }
+
+    /// Adds the cause and the cure to a mismatch that plain decimals may have caused.
+    pub(crate) fn explain_mismatch(&self, mismatch: Error, format: Format) -> Error {
+        if !self.migration_from(format).is_some_and(|migration| migration.is_refused) {
+            return mismatch;
+        }
+        refusal(format!(
+            "the decimals that this job computes have more places than in the release that wrote \
+             its checkpoint, and its state cannot be converted; {CURE}. As it stands, {}",
+            mismatch.reason()
+        ))
+    }
+}

@@ -1,0 +1,54 @@
+//! The Rust end of a graph.
+
+use table_core::Value;
+use table_core::persist::State;
+
+use super::Cause;
+use crate::Summary;
+use crate::flow::Receiver;
+use crate::io::portion::{Portion, Reach};
+use crate::io::sink::Sink;
+
+/// The Rust end of a graph.
+pub trait Output<R: Value>: Receiver<R> + Sink {
+    /// Whether the graph is cut at its exchanges, so that rows go to workers and never get here.
+    const IS_CUT: bool = false;
+
+    /// In a graph that is cut, the place of the next message among those of its epoch.
+    #[inline(always)]
+    fn stamp(&self) -> u64 {
+        0
+    }
+
+    #[inline(always)]
+    fn takes_portions(&self, _input: usize) -> Option<Reach> {
+        None
+    }
+
+    fn push_portion(&mut self, _input: usize, _portion: Portion) {}
+
+    /// Whether no more input should be read until the consumer has taken what is here.
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        false
+    }
+
+    /// All the changes that follow from `cause` have been given.
+    #[inline(always)]
+    fn settle(&mut self, _cause: Cause) {}
+
+    /// Whether the consumer has all changes so far, and no half of an update is held.
+    fn is_settled(&self) -> bool {
+        true
+    }
+
+    /// The job takes checkpoints. It is called before any row.
+    fn keep_state(&mut self) {}
+
+    fn state(&mut self) -> Option<&mut dyn State> {
+        None
+    }
+
+    /// Adds the rows that it did not use.
+    fn report(&self, _summary: &mut Summary) {}
+}

@@ -1,0 +1,66 @@
+//! What stands in the place of the output while rows go into a graph that is cut.
+
+use table_core::{ChangeKind, Value};
+
+use super::stamp;
+use crate::Result;
+use crate::execution::{Cause, OpenUpdates, Output};
+use crate::flow::Receiver;
+use crate::io::portion::{Portion, Reach};
+use crate::io::sink::Sink;
+
+/// It numbers the records of an epoch.
+#[derive(Default)]
+pub struct Dispatch {
+    pub(super) records: u64,
+    open_updates: OpenUpdates,
+    /// Empty if no input may give portions.
+    pub(super) is_portioned: &'static [bool],
+    pub(super) reach: Reach,
+    pub(super) portion: Option<(usize, Portion)>,
+    /// The numbers of the records that are rows, if those are kept.
+    pub(super) rows: Option<Vec<u64>>,
+}
+
+impl Dispatch {
+    /// Whether no input is between a `-U` and its `+U`.
+    pub fn is_whole(&self) -> bool {
+        self.open_updates.are_whole()
+    }
+}
+
+impl<R: Value> Receiver<R> for Dispatch {
+    fn row(&mut self, _: ChangeKind, _: R::Ref<'_>) -> Result<()> {
+        unreachable!("an exchange stands before every result")
+    }
+}
+
+impl Sink for Dispatch {}
+
+impl<R: Value> Output<R> for Dispatch {
+    const IS_CUT: bool = true;
+
+    #[inline(always)]
+    fn stamp(&self) -> u64 {
+        stamp::of_record(self.records, !self.open_updates.are_whole())
+    }
+
+    #[inline]
+    fn takes_portions(&self, input: usize) -> Option<Reach> {
+        (self.is_portioned.get(input) == Some(&true) && self.open_updates.are_whole())
+            .then_some(self.reach)
+    }
+
+    fn push_portion(&mut self, input: usize, portion: Portion) {
+        self.portion = Some((input, portion));
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, cause: Cause) {
+        if let (Some(rows), Cause::Row { .. }) = (&mut self.rows, cause) {
+            rows.push(self.records);
+        }
+        self.records += 1;
+        self.open_updates.note(cause);
+    }
+}

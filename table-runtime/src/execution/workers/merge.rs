@@ -1,0 +1,211 @@
+//! The far end of the exchanges of one stage, where the batches of an epoch are merged by their stamps.
+
+use table_core::persist::Persist;
+use table_core::{ChangeKind, Lend, Value};
+
+use super::batch::{self, Batch, KINDS};
+use super::combiner::Summed;
+use super::{Combine, Layout, Post, failure, stamp};
+use crate::Result;
+use crate::flow::late::Lateness;
+use crate::flow::{Receiver, Signal, Then, Watermark};
+
+/// What a worker, or the caller, knows of the messages that it has taken.
+pub struct Intake {
+    layout: &'static Layout,
+    /// For each exchange. Those of a portion can be behind those of an earlier one.
+    watermarks: Vec<Watermark>,
+    /// For each exchange, whether another comes after it. After the last, the caller may be in the
+    /// middle of stamping an epoch, which results must not disturb.
+    sends_on: Vec<bool>,
+    lateness: Option<Lateness>,
+    /// Whether each late row is to be told of.
+    is_exact: bool,
+    /// The record that the last message goes back to.
+    pub record: u64,
+    /// Each with the counter that has found it late.
+    pub late_records: Vec<(u64, usize)>,
+}
+
+impl Intake {
+    pub fn new(layout: &'static Layout, lateness: Option<Lateness>, is_exact: bool) -> Self {
+        let watermarks = vec![Watermark::START; layout.crossings.len()];
+        let levels = || (0..layout.crossings.len()).map(|exchange| layout.level_of(exchange));
+        let sends_on = levels().map(|level| Some(level) < levels().max()).collect();
+        Self {
+            layout,
+            watermarks,
+            sends_on,
+            lateness,
+            is_exact,
+            record: u64::MAX,
+            late_records: Vec::new(),
+        }
+    }
+
+    /// What follows is no copy of the last message's row.
+    #[inline(always)]
+    pub fn turn_to(&mut self, record: u64) {
+        if let Some(lateness) = &self.lateness {
+            if lateness.has_verdicts() {
+                self.late_records.extend(
+                    lateness.take_verdicts().into_iter().map(|counter| (self.record, counter)),
+                );
+            }
+            lateness.begin_row();
+        }
+        self.record = record;
+    }
+}
+
+struct Cursor {
+    batch: Batch,
+    head: usize,
+    row: usize,
+    text: usize,
+}
+
+/// The stamp of the message that starts these heads.
+#[inline(always)]
+fn stamp_at(heads: &[u64]) -> Option<&[u64]> {
+    let (first, rest) = heads.split_first()?;
+    rest.get(..(first >> 8) as usize)
+}
+
+impl Cursor {
+    fn stamp(&self) -> Option<&[u64]> {
+        stamp_at(self.batch.heads.get(self.head..)?)
+    }
+}
+
+#[derive(Default)]
+pub struct Merge {
+    cursors: Vec<Cursor>,
+    /// The cursor with the first message, and the stamp at which another's turn comes.
+    first: usize,
+    limit: Vec<u64>,
+}
+
+impl Merge {
+    pub fn add(&mut self, batch: Batch) {
+        self.cursors.push(Cursor { batch, head: 0, row: 0, text: 0 });
+    }
+
+    /// The first word of the next message's stamp, if there is one.
+    pub fn seek(&mut self) -> Option<u64> {
+        let (mut first, mut second) = (None, &[u64::MAX][..]);
+        for (number, stamp) in self
+            .cursors
+            .iter()
+            .enumerate()
+            .filter_map(|(number, cursor)| Some((number, cursor.stamp()?)))
+        {
+            match first {
+                Some((_, lowest)) if lowest <= stamp => second = second.min(stamp),
+                _ => second = first.replace((number, stamp)).map_or(second, |(_, lowest)| lowest),
+            }
+        }
+        let (number, stamp) = first?;
+        self.first = number;
+        second.clone_into(&mut self.limit);
+        stamp.first().copied()
+    }
+
+    /// The messages from the one that has been sought on, as long as they are of one batch and of
+    /// records before `end`.
+    pub fn run<'a>(&'a mut self, end: u64, intake: &'a mut Intake) -> Run<'a> {
+        Run { cursor: &mut self.cursors[self.first], limit: &self.limit, end, intake }
+    }
+}
+
+/// Messages of one exchange that follow each other.
+pub struct Run<'a> {
+    cursor: &'a mut Cursor,
+    limit: &'a [u64],
+    end: u64,
+    intake: &'a mut Intake,
+}
+
+enum Message<'a, 't, T> {
+    Row(ChangeKind, &'a T, &'t mut &'a str),
+    Signal(Signal),
+}
+
+impl Run<'_> {
+    #[inline]
+    pub fn exchange(&self) -> usize {
+        self.cursor.batch.exchange
+    }
+
+    #[inline]
+    pub fn deliver<R: Value>(self, post: &Post, mut next: impl Receiver<R>) -> Result<()> {
+        self.each::<R::Slim>(post, |message, _| match message {
+            Message::Row(kind, slim, texts) => next.row(kind, R::unpack(slim, texts)),
+            Message::Signal(signal) => next.signal(signal),
+        })
+    }
+
+    #[inline]
+    pub fn deliver_sums<O: Combine, N: Receiver<O::Out>>(
+        self,
+        post: &Post,
+        mut next: Then<'_, O, N>,
+    ) -> Result<()> {
+        self.each::<Summed<O>>(post, |message, intake| match message {
+            Message::Row(_, ((key, time), (rows, sum)), _) => {
+                let mut add = || next.operator().add_sum(key.lend(), *time, *rows, sum);
+                match intake.lateness.as_ref().filter(|_| !intake.is_exact) {
+                    Some(lateness) => lateness.weigh(rows.unsigned_abs(), add),
+                    None => add(),
+                }
+            }
+            Message::Signal(signal) => next.signal(signal),
+        })
+    }
+
+    #[inline(never)]
+    fn each<T: Persist + Send + 'static>(
+        self,
+        post: &Post,
+        mut take: impl FnMut(Message<'_, '_, T>, &Intake) -> Result<()>,
+    ) -> Result<()> {
+        let Self { cursor: Cursor { batch, head, row, text }, limit, end, intake } = self;
+        let damaged =
+            || failure("a batch of rows has been damaged on its way from another process");
+        let (rows, mut texts) =
+            (batch.rows.typed::<T>().ok_or_else(damaged)?, &batch.texts[*text..]);
+        let has_held_rows = intake.layout.crossings[batch.exchange].has_held_rows;
+        let sends_on = intake.sends_on[batch.exchange];
+        let (mut heads, mut rows) =
+            (&batch.heads[*head..], rows.get(*row..).ok_or_else(damaged)?.iter());
+        let rows_before = rows.len();
+        while let Some(stamp) = stamp_at(heads).filter(|stamp| {
+            (stamp[0] < limit[0] || *stamp <= limit) && stamp::record(stamp[0]) < end
+        }) {
+            let (tag, record) = (heads[0] as u8, stamp::record(stamp[0]));
+            heads = &heads[1 + stamp.len()..];
+            if record != intake.record || has_held_rows {
+                intake.turn_to(record);
+            }
+            if sends_on {
+                post.follow(stamp);
+            }
+            let message = if let Some(&kind) = KINDS.get(usize::from(tag)) {
+                Message::Row(kind, rows.next().ok_or_else(damaged)?, &mut texts)
+            } else {
+                let signal = batch::decode(tag, *heads.split_off_first().ok_or_else(damaged)?);
+                let highest = &mut intake.watermarks[batch.exchange];
+                match signal {
+                    Signal::Watermark(watermark) if watermark <= *highest => continue,
+                    Signal::Watermark(watermark) => *highest = watermark,
+                    _ => {}
+                }
+                Message::Signal(signal)
+            };
+            take(message, intake)?;
+        }
+        (*head, *row) = (batch.heads.len() - heads.len(), *row + rows_before - rows.len());
+        *text = batch.texts.len() - texts.len();
+        Ok(())
+    }
+}

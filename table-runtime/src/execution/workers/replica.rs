@@ -1,0 +1,210 @@
+//! A copy of a job's graph, as the code that is not generic sees it.
+
+use std::sync::Arc;
+
+use super::dispatch::Dispatch;
+use super::parcel::{Content, Parcel};
+use super::{Layout, Post, Run, Sending, Share, failure};
+use crate::checkpoint::{Outline, Stateful};
+use crate::execution::graph::{Graph, Port};
+use crate::flow::Gauge;
+use crate::flow::RowMessage;
+use crate::flow::failed::FailureLog;
+use crate::flow::late::Lateness;
+use crate::flow::time::{Now, WatermarkLog};
+use crate::io::portion::{Helper, Portion};
+use crate::{Result, Summary};
+
+/// Makes another copy of a graph, with the same parameters and no state, whose job began at a given time.
+pub struct Recipe<G>(Arc<dyn Fn(i64) -> Result<G> + Send + Sync>);
+
+impl<G> Recipe<G> {
+    pub fn new(make: impl Fn(i64) -> Result<G> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(make))
+    }
+
+    pub(super) fn make(&self, start: i64) -> Result<G> {
+        self.0(start)
+    }
+}
+
+/// Reads a portion of one input into a graph.
+pub type Reader<G> =
+    Box<dyn FnMut(&mut G, Portion, &mut Dispatch, &mut Summary) -> Result<()> + Send>;
+
+pub(crate) fn reader<const N: usize, G: Port<N>>(mut helper: impl Helper<G::Row>) -> Reader<G> {
+    Box::new(move |graph, portion, dispatch, summary| {
+        helper.read(
+            portion,
+            #[inline(always)]
+            |kind, row| {
+                graph.accept(RowMessage(kind, row), dispatch)?;
+                dispatch.records += 1;
+                Ok(())
+            },
+            summary,
+        )
+    })
+}
+
+/// Why the job cannot have workers, if it cannot.
+pub(crate) fn obstacle<G: Graph>(graph: &G, is_inner: bool) -> Option<&'static str> {
+    let has_held_rows = G::LAYOUT.crossings.iter().any(|crossing| crossing.has_held_rows);
+    match () {
+        () if is_inner => Some("it is the input of another"),
+        () if has_held_rows && graph.lateness().is_some_and(Lateness::has_readers) => Some(
+            "its late rows are taken as a stream, and some could be results of its own operators",
+        ),
+        () => G::LAYOUT.obstacle,
+    }
+}
+
+pub(crate) trait Replica: Send {
+    fn layout(&self) -> &'static Layout;
+    fn outline(&self) -> &'static Outline;
+    fn parameters(&self) -> &[u64];
+    fn now(&self) -> Option<&Now>;
+    fn lateness(&self) -> Option<&Lateness>;
+    fn watermark_log(&self) -> Option<&WatermarkLog>;
+    fn failures(&self) -> Option<&FailureLog>;
+    fn gauges(&self) -> &[Gauge];
+    fn operator(&mut self, node: usize) -> Option<&mut dyn Stateful>;
+    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Sending, &Post));
+    fn blank(&self) -> Result<Box<dyn Replica>>;
+}
+
+impl<G: Graph> Replica for G {
+    fn layout(&self) -> &'static Layout {
+        G::LAYOUT
+    }
+
+    fn outline(&self) -> &'static Outline {
+        G::OUTLINE
+    }
+
+    fn parameters(&self) -> &[u64] {
+        Graph::parameters(self)
+    }
+
+    fn now(&self) -> Option<&Now> {
+        Graph::now(self)
+    }
+
+    fn lateness(&self) -> Option<&Lateness> {
+        Graph::lateness(self)
+    }
+
+    fn watermark_log(&self) -> Option<&WatermarkLog> {
+        Graph::watermark_log(self)
+    }
+
+    fn failures(&self) -> Option<&FailureLog> {
+        Graph::failures(self)
+    }
+
+    fn gauges(&self) -> &[Gauge] {
+        Graph::gauges(self)
+    }
+
+    fn operator(&mut self, node: usize) -> Option<&mut dyn Stateful> {
+        Graph::operator(self, node)
+    }
+
+    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Sending, &Post)) {
+        Graph::exchanges(self, visit);
+    }
+
+    fn blank(&self) -> Result<Box<dyn Replica>> {
+        Ok(Box::new(self.recipe().make(0)?))
+    }
+}
+
+impl dyn Replica + '_ {
+    pub fn open(&mut self, worker: usize, workers: usize, is_exact: bool) {
+        let crossings = self.layout().crossings;
+        self.exchanges(&mut |number, exchange, post| {
+            exchange.open(&crossings[number], workers, is_exact);
+            exchange.spread_to(worker);
+            post.worker.set(worker);
+        });
+    }
+
+    /// Takes the batches that its exchanges have gathered.
+    pub fn collect(&mut self, parcels: &mut Vec<Parcel>) {
+        let (layout, millis) = (self.layout(), self.now().map_or(0, Now::millis));
+        self.exchanges(&mut |number, exchange, post| {
+            exchange.take(post, number, &mut |worker, mut batch| {
+                batch.millis = millis;
+                parcels.push(Parcel::new(worker, layout.level_of(number), Content::Batch(batch)));
+            });
+        });
+        self.exchanges(&mut |_, _, post| post.begin_epoch());
+    }
+}
+
+/// What only a worker does with its copy.
+pub(crate) trait Work: Send {
+    fn replica(&mut self) -> &mut dyn Replica;
+    fn receive(&mut self, run: Run<'_>) -> Result<()>;
+    fn read(
+        &mut self,
+        input: usize,
+        portion: Portion,
+        dispatch: &mut Dispatch,
+        summary: &mut Summary,
+    ) -> Result<()>;
+    fn take_share(&mut self, node: usize, saved: &[u8], share: &Share) -> Result<()>;
+}
+
+struct Working<G> {
+    graph: G,
+    /// For each input.
+    readers: Vec<Option<Reader<G>>>,
+}
+
+/// It is given the time at which the job began.
+pub(crate) type Maker = Box<dyn FnOnce(i64) -> Result<Box<dyn Work>> + Send>;
+
+pub(crate) fn maker<G: Graph>(graph: &G, readers: Vec<Option<Reader<G>>>) -> Maker {
+    let recipe = Recipe(graph.recipe().0.clone());
+    let callers_log = Graph::watermark_log(graph).cloned();
+    Box::new(move |start| {
+        let graph = recipe.make(start)?;
+        if let Some((log, callers)) = Graph::watermark_log(&graph).zip(callers_log) {
+            log.work_for(&callers);
+        }
+        Ok(Box::new(Working { graph, readers }))
+    })
+}
+
+impl<G: Graph> Work for Working<G> {
+    fn replica(&mut self) -> &mut dyn Replica {
+        &mut self.graph
+    }
+
+    fn receive(&mut self, run: Run<'_>) -> Result<()> {
+        self.graph.receive(run)
+    }
+
+    fn read(
+        &mut self,
+        input: usize,
+        portion: Portion,
+        dispatch: &mut Dispatch,
+        summary: &mut Summary,
+    ) -> Result<()> {
+        let reader = self.readers[input]
+            .as_mut()
+            .ok_or_else(|| failure("a process has another kind of input than the first"))?;
+        reader(&mut self.graph, portion, dispatch, summary)
+    }
+
+    fn take_share(&mut self, node: usize, mut saved: &[u8], share: &Share) -> Result<()> {
+        let mut whole = self.graph.recipe().make(0)?;
+        let restored =
+            Graph::operator(&mut whole, node).and_then(|operator| operator.restore(&mut saved));
+        restored.ok_or_else(|| failure("a worker cannot read the state that it has been sent"))?;
+        self.graph.take_share(&mut whole, node, share);
+        Ok(())
+    }
+}

@@ -1,0 +1,150 @@
+//! Counts the failed rows of a job, holds it to its limit, and sends the rows to whoever has asked.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use futures_channel::mpsc::UnboundedSender;
+use table_core::persist::{Persist, State};
+use table_core::{Change, ChangeKind, Row, Schema, Value};
+
+use super::FailedRow;
+use crate::flow::Report;
+use crate::{Error, LossKind, Result, Summary};
+
+/// Each copy of a graph has one. That of a worker only gathers failures for the caller's.
+#[derive(Clone, Default)]
+pub struct FailureLog(Arc<Mutex<Entries>>);
+
+#[derive(Default)]
+struct Entries {
+    limit: Option<u64>,
+    /// By the place in the SQL.
+    counts: BTreeMap<String, u64>,
+    /// All copies of a graph add the same ones in the same order.
+    row_types: Vec<RowType>,
+    readers: Vec<UnboundedSender<FailedRow>>,
+    /// `Some` on a worker.
+    for_caller: Option<Vec<Failure>>,
+}
+
+struct RowType {
+    schema: &'static Schema,
+    decode: fn(&'static Schema, &[u8]) -> Option<Row>,
+}
+
+/// A failed row in a form that can go to another process.
+pub struct Failure {
+    place: String,
+    error: Error,
+    kind: ChangeKind,
+    row_type: usize,
+    row: Vec<u8>,
+}
+
+impl FailureLog {
+    /// The job fails with the first row beyond `limit`.
+    pub fn new(limit: Option<u64>) -> Self {
+        Self(Arc::new(Mutex::new(Entries { limit, ..Entries::default() })))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Entries> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns the number by which [`FailureLog::set_aside`] knows such rows.
+    pub(crate) fn add_row_type<R: Value>(&self, schema: &'static Schema) -> usize {
+        let decode =
+            |schema, mut row: &[u8]| Some(Row::new::<R>(schema, R::load(&mut row)?.lend()));
+        let row_types = &mut self.lock().row_types;
+        row_types.push(RowType { schema, decode });
+        row_types.len() - 1
+    }
+
+    #[cold]
+    pub(crate) fn set_aside<R: Value>(
+        &self,
+        error: Error,
+        row_type: usize,
+        kind: ChangeKind,
+        values: R::Ref<'_>,
+    ) -> Result<()> {
+        let mut row = Vec::new();
+        R::own(values).store(&mut row);
+        let place = match error.sql_location() {
+            Some(location) => format!("the expression at {location}"),
+            None => "the event time".to_owned(),
+        };
+        self.add(Failure { place, error, kind, row_type, row })
+    }
+
+    /// Fails if the row is one too many.
+    pub(crate) fn add(&self, failure: Failure) -> Result<()> {
+        let Entries { limit, counts, row_types, readers, for_caller } = &mut *self.lock();
+        if let Some(failures) = for_caller {
+            failures.push(failure);
+            return Ok(());
+        }
+        let Failure { place, error, kind, row_type, row } = failure;
+        if let Some(limit) = limit.filter(|&limit| counts.values().sum::<u64>() >= limit) {
+            return Err(error.prefixed(&format!(
+                "more rows have failed than the {limit} that 'table.exec.on-error.limit' allows"
+            )));
+        }
+        *counts.entry(place).or_default() += 1;
+        let wanted = row_types.get(row_type).filter(|_| !readers.is_empty());
+        if let Some(row) = wanted.and_then(|RowType { schema, decode }| decode(schema, &row)) {
+            let failed = FailedRow { error, change: Change { kind, row } };
+            readers.retain(|reader| reader.unbounded_send(failed.clone()).is_ok());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add_reader(&self, reader: UnboundedSender<FailedRow>) {
+        self.lock().readers.push(reader);
+    }
+
+    /// Ends the readers' streams.
+    pub(crate) fn close(&self) {
+        self.lock().readers.clear();
+    }
+}
+
+#[cfg(feature = "parallel")]
+impl FailureLog {
+    /// Makes it the log of a worker.
+    pub(crate) fn gather_for_caller(&self) {
+        self.lock().for_caller = Some(Vec::new());
+    }
+
+    pub(crate) fn take_gathered(&self) -> Vec<Failure> {
+        self.lock().for_caller.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+}
+
+// Only the caller counts, so there is nothing to deal out.
+#[cfg(feature = "parallel")]
+impl crate::execution::workers::Divisible for FailureLog {
+    fn take_share(&mut self, _: &mut Self, _: &crate::execution::workers::Share) {}
+}
+
+impl Report for FailureLog {
+    fn report(&self, summary: &mut Summary) {
+        for (place, rows) in &self.lock().counts {
+            summary.add_loss(LossKind::Failed, place, *rows);
+        }
+    }
+}
+
+impl State for FailureLog {
+    fn save(&self, out: &mut Vec<u8>) {
+        self.lock().counts.save(out);
+    }
+
+    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
+        Persist::load(saved).map(|counts| self.lock().counts = counts)
+    }
+}
+
+table_core::persist! {
+    [] Failure { place, error, kind, row_type, row }
+}

@@ -1,0 +1,257 @@
+//! Late rows. An operator counts them, and the input that gave the row sets it aside.
+
+#[cfg(feature = "parallel")]
+mod remote;
+mod row;
+
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use futures_channel::mpsc;
+pub use row::{LateRow, LateRows, Origin};
+use table_core::{Change, Datum, Row};
+
+use crate::flow::Place;
+use crate::flow::time::{Now, WatermarkLog};
+use crate::{LossKind, Summary};
+
+/// Joins the operators of one job to its inputs. A graph is synchronous, so a row that an operator
+/// finds late is the one that an input, or a [`LateTap`](crate::operator::LateTap), is just then giving.
+#[derive(Clone)]
+pub struct Lateness(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    /// The number of the row that is on its way, which all its copies share. Those of inputs count
+    /// up, and those that an operator has held count down.
+    row: AtomicI64,
+    last_held_row: AtomicI64,
+    has_readers: AtomicBool,
+    /// How many there have been since the last record.
+    verdicts: AtomicUsize,
+    mail: Mutex<Mail>,
+    stall_clock: Now,
+    log: WatermarkLog,
+    /// How many more rows than one the row on its way stands for.
+    further_rows: AtomicU64,
+}
+
+#[derive(Default)]
+struct Mail {
+    /// The operators that have found the current row late.
+    verdicts: Vec<Place>,
+    /// Rows whose source has still to say where they are from.
+    rows: Vec<LateRow>,
+    readers: Vec<mpsc::UnboundedSender<LateRow>>,
+    /// Those of all counters.
+    places: Vec<Place>,
+    /// If workers give the verdicts, every row waits here for them.
+    is_deferred: bool,
+}
+
+impl Lateness {
+    pub fn new(log: &WatermarkLog) -> Self {
+        Self(Arc::new(Shared { log: log.clone(), ..Shared::default() }))
+    }
+
+    pub fn counter(&self, place: Place) -> LateCounter {
+        self.mail().places.push(place);
+        let (rows, partly_late, last_used, last_missed, is_dropped) = Default::default();
+        LateCounter {
+            rows,
+            partly_late,
+            last_used,
+            last_missed,
+            is_dropped,
+            place,
+            number_in_log: self.0.log.add_operator(place),
+            job: self.clone(),
+        }
+    }
+
+    /// What the operators are given from here on is no copy of an earlier row.
+    #[inline(always)]
+    pub(crate) fn begin_row(&self) {
+        self.0.row.store(self.row() + 1, Relaxed);
+    }
+
+    #[inline(always)]
+    fn row(&self) -> i64 {
+        self.0.row.load(Relaxed)
+    }
+
+    /// Times the inputs that hold the watermark back. Unlike the processing time, no row sets it.
+    pub(crate) fn stall_clock(&self) -> &Now {
+        &self.0.stall_clock
+    }
+
+    fn mail(&self) -> MutexGuard<'_, Mail> {
+        self.0.mail.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether there is anything for [`Lateness::keep`] or [`Lateness::send`] to do.
+    #[inline(always)]
+    pub(crate) fn has_verdicts(&self) -> bool {
+        self.0.verdicts.load(Relaxed) > 0
+    }
+
+    #[cold]
+    pub(crate) fn keep(&self, table: &'static str, change: &Change<Row>) {
+        let Mail { verdicts, rows, is_deferred, .. } = &mut *self.mail();
+        verdicts.extend(is_deferred.then_some(""));
+        rows.extend(late_rows(std::mem::take(verdicts), table, change));
+    }
+
+    /// Sends a row that an operator has held, for the verdicts after the first `before`.
+    #[cold]
+    fn send_held(&self, before: usize, holder: Place, change: &Change<Row>) {
+        let count = self.0.verdicts.swap(before, Relaxed) - before;
+        let Mail { verdicts, readers, .. } = &mut *self.mail();
+        for late in late_rows(verdicts.split_off(verdicts.len() - count), holder, change) {
+            readers.retain(|reader| reader.unbounded_send(late.clone()).is_ok());
+        }
+    }
+
+    /// `whole` makes a row of all the table's columns.
+    #[cold]
+    pub(crate) fn send(&self, mut origin: Option<Origin>, whole: fn(Vec<Datum>) -> Row) {
+        let Mail { verdicts, rows, readers, is_deferred, .. } = &mut *self.mail();
+        let all =
+            if let Some(Origin::Input { whole, .. }) = &mut origin { whole.take() } else { None };
+        for late in rows.iter_mut().rev().take_while(|late| late.origin.is_none()) {
+            late.origin.clone_from(&origin);
+            all.iter().for_each(|all| late.change.row = whole(all.clone()));
+        }
+        if *is_deferred {
+            return;
+        }
+        self.0.verdicts.store(0, Relaxed);
+        for late in rows.drain(..) {
+            readers.retain(|reader| reader.unbounded_send(late.clone()).is_ok());
+        }
+        verdicts.clear();
+        self.0.has_readers.store(!readers.is_empty(), Relaxed);
+    }
+
+    /// Ends the readers' streams.
+    pub(crate) fn close(&self) {
+        self.mail().readers.clear();
+    }
+}
+
+/// One for each operator.
+fn late_rows(
+    verdicts: Vec<Place>,
+    table: &'static str,
+    change: &Change<Row>,
+) -> impl Iterator<Item = LateRow> {
+    verdicts.into_iter().map(move |operator| LateRow {
+        operator,
+        table,
+        change: change.clone(),
+        origin: None,
+    })
+}
+
+/// The late rows of one operator. The copies of a row, as for its windows or grouping sets, count as
+/// one row: late if none of them is used, and else partly late.
+pub struct LateCounter {
+    rows: u64,
+    partly_late: u64,
+    /// The numbers of the last rows of which a copy was used, and of which one was too late.
+    last_used: i64,
+    last_missed: i64,
+    /// Whether `last_missed` is counted among `rows`.
+    is_dropped: bool,
+    place: Place,
+    number_in_log: usize,
+    job: Lateness,
+}
+
+impl LateCounter {
+    /// The operator uses the row that it has just been given.
+    #[inline(always)]
+    pub fn note_used(&mut self) {
+        self.last_used = self.job.row();
+        if self.is_dropped {
+            self.revise();
+        }
+    }
+
+    /// Takes the last verdict back if it was on another copy of the row that has been used.
+    #[cold]
+    fn revise(&mut self) {
+        self.is_dropped = false;
+        if self.last_missed != self.last_used {
+            return;
+        }
+        self.rows -= 1;
+        self.partly_late += 1;
+        let verdicts = &mut self.job.mail().verdicts;
+        if let Some(own) = verdicts.iter().rposition(|place| *place == self.place) {
+            verdicts.remove(own);
+            self.job.0.verdicts.fetch_sub(1, Relaxed);
+        }
+    }
+
+    /// The operator drops the row that it has just been given.
+    #[cold]
+    pub fn count(&mut self) {
+        let row = self.job.row();
+        if std::mem::replace(&mut self.last_missed, row) == row {
+            return;
+        }
+        self.is_dropped = self.last_used != row;
+        let rows = 1 + self.job.0.further_rows.load(Relaxed);
+        self.job.0.log.note_late(self.number_in_log, rows);
+        if !self.is_dropped {
+            self.partly_late += rows;
+            return;
+        }
+        self.rows += rows;
+        if self.job.0.has_readers.load(Relaxed) {
+            self.job.mail().verdicts.push(self.place);
+            self.job.0.verdicts.fetch_add(1, Relaxed);
+        }
+    }
+
+    /// It uses the row, but has already emitted or dropped something that the row belongs to.
+    #[cold]
+    pub fn count_partly_late(&mut self) {
+        self.note_used();
+        self.count();
+    }
+
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    /// `deliver` gives a row of its own. If an operator finds it late, sends `change` as that row.
+    #[inline(always)]
+    pub(crate) fn watch<T>(
+        &self,
+        deliver: impl FnOnce() -> T,
+        change: impl FnOnce() -> Change<Row>,
+    ) -> T {
+        let before = self.job.0.verdicts.load(Relaxed);
+        let (outer, own) = (self.job.row(), self.job.0.last_held_row.load(Relaxed) - 1);
+        self.job.0.last_held_row.store(own, Relaxed);
+        self.job.0.row.store(own, Relaxed);
+        let outcome = deliver();
+        self.job.0.row.store(outer, Relaxed);
+        if self.job.0.verdicts.load(Relaxed) > before {
+            self.job.send_held(before, self.place, &change());
+        }
+        outcome
+    }
+
+    pub fn report(&self, summary: &mut Summary) {
+        summary.add_loss(LossKind::Late, self.place, self.rows);
+        summary.add_loss(LossKind::PartlyLate, self.place, self.partly_late);
+    }
+}
+
+table_core::state! {
+    [] LateCounter { rows, partly_late } but { last_used, last_missed, is_dropped, place, number_in_log, job }
+}
+crate::divisible! { [] LateCounter { rows, partly_late } }

@@ -1,0 +1,23 @@
+//! The lowest layer: rows and signals, time, errors, and the rows that a job does not use.
+
+pub(crate) mod aside;
+pub mod damaged;
+mod error;
+pub mod failed;
+mod gauge;
+pub mod late;
+mod push;
+mod record_place;
+mod slowest_watermark;
+mod summary;
+pub mod time;
+pub(crate) mod waiters;
+mod watermark;
+
+pub use error::{BoxError, CallSite, Error, ErrorKind, Result, excerpt};
+pub use gauge::Gauge;
+pub use push::{BinaryOperator, Message, Operator, Receiver, RowMessage, Side, Signal, Then};
+pub use record_place::RecordPlace;
+pub use slowest_watermark::{Passed, SlowestWatermark};
+pub use summary::{Loss, LossKind, Place, Report, Summary, warn};
+pub use watermark::Watermark;

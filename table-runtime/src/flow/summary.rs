@@ -1,0 +1,225 @@
+//! What a job has to confess: every row that it did not use.
+
+use std::fmt;
+
+use tracing::subscriber::NoSubscriber;
+
+/// What a job has done so far, or in all once it has ended.
+///
+/// A job that ends with losses also warns of them: through `tracing` if a subscriber is
+/// installed, and on standard error if none is.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Summary {
+    losses: Vec<Loss>,
+    /// How many of the first losses another job has warned of.
+    warned: usize,
+    state_entries: u64,
+    was_stopped: bool,
+}
+
+/// An operator's name and its place in the SQL, for the [`Summary`].
+pub type Place = &'static str;
+
+/// Adds an operator's figures to a summary.
+pub trait Report {
+    fn report(&self, _summary: &mut Summary) {}
+}
+
+/// Rows that one part of a job did not use, for one reason.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Loss {
+    kind: LossKind,
+    place: String,
+    rows: u64,
+}
+
+/// Why rows were not used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LossKind {
+    /// The row's window had closed when it arrived.
+    Late,
+    /// The row counts in some results, and came too late for others: some of its hopping windows
+    /// had closed, or a join had let go of rows that it might have matched.
+    PartlyLate,
+    /// The row has a NULL for the time of its window. Only batch mode allows that.
+    NoTime,
+    /// The input ended before the row's window had its number of rows.
+    Unfinished,
+    /// The row was retracted without having been inserted.
+    UnmatchedRetraction,
+    /// A later row with the same key has taken the row's place in a view.
+    RepeatedKey,
+    /// The state of the row or group has outlived its time to live.
+    Expired,
+    /// The row has a NULL for a `NOT NULL` column, and the sink is set to drop such rows.
+    NullInSink,
+    /// The record could not be read in full, and the table is set to ignore parse errors.
+    Damaged,
+    /// The line of a file holds no values.
+    Empty,
+    /// The line stands above a file's header, as a title does.
+    AboveHeader,
+    /// The line repeats its file's header, as in files that were joined end to end.
+    RepeatedHeader,
+    /// The row's event time is too far ahead of the system's clock. The row is used, but it has not
+    /// moved the watermark.
+    Future,
+    /// An expression failed on the row, and the job is set to go on without such rows.
+    Failed,
+}
+
+impl Summary {
+    /// How many rows arrived after their window had closed, and so count in no result.
+    pub fn late_rows(&self) -> u64 {
+        self.losses.iter().filter(|loss| loss.kind == LossKind::Late).map(|loss| loss.rows).sum()
+    }
+
+    /// All rows that were not used, by place and reason.
+    pub fn losses(&self) -> &[Loss] {
+        &self.losses
+    }
+
+    /// How many keyed entries the operators hold, such as an aggregate's groups.
+    pub fn state_entries(&self) -> u64 {
+        self.state_entries
+    }
+
+    /// Whether [`Handle::stop`](crate::io::control::Handle::stop) has ended the job, and not its inputs.
+    pub fn was_stopped(&self) -> bool {
+        self.was_stopped
+    }
+
+    pub(crate) fn stopped_if(self, was_stopped: bool) -> Self {
+        Self { was_stopped: self.was_stopped || was_stopped, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn add_loss(&mut self, kind: LossKind, place: impl fmt::Display, rows: u64) {
+        if rows > 0 {
+            self.losses.push(Loss { kind, place: place.to_string(), rows });
+        }
+    }
+
+    pub(crate) fn add_state_entries(&mut self, entries: usize) {
+        self.state_entries += entries as u64;
+    }
+
+    /// Adds the figures of another job, which does its own warning.
+    pub(crate) fn merge(&mut self, other: Self) {
+        let count = other.losses.len();
+        self.losses.splice(self.warned..self.warned, other.losses);
+        self.warned += count;
+        self.state_entries += other.state_entries;
+        self.was_stopped |= other.was_stopped;
+    }
+
+    pub(crate) fn warn(&self) {
+        self.losses[self.warned..].iter().for_each(warn);
+    }
+}
+
+/// Through `tracing` if a subscriber is installed, and else on standard error.
+///
+/// With its `env-filter` feature and no `RUST_LOG`, `tracing_subscriber::fmt::init()` shows only
+/// errors. So the message is an error for a subscriber that takes no warnings.
+pub fn warn(message: impl fmt::Display) {
+    if tracing::dispatcher::get_default(tracing::Dispatch::is::<NoSubscriber>) {
+        use std::io::Write;
+        // With standard error closed there is nobody left to tell.
+        let _ = writeln!(std::io::stderr(), "warning: {message}");
+    } else if tracing::event_enabled!(target: "typed_table", tracing::Level::WARN) {
+        tracing::warn!(target: "typed_table", "{message}");
+    } else {
+        tracing::error!(target: "typed_table", "{message}");
+    }
+}
+
+impl Loss {
+    /// Why the rows were not used.
+    pub fn kind(&self) -> LossKind {
+        self.kind
+    }
+
+    /// The operator, with its place in the SQL, or the file.
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
+    /// How many rows.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kind, place, rows } = self;
+        let s = if *rows == 1 { "" } else { "s" };
+        match kind {
+            LossKind::Late => write!(
+                f,
+                "{place} dropped {rows} late row{s}; a longer watermark delay waits for such rows"
+            ),
+            LossKind::PartlyLate => write!(
+                f,
+                "{place} got {rows} row{s} too late for some results; a longer watermark delay waits for such rows"
+            ),
+            LossKind::Future => write!(
+                f,
+                "{place} has {rows} row{s} dated in the future, which did not move the watermark"
+            ),
+            LossKind::NoTime => write!(f, "{place} skipped {rows} row{s} whose time is NULL"),
+            LossKind::Unfinished => {
+                write!(f, "{place} ended with {rows} row{s} in windows that were not full")
+            }
+            LossKind::UnmatchedRetraction => {
+                write!(f, "{place} got {rows} retraction{s} of rows that it had not seen")
+            }
+            LossKind::RepeatedKey => {
+                write!(f, "{place} replaced {rows} row{s} whose key was inserted again")
+            }
+            LossKind::Expired => {
+                write!(f, "{place} forgot {rows} row{s} of state at the end of its time to live")
+            }
+            LossKind::NullInSink => {
+                write!(f, "{place} dropped {rows} row{s} with a NULL for a NOT NULL column")
+            }
+            LossKind::AboveHeader => write!(f, "{place} has {rows} line{s} above the header"),
+            LossKind::RepeatedHeader => {
+                write!(f, "{place} has {rows} line{s} with its header again")
+            }
+            LossKind::Failed => {
+                write!(f, "{place} failed on {rows} row{s}, which the job set aside")
+            }
+            LossKind::Damaged => write!(f, "{place} has {rows} damaged record{s}"),
+            LossKind::Empty => write!(f, "{place} has {rows} empty row{s}, which gave no result"),
+        }
+    }
+}
+
+#[cfg(feature = "parallel")]
+impl Summary {
+    /// Adds the figures that another worker has of the same job.
+    pub(crate) fn add(&mut self, other: &Self) {
+        for loss in &other.losses {
+            match self.losses[self.warned..]
+                .iter_mut()
+                .find(|own| (own.kind, &own.place) == (loss.kind, &loss.place))
+            {
+                Some(own) => own.rows += loss.rows,
+                None => self.losses.push(loss.clone()),
+            }
+        }
+        self.state_entries += other.state_entries;
+        self.was_stopped |= other.was_stopped;
+    }
+}
+
+table_core::persist! {
+    [] Summary { losses, warned, state_entries, was_stopped }
+    [] Loss { kind, place, rows }
+}
+table_core::persist_variants! {
+    LossKind { Late, PartlyLate, NoTime, Unfinished, UnmatchedRetraction, RepeatedKey, Expired, NullInSink, Damaged, Empty, AboveHeader, RepeatedHeader, Future, Failed }
+}

@@ -1,0 +1,92 @@
+//! Where and how often a job takes checkpoints.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use crate::io::{Disk, Recovery};
+
+/// The settings for [`Query::with_checkpoints`](crate::api::Query::with_checkpoints).
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use typed_table::Checkpoints;
+/// use typed_table::connector::{Datagen, FileSystem};
+/// use typed_table::prelude::*;
+///
+/// # let scratch = tempfile::tempdir().unwrap();
+/// # let directory = scratch.path();
+/// let program = sql!(
+///     "INSERT INTO archive SELECT * FROM numbers",
+///     numbers(n): (i64,) = Datagen::new().sequence("n", 1..=100),
+///     archive(n): (i64,) = FileSystem::new(directory.join("archive")),
+/// );
+/// let checkpoints = Checkpoints::new(directory.join("checkpoints")).interval(Duration::from_secs(1));
+/// program.with_checkpoints(checkpoints).run_blocking()?;
+/// # Ok::<(), typed_table::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Checkpoints {
+    pub(crate) directory: PathBuf,
+    pub(crate) interval: Duration,
+    pub(crate) recovery: Recovery,
+    pub(crate) disk: Disk,
+}
+
+impl Checkpoints {
+    pub(crate) const DEFAULT_INTERVAL: Duration = Duration::from_secs(10);
+
+    /// Checkpoints in this directory, which is made if it is missing, every 10 seconds. A job that
+    /// finds one there resumes from it.
+    pub fn new(directory: impl Into<PathBuf>) -> Self {
+        Self {
+            directory: directory.into(),
+            interval: Self::DEFAULT_INTERVAL,
+            recovery: Recovery::default(),
+            disk: Disk::default(),
+        }
+    }
+
+    /// The time from one checkpoint to the next. One that is the same as the last is not written.
+    pub fn interval(self, interval: Duration) -> Self {
+        Self { interval, ..self }
+    }
+
+    /// Lets a changed job resume without the state that has this id, which its refusal names.
+    /// State that fits the job is never dropped.
+    pub fn drop_state(mut self, id: impl Into<String>) -> Self {
+        self.recovery.allow_drop(&id.into());
+        self
+    }
+
+    /// Lowers the saved watermarks to this time, after a wrong event time has moved them too far.
+    /// Windows that end after it are open again, and those that had fired start empty.
+    ///
+    /// It happens once for each time that is given here, so the call can stay for later restarts.
+    /// An event time without a zone counts as one in UTC.
+    pub fn reset_watermark(mut self, to: impl Into<SystemTime>) -> Self {
+        self.recovery.watermark_reset = Some(crate::flow::time::epoch_millis(to.into()));
+        self
+    }
+
+    /// For tests: `fault` is asked before each write, sync and rename, and can make it fail.
+    #[doc(hidden)]
+    pub fn with_faults(
+        self,
+        fault: impl Fn(&str) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { disk: Disk::faulty(Arc::new(fault)), ..self }
+    }
+}
+
+impl std::fmt::Debug for Checkpoints {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Checkpoints")
+            .field("directory", &self.directory)
+            .field("interval", &self.interval)
+            .finish_non_exhaustive()
+    }
+}

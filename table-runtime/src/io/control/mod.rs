@@ -1,0 +1,111 @@
+//! What can be asked of a job before it starts, and of the jobs that feed it or run before it.
+
+mod checkpoints;
+#[cfg(feature = "parallel")]
+mod cluster;
+mod handle;
+mod stats;
+
+use std::sync::Arc;
+
+pub use checkpoints::Checkpoints;
+#[cfg(feature = "parallel")]
+pub use cluster::Cluster;
+#[cfg(feature = "parallel")]
+pub(crate) use cluster::{Size, Wishes};
+pub use handle::Handle;
+pub(crate) use handle::Link;
+pub use stats::{CheckpointStats, OperatorStats, Stats};
+
+use crate::flow::damaged::{DamageLog, DamagedRecords, Readers};
+use crate::flow::failed::{FailedRows, FailureLog};
+use crate::flow::late::{LateRows, Lateness};
+use crate::flow::time::{ManualClock, Now};
+
+/// The clocks, the late and failed rows, and the damaged records of some jobs.
+#[derive(Default)]
+pub struct Controls {
+    pub(crate) times: Vec<Now>,
+    pub(crate) lateness: Vec<Lateness>,
+    pub(crate) failures: Vec<FailureLog>,
+    pub(crate) damage: Vec<Readers>,
+    /// Each after those that run before it.
+    pub(crate) jobs: Vec<Arc<Link>>,
+}
+
+impl Controls {
+    pub fn add_damage(&mut self, log: &DamageLog) {
+        self.damage.push(log.readers.clone());
+    }
+
+    pub(crate) fn add(&mut self, others: &Self) {
+        self.times.extend_from_slice(&others.times);
+        self.lateness.extend_from_slice(&others.lateness);
+        self.failures.extend_from_slice(&others.failures);
+        self.damage.extend_from_slice(&others.damage);
+        self.jobs.extend_from_slice(&others.jobs);
+    }
+
+    pub(crate) fn handle(&self) -> Handle {
+        self.jobs.iter().for_each(|job| job.notes().is_watched = true);
+        Handle(self.jobs.clone())
+    }
+
+    pub(crate) fn take_checkpoints(&self, settings: &Checkpoints) {
+        let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
+        outer
+            .zip(1..)
+            .for_each(|(job, number)| job.notes().checkpoints = Some((settings.clone(), number)));
+    }
+
+    #[cfg(feature = "parallel")]
+    pub(crate) fn set_parallelism(&self, workers: usize) {
+        let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
+        outer.for_each(|job| job.notes().wishes.parallelism = Some(workers));
+    }
+
+    #[cfg(feature = "parallel")]
+    pub(crate) fn join(&self, cluster: &Cluster) {
+        let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
+        outer.for_each(|job| job.notes().wishes.cluster = Some(cluster.clone()));
+    }
+
+    /// For the jobs of one query.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn join_as_query(&self, cluster: &Cluster) {
+        self.join(cluster);
+        let outer = || self.jobs.iter().filter(|job| !job.notes().is_inner);
+        let is_preceded = outer().count() > 1;
+        outer().for_each(|job| job.notes().wishes.is_preceded = is_preceded);
+    }
+
+    pub(crate) fn await_inner_queries(&self, is_awaited: bool) {
+        for job in self.jobs.iter().filter(|job| job.notes().is_inner) {
+            job.notes().is_awaited = is_awaited;
+            job.ask_for_attention();
+        }
+    }
+
+    pub(crate) fn late_rows(&self) -> LateRows {
+        LateRows::of(&self.lateness)
+    }
+
+    pub(crate) fn damaged_records(&self) -> DamagedRecords {
+        DamagedRecords::of(&self.damage)
+    }
+
+    pub(crate) fn failed_rows(&self) -> FailedRows {
+        FailedRows::of(&self.failures)
+    }
+
+    /// Ends the streams of late rows, of failed rows and of damaged records.
+    pub(crate) fn close(&self) {
+        self.lateness.iter().for_each(Lateness::close);
+        self.failures.iter().for_each(FailureLog::close);
+        self.damage.iter().for_each(Readers::close);
+    }
+
+    pub(crate) fn follow(&self, clock: &ManualClock) {
+        self.times.iter().for_each(|now| now.follow(clock));
+    }
+}

@@ -1,0 +1,49 @@
+//! What a lookup join asks of its table.
+
+use std::task::{Context, Poll};
+
+use table_core::Value;
+
+use crate::Result;
+
+/// Gives the rows `R` of each key `K`, in the order of the requests.
+pub trait LookupTable<K: Value, R: Value> {
+    /// Answers for as long as it can and the desk [wants more](Desk::wants_more). Only in the
+    /// second case is it `Ready`.
+    fn poll_answers(
+        &mut self,
+        cx: &mut Context<'_>,
+        desk: &mut impl Desk<K, R>,
+    ) -> Poll<Result<()>>;
+
+    /// How many requests it can work on at once.
+    fn concurrency(&self) -> usize {
+        1
+    }
+}
+
+/// The number of one of the joins that read a table.
+pub type Asker = usize;
+
+/// The joins, as their table sees them.
+pub trait Desk<K: Value, R: Value> {
+    fn next_request(&mut self) -> Option<(Asker, K)>;
+
+    /// Answers the oldest open request of this join.
+    fn answer(
+        &mut self,
+        asker: Asker,
+        rows: impl FnOnce(&mut dyn FnMut(R::Ref<'_>) -> Result<()>) -> Result<()>,
+    ) -> Result<()>;
+
+    fn wants_more(&self) -> bool;
+
+    /// The processing time, in milliseconds.
+    fn now(&self) -> i64;
+
+    /// For how many milliseconds in all the job has had nothing to do.
+    fn waited(&self) -> i64;
+
+    /// Asks to be polled again by this time.
+    fn set_deadline(&mut self, time: Option<i64>);
+}

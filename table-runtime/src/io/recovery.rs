@@ -1,0 +1,56 @@
+//! What a job is told when it resumes from a checkpoint.
+
+/// The version of a checkpoint's layout.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Format {
+    /// That of release 0.1. It is only read.
+    One = 1,
+    #[default]
+    Two = 2,
+}
+
+/// What the user allows a job that resumes.
+#[derive(Debug, Clone, Default)]
+pub struct Recovery {
+    /// The ids of state that may be left behind.
+    dropped: Vec<String>,
+    /// The time to which saved watermarks go back, in milliseconds since 1970.
+    pub watermark_reset: Option<i64>,
+    /// For a query that another reads, whether that one has still to finish.
+    pub(crate) is_outer_job_running: bool,
+}
+
+/// The saved position of one source.
+#[derive(Clone, Copy)]
+pub struct Saved<'a> {
+    pub bytes: &'a [u8],
+    /// That of the checkpoint which holds the bytes.
+    pub format: Format,
+    /// Whether the source had given its last row.
+    pub had_ended: bool,
+    /// Whether all of the job's sources had.
+    pub has_job_finished: bool,
+    pub recovery: &'a Recovery,
+}
+
+impl Recovery {
+    /// What is left to do for a checkpoint that was taken with this reset in place. A reset happens
+    /// once, or each restart would open windows again that have closed since.
+    pub(crate) fn after_reset(&self, done: Option<i64>) -> Self {
+        let watermark_reset = self.watermark_reset.filter(|time| Some(*time) != done);
+        Self { watermark_reset, ..self.clone() }
+    }
+
+    /// For a query that the job reads.
+    pub(crate) fn within(&self, has_job_finished: bool) -> Self {
+        Self { is_outer_job_running: !has_job_finished, ..self.clone() }
+    }
+
+    pub(crate) fn allow_drop(&mut self, ids: &str) {
+        self.dropped.extend(ids.split([',', ';']).map(|id| id.trim().to_owned()));
+    }
+
+    pub(crate) fn may_drop(&self, id: &str) -> bool {
+        self.dropped.iter().any(|own| own == id)
+    }
+}
