@@ -31,11 +31,7 @@
 //! # Ok::<(), typed_table::Error>(())
 //! ```
 
-pub use table_connectors::builder::{
-    Blackhole, Bounded, Csv, Datagen, DebeziumJson, FileSystem, Format, Generate, Json, Print, Raw,
-    Socket, Unbounded,
-};
-#[cfg(feature = "kafka")]
-pub use table_connectors::builder::{Kafka, Offsets, UpsertKafka};
+pub use table_connectors::builder::{Bounded, Format, Unbounded};
+pub use table_connectors::builders::*;
 pub use table_runtime::api::custom::{Sink, Source};
 pub use table_runtime::flow::BoxError;

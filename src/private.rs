@@ -7,9 +7,7 @@ pub use std::primitive::*;
 pub use std::sync::LazyLock;
 pub use std::task::{Context, Poll};
 
-pub use table_connectors as connector;
-pub use table_core::connector::datagen::with_at_most;
-pub use table_core::connector::spelling::with_local_zone;
+pub use table_connectors::{connectors as connector, formats as format, registry};
 pub use table_core::connector::{Kind as OptionKind, Options};
 pub use table_core::table::*;
 pub use table_core::temporal::Zone;

@@ -1,45 +1,34 @@
-//! The formats and connectors of typed-table, behind the runtime's source and sink traits.
+//! The connectors and formats of typed-table, behind the runtime's source and sink contracts.
+//!
+//! Without the feature `runtime` this crate is only their descriptors, which is how the macros use it.
 //!
 //! This crate is no API, and changes in any release. Use `typed-table`, which has all that is promised.
 
-mod blackhole;
+#[cfg(feature = "runtime")]
 pub mod builder;
-mod datagen;
-mod file;
-pub mod format;
-#[cfg(feature = "kafka")]
-mod kafka;
-mod print;
-mod socket;
-pub mod text;
+#[cfg(feature = "runtime")]
+pub mod codec;
+pub mod connectors;
+pub mod formats;
+#[cfg(feature = "runtime")]
+pub mod framing;
+mod registry;
 
-pub use blackhole::BlackholeSink;
-pub use datagen::DatagenSource;
-pub use file::{FileSink, FileSource};
-pub use format::{CsvDecoder, DebeziumDecoder, JsonDecoder, RawDecoder};
-#[cfg(feature = "kafka")]
-pub use kafka::{KafkaSink, KafkaSource};
-pub use print::PrintSink;
-pub use socket::SocketSource;
-use table_core::pattern::Regex;
-use table_runtime::{Error, ErrorKind, Result};
+use table_core::connector::Registry;
 
-/// A longer record is refused, so that a file without line ends cannot fill the memory.
-const MAX_RECORD_BYTES: usize = 16 << 20;
-
-/// A JSON record with more arrays and objects inside each other is refused, as Flink refuses it.
-const MAX_NESTING: usize = 1000;
-
-fn check_size(record_bytes: usize, hint: &str) -> Result<()> {
-    if record_bytes > MAX_RECORD_BYTES {
-        let cause =
-            format!("this record is longer than the limit of {} MiB{hint}", MAX_RECORD_BYTES >> 20);
-        return Err(Error::new(ErrorKind::Data, cause));
-    }
-    Ok(())
+/// The public items of each folder's `builder.rs`.
+#[cfg(feature = "runtime")]
+pub mod builders {
+    pub use crate::connectors::builders::*;
+    pub use crate::formats::builders::*;
 }
 
-/// An option's pattern, which has been checked, must match the whole of a path or name.
-fn whole_match(pattern: &str) -> Option<Regex> {
-    Regex::java(&format!(r"\A(?:{pattern})\z")).or_else(|_| Regex::java(pattern)).ok()
+/// The library's own connectors and formats.
+pub fn registry() -> Registry {
+    let features = connectors::FEATURES.iter().chain(formats::FEATURES);
+    Registry {
+        connectors: connectors::registered(),
+        formats: formats::registered(),
+        features: features.filter(|(_, is_on)| *is_on).map(|(name, _)| *name).collect(),
+    }
 }

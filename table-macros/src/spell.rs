@@ -125,6 +125,7 @@ impl Speller {
                 let checks = each(checks);
                 quote!(given.checked(#name, #(#checks),*)?)
             }
+            Setup::Extension(number) => quote!(given.extension(#number)),
             Setup::FailureLog => quote!(&failure_log),
             Setup::Now => quote!(processing_time.clone()),
             Setup::DataType(data_type) => self.data_type(data_type),

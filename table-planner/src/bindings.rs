@@ -1,5 +1,6 @@
 //! What Rust gives a query: tables, parameters, functions, and perhaps a struct for its result.
 
+use table_core::connector::Registry;
 use table_core::{DataType, TypeKind};
 
 use crate::diagnostic::Span;
@@ -20,9 +21,9 @@ pub struct Bindings {
     pub option_values: Vec<String>,
     /// Whether the SQL starts in batch mode.
     pub is_batch: bool,
-    /// Whether the library is built with its Kafka connectors.
-    pub has_kafka: bool,
-    /// Whether it is built with the `parallel` feature.
+    /// The connectors and formats that `CREATE TABLE` can name.
+    pub registry: Registry,
+    /// Whether the library is built with the `parallel` feature.
     pub has_workers: bool,
 }
 

@@ -72,6 +72,8 @@ pub enum Setup {
     Logbook(Vec<Setup>),
     /// The text of the binding of this name, which these further arguments check.
     Given(String, Vec<Setup>),
+    /// The code of the connector or format that the `use` of this number names after the query.
+    Extension(usize),
 }
 
 impl Setup {

@@ -11,6 +11,19 @@ fn the_runtime_imports_downwards() {
 }
 
 #[test]
+fn the_connectors_import_downwards() {
+    let layers: [&[&str]; 6] = [
+        &["registry", "framing"],
+        &["codec"],
+        &["transport", "builder"],
+        &["formats"],
+        &["connectors"],
+        &["extension"],
+    ];
+    assert_eq!(violations("table-connectors", &layers), [""; 0]);
+}
+
+#[test]
 fn an_import_is_found_however_it_is_written() {
     let code = "use crate::{Error, api::Query, io::{self, sink}};\n\
                 /// [`Query`](crate::execution::Graph)\n\

@@ -47,7 +47,9 @@ fn rust_is_among_the_doctests() {
 #[test]
 fn sql_compiles() {
     let tables = read("tests/manual/tables.sql");
-    let bindings = Bindings { has_kafka: true, has_workers: true, ..Bindings::default() };
+    let mut registry = typed_table::__private::registry();
+    registry.features.push("kafka");
+    let bindings = Bindings { registry, has_workers: true, ..Bindings::default() };
     for (path, sql) in blocks("sql") {
         // Settings alone are no script.
         let has_only_settings = sql.lines().all(|line| line.starts_with("SET "));

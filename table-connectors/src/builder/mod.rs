@@ -1,22 +1,12 @@
-//! Connectors and formats as Rust values. Each only gathers the options that a script would write.
+//! What the builders of connectors and formats share. A builder only gathers the options that a
+//! script would write.
 
-mod datagen;
-mod filesystem;
 mod format;
-#[cfg(feature = "kafka")]
-mod kafka;
-mod print;
-mod socket;
 
 use std::marker::PhantomData;
 
-pub use datagen::{Datagen, Generate};
-pub use filesystem::FileSystem;
-pub use format::{Csv, DebeziumJson, Format, Json, Raw, Reads, Writes};
-#[cfg(feature = "kafka")]
-pub use kafka::{Kafka, Offsets, UpsertKafka};
-pub use print::{Blackhole, Print};
-pub use socket::Socket;
+pub use format::{Format, FormatCode, Reads, Writes};
+pub(crate) use format::{conventions, format_builder};
 use table_runtime::api::input::Ends;
 
 /// Says of a connector that its table ends, so that batch mode can read it.
@@ -45,4 +35,4 @@ macro_rules! setters {
         }
     )*};
 }
-use setters;
+pub(crate) use setters;

@@ -1,10 +1,13 @@
 //! One option, and the reading of its value.
 
+use std::any::Any;
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::str::FromStr;
 use std::time::Duration;
 
 use super::quantity::{parse_character, parse_duration, parse_size};
+use super::{CLIENT_PROPERTIES, Objection};
 use crate::charset::Charset;
 use crate::pattern::Regex;
 
@@ -94,27 +97,20 @@ impl Kind {
     }
 }
 
-/// Why options that each have the right type cannot be used.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Objection {
-    /// The option at fault, which may be one that is missing.
-    pub option: String,
-    pub cause: String,
-}
-
-impl Objection {
-    pub fn new(option: impl Into<String>, cause: impl Into<String>) -> Self {
-        Self { option: option.into(), cause: cause.into() }
-    }
-}
+/// The code that an option's value names, such as the codec of a `'format'`. Only the connectors
+/// know its type.
+pub type Code = &'static (dyn Any + Send + Sync + RefUnwindSafe);
 
 /// The options of one table. Of two with one name, the later holds.
 #[derive(Clone, Default)]
-pub struct Options(Vec<(String, String)>);
+pub struct Options {
+    values: Vec<(String, String)>,
+    codes: Vec<(String, Code)>,
+}
 
 impl Options {
     pub fn new(pairs: &[(&str, &str)]) -> Self {
-        Self(pairs.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect())
+        pairs.iter().fold(Self::default(), |all, &(name, value)| all.with_named(name, value))
     }
 
     #[must_use]
@@ -124,7 +120,7 @@ impl Options {
 
     #[must_use]
     pub fn with_named(mut self, name: impl Into<String>, value: impl fmt::Display) -> Self {
-        self.0.push((name.into(), value.to_string()));
+        self.values.push((name.into(), value.to_string()));
         self
     }
 
@@ -133,9 +129,24 @@ impl Options {
         self.with(key, length.as_millis().min(i64::MAX as u128))
     }
 
+    #[must_use]
+    pub fn with_code(mut self, name: &str, code: Code) -> Self {
+        self.codes.push((name.to_owned(), code));
+        self
+    }
+
+    /// Lowers a number to `limit`, or sets it.
+    #[must_use]
+    pub fn with_at_most(self, name: &'static str, limit: u64) -> Self {
+        let own = self.number(Key::optional(name, Kind::NATURAL));
+        self.with_named(name, own.map_or(limit, |own| limit.min(own)))
+    }
+
     /// Adds the others, each with `prefix` before its name.
     #[must_use]
-    pub fn with_all(self, prefix: &str, others: &Self) -> Self {
+    pub fn with_all(mut self, prefix: &str, others: &Self) -> Self {
+        self.codes
+            .extend(others.codes.iter().map(|(name, code)| (format!("{prefix}{name}"), *code)));
         others
             .iter()
             .fold(self, |all, (name, value)| all.with_named(format!("{prefix}{name}"), value))
@@ -146,20 +157,28 @@ impl Options {
     pub fn under(&self, prefix: &str) -> Self {
         let stripped =
             |(name, value): (&str, &str)| Some((name.strip_prefix(prefix)?.into(), value.into()));
-        Self(self.iter().filter_map(stripped).collect())
+        let code = |(name, code): &(String, Code)| Some((name.strip_prefix(prefix)?.into(), *code));
+        Self {
+            values: self.iter().filter_map(stripped).collect(),
+            codes: self.codes.iter().filter_map(code).collect(),
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     pub fn is_set(&self, key: Key) -> bool {
-        self.0.iter().any(|(name, _)| name == key.name)
+        self.values.iter().any(|(name, _)| name == key.name)
     }
 
     pub fn text(&self, key: Key) -> Option<&str> {
-        let written = self.0.iter().rev().find(|(name, _)| name == key.name);
+        let written = self.values.iter().rev().find(|(name, _)| name == key.name);
         written.map(|(_, value)| value.as_str()).or(key.default)
+    }
+
+    pub fn code(&self, key: Key) -> Option<Code> {
+        self.codes.iter().rev().find(|(name, _)| name == key.name).map(|(_, code)| *code)
     }
 
     pub fn is(&self, key: Key, word: &str) -> bool {
@@ -186,6 +205,12 @@ impl Options {
         parse_size(self.text(key)?).map(i64::unsigned_abs)
     }
 
+    /// A pattern that must match the whole of a path or a name.
+    pub fn pattern(&self, key: Key) -> Option<Regex> {
+        let pattern = self.text(key)?;
+        Regex::java(&format!(r"\A(?:{pattern})\z")).or_else(|_| Regex::java(pattern)).ok()
+    }
+
     /// Objects to the first of these options whose value is not of its type.
     pub fn check(&self, keys: &[Key]) -> Result<(), Objection> {
         keys.iter().try_for_each(|key| {
@@ -202,7 +227,7 @@ impl Options {
 /// A client's properties may hold secrets, so only their names are shown.
 impl fmt::Debug for Options {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_secret = |name: &str| name.starts_with(super::kafka::PROPERTIES);
+        let is_secret = |name: &str| name.starts_with(CLIENT_PROPERTIES);
         let shown =
             self.iter().map(|(name, value)| (name, if is_secret(name) { "…" } else { value }));
         f.debug_map().entries(shown).finish()

@@ -158,7 +158,7 @@ impl<'a> Sorted<'a> {
             option_values: self.option_values.iter().map(|binding| binding.name()).collect(),
             is_batch: arguments.is_batch,
             has_workers: cfg!(feature = "parallel"),
-            has_kafka: cfg!(feature = "kafka"),
+            registry: table_connectors::registry(),
         };
         Ok(Some(Resolved { bindings, functions, target_borrows }))
     }

@@ -7,7 +7,7 @@ use table_core::TypeKind;
 use super::{Binder, Field, Relation};
 use crate::bindings::Bindings;
 use crate::catalog::{MetadataColumn, Origin, Table, TableColumnKind};
-use crate::connector::{Connector, Direction, Extent};
+use crate::connector::{Boundedness, Connector, Direction};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{Expr, Kernel};
 use crate::function::cast::cast;
@@ -65,7 +65,7 @@ impl Binder<'_> {
         }
         let connector = self.tables[index].connector.clone();
         if let Some(connector) = connector.as_ref().filter(|_| self.settings.is_batch())
-            && matches!(connector.extent, Extent::Open | Extent::Endless)
+            && matches!(connector.boundedness, Boundedness::Open | Boundedness::Endless)
         {
             let message = format!("batch mode needs tables that end, and `{}` may not", table.name);
             return Err(Diagnostic::new(span, message)

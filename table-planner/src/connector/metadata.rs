@@ -1,15 +1,13 @@
-//! The metadata columns that each connector has.
+//! Checks a table's metadata columns.
 
-use table_core::connector::{FormatKind, filesystem, kafka};
-use table_core::{DataType, Field};
+use table_core::Field;
+use table_core::connector::MetadataKey;
 
 use super::written::unknown;
-use super::{Connector, ConnectorKind, Direction};
+use super::{Connector, Direction};
 use crate::catalog::{MetadataColumn, Table};
 use crate::diagnostic::{Diagnostic, Result, all};
-
-/// A key, its type, and whether a sink can write it.
-type Offer = (&'static str, DataType, bool);
+use crate::syntax::parse_type;
 
 impl Connector {
     /// The metadata that the table reads or writes, each by its key and in the connector's type.
@@ -26,14 +24,14 @@ impl Connector {
             if offers.is_empty() {
                 return Err(Diagnostic::new(key.span, format!("'{}' has no metadata", self.name)));
             }
-            let Some((_, data_type, is_writable)) =
+            let Some((_, MetadataKey { data_type, is_writable, .. })) =
                 offers.iter().find(|offer| offer.0 == key.value)
             else {
                 return Err(unknown(
                     "metadata key",
                     key,
-                    offers.iter().map(|offer| offer.0),
-                    &["leader-epoch"],
+                    offers.iter().map(|offer| offer.0.as_str()),
+                    self.descriptor.unsupported_metadata,
                 ));
             };
             if direction == Direction::Write && !is_writable {
@@ -43,28 +41,24 @@ impl Connector {
                 )
                 .help(format!("end the definition of `{name}` with `VIRTUAL`")));
             }
+            let data_type = parse_type(data_type).expect("a descriptor has valid types").data_type;
             // A sink takes NULL for the client's own choice.
             let nullable = data_type.nullable || direction == Direction::Write;
-            Ok(Field::new(key.value.clone(), data_type.kind.clone().nullable_if(nullable)))
+            Ok(Field::new(key.value.clone(), data_type.kind.nullable_if(nullable)))
         }))
     }
 
-    fn offers(&self) -> Vec<Offer> {
-        match self.kind {
-            ConnectorKind::Filesystem(_) => filesystem::Metadata::ALL
-                .map(|(key, metadata)| (key, metadata.data_type(), false))
-                .to_vec(),
-            ConnectorKind::Kafka(formats) | ConnectorKind::UpsertKafka(formats) => {
-                kafka::Metadata::ALL
-                    .into_iter()
-                    .filter(|(_, metadata)| {
-                        formats.value == FormatKind::Debezium
-                            || !matches!(metadata, kafka::Metadata::Debezium(_))
-                    })
-                    .map(|(key, metadata)| (key, metadata.data_type(), metadata.is_writable()))
-                    .collect()
-            }
-            _ => Vec::new(),
-        }
+    /// The metadata of the connector and of its format, each after its whole key.
+    fn offers(&self) -> Vec<(String, &'static MetadataKey)> {
+        let of_format = self
+            .descriptor
+            .format_metadata_prefix
+            .zip(self.row_format().map(|format| format.metadata));
+        let lists = [("", self.descriptor.metadata)].into_iter().chain(of_format);
+        lists
+            .flat_map(|(prefix, keys)| {
+                keys.iter().map(move |own| (format!("{prefix}{}", own.key), own))
+            })
+            .collect()
     }
 }

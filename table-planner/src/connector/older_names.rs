@@ -1,10 +1,11 @@
 //! The options of Flink's older connectors, under today's names.
 
+use table_core::connector::Registry;
+
 use crate::syntax::ast::Property;
 
 /// They chose a factory's version or said what the schema now says.
 const OBSOLETE: &[&str] = &[
-    "connector.properties.zookeeper.connect",
     "connector.property-version",
     "connector.version",
     "format.derive-schema",
@@ -12,19 +13,20 @@ const OBSOLETE: &[&str] = &[
     "update-mode",
 ];
 
-const RENAMED: &[(&str, &str)] = &[
-    ("connector.host", "hostname"),
-    ("connector.sink-partitioner", "sink.partitioner"),
-    ("connector.specific-offsets", "scan.startup.specific-offsets"),
-    ("connector.startup-mode", "scan.startup.mode"),
-    ("connector.startup-timestamp-millis", "scan.startup.timestamp-millis"),
-    ("connector.type", "connector"),
-    ("format.type", "format"),
-];
+/// Those of every connector. A descriptor has its own.
+const RENAMED: &[(&str, Option<&str>)] =
+    &[("connector.type", Some("connector")), ("format.type", Some("format"))];
 
-pub fn translate(properties: &[Property]) -> Vec<Property> {
+pub fn translate(properties: &[Property], registry: &Registry) -> Vec<Property> {
     let find = |name: &str| properties.iter().rev().find(|property| property.key.value == name);
     let (is_older, format) = (find("connector.type").is_some(), find("format.type"));
+    let connector = find("connector.type").or(find("connector")).and_then(|named| {
+        registry.connectors.iter().rfind(|own| own.descriptor.name == named.value.value)
+    });
+    let own_names = connector.map_or(&[][..], |connector| connector.descriptor.older_options);
+    let today = |name: &str| {
+        RENAMED.iter().chain(own_names).find(|(old, _)| *old == name).map(|(_, new)| *new)
+    };
     let translated = |property: &Property| {
         let name = property.key.value.as_str();
         let is_line_end = name == "format.line-delimiter"
@@ -45,13 +47,14 @@ pub fn translate(properties: &[Property]) -> Vec<Property> {
         let mut property = property.clone();
         if let Some(key) = numbered(".value").and_then(|start| find(&format!("{start}.key"))) {
             property.key.value = format!("properties.{}", key.value.value);
-            return (key.value.value != "zookeeper.connect").then_some(property);
+            let is_ignored = today(&format!("connector.{}", property.key.value)) == Some(None);
+            return (!is_ignored).then_some(property);
         }
         if numbered(".key").is_some_and(|start| find(&format!("{start}.value")).is_some()) {
             return None;
         }
-        if let Some((_, new)) = RENAMED.iter().find(|(old, _)| *old == name) {
-            property.key.value = (*new).to_owned();
+        if let Some(new) = today(name) {
+            property.key.value = new?.to_owned();
         } else if let (Some(rest), Some(format)) = (name.strip_prefix("format."), format) {
             property.key.value = format!("{}.{rest}", format.value.value);
         } else if let Some(rest) = name.strip_prefix("connector.") {

@@ -1,23 +1,14 @@
 //! A table's options as they are written, checked against those that its connector has.
 
-use table_core::Field;
-use table_core::connector::{FORMAT, FormatKind, Key, Kind, Objection, Options};
+use table_core::connector::{
+    CLIENT_PROPERTIES, CONNECTOR, ConnectorDescriptor, Direction, Key, Kind, Objection,
+    ObjectionKind, Options, TableDefinition,
+};
 
+use crate::catalog::Table;
 use crate::diagnostic::{Diagnostic, Result, Span, all, nearest};
 use crate::rust::Setup;
 use crate::syntax::ast::{Property, Text};
-
-const OTHER_FORMATS: &[&str] = &[
-    "avro",
-    "avro-confluent",
-    "canal-json",
-    "debezium-avro-confluent",
-    "maxwell-json",
-    "ogg-json",
-    "orc",
-    "parquet",
-    "protobuf",
-];
 
 pub struct Written {
     pub properties: Vec<Property>,
@@ -26,29 +17,40 @@ pub struct Written {
 }
 
 /// The options that a table can have.
-#[derive(Default)]
 pub struct Known {
     /// Each with its whole name.
     keys: Vec<(String, Key)>,
-    /// Any option that starts with this is passed on as text.
-    pub open_prefix: Option<&'static str>,
-    /// Flink has these, or options that start with them, and we do not.
-    pub unsupported: &'static [&'static str],
+    connector: &'static ConnectorDescriptor,
 }
 
 impl Known {
-    pub fn add(&mut self, prefix: &str, keys: &[Key]) {
-        self.keys.extend(keys.iter().map(|key| (format!("{prefix}{}", key.name), *key)));
+    pub fn of(connector: &'static ConnectorDescriptor, table: &TableDefinition) -> Self {
+        let mut keys = Vec::new();
+        let mut add = |prefix: &str, own: &[Key]| {
+            keys.extend(own.iter().map(|key| (format!("{prefix}{}", key.name), *key)));
+        };
+        add("", &[CONNECTOR]);
+        connector.options.iter().for_each(|own| add("", own));
+        (connector.column_options)(table).iter().for_each(|(prefix, key)| add(prefix, &[*key]));
+        table.formats.iter().for_each(|(prefix, format)| add(prefix, format.options));
+        Self { keys, connector }
     }
 
     /// `given` are the names of the values that options can take at run time.
     fn check(&self, Property { key, value, binding }: &Property, given: &[String]) -> Result<Kind> {
         let known = match self.keys.iter().find(|(name, _)| *name == key.value) {
             Some((_, known)) => *known,
-            None if self.open_prefix.is_some_and(|prefix| key.value.starts_with(prefix)) => {
+            None if self.connector.has_client_properties
+                && key.value.starts_with(CLIENT_PROPERTIES) =>
+            {
                 Key::optional("", Kind::Text)
             }
-            None if self.unsupported.iter().any(|prefix| key.value.starts_with(prefix)) => {
+            None if self
+                .connector
+                .unsupported_options
+                .iter()
+                .any(|prefix| key.value.starts_with(prefix)) =>
+            {
                 return Err(Diagnostic::unsupported(
                     key.span,
                     format!("the option '{}'", key.value),
@@ -108,23 +110,6 @@ impl Written {
         if binding.is_some() { Err(not_fixed(key, value)) } else { Ok(value) }
     }
 
-    /// The format that is named after this prefix. Its options become known.
-    pub fn format(&self, prefix: &str, known: &mut Known) -> Result<FormatKind> {
-        let name = self.fixed(&format!("{prefix}{}", FORMAT.name))?;
-        let format = FormatKind::named(&name.value).ok_or_else(|| {
-            unknown("format", name, FormatKind::ALL.map(FormatKind::name), OTHER_FORMATS)
-        })?;
-        known.add(prefix, format.keys());
-        Ok(format)
-    }
-
-    pub fn check_format(&self, prefix: &str, format: FormatKind, columns: &[Field]) -> Result<()> {
-        let checked = format.check(&self.literals().under(prefix), columns);
-        checked.map_err(|Objection { option, cause }| {
-            self.object(Objection::new(format!("{prefix}{option}"), cause))
-        })
-    }
-
     /// Checks each option by itself, and gives the expression that makes them all.
     pub fn check(&self, known: &Known, given: &[String]) -> Result<Setup> {
         let kinds = all(self.properties.iter().map(|property| known.check(property, given)))?;
@@ -148,14 +133,22 @@ impl Written {
         ))
     }
 
-    /// The options whose values are known by now.
-    pub fn literals(&self) -> Options {
-        self.options(|property| property.binding.is_none())
-    }
-
-    /// All options. One that is given at run time has its parameter's name for a value.
-    pub fn named(&self) -> Options {
-        self.options(|_| true)
+    /// It has no formats yet.
+    pub fn definition_of(&self, table: &Table, direction: Direction) -> TableDefinition {
+        let metadata = table
+            .metadata()
+            .filter(|(_, column)| direction == Direction::Read || !column.is_virtual);
+        let parameters = self.properties.iter().filter(|property| property.binding.is_some());
+        TableDefinition {
+            direction,
+            columns: table.stored(),
+            primary_key: table.key_positions(),
+            metadata: metadata.map(|(_, column)| column.key.value.clone()).collect(),
+            options: self.options(|_| true),
+            literals: self.options(|property| property.binding.is_none()),
+            parameters: parameters.map(|property| property.key.value.clone()).collect(),
+            formats: Vec::new(),
+        }
     }
 
     fn options(&self, is_wanted: impl Fn(&Property) -> bool) -> Options {
@@ -165,18 +158,15 @@ impl Written {
         })
     }
 
-    /// Whether an option that starts with this has a value that only the run time knows.
-    pub fn has_parameter(&self, prefix: &str) -> bool {
-        self.properties
-            .iter()
-            .any(|property| property.binding.is_some() && property.key.value.starts_with(prefix))
-    }
-
-    pub fn object(&self, Objection { option, cause }: Objection) -> Diagnostic {
-        Diagnostic::new(
-            self.find(&option).map_or(self.definition, |property| property.value.span),
-            cause,
-        )
+    pub fn object(&self, Objection { option, cause, kind, help }: Objection) -> Diagnostic {
+        let [key, value] =
+            self.find(&option).map_or([self.definition; 2], |own| [own.key.span, own.value.span]);
+        let error = match kind {
+            ObjectionKind::Value => Diagnostic::new(value, cause),
+            ObjectionKind::Key => Diagnostic::new(key, cause),
+            ObjectionKind::Unsupported => Diagnostic::unsupported(value, cause),
+        };
+        help.into_iter().fold(error, Diagnostic::help)
     }
 }
 

@@ -24,7 +24,7 @@ pub use sets::{Expansion, SetOperation, SetRule};
 pub use window::{Spelling, Window, WindowKind};
 
 use crate::catalog::Table;
-use crate::connector::{Connector, Extent, Records};
+use crate::connector::{Boundedness, Connector, Records};
 use crate::diagnostic::Span;
 use crate::expr::{Column, ColumnSet, Expr};
 use crate::function::aggregate::Aggregate;
@@ -145,12 +145,16 @@ pub struct ReadTable {
 
 impl ReadTable {
     pub fn is_endless(&self) -> bool {
-        self.connector.as_ref().is_some_and(|connector| connector.extent == Extent::Endless)
+        self.connector
+            .as_ref()
+            .is_some_and(|connector| connector.boundedness == Boundedness::Endless)
     }
 
     /// Whether its connector has to wait for rows.
     pub fn is_live(&self) -> bool {
-        self.connector.as_ref().is_some_and(|connector| connector.extent != Extent::Stored)
+        self.connector
+            .as_ref()
+            .is_some_and(|connector| connector.boundedness != Boundedness::Stored)
     }
 
     pub fn records(&self) -> Records {

@@ -6,7 +6,7 @@ use super::placement::Intake;
 use super::retention::Growth;
 use super::stream::Stream;
 use super::{Component, Edge, Layout, NodeKind, Outlet, ResultRows, Side, Tree};
-use crate::connector::{Connector, Direction};
+use crate::connector::Connector;
 use crate::diagnostic::{Diagnostic, Result, quoted_list};
 use crate::expr::Expr;
 use crate::logical::{Destination, Sink, SinkTable, Target, ids};
@@ -202,5 +202,5 @@ fn connector_sink(
             )));
     }
     let arguments = [connector.options.clone(), records.scan(0..records.fields.len())];
-    Ok(Component::new(connector.rust_type(Direction::Write, row.rust_type()), arguments))
+    Ok(Component::new(connector.rust_type(row.rust_type()), arguments))
 }

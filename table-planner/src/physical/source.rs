@@ -10,7 +10,6 @@ use super::traits::{Axis, Traits, Updates};
 use super::{Component, Input, InputOrigin, Layout, Tree};
 use crate::bindings::{Producer, ResultWindow};
 use crate::catalog::Origin;
-use crate::connector::Direction;
 use crate::diagnostic::Span;
 use crate::expr::{Column, ColumnSet, Comparison, Expr};
 use crate::function::temporal::epoch_millis;
@@ -59,7 +58,7 @@ impl Lowering<'_> {
                 (_, connector) => {
                     let connector =
                         connector.as_ref().expect("a table that is no binding has a connector");
-                    let source = connector.rust_type(Direction::Read, layout.rust_type());
+                    let source = connector.rust_type(layout.rust_type());
                     InputOrigin::Source(Component::new(source, [connector.options.clone(), scan]))
                 }
             };

@@ -1,13 +1,12 @@
 //! The Table API, where no generated code is needed. The tokens of a chain have spaces between them.
 
-use table_planner::bindings::Bindings;
 use table_planner::source::{RustToken, Source};
 
 fn first_error(chain: &str) -> Option<String> {
     let token =
         |text: &str| RustToken { lexed: text.into(), written: text.into(), line: 1, column: 1 };
     let source = Source::chain("test.rs", &chain.split(' ').map(token).collect::<Vec<_>>());
-    table_planner::compile(&source, &Bindings::default())
+    table_planner::compile(&source, &crate::bindings())
         .err()
         .map(|errors| errors[0].message().to_owned())
 }

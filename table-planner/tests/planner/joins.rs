@@ -1,6 +1,5 @@
 //! The plans of joins: their keys, their order, and where filters end up.
 
-use table_planner::bindings::Bindings;
 use table_planner::source::Source;
 
 const TABLES: [&str; 8] = [
@@ -18,7 +17,7 @@ const TABLES: [&str; 8] = [
 fn plan(query: &str) -> Result<String, String> {
     let options = "WITH ('connector' = 'filesystem', 'path' = 'x', 'format' = 'csv')";
     let script = TABLES.map(|table| format!("CREATE TABLE {table} {options};")).concat() + query;
-    match table_planner::compile(&Source::file("test.sql", &script), &Bindings::default()) {
+    match table_planner::compile(&Source::file("test.sql", &script), &crate::bindings()) {
         Ok(mut compiled) => Ok(compiled.jobs.remove(0).explain),
         Err(errors) => Err(errors[0].message().to_owned()),
     }

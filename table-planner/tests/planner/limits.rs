@@ -1,6 +1,5 @@
 //! Short SQL can stand for an enormous plan. It must be refused before time or stack runs out.
 
-use table_planner::bindings::Bindings;
 use table_planner::diagnostic::{Diagnostic, MAX_ERRORS};
 use table_planner::source::Source;
 
@@ -10,7 +9,7 @@ const TABLE: &str = "SET 'execution.runtime-mode' = 'batch';
 
 fn errors(sql: &str) -> Vec<Diagnostic> {
     let source = Source::file("q.sql", &format!("{TABLE} {sql}"));
-    table_planner::compile(&source, &Bindings::default()).err().unwrap_or_default()
+    table_planner::compile(&source, &crate::bindings()).err().unwrap_or_default()
 }
 
 #[track_caller]

@@ -7,3 +7,11 @@ mod manual;
 mod parser;
 mod ranks;
 mod user_functions;
+
+/// No bindings, and the library's connectors.
+fn bindings() -> table_planner::bindings::Bindings {
+    table_planner::bindings::Bindings {
+        registry: table_connectors::registry(),
+        ..Default::default()
+    }
+}

@@ -1,6 +1,5 @@
 //! The parser's precedence, its errors and its limits.
 
-use table_planner::bindings::Bindings;
 use table_planner::source::Source;
 use table_planner::syntax::ast::{Expr, QueryBody, SelectItem, StatementKind};
 use table_planner::syntax::{MAX_DEPTH, MAX_SQL_BYTES, parse_script};
@@ -38,7 +37,7 @@ fn operators_bind_as_in_flink() {
 }
 
 fn errors(sql: &str) -> Vec<table_planner::diagnostic::Diagnostic> {
-    table_planner::compile(&Source::file("test.sql", sql), &Bindings::default())
+    table_planner::compile(&Source::file("test.sql", sql), &crate::bindings())
         .err()
         .unwrap_or_default()
 }

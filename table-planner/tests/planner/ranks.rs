@@ -1,6 +1,5 @@
 //! What `ORDER BY`, `LIMIT` and `OVER` refuse.
 
-use table_planner::bindings::Bindings;
 use table_planner::compile;
 use table_planner::source::Source;
 
@@ -12,7 +11,7 @@ const TABLE: &str =
 fn check(mode: &str, cases: &[(&str, &str)]) {
     for (query, wanted) in cases {
         let sql = format!("SET 'execution.runtime-mode' = '{mode}'; {TABLE} {query}");
-        let errors = compile(&Source::file("q.sql", &sql), &Bindings::default()).expect_err(query);
+        let errors = compile(&Source::file("q.sql", &sql), &crate::bindings()).expect_err(query);
         assert!(errors[0].message().contains(wanted), "{query}: {}", errors[0].message());
     }
 }

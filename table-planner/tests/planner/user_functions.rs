@@ -15,7 +15,7 @@ fn plan(name: &str, is_batch: bool, query: &str) -> Result<Job, String> {
         kind: FunctionKind::Scalar,
         is_volatile: true,
     };
-    let bindings = Bindings { functions: vec![function], is_batch, ..Bindings::default() };
+    let bindings = Bindings { functions: vec![function], is_batch, ..crate::bindings() };
     match table_planner::compile(&Source::file("test.sql", query), &bindings) {
         Ok(mut compiled) => Ok(compiled.jobs.remove(0)),
         Err(errors) => Err(errors[0].message().to_owned()),

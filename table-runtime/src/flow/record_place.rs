@@ -14,10 +14,11 @@ pub enum RecordPlace {
 }
 
 impl RecordPlace {
+    /// A binary file has no lines, and gives 0.
     #[must_use]
     pub fn at_line(mut self, number: u64) -> Self {
         if let Self::File { line, .. } | Self::Socket { line, .. } = &mut self {
-            *line = Some(number);
+            *line = (number > 0).then_some(number);
         }
         self
     }

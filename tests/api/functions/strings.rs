@@ -29,7 +29,11 @@ macro_rules! failure {
 fn refusal(expression: &str) -> String {
     let sql = format!("SELECT {expression} FROM (VALUES ('a')) AS t (s)");
     let source = Source::file("query.sql", &sql);
-    let bindings = Bindings { wanted: Wanted::Program, ..Bindings::default() };
+    let bindings = Bindings {
+        wanted: Wanted::Program,
+        registry: typed_table::__private::registry(),
+        ..Bindings::default()
+    };
     source.render(&table_planner::compile(&source, &bindings).unwrap_err()[0])
 }
 

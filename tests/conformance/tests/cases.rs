@@ -117,7 +117,11 @@ fn spread_runs(case: &str) -> impl Iterator<Item = (Child, Option<Child>)> {
 /// Our message is kept beside the case. `BLESS=1` writes it anew.
 fn check_rejected(case: &str, sql: &str) {
     let source = Source::file(&format!("{case}.sql"), sql);
-    let bindings = Bindings { wanted: Wanted::Program, ..Bindings::default() };
+    let bindings = Bindings {
+        wanted: Wanted::Program,
+        registry: typed_table::__private::registry(),
+        ..Bindings::default()
+    };
     let errors = table_planner::compile(&source, &bindings).expect_err("Flink rejects this script");
     let message: String =
         errors.iter().map(|error| format!("error: {}\n", source.render(error))).collect();

@@ -26,7 +26,7 @@ pub fn bindings(input: &Input) -> &'static Bindings {
                 wanted,
                 is_batch,
                 option_values: vec!["path".into()],
-                has_kafka: true,
+                registry: table_connectors::registry(),
                 ..Bindings::default()
             })
         })

@@ -160,6 +160,7 @@ pub fn setting(setup: &Setup) -> String {
         | Setup::FailureLog
         | Setup::LateCounter(_)
         | Setup::Logbook(_)
+        | Setup::Extension(_)
         | Setup::Given(..) => String::new(),
     }
 }

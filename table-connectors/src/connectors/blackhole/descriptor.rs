@@ -1,0 +1,17 @@
+//! What the planner knows of the `blackhole` connector.
+
+use table_core::connector::{
+    ChangelogMode, ConnectorDescriptor, Guarantee, RustItem, SinkDescriptor,
+};
+
+pub static DESCRIPTOR: ConnectorDescriptor = ConnectorDescriptor {
+    changelog: ChangelogMode::Retract,
+    sink: Some(SinkDescriptor {
+        writes_on_any_worker: true,
+        ..SinkDescriptor::new(
+            RustItem::Typed("connector::blackhole::BlackholeSink"),
+            Guarantee::AtLeastOnce,
+        )
+    }),
+    ..ConnectorDescriptor::named("blackhole")
+};

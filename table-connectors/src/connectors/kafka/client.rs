@@ -1,0 +1,211 @@
+//! A client's configuration from a table's `properties.*`, and its errors, which hold no secret.
+
+use std::fmt::Display;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::descriptor as kafka;
+use rdkafka::consumer::ConsumerContext;
+use rdkafka::error::{KafkaError, RDKafkaErrorCode};
+use rdkafka::{ClientConfig, ClientContext};
+use table_core::connector::{CLIENT_PROPERTIES, Options};
+use table_runtime::{Error, ErrorKind};
+
+/// Properties of the Java client or of Flink that librdkafka has no use for.
+const IGNORED: &[&str] = &[
+    "buffer.memory",
+    "client.id.prefix",
+    "commit.offsets.on.checkpoint",
+    "default.api.timeout.ms",
+    "key.deserializer",
+    "key.serializer",
+    "max.block.ms",
+    "max.poll.records",
+    "partition.discovery.interval.ms",
+    "register.consumer.metrics",
+    "sasl.jaas.config",
+    "value.deserializer",
+    "value.serializer",
+];
+
+/// Java's names, and librdkafka's for the same thing.
+const RENAMED: &[(&str, &str)] = &[
+    ("fetch.max.wait.ms", "fetch.wait.max.ms"),
+    ("max.request.size", "message.max.bytes"),
+    ("receive.buffer.bytes", "socket.receive.buffer.bytes"),
+    ("send.buffer.bytes", "socket.send.buffer.bytes"),
+];
+
+const SECRET_WORDS: &[&str] =
+    &["password", "passphrase", "secret", "jaas", "token", "pem", "oauthbearer.config"];
+
+/// What a client knows of its brokers, for its errors.
+#[derive(Clone)]
+pub struct Brokers {
+    servers: String,
+    pub timeout: Duration,
+    properties: Vec<(String, String)>,
+    secrets: Vec<String>,
+    /// A failed request says only that it has timed out, and this says why.
+    last_trouble: Arc<Mutex<Option<String>>>,
+}
+
+impl Brokers {
+    pub fn new(options: &Options) -> Self {
+        let written = options.under(CLIENT_PROPERTIES);
+        let login = written
+            .iter()
+            .filter(|(name, _)| *name == "sasl.jaas.config")
+            .flat_map(|(_, jaas)| login(jaas));
+        let renamed =
+            written.iter().filter(|(name, _)| !IGNORED.contains(name)).map(|(name, value)| {
+                (
+                    RENAMED
+                        .iter()
+                        .find(|(java, _)| *java == name)
+                        .map_or(name, |(_, ours)| ours)
+                        .to_owned(),
+                    value.to_owned(),
+                )
+            });
+        let properties: Vec<_> = login.chain(renamed).collect();
+        let secrets = written
+            .iter()
+            .chain(properties.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+            .filter(|(name, value)| {
+                !value.is_empty() && SECRET_WORDS.iter().any(|word| name.contains(word))
+            })
+            .map(|(_, value)| value.to_owned())
+            .collect();
+        Self {
+            servers: options.text(kafka::SERVERS).unwrap_or_default().to_owned(),
+            timeout: kafka::timeout(options),
+            properties,
+            secrets,
+            last_trouble: Arc::default(),
+        }
+    }
+
+    pub fn property(&self, name: &str) -> Option<&str> {
+        self.properties.iter().rev().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The table's properties, over these defaults.
+    pub fn config(&self, defaults: &[(&str, &str)]) -> ClientConfig {
+        let own = self.properties.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let mut config = ClientConfig::new();
+        defaults.iter().copied().chain(own).for_each(|(name, value)| _ = config.set(name, value));
+        config
+    }
+
+    /// For a client that could not be made.
+    pub fn refusal(&self, error: KafkaError) -> Error {
+        let cause = match error {
+            KafkaError::ClientConfig(_, cause, name, value) => {
+                let cause = cause.replace(&format!("\"{value}\""), "\"…\"");
+                format!("the Kafka client refuses '{}{name}': {cause}", CLIENT_PROPERTIES)
+            }
+            other => format!("the Kafka client refuses its properties: {other}"),
+        };
+        Error::new(ErrorKind::InvalidOption, self.scrubbed(cause))
+    }
+
+    /// `action` continues "cannot": "read the topic `a`".
+    pub fn failure(&self, action: impl Display, cause: impl Display) -> Error {
+        Error::new(
+            ErrorKind::Io,
+            self.scrubbed(format!("cannot {action} at {}: {cause}", self.servers)),
+        )
+    }
+
+    /// For a request that has been tried for all its time.
+    pub fn silence(&self, action: impl Display, last: Option<RDKafkaErrorCode>) -> Error {
+        let trouble = self.last_trouble.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let reasons: Vec<_> = last
+            .map(|code| code.to_string())
+            .into_iter()
+            .chain(trouble)
+            .map(|reason| format!("; {reason}"))
+            .collect();
+        self.failure(
+            action,
+            format_args!("it has not succeeded within {:?}{}", self.timeout, reasons.concat()),
+        )
+    }
+
+    pub fn note_trouble(&self, error: &KafkaError, reason: &str) {
+        let says_little = matches!(
+            error.rdkafka_error_code(),
+            Some(RDKafkaErrorCode::AllBrokersDown | RDKafkaErrorCode::PartitionEOF)
+        );
+        if !says_little {
+            *self.last_trouble.lock().unwrap_or_else(PoisonError::into_inner) =
+                Some(reason.to_owned());
+        }
+    }
+
+    fn scrubbed(&self, text: String) -> String {
+        self.secrets.iter().fold(text, |text, secret| text.replace(secret, "…"))
+    }
+}
+
+impl ClientContext for Brokers {
+    fn error(&self, error: KafkaError, reason: &str) {
+        self.note_trouble(&error, reason);
+    }
+}
+
+impl ConsumerContext for Brokers {}
+
+/// The name and password in a JAAS entry: `…LoginModule required username="a" password="b";`.
+fn login(jaas: &str) -> Vec<(String, String)> {
+    let (mut found, mut rest) = (Vec::new(), jaas);
+    while let Some((before, after)) = rest.split_once('=') {
+        let mut chars = after.trim_start().chars();
+        let quote = chars.as_str().starts_with(['"', '\'']).then(|| chars.next()).flatten();
+        let mut value = String::new();
+        while let Some(c) = chars
+            .next()
+            .filter(|&c| quote.map_or(!c.is_whitespace() && c != ';', |quote| c != quote))
+        {
+            value.extend(if c == '\\' { chars.next() } else { Some(c) });
+        }
+        let name =
+            before.split_whitespace().last().filter(|name| ["username", "password"].contains(name));
+        found.extend(name.map(|name| (format!("sasl.{name}"), value)));
+        rest = chars.as_str();
+    }
+    found
+}
+
+/// Whether the client gets over this by itself, once the brokers do.
+pub fn is_passing(code: RDKafkaErrorCode) -> bool {
+    use RDKafkaErrorCode::*;
+    matches!(
+        code,
+        AllBrokersDown
+            | BrokerDestroy
+            | DestroyBroker
+            | Outdated
+            | WaitCache
+            | BrokerNotAvailable
+            | BrokerTransportFailure
+            | CoordinatorLoadInProgress
+            | CoordinatorNotAvailable
+            | FencedLeaderEpoch
+            | KafkaStorageError
+            | LeaderNotAvailable
+            | NetworkException
+            | NotCoordinator
+            | NotLeaderForPartition
+            | OffsetNotAvailable
+            | OperationTimedOut
+            | ReplicaNotAvailable
+            | RequestTimedOut
+            | Resolve
+            | TimedOutQueue
+            | UnknownLeaderEpoch
+            | UnknownPartition
+            | WaitingForCoordinator
+    )
+}

@@ -1,0 +1,344 @@
+//! The thread of a source. It knows where each partition stands, and hands its messages over.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use super::descriptor::Position;
+use rdkafka::consumer::Consumer;
+use rdkafka::error::KafkaError;
+use rdkafka::message::{BorrowedMessage, Headers, Message as _};
+use rdkafka::{Offset, Timestamp};
+use table_runtime::Result;
+use table_runtime::flow::Watermark;
+use table_runtime::io::background::Handover;
+
+use super::cluster::{Cluster, PartitionId, list, offset_in};
+
+const POLL: Duration = Duration::from_millis(50);
+
+/// The brokers are asked about quiet partitions at least this often. That shows whether they are there.
+const PROBE_INTERVAL: Duration = Duration::from_secs(5);
+
+const BATCH_EVENTS: usize = 1024;
+const BATCH_BYTES: usize = 1 << 20;
+
+/// A partition is known by its place among those that have been found.
+pub enum Event {
+    Found(Vec<Bookmark>),
+    Message(usize, Message),
+    /// The broker has had no message for it for this long.
+    Quiet(usize, Duration),
+    Ended(usize),
+    /// All partitions have ended. The thread then waits for the last offsets to commit.
+    AllEnded,
+}
+
+/// Offsets whose messages the job is done with, for the consumer group.
+pub type Commits = mpsc::Receiver<Vec<(PartitionId, i64)>>;
+
+/// How far a partition has been read.
+#[derive(Clone)]
+pub struct Bookmark {
+    pub id: PartitionId,
+    pub next: i64,
+    pub stop: Option<i64>,
+    pub watermark: Watermark,
+}
+
+table_core::persist! {
+    [] Bookmark { id, next, stop, watermark }
+    [] PartitionId { topic, number }
+}
+
+pub struct Message {
+    pub offset: i64,
+    pub timestamp: Timestamp,
+    pub key: Option<Vec<u8>>,
+    pub value: Option<Vec<u8>>,
+    /// `None` if they cannot be read.
+    pub headers: Option<Vec<Header>>,
+}
+
+pub type Header = (String, Option<Vec<u8>>);
+
+pub struct Settings {
+    /// If the job resumes, these take the place of `start` and `stop`.
+    pub resumed: Vec<Bookmark>,
+    pub start: Position,
+    pub stop: Option<Position>,
+    pub discovery_interval: Option<Duration>,
+    pub idle_timeout: Option<Duration>,
+    pub wants_headers: bool,
+    pub commits: Commits,
+}
+
+struct Partition {
+    id: PartitionId,
+    next: i64,
+    stop: Option<i64>,
+    /// Whether `stop` was in the log at the start, so that the log's end is past it.
+    had_stop: bool,
+    has_ended: bool,
+    /// Whether it has moved since the last probe.
+    has_moved: bool,
+    quiet_since: Instant,
+    /// If the broker has messages that do not arrive, how long the thread had waited in all by then.
+    behind_since: Option<Duration>,
+}
+
+pub struct Fetcher {
+    cluster: Cluster,
+    settings: Settings,
+    partitions: Vec<Partition>,
+    by_topic: HashMap<String, HashMap<i32, usize>>,
+    events: Vec<Event>,
+    /// The time in which the client has had nothing to give.
+    waited: Duration,
+}
+
+impl Fetcher {
+    pub fn run(
+        cluster: Cluster,
+        settings: Settings,
+        handover: &mut Handover<Vec<Event>>,
+    ) -> Result<()> {
+        let (partitions, by_topic, events, waited) = Default::default();
+        let mut fetcher = Self { cluster, settings, partitions, by_topic, events, waited };
+        let outcome = fetcher.read(handover);
+        // The messages before an error still count.
+        let _ = handover.give(std::mem::take(&mut fetcher.events));
+        outcome
+    }
+
+    fn read(&mut self, handover: &mut Handover<Vec<Event>>) -> Result<()> {
+        let Settings { idle_timeout, discovery_interval, .. } = self.settings;
+        let probe_interval = PROBE_INTERVAL
+            .min(self.cluster.brokers().timeout.min(idle_timeout.unwrap_or(Duration::MAX)) / 2);
+        self.discover(&if self.settings.resumed.is_empty() {
+            self.settings.start.clone()
+        } else {
+            Position::Earliest
+        })?;
+        let (mut probed, mut discovered) = (Instant::now(), Instant::now());
+        while self.settings.stop.is_none()
+            || self.partitions.iter().any(|partition| !partition.has_ended)
+        {
+            self.poll()?;
+            let is_wanted = if self.events.is_empty() {
+                handover.is_wanted()
+            } else {
+                handover.give(std::mem::take(&mut self.events))
+            };
+            if !is_wanted {
+                break;
+            }
+            self.settings.commits.try_iter().last().inspect(|offsets| self.cluster.commit(offsets));
+            if probed.elapsed() >= probe_interval {
+                self.probe()?;
+                probed = Instant::now();
+            }
+            if self.settings.stop.is_none()
+                && discovery_interval.is_some_and(|interval| discovered.elapsed() >= interval)
+            {
+                self.discover(&Position::Earliest)?;
+                discovered = Instant::now();
+            }
+        }
+        self.events.push(Event::AllEnded);
+        let _ = handover.give(std::mem::take(&mut self.events));
+        self.settings.commits.iter().for_each(|offsets| self.cluster.commit(&offsets));
+        Ok(())
+    }
+
+    /// Starts to read the partitions that are new. An end that lists partitions leaves out the others.
+    fn discover(&mut self, start: &Position) -> Result<()> {
+        let mut new = self.cluster.partitions()?;
+        for position in [start].into_iter().chain(&self.settings.stop) {
+            self.cluster.check_listed(&new, position)?;
+        }
+        new.retain(|id| self.index(&id.topic, id.number).is_none());
+        if let Some(Position::Offsets(stops)) = &self.settings.stop {
+            new.retain(|id| stops.iter().any(|(number, _)| *number == id.number));
+        }
+        let (starts, ends) =
+            (self.cluster.starts(&new, start)?, self.cluster.stops(&new, &Position::Latest)?);
+        let stops = match &self.settings.stop {
+            Some(Position::Latest) => Some(ends.clone()),
+            stop => stop.as_ref().map(|stop| self.cluster.stops(&new, stop)).transpose()?,
+        };
+        let (first, mut found) = (self.partitions.len(), Vec::new());
+        for (at, id) in new.into_iter().enumerate() {
+            self.by_topic.entry(id.topic.clone()).or_default().insert(id.number, first + at);
+            let fresh = Bookmark {
+                id: id.clone(),
+                next: starts[at],
+                stop: stops.as_ref().map(|stops| stops[at]),
+                watermark: Watermark::START,
+            };
+            let resumed = self.settings.resumed.iter().find(|own| own.id == id);
+            let Bookmark { next, stop, .. } =
+                *found.push_mut(resumed.map_or(fresh.clone(), |own| Bookmark {
+                    stop: fresh.stop.and(own.stop.or(fresh.stop)),
+                    ..own.clone()
+                }));
+            self.partitions.push(Partition {
+                id,
+                next,
+                stop,
+                had_stop: stop.is_some_and(|stop| stop <= ends[at]),
+                has_ended: stop.is_some_and(|stop| stop <= next),
+                has_moved: false,
+                quiet_since: Instant::now(),
+                behind_since: None,
+            });
+        }
+        self.events.push(Event::Found(found));
+        self.events.extend(
+            (first..self.partitions.len())
+                .filter(|&at| self.partitions[at].has_ended)
+                .map(Event::Ended),
+        );
+        let running = self.partitions[first..].iter().filter(|partition| !partition.has_ended);
+        let assigned =
+            list(running.map(|partition| (&partition.id, Offset::Offset(partition.next))))
+                .and_then(|list| {
+                    if list.count() == 0 {
+                        Ok(())
+                    } else {
+                        self.cluster.consumer.incremental_assign(&list)
+                    }
+                });
+        self.cluster.has_assignment = !self.partitions.is_empty();
+        assigned.map_err(|error| self.cluster.failure(error))
+    }
+
+    fn index(&self, topic: &str, number: i32) -> Option<usize> {
+        self.by_topic.get(topic)?.get(&number).copied()
+    }
+
+    /// Gathers a batch, waiting only for its first message.
+    fn poll(&mut self) -> Result<()> {
+        let mut bytes = 0;
+        for count in 0..BATCH_EVENTS {
+            let polled = self.cluster.consumer.poll(if count == 0 { POLL } else { Duration::ZERO });
+            let copied = polled.map(|polled| {
+                polled.map(|message| {
+                    (self.index(message.topic(), message.partition()), self.copy(&message))
+                })
+            });
+            match copied {
+                Some(Ok((Some(at), message))) => {
+                    bytes += [&message.key, &message.value]
+                        .into_iter()
+                        .flatten()
+                        .map(Vec::len)
+                        .sum::<usize>();
+                    self.take(at, message);
+                }
+                Some(Ok((None, _))) => {}
+                Some(Err(KafkaError::PartitionEOF(number))) => self.reach_end_of_log(number),
+                Some(Err(error)) => self.cluster.check(&error)?,
+                None => {
+                    self.waited += if count == 0 { POLL } else { Duration::ZERO };
+                    break;
+                }
+            }
+            if bytes >= BATCH_BYTES {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn copy(&self, message: &BorrowedMessage<'_>) -> Message {
+        let headers = self
+            .settings
+            .wants_headers
+            .then(|| message.headers())
+            .flatten()
+            .into_iter()
+            .flat_map(Headers::iter);
+        Message {
+            offset: message.offset(),
+            timestamp: message.timestamp(),
+            key: message.key().map(<[u8]>::to_vec),
+            value: message.payload().map(<[u8]>::to_vec),
+            // The client panics on a name that is not UTF-8, and has no other way to read it.
+            headers: catch_unwind(AssertUnwindSafe(|| {
+                headers
+                    .map(|header| (header.key.to_owned(), header.value.map(<[u8]>::to_vec)))
+                    .collect()
+            }))
+            .ok(),
+        }
+    }
+
+    fn take(&mut self, at: usize, message: Message) {
+        let (Partition { has_ended, stop, .. }, next) = (&self.partitions[at], message.offset + 1);
+        if !has_ended && stop.is_none_or(|stop| next <= stop) {
+            self.events.push(Event::Message(at, message));
+        }
+        self.partitions[at].has_moved = true;
+        self.advance(at, next);
+    }
+
+    fn advance(&mut self, at: usize, next: i64) {
+        let partition = &mut self.partitions[at];
+        partition.next = next;
+        if !partition.has_ended && partition.stop.is_some_and(|stop| stop <= next) {
+            partition.has_ended = true;
+            self.events.push(Event::Ended(at));
+            // If it is still fetched, its messages are dropped.
+            let _ = list([(&partition.id, Offset::Invalid)])
+                .and_then(|list| self.cluster.consumer.pause(&list));
+        }
+    }
+
+    /// The last offsets of a log may hold no message. The client does not say which topic it means.
+    fn reach_end_of_log(&mut self, number: i32) {
+        if self.by_topic.len() == 1
+            && let Some(&at) = self.by_topic.values().find_map(|partitions| partitions.get(&number))
+            && let Partition { had_stop: true, stop: Some(stop), .. } = self.partitions[at]
+        {
+            self.advance(at, stop);
+        }
+    }
+
+    /// Finds out why partitions have given nothing since the last probe.
+    fn probe(&mut self) -> Result<()> {
+        let mut quiet = Vec::new();
+        for (at, partition) in
+            self.partitions.iter_mut().enumerate().filter(|(_, partition)| !partition.has_ended)
+        {
+            if std::mem::take(&mut partition.has_moved) {
+                (partition.quiet_since, partition.behind_since) = (Instant::now(), None);
+            } else {
+                quiet.push(at);
+            }
+        }
+        let ids: Vec<_> = quiet.iter().map(|&at| self.partitions[at].id.clone()).collect();
+        let ends = self.cluster.stops(&ids, &Position::Latest)?;
+        // The markers of transactions move these, and are no messages.
+        let positions =
+            self.cluster.consumer.position().map_err(|error| self.cluster.failure(error))?;
+        for ((at, id), end) in quiet.into_iter().zip(&ids).zip(ends) {
+            self.advance(at, offset_in(&positions, id).unwrap_or(0).max(self.partitions[at].next));
+            let partition = &mut self.partitions[at];
+            if partition.has_ended {
+                continue;
+            }
+            if partition.next >= end {
+                partition.behind_since = None;
+                self.events.push(Event::Quiet(at, partition.quiet_since.elapsed()));
+            } else if self.waited - *partition.behind_since.get_or_insert(self.waited)
+                > self.cluster.brokers().timeout
+            {
+                let action = format!("fetch from partition {} of `{}`", id.number, id.topic);
+                return Err(self.cluster.brokers().silence(action, None));
+            }
+        }
+        Ok(())
+    }
+}

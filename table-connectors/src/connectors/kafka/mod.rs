@@ -1,0 +1,51 @@
+//! The `kafka` and `upsert-kafka` connectors.
+
+pub mod builder;
+mod client;
+mod cluster;
+pub mod descriptor;
+mod fetch;
+mod messages;
+mod portion;
+mod producer;
+mod sink;
+mod source;
+mod watermarks;
+
+use self::descriptor::{self as kafka, Part};
+pub use sink::KafkaSink;
+pub use source::KafkaSource;
+use table_core::connector::Options;
+use table_core::pattern::Regex;
+use table_runtime::Result;
+use table_runtime::io::source::Scan;
+
+/// Checks what the planner cannot check of a builder or a parameter. Returns the key and the value.
+fn checked_parts(options: &Options, scan: &Scan) -> Result<(Option<Part>, Part)> {
+    options.check(kafka::KEYS)?;
+    options.check(kafka::PLAIN_KEYS)?;
+    kafka::check_topics(options)?;
+    Ok(kafka::parts(options, scan.names, scan.primary_key)?)
+}
+
+/// The topics that a table stands for.
+enum Topics {
+    Named(Vec<String>),
+    Matching(Box<Regex>),
+}
+
+impl Topics {
+    fn new(options: &Options) -> Self {
+        match options.pattern(kafka::TOPIC_PATTERN) {
+            Some(pattern) => Self::Matching(pattern.into()),
+            None => Self::Named(kafka::topics(options).into_iter().map(str::to_owned).collect()),
+        }
+    }
+
+    fn contains(&self, topic: &str) -> bool {
+        match self {
+            Self::Named(names) => names.iter().any(|name| name == topic),
+            Self::Matching(pattern) => pattern.is_match(topic).unwrap_or(false),
+        }
+    }
+}

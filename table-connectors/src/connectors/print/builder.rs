@@ -1,0 +1,54 @@
+//! The `print` connector as a Rust value.
+
+use std::task::{Context, Poll};
+
+use super::descriptor as print;
+use table_core::connector::Options;
+use table_core::{ChangeKind, SinkType, Value};
+use table_runtime::Result;
+use table_runtime::api::outlet::{IntoSink, Port, Target};
+use table_runtime::io::sink::{Flush, Sink};
+
+use super::Printer;
+use crate::builder::{ViaConnector, setters};
+
+/// The `print` connector: writes each change to standard output, as `+I[Ann, 12.50]`.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Print {
+    options: Options,
+}
+
+impl Print {
+    /// Prints with nothing before each line.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    setters! {
+        /// Starts each line with this name and `> `.
+        identifier(name: impl Into<String>) => with(print::IDENTIFIER, name.into());
+        /// Writes to standard error instead.
+        standard_error() => with(print::STANDARD_ERROR, true);
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Item, Form> IntoSink<Item, Form, ViaConnector<()>> for Print {
+    type Target = Printer;
+
+    fn into_target(self) -> Printer {
+        Printer::new(&self.options)
+    }
+}
+
+impl<T: SinkType, R: Value> Target<T, R> for Printer {
+    fn send(&mut self, _: Port, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
+        self.print::<R>(kind, row);
+        Ok(())
+    }
+
+    fn poll_flush(&mut self, _: Port, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
+        self.stdout.poll_flush(cx, occasion)
+    }
+}

@@ -1,0 +1,68 @@
+//! The `print` connector.
+
+pub mod builder;
+pub mod descriptor;
+
+use std::fmt::Write;
+use std::marker::PhantomData;
+use std::task::{Context, Poll};
+
+use self::descriptor as print;
+use table_core::connector::Options;
+use table_core::{ChangeKind, Value};
+use table_runtime::Result;
+use table_runtime::flow::Receiver;
+use table_runtime::io::sink::{Flush, Sink};
+use table_runtime::io::source::Scan;
+use table_runtime::io::stdout::Stdout;
+
+/// Writes each change as Flink does: `+I[Ann, 12.50]`.
+pub struct PrintSink<R> {
+    printer: Printer,
+    row: PhantomData<R>,
+}
+
+pub struct Printer {
+    prefix: String,
+    pub(crate) stdout: Stdout,
+}
+
+impl Printer {
+    pub(crate) fn new(options: &Options) -> Self {
+        let identifier = options.text(print::IDENTIFIER).filter(|name| !name.is_empty());
+        Self {
+            prefix: identifier.map(|name| format!("{name}> ")).unwrap_or_default(),
+            stdout: if options.flag(print::STANDARD_ERROR) {
+                Stdout::error()
+            } else {
+                Stdout::default()
+            },
+        }
+    }
+
+    pub(crate) fn print<R: Value>(&mut self, kind: ChangeKind, row: R::Ref<'_>) {
+        let out = self.stdout.backlog();
+        out.extend([&self.prefix, kind.as_str(), "["]);
+        // Writing to a `String` cannot fail.
+        let _ = R::print(row, out).and_then(|()| out.write_str("]\n"));
+    }
+}
+
+impl<R> PrintSink<R> {
+    pub fn new(options: Options, _: Scan) -> Self {
+        Self { printer: Printer::new(&options), row: PhantomData }
+    }
+}
+
+impl<R: Value> Receiver<R> for PrintSink<R> {
+    fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
+        self.printer.print::<R>(kind, row);
+        Ok(())
+    }
+}
+
+impl<R> Sink for PrintSink<R> {
+    fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
+        self.printer.stdout.poll_flush(cx, occasion)
+    }
+}

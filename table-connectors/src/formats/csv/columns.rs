@@ -1,0 +1,69 @@
+//! Picks the cells that a query reads from a record's fields.
+
+use table_core::ChangeKind;
+use table_runtime::Result;
+use table_runtime::io::source::Scan;
+
+use super::cell::{CsvCell, Reading};
+use super::layout::Layout;
+use crate::codec::conventions::Conventions;
+use crate::codec::plain::Plain;
+use crate::codec::{Damage, Rows};
+use crate::framing::marks::Marked;
+
+#[derive(Clone, Copy)]
+pub struct Columns<'a> {
+    pub layout: &'a Layout,
+    pub reading: &'a Reading,
+    pub conventions: &'a Conventions,
+    pub scan: &'a Scan,
+}
+
+impl<'a> Columns<'a> {
+    /// `quoted` says for each field whether it was in quotes, or is empty if none was.
+    #[inline(always)]
+    pub fn give(
+        self,
+        fields: Marked<'a>,
+        quoted: &[bool],
+        rows: &mut impl Rows,
+        damage: &mut Damage,
+    ) -> Result<()> {
+        let is_literal = self.reading.is_literal() && self.conventions.are_plain();
+        let positions = &self.layout.positions[..];
+        rows.take(
+            Some(ChangeKind::Insert),
+            &self.scan.columns,
+            #[inline(always)]
+            move |column| match is_literal {
+                true => fields.part(positions[column]).map_or(Plain::Null, Plain::Text),
+                false => self.plain(fields, quoted, column),
+            },
+            move |column| self.cell(fields, quoted, column),
+            damage,
+        )
+        .map(drop)
+    }
+
+    fn plain(self, fields: Marked<'a>, quoted: &[bool], column: usize) -> Plain<'a> {
+        self.cell(fields, quoted, column).plain()
+    }
+
+    fn cell(self, fields: Marked<'a>, quoted: &[bool], column: usize) -> CsvCell<'a> {
+        let position = self.layout.positions[column];
+        let (text, is_quoted) = (fields.part(position), quoted.get(position) == Some(&true));
+        CsvCell {
+            text: if self.reading.trims && !is_quoted {
+                text.map(|text| text.trim_matches(' '))
+            } else {
+                text
+            },
+            is_quoted,
+            is_forgiving: false,
+            is_part: false,
+            conventions: self.conventions.of(column),
+            data_type: self.scan.columns[column].1.data_type(),
+            reading: self.reading,
+        }
+    }
+}

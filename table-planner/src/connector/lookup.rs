@@ -1,0 +1,97 @@
+//! Finds the connector or the format that an option names.
+
+use table_core::connector::{
+    CONNECTOR, ConnectorDescriptor, FormatDescriptor, Provider, Registered, Registry,
+};
+
+use super::written::{Written, unknown};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::rust::Setup;
+use crate::syntax::ast::Text;
+
+// Flink has these. One that is not registered is "not supported yet", and not "unknown".
+const FLINK_CONNECTORS: &[&str] =
+    &["elasticsearch-7", "hbase-2.2", "hive", "jdbc", "kinesis", "mongodb", "opensearch"];
+const FLINK_FORMATS: &[&str] = &[
+    "avro",
+    "avro-confluent",
+    "canal-json",
+    "debezium-avro-confluent",
+    "maxwell-json",
+    "ogg-json",
+    "orc",
+    "parquet",
+    "protobuf",
+];
+
+pub struct Found<D: 'static> {
+    pub descriptor: &'static D,
+    pub choice: Choice,
+}
+
+/// An option whose value names code.
+pub struct Choice {
+    option: String,
+    value: Text,
+    provider: Provider,
+}
+
+pub fn connector(written: &Written, registry: &Registry) -> Result<Found<ConnectorDescriptor>> {
+    let (option, known) = (CONNECTOR.name, &registry.connectors);
+    find(written, option, known, |own| own.name, ("connector", FLINK_CONNECTORS))
+}
+
+pub fn format(
+    written: &Written,
+    option: &str,
+    registry: &Registry,
+) -> Result<Found<FormatDescriptor>> {
+    find(written, option, &registry.formats, |own| own.name, ("format", FLINK_FORMATS))
+}
+
+/// The last of one name counts, so that a crate's own `avro` still works once the library has one.
+fn find<D>(
+    written: &Written,
+    option: &str,
+    known: &[Registered<D>],
+    name_of: fn(&D) -> &'static str,
+    (noun, of_flink): (&str, &[&str]),
+) -> Result<Found<D>> {
+    let value = written.fixed(option)?;
+    let Some(found) = known.iter().rfind(|own| name_of(own.descriptor) == value.value) else {
+        return Err(unknown(
+            noun,
+            value,
+            known.iter().map(|own| name_of(own.descriptor)),
+            of_flink,
+        ));
+    };
+    let choice =
+        Choice { option: option.to_owned(), value: value.clone(), provider: found.provider };
+    Ok(Found { descriptor: found.descriptor, choice })
+}
+
+impl Choice {
+    pub fn check_feature(&self, registry: &Registry) -> Result<()> {
+        match self.provider {
+            Provider::Library { feature: Some(feature), .. }
+                if !registry.features.contains(&feature) =>
+            {
+                let message = format!("'{}' needs the feature `{feature}`", self.value.value);
+                Err(Diagnostic::new(self.value.span, message)
+                    .help(format!("turn it on: `cargo add typed-table --features {feature}`")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Has the options carry the code, unless the type of the source or sink is all of it.
+    pub fn add_code(&self, options: Setup) -> Setup {
+        let code = match self.provider {
+            Provider::Library { codec: None, .. } => return options,
+            Provider::Library { codec: Some(path), .. } => Setup::Path(path),
+            Provider::Extension(number) => Setup::Extension(number),
+        };
+        Setup::Call("Options::with_code", vec![options, Setup::text(&self.option), code])
+    }
+}
