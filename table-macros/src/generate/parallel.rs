@@ -28,7 +28,7 @@ pub fn sender(number: usize, Exchange { route, .. }: &Exchange) -> TokenStream {
         field(number),
         Literal::u64_unsuffixed(if let Route::Hashed(mask) = route { *mask } else { 0 }),
     );
-    quote!(self.#field.sender::<#mask>(&self.post))
+    quote!(self.#field.sender::<#mask>(&self.stamper))
 }
 
 /// `fields` and `types` are those of the nodes.
@@ -52,13 +52,13 @@ pub fn parallel(
                 (
                     quote!(parallel::Combiner<#operator>),
                     quote!(parallel::Combiner::new(#length, #offset)),
-                    quote!(run.deliver_sums(&self.post, #receiver)),
+                    quote!(run.deliver_sums(&self.stamper, #receiver)),
                 )
             }
             _ => (
                 quote!(parallel::Exchange<#row>),
                 quote!(Default::default()),
-                quote!(run.deliver::<#row>(&self.post, #receiver)),
+                quote!(run.deliver::<#row>(&self.stamper, #receiver)),
             ),
         };
         held.push(ty);
@@ -73,19 +73,19 @@ pub fn parallel(
         .map(|(at, (field, _))| quote!(#at => self.#field.take_share(&mut other.#field, share),));
     let layout = layout(placement);
     Parallel {
-        fields: quote!(#(#names: #held,)* post: parallel::Post, recipe: parallel::Recipe<Self>,),
+        fields: quote!(#(#names: #held,)* stamper: parallel::Stamper, factory: parallel::GraphFactory<Self>,),
         statements: quote! {
-            let recipe = {
+            let factory = {
                 let (given, #(#parameters,)*) = (given.clone(), #(#parameters.clone(),)*);
-                parallel::Recipe::new(move |start| Self::new(&given.started_at(start), #(Ok(#parameters.clone())),*))
+                parallel::GraphFactory::new(move |start| Self::new(&given.started_at(start), #(Ok(#parameters.clone())),*))
             };
         },
-        values: quote!(#(#names: #made,)* post: Default::default(), recipe,),
+        values: quote!(#(#names: #made,)* stamper: Default::default(), factory,),
         items: quote! {
             const LAYOUT: &'static parallel::Layout = &#layout;
-            fn recipe(&self) -> &parallel::Recipe<Self> { &self.recipe }
-            fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn parallel::Sending, &parallel::Post)) {
-                #(visit(#numbers, &mut self.#names, &self.post);)*
+            fn factory(&self) -> &parallel::GraphFactory<Self> { &self.factory }
+            fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn parallel::Writer, &parallel::Stamper)) {
+                #(visit(#numbers, &mut self.#names, &self.stamper);)*
             }
             fn receive(&mut self, run: parallel::Run<'_>) -> Result<()> {
                 match run.exchange() { #(#on_workers)* _ => Ok(()) }
@@ -106,7 +106,7 @@ fn layout(
 ) -> TokenStream {
     let exchanges = exchanges.iter().map(|Exchange { route, stage, has_held_rows, needs_each_watermark, .. }| {
         let route = if let Route::Hashed(_) = route { format_ident!("Hashed") } else { format_ident!("{route:?}") };
-        quote!(parallel::Crossing { route: parallel::Route::#route, stage: #stage, has_held_rows: #has_held_rows, needs_each_watermark: #needs_each_watermark })
+        quote!(parallel::ExchangeSpec { route: parallel::Route::#route, stage: #stage, has_held_rows: #has_held_rows, needs_each_watermark: #needs_each_watermark })
     });
     let sites = sites.iter().map(|site| match site {
         Site::Hashed(mask) => quote!(parallel::Site::Hashed(#mask)),
@@ -120,7 +120,7 @@ fn layout(
         parallel::Layout {
             parallelism: #parallelism,
             obstacle: #obstacle,
-            crossings: &[#(#exchanges),*],
+            exchanges: &[#(#exchanges),*],
             sites: &[#(#sites),*],
             levels: &[#(#levels),*],
             is_portioned: &[#(#is_portioned),*],

@@ -74,7 +74,7 @@ pub fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
         let deliveries = deliveries.map(|edge| receiver(job, *edge, fields, &placement.exchanges));
         quote! {
             if O::IS_CUT {
-                self.post.begin(output.stamp());
+                self.stamper.begin(output.stamp());
                 #(message.deliver(#deliveries)?;)*
                 return Ok(());
             }

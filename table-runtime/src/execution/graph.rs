@@ -12,7 +12,7 @@ use table_core::{Ref, Schema, Value};
 use crate::checkpoint::{Outline, Stateful};
 use crate::execution::Output;
 #[cfg(feature = "parallel")]
-use crate::execution::workers::{Layout, Post, Recipe, Run, Sending, Share};
+use crate::execution::workers::{GraphFactory, Layout, Run, Share, Stamper, Writer};
 use crate::flow::Gauge;
 use crate::flow::failed::FailureLog;
 use crate::flow::late::Lateness;
@@ -116,11 +116,11 @@ pub trait Graph: Sized + Send + 'static {
     const LAYOUT: &'static Layout;
 
     #[cfg(feature = "parallel")]
-    fn recipe(&self) -> &Recipe<Self>;
+    fn factory(&self) -> &GraphFactory<Self>;
 
     /// Gives each exchange with its number.
     #[cfg(feature = "parallel")]
-    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Sending, &Post));
+    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Writer, &Stamper));
 
     /// On a worker, takes messages from an exchange as far as the next.
     #[cfg(feature = "parallel")]
@@ -220,7 +220,7 @@ impl Link {
     /// The plan as text, with its exchanges if it runs on several workers.
     pub fn explain<G: Graph>(&self) -> &'static str {
         #[cfg(feature = "parallel")]
-        if self.notes().wishes.are_for_workers(G::LAYOUT.parallelism) {
+        if self.notes().worker_settings.are_for_workers(G::LAYOUT.parallelism) {
             return G::LAYOUT.explain;
         }
         G::EXPLAIN

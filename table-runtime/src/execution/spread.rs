@@ -61,21 +61,21 @@ pub(super) fn poll<P: Execute, O: Output<OutputOf<P>>>(
 
 fn start<P: Execute>(plan: &mut P) -> Result<Workers> {
     let notes = plan.link().0.notes();
-    let (wishes, is_inner) = (notes.wishes.clone(), notes.is_inner);
+    let (worker_settings, is_inner) = (notes.worker_settings.clone(), notes.is_inner);
     drop(notes);
-    if !wishes.are_for_workers(P::Graph::LAYOUT.parallelism) {
+    if !worker_settings.are_for_workers(P::Graph::LAYOUT.parallelism) {
         return Ok(Workers::None);
     }
-    if wishes.is_preceded {
-        wishes.refuse_cluster("other statements come before its `SELECT`")?;
+    if worker_settings.is_preceded {
+        worker_settings.refuse_cluster("other statements come before its `SELECT`")?;
     }
     if let Some(obstacle) = obstacle(plan.read_graph(), is_inner) {
-        wishes.refuse_cluster(obstacle)?;
+        worker_settings.refuse_cluster(obstacle)?;
         warn(format_args!("this query runs on one worker, since {obstacle}"));
         return Ok(Workers::None);
     }
     let readers = || (0..P::INPUT_COUNT).map(|input| plan.reader(input)).collect();
-    let pool = Pool::start(plan.read_graph(), &wishes, &|| {
+    let pool = Pool::start(plan.read_graph(), &worker_settings, &|| {
         crate::execution::workers::maker(plan.read_graph(), readers())
     })?;
     pool.open(plan.graph());

@@ -8,9 +8,9 @@ use std::ops::Range;
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::batch::Batch;
-use super::exchange::Lanes;
+use super::exchange::Buffers;
 use super::share::worker_of;
-use super::{Crossing, Post, Sending};
+use super::{ExchangeSpec, Stamper, Writer};
 use crate::Result;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::{Accumulator, Step};
@@ -40,7 +40,7 @@ type Split<O> = (<O as Combine>::Key, <<O as Combine>::Sum as Accumulator>::In, 
 pub(super) type Summed<O> = ((<O as Combine>::Key, i64), (i64, <O as Combine>::Sum));
 
 pub struct Combiner<O: Combine> {
-    lanes: Lanes<Summed<O>>,
+    buffers: Buffers<Summed<O>>,
     sums: Groups<(O::Key, i64), (i64, O::Sum)>,
     /// The length and the offset of the periods.
     periods: (i64, i64),
@@ -52,15 +52,15 @@ pub struct Combiner<O: Combine> {
 
 impl<O: Combine> Combiner<O> {
     pub fn new(length: i64, offset: i64) -> Self {
-        let (lanes, sums, recent) = Default::default();
-        Self { lanes, sums, periods: (length, offset), recent, mask: 0, is_exact: false }
+        let (buffers, sums, recent) = Default::default();
+        Self { buffers, sums, periods: (length, offset), recent, mask: 0, is_exact: false }
     }
 
     /// `MASK` has a bit for each column of the key that decides its worker.
     #[inline(always)]
-    pub fn sender<'a, const MASK: u64>(&'a mut self, post: &'a Post) -> impl Receiver<O::In> {
+    pub fn sender<'a, const MASK: u64>(&'a mut self, stamper: &'a Stamper) -> impl Receiver<O::In> {
         self.mask = MASK;
-        Sender(self, post)
+        Sender(self, stamper)
     }
 
     /// Makes the time's period a recent one. Returns whether it is another than before.
@@ -79,59 +79,59 @@ impl<O: Combine> Combiner<O> {
     }
 
     #[inline(never)]
-    fn flush(&mut self, post: &Post) {
+    fn flush(&mut self, stamper: &Stamper) {
         for summed @ ((key, _), _) in self.sums.entries() {
-            let worker = worker_of::<O::Key>(key.lend(), self.mask, self.lanes.workers());
-            self.lanes.push_to(worker, post, ChangeKind::Insert, |_| summed.clone());
+            let worker = worker_of::<O::Key>(key.lend(), self.mask, self.buffers.workers());
+            self.buffers.push_to(worker, stamper, ChangeKind::Insert, |_| summed.clone());
         }
         self.sums.clear();
     }
 }
 
-impl<O: Combine> Sending for Combiner<O> {
-    fn open(&mut self, crossing: &Crossing, workers: usize, is_exact: bool) {
-        self.lanes.open(crossing, workers, is_exact);
+impl<O: Combine> Writer for Combiner<O> {
+    fn open(&mut self, spec: &ExchangeSpec, workers: usize, is_exact: bool) {
+        self.buffers.open(spec, workers, is_exact);
         self.is_exact = is_exact;
     }
 
     fn spread_to(&mut self, _: usize) {}
 
-    fn take(&mut self, post: &Post, exchange: usize, give: &mut dyn FnMut(usize, Batch)) {
+    fn take(&mut self, stamper: &Stamper, exchange: usize, give: &mut dyn FnMut(usize, Batch)) {
         if self.sums.len() > 0 {
-            self.flush(post);
+            self.flush(stamper);
         }
-        self.lanes.take(post, exchange, give);
+        self.buffers.take(stamper, exchange, give);
     }
 }
 
-struct Sender<'a, O: Combine>(&'a mut Combiner<O>, &'a Post);
+struct Sender<'a, O: Combine>(&'a mut Combiner<O>, &'a Stamper);
 
 impl<O: Combine> Receiver<O::In> for Sender<'_, O> {
     #[inline(always)]
     fn row(&mut self, _: ChangeKind, row: Ref<'_, O::In>) -> Result<()> {
-        let (Self(combiner, post), (key, input, time)) = (self, O::split(row));
+        let (Self(combiner, stamper), (key, input, time)) = (self, O::split(row));
         combiner.enter(0, time);
         let (rows, sum) = combiner.sums.get_or_default((key, combiner.recent[0].start));
         *rows += 1;
         sum.update(Step::Add, input)?;
         if combiner.is_exact {
-            combiner.flush(post);
+            combiner.flush(stamper);
         }
         Ok(())
     }
 
     #[inline]
     fn signal(&mut self, signal: Signal) -> Result<()> {
-        let Self(combiner, post) = self;
+        let Self(combiner, stamper) = self;
         match signal {
             Signal::Watermark(watermark)
                 if !combiner.enter(1, watermark.complete_until().saturating_add(1)) =>
             {
-                combiner.lanes.signal(post, signal);
+                combiner.buffers.signal(stamper, signal);
             }
             _ => {
-                combiner.flush(post);
-                combiner.lanes.signal_now(post, signal);
+                combiner.flush(stamper);
+                combiner.buffers.signal_now(stamper, signal);
             }
         }
         Ok(())

@@ -7,19 +7,19 @@ use std::io::{self, Read, Write};
 use std::net::{TcpListener, TcpStream, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
-use super::ending::Ending;
-use super::wire::Wire;
+use super::connection::Connection;
+use super::termination::Termination;
 use super::{Cluster, failure};
 use crate::{Error, Result};
 
 const MAGIC: u64 = u64::from_be_bytes(*b"typedtbl");
 const PAUSE: Duration = Duration::from_millis(10);
 /// A caller that has said nothing by then is none of ours.
-const LONGEST_GREETING: Duration = Duration::from_secs(2);
+const LONGEST_HANDSHAKE: Duration = Duration::from_secs(2);
 
 /// What a process says of its job.
 #[derive(Clone, Copy)]
-pub struct Greeting {
+pub struct Handshake {
     /// A hash of the plan and of its parameters.
     pub job: u64,
     /// A hash of the numbers of processes and workers.
@@ -30,22 +30,22 @@ pub struct Greeting {
     pub is_exact: bool,
 }
 
-struct Meeting<'a> {
+struct Rendezvous<'a> {
     cluster: &'a Cluster,
-    greeting: Greeting,
-    ending: &'a Ending,
+    handshake: Handshake,
+    termination: &'a Termination,
     deadline: Instant,
 }
 
-/// A wire for each process but this one, and the first one's greeting.
+/// A connection for each process but this one, and the first one's handshake.
 pub fn connect(
     cluster: &Cluster,
-    greeting: Greeting,
-    ending: &Ending,
-) -> Result<(Vec<Option<Wire>>, Greeting)> {
+    handshake: Handshake,
+    termination: &Termination,
+) -> Result<(Vec<Option<Connection>>, Handshake)> {
     let (own, count) = (cluster.index, cluster.addresses.len());
-    let mut meeting =
-        Meeting { cluster, greeting, ending, deadline: Instant::now() + cluster.timeout };
+    let mut rendezvous =
+        Rendezvous { cluster, handshake, termination, deadline: Instant::now() + cluster.timeout };
     let cannot_listen = |error| Error::io(&format!("listen on {}", cluster.addresses[own]), error);
     let listener = (own + 1 < count)
         .then(|| TcpListener::bind(&cluster.addresses[own]))
@@ -53,47 +53,52 @@ pub fn connect(
         .map_err(cannot_listen)?;
     let mut sockets: Vec<Vec<TcpStream>> = (0..count).map(|_| Vec::new()).collect();
     for (process, sockets) in sockets.iter_mut().enumerate().take(own) {
-        sockets.extend([meeting.call(process)?, meeting.call(process)?]);
+        sockets.extend([rendezvous.call(process)?, rendezvous.call(process)?]);
     }
     if let Some(listener) = listener {
         listener.set_nonblocking(true).map_err(cannot_listen)?;
         while let Some(missing) = (own + 1..count).find(|&process| sockets[process].len() < 2) {
-            let greeted = listener
-                .accept()
-                .and_then(|(socket, _)| Ok((meeting.greet(&socket, LONGEST_GREETING)?, socket)));
-            match greeted {
+            let shaken = listener.accept().and_then(|(socket, _)| {
+                Ok((rendezvous.shake_hands(&socket, LONGEST_HANDSHAKE)?, socket))
+            });
+            match shaken {
                 Ok(((process, theirs), socket)) => {
-                    meeting.check(
+                    rendezvous.check(
                         process,
                         theirs,
                         sockets.get(process).is_some_and(|own| own.len() < 2) && process > own,
                     )?;
                     sockets[process].push(socket);
                 }
-                Err(_) => meeting.wait(|| format!("{} has not called", cluster.name(missing)))?,
+                Err(_) => {
+                    rendezvous.wait(|| format!("{} has not called", cluster.name(missing)))?
+                }
             }
         }
     }
-    let wire = |(process, sockets): (usize, Vec<TcpStream>)| {
-        let wire = sockets
+    let connection = |(process, sockets): (usize, Vec<TcpStream>)| {
+        let connection = sockets
             .try_into()
             .ok()
-            .map(|both| Wire::new(both, cluster.name(process), cluster.timeout, ending));
-        wire.transpose().map_err(|error| Error::io("set a connection up", error))
+            .map(|both| Connection::new(both, cluster.name(process), cluster.timeout, termination));
+        connection.transpose().map_err(|error| Error::io("set a connection up", error))
     };
-    Ok((sockets.into_iter().enumerate().map(wire).collect::<Result<_>>()?, meeting.greeting))
+    Ok((
+        sockets.into_iter().enumerate().map(connection).collect::<Result<_>>()?,
+        rendezvous.handshake,
+    ))
 }
 
-impl Meeting<'_> {
+impl Rendezvous<'_> {
     fn call(&mut self, process: usize) -> Result<TcpStream> {
         loop {
             let left = self.deadline.saturating_duration_since(Instant::now()).max(PAUSE);
-            let greeted = open(&self.cluster.addresses[process], left)
-                .and_then(|socket| Ok((self.greet(&socket, left)?, socket)));
-            match greeted {
+            let shaken = open(&self.cluster.addresses[process], left)
+                .and_then(|socket| Ok((self.shake_hands(&socket, left)?, socket)));
+            match shaken {
                 Ok(((number, theirs), socket)) => {
                     self.check(number, theirs, number == process)?;
-                    self.greeting = if process == 0 { theirs } else { self.greeting };
+                    self.handshake = if process == 0 { theirs } else { self.handshake };
                     return Ok(socket);
                 }
                 Err(error) => self.wait(|| {
@@ -103,9 +108,13 @@ impl Meeting<'_> {
         }
     }
 
-    /// The other process's number and greeting.
-    fn greet(&self, mut socket: &TcpStream, timeout: Duration) -> io::Result<(usize, Greeting)> {
-        let Greeting { job, size, start, is_exact } = self.greeting;
+    /// The other process's number and handshake.
+    fn shake_hands(
+        &self,
+        mut socket: &TcpStream,
+        timeout: Duration,
+    ) -> io::Result<(usize, Handshake)> {
+        let Handshake { job, size, start, is_exact } = self.handshake;
         let mut words =
             [MAGIC, self.cluster.index as u64, job, size, start.cast_unsigned(), is_exact.into()]
                 .map(u64::to_be_bytes);
@@ -117,18 +126,18 @@ impl Meeting<'_> {
         match words.map(u64::from_be_bytes) {
             [MAGIC, process, job, size, start, is_exact] => Ok((
                 process as usize,
-                Greeting { job, size, start: start.cast_signed(), is_exact: is_exact != 0 },
+                Handshake { job, size, start: start.cast_signed(), is_exact: is_exact != 0 },
             )),
             _ => Err(io::Error::other("another program listens there")),
         }
     }
 
-    fn check(&self, process: usize, theirs: Greeting, is_expected: bool) -> Result<()> {
+    fn check(&self, process: usize, theirs: Handshake, is_expected: bool) -> Result<()> {
         let cause = match () {
-            () if theirs.job != self.greeting.job => {
+            () if theirs.job != self.handshake.job => {
                 "runs another query, or has other parameters or another version of typed-table"
             }
-            () if theirs.size != self.greeting.size => {
+            () if theirs.size != self.handshake.size => {
                 "has another parallelism, or another number of addresses"
             }
             () if !is_expected => "is there twice, or has the addresses in another order",
@@ -138,7 +147,7 @@ impl Meeting<'_> {
     }
 
     fn wait(&self, what: impl Fn() -> String) -> Result<()> {
-        if Instant::now() >= self.deadline || self.ending.outcome().is_some() {
+        if Instant::now() >= self.deadline || self.termination.outcome().is_some() {
             return Err(failure(format!("{} within {:?}", what(), self.cluster.timeout)));
         }
         std::thread::sleep(PAUSE);

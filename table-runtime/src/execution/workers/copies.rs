@@ -5,7 +5,7 @@
 
 use table_core::persist::State;
 
-use super::parcel::Answer;
+use super::packet::StatusReport;
 use super::replica::Replica;
 use super::{Layout, Share, Site};
 use crate::Summary;
@@ -21,7 +21,7 @@ pub(crate) fn restore_copies<G: Graph>(graph: &mut G, node: usize, mut saved: &[
     let mut restore = || {
         Graph::operator(graph, node)?.restore(&mut saved)?;
         while !saved.is_empty() {
-            let mut copy = graph.recipe().make(0).ok()?;
+            let mut copy = graph.factory().make(0).ok()?;
             Graph::operator(&mut copy, node)?.restore(&mut saved)?;
             graph.take_share(&mut copy, node, &Share::ALL);
         }
@@ -34,7 +34,7 @@ pub(crate) fn restore_copies<G: Graph>(graph: &mut G, node: usize, mut saved: &[
 pub struct Copies {
     layout: &'static Layout,
     /// For each worker.
-    answers: Vec<Answer>,
+    reports: Vec<StatusReport>,
     /// The sums of the workers' and the caller's.
     pub gauges: Vec<Gauge>,
     /// The node that is looked at, and the state and figures that the caller has of it.
@@ -46,20 +46,20 @@ impl Copies {
         let gauges = graph.gauges().iter().flat_map(|_| Gauge::all::<1>()).collect();
         Self {
             layout: graph.layout(),
-            answers: (0..workers).map(|_| Answer::default()).collect(),
+            reports: (0..workers).map(|_| StatusReport::default()).collect(),
             gauges,
             focus: Default::default(),
         }
     }
 
-    pub fn note(&mut self, answer: Answer) {
-        let worker = answer.worker;
-        self.answers[worker] = answer;
+    pub fn note(&mut self, report: StatusReport) {
+        let worker = report.worker;
+        self.reports[worker] = report;
     }
 
     pub fn add_gauges_up(&self, own: &[Gauge]) {
         for (part, (sum, own)) in self.gauges.iter().zip(own).enumerate() {
-            let theirs = || self.answers.iter().filter_map(|answer| answer.gauges.get(part));
+            let theirs = || self.reports.iter().filter_map(|report| report.gauges.get(part));
             sum.rows.set(theirs().map(|(rows, _)| rows).sum::<u64>() + own.rows.get());
             sum.watermark
                 .set(theirs().map(|(_, watermark)| *watermark).fold(own.watermark.get(), Ord::max));
@@ -77,15 +77,15 @@ impl Copies {
     }
 
     fn in_focus(&self) -> impl Iterator<Item = &(usize, Summary, Vec<u8>)> {
-        self.answers
+        self.reports
             .iter()
-            .flat_map(|answer| &answer.nodes)
+            .flat_map(|report| &report.nodes)
             .filter(|(node, ..)| *node == self.focus.0)
     }
 
     /// Adds the figures of all nodes on all workers.
     pub fn report_all(&self, summary: &mut Summary) {
-        for Answer { nodes, unread, .. } in &self.answers {
+        for StatusReport { nodes, unread, .. } in &self.reports {
             nodes
                 .iter()
                 .map(|(_, figures, _)| figures)

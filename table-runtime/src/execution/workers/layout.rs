@@ -6,7 +6,7 @@ pub struct Layout {
     /// Why the job runs with its caller alone, if it must.
     pub obstacle: Option<&'static str>,
     /// For each exchange.
-    pub crossings: &'static [Crossing],
+    pub exchanges: &'static [ExchangeSpec],
     /// For each node.
     pub sites: &'static [Site],
     /// For each stage. That of the inputs is the first, and alone has the level 0.
@@ -16,7 +16,7 @@ pub struct Layout {
     pub explain: &'static str,
 }
 
-pub struct Crossing {
+pub struct ExchangeSpec {
     pub route: Route,
     /// The one that it feeds, unless that is the caller.
     pub stage: usize,
@@ -58,7 +58,7 @@ impl Layout {
     }
 
     pub(super) fn level_of(&self, exchange: usize) -> usize {
-        let Crossing { route, stage, .. } = self.crossings[exchange];
+        let ExchangeSpec { route, stage, .. } = self.exchanges[exchange];
         if route == Route::Caller { self.caller_level() } else { self.levels[stage] }
     }
 

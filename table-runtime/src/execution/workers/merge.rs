@@ -5,13 +5,13 @@ use table_core::{ChangeKind, Lend, Value};
 
 use super::batch::{self, Batch, KINDS};
 use super::combiner::Summed;
-use super::{Combine, Layout, Post, failure, stamp};
+use super::{Combine, Layout, Stamper, failure, stamp};
 use crate::Result;
 use crate::flow::late::Lateness;
 use crate::flow::{Receiver, Signal, Then, Watermark};
 
 /// What a worker, or the caller, knows of the messages that it has taken.
-pub struct Intake {
+pub struct InputGate {
     layout: &'static Layout,
     /// For each exchange. Those of a portion can be behind those of an earlier one.
     watermarks: Vec<Watermark>,
@@ -27,10 +27,10 @@ pub struct Intake {
     pub late_records: Vec<(u64, usize)>,
 }
 
-impl Intake {
+impl InputGate {
     pub fn new(layout: &'static Layout, lateness: Option<Lateness>, is_exact: bool) -> Self {
-        let watermarks = vec![Watermark::START; layout.crossings.len()];
-        let levels = || (0..layout.crossings.len()).map(|exchange| layout.level_of(exchange));
+        let watermarks = vec![Watermark::START; layout.exchanges.len()];
+        let levels = || (0..layout.exchanges.len()).map(|exchange| layout.level_of(exchange));
         let sends_on = levels().map(|level| Some(level) < levels().max()).collect();
         Self {
             layout,
@@ -113,8 +113,8 @@ impl Merge {
 
     /// The messages from the one that has been sought on, as long as they are of one batch and of
     /// records before `end`.
-    pub fn run<'a>(&'a mut self, end: u64, intake: &'a mut Intake) -> Run<'a> {
-        Run { cursor: &mut self.cursors[self.first], limit: &self.limit, end, intake }
+    pub fn run<'a>(&'a mut self, end: u64, gate: &'a mut InputGate) -> Run<'a> {
+        Run { cursor: &mut self.cursors[self.first], limit: &self.limit, end, gate }
     }
 }
 
@@ -123,7 +123,7 @@ pub struct Run<'a> {
     cursor: &'a mut Cursor,
     limit: &'a [u64],
     end: u64,
-    intake: &'a mut Intake,
+    gate: &'a mut InputGate,
 }
 
 enum Message<'a, 't, T> {
@@ -138,8 +138,8 @@ impl Run<'_> {
     }
 
     #[inline]
-    pub fn deliver<R: Value>(self, post: &Post, mut next: impl Receiver<R>) -> Result<()> {
-        self.each::<R::Slim>(post, |message, _| match message {
+    pub fn deliver<R: Value>(self, stamper: &Stamper, mut next: impl Receiver<R>) -> Result<()> {
+        self.each::<R::Slim>(stamper, |message, _| match message {
             Message::Row(kind, slim, texts) => next.row(kind, R::unpack(slim, texts)),
             Message::Signal(signal) => next.signal(signal),
         })
@@ -148,13 +148,13 @@ impl Run<'_> {
     #[inline]
     pub fn deliver_sums<O: Combine, N: Receiver<O::Out>>(
         self,
-        post: &Post,
+        stamper: &Stamper,
         mut next: Then<'_, O, N>,
     ) -> Result<()> {
-        self.each::<Summed<O>>(post, |message, intake| match message {
+        self.each::<Summed<O>>(stamper, |message, gate| match message {
             Message::Row(_, ((key, time), (rows, sum)), _) => {
                 let mut add = || next.operator().add_sum(key.lend(), *time, *rows, sum);
-                match intake.lateness.as_ref().filter(|_| !intake.is_exact) {
+                match gate.lateness.as_ref().filter(|_| !gate.is_exact) {
                     Some(lateness) => lateness.weigh(rows.unsigned_abs(), add),
                     None => add(),
                 }
@@ -166,16 +166,16 @@ impl Run<'_> {
     #[inline(never)]
     fn each<T: Persist + Send + 'static>(
         self,
-        post: &Post,
-        mut take: impl FnMut(Message<'_, '_, T>, &Intake) -> Result<()>,
+        stamper: &Stamper,
+        mut take: impl FnMut(Message<'_, '_, T>, &InputGate) -> Result<()>,
     ) -> Result<()> {
-        let Self { cursor: Cursor { batch, head, row, text }, limit, end, intake } = self;
+        let Self { cursor: Cursor { batch, head, row, text }, limit, end, gate } = self;
         let damaged =
             || failure("a batch of rows has been damaged on its way from another process");
         let (rows, mut texts) =
             (batch.rows.typed::<T>().ok_or_else(damaged)?, &batch.texts[*text..]);
-        let has_held_rows = intake.layout.crossings[batch.exchange].has_held_rows;
-        let sends_on = intake.sends_on[batch.exchange];
+        let has_held_rows = gate.layout.exchanges[batch.exchange].has_held_rows;
+        let sends_on = gate.sends_on[batch.exchange];
         let (mut heads, mut rows) =
             (&batch.heads[*head..], rows.get(*row..).ok_or_else(damaged)?.iter());
         let rows_before = rows.len();
@@ -184,17 +184,17 @@ impl Run<'_> {
         }) {
             let (tag, record) = (heads[0] as u8, stamp::record(stamp[0]));
             heads = &heads[1 + stamp.len()..];
-            if record != intake.record || has_held_rows {
-                intake.turn_to(record);
+            if record != gate.record || has_held_rows {
+                gate.turn_to(record);
             }
             if sends_on {
-                post.follow(stamp);
+                stamper.follow(stamp);
             }
             let message = if let Some(&kind) = KINDS.get(usize::from(tag)) {
                 Message::Row(kind, rows.next().ok_or_else(damaged)?, &mut texts)
             } else {
                 let signal = batch::decode(tag, *heads.split_off_first().ok_or_else(damaged)?);
-                let highest = &mut intake.watermarks[batch.exchange];
+                let highest = &mut gate.watermarks[batch.exchange];
                 match signal {
                     Signal::Watermark(watermark) if watermark <= *highest => continue,
                     Signal::Watermark(watermark) => *highest = watermark,
@@ -202,7 +202,7 @@ impl Run<'_> {
                 }
                 Message::Signal(signal)
             };
-            take(message, intake)?;
+            take(message, gate)?;
         }
         (*head, *row) = (batch.heads.len() - heads.len(), *row + rows_before - rows.len());
         *text = batch.texts.len() - texts.len();

@@ -8,34 +8,34 @@
 mod batch;
 mod combiner;
 mod connect;
+mod connection;
 mod copies;
 mod dataflow;
 mod dispatch;
-mod ending;
 mod exchange;
-mod host;
 mod layout;
 mod merge;
 mod offer;
-mod parcel;
+mod packet;
 mod pool;
 mod replica;
 mod share;
 mod stamp;
-mod wire;
+mod subtask;
+mod termination;
 
 pub use combiner::{Combine, Combiner};
 pub(crate) use copies::restore_copies;
-pub use exchange::{Exchange, Sending};
-pub use layout::{Crossing, Layout, Route, Site};
+pub use exchange::{Exchange, Writer};
+pub use layout::{ExchangeSpec, Layout, Route, Site};
 pub use merge::Run;
 pub(crate) use pool::{Delivery, Pool};
-pub use replica::{Reader, Recipe};
-pub(crate) use replica::{maker, obstacle, reader};
+pub use replica::{GraphFactory, Reader};
+pub(crate) use replica::{obstacle, reader, work_factory};
 pub use share::{Divisible, Share};
-pub use stamp::Post;
+pub use stamp::Stamper;
 
-use crate::io::control::{Cluster, Wishes};
+use crate::io::control::{Cluster, WorkerSettings};
 use crate::{Error, ErrorKind};
 
 fn failure(cause: impl Into<String>) -> Error {

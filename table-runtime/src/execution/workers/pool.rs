@@ -7,17 +7,17 @@ use std::task::{Context, Poll, ready};
 use futures_core::Stream;
 use table_core::persist::{Persist, fingerprint};
 
-use super::connect::Greeting;
+use super::connect::Handshake;
 use super::copies::Copies;
-use super::dataflow::Crew;
+use super::dataflow::Dataflow;
 use super::dispatch::Dispatch;
-use super::ending::Outcome;
-use super::merge::{Intake, Merge};
+use super::merge::{InputGate, Merge};
 use super::offer::Offer;
-use super::parcel::{Content, Parcel, Question};
-use super::replica::{Maker, Replica};
+use super::packet::{Packet, Payload, StatusRequest};
+use super::replica::{Replica, WorkFactory};
 use super::share::worker_of;
-use super::{Layout, Run, Site, Wishes, failure, stamp};
+use super::termination::Outcome;
+use super::{Layout, Run, Site, WorkerSettings, failure, stamp};
 use crate::checkpoint::Stateful;
 use crate::flow::Gauge;
 use crate::flow::late::{LateRow, Lateness};
@@ -35,7 +35,7 @@ pub(crate) struct Pool {
     /// The bytes of each input that has given a portion, and whose watermark the caller so does not know.
     pub sizes: BTreeMap<usize, u64>,
     layout: &'static Layout,
-    crew: Crew,
+    dataflow: Dataflow,
     workers: usize,
     is_following: bool,
     stage: Stage,
@@ -44,10 +44,10 @@ pub(crate) struct Pool {
     on_their_way: VecDeque<Sent>,
     epochs_of_rows: usize,
     arrived: Option<Arrived>,
-    intake: Intake,
+    gate: InputGate,
     copies: Copies,
     /// What has been asked since the last rows were sent.
-    asked: Option<Question>,
+    asked: Option<StatusRequest>,
     keeps_state: bool,
     /// That of an input. It waits for the epochs before it.
     failure: Option<Error>,
@@ -89,11 +89,15 @@ pub(crate) enum Delivery<'a> {
 }
 
 impl Pool {
-    pub fn start(graph: &dyn Replica, wishes: &Wishes, maker: &dyn Fn() -> Maker) -> Result<Self> {
-        let (layout, size) = (graph.layout(), wishes.size(graph.layout().parallelism)?);
+    pub fn start(
+        graph: &dyn Replica,
+        worker_settings: &WorkerSettings,
+        work_factory: &dyn Fn() -> WorkFactory,
+    ) -> Result<Self> {
+        let (layout, size) = (graph.layout(), worker_settings.size(graph.layout().parallelism)?);
         let lateness = graph.lateness().filter(|lateness| lateness.has_readers());
         lateness.inspect(|lateness| lateness.defer());
-        let greeting = Greeting {
+        let handshake = Handshake {
             job: identity(graph),
             size: (size.processes << 16 | size.threads) as u64,
             start: graph.now().map_or(0, |now| now.fixed_instant().epoch_millis()),
@@ -102,17 +106,23 @@ impl Pool {
         let mut dispatch = Dispatch::default();
         dispatch.reach = if size.processes > 1 { Reach::Cluster } else { Reach::OwnProcess };
         // A late row is told of with its record, which only the caller would have.
-        (dispatch.is_portioned, dispatch.rows) = if greeting.is_exact {
+        (dispatch.is_portioned, dispatch.rows) = if handshake.is_exact {
             (&[][..], Some(Vec::new()))
         } else {
             (layout.is_portioned, None)
         };
-        let makers = std::iter::repeat_with(maker).take(size.threads).collect();
+        let factories = std::iter::repeat_with(work_factory).take(size.threads).collect();
         Ok(Self {
             dispatch,
             sizes: BTreeMap::new(),
             layout,
-            crew: Crew::start(layout, size, wishes.cluster.clone(), greeting, makers),
+            dataflow: Dataflow::start(
+                layout,
+                size,
+                worker_settings.cluster.clone(),
+                handshake,
+                factories,
+            ),
             workers: size.workers(),
             is_following: size.own_process > 0,
             stage: Stage::New,
@@ -120,7 +130,7 @@ impl Pool {
             on_their_way: VecDeque::new(),
             epochs_of_rows: 0,
             arrived: None,
-            intake: Intake::new(layout, None, false),
+            gate: InputGate::new(layout, None, false),
             copies: Copies::new(graph, size.workers()),
             asked: None,
             keeps_state: false,
@@ -138,12 +148,12 @@ impl Pool {
     }
 
     pub fn poll_end(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        ready!(Pin::new(&mut self.crew.results).poll_next(cx));
-        Poll::Ready(self.crew.ending.outcome().cloned().unwrap_or(Ok(false)).map(drop))
+        ready!(Pin::new(&mut self.dataflow.results).poll_next(cx));
+        Poll::Ready(self.dataflow.termination.outcome().cloned().unwrap_or(Ok(false)).map(drop))
     }
 
     pub fn end(&self, outcome: Outcome) {
-        self.crew.ending.end(outcome);
+        self.dataflow.termination.end(outcome);
     }
 
     pub fn keep_state(&mut self) {
@@ -164,7 +174,7 @@ impl Pool {
     }
 
     fn deal_state(&mut self, graph: &mut dyn Replica, blank: &mut dyn Replica) {
-        let mut parcels = Vec::new();
+        let mut packets = Vec::new();
         for node in self.layout.nodes_of(0) {
             let Some((own, blank)) = graph.operator(node).zip(blank.operator(node)) else {
                 continue;
@@ -172,35 +182,35 @@ impl Pool {
             let (site, mut state, mut nothing) = (self.layout.sites[node], Vec::new(), Vec::new());
             own.save(&mut state);
             let workers = 0..if site == Site::First { 1 } else { self.workers };
-            parcels.extend(
-                workers.map(|worker| Parcel::new(worker, 0, Content::State(node, state.clone()))),
+            packets.extend(
+                workers.map(|worker| Packet::new(worker, 0, Payload::State(node, state.clone()))),
             );
             if site != Site::Reader {
                 blank.save(&mut nothing);
                 let _ = own.restore(&mut &nothing[..]);
             }
         }
-        self.send(parcels, Vec::new());
+        self.send(packets, Vec::new());
     }
 
-    fn send(&mut self, mut parcels: Vec<Parcel>, rows: Vec<(u64, LateRow)>) {
-        let is_of_rows = parcels.iter().any(|parcel| matches!(parcel.content, Content::Batch(_)));
+    fn send(&mut self, mut packets: Vec<Packet>, rows: Vec<(u64, LateRow)>) {
+        let is_of_rows = packets.iter().any(|packet| matches!(packet.payload, Payload::Batch(_)));
         self.epochs_of_rows += usize::from(is_of_rows);
-        parcels.push(Parcel::new(0, self.layout.caller_level(), Content::Mark));
-        self.crew.send(parcels);
+        packets.push(Packet::new(0, self.layout.caller_level(), Payload::Marker));
+        self.dataflow.send(packets);
         self.on_their_way.push_back(Sent { is_whole: self.dispatch.is_whole(), is_of_rows, rows });
     }
 
     /// Ends the epoch, if it has anything.
     pub fn send_off(&mut self, graph: &mut dyn Replica) {
-        let mut parcels = Vec::new();
-        graph.collect(&mut parcels);
+        let mut packets = Vec::new();
+        graph.collect(&mut packets);
         let numbers = self.dispatch.rows.iter_mut().flat_map(std::mem::take);
         let rows =
             numbers.zip(graph.lateness().into_iter().flat_map(Lateness::take_kept)).collect();
         self.dispatch.records = 0;
-        if !parcels.is_empty() {
-            self.send(parcels, rows);
+        if !packets.is_empty() {
+            self.send(packets, rows);
             self.pass_on(graph);
         }
     }
@@ -221,29 +231,29 @@ impl Pool {
             Reach::OwnProcess => 0..self.workers,
             Reach::Cluster => self.next_worker..self.next_worker + 1,
         };
-        let parcel =
-            |worker| Parcel::new(worker, 0, Content::Portion(input, millis, offer.clone()));
-        self.send(workers.map(parcel).collect(), Vec::new());
+        let packet =
+            |worker| Packet::new(worker, 0, Payload::Portion(input, millis, offer.clone()));
+        self.send(workers.map(packet).collect(), Vec::new());
         self.pass_on(graph);
         true
     }
 
     pub fn fail_after_all(&mut self, graph: &mut dyn Replica, error: Error) {
         self.send_off(graph);
-        self.ask(Question::Figures);
+        self.ask(StatusRequest::Figures);
         self.failure = Some(error);
     }
 
-    fn ask(&mut self, question: Question) {
-        if self.asked < Some(question) {
+    fn ask(&mut self, request: StatusRequest) {
+        if self.asked < Some(request) {
             let level = self.layout.last_level();
             self.send(
                 (0..self.workers)
-                    .map(|worker| Parcel::new(worker, level, Content::Question(question)))
+                    .map(|worker| Packet::new(worker, level, Payload::Request(request)))
                     .collect(),
                 Vec::new(),
             );
-            self.asked = Some(question);
+            self.asked = Some(request);
         }
     }
 
@@ -251,7 +261,11 @@ impl Pool {
     /// It follows a [`Pool::poll_delivery`] that has found nothing, and so has left its waker.
     pub fn poll_gather(&mut self, graph: &mut dyn Replica) -> Poll<()> {
         self.send_off(graph);
-        self.ask(if self.keeps_state { Question::FiguresAndState } else { Question::Figures });
+        self.ask(if self.keeps_state {
+            StatusRequest::FiguresAndState
+        } else {
+            StatusRequest::Figures
+        });
         if self.on_their_way.is_empty() && self.arrived.is_none() {
             return Poll::Ready(());
         }
@@ -262,7 +276,7 @@ impl Pool {
         if self.stage == Stage::Running
             && self.on_their_way.len() <= EPOCHS_PER_WORKER * self.workers
         {
-            self.ask(Question::RoughFigures);
+            self.ask(StatusRequest::RoughFigures);
         }
         self.copies.add_gauges_up(graph.gauges());
     }
@@ -274,10 +288,11 @@ impl Pool {
     ) -> Poll<Result<Delivery<'_>>> {
         loop {
             let Some(arrived) = &mut self.arrived else {
-                match Pin::new(&mut self.crew.results).poll_next(cx) {
-                    Poll::Ready(Some(contents)) => self.arrive(graph, contents),
+                match Pin::new(&mut self.dataflow.results).poll_next(cx) {
+                    Poll::Ready(Some(payloads)) => self.arrive(graph, payloads),
                     Poll::Ready(None) => {
-                        let error = self.crew.ending.outcome().cloned().and_then(Result::err);
+                        let error =
+                            self.dataflow.termination.outcome().cloned().and_then(Result::err);
                         return Poll::Ready(Err(
                             error.unwrap_or_else(|| failure("the workers have ended early"))
                         ));
@@ -298,10 +313,10 @@ impl Pool {
             }
             if let Some(record) = next.map(stamp::record) {
                 arrived.open_record = Some(record);
-                let Self { arrived: Some(Arrived { merge, .. }), intake, .. } = self else {
+                let Self { arrived: Some(Arrived { merge, .. }), gate, .. } = self else {
                     continue;
                 };
-                return Poll::Ready(Ok(Delivery::Run(merge.run(record + 1, intake))));
+                return Poll::Ready(Ok(Delivery::Run(merge.run(record + 1, gate))));
             }
             self.arrived
                 .take()
@@ -320,7 +335,7 @@ impl Pool {
         }
     }
 
-    fn arrive(&mut self, graph: &dyn Replica, contents: Vec<Content>) {
+    fn arrive(&mut self, graph: &dyn Replica, payloads: Vec<Payload>) {
         let Some(Sent { is_whole, is_of_rows, rows }) = self.on_their_way.pop_front() else {
             return;
         };
@@ -333,23 +348,23 @@ impl Pool {
             failure: None,
         };
         let (mut late, mut news) = (Vec::new(), Vec::new());
-        for content in contents {
-            match content {
-                Content::Batch(batch) => arrived.merge.add(batch),
-                Content::Answer(answer) => self.copies.note(answer),
-                Content::Wake(millis) => {
+        for payload in payloads {
+            match payload {
+                Payload::Batch(batch) => arrived.merge.add(batch),
+                Payload::Report(report) => self.copies.note(report),
+                Payload::Wake(millis) => {
                     graph.now().into_iter().for_each(|now| now.wake_at(millis))
                 }
-                Content::Late(records) => late.extend(records),
-                Content::News(own) => news.push(own),
+                Payload::Late(records) => late.extend(records),
+                Payload::News(own) => news.push(own),
                 // Beyond the limit, the job fails after the results of this epoch.
-                Content::SetAside(rows) => {
+                Payload::SetAside(rows) => {
                     let add = |row| graph.failures().map_or(Ok(()), |log| log.add(row));
                     if let Err(error) = rows.into_iter().try_for_each(add) {
                         arrived.failure.get_or_insert((u64::MAX, error));
                     }
                 }
-                Content::Failure(record, error)
+                Payload::Failure(record, error)
                     if arrived.failure.as_ref().is_none_or(|(first, _)| record < *first) =>
                 {
                     arrived.failure = Some((record, error));
@@ -387,7 +402,8 @@ impl Pool {
 
     pub fn report(&self, summary: &mut Summary) {
         self.copies.report_all(summary);
-        let was_stopped = self.is_following && matches!(self.crew.ending.outcome(), Some(Ok(true)));
+        let was_stopped =
+            self.is_following && matches!(self.dataflow.termination.outcome(), Some(Ok(true)));
         summary.add(&Summary::default().stopped_if(was_stopped));
     }
 }

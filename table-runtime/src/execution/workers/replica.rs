@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::dispatch::Dispatch;
-use super::parcel::{Content, Parcel};
-use super::{Layout, Post, Run, Sending, Share, failure};
+use super::packet::{Packet, Payload};
+use super::{Layout, Run, Share, Stamper, Writer, failure};
 use crate::checkpoint::{Outline, Stateful};
 use crate::execution::graph::{Graph, Port};
 use crate::flow::Gauge;
@@ -16,9 +16,9 @@ use crate::io::portion::{Helper, Portion};
 use crate::{Result, Summary};
 
 /// Makes another copy of a graph, with the same parameters and no state, whose job began at a given time.
-pub struct Recipe<G>(Arc<dyn Fn(i64) -> Result<G> + Send + Sync>);
+pub struct GraphFactory<G>(Arc<dyn Fn(i64) -> Result<G> + Send + Sync>);
 
-impl<G> Recipe<G> {
+impl<G> GraphFactory<G> {
     pub fn new(make: impl Fn(i64) -> Result<G> + Send + Sync + 'static) -> Self {
         Self(Arc::new(make))
     }
@@ -49,7 +49,7 @@ pub(crate) fn reader<const N: usize, G: Port<N>>(mut helper: impl Helper<G::Row>
 
 /// Why the job cannot have workers, if it cannot.
 pub(crate) fn obstacle<G: Graph>(graph: &G, is_inner: bool) -> Option<&'static str> {
-    let has_held_rows = G::LAYOUT.crossings.iter().any(|crossing| crossing.has_held_rows);
+    let has_held_rows = G::LAYOUT.exchanges.iter().any(|spec| spec.has_held_rows);
     match () {
         () if is_inner => Some("it is the input of another"),
         () if has_held_rows && graph.lateness().is_some_and(Lateness::has_readers) => Some(
@@ -69,7 +69,7 @@ pub(crate) trait Replica: Send {
     fn failures(&self) -> Option<&FailureLog>;
     fn gauges(&self) -> &[Gauge];
     fn operator(&mut self, node: usize) -> Option<&mut dyn Stateful>;
-    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Sending, &Post));
+    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Writer, &Stamper));
     fn blank(&self) -> Result<Box<dyn Replica>>;
 }
 
@@ -110,35 +110,35 @@ impl<G: Graph> Replica for G {
         Graph::operator(self, node)
     }
 
-    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Sending, &Post)) {
+    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Writer, &Stamper)) {
         Graph::exchanges(self, visit);
     }
 
     fn blank(&self) -> Result<Box<dyn Replica>> {
-        Ok(Box::new(self.recipe().make(0)?))
+        Ok(Box::new(self.factory().make(0)?))
     }
 }
 
 impl dyn Replica + '_ {
     pub fn open(&mut self, worker: usize, workers: usize, is_exact: bool) {
-        let crossings = self.layout().crossings;
-        self.exchanges(&mut |number, exchange, post| {
-            exchange.open(&crossings[number], workers, is_exact);
+        let exchanges = self.layout().exchanges;
+        self.exchanges(&mut |number, exchange, stamper| {
+            exchange.open(&exchanges[number], workers, is_exact);
             exchange.spread_to(worker);
-            post.worker.set(worker);
+            stamper.worker.set(worker);
         });
     }
 
     /// Takes the batches that its exchanges have gathered.
-    pub fn collect(&mut self, parcels: &mut Vec<Parcel>) {
+    pub fn collect(&mut self, packets: &mut Vec<Packet>) {
         let (layout, millis) = (self.layout(), self.now().map_or(0, Now::millis));
-        self.exchanges(&mut |number, exchange, post| {
-            exchange.take(post, number, &mut |worker, mut batch| {
+        self.exchanges(&mut |number, exchange, stamper| {
+            exchange.take(stamper, number, &mut |worker, mut batch| {
                 batch.millis = millis;
-                parcels.push(Parcel::new(worker, layout.level_of(number), Content::Batch(batch)));
+                packets.push(Packet::new(worker, layout.level_of(number), Payload::Batch(batch)));
             });
         });
-        self.exchanges(&mut |_, _, post| post.begin_epoch());
+        self.exchanges(&mut |_, _, stamper| stamper.begin_epoch());
     }
 }
 
@@ -163,13 +163,13 @@ struct Working<G> {
 }
 
 /// It is given the time at which the job began.
-pub(crate) type Maker = Box<dyn FnOnce(i64) -> Result<Box<dyn Work>> + Send>;
+pub(crate) type WorkFactory = Box<dyn FnOnce(i64) -> Result<Box<dyn Work>> + Send>;
 
-pub(crate) fn maker<G: Graph>(graph: &G, readers: Vec<Option<Reader<G>>>) -> Maker {
-    let recipe = Recipe(graph.recipe().0.clone());
+pub(crate) fn work_factory<G: Graph>(graph: &G, readers: Vec<Option<Reader<G>>>) -> WorkFactory {
+    let factory = GraphFactory(graph.factory().0.clone());
     let callers_log = Graph::watermark_log(graph).cloned();
     Box::new(move |start| {
-        let graph = recipe.make(start)?;
+        let graph = factory.make(start)?;
         if let Some((log, callers)) = Graph::watermark_log(&graph).zip(callers_log) {
             log.work_for(&callers);
         }
@@ -200,7 +200,7 @@ impl<G: Graph> Work for Working<G> {
     }
 
     fn take_share(&mut self, node: usize, mut saved: &[u8], share: &Share) -> Result<()> {
-        let mut whole = self.graph.recipe().make(0)?;
+        let mut whole = self.graph.factory().make(0)?;
         let restored =
             Graph::operator(&mut whole, node).and_then(|operator| operator.restore(&mut saved));
         restored.ok_or_else(|| failure("a worker cannot read the state that it has been sent"))?;

@@ -31,14 +31,14 @@ pub fn continues(first_word: u64) -> bool {
 
 /// Stamps the messages that leave one copy of a graph.
 #[derive(Default)]
-pub struct Post {
+pub struct Stamper {
     /// The stamp of the message on its way. It is empty for a record of an input.
     cause: RefCell<Vec<u64>>,
     next: Cell<u64>,
     pub(super) worker: Cell<usize>,
 }
 
-impl Post {
+impl Stamper {
     /// A record, or a signal before it, is on its way.
     #[inline(always)]
     pub fn begin(&self, first_word: u64) {

@@ -48,7 +48,7 @@ impl Cluster {
 
 /// What has been asked from Rust.
 #[derive(Default, Clone)]
-pub(crate) struct Wishes {
+pub(crate) struct WorkerSettings {
     pub parallelism: Option<usize>,
     pub cluster: Option<Cluster>,
     /// Whether it is a query after other statements. Only the process that reads its inputs would run those.
@@ -69,7 +69,7 @@ impl Size {
     }
 }
 
-impl Wishes {
+impl WorkerSettings {
     fn workers(&self, planned: usize) -> usize {
         self.parallelism.unwrap_or(planned)
     }

@@ -68,7 +68,7 @@ pub(crate) struct Notes {
     pub wants_stop: bool,
     pub stats: Stats,
     #[cfg(feature = "parallel")]
-    pub wishes: crate::io::control::Wishes,
+    pub worker_settings: crate::io::control::WorkerSettings,
 }
 
 impl Link {

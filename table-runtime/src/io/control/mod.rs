@@ -12,7 +12,7 @@ pub use checkpoints::Checkpoints;
 #[cfg(feature = "parallel")]
 pub use cluster::Cluster;
 #[cfg(feature = "parallel")]
-pub(crate) use cluster::{Size, Wishes};
+pub(crate) use cluster::{Size, WorkerSettings};
 pub use handle::Handle;
 pub(crate) use handle::Link;
 pub use stats::{CheckpointStats, OperatorStats, Stats};
@@ -61,13 +61,13 @@ impl Controls {
     #[cfg(feature = "parallel")]
     pub(crate) fn set_parallelism(&self, workers: usize) {
         let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
-        outer.for_each(|job| job.notes().wishes.parallelism = Some(workers));
+        outer.for_each(|job| job.notes().worker_settings.parallelism = Some(workers));
     }
 
     #[cfg(feature = "parallel")]
     pub(crate) fn join(&self, cluster: &Cluster) {
         let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
-        outer.for_each(|job| job.notes().wishes.cluster = Some(cluster.clone()));
+        outer.for_each(|job| job.notes().worker_settings.cluster = Some(cluster.clone()));
     }
 
     /// For the jobs of one query.
@@ -76,7 +76,7 @@ impl Controls {
         self.join(cluster);
         let outer = || self.jobs.iter().filter(|job| !job.notes().is_inner);
         let is_preceded = outer().count() > 1;
-        outer().for_each(|job| job.notes().wishes.is_preceded = is_preceded);
+        outer().for_each(|job| job.notes().worker_settings.is_preceded = is_preceded);
     }
 
     pub(crate) fn await_inner_queries(&self, is_awaited: bool) {

@@ -13,14 +13,14 @@ use crate::flow::failed::Failure;
 use crate::flow::time::News;
 use crate::{Error, Summary};
 
-pub enum Content {
+pub enum Payload {
     Batch(Batch),
     /// The number of an input, the caller's processing time, and some of the input's records.
     Portion(usize, i64, Offer),
     /// The number of a node, and the state of all its keys.
     State(usize, Vec<u8>),
-    Question(Question),
-    Answer(Answer),
+    Request(StatusRequest),
+    Report(StatusReport),
     /// An operator wants a tick at this time.
     Wake(i64),
     /// Records, each with the counter that has found it late.
@@ -30,16 +30,16 @@ pub enum Content {
     /// What a record has led to.
     Failure(u64, Error),
     /// It is there so that every epoch reaches the caller.
-    Mark,
+    Marker,
     /// For the caller's warnings about event time.
     News(News),
 }
 
-impl Content {
+impl Payload {
     /// Whether the caller has anything to do about it soon.
     pub fn is_urgent(&self) -> bool {
         match self {
-            Self::Mark => false,
+            Self::Marker => false,
             Self::News(news) => news.is_urgent(),
             _ => true,
         }
@@ -48,7 +48,7 @@ impl Content {
 
 /// What the caller wants to know of each worker.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Question {
+pub enum StatusRequest {
     /// They may be a little old, if they take long to measure.
     RoughFigures,
     Figures,
@@ -56,7 +56,7 @@ pub enum Question {
 }
 
 #[derive(Default)]
-pub struct Answer {
+pub struct StatusReport {
     pub worker: usize,
     /// For each part.
     pub gauges: Vec<(u64, Watermark)>,
@@ -66,45 +66,45 @@ pub struct Answer {
     pub unread: Summary,
 }
 
-table_core::persist_variants! { Question { RoughFigures, Figures, FiguresAndState } }
-table_core::persist! { [] Answer { worker, gauges, nodes, unread } }
+table_core::persist_variants! { StatusRequest { RoughFigures, Figures, FiguresAndState } }
+table_core::persist! { [] StatusReport { worker, gauges, nodes, unread } }
 table_core::persist_variants! {
-    Content {
-        Batch(batch), Portion(input, millis, portion), State(node, bytes), Question(question), Answer(answer),
-        Wake(millis), Late(records), Failure(record, error), Mark, News(news), SetAside(rows)
+    Payload {
+        Batch(batch), Portion(input, millis, portion), State(node, bytes), Request(request), Report(report),
+        Wake(millis), Late(records), Failure(record, error), Marker, News(news), SetAside(rows)
     }
 }
 
-pub struct Parcel {
+pub struct Packet {
     pub worker: usize,
     pub level: usize,
-    pub content: Content,
+    pub payload: Payload,
     /// It is serialized twice, once to learn its length.
     bytes: OnceCell<Vec<u8>>,
 }
 
-impl Parcel {
-    pub fn new(worker: usize, level: usize, content: Content) -> Self {
-        Self { worker, level, content, bytes: OnceCell::new() }
+impl Packet {
+    pub fn new(worker: usize, level: usize, payload: Payload) -> Self {
+        Self { worker, level, payload, bytes: OnceCell::new() }
     }
 }
 
-impl Serialize for Parcel {
+impl Serialize for Packet {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         out.serialize_bytes(self.bytes.get_or_init(|| {
             let mut bytes = Vec::new();
             (self.worker, self.level).store(&mut bytes);
-            self.content.store(&mut bytes);
+            self.payload.store(&mut bytes);
             bytes
         }))
     }
 }
 
-impl<'de> Deserialize<'de> for Parcel {
+impl<'de> Deserialize<'de> for Packet {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let parts = Persist::load(&mut <&[u8]>::deserialize(input)?);
         parts
-            .map(|(worker, level, content)| Self::new(worker, level, content))
+            .map(|(worker, level, payload)| Self::new(worker, level, payload))
             .ok_or_else(|| de::Error::custom("it is damaged"))
     }
 }

@@ -12,9 +12,9 @@ pub type Outcome = Result<bool>;
 type Listener = Box<dyn FnOnce(&Outcome) + Send>;
 
 #[derive(Clone, Default)]
-pub struct Ending(Arc<(OnceLock<Outcome>, Mutex<Vec<Listener>>)>);
+pub struct Termination(Arc<(OnceLock<Outcome>, Mutex<Vec<Listener>>)>);
 
-impl Ending {
+impl Termination {
     pub fn outcome(&self) -> Option<&Outcome> {
         self.0.0.get()
     }
@@ -45,9 +45,9 @@ impl Ending {
 
     /// The same, on a thread of its own.
     pub fn spawn(&self, name: &str, work: impl FnOnce() -> Result<()> + Send + 'static) {
-        let ending = self.clone();
+        let termination = self.clone();
         let thread = std::thread::Builder::new().name(format!("typed-table-{name}"));
-        if let Err(error) = thread.spawn(move || ending.guard(work)) {
+        if let Err(error) = thread.spawn(move || termination.guard(work)) {
             self.end(Err(Error::io("start a thread", error)));
         }
     }

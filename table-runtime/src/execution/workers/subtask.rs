@@ -1,14 +1,14 @@
-//! What one worker does with the parcels of an epoch.
+//! What one worker does with the packets of an epoch.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use super::dispatch::Dispatch;
-use super::ending::panic_error;
-use super::merge::{Intake, Merge};
-use super::parcel::{Answer, Content, Parcel, Question};
+use super::merge::{InputGate, Merge};
+use super::packet::{Packet, Payload, StatusReport, StatusRequest};
 use super::replica::Work;
+use super::termination::panic_error;
 use super::{Layout, Share, Site};
 use crate::flow::failed::FailureLog;
 use crate::{Result, Summary};
@@ -16,12 +16,12 @@ use crate::{Result, Summary};
 /// Measuring state walks all of it, and may take one part in so many of a worker's time.
 const MEASURING_SHARE: u32 = 50;
 
-pub struct Host {
+pub struct Subtask {
     work: Box<dyn Work>,
     layout: &'static Layout,
     worker: usize,
     workers: usize,
-    intake: Intake,
+    gate: InputGate,
     /// How many it has read.
     pub portions: u64,
     /// For each stage. One that has failed is left as it is.
@@ -30,7 +30,7 @@ pub struct Host {
     next_measuring: Instant,
 }
 
-impl Host {
+impl Subtask {
     /// With `is_exact`, the caller is told of each late row.
     pub fn new(mut work: Box<dyn Work>, worker: usize, workers: usize, is_exact: bool) -> Self {
         let replica = work.replica();
@@ -43,7 +43,7 @@ impl Host {
             layout,
             worker,
             workers,
-            intake: Intake::new(layout, lateness, is_exact),
+            gate: InputGate::new(layout, lateness, is_exact),
             portions: 0,
             has_failed: vec![false; layout.levels.len()],
             unread: Summary::default(),
@@ -51,49 +51,51 @@ impl Host {
         }
     }
 
-    /// `contents` is all that one level has of an epoch.
-    pub fn process(&mut self, contents: Vec<Content>) -> Vec<Parcel> {
-        let (mut parcels, mut stages, mut question) =
+    /// `payloads` is all that one level has of an epoch.
+    pub fn process(&mut self, payloads: Vec<Payload>) -> Vec<Packet> {
+        let (mut packets, mut stages, mut request) =
             (Vec::new(), BTreeMap::<_, (Merge, _)>::new(), None);
-        for content in contents {
-            match content {
-                Content::State(node, saved) => {
+        for payload in payloads {
+            match payload {
+                Payload::State(node, saved) => {
                     let share = self.share_of(node);
-                    self.run(0, 0, &mut parcels, |host| host.work.take_share(node, &saved, &share));
+                    self.run(0, 0, &mut packets, |subtask| {
+                        subtask.work.take_share(node, &saved, &share)
+                    });
                 }
-                Content::Portion(input, millis, offer) if !self.has_failed[0] => {
+                Payload::Portion(input, millis, offer) if !self.has_failed[0] => {
                     let Some(portion) = offer.take() else { continue };
                     self.portions += 1;
-                    self.run(0, millis, &mut parcels, |host| {
+                    self.run(0, millis, &mut packets, |subtask| {
                         let (mut dispatch, mut unread) = (Dispatch::default(), Summary::default());
-                        let read = host.work.read(input, portion, &mut dispatch, &mut unread);
-                        host.unread.add(&unread);
-                        host.intake.record = dispatch.records;
+                        let read = subtask.work.read(input, portion, &mut dispatch, &mut unread);
+                        subtask.unread.add(&unread);
+                        subtask.gate.record = dispatch.records;
                         read
                     });
                 }
-                Content::Batch(batch) => {
+                Payload::Batch(batch) => {
                     let (merge, millis) =
-                        stages.entry(self.layout.crossings[batch.exchange].stage).or_default();
+                        stages.entry(self.layout.exchanges[batch.exchange].stage).or_default();
                     *millis = batch.millis;
                     merge.add(batch);
                 }
-                Content::Question(asked) => question = Some(asked),
+                Payload::Request(asked) => request = Some(asked),
                 _ => {}
             }
         }
         for (stage, (mut merge, millis)) in stages {
-            self.run(stage, millis, &mut parcels, |host| {
+            self.run(stage, millis, &mut packets, |subtask| {
                 while merge.seek().is_some() {
-                    host.work.receive(merge.run(u64::MAX, &mut host.intake))?;
+                    subtask.work.receive(merge.run(u64::MAX, &mut subtask.gate))?;
                 }
                 Ok(())
             });
         }
-        if let Some(answer) = question.and_then(|question| self.answer(question)) {
-            parcels.push(Parcel::new(0, self.layout.caller_level(), Content::Answer(answer)));
+        if let Some(report) = request.and_then(|request| self.report(request)) {
+            packets.push(Packet::new(0, self.layout.caller_level(), Payload::Report(report)));
         }
-        parcels
+        packets
     }
 
     fn share_of(&self, node: usize) -> Share {
@@ -113,7 +115,7 @@ impl Host {
         &mut self,
         stage: usize,
         millis: i64,
-        parcels: &mut Vec<Parcel>,
+        packets: &mut Vec<Packet>,
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) {
         if self.has_failed[stage] {
@@ -123,24 +125,24 @@ impl Host {
         let outcome = catch_unwind(AssertUnwindSafe(|| work(self)))
             .unwrap_or_else(|panic| Err(panic_error(&*panic)));
         self.has_failed[stage] = outcome.is_err();
-        let failure = outcome.err().map(|error| Content::Failure(self.intake.record, error));
-        self.intake.turn_to(u64::MAX);
+        let failure = outcome.err().map(|error| Payload::Failure(self.gate.record, error));
+        self.gate.turn_to(u64::MAX);
         let replica = self.work.replica();
-        replica.collect(parcels);
-        let wake = replica.now().and_then(|now| now.take_due()).map(Content::Wake);
+        replica.collect(packets);
+        let wake = replica.now().and_then(|now| now.take_due()).map(Payload::Wake);
         let failed = replica.failures().map(FailureLog::take_gathered);
-        let failed = failed.filter(|rows| !rows.is_empty()).map(Content::SetAside);
-        let late = Some(std::mem::take(&mut self.intake.late_records))
+        let failed = failed.filter(|rows| !rows.is_empty()).map(Payload::SetAside);
+        let late = Some(std::mem::take(&mut self.gate.late_records))
             .filter(|late| !late.is_empty())
-            .map(Content::Late);
-        let news = replica.watermark_log().and_then(|log| log.take_news()).map(Content::News);
+            .map(Payload::Late);
+        let news = replica.watermark_log().and_then(|log| log.take_news()).map(Payload::News);
         let notes = [failure, wake, late, news, failed].into_iter().flatten();
-        parcels.extend(notes.map(|content| Parcel::new(0, self.layout.caller_level(), content)));
+        packets.extend(notes.map(|payload| Packet::new(0, self.layout.caller_level(), payload)));
     }
 
-    fn answer(&mut self, question: Question) -> Option<Answer> {
+    fn report(&mut self, request: StatusRequest) -> Option<StatusReport> {
         let start = Instant::now();
-        if question == Question::RoughFigures && start < self.next_measuring {
+        if request == StatusRequest::RoughFigures && start < self.next_measuring {
             return None;
         }
         let replica = self.work.replica();
@@ -153,18 +155,18 @@ impl Host {
             let (operator, mut summary, mut state) =
                 (replica.operator(node)?, Summary::default(), Vec::new());
             operator.report(&mut summary);
-            if question == Question::FiguresAndState {
+            if request == StatusRequest::FiguresAndState {
                 operator.save(&mut state);
             }
             Some((node, summary, state))
         });
-        let answer = Answer {
+        let report = StatusReport {
             worker: self.worker,
             gauges,
             nodes: nodes.collect(),
             unread: self.unread.clone(),
         };
         self.next_measuring = start + start.elapsed() * MEASURING_SHARE;
-        Some(answer)
+        Some(report)
     }
 }

@@ -13,8 +13,8 @@ use table_core::persist::Persist;
 use timely::communication::allocator::zero_copy::stream::Stream;
 use timely::communication::networking::MessageHeader;
 
-use super::ending::{Ending, Outcome};
 use super::failure;
+use super::termination::{Outcome, Termination};
 use crate::Result;
 
 const HEARTBEAT: u8 = 0;
@@ -23,9 +23,9 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_OUTCOME: u64 = 1 << 20;
 
 /// The header of no message, with which timely ends a connection.
-const FAREWELL: [u8; 48] = [0; 48];
+const CLOSING_HEADER: [u8; 48] = [0; 48];
 
-pub struct Wire {
+pub struct Connection {
     socket: TcpStream,
     /// The message that is being read. None is passed on in part.
     message: io::Cursor<Vec<u8>>,
@@ -33,13 +33,13 @@ pub struct Wire {
     lose: Arc<dyn Fn(&io::Error) + Send + Sync>,
 }
 
-impl Wire {
+impl Connection {
     /// `peer` names the other process, which counts as lost once it has been silent for `timeout`.
     pub fn new(
         [control, socket]: [TcpStream; 2],
         peer: String,
         timeout: Duration,
-        ending: &Ending,
+        termination: &Termination,
     ) -> io::Result<Self> {
         let pause = LONGEST_PAUSE.min(timeout / 4);
         control.set_read_timeout(Some(pause))?;
@@ -47,7 +47,7 @@ impl Wire {
         socket.set_read_timeout(None)?;
         let writer = Arc::new(Mutex::new(control.try_clone()?));
         let (last_writer, data) = (writer.clone(), socket.try_clone()?);
-        ending.listen(move |outcome| {
+        termination.listen(move |outcome| {
             let mut message = vec![ENDED];
             (outcome.clone().ok(), outcome.clone().err()).store(&mut message);
             let mut control = last_writer.lock().unwrap_or_else(PoisonError::into_inner);
@@ -55,24 +55,24 @@ impl Wire {
             let _ = control.write_all(&message).and_then(|()| control.shutdown(Shutdown::Write));
             let _ = data.shutdown(Shutdown::Both);
         });
-        let (own, name) = (ending.clone(), peer.clone());
-        ending.spawn("watch", move || {
+        let (own, name) = (termination.clone(), peer.clone());
+        termination.spawn("watch", move || {
             watch(control, &writer, &name, timeout).map(|outcome| own.end(outcome))
         });
-        let ending = ending.clone();
+        let termination = termination.clone();
         let lose = move |error: &io::Error| {
             // The other connection may be about to say why.
             let start = Instant::now();
-            while ending.outcome().is_none() && start.elapsed() < timeout {
+            while termination.outcome().is_none() && start.elapsed() < timeout {
                 std::thread::sleep(Duration::from_millis(10));
             }
-            ending.end(Err(lost(&peer, error)));
+            termination.end(Err(lost(&peer, error)));
         };
         Ok(Self { socket, message: io::Cursor::default(), has_ended: false, lose: Arc::new(lose) })
     }
 
     fn read_message(&mut self) -> io::Result<Vec<u8>> {
-        let mut message = FAREWELL.to_vec();
+        let mut message = CLOSING_HEADER.to_vec();
         self.socket.read_exact(&mut message)?;
         // The length is the fifth of six big-endian words.
         let length = u64::from_be_bytes(message.as_chunks().0[4]);
@@ -124,21 +124,21 @@ fn watch(
     }
 }
 
-impl Read for Wire {
+impl Read for Connection {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.message.position() == self.message.get_ref().len() as u64 && !self.has_ended {
             let message = self
                 .read_message()
                 .inspect_err(|error| (self.lose)(error))
-                .unwrap_or(FAREWELL.to_vec());
+                .unwrap_or(CLOSING_HEADER.to_vec());
             (self.has_ended, self.message) =
-                (message.len() == FAREWELL.len(), io::Cursor::new(message));
+                (message.len() == CLOSING_HEADER.len(), io::Cursor::new(message));
         }
         self.message.read(out)
     }
 }
 
-impl Write for Wire {
+impl Write for Connection {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.socket.write_all(bytes).unwrap_or_else(|error| (self.lose)(&error));
         Ok(bytes.len())
@@ -149,7 +149,7 @@ impl Write for Wire {
     }
 }
 
-impl Stream for Wire {
+impl Stream for Connection {
     fn try_clone(&self) -> io::Result<Self> {
         Ok(Self {
             socket: self.socket.try_clone()?,
