@@ -4,6 +4,8 @@ mod aggregate_functions;
 mod aggregates;
 mod batch_order;
 mod bindings;
+#[cfg(all(target_os = "linux", feature = "parallel"))]
+mod bounded_output;
 mod bridges;
 mod changelogs;
 mod changes;

@@ -132,6 +132,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         .as_ref()
         .map(|placement| parallel::parallel(job, placement, (&fields, &types), &parameters));
     let Parallel {
+        writers,
         fields: parallel_fields,
         statements,
         values: parallel_values,
@@ -157,6 +158,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         #rows
         #(#items)*
         #(pub(super) struct #callers;)*
+        #writers
 
         pub struct Pipeline { #(#fields: #types,)* #(#shared: #shared_types,)*
             #parallel_fields

@@ -10,6 +10,8 @@ use crate::spell::Speller;
 /// It is all empty without the `parallel` feature.
 #[derive(Default)]
 pub struct Parallel {
+    /// The struct that holds the writer of each exchange.
+    pub writers: TokenStream,
     pub fields: TokenStream,
     /// For the start of `Pipeline::new`.
     pub statements: TokenStream,
@@ -28,7 +30,7 @@ pub fn sender(number: usize, Exchange { route, .. }: &Exchange) -> TokenStream {
         field(number),
         Literal::u64_unsuffixed(if let Route::Hashed(mask) = route { *mask } else { 0 }),
     );
-    quote!(self.#field.sender::<#mask>(&self.stamper))
+    quote!(self.exchanges.writers.#field.sender::<#mask>(&self.exchanges))
 }
 
 /// `fields` and `types` are those of the nodes.
@@ -52,13 +54,13 @@ pub fn parallel(
                 (
                     quote!(parallel::Combiner<#operator>),
                     quote!(parallel::Combiner::new(#length, #offset)),
-                    quote!(run.deliver_sums(&self.stamper, #receiver)),
+                    quote!(run.deliver_sums(&self.exchanges, #receiver)),
                 )
             }
             _ => (
                 quote!(parallel::Exchange<#row>),
                 quote!(Default::default()),
-                quote!(run.deliver::<#row>(&self.stamper, #receiver)),
+                quote!(run.deliver::<#row>(&self.exchanges, #receiver)),
             ),
         };
         held.push(ty);
@@ -73,20 +75,26 @@ pub fn parallel(
         .map(|(at, (field, _))| quote!(#at => self.#field.take_share(&mut other.#field, share),));
     let layout = layout(placement);
     Parallel {
-        fields: quote!(#(#names: #held,)* stamper: parallel::Stamper, factory: parallel::GraphFactory<Self>,),
+        writers: quote! {
+            struct Writers { #(#names: #held,)* }
+            impl parallel::Writers for Writers {
+                fn each(&self, visit: &mut dyn FnMut(usize, &dyn parallel::Writer)) {
+                    #(visit(#numbers, &self.#names);)*
+                }
+            }
+        },
+        fields: quote!(exchanges: parallel::Exchanges<Writers>, factory: parallel::GraphFactory<Self>,),
         statements: quote! {
             let factory = {
                 let (given, #(#parameters,)*) = (given.clone(), #(#parameters.clone(),)*);
                 parallel::GraphFactory::new(move |start| Self::new(&given.started_at(start), #(Ok(#parameters.clone())),*))
             };
         },
-        values: quote!(#(#names: #made,)* stamper: Default::default(), factory,),
+        values: quote!(exchanges: parallel::Exchanges::new(Writers { #(#names: #made,)* }), factory,),
         items: quote! {
             const LAYOUT: &'static parallel::Layout = &#layout;
             fn factory(&self) -> &parallel::GraphFactory<Self> { &self.factory }
-            fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn parallel::Writer, &parallel::Stamper)) {
-                #(visit(#numbers, &mut self.#names, &self.stamper);)*
-            }
+            fn exchanges(&self) -> &parallel::Exchanges { &self.exchanges }
             fn receive(&mut self, run: parallel::Run<'_>) -> Result<()> {
                 match run.exchange() { #(#on_workers)* _ => Ok(()) }
             }
@@ -102,7 +110,7 @@ pub fn parallel(
 }
 
 fn layout(
-    Placement { parallelism, obstacle, exchanges, sites, levels, is_portioned, explain }: &Placement,
+    Placement { parallelism, obstacle, exchanges, sites, stages, levels, is_portioned, explain }: &Placement,
 ) -> TokenStream {
     let exchanges = exchanges.iter().map(|Exchange { route, stage, has_held_rows, needs_each_watermark, .. }| {
         let route = if let Route::Hashed(_) = route { format_ident!("Hashed") } else { format_ident!("{route:?}") };
@@ -122,6 +130,7 @@ fn layout(
             obstacle: #obstacle,
             exchanges: &[#(#exchanges),*],
             sites: &[#(#sites),*],
+            stages: &[#(#stages),*],
             levels: &[#(#levels),*],
             is_portioned: &[#(#is_portioned),*],
             explain: #explain,

@@ -74,7 +74,7 @@ pub fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
         let deliveries = deliveries.map(|edge| receiver(job, *edge, fields, &placement.exchanges));
         quote! {
             if O::IS_CUT {
-                self.stamper.begin(output.stamp());
+                self.exchanges.begin(output.stamp());
                 #(message.deliver(#deliveries)?;)*
                 return Ok(());
             }

@@ -12,7 +12,7 @@ use table_core::{Ref, Schema, Value};
 use crate::checkpoint::{Outline, Stateful};
 use crate::execution::Output;
 #[cfg(feature = "parallel")]
-use crate::execution::workers::{GraphFactory, Layout, Run, Share, Stamper, Writer};
+use crate::execution::workers::{Exchanges, GraphFactory, Layout, Run, Share};
 use crate::flow::Gauge;
 use crate::flow::failed::FailureLog;
 use crate::flow::late::Lateness;
@@ -118,9 +118,8 @@ pub trait Graph: Sized + Send + 'static {
     #[cfg(feature = "parallel")]
     fn factory(&self) -> &GraphFactory<Self>;
 
-    /// Gives each exchange with its number.
     #[cfg(feature = "parallel")]
-    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Writer, &Stamper));
+    fn exchanges(&self) -> &Exchanges;
 
     /// On a worker, takes messages from an exchange as far as the next.
     #[cfg(feature = "parallel")]

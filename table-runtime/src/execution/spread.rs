@@ -76,7 +76,7 @@ fn start<P: Execute>(plan: &mut P) -> Result<Workers> {
     }
     let readers = || (0..P::INPUT_COUNT).map(|input| plan.reader(input)).collect();
     let pool = Pool::start(plan.read_graph(), &worker_settings, &|| {
-        crate::execution::workers::maker(plan.read_graph(), readers())
+        crate::execution::workers::work_factory(plan.read_graph(), readers())
     })?;
     pool.open(plan.graph());
     Ok(Workers::Some(pool.into()))

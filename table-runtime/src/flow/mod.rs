@@ -9,6 +9,7 @@ pub mod late;
 mod push;
 mod record_place;
 mod slowest_watermark;
+pub(crate) mod spill;
 mod summary;
 pub mod time;
 pub(crate) mod waiters;

@@ -22,6 +22,8 @@ pub struct Placement {
     pub exchanges: Vec<Exchange>,
     /// For each node.
     pub sites: Vec<Site>,
+    /// The stage of each node that workers run.
+    pub stages: Vec<usize>,
     /// A stage is what a worker runs between exchanges. Its level is above those of the stages that
     /// feed it. Stage 0 is that of the inputs.
     pub levels: Vec<usize>,
@@ -113,6 +115,7 @@ pub(crate) fn place(job: &Job, parallelism: usize) -> Placement {
     let placement = Placement {
         parallelism,
         sites: vec![Site::Caller; job.nodes.len()],
+        stages: vec![0; job.nodes.len()],
         levels: vec![0],
         // Portions cannot take turns row by row, as several inputs do on one worker.
         is_portioned: job.inputs.iter().map(is_portioned).collect(),
@@ -371,6 +374,7 @@ impl<'a> Placer<'a> {
             levels.push(0);
             levels.len() - 1
         });
+        self.placement.stages[node] = own;
         let below = self
             .edges_into(node)
             .into_iter()

@@ -3,6 +3,8 @@
 //! In a checkpoint, an operator's state is that of its copies, end to end. Whoever resumes puts them
 //! together, and deals them out to the workers that it has.
 
+use std::collections::BTreeMap;
+
 use table_core::persist::State;
 
 use super::packet::StatusReport;
@@ -33,8 +35,8 @@ pub(crate) fn restore_copies<G: Graph>(graph: &mut G, node: usize, mut saved: &[
 /// What the workers have last said.
 pub struct Copies {
     layout: &'static Layout,
-    /// For each worker.
-    reports: Vec<StatusReport>,
+    /// For each worker and level.
+    reports: BTreeMap<(usize, usize), StatusReport>,
     /// The sums of the workers' and the caller's.
     pub gauges: Vec<Gauge>,
     /// The node that is looked at, and the state and figures that the caller has of it.
@@ -42,24 +44,18 @@ pub struct Copies {
 }
 
 impl Copies {
-    pub fn new(graph: &dyn Replica, workers: usize) -> Self {
+    pub fn new(graph: &dyn Replica) -> Self {
         let gauges = graph.gauges().iter().flat_map(|_| Gauge::all::<1>()).collect();
-        Self {
-            layout: graph.layout(),
-            reports: (0..workers).map(|_| StatusReport::default()).collect(),
-            gauges,
-            focus: Default::default(),
-        }
+        Self { layout: graph.layout(), reports: BTreeMap::new(), gauges, focus: Default::default() }
     }
 
     pub fn note(&mut self, report: StatusReport) {
-        let worker = report.worker;
-        self.reports[worker] = report;
+        self.reports.insert(report.subtask, report);
     }
 
     pub fn add_gauges_up(&self, own: &[Gauge]) {
         for (part, (sum, own)) in self.gauges.iter().zip(own).enumerate() {
-            let theirs = || self.reports.iter().filter_map(|report| report.gauges.get(part));
+            let theirs = || self.reports.values().filter_map(|report| report.gauges.get(part));
             sum.rows.set(theirs().map(|(rows, _)| rows).sum::<u64>() + own.rows.get());
             sum.watermark
                 .set(theirs().map(|(_, watermark)| *watermark).fold(own.watermark.get(), Ord::max));
@@ -78,14 +74,14 @@ impl Copies {
 
     fn in_focus(&self) -> impl Iterator<Item = &(usize, Summary, Vec<u8>)> {
         self.reports
-            .iter()
+            .values()
             .flat_map(|report| &report.nodes)
             .filter(|(node, ..)| *node == self.focus.0)
     }
 
     /// Adds the figures of all nodes on all workers.
     pub fn report_all(&self, summary: &mut Summary) {
-        for StatusReport { nodes, unread, .. } in &self.reports {
+        for StatusReport { nodes, unread, .. } in self.reports.values() {
             nodes
                 .iter()
                 .map(|(_, figures, _)| figures)

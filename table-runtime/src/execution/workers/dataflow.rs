@@ -1,8 +1,10 @@
-//! The workers of one process, on timely dataflow. It is a chain of one operator for each level, and
-//! its timestamps are the epochs.
+//! The workers of one process, on timely dataflow.
+//!
+//! The dataflow is a chain: the caller's input, an operator for each level, and the collector of the
+//! results. A level's operator only moves packets, and the [`Scheduler`] runs its subtask.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 use std::time::{Duration, Instant};
@@ -15,13 +17,17 @@ use timely::container::CapacityContainerBuilder;
 use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::generic::source;
 use timely::dataflow::operators::{Capability, Operator};
-use timely::scheduling::SyncActivator;
+use timely::dataflow::{ProbeHandle, Stream};
+use timely::scheduling::{Activator, SyncActivator};
 use timely::worker::Worker;
 
+use super::backpressure::EPOCHS_PER_WORKER;
 use super::connect::{Handshake, connect};
+use super::inbox::Inbox;
 use super::packet::{Packet, Payload};
-use super::pool::EPOCHS_PER_WORKER;
+use super::position::Position;
 use super::replica::WorkFactory;
+use super::scheduler::{Level, Mailbox, Scheduler};
 use super::subtask::Subtask;
 use super::termination::Termination;
 use super::{Cluster, Layout, failure};
@@ -33,37 +39,58 @@ type Packets = CapacityContainerBuilder<Vec<Packet>>;
 /// The caller's ends of the dataflow.
 pub struct Dataflow {
     pub termination: Termination,
-    epochs: mpsc::Sender<Vec<Packet>>,
+    commands: mpsc::Sender<Command>,
     first_worker: Arc<OnceLock<SyncActivator>>,
-    /// What each epoch has for the caller, in order. It ends when the job does.
-    pub results: UnboundedReceiver<Vec<Payload>>,
+    /// It ends when the job does.
+    pub results: UnboundedReceiver<Chunk>,
 }
 
-/// The other ends, which the first worker has.
+enum Command {
+    /// Packets, which are the last before this position.
+    Send(Vec<Packet>, Position),
+    /// The oldest urgent chunk has been delivered.
+    Acknowledge,
+}
+
+/// What the workers have for the caller of one epoch, or of a part of one.
+pub struct Chunk {
+    pub payloads: Vec<Payload>,
+    /// With this chunk, the caller has all messages before it.
+    pub end: Position,
+    /// An urgent chunk wakes the caller, and holds the workers back until it is acknowledged.
+    pub is_urgent: bool,
+}
+
+/// The first worker's ends of the caller's channels.
 struct CallerChannels {
-    epochs: mpsc::Receiver<Vec<Packet>>,
-    bell: Arc<OnceLock<SyncActivator>>,
-    results: UnboundedSender<Vec<Payload>>,
+    commands: mpsc::Receiver<Command>,
+    activator: Arc<OnceLock<SyncActivator>>,
+    results: UnboundedSender<Chunk>,
 }
 
-/// Where epochs leave the dataflow.
+/// Where results leave the dataflow, on the first worker.
 struct Collector {
-    results: UnboundedSender<Vec<Payload>>,
-    held: Vec<Vec<Payload>>,
-    under_way: Rc<Cell<usize>>,
-    /// With more epochs than this, the workers need no new ones yet.
-    plenty: usize,
+    results: UnboundedSender<Chunk>,
+    /// The chunks for which the caller need not wake yet.
+    held: Vec<Chunk>,
+    /// One for each urgent chunk. They keep the dataflow's last frontier at what has been delivered.
+    unacknowledged: VecDeque<Capability<Position>>,
+    epochs_sent: u64,
+    /// With more epochs than this in the dataflow, the workers need no new ones yet.
+    plenty: u64,
 }
 
 impl Collector {
     /// Waking the caller takes a core from a worker, so it is not done for each empty epoch.
-    fn give(&mut self, payloads: Vec<Payload>) {
-        self.under_way.update(|epochs| epochs - 1);
-        let can_wait =
-            !payloads.iter().any(Payload::is_urgent) && self.under_way.get() > self.plenty;
-        self.held.push(payloads);
-        if !can_wait {
-            self.held.drain(..).for_each(|payloads| _ = self.results.unbounded_send(payloads));
+    fn collect(&mut self, inbox: &mut Inbox) {
+        while let Some((payloads, end)) = inbox.take() {
+            let is_urgent = end.bound().is_some() || payloads.iter().any(Payload::is_urgent);
+            self.unacknowledged.extend(Some(inbox.advance_to(&end)).filter(|_| is_urgent));
+            let can_wait = !is_urgent && self.epochs_sent > end.epoch + self.plenty;
+            self.held.push(Chunk { payloads, end, is_urgent });
+            if !can_wait {
+                self.held.drain(..).for_each(|chunk| _ = self.results.unbounded_send(chunk));
+            }
         }
     }
 }
@@ -78,13 +105,13 @@ impl Dataflow {
         factories: Vec<WorkFactory>,
     ) -> Self {
         let (termination, first_worker) = (Termination::default(), Arc::<OnceLock<_>>::default());
-        let ((epochs, sent), (giving, results)) = (mpsc::channel(), unbounded());
-        let (closing, own) = (giving.clone(), termination.clone());
+        let ((commands, received), (collected, results)) = (mpsc::channel(), unbounded());
+        let (closing, own) = (collected.clone(), termination.clone());
         termination.listen(move |_| closing.close_channel());
         let caller = (size.own_process == 0).then(|| CallerChannels {
-            epochs: sent,
-            bell: first_worker.clone(),
-            results: giving,
+            commands: received,
+            activator: first_worker.clone(),
+            results: collected,
         });
         termination.spawn("start", move || {
             let hooks = Hooks::default();
@@ -117,28 +144,38 @@ impl Dataflow {
                     )
                 }
             };
-            let belongings = Mutex::new((factories, caller));
+            let unclaimed = Mutex::new((factories, caller));
             let guards = initialize_from(builders, Box::new(()), move |allocator| {
-                let (work_factory, caller) = {
+                let (factory, caller) = {
                     let (factories, caller) =
-                        &mut *belongings.lock().unwrap_or_else(PoisonError::into_inner);
+                        &mut *unclaimed.lock().unwrap_or_else(PoisonError::into_inner);
                     (
                         factories.pop().expect("there is one for each thread"),
                         caller.take_if(|_| allocator.index() == 0),
                     )
                 };
-                own.guard(|| work(allocator, layout, work_factory, handshake, caller, &own));
+                own.guard(|| work(allocator, layout, factory, handshake, caller, &own));
             });
             guards.map_err(|cause| failure(format!("cannot start a worker: {cause}")))?.join();
             Ok(())
         });
-        Self { termination, epochs, first_worker, results }
+        Self { termination, commands, first_worker, results }
     }
 
-    pub fn send(&self, epoch: Vec<Packet>) {
+    /// The packets are the last before `end`.
+    pub fn send(&self, packets: Vec<Packet>, end: Position) {
+        self.command(Command::Send(packets, end));
+    }
+
+    /// The oldest urgent chunk has been delivered.
+    pub fn acknowledge(&self) {
+        self.command(Command::Acknowledge);
+    }
+
+    fn command(&self, command: Command) {
         // If the worker has gone, the termination says why.
-        let _ = self.epochs.send(epoch);
-        self.first_worker.get().inspect(|bell| _ = bell.activate());
+        let _ = self.commands.send(command);
+        self.first_worker.get().inspect(|activator| _ = activator.activate());
     }
 }
 
@@ -148,92 +185,118 @@ impl Drop for Dataflow {
     }
 }
 
+/// The life of one worker's thread.
 fn work(
     allocator: Allocator,
     layout: &'static Layout,
-    work_factory: WorkFactory,
+    mut factory: WorkFactory,
     handshake: Handshake,
     caller: Option<CallerChannels>,
     termination: &Termination,
 ) -> Result<()> {
     // A worker that spins would take the core from one that has work.
     let config = timely::WorkerConfig::default().idle_spin(Duration::ZERO);
-    let (mut worker, thread) =
-        (Worker::new(config, allocator, Some(Instant::now())), std::thread::current());
-
+    let mut worker = Worker::new(config, allocator, Some(Instant::now()));
+    let thread = std::thread::current();
     termination.listen(move |_| thread.unpark());
-    let subtask = Rc::new(RefCell::new(Subtask::new(
-        work_factory(handshake.start)?,
-        worker.index(),
-        worker.peers(),
-        handshake.is_exact,
-    )));
-    let (dataflow, under_way) = (worker.next_dataflow_index(), Rc::<Cell<usize>>::default());
-    let mut collector = caller.as_ref().map(|caller| Collector {
-        results: caller.results.clone(),
-        held: Vec::new(),
-        under_way: under_way.clone(),
-        plenty: EPOCHS_PER_WORKER * worker.peers() / 2,
+
+    let workers = (worker.index(), worker.peers());
+    let subtask = |level| {
+        let (work, downstream) = (factory(handshake.start)?, Scheduler::downstream(level));
+        Ok(Subtask::new(work, workers, level, handshake.is_exact, downstream))
+    };
+    let subtasks = (0..layout.caller_level()).map(subtask).collect::<Result<_>>()?;
+    let dataflow = worker.next_dataflow_index();
+    let (levels, delivered) = build(&mut worker, subtasks, caller);
+    let termination = termination.clone();
+    Scheduler { worker: worker.clone().into(), levels, delivered, termination }.run();
+    worker.drop_dataflow(dataflow);
+    Ok(())
+}
+
+/// Returns the level of each subtask, and the probe that shows what the caller has delivered.
+fn build(
+    worker: &mut Worker,
+    subtasks: Vec<Subtask>,
+    caller: Option<CallerChannels>,
+) -> (Vec<Level>, ProbeHandle<Position>) {
+    let collector = caller.as_ref().map(|caller| {
+        Rc::new(RefCell::new(Collector {
+            results: caller.results.clone(),
+            held: Vec::new(),
+            unacknowledged: VecDeque::new(),
+            epochs_sent: 0,
+            plenty: (EPOCHS_PER_WORKER * worker.peers() / 2) as u64,
+        }))
     });
-    let bells = worker.clone();
-    worker.dataflow::<u64, _, _>(|scope| {
-        let mut stream = source::<_, Packets, _, _>(scope, "Epochs", |time, operator| {
-            caller.iter().for_each(|caller| {
-                _ = caller.bell.set(bells.sync_activator_for(operator.address.to_vec()))
-            });
-            let mut open = caller.map(|caller| (time, caller.epochs));
-            move |output| {
-                let Some((time, epochs)) = &mut open else { return };
-                for mut packets in epochs.try_iter() {
-                    output.session(time).give_container(&mut packets);
-                    under_way.update(|epochs| epochs + 1);
-                    time.downgrade(&(time.time() + 1));
-                }
+    let (activators, last_operator) = (worker.clone(), Rc::new(OnceLock::<Activator>::new()));
+    worker.dataflow::<Position, _, _>(|scope| {
+        let mut stream = source::<_, Packets, _, _>(scope, "Input", |at, operator| {
+            if let Some(caller) = &caller {
+                _ = caller.activator.set(activators.sync_activator_for(operator.address.to_vec()));
             }
-        });
-        for level in 0..=layout.caller_level() {
-            let (subtask, mut collector) =
-                (subtask.clone(), collector.take_if(|_| level == layout.caller_level()));
-            let route = Exchange::new(|packet: &Packet| packet.worker as u64);
-            stream = stream.unary_frontier::<Packets, _, _, _>(route, "Level", |_, operator| {
-                let again = bells.activator_for(operator.address);
-                let mut epochs = BTreeMap::<u64, (Capability<u64>, Vec<Payload>)>::new();
-                move |(input, frontier), output| {
-                    input.for_each(|time, packets| {
-                        let Some(time) = time.retain_least(output.output_index()) else { return };
-                        output
-                            .session(&time)
-                            .give_iterator(packets.extract_if(.., |packet| packet.level > level));
-                        if !packets.is_empty() {
-                            let (_, payloads) =
-                                epochs.entry(*time.time()).or_insert((time, Vec::new()));
-                            payloads.extend(packets.drain(..).map(|packet| packet.payload));
+            let last_operator = last_operator.clone();
+            let mut open = caller.zip(collector.clone()).map(|ends| (at, ends));
+            move |output| {
+                let Some((at, (caller, collector))) = &mut open else { return };
+                for command in caller.commands.try_iter() {
+                    match command {
+                        Command::Send(mut packets, end) => {
+                            output.session(at).give_container(&mut packets);
+                            at.downgrade(&end);
+                            collector.borrow_mut().epochs_sent = end.epoch;
                         }
-                    });
-                    while let Some(first) =
-                        epochs.first_entry().filter(|first| !frontier.less_equal(first.key()))
-                    {
-                        let (time, payloads) = first.remove();
-                        if let Some(collector) = &mut collector {
-                            collector.give(payloads);
-                            continue;
-                        }
-                        let mut subtask = subtask.borrow_mut();
-                        let portions = subtask.portions;
-                        output.session(&time).give_iterator(subtask.process(payloads).into_iter());
-                        // Until it returns, no worker learns of its progress.
-                        if subtask.portions > portions {
-                            again.activate();
-                            break;
+                        Command::Acknowledge => {
+                            collector.borrow_mut().unacknowledged.pop_front();
+                            last_operator.get().inspect(|operator| operator.activate());
                         }
                     }
                 }
+            }
+        });
+        let mut levels = Vec::new();
+        for (level, subtask) in subtasks.into_iter().enumerate() {
+            let (mailbox, operator);
+            (stream, mailbox, operator) = add_level(stream, level, &activators, None);
+            levels.push(Level::new(subtask, mailbox, operator));
+        }
+        let (stream, _, operator) = add_level(stream, levels.len(), &activators, collector);
+        _ = last_operator.set(operator);
+        (levels, timely::dataflow::operators::Probe::probe(stream).0)
+    })
+}
+
+type PacketStream<'scope> = Stream<'scope, Position, Vec<Packet>>;
+
+/// Adds the operator that keeps the packets for this level, and passes on those for higher ones.
+fn add_level<'scope>(
+    stream: PacketStream<'scope>,
+    level: usize,
+    activators: &Worker,
+    collector: Option<Rc<RefCell<Collector>>>,
+) -> (PacketStream<'scope>, Rc<RefCell<Mailbox>>, Activator) {
+    let (mailbox, mut activator) = (Rc::<RefCell<Mailbox>>::default(), None);
+    let route = Exchange::new(|packet: &Packet| packet.worker as u64);
+    let stream = stream.unary_frontier::<Packets, _, _, _>(route, "Level", |_, operator| {
+        activator = Some(activators.activator_for(operator.address));
+        let mailbox = mailbox.clone();
+        move |(input, frontier), output| {
+            let Mailbox { inbox, outgoing } = &mut *mailbox.borrow_mut();
+            input.for_each(|at, packets| {
+                let Some(at) = at.retain_least(output.output_index()) else { return };
+                output
+                    .session(&at)
+                    .give_iterator(packets.extract_if(.., |packet| packet.level > level));
+                if !packets.is_empty() {
+                    inbox.add(at, packets.drain(..).map(|packet| packet.payload));
+                }
             });
+            frontier.frontier().iter().for_each(|position| inbox.frontier.clone_from(position));
+            for (at, packets) in outgoing.drain(..) {
+                output.session(&at).give_iterator(packets.into_iter());
+            }
+            collector.iter().for_each(|collector| collector.borrow_mut().collect(inbox));
         }
     });
-    while termination.outcome().is_none() {
-        worker.step_or_park(None);
-    }
-    worker.drop_dataflow(dataflow);
-    Ok(())
+    (stream, mailbox, activator.expect("timely builds an operator at once"))
 }

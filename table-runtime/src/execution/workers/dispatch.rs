@@ -1,7 +1,10 @@
 //! What stands in the place of the output while rows go into a graph that is cut.
 
+use std::sync::Arc;
+
 use table_core::{ChangeKind, Value};
 
+use super::feeder::Overflow;
 use super::stamp;
 use crate::Result;
 use crate::execution::{Cause, OpenUpdates, Output};
@@ -14,6 +17,7 @@ use crate::io::sink::Sink;
 pub struct Dispatch {
     pub(super) records: u64,
     open_updates: OpenUpdates,
+    pub(super) overflow: Arc<Overflow>,
     /// Empty if no input may give portions.
     pub(super) is_portioned: &'static [bool],
     pub(super) reach: Reach,
@@ -43,6 +47,11 @@ impl<R: Value> Output<R> for Dispatch {
     #[inline(always)]
     fn stamp(&self) -> u64 {
         stamp::of_record(self.records, !self.open_updates.are_whole())
+    }
+
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        self.overflow.has_pieces()
     }
 
     #[inline]

@@ -1,80 +1,82 @@
-//! The near end of an exchange, where rows are sorted by the worker that they go to.
+//! The sending end of one exchange, where rows are sorted by the worker that they go to.
+
+use std::cell::RefCell;
 
 use table_core::persist::Persist;
 use table_core::{ChangeKind, Value};
 
 use super::batch::{self, Batch, Rows};
 use super::share::worker_of;
-use super::{ExchangeSpec, Route, Stamper};
+use super::stamp::Stamper;
+use super::{ExchangeSpec, Exchanges, Route, Writer};
 use crate::Result;
+use crate::flow::spill::{SAMPLING, heap_size};
 use crate::flow::{Receiver, Signal, Watermark};
 
-/// An exchange of any rows.
-pub trait Writer {
-    /// It is called before any row. Rows that are to be combined go one by one if `is_exact`.
-    fn open(&mut self, spec: &ExchangeSpec, workers: usize, is_exact: bool);
-
-    /// The worker for the rows that may go to any.
-    fn spread_to(&mut self, worker: usize);
-
-    /// Gives each batch that has anything, with its worker.
-    fn take(&mut self, stamper: &Stamper, exchange: usize, give: &mut dyn FnMut(usize, Batch));
-}
-
-/// A batch in the making for each worker.
+/// The messages that wait to be sent, for each worker.
 pub(super) struct Buffers<T> {
     buffers: Vec<Buffer<T>>,
     /// The worker for the rows that have no key.
-    usual: usize,
+    default_worker: usize,
     route: Route,
     needs_each_watermark: bool,
     /// The last watermark, if it has not been sent.
     held: Option<Watermark>,
 }
 
+/// The parts of a [`Batch`] in the making.
 struct Buffer<T> {
     heads: Vec<u64>,
     texts: String,
     rows: Vec<T>,
 }
 
-impl<T> Default for Buffers<T> {
-    fn default() -> Self {
-        let (buffers, route) = Default::default();
-        Self { buffers, usual: 0, route, needs_each_watermark: true, held: None }
+impl<T> Buffer<T> {
+    fn with_capacity([heads, texts, rows]: [usize; 3]) -> Self {
+        Self {
+            heads: Vec::with_capacity(heads),
+            texts: String::with_capacity(texts),
+            rows: Vec::with_capacity(rows),
+        }
     }
 }
 
-impl<T> Buffers<T> {
-    /// `MASK` has a bit for each column of `key` that decides the worker.
-    #[inline(always)]
-    pub fn push<K: Value, const MASK: u64>(
-        &mut self,
-        stamper: &Stamper,
-        kind: ChangeKind,
-        key: K::Ref<'_>,
-        row: impl FnOnce(&mut String) -> T,
-    ) {
-        let worker =
-            if MASK == 0 { self.usual } else { worker_of::<K>(key, MASK, self.buffers.len()) };
-        self.push_to(worker, stamper, kind, row);
+impl<T> Default for Buffers<T> {
+    fn default() -> Self {
+        let (buffers, route) = Default::default();
+        Self { buffers, default_worker: 0, route, needs_each_watermark: true, held: None }
+    }
+}
+
+impl<T: Persist + Send + 'static> Buffers<T> {
+    pub fn open(&mut self, spec: &ExchangeSpec, workers: usize) {
+        let count = if matches!(spec.route, Route::Hashed | Route::Spread) { workers } else { 1 };
+        self.buffers.resize_with(count, || Buffer::with_capacity([0; 3]));
+        (self.route, self.needs_each_watermark) = (spec.route, spec.needs_each_watermark);
     }
 
+    pub fn workers(&self) -> usize {
+        self.buffers.len()
+    }
+
+    /// Returns about how many bytes the row takes.
     #[inline(always)]
-    pub fn push_to(
+    pub fn push(
         &mut self,
         worker: usize,
         stamper: &Stamper,
         kind: ChangeKind,
         row: impl FnOnce(&mut String) -> T,
-    ) {
+    ) -> usize {
         let Buffer { heads, texts, rows } = &mut self.buffers[worker];
-        stamper.write(kind as u64, stamper.next_row(), heads);
+        let words = stamper.write(kind as u64, stamper.next_row(), heads);
+        let texts_before = texts.len();
         rows.push(row(texts));
-    }
-
-    pub fn workers(&self) -> usize {
-        self.buffers.len()
+        let mut bytes = words * size_of::<u64>() + size_of::<T>() + (texts.len() - texts_before);
+        if std::mem::needs_drop::<T>() && rows.len() % SAMPLING == 0 {
+            bytes += SAMPLING * heap_size(&rows[rows.len() - 1]);
+        }
+        bytes
     }
 
     /// A watermark of an input may be held back until the epoch ends, or another signal comes.
@@ -93,11 +95,11 @@ impl<T> Buffers<T> {
     }
 
     pub fn signal_now(&mut self, stamper: &Stamper, signal: Signal) {
-        self.release(stamper);
+        self.release_watermark(stamper);
         self.write_signal(stamper, signal);
     }
 
-    fn release(&mut self, stamper: &Stamper) {
+    pub fn release_watermark(&mut self, stamper: &Stamper) {
         if let Some(watermark) = self.held.take() {
             self.write_signal(stamper, Signal::Watermark(watermark));
         }
@@ -112,88 +114,76 @@ impl<T> Buffers<T> {
             heads.push(time);
         }
     }
-}
 
-impl<T: Persist + Send + 'static> Writer for Buffers<T> {
-    fn open(&mut self, spec: &ExchangeSpec, workers: usize, _: bool) {
-        let count = if matches!(spec.route, Route::Hashed | Route::Spread) { workers } else { 1 };
-        self.buffers.resize_with(count, || Buffer {
-            heads: Vec::new(),
-            texts: String::new(),
-            rows: Vec::new(),
-        });
-        (self.route, self.needs_each_watermark) = (spec.route, spec.needs_each_watermark);
-    }
-
-    fn spread_to(&mut self, worker: usize) {
-        self.usual = if self.route == Route::Spread { worker } else { 0 };
-    }
-
-    fn take(&mut self, stamper: &Stamper, exchange: usize, give: &mut dyn FnMut(usize, Batch)) {
-        self.release(stamper);
-        for (worker, buffer) in
-            self.buffers.iter_mut().enumerate().filter(|(_, buffer)| !buffer.heads.is_empty())
-        {
+    pub fn take(&mut self, give: &mut dyn FnMut(usize, Batch)) {
+        let buffers = self.buffers.iter_mut().enumerate();
+        for (worker, buffer) in buffers.filter(|(_, buffer)| !buffer.heads.is_empty()) {
             // The next batch is likely to be about as large.
-            let room = |length: usize| length + length / 4;
-            let next = Buffer {
-                heads: Vec::with_capacity(room(buffer.heads.len())),
-                texts: String::with_capacity(room(buffer.texts.len())),
-                rows: Vec::with_capacity(room(buffer.rows.len())),
-            };
+            let lengths = [buffer.heads.len(), buffer.texts.len(), buffer.rows.len()];
+            let next = Buffer::with_capacity(lengths.map(|length| length + length / 4));
             let Buffer { heads, texts, rows } = std::mem::replace(buffer, next);
-            give(
-                worker,
-                Batch { exchange, millis: 0, heads, texts, rows: Rows::Typed(Box::new(rows)) },
-            );
+            let rows = Rows::Typed(Box::new(rows));
+            give(worker, Batch { exchange: 0, millis: 0, heads, texts, rows });
         }
     }
 }
 
-pub struct Exchange<R: Value>(Buffers<R::Slim>);
+pub struct Exchange<R: Value>(RefCell<Buffers<R::Slim>>);
 
 impl<R: Value> Default for Exchange<R> {
     fn default() -> Self {
-        Self(Buffers::default())
+        Self(RefCell::default())
     }
 }
 
 impl<R: Value> Exchange<R> {
     /// `MASK` has a bit for each column of the row that decides its worker.
     #[inline(always)]
-    pub fn sender<'a, const MASK: u64>(&'a mut self, stamper: &'a Stamper) -> impl Receiver<R> {
-        Sender::<R, MASK>(&mut self.0, stamper)
+    pub fn sender<'a, const MASK: u64>(&'a self, all: &'a Exchanges) -> impl Receiver<R> {
+        Sender::<R, MASK>(self, all)
     }
 }
 
 impl<R: Value> Writer for Exchange<R> {
-    fn open(&mut self, spec: &ExchangeSpec, workers: usize, is_exact: bool) {
-        self.0.open(spec, workers, is_exact);
+    fn open(&self, spec: &ExchangeSpec, workers: usize, _: bool) {
+        self.0.borrow_mut().open(spec, workers);
     }
 
-    fn spread_to(&mut self, worker: usize) {
-        self.0.spread_to(worker);
+    fn spread_to(&self, worker: usize) {
+        let buffers = &mut *self.0.borrow_mut();
+        buffers.default_worker = if buffers.route == Route::Spread { worker } else { 0 };
     }
 
-    fn take(&mut self, stamper: &Stamper, exchange: usize, give: &mut dyn FnMut(usize, Batch)) {
-        self.0.take(stamper, exchange, give);
+    fn end_epoch(&self, stamper: &Stamper) -> usize {
+        self.0.borrow_mut().release_watermark(stamper);
+        0
+    }
+
+    fn take(&self, give: &mut dyn FnMut(usize, Batch)) {
+        self.0.borrow_mut().take(give);
     }
 }
 
-struct Sender<'a, R: Value, const MASK: u64>(&'a mut Buffers<R::Slim>, &'a Stamper);
+struct Sender<'a, R: Value, const MASK: u64>(&'a Exchange<R>, &'a Exchanges);
 
 impl<R: Value, const MASK: u64> Receiver<R> for Sender<'_, R, MASK> {
     #[inline(always)]
     fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
-        self.0.push::<R, MASK>(self.1, kind, row, |texts| {
+        let mut buffers = self.0.0.borrow_mut();
+        let worker = match MASK {
+            0 => buffers.default_worker,
+            _ => worker_of::<R>(row, MASK, buffers.workers()),
+        };
+        let bytes = buffers.push(worker, &self.1.stamper, kind, |texts| {
             R::pack(row, &mut |text| texts.push_str(text))
         });
-        Ok(())
+        drop(buffers);
+        self.1.note_buffered(bytes)
     }
 
     #[inline]
     fn signal(&mut self, signal: Signal) -> Result<()> {
-        self.0.signal(self.1, signal);
+        self.0.0.borrow_mut().signal(&self.1.stamper, signal);
         Ok(())
     }
 }

@@ -9,7 +9,9 @@ pub struct Layout {
     pub exchanges: &'static [ExchangeSpec],
     /// For each node.
     pub sites: &'static [Site],
-    /// For each stage. That of the inputs is the first, and alone has the level 0.
+    /// The stage of each node that workers run.
+    pub stages: &'static [usize],
+    /// The level of each stage. The stage of the inputs is the first, and the only one at level 0.
     pub levels: &'static [usize],
     /// For each input, whether workers may read portions of it.
     pub is_portioned: &'static [bool],
@@ -18,11 +20,11 @@ pub struct Layout {
 
 pub struct ExchangeSpec {
     pub route: Route,
-    /// The one that it feeds, unless that is the caller.
+    /// The stage that it feeds, unless it goes to the caller.
     pub stage: usize,
     /// Whether its rows may have waited in an operator.
     pub has_held_rows: bool,
-    /// Whether the moment of each watermark can decide a result. Else the last of an epoch will do.
+    /// Whether the moment of each watermark can decide a result. If not, the last of each epoch is enough.
     pub needs_each_watermark: bool,
 }
 
@@ -47,14 +49,13 @@ pub enum Site {
 }
 
 impl Layout {
-    /// The last at which workers run a stage.
-    pub(super) fn last_level(&self) -> usize {
-        self.levels.iter().copied().max().unwrap_or(0)
+    /// The level above all stages, at which the first worker collects the results for the caller.
+    pub(super) fn caller_level(&self) -> usize {
+        self.levels.iter().max().map_or(1, |highest| highest + 1)
     }
 
-    /// That at which the first worker collects what is for the caller.
-    pub(super) fn caller_level(&self) -> usize {
-        self.last_level() + 1
+    pub(super) fn level_of_node(&self, node: usize) -> usize {
+        self.levels[self.stages[node]]
     }
 
     pub(super) fn level_of(&self, exchange: usize) -> usize {

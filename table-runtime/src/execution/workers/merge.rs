@@ -1,41 +1,39 @@
-//! The far end of the exchanges of one stage, where the batches of an epoch are merged by their stamps.
+//! The receiving end of the exchanges into one level, where batches are merged by their stamps.
 
 use table_core::persist::Persist;
 use table_core::{ChangeKind, Lend, Value};
 
 use super::batch::{self, Batch, KINDS};
 use super::combiner::Summed;
-use super::{Combine, Layout, Stamper, failure, stamp};
+use super::{Combine, Exchanges, Layout, failure, stamp};
 use crate::Result;
 use crate::flow::late::Lateness;
 use crate::flow::{Receiver, Signal, Then, Watermark};
 
-/// What a worker, or the caller, knows of the messages that it has taken.
+/// What a subtask, or the caller, knows of the messages that it has taken.
 pub struct InputGate {
     layout: &'static Layout,
-    /// For each exchange. Those of a portion can be behind those of an earlier one.
+    /// The highest of each exchange. A portion's watermarks can be behind those of an earlier portion.
     watermarks: Vec<Watermark>,
-    /// For each exchange, whether another comes after it. After the last, the caller may be in the
-    /// middle of stamping an epoch, which results must not disturb.
-    sends_on: Vec<bool>,
+    /// Whether its messages cause others. The caller's do not, and must not disturb the stamps of the
+    /// epoch that the caller is reading.
+    sends_on: bool,
     lateness: Option<Lateness>,
-    /// Whether each late row is to be told of.
+    /// Whether the caller is told of each late row.
     is_exact: bool,
-    /// The record that the last message goes back to.
+    /// The record that caused the last message.
     pub record: u64,
-    /// Each with the counter that has found it late.
+    /// The late records, each with the counter that has found it late.
     pub late_records: Vec<(u64, usize)>,
 }
 
 impl InputGate {
     pub fn new(layout: &'static Layout, lateness: Option<Lateness>, is_exact: bool) -> Self {
         let watermarks = vec![Watermark::START; layout.exchanges.len()];
-        let levels = || (0..layout.exchanges.len()).map(|exchange| layout.level_of(exchange));
-        let sends_on = levels().map(|level| Some(level) < levels().max()).collect();
         Self {
             layout,
             watermarks,
-            sends_on,
+            sends_on: true,
             lateness,
             is_exact,
             record: u64::MAX,
@@ -43,7 +41,11 @@ impl InputGate {
         }
     }
 
-    /// What follows is no copy of the last message's row.
+    pub fn for_caller(layout: &'static Layout) -> Self {
+        Self { sends_on: false, ..Self::new(layout, None, false) }
+    }
+
+    /// The next message is of this record, and counts as a row of its own if it is late.
     #[inline(always)]
     pub fn turn_to(&mut self, record: u64) {
         if let Some(lateness) = &self.lateness {
@@ -81,6 +83,8 @@ impl Cursor {
 #[derive(Default)]
 pub struct Merge {
     cursors: Vec<Cursor>,
+    /// Messages beyond this stamp wait, since earlier ones may still arrive.
+    bound: Vec<u64>,
     /// The cursor with the first message, and the stamp at which another's turn comes.
     first: usize,
     limit: Vec<u64>,
@@ -91,14 +95,26 @@ impl Merge {
         self.cursors.push(Cursor { batch, head: 0, row: 0, text: 0 });
     }
 
+    /// All messages up to this stamp have been added, or all of the epoch if there is none.
+    pub fn open_until(&mut self, bound: Option<&[u64]>) {
+        bound.unwrap_or(&[u64::MAX]).clone_into(&mut self.bound);
+    }
+
+    /// Frees the batches that have no message left of a record before `end`.
+    pub fn discard_from(&mut self, end: u64) {
+        self.cursors
+            .retain(|cursor| cursor.stamp().is_some_and(|next| stamp::record(next[0]) < end));
+    }
+
     /// The first word of the next message's stamp, if there is one.
     pub fn seek(&mut self) -> Option<u64> {
-        let (mut first, mut second) = (None, &[u64::MAX][..]);
+        let (mut first, mut second) = (None, &self.bound[..]);
         for (number, stamp) in self
             .cursors
             .iter()
             .enumerate()
             .filter_map(|(number, cursor)| Some((number, cursor.stamp()?)))
+            .filter(|(_, stamp)| stamp[0] < self.bound[0] || **stamp < *self.bound)
         {
             match first {
                 Some((_, lowest)) if lowest <= stamp => second = second.min(stamp),
@@ -111,8 +127,8 @@ impl Merge {
         stamp.first().copied()
     }
 
-    /// The messages from the one that has been sought on, as long as they are of one batch and of
-    /// records before `end`.
+    /// The messages from the one that [`Merge::seek`] has found, for as long as they are of one batch
+    /// and of records before `end`.
     pub fn run<'a>(&'a mut self, end: u64, gate: &'a mut InputGate) -> Run<'a> {
         Run { cursor: &mut self.cursors[self.first], limit: &self.limit, end, gate }
     }
@@ -138,8 +154,12 @@ impl Run<'_> {
     }
 
     #[inline]
-    pub fn deliver<R: Value>(self, stamper: &Stamper, mut next: impl Receiver<R>) -> Result<()> {
-        self.each::<R::Slim>(stamper, |message, _| match message {
+    pub fn deliver<R: Value>(
+        self,
+        exchanges: &Exchanges,
+        mut next: impl Receiver<R>,
+    ) -> Result<()> {
+        self.each::<R::Slim>(exchanges, |message, _| match message {
             Message::Row(kind, slim, texts) => next.row(kind, R::unpack(slim, texts)),
             Message::Signal(signal) => next.signal(signal),
         })
@@ -148,10 +168,10 @@ impl Run<'_> {
     #[inline]
     pub fn deliver_sums<O: Combine, N: Receiver<O::Out>>(
         self,
-        stamper: &Stamper,
+        exchanges: &Exchanges,
         mut next: Then<'_, O, N>,
     ) -> Result<()> {
-        self.each::<Summed<O>>(stamper, |message, gate| match message {
+        self.each::<Summed<O>>(exchanges, |message, gate| match message {
             Message::Row(_, ((key, time), (rows, sum)), _) => {
                 let mut add = || next.operator().add_sum(key.lend(), *time, *rows, sum);
                 match gate.lateness.as_ref().filter(|_| !gate.is_exact) {
@@ -166,7 +186,7 @@ impl Run<'_> {
     #[inline(never)]
     fn each<T: Persist + Send + 'static>(
         self,
-        stamper: &Stamper,
+        exchanges: &Exchanges,
         mut take: impl FnMut(Message<'_, '_, T>, &InputGate) -> Result<()>,
     ) -> Result<()> {
         let Self { cursor: Cursor { batch, head, row, text }, limit, end, gate } = self;
@@ -175,7 +195,7 @@ impl Run<'_> {
         let (rows, mut texts) =
             (batch.rows.typed::<T>().ok_or_else(damaged)?, &batch.texts[*text..]);
         let has_held_rows = gate.layout.exchanges[batch.exchange].has_held_rows;
-        let sends_on = gate.sends_on[batch.exchange];
+        let sends_on = gate.sends_on;
         let (mut heads, mut rows) =
             (&batch.heads[*head..], rows.get(*row..).ok_or_else(damaged)?.iter());
         let rows_before = rows.len();
@@ -188,7 +208,7 @@ impl Run<'_> {
                 gate.turn_to(record);
             }
             if sends_on {
-                stamper.follow(stamp);
+                exchanges.stamper.follow(stamp);
             }
             let message = if let Some(&kind) = KINDS.get(usize::from(tag)) {
                 Message::Row(kind, rows.next().ok_or_else(damaged)?, &mut texts)

@@ -1,10 +1,12 @@
 //! A job on several workers, with the results that it has on one.
 //!
-//! Each worker has a copy of the job's graph, which is cut at its exchanges. The caller cuts the input
-//! into numbered epochs, and timely dataflow carries their batches and tells a stage when it has
-//! all of one. Every message has a stamp that says where it stands in a run on one worker, and a stage
-//! takes its messages in the order of those.
+//! The job's graph is cut at its exchanges into stages, and a stage's level is above those of the
+//! stages that feed it. Each worker runs one subtask for each level, with its own copy of the graph.
+//! The caller cuts the input into numbered epochs. Every message has a stamp that says where it stands
+//! in a run on one worker, and a subtask takes its messages in the order of their stamps. Timely
+//! dataflow carries the messages, and tells a subtask up to which stamp it has them all.
 
+mod backpressure;
 mod batch;
 mod combiner;
 mod connect;
@@ -13,12 +15,18 @@ mod copies;
 mod dataflow;
 mod dispatch;
 mod exchange;
+mod exchanges;
+mod feeder;
+mod inbox;
 mod layout;
 mod merge;
 mod offer;
 mod packet;
 mod pool;
+mod position;
 mod replica;
+mod results;
+mod scheduler;
 mod share;
 mod stamp;
 mod subtask;
@@ -26,14 +34,14 @@ mod termination;
 
 pub use combiner::{Combine, Combiner};
 pub(crate) use copies::restore_copies;
-pub use exchange::{Exchange, Writer};
+pub use exchange::Exchange;
+pub use exchanges::{Exchanges, Writer, Writers};
 pub use layout::{ExchangeSpec, Layout, Route, Site};
 pub use merge::Run;
 pub(crate) use pool::{Delivery, Pool};
 pub use replica::{GraphFactory, Reader};
 pub(crate) use replica::{obstacle, reader, work_factory};
 pub use share::{Divisible, Share};
-pub use stamp::Stamper;
 
 use crate::io::control::{Cluster, WorkerSettings};
 use crate::{Error, ErrorKind};

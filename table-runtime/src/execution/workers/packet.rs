@@ -27,9 +27,9 @@ pub enum Payload {
     Late(Vec<(u64, usize)>),
     /// Rows that a worker has set aside.
     SetAside(Vec<Failure>),
-    /// What a record has led to.
+    /// The number of a record, and the error that it has caused.
     Failure(u64, Error),
-    /// It is there so that every epoch reaches the caller.
+    /// Goes with all that the caller sends, so that the caller hears of it even if it has no results.
     Marker,
     /// For the caller's warnings about event time.
     News(News),
@@ -46,10 +46,10 @@ impl Payload {
     }
 }
 
-/// What the caller wants to know of each worker.
+/// What the caller wants to know of each subtask.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum StatusRequest {
-    /// They may be a little old, if they take long to measure.
+    /// A subtask skips this request if measuring would take too much of its time.
     RoughFigures,
     Figures,
     FiguresAndState,
@@ -57,17 +57,18 @@ pub enum StatusRequest {
 
 #[derive(Default)]
 pub struct StatusReport {
-    pub worker: usize,
-    /// For each part.
+    /// The subtask's worker and level.
+    pub subtask: (usize, usize),
+    /// The rows and the watermark of each part.
     pub gauges: Vec<(u64, Watermark)>,
-    /// Each node that the worker runs, with its figures and perhaps its state.
+    /// Each node that the subtask runs, with its figures and perhaps its state.
     pub nodes: Vec<(usize, Summary, Vec<u8>)>,
     /// The records of its portions that gave no row.
     pub unread: Summary,
 }
 
 table_core::persist_variants! { StatusRequest { RoughFigures, Figures, FiguresAndState } }
-table_core::persist! { [] StatusReport { worker, gauges, nodes, unread } }
+table_core::persist! { [] StatusReport { subtask, gauges, nodes, unread } }
 table_core::persist_variants! {
     Payload {
         Batch(batch), Portion(input, millis, portion), State(node, bytes), Request(request), Report(report),
@@ -79,7 +80,7 @@ pub struct Packet {
     pub worker: usize,
     pub level: usize,
     pub payload: Payload,
-    /// It is serialized twice, once to learn its length.
+    /// Timely serializes a packet twice, once to learn its length, so the bytes are kept.
     bytes: OnceCell<Vec<u8>>,
 }
 
@@ -89,12 +90,22 @@ impl Packet {
     }
 }
 
+impl Persist for Packet {
+    fn store(&self, out: &mut Vec<u8>) {
+        (self.worker, self.level).store(out);
+        self.payload.store(out);
+    }
+
+    fn load(saved: &mut &[u8]) -> Option<Self> {
+        Persist::load(saved).map(|(worker, level, payload)| Self::new(worker, level, payload))
+    }
+}
+
 impl Serialize for Packet {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         out.serialize_bytes(self.bytes.get_or_init(|| {
             let mut bytes = Vec::new();
-            (self.worker, self.level).store(&mut bytes);
-            self.payload.store(&mut bytes);
+            self.store(&mut bytes);
             bytes
         }))
     }
@@ -102,9 +113,17 @@ impl Serialize for Packet {
 
 impl<'de> Deserialize<'de> for Packet {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let parts = Persist::load(&mut <&[u8]>::deserialize(input)?);
-        parts
-            .map(|(worker, level, payload)| Self::new(worker, level, payload))
+        Self::load(&mut <&[u8]>::deserialize(input)?)
             .ok_or_else(|| de::Error::custom("it is damaged"))
     }
 }
+
+/// The packets that one sender has made since it last sent any.
+#[derive(Default)]
+pub struct Piece {
+    pub packets: Vec<Packet>,
+    /// About how much memory their rows take.
+    pub bytes: usize,
+}
+
+table_core::persist! { [] Piece { packets, bytes } }

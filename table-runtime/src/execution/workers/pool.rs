@@ -7,32 +7,28 @@ use std::task::{Context, Poll, ready};
 use futures_core::Stream;
 use table_core::persist::{Persist, fingerprint};
 
+use super::backpressure::{EPOCHS_OF_ROWS_PER_WORKER, EPOCHS_PER_WORKER};
 use super::connect::Handshake;
 use super::copies::Copies;
 use super::dataflow::Dataflow;
 use super::dispatch::Dispatch;
-use super::merge::{InputGate, Merge};
+use super::feeder::Feeder;
 use super::offer::Offer;
-use super::packet::{Packet, Payload, StatusRequest};
+use super::packet::{Packet, Payload, Piece, StatusRequest};
 use super::replica::{Replica, WorkFactory};
+use super::results::{Next, Results, SentEpoch};
 use super::share::worker_of;
 use super::termination::Outcome;
-use super::{Layout, Run, Site, WorkerSettings, failure, stamp};
+use super::{Layout, Run, Site, WorkerSettings, failure};
 use crate::checkpoint::Stateful;
 use crate::flow::Gauge;
 use crate::flow::late::{LateRow, Lateness};
 use crate::io::portion::Reach;
 use crate::{Error, Result, Summary};
 
-/// No input is read while so many epochs for each worker are on their way. That bounds the memory.
-/// With fewer, a worker runs dry while the caller or another worker waits for a core.
-pub(super) const EPOCHS_PER_WORKER: usize = 16;
-/// So many of them may be of rows that the caller has read, for a slow sink to hold a stream back soon.
-const EPOCHS_OF_ROWS_PER_WORKER: usize = 8;
-
 pub(crate) struct Pool {
     pub dispatch: Dispatch,
-    /// The bytes of each input that has given a portion, and whose watermark the caller so does not know.
+    /// The size of each input that has given a portion. The caller does not see the watermarks of those.
     pub sizes: BTreeMap<usize, u64>,
     layout: &'static Layout,
     dataflow: Dataflow,
@@ -41,15 +37,17 @@ pub(crate) struct Pool {
     stage: Stage,
     /// The worker whose turn it is to get rows that may go to any, and in a cluster a portion.
     next_worker: usize,
-    on_their_way: VecDeque<Sent>,
+    feeder: Feeder,
+    /// The epochs whose results have not all arrived.
+    in_flight: VecDeque<SentEpoch>,
+    /// How many of them hold rows that the caller has read.
     epochs_of_rows: usize,
-    arrived: Option<Arrived>,
-    gate: InputGate,
+    results: Results,
     copies: Copies,
     /// What has been asked since the last rows were sent.
     asked: Option<StatusRequest>,
     keeps_state: bool,
-    /// That of an input. It waits for the epochs before it.
+    /// The error of an input, which is returned after the results of the epochs before it.
     failure: Option<Error>,
 }
 
@@ -59,24 +57,6 @@ enum Stage {
     /// The caller's graph has the state of a checkpoint.
     Restored,
     Running,
-}
-
-struct Sent {
-    /// Whether it ends with no half of an update.
-    is_whole: bool,
-    is_of_rows: bool,
-    /// Its rows by their records' numbers, if late ones are to be told of.
-    rows: Vec<(u64, LateRow)>,
-}
-
-/// An epoch whose results are being given out.
-struct Arrived {
-    merge: Merge,
-    is_whole: bool,
-    /// The last record that has had results, until it is known to be whole.
-    open_record: Option<u64>,
-    /// The first record that has failed.
-    failure: Option<(u64, Error)>,
 }
 
 pub(crate) enum Delivery<'a> {
@@ -105,7 +85,7 @@ impl Pool {
         };
         let mut dispatch = Dispatch::default();
         dispatch.reach = if size.processes > 1 { Reach::Cluster } else { Reach::OwnProcess };
-        // A late row is told of with its record, which only the caller would have.
+        // The stream of late rows needs their records, so the caller reads them all.
         (dispatch.is_portioned, dispatch.rows) = if handshake.is_exact {
             (&[][..], Some(Vec::new()))
         } else {
@@ -127,11 +107,11 @@ impl Pool {
             is_following: size.own_process > 0,
             stage: Stage::New,
             next_worker: 0,
-            on_their_way: VecDeque::new(),
+            in_flight: VecDeque::new(),
             epochs_of_rows: 0,
-            arrived: None,
-            gate: InputGate::new(layout, None, false),
-            copies: Copies::new(graph, size.workers()),
+            feeder: Feeder::new(layout.caller_level(), size.workers()),
+            results: Results::new(layout),
+            copies: Copies::new(graph),
             asked: None,
             keeps_state: false,
             failure: None,
@@ -139,7 +119,9 @@ impl Pool {
     }
 
     pub fn open(&self, graph: &mut dyn Replica) {
-        graph.open(0, self.workers, self.dispatch.rows.is_some());
+        let (now, is_exact) = (graph.now().cloned(), self.dispatch.rows.is_some());
+        let downstream = self.dispatch.overflow.clone().downstream();
+        graph.exchanges().open(self.layout, now, (0, self.workers), is_exact, downstream);
     }
 
     /// Whether this process only lends its workers to the first.
@@ -181,44 +163,55 @@ impl Pool {
             };
             let (site, mut state, mut nothing) = (self.layout.sites[node], Vec::new(), Vec::new());
             own.save(&mut state);
+            let level = self.layout.level_of_node(node);
             let workers = 0..if site == Site::First { 1 } else { self.workers };
             packets.extend(
-                workers.map(|worker| Packet::new(worker, 0, Payload::State(node, state.clone()))),
+                workers
+                    .map(|worker| Packet::new(worker, level, Payload::State(node, state.clone()))),
             );
             if site != Site::Reader {
                 blank.save(&mut nothing);
                 let _ = own.restore(&mut &nothing[..]);
             }
         }
-        self.send(packets, Vec::new());
+        self.send(packets);
     }
 
-    fn send(&mut self, mut packets: Vec<Packet>, rows: Vec<(u64, LateRow)>) {
-        let is_of_rows = packets.iter().any(|packet| matches!(packet.payload, Payload::Batch(_)));
-        self.epochs_of_rows += usize::from(is_of_rows);
-        packets.push(Packet::new(0, self.layout.caller_level(), Payload::Marker));
-        self.dataflow.send(packets);
-        self.on_their_way.push_back(Sent { is_whole: self.dispatch.is_whole(), is_of_rows, rows });
+    /// Sends an epoch that has no rows of the caller's.
+    fn send(&mut self, packets: Vec<Packet>) {
+        self.send_epoch(Piece { packets, bytes: 0 }, false, Vec::new());
+    }
+
+    fn send_epoch(&mut self, last: Piece, has_rows: bool, rows: Vec<(u64, LateRow)>) {
+        self.epochs_of_rows += usize::from(has_rows);
+        self.in_flight.push_back(SentEpoch { is_whole: self.dispatch.is_whole(), has_rows, rows });
+        self.feeder.push(&self.dispatch.overflow, last);
+        self.feed();
+    }
+
+    fn feed(&mut self) {
+        if let Err(error) = self.feeder.feed(&self.dataflow, &self.results.delivered) {
+            self.end(Err(error));
+        }
     }
 
     /// Ends the epoch, if it has anything.
     pub fn send_off(&mut self, graph: &mut dyn Replica) {
-        let mut packets = Vec::new();
-        graph.collect(&mut packets);
+        let last = graph.exchanges().end_epoch();
         let numbers = self.dispatch.rows.iter_mut().flat_map(std::mem::take);
         let rows =
             numbers.zip(graph.lateness().into_iter().flat_map(Lateness::take_kept)).collect();
         self.dispatch.records = 0;
-        if !packets.is_empty() {
-            self.send(packets, rows);
-            self.pass_on(graph);
+        if !last.packets.is_empty() || self.dispatch.overflow.has_pieces() {
+            self.send_epoch(last, true, rows);
+            self.turn_to_next_worker(graph);
         }
     }
 
-    /// Rows have been sent.
-    fn pass_on(&mut self, graph: &mut dyn Replica) {
+    /// It is called whenever rows have been sent.
+    fn turn_to_next_worker(&mut self, graph: &mut dyn Replica) {
         (self.asked, self.next_worker) = (None, (self.next_worker + 1) % self.workers);
-        graph.exchanges(&mut |_, exchange, _| exchange.spread_to(self.next_worker));
+        graph.exchanges().writers.each(&mut |_, writer| writer.spread_to(self.next_worker));
     }
 
     /// A portion is an epoch of its own. Returns whether the turn has given one.
@@ -233,8 +226,8 @@ impl Pool {
         };
         let packet =
             |worker| Packet::new(worker, 0, Payload::Portion(input, millis, offer.clone()));
-        self.send(workers.map(packet).collect(), Vec::new());
-        self.pass_on(graph);
+        self.send(workers.map(packet).collect());
+        self.turn_to_next_worker(graph);
         true
     }
 
@@ -246,13 +239,11 @@ impl Pool {
 
     fn ask(&mut self, request: StatusRequest) {
         if self.asked < Some(request) {
-            let level = self.layout.last_level();
-            self.send(
-                (0..self.workers)
-                    .map(|worker| Packet::new(worker, level, Payload::Request(request)))
-                    .collect(),
-                Vec::new(),
-            );
+            let levels = 0..self.layout.caller_level();
+            let subtasks = (0..self.workers)
+                .flat_map(|worker| levels.clone().map(move |level| (worker, level)));
+            let packet = |(worker, level)| Packet::new(worker, level, Payload::Request(request));
+            self.send(subtasks.map(packet).collect());
             self.asked = Some(request);
         }
     }
@@ -266,15 +257,14 @@ impl Pool {
         } else {
             StatusRequest::Figures
         });
-        if self.on_their_way.is_empty() && self.arrived.is_none() {
+        if self.in_flight.is_empty() && !self.results.has_chunk() {
             return Poll::Ready(());
         }
         Poll::Pending
     }
 
     pub fn refresh(&mut self, graph: &mut dyn Replica) {
-        if self.stage == Stage::Running
-            && self.on_their_way.len() <= EPOCHS_PER_WORKER * self.workers
+        if self.stage == Stage::Running && self.in_flight.len() <= EPOCHS_PER_WORKER * self.workers
         {
             self.ask(StatusRequest::RoughFigures);
         }
@@ -283,13 +273,37 @@ impl Pool {
 
     pub fn poll_delivery(
         &mut self,
-        graph: &dyn Replica,
+        graph: &mut dyn Replica,
         cx: &mut Context<'_>,
     ) -> Poll<Result<Delivery<'_>>> {
+        if self.dispatch.overflow.has_pieces() {
+            self.send_off(graph);
+        }
         loop {
-            let Some(arrived) = &mut self.arrived else {
-                match Pin::new(&mut self.dataflow.results).poll_next(cx) {
-                    Poll::Ready(Some(payloads)) => self.arrive(graph, payloads),
+            match self.results.next()? {
+                Some(Next::Run(record)) => {
+                    return Poll::Ready(Ok(Delivery::Run(self.results.run(record))));
+                }
+                Some(Next::Whole) => return Poll::Ready(Ok(Delivery::Whole)),
+                Some(Next::EndOfChunk(chunk)) => {
+                    if chunk.is_urgent {
+                        self.dataflow.acknowledge();
+                    }
+                    self.feed();
+                    // A large epoch must not keep the executor's thread until it ends.
+                    if chunk.end.bound().is_some() {
+                        cx.waker().wake_by_ref();
+                        return Poll::Pending;
+                    }
+                }
+                None => match Pin::new(&mut self.dataflow.results).poll_next(cx) {
+                    Poll::Ready(Some(chunk)) => {
+                        let ended =
+                            chunk.end.bound().map_or_else(|| self.in_flight.pop_front(), |_| None);
+                        self.epochs_of_rows -=
+                            usize::from(ended.as_ref().is_some_and(|epoch| epoch.has_rows));
+                        self.results.add(chunk, ended, graph, &mut self.copies);
+                    }
                     Poll::Ready(None) => {
                         let error =
                             self.dataflow.termination.outcome().cloned().and_then(Result::err);
@@ -298,93 +312,20 @@ impl Pool {
                         ));
                     }
                     Poll::Pending => return self.poll_room().map_ok(|()| Delivery::Nothing),
-                }
-                continue;
-            };
-            let end = arrived.failure.as_ref().map_or(u64::MAX, |(record, _)| *record);
-            let next = arrived.merge.seek().filter(|word| stamp::record(*word) < end);
-            let is_whole = next.map_or(arrived.is_whole, |word| !stamp::continues(word));
-            if arrived
-                .open_record
-                .take_if(|open| is_whole && Some(*open) != next.map(stamp::record))
-                .is_some()
-            {
-                return Poll::Ready(Ok(Delivery::Whole));
+                },
             }
-            if let Some(record) = next.map(stamp::record) {
-                arrived.open_record = Some(record);
-                let Self { arrived: Some(Arrived { merge, .. }), gate, .. } = self else {
-                    continue;
-                };
-                return Poll::Ready(Ok(Delivery::Run(merge.run(record + 1, gate))));
-            }
-            self.arrived
-                .take()
-                .and_then(|arrived| arrived.failure)
-                .map_or(Ok(()), |(_, error)| Err(error))?;
         }
     }
 
     fn poll_room(&mut self) -> Poll<Result<()>> {
-        let has_room = self.on_their_way.len() < EPOCHS_PER_WORKER * self.workers
+        let has_room = self.feeder.is_idle()
+            && self.in_flight.len() < EPOCHS_PER_WORKER * self.workers
             && self.epochs_of_rows < EPOCHS_OF_ROWS_PER_WORKER * self.workers;
-        match (&self.failure, self.on_their_way.len()) {
+        match (&self.failure, self.in_flight.len()) {
             (Some(error), 0) => Poll::Ready(Err(error.clone())),
             (None, _) if has_room => Poll::Ready(Ok(())),
             _ => Poll::Pending,
         }
-    }
-
-    fn arrive(&mut self, graph: &dyn Replica, payloads: Vec<Payload>) {
-        let Some(Sent { is_whole, is_of_rows, rows }) = self.on_their_way.pop_front() else {
-            return;
-        };
-        self.epochs_of_rows -= usize::from(is_of_rows);
-        // The second half of an update may have had no results.
-        let mut arrived = Arrived {
-            merge: Merge::default(),
-            is_whole,
-            open_record: Some(u64::MAX),
-            failure: None,
-        };
-        let (mut late, mut news) = (Vec::new(), Vec::new());
-        for payload in payloads {
-            match payload {
-                Payload::Batch(batch) => arrived.merge.add(batch),
-                Payload::Report(report) => self.copies.note(report),
-                Payload::Wake(millis) => {
-                    graph.now().into_iter().for_each(|now| now.wake_at(millis))
-                }
-                Payload::Late(records) => late.extend(records),
-                Payload::News(own) => news.push(own),
-                // Beyond the limit, the job fails after the results of this epoch.
-                Payload::SetAside(rows) => {
-                    let add = |row| graph.failures().map_or(Ok(()), |log| log.add(row));
-                    if let Err(error) = rows.into_iter().try_for_each(add) {
-                        arrived.failure.get_or_insert((u64::MAX, error));
-                    }
-                }
-                Payload::Failure(record, error)
-                    if arrived.failure.as_ref().is_none_or(|(first, _)| record < *first) =>
-                {
-                    arrived.failure = Some((record, error));
-                }
-                _ => {}
-            }
-        }
-        if let Some(log) = graph.watermark_log() {
-            log.add_news(news);
-        }
-        late.sort_unstable();
-        late.dedup();
-        for (record, counter) in late {
-            if let (Some(lateness), Ok(at)) =
-                (graph.lateness(), rows.binary_search_by_key(&record, |(number, _)| *number))
-            {
-                lateness.send_kept(&rows[at].1, counter);
-            }
-        }
-        self.arrived = Some(arrived);
     }
 
     pub fn gauges(&self) -> &[Gauge] {

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::dispatch::Dispatch;
-use super::packet::{Packet, Payload};
-use super::{Layout, Run, Share, Stamper, Writer, failure};
+use super::{Exchanges, Layout, Run, Share, failure};
 use crate::checkpoint::{Outline, Stateful};
 use crate::execution::graph::{Graph, Port};
 use crate::flow::Gauge;
@@ -69,7 +68,7 @@ pub(crate) trait Replica: Send {
     fn failures(&self) -> Option<&FailureLog>;
     fn gauges(&self) -> &[Gauge];
     fn operator(&mut self, node: usize) -> Option<&mut dyn Stateful>;
-    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Writer, &Stamper));
+    fn exchanges(&self) -> &Exchanges;
     fn blank(&self) -> Result<Box<dyn Replica>>;
 }
 
@@ -110,8 +109,8 @@ impl<G: Graph> Replica for G {
         Graph::operator(self, node)
     }
 
-    fn exchanges(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Writer, &Stamper)) {
-        Graph::exchanges(self, visit);
+    fn exchanges(&self) -> &Exchanges {
+        Graph::exchanges(self)
     }
 
     fn blank(&self) -> Result<Box<dyn Replica>> {
@@ -119,30 +118,7 @@ impl<G: Graph> Replica for G {
     }
 }
 
-impl dyn Replica + '_ {
-    pub fn open(&mut self, worker: usize, workers: usize, is_exact: bool) {
-        let exchanges = self.layout().exchanges;
-        self.exchanges(&mut |number, exchange, stamper| {
-            exchange.open(&exchanges[number], workers, is_exact);
-            exchange.spread_to(worker);
-            stamper.worker.set(worker);
-        });
-    }
-
-    /// Takes the batches that its exchanges have gathered.
-    pub fn collect(&mut self, packets: &mut Vec<Packet>) {
-        let (layout, millis) = (self.layout(), self.now().map_or(0, Now::millis));
-        self.exchanges(&mut |number, exchange, stamper| {
-            exchange.take(stamper, number, &mut |worker, mut batch| {
-                batch.millis = millis;
-                packets.push(Packet::new(worker, layout.level_of(number), Payload::Batch(batch)));
-            });
-        });
-        self.exchanges(&mut |_, _, stamper| stamper.begin_epoch());
-    }
-}
-
-/// What only a worker does with its copy.
+/// What only a subtask does with its copy.
 pub(crate) trait Work: Send {
     fn replica(&mut self) -> &mut dyn Replica;
     fn receive(&mut self, run: Run<'_>) -> Result<()>;
@@ -162,18 +138,22 @@ struct Working<G> {
     readers: Vec<Option<Reader<G>>>,
 }
 
-/// It is given the time at which the job began.
-pub(crate) type WorkFactory = Box<dyn FnOnce(i64) -> Result<Box<dyn Work>> + Send>;
+/// Makes the copies of one worker, given the time at which the job began. The first is that of level 0,
+/// and gets the readers.
+pub(crate) type WorkFactory = Box<dyn FnMut(i64) -> Result<Box<dyn Work>> + Send>;
 
-pub(crate) fn work_factory<G: Graph>(graph: &G, readers: Vec<Option<Reader<G>>>) -> WorkFactory {
+pub(crate) fn work_factory<G: Graph>(
+    graph: &G,
+    mut readers: Vec<Option<Reader<G>>>,
+) -> WorkFactory {
     let factory = GraphFactory(graph.factory().0.clone());
     let callers_log = Graph::watermark_log(graph).cloned();
     Box::new(move |start| {
         let graph = factory.make(start)?;
-        if let Some((log, callers)) = Graph::watermark_log(&graph).zip(callers_log) {
-            log.work_for(&callers);
+        if let Some((log, callers)) = Graph::watermark_log(&graph).zip(callers_log.as_ref()) {
+            log.work_for(callers);
         }
-        Ok(Box::new(Working { graph, readers }))
+        Ok(Box::new(Working { graph, readers: std::mem::take(&mut readers) }))
     })
 }
 

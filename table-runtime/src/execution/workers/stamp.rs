@@ -1,11 +1,11 @@
 //! Where a message stands in a run on one worker.
 //!
-//! A stamp is a list of words, and those of one epoch are ordered as words in a dictionary are. A
-//! message has the stamp of the one that has caused it, and one word more. So all consequences of one
-//! message come before the next, as they do in a graph that is not cut.
+//! A stamp is a list of words, and the stamps of one epoch are compared word by word. A message's
+//! stamp is that of the message that caused it, with one more word. So all consequences of one message
+//! come before the next message, as they do in a graph that is not cut.
 //!
-//! The first word is the number of an input's record, and a count of the messages that it has caused.
-//! A later one is a count of the signals before it, the worker, and a count of the rows.
+//! The first word holds the number of an input's record, and counts the messages that it has caused.
+//! Each later word holds a count of the signals before the message, the worker, and a count of the rows.
 
 use std::cell::{Cell, RefCell};
 
@@ -13,6 +13,8 @@ const RECORD_SHIFT: u32 = 32;
 /// In the first word, for a record that is part of one update with the record before.
 const CONTINUES: u64 = 1 << 31;
 const PHASE_SHIFT: u32 = 48;
+/// A first word that is greater than that of any record.
+const END_OF_EPOCH: u64 = (u32::MAX as u64 - 1) << RECORD_SHIFT;
 
 /// The first word of a record's first message.
 #[inline(always)]
@@ -32,16 +34,15 @@ pub fn continues(first_word: u64) -> bool {
 /// Stamps the messages that leave one copy of a graph.
 #[derive(Default)]
 pub struct Stamper {
-    /// The stamp of the message on its way. It is empty for a record of an input.
+    /// The stamp of the message that is being processed. It is empty for a record of an input.
     cause: RefCell<Vec<u64>>,
     next: Cell<u64>,
     pub(super) worker: Cell<usize>,
 }
 
 impl Stamper {
-    /// A record, or a signal before it, is on its way.
     #[inline(always)]
-    pub fn begin(&self, first_word: u64) {
+    pub(super) fn begin(&self, first_word: u64) {
         self.next.set(self.next.get().max(first_word));
     }
 
@@ -55,6 +56,19 @@ impl Stamper {
         self.next.set(0);
     }
 
+    /// Stamps what follows as later than every message of the epoch, some of which other workers may
+    /// have had. At the input, one sender has the whole epoch.
+    pub(super) fn move_to_end_of_epoch(&self) {
+        if !self.is_at_input() {
+            self.cause.borrow_mut().insert(0, END_OF_EPOCH);
+        }
+    }
+
+    /// No message so far has a greater stamp, and all later ones will.
+    pub(super) fn last_stamp(&self) -> Vec<u64> {
+        [&self.cause.borrow()[..], &[self.next.get() - 1]].concat()
+    }
+
     #[inline(always)]
     pub(super) fn follow(&self, cause: &[u64]) {
         let mut own = self.cause.borrow_mut();
@@ -63,16 +77,18 @@ impl Stamper {
         self.next.set((self.worker.get() as u64) << RECORD_SHIFT);
     }
 
-    /// Adds a word that has `tag` and the stamp's length, and then the stamp.
+    /// Adds a word that has `tag` and the stamp's length, and then the stamp. Returns how many words that is.
     #[inline(always)]
-    pub(super) fn write(&self, tag: u64, last_word: u64, out: &mut Vec<u64>) {
+    pub(super) fn write(&self, tag: u64, last_word: u64, out: &mut Vec<u64>) -> usize {
         let cause = self.cause.borrow();
         if cause.is_empty() {
-            return out.extend_from_slice(&[tag | 1 << 8, last_word]);
+            out.extend_from_slice(&[tag | 1 << 8, last_word]);
+            return 2;
         }
         out.push(tag | (cause.len() as u64 + 1) << 8);
         cause.iter().for_each(|word| out.push(*word));
         out.push(last_word);
+        cause.len() + 2
     }
 
     #[inline(always)]

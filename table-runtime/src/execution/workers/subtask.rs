@@ -1,19 +1,19 @@
-//! What one worker does with the packets of an epoch.
+//! The stages of one level on one worker.
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use super::dispatch::Dispatch;
+use super::exchanges::Downstream;
 use super::merge::{InputGate, Merge};
-use super::packet::{Packet, Payload, StatusReport, StatusRequest};
+use super::packet::{Packet, Payload, Piece, StatusReport, StatusRequest};
 use super::replica::Work;
 use super::termination::panic_error;
 use super::{Layout, Share, Site};
 use crate::flow::failed::FailureLog;
 use crate::{Result, Summary};
 
-/// Measuring state walks all of it, and may take one part in so many of a worker's time.
+/// Measuring state walks all of it, and may take one part in this many of a subtask's time.
 const MEASURING_SHARE: u32 = 50;
 
 pub struct Subtask {
@@ -21,52 +21,68 @@ pub struct Subtask {
     layout: &'static Layout,
     worker: usize,
     workers: usize,
+    level: usize,
     gate: InputGate,
-    /// How many it has read.
+    /// The messages of the current epoch that have not been processed.
+    merge: Merge,
+    /// The caller's processing time for that epoch, once it has had a batch.
+    millis: Option<i64>,
+    /// How many portions it has read.
     pub portions: u64,
-    /// For each stage. One that has failed is left as it is.
-    has_failed: Vec<bool>,
+    /// After an error it only reports its status, until the caller ends the job.
+    has_failed: bool,
+    /// What it has for the caller besides results.
+    notes: Vec<Payload>,
     unread: Summary,
     next_measuring: Instant,
 }
 
 impl Subtask {
     /// With `is_exact`, the caller is told of each late row.
-    pub fn new(mut work: Box<dyn Work>, worker: usize, workers: usize, is_exact: bool) -> Self {
+    pub fn new(
+        mut work: Box<dyn Work>,
+        (worker, workers): (usize, usize),
+        level: usize,
+        is_exact: bool,
+        downstream: Downstream,
+    ) -> Self {
         let replica = work.replica();
-        replica.open(worker, workers, is_exact);
-        replica.failures().into_iter().for_each(FailureLog::gather_for_caller);
         let (layout, lateness) = (replica.layout(), replica.lateness().cloned());
+        let now = replica.now().cloned();
+        replica.exchanges().open(layout, now, (worker, workers), is_exact, downstream);
+        replica.failures().into_iter().for_each(FailureLog::gather_for_caller);
         lateness.iter().filter(|_| is_exact).for_each(|lateness| lateness.give_verdicts());
         Self {
             work,
             layout,
             worker,
             workers,
+            level,
             gate: InputGate::new(layout, lateness, is_exact),
+            merge: Merge::default(),
+            millis: None,
             portions: 0,
-            has_failed: vec![false; layout.levels.len()],
+            has_failed: false,
+            notes: Vec::new(),
             unread: Summary::default(),
             next_measuring: Instant::now(),
         }
     }
 
-    /// `payloads` is all that one level has of an epoch.
-    pub fn process(&mut self, payloads: Vec<Payload>) -> Vec<Packet> {
-        let (mut packets, mut stages, mut request) =
-            (Vec::new(), BTreeMap::<_, (Merge, _)>::new(), None);
+    /// Takes more payloads of an epoch, and processes its messages up to the stamp `bound`, or to its end.
+    /// Returns the output that has not been sent on the way.
+    pub fn process(&mut self, payloads: Vec<Payload>, bound: Option<&[u64]>) -> Piece {
+        let mut request = None;
         for payload in payloads {
             match payload {
                 Payload::State(node, saved) => {
                     let share = self.share_of(node);
-                    self.run(0, 0, &mut packets, |subtask| {
-                        subtask.work.take_share(node, &saved, &share)
-                    });
+                    self.run(0, |subtask| subtask.work.take_share(node, &saved, &share));
                 }
-                Payload::Portion(input, millis, offer) if !self.has_failed[0] => {
+                Payload::Portion(input, millis, offer) if !self.has_failed => {
                     let Some(portion) = offer.take() else { continue };
                     self.portions += 1;
-                    self.run(0, millis, &mut packets, |subtask| {
+                    self.run(millis, |subtask| {
                         let (mut dispatch, mut unread) = (Dispatch::default(), Summary::default());
                         let read = subtask.work.read(input, portion, &mut dispatch, &mut unread);
                         subtask.unread.add(&unread);
@@ -74,28 +90,42 @@ impl Subtask {
                         read
                     });
                 }
-                Payload::Batch(batch) => {
-                    let (merge, millis) =
-                        stages.entry(self.layout.exchanges[batch.exchange].stage).or_default();
-                    *millis = batch.millis;
-                    merge.add(batch);
+                Payload::Batch(batch) if !self.has_failed => {
+                    self.millis = self.millis.max(Some(batch.millis));
+                    self.merge.add(batch);
                 }
                 Payload::Request(asked) => request = Some(asked),
                 _ => {}
             }
         }
-        for (stage, (mut merge, millis)) in stages {
-            self.run(stage, millis, &mut packets, |subtask| {
+        if let Some(millis) = self.millis {
+            let mut merge = std::mem::take(&mut self.merge);
+            merge.open_until(bound);
+            self.run(millis, |subtask| {
                 while merge.seek().is_some() {
                     subtask.work.receive(merge.run(u64::MAX, &mut subtask.gate))?;
                 }
+                merge.discard_from(u64::MAX);
+                subtask.merge = merge;
                 Ok(())
             });
         }
-        if let Some(report) = request.and_then(|request| self.report(request)) {
-            packets.push(Packet::new(0, self.layout.caller_level(), Payload::Report(report)));
-        }
-        packets
+        let mut piece = match bound {
+            Some(_) => self.work.replica().exchanges().take_piece(),
+            None => self.end_epoch(),
+        };
+        let report = request.and_then(|request| self.report(request));
+        let notes = self.notes.drain(..).chain(report.map(Payload::Report));
+        piece.packets.extend(notes.map(|note| Packet::new(0, self.layout.caller_level(), note)));
+        piece
+    }
+
+    fn end_epoch(&mut self) -> Piece {
+        self.millis = None;
+        self.gate.turn_to(u64::MAX);
+        let late = std::mem::take(&mut self.gate.late_records);
+        self.notes.extend(Some(late).filter(|late| !late.is_empty()).map(Payload::Late));
+        self.work.replica().exchanges().end_epoch()
     }
 
     fn share_of(&self, node: usize) -> Share {
@@ -110,34 +140,22 @@ impl Subtask {
         }
     }
 
-    /// Runs one stage at the caller's time, and adds all that follows from it.
-    fn run(
-        &mut self,
-        stage: usize,
-        millis: i64,
-        packets: &mut Vec<Packet>,
-        work: impl FnOnce(&mut Self) -> Result<()>,
-    ) {
-        if self.has_failed[stage] {
+    /// Does work at the caller's processing time, and notes what the caller must learn of it.
+    fn run(&mut self, millis: i64, work: impl FnOnce(&mut Self) -> Result<()>) {
+        if self.has_failed {
             return;
         }
         self.work.replica().now().inspect(|now| now.set(millis));
         let outcome = catch_unwind(AssertUnwindSafe(|| work(self)))
             .unwrap_or_else(|panic| Err(panic_error(&*panic)));
-        self.has_failed[stage] = outcome.is_err();
+        self.has_failed = outcome.is_err();
         let failure = outcome.err().map(|error| Payload::Failure(self.gate.record, error));
-        self.gate.turn_to(u64::MAX);
         let replica = self.work.replica();
-        replica.collect(packets);
         let wake = replica.now().and_then(|now| now.take_due()).map(Payload::Wake);
+        let news = replica.watermark_log().and_then(|log| log.take_news()).map(Payload::News);
         let failed = replica.failures().map(FailureLog::take_gathered);
         let failed = failed.filter(|rows| !rows.is_empty()).map(Payload::SetAside);
-        let late = Some(std::mem::take(&mut self.gate.late_records))
-            .filter(|late| !late.is_empty())
-            .map(Payload::Late);
-        let news = replica.watermark_log().and_then(|log| log.take_news()).map(Payload::News);
-        let notes = [failure, wake, late, news, failed].into_iter().flatten();
-        packets.extend(notes.map(|payload| Packet::new(0, self.layout.caller_level(), payload)));
+        self.notes.extend([failure, wake, news, failed].into_iter().flatten());
     }
 
     fn report(&mut self, request: StatusRequest) -> Option<StatusReport> {
@@ -151,17 +169,20 @@ impl Subtask {
             .iter()
             .map(|gauge| (gauge.rows.get(), gauge.watermark.get()))
             .collect();
-        let nodes = self.layout.nodes_of(self.worker).filter_map(|node| {
-            let (operator, mut summary, mut state) =
-                (replica.operator(node)?, Summary::default(), Vec::new());
-            operator.report(&mut summary);
-            if request == StatusRequest::FiguresAndState {
-                operator.save(&mut state);
-            }
-            Some((node, summary, state))
-        });
+        let nodes = self.layout.nodes_of(self.worker);
+        let nodes = nodes.filter(|node| self.layout.level_of_node(*node) == self.level).filter_map(
+            |node| {
+                let (operator, mut summary, mut state) =
+                    (replica.operator(node)?, Summary::default(), Vec::new());
+                operator.report(&mut summary);
+                if request == StatusRequest::FiguresAndState {
+                    operator.save(&mut state);
+                }
+                Some((node, summary, state))
+            },
+        );
         let report = StatusReport {
-            worker: self.worker,
+            subtask: (self.worker, self.level),
             gauges,
             nodes: nodes.collect(),
             unread: self.unread.clone(),

@@ -1,0 +1,77 @@
+//! Memory follows state, and not what a row or a batch emits.
+//!
+//! Each test runs in a process of its own, and has a job emit some 200 MB from a small input.
+
+#[cfg(feature = "parallel")]
+mod workers;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::process::{Command, Stdio};
+
+use typed_table::prelude::*;
+
+const CHILD: &str = "TYPED_TABLE_TEST_CHILD";
+const LIMIT_MB: usize = 64;
+/// The rows of one side of a join.
+const SIDE: i64 = 320;
+const PAIRS: usize = (SIDE * SIDE) as usize;
+
+#[derive(Table, Clone)]
+struct Wide {
+    k: i64,
+    id: i64,
+    text: String,
+}
+
+/// Rows of 2 kB, which share their key.
+fn wide(count: i64) -> Vec<Wide> {
+    (0..count).map(|id| Wide { k: 0, id, text: format!("{id:x<2000}") }).collect()
+}
+
+/// The command that runs the current test in a new process, or `None` in that process.
+fn child() -> Option<Command> {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
+    command.env(CHILD, "").stdout(Stdio::piped());
+    std::env::var_os(CHILD).is_none().then_some(command)
+}
+
+/// The most memory that this process has had resident.
+fn peak_mb() -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    peak.trim_end_matches("kB").trim().parse::<usize>().unwrap() / 1000
+}
+
+fn assert_stays_small(test: impl FnOnce()) {
+    let before = peak_mb();
+    test();
+    let growth = peak_mb() - before;
+    assert!(growth < LIMIT_MB, "the peak has grown by {growth} MB");
+}
+
+/// Runs the test in a new process, whose memory must stay small.
+fn bounded(test: impl FnOnce()) {
+    let Some(mut command) = child() else { return assert_stays_small(test) };
+    let output = command.output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(said.contains("1 passed"), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+/// Stands for a sequence of changes, in their order.
+#[derive(Default)]
+struct Digest {
+    count: usize,
+    hasher: DefaultHasher,
+}
+
+impl Digest {
+    fn add(&mut self, item: impl Hash) {
+        self.count += 1;
+        item.hash(&mut self.hasher);
+    }
+
+    fn finish(&self) -> (usize, u64) {
+        (self.count, self.hasher.finish())
+    }
+}
