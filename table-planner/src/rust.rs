@@ -28,19 +28,6 @@ impl RustType {
         Self::Named(path, Vec::new())
     }
 
-    /// Visits the type and all its generic arguments.
-    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Self)) {
-        visit(self);
-        if let Self::Named(_, parts) | Self::Tuple(parts) = self {
-            parts.iter_mut().for_each(|part| part.walk_mut(visit));
-        }
-    }
-
-    pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self)
-            || matches!(self, Self::Named(_, parts) | Self::Tuple(parts) if parts.iter().any(|part| part.contains(test)))
-    }
-
     /// A tuple of any width.
     pub fn row(items: impl IntoIterator<Item = RustType>) -> Self {
         nest(items.into_iter().collect(), Self::Tuple)
@@ -87,15 +74,6 @@ impl Setup {
 
     pub fn by_default() -> Self {
         Self::Call("Default::default", Vec::new())
-    }
-
-    pub fn reads_clock(&self) -> bool {
-        match self {
-            Self::Call(_, parts) | Self::Tuple(parts) | Self::Slice(parts) => {
-                parts.iter().any(Self::reads_clock)
-            }
-            _ => *self == Self::Now,
-        }
     }
 
     pub fn zone(name: &str) -> Self {

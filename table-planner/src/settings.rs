@@ -67,8 +67,9 @@ pub enum NullInSink {
 }
 
 /// What becomes of a result that does not fit its type.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Overflow {
+    #[default]
     Fail,
     /// Integers wrap, and decimals are NULL.
     AsFlink,

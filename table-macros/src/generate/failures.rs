@@ -38,6 +38,6 @@ pub fn guarded(
     let Some(guard) = guards.find(|guard| (guard.node, guard.part) == (node, part)) else {
         return (ty, value);
     };
-    let arguments = guard.arguments.iter().map(|setup| Speller::default().setup(setup));
+    let arguments = guard.arguments().map(|setup| Speller::default().setup(&setup));
     (quote!(failed::Guarded<#ty>), quote!(failed::Guarded::new(#value, #(#arguments),*)))
 }

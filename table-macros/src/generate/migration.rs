@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use table_planner::physical::{FormerPart, Migration, Rescaling, TupleField};
+use table_planner::physical::format_1::{FormerPart, Migration, Rescaling, TupleField};
 
 use super::parts::option;
 use crate::spell::Speller;

@@ -5,6 +5,7 @@ mod calc;
 mod call;
 mod expr;
 mod failures;
+mod inlining;
 mod literal;
 mod migration;
 mod names;
@@ -22,7 +23,8 @@ use quote::{format_ident, quote};
 pub use result::{RowStructs, field_names, row_fields, row_traits};
 use shared::Shared;
 use table_planner::bindings::Bindings;
-use table_planner::physical::{Component, Guarded, Job, NodeKind};
+use table_planner::physical::operator::Operator;
+use table_planner::physical::{Code, Component, Guarded, Job};
 use table_planner::rust::RustType;
 use table_planner::source::Source;
 
@@ -53,37 +55,37 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         .nodes
         .iter()
         .enumerate()
-        .map(|(index, node)| format_ident!("{}_{}", node.name, index + 1))
+        .map(|(index, node)| format_ident!("{}_{}", node.field_name(), index + 1))
         .collect();
     let (mut items, mut types, mut values) = (Vec::new(), Vec::new(), Vec::new());
     items.push(failures::sites(job, source));
     let (mut operators, mut sinks) = (Vec::new(), Vec::new());
-    let inline = parallel::inlining(job);
+    let inline = inlining::of_any_step(job);
     for (number, (node, field)) in job.nodes.iter().zip(&fields).enumerate() {
-        let made = match &node.kind {
-            NodeKind::Calc(calc) => {
+        let made = match job.code(number) {
+            Code::Generated(calc) => {
                 let name = names::type_name(field);
-                let inline = parallel::inlining_of(job, number);
+                let inline = inlining::of_node(job, number);
                 let (item, value) = calc::operator(&name, calc, source, &inline);
                 items.push(item);
                 (quote!(#name), value)
             }
-            NodeKind::Operator(made) | NodeKind::Sink(made) => {
-                let is_sink = matches!(node.kind, NodeKind::Sink(_));
+            Code::Runtime(made) => {
+                let is_sink = matches!(node.operator, Operator::Sink(_));
                 if is_sink { &mut sinks } else { &mut operators }.push(field);
-                let calcs = made.calcs.iter().enumerate().map(|(index, calc)| {
-                    let name = names::type_name(&format_ident!("{field}_step_{}", index + 1));
+                let step = node.operator.calc().map(|calc| {
+                    let name = names::type_name(&format_ident!("{field}_step_1"));
                     let (item, value) = calc::operator(&name, calc, source, &inline);
                     items.push(item);
-                    failures::guarded(job, number, Guarded::Step(index), (quote!(#name), value))
+                    failures::guarded(job, number, Guarded::Step, (quote!(#name), value))
                 });
-                component(made, calcs.collect())
+                component(&made, step)
             }
         };
-        let made = match node.memory.as_ref().map(|memory| speller.setup(memory)) {
+        let made = match node.memory_setup().map(|memory| speller.setup(&memory)) {
             Some(memory) => {
                 let (ty, value) = failures::guarded(job, number, Guarded::Remembered, made);
-                operators.extend(matches!(node.kind, NodeKind::Calc(_)).then_some(field));
+                operators.extend(node.operator.is_calc().then_some(field));
                 (quote!(operator::Remember<#ty>), quote!(operator::Remember::new(#memory, #value)))
             }
             None => made,
@@ -193,14 +195,14 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
     }
 }
 
-/// A component's type and the expression that makes it, given those of its stateless steps.
+/// A component's type and the expression that makes it, given those of the step that it runs itself.
 fn component(
-    Component { rust_type, constructor, arguments, .. }: &Component,
-    calcs: Vec<(TokenStream, TokenStream)>,
+    Component { rust_type, constructor, arguments }: &Component,
+    step: Option<(TokenStream, TokenStream)>,
 ) -> (TokenStream, TokenStream) {
     let RustType::Named(path, generics) = rust_type else { unreachable!("a component has a name") };
     let (speller, constructor) = (Speller::default(), format_ident!("{constructor}"));
-    let (types, values): (Vec<_>, Vec<_>) = calcs.into_iter().unzip();
+    let (types, values) = step.unzip();
     let ty = speller.generic(path, generics.iter().map(|ty| speller.rust_type(ty)).chain(types));
     let (name, arguments) =
         (speller.path(path), arguments.iter().map(|a| speller.setup(a)).chain(values));

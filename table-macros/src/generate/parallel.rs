@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
-use table_planner::physical::{Edge, Exchange, Job, NodeKind, Placement, Route, Site};
+use table_planner::physical::{Edge, Exchange, Job, Placement, Route, Site};
 
 use super::port::receiver_behind;
 use crate::spell::Speller;
@@ -136,32 +136,4 @@ fn layout(
             explain: #explain,
         }
     }
-}
-
-/// The attribute for a step of the rows' way. With workers it has several callers, and would be
-/// inlined into none of their loops.
-pub fn inlining(job: &Job) -> TokenStream {
-    match job.placement {
-        Some(_) => always_inline(),
-        None => quote!(#[inline]),
-    }
-}
-
-/// The same for one node. A step that follows an input belongs in that input's loop, and the
-/// compiler would leave it out once it is large. Later steps have many callers, and would multiply.
-pub fn inlining_of(job: &Job, node: usize) -> TokenStream {
-    let is_step = |at: &usize| {
-        matches!(job.nodes[*at].kind, NodeKind::Calc(_)) || job.nodes[*at].name == "watermarks"
-    };
-    let target = |edge: Edge| if let Edge::Node(at, _) = edge { Some(at) } else { None };
-    let next = |at: &usize| job.nodes[*at].next.and_then(target);
-    let mut readers = job.inputs.iter().flat_map(|input| &input.readers);
-    let follows_input = readers.any(|edge| {
-        std::iter::successors(target(*edge), next).take_while(is_step).any(|at| at == node)
-    });
-    if follows_input { always_inline() } else { inlining(job) }
-}
-
-fn always_inline() -> TokenStream {
-    quote!(#[cfg_attr(not(debug_assertions), inline(always))])
 }

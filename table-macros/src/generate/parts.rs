@@ -11,7 +11,7 @@ use super::migration::migration;
 pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
     let (parts, number) = (job.parts.iter().map(part), job.number);
     let sinks = job.sinks.iter().map(|(table, edge)| {
-        let updates = job.updates_at(*edge);
+        let updates = job.incoming(*edge).updates;
         let part = if let Edge::Node(node, _) = edge { *node } else { job.parts.len() - 1 };
         quote!((#table, #part, #updates))
     });

@@ -22,8 +22,8 @@ pub fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
                 }
             }
         }
-        InputOrigin::Source(source) => {
-            let (ty, made) = component(source, Vec::new());
+        InputOrigin::Connector { .. } | InputOrigin::Values { .. } => {
+            let (ty, made) = input.source().map(|source| component(&source, None)).unzip();
             let alias = source_type(index);
             quote! {
                 pub type #alias = Result<#ty>;
@@ -66,7 +66,7 @@ pub fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
             }
         }
     });
-    let (row, table) = (speller.rust_type(&input.row), &input.table);
+    let (row, table) = (speller.rust_type(&input.row.rust_type()), &input.table);
     let part = job.nodes.len() + index;
     let deliveries = input.readers.iter().map(|edge| receiver(job, *edge, fields, &[]));
     let sending = job.placement.as_ref().map(|placement| {
@@ -80,7 +80,7 @@ pub fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
             }
         }
     });
-    let inline = super::parallel::inlining(job);
+    let inline = super::inlining::of_any_step(job);
     quote! {
         #origin
         #lookup
@@ -103,15 +103,7 @@ pub fn port(job: &Job, index: usize, fields: &[Ident]) -> TokenStream {
 
 /// The `Pick` of an input from Rust.
 pub fn picked_columns(job: &Job, port: usize, speller: &Speller) -> Option<TokenStream> {
-    let InputOrigin::Binding { columns, all_columns, .. } = &job.inputs[port].origin else {
-        return None;
-    };
-    let [columns, all_columns] = [columns, all_columns].map(|ty| speller.rust_type(ty));
-    Some(if job.counts_late_rows {
-        speller.generic("OrWhole", [columns, all_columns])
-    } else {
-        columns
-    })
+    job.inputs[port].pick(job.counts_late_rows).map(|pick| speller.rust_type(&pick))
 }
 
 pub fn outlet(
@@ -150,7 +142,8 @@ pub fn receiver_behind(
 ) -> TokenStream {
     let Edge::Node(index, side) = edge else { return quote!(&mut *output) };
     let field = &fields[index];
-    let Some(next) = job.nodes[index].next.map(|next| receiver(job, next, fields, exchanges))
+    let Some(next) =
+        job.nodes[index].consumers.first().map(|next| receiver(job, *next, fields, exchanges))
     else {
         return quote!(&mut self.#field);
     };

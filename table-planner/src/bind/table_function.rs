@@ -1,6 +1,6 @@
 //! `UNNEST` and the user's table functions, as items of `FROM`.
 
-use table_core::{DataType, Field as RowField, TypeKind};
+use table_core::{Field as RowField, TypeKind};
 
 use super::window::WindowFunction;
 use super::{Binder, Field, Relation};
@@ -8,8 +8,7 @@ use crate::bindings::{FunctionKind, FunctionUse};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::Expr;
 use crate::function::{Operand, cast};
-use crate::logical::{FlatMap, Plan, TableCall};
-use crate::rust::RustType;
+use crate::logical::{FlatMap, Plan, TableCall, TableFunction};
 use crate::syntax::ast::{self, Ident, TableArgumentValue, TableRefKind};
 
 impl Binder<'_> {
@@ -68,16 +67,15 @@ impl Binder<'_> {
             ));
         }
         let collection = self.typed(&collections[0])?;
-        let value = |data_type: &DataType| RustType::Value(data_type.clone());
         let (function, item) = match collection.sql_type() {
             TypeKind::Array(element) => {
-                (RustType::named("operator::Elements", [value(element)]), (**element).clone())
+                (TableFunction::Elements((**element).clone()), (**element).clone())
             }
             TypeKind::Map(key, held) => {
                 let fields = [("KEY", key), ("VALUE", held)]
                     .map(|(name, data_type)| RowField::new(name, (**data_type).clone()));
                 let entry = TypeKind::Row(fields.into_iter().collect()).not_null();
-                (RustType::named("operator::Entries", [value(key), value(held)]), entry)
+                (TableFunction::Entries((**key).clone(), (**held).clone()), entry)
             }
             other => {
                 let message = format!("`UNNEST` needs an array or a map, and this is {other}");
@@ -123,7 +121,7 @@ impl Binder<'_> {
         let (name, item) = (function.name.clone(), function.result.clone());
         Ok(TableCall {
             name,
-            function: RustType::Bound(number),
+            function: TableFunction::User(number),
             arguments,
             item,
             is_volatile,

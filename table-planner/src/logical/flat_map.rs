@@ -5,7 +5,6 @@ use table_core::{DataType, Field, TypeKind};
 use super::{Node, Plan};
 use crate::diagnostic::Span;
 use crate::expr::{Column, ColumnIds, Expr};
-use crate::rust::RustType;
 
 /// Pairs each row with the items that `call` gives for it.
 #[derive(Debug, Clone)]
@@ -29,12 +28,21 @@ pub struct LeftJoin {
 #[derive(Debug, Clone)]
 pub struct TableCall {
     pub name: String,
-    /// The runtime's `TableFunction`.
-    pub function: RustType,
+    pub function: TableFunction,
     pub arguments: Vec<Expr>,
     pub item: DataType,
     pub is_volatile: bool,
     pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub enum TableFunction {
+    /// `UNNEST` of an array of this type.
+    Elements(DataType),
+    /// `UNNEST` of a map with these keys and values.
+    Entries(DataType, DataType),
+    /// The job's use of a user's function that has this number.
+    User(usize),
 }
 
 impl FlatMap {

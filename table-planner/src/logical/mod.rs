@@ -15,7 +15,7 @@ mod window;
 use std::rc::Rc;
 
 pub use changes::{ChangeRule, Changes};
-pub use flat_map::{FlatMap, LeftJoin, TableCall};
+pub use flat_map::{FlatMap, LeftJoin, TableCall, TableFunction};
 pub use join::{AsOf, Join, JoinKind};
 pub use join_condition::{JoinCondition, JoinKey, NullMatches};
 pub use order::{Arrival, Sort, SortKey, TopN};

@@ -3,28 +3,16 @@
 use table_core::{MAX_TUPLE, TypeKind};
 
 use super::explain::names;
+use super::operator::Accumulation;
 use super::{Layout, Tree};
 use crate::expr::{Argument, Column, Expr, Kernel};
-use crate::function::aggregate::Aggregate;
-use crate::rust::{RustType, nest};
-
-/// What every aggregating operator takes and gives.
-pub(super) struct Accumulation {
-    pub keys: Layout,
-    pub inputs: Tree<Expr>,
-    pub results: Layout,
-    /// The operator's generic arguments: its key and its accumulators.
-    pub generics: [RustType; 2],
-    pub description: String,
-}
+use crate::function::aggregate::{Accumulator, Aggregate};
+use crate::rust::nest;
 
 type Call = (Column, Aggregate);
 
 impl Accumulation {
-    pub fn new(keys: &[Column], calls: &[Call], retracts: bool) -> Self {
-        let shown = calls.iter().map(|(column, call)| format!("{} = {call}", column.id.name));
-        let shown: Vec<String> = shown.collect();
-        let separator = if shown.is_empty() { "" } else { "; " };
+    pub(super) fn new(keys: &[Column], calls: &[Call], retracts: bool) -> Self {
         let (mut accumulators, mut inputs, mut results) = (Vec::new(), Vec::new(), Vec::new());
         for sharers in by_distinct_value(calls) {
             let (accumulator, input, result) = accumulator(&sharers, retracts);
@@ -32,15 +20,20 @@ impl Accumulation {
             inputs.push(input);
             results.push(result);
         }
-        let key_layout = Layout::of(keys);
         Self {
-            generics: [key_layout.rust_type(), RustType::row(accumulators)],
-            keys: key_layout,
-            inputs: nest(inputs, Tree::Tuple),
+            keys: Layout::of(keys),
+            accumulators: Tree::row(accumulators),
+            arguments: nest(inputs, Tree::Tuple),
             results: nest(results, Tree::Tuple),
-            description: format!("by [{}]{separator}{}", names(keys), shown.join(", ")),
         }
     }
+}
+
+/// For `.explain()`.
+pub(super) fn describe(keys: &[Column], calls: &[Call]) -> String {
+    let shown = calls.iter().map(|(column, call)| format!("{} = {call}", column.id.name));
+    let separator = if calls.is_empty() { "" } else { "; " };
+    format!("by [{}]{separator}{}", names(keys), shown.collect::<Vec<_>>().join(", "))
 }
 
 /// Puts together the calls that can share a set of distinct values. Any other stands alone.
@@ -59,7 +52,7 @@ fn by_distinct_value(calls: &[Call]) -> Vec<Vec<&Call>> {
 }
 
 /// One accumulator for these calls, with its input and its result.
-fn accumulator(calls: &[&Call], retracts: bool) -> (RustType, Tree<Expr>, Layout) {
+fn accumulator(calls: &[&Call], retracts: bool) -> (Accumulator, Tree<Expr>, Layout) {
     if let [(column, call)] = calls {
         let (input, result) = (Tree::Leaf(call.input.clone()), Tree::Leaf(column.clone()));
         return (call.accumulator(retracts), input, result);

@@ -1,15 +1,14 @@
 //! Aggregates, with and without a window.
 
-use super::accumulation::Accumulation;
+use super::accumulation::describe;
 use super::lower::{Lowering, Stage};
+use super::operator::{Accumulation, Aggregate, AggregateStrategy, Operator};
 use super::retention::Growth;
 use super::stream::Stream;
 use super::traits::{Traits, Updates};
-use super::{Component, Tree};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::function::aggregate::UserAggregate;
 use crate::logical::{Aggregation, ids};
-use crate::rust::{RustType, Setup, nest};
 
 impl Lowering<'_> {
     pub(super) fn aggregate(&mut self, aggregation: &Aggregation) -> Result<Stream> {
@@ -40,47 +39,44 @@ impl Lowering<'_> {
     fn group_aggregate(&mut self, stream: Stream, aggregation: &Aggregation) -> Stream {
         let Aggregation { calls, state_ttl, span, .. } = aggregation;
         let (input, is_global) = (&stream.traits, aggregation.keys.is_empty());
-        let Accumulation { keys, inputs, results, generics, description } =
-            Accumulation::new(&aggregation.keys, calls, input.is_updating());
+        let accumulation = Accumulation::new(&aggregation.keys, calls, input.is_updating());
         let holds_values = calls.iter().any(|(_, call)| call.grows(input.is_updating()));
         let holds = match (calls.is_empty(), holds_values) {
             (true, _) => "every distinct row",
             (_, true) => "every group, with its values",
             _ => "every group",
         };
-        let retention = self.retention(input, *state_ttl, *span, holds);
-        let (name, component, updates) = if self.settings.is_batch() {
-            let operator = RustType::named("operator::BatchAggregate", generics.clone());
-            ("BatchAggregate", Component::new(operator, [Setup::Boolean(is_global)]), None)
+        let (retention, growth) = self.retention(input, *state_ttl, *span, holds);
+        let (name, strategy, updates) = if self.settings.is_batch() {
+            ("BatchAggregate", AggregateStrategy::Batch { is_global }, None)
         } else {
-            let generics = generics.iter().cloned().chain([retention.rust_type]);
-            let component = Component::new(
-                RustType::named("operator::GroupAggregate", generics),
-                [self.place("the aggregate", *span), retention.setup],
-            );
+            let place = self.place("the aggregate", *span);
             let own = |cause| Some(Updates { span: *span, cause });
-            let updates = match retention.growth {
+            let updates = match growth {
                 _ if !calls.is_empty() => own("each new row updates its group's result"),
                 Growth::Expires(_) => own("with a time to live, a repeated row renews its result"),
                 _ => input.updates.clone(),
             };
-            ("GroupAggregate", component, updates)
+            (
+                "GroupAggregate",
+                AggregateStrategy::Stream { place, retention, checks_rows: false },
+                updates,
+            )
         };
         // The one group of a global aggregate is written by every row, and so outlives any time to live.
         let growth = match (is_global, holds_values) {
             (true, true) if !input.is_bounded && !self.settings.is_batch() => {
                 Growth::Unbounded { span: *span, holds: "the values of all rows" }
             }
-            (true, false) if matches!(retention.growth, Growth::Unbounded { .. }) => {
-                Growth::Bounded
-            }
-            _ => retention.growth,
+            (true, false) if matches!(growth, Growth::Unbounded { .. }) => Growth::Bounded,
+            _ => growth,
         };
         let stage = Stage {
-            name: "aggregate",
-            component,
-            description: format!("{name}({description})"),
-            output: Tree::Tuple(vec![keys.clone(), results]),
+            operator: Operator::Aggregate(Aggregate {
+                accumulation: accumulation.clone(),
+                strategy,
+            }),
+            description: format!("{name}({})", describe(&aggregation.keys, calls)),
             traits: Traits {
                 updates,
                 keys: vec![ids(&aggregation.keys)],
@@ -89,30 +85,13 @@ impl Lowering<'_> {
             },
             growth,
         };
-        let stream = self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs]), stage);
-        self.with_grand_totals(stream, &aggregation.grand_totals, generics)
-    }
-
-    /// `generics` are those of the aggregate that gives the stream.
-    fn with_grand_totals(
-        &mut self,
-        stream: Stream,
-        keys: &[Vec<Option<i64>>],
-        generics: [RustType; 2],
-    ) -> Stream {
+        let (stream, keys) = (self.then(stream, stage), aggregation.grand_totals.clone());
         if keys.is_empty() {
             return stream;
         }
-        let value = |number: &Option<i64>| number.map_or(Setup::Path("None"), Setup::Integer);
-        let keys = keys.iter().map(|key| nest(key.iter().map(value).collect(), Setup::Tuple));
         let stage = Stage {
-            name: "grand_totals",
-            component: Component::new(
-                RustType::named("operator::GrandTotals", generics),
-                [Setup::Slice(keys.collect())],
-            ),
+            operator: Operator::GrandTotals { aggregate: accumulation, keys },
             description: "GrandTotals".to_owned(),
-            output: stream.layout.clone(),
             traits: stream.traits.clone(),
             growth: Growth::Bounded,
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Layout, Tree};
-use crate::expr::{Argument, Column, ColumnId, ColumnSet, Expr, ExprKind};
+use crate::expr::{Argument, Column, ColumnId, ColumnSet, Expr, ExprKind, Form};
 
 /// A definition of up to this many nodes may be written out in the places that use it.
 const INLINE_LIMIT: usize = 64;
@@ -51,6 +51,21 @@ impl Calc {
 
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
         self.steps.iter().map(Step::expr).chain(self.output.leaves())
+    }
+
+    pub(super) fn filters(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Filter(_)))
+    }
+
+    pub(super) fn can_fail(&self) -> bool {
+        self.exprs().any(Expr::can_fail)
+    }
+
+    pub(super) fn calls_user(&self) -> bool {
+        let is_call = |value: &Expr| {
+            value.as_call().is_some_and(|call| matches!(call.kernel.form, Form::Bound(_)))
+        };
+        self.exprs().any(|value| value.contains(&is_call))
     }
 
     pub(super) fn reads_clock(&self) -> bool {

@@ -1,38 +1,51 @@
 //! The text of `.explain()`.
 
-use super::{Calc, Edge, Step};
+use super::{Calc, Exchange, Incoming, Job, Producer, Step};
 use crate::expr::Column;
 
-/// An operator, above those that feed it.
-#[derive(Debug, Clone)]
-pub(super) struct Line {
-    pub text: String,
-    pub inputs: Vec<Line>,
-    /// The way by which its rows leave.
-    pub edge: Option<Edge>,
+/// Each sink, and each operator above those that feed it.
+pub(super) fn job(job: &Job, exchanges: &[Exchange]) -> String {
+    let mut writer = Writer { job, exchanges, text: String::new() };
+    for (_, edge) in &job.sinks {
+        let label = edge.node().map_or(&job.result_label, |node| &job.nodes[node].label);
+        let input = job.incoming(*edge);
+        writer.line(0, &[label, change_note(input.updates)]);
+        writer.input(input, 1);
+    }
+    writer.text
 }
 
-impl Line {
-    pub fn new(text: String, inputs: Vec<Line>) -> Self {
-        Self { text, inputs, edge: None }
+/// What follows an operator whose rows can be retracted, or one whose rows cannot.
+pub(super) fn change_note(updates: bool) -> &'static str {
+    if updates { " [updating]" } else { " [append-only]" }
+}
+
+struct Writer<'a> {
+    job: &'a Job,
+    exchanges: &'a [Exchange],
+    text: String,
+}
+
+impl Writer<'_> {
+    fn line(&mut self, depth: usize, parts: &[&str]) {
+        self.text.extend([&"  ".repeat(depth), &parts.concat(), "\n"]);
     }
 
-    /// `exchange` gives the line of the exchange on an edge, if there is one.
-    pub fn write(
-        &self,
-        mut depth: usize,
-        exchange: &dyn Fn(Edge) -> Option<String>,
-        out: &mut String,
-    ) {
-        for text in self.edge.and_then(exchange).iter().chain([&self.text]) {
-            out.extend([&"  ".repeat(depth), text, "\n"]);
+    fn input(&mut self, input: &Incoming, mut depth: usize) {
+        if let Some(exchange) = self.exchanges.iter().find(|exchange| exchange.edge == input.edge) {
+            self.line(depth, &[&exchange.label]);
             depth += 1;
         }
-        self.inputs.iter().for_each(|input| input.write(depth, exchange, out));
-    }
-
-    pub fn leaving_by(self, edge: Edge) -> Self {
-        Self { edge: Some(edge), ..self }
+        let Producer::Node(node) = input.producer else {
+            return self.line(depth, &[&input.scan_label]);
+        };
+        let node = &self.job.nodes[node];
+        if !node.label.is_empty() {
+            let shared = if node.consumers.len() > 1 { " [shared]" } else { "" };
+            self.line(depth, &[&node.label, &node.notes, shared]);
+            depth += 1;
+        }
+        node.inputs.iter().for_each(|input| self.input(input, depth));
     }
 }
 

@@ -1,60 +1,53 @@
 //! How an operator's late rows reach the job's summary and its stream of them.
 
-use table_core::Field;
-
 use super::lower::Lowering;
-use super::stream::{Producer, Stream};
-use super::{Component, Edge, Layout, NodeKind, Side};
+use super::operator::{Operator, Timing};
+use super::stream::Stream;
+use super::{Axis, Edge, Incoming, Producer, Side};
 use crate::diagnostic::Span;
-use crate::expr::Column;
-use crate::rust::{RustType, Setup};
 
 /// An operator that can emit a row after its input has moved on.
 #[derive(Debug, Clone)]
 pub(super) struct Holder {
     place: String,
     node: usize,
-    output: Layout,
 }
 
 impl Stream {
     /// The node that has just been added holds rows. It has this name and place.
     pub(super) fn held_at(self, place: String) -> Self {
         let Producer::Node(node) = self.producer else { return self };
-        Self { held_by: vec![Holder { place, node, output: self.layout.clone() }], ..self }
-    }
-}
-
-impl Component {
-    /// Its name and place, if it waits for time to pass and so can find a row late.
-    pub(super) fn late_counter(&self) -> Option<&str> {
-        match self.arguments.first() {
-            Some(Setup::LateCounter(place)) => Some(place),
-            _ => None,
-        }
+        Self { held_by: vec![Holder { place, node }], ..self }
     }
 }
 
 impl Lowering<'_> {
-    /// The first argument of an operator that drops what the watermark has passed.
-    pub(super) fn late_counter(&mut self, what: &str, span: Span) -> Setup {
-        self.job.counts_late_rows = true;
-        Setup::LateCounter(self.named_place(what, span))
+    /// For an operator that drops what its time has passed, and that needs no wall clock.
+    pub(super) fn timing(&self, what: &str, span: Span, axis: Axis) -> Timing {
+        Timing { place: self.place(what, span), axis, zone: "UTC".to_owned() }
     }
 
     /// A row that an earlier operator has held is not the one that an input is giving, so it has to
     /// be caught on its way: right behind that operator, before anything makes copies of it.
     pub(super) fn tap_late_rows(&mut self, mut stream: Stream) -> Stream {
-        let field =
-            |column: &Column| Field::new(column.id.name.to_string(), column.data_type.clone());
-        for Holder { place, node, output } in std::mem::take(&mut stream.held_by) {
-            let schema = Setup::Schema(output.leaves().into_iter().map(field).collect());
-            let operator = RustType::named("operator::LateTap", [output.rust_type()]);
-            let component = Component::new(operator, [schema, Setup::LateCounter(place)]);
-            let tap = self.add("late_tap", NodeKind::Operator(component));
-            self.job.nodes[tap].next =
-                self.job.nodes[node].next.replace(Edge::Node(tap, Side::Only));
-            if matches!(stream.producer, Producer::Node(last) if last == node) {
+        for Holder { place, node } in std::mem::take(&mut stream.held_by) {
+            let row = self.job.nodes[node].operator.output();
+            let (values, tap) =
+                (row.exprs(), self.job.add(Operator::LateTap { row, place }, String::new()));
+            for edge in std::mem::take(&mut self.job.nodes[node].consumers) {
+                self.job.incoming_mut(edge).producer = Producer::Node(tap);
+                self.job.nodes[tap].consumers.push(edge);
+            }
+            let (edge, producer) = (Edge::Node(tap, Side::Only), Producer::Node(node));
+            let updates = stream.traits.is_updating();
+            self.job.connect(Incoming {
+                edge,
+                producer,
+                values,
+                updates,
+                scan_label: String::new(),
+            });
+            if stream.producer == producer {
                 stream.producer = Producer::Node(tap);
             }
         }

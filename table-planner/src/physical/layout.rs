@@ -32,11 +32,16 @@ impl<T> Tree<T> {
         }
     }
 
-    pub fn map<U>(&self, convert: &impl Fn(&T) -> U) -> Tree<U> {
+    /// The same shape in another type of tree.
+    pub fn fold<U>(&self, leaf: &impl Fn(&T) -> U, tuple: &impl Fn(Vec<U>) -> U) -> U {
         match self {
-            Self::Leaf(leaf) => Tree::Leaf(convert(leaf)),
-            Self::Tuple(items) => Tree::Tuple(items.iter().map(|item| item.map(convert)).collect()),
+            Self::Leaf(own) => leaf(own),
+            Self::Tuple(items) => tuple(items.iter().map(|item| item.fold(leaf, tuple)).collect()),
         }
+    }
+
+    pub fn map<U>(&self, convert: &impl Fn(&T) -> U) -> Tree<U> {
+        self.fold(&|leaf| Tree::Leaf(convert(leaf)), &Tree::Tuple)
     }
 }
 
@@ -50,15 +55,12 @@ impl Layout {
     }
 
     pub fn rust_type(&self) -> RustType {
-        self.exprs().rust_type()
+        self.fold(&|column| RustType::Value(column.data_type.clone()), &RustType::Tuple)
     }
 }
 
 impl Tree<Expr> {
     pub fn rust_type(&self) -> RustType {
-        match self {
-            Self::Leaf(value) => RustType::Value(value.data_type.clone()),
-            Self::Tuple(items) => RustType::Tuple(items.iter().map(Self::rust_type).collect()),
-        }
+        self.fold(&|value| RustType::Value(value.data_type.clone()), &RustType::Tuple)
     }
 }

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::explain::{self, Line};
-use super::placement::Intake;
-use super::retention::{Growth, Memory};
-use super::stream::{Producer, Stream};
+use super::operator::{Memory, Operator};
+use super::retention::Growth;
+use super::stream::Stream;
 use super::traits::Traits;
-use super::*;
+use super::{Calc, Edge, Incoming, Job, Producer, Side, Step, Tree, explain};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{ColumnIds, Expr};
 use crate::function::temporal::fix_now;
@@ -46,11 +45,9 @@ impl TableInput<'_> {
 
 /// A node that is about to be added.
 pub(super) struct Stage {
-    pub name: &'static str,
-    pub component: Component,
+    pub operator: Operator,
     /// Its line in `.explain()`.
     pub description: String,
-    pub output: Layout,
     pub traits: Traits,
     pub growth: Growth,
 }
@@ -94,6 +91,7 @@ pub(crate) fn plan(
             is_batch: settings.is_batch(),
             checkpoints: settings.checkpoints.clone(),
             has_live_input,
+            overflow: settings.overflow,
             idle_timeout: settings.idle_timeout.filter(|_| !settings.is_batch()),
             ..Job::default()
         },
@@ -164,51 +162,46 @@ impl Lowering<'_> {
     }
 
     /// An operator's name and place, for the job's summary.
-    pub fn place(&self, what: &str, span: Span) -> Setup {
-        Setup::Text(self.named_place(what, span))
-    }
-
-    pub fn named_place(&self, what: &str, span: Span) -> String {
+    pub fn place(&self, what: &str, span: Span) -> String {
         format!("{what} at {}", self.source.location(span))
     }
 
-    /// Adds a node with one input, which takes `row` of each of the stream's rows.
-    pub fn then(&mut self, stream: Stream, row: Tree<Expr>, stage: Stage) -> Stream {
-        self.gather(vec![(stream, row, Side::Only)], stage)
+    /// Adds a node with one input.
+    pub fn then(&mut self, stream: Stream, stage: Stage) -> Stream {
+        self.gather([(stream, Side::Only)], stage)
     }
 
-    pub fn gather(&mut self, inputs: Vec<(Stream, Tree<Expr>, Side)>, stage: Stage) -> Stream {
-        let Stage { name, component, description, output, traits, growth } = stage;
+    /// Adds a node with two inputs.
+    pub fn gather_two(&mut self, [left, right]: [Stream; 2], stage: Stage) -> Stream {
+        self.gather([(left, Side::Left), (right, Side::Right)], stage)
+    }
+
+    /// Adds a node, after a `Calc` on each input whose rows are not yet those that the operator takes.
+    pub fn gather(
+        &mut self,
+        inputs: impl IntoIterator<Item = (Stream, Side)>,
+        stage: Stage,
+    ) -> Stream {
+        let Stage { operator, description, traits, growth } = stage;
         self.refuse_if_unbounded(growth);
-        self.refuse_current_watermark(&component.calcs);
-        let waits = component.late_counter().map(str::to_owned);
-        let held_by = inputs.iter().flat_map(|(stream, ..)| stream.held_by.clone()).collect();
-        let finish = |(stream, row, side): (Stream, Tree<Expr>, Side)| {
+        operator.calc().into_iter().for_each(|calc| self.refuse_current_watermark(calc));
+        let waits = operator.time().waits_for.map(|timing| timing.place.clone());
+        self.job.counts_late_rows |= waits.is_some();
+        let (mut held_by, mut finished) = (Vec::new(), Vec::new());
+        for ((stream, side), row) in inputs.into_iter().zip(operator.inputs()) {
+            held_by.extend(stream.held_by.iter().cloned());
             let stream = if waits.is_some() { self.tap_late_rows(stream) } else { stream };
-            let (given, updates) = (row.clone(), stream.traits.is_updating());
-            (self.finish(stream, row), (side, given, updates))
-        };
-        let inputs: Vec<_> = inputs.into_iter().map(finish).collect();
-        let index = self.add(name, NodeKind::Operator(component));
-        self.job.nodes[index].label.clone_from(&description);
-        let mut lines = Vec::new();
-        self.job.nodes[index].gives =
-            output.leaves().into_iter().map(|column| column.id.clone()).collect();
-        for ((producer, line, taken), (side, given, updates)) in inputs {
-            let edge = Edge::Node(index, side);
-            self.connect(producer, edge);
-            self.job.intakes.push(Intake { edge, given, taken, updates });
-            lines.push(line.leaving_by(edge));
+            finished.push((self.finish(stream, row.exprs()), side));
         }
-        let description = Line::new(description + &traits.notes() + &growth.note(), lines);
-        let stream = Stream {
-            producer: Producer::Node(index),
-            layout: output,
-            steps: Vec::new(),
-            traits,
-            held_by,
-            description,
-        };
+        let (layout, node) = (operator.output(), self.job.add(operator, description));
+        self.job.nodes[node].notes =
+            explain::change_note(traits.is_updating()).to_owned() + &growth.note();
+        for (rows, side) in finished {
+            self.job.connect(rows.into_edge(Edge::Node(node, side)));
+        }
+        let (steps, scan_label) = Default::default();
+        let stream =
+            Stream { producer: Producer::Node(node), layout, steps, traits, held_by, scan_label };
         match waits {
             Some(place) => stream.held_at(place),
             None => stream,
@@ -217,85 +210,57 @@ impl Lowering<'_> {
 
     /// Adds a node that takes the rows as they were before the stream's waiting steps.
     pub fn before_steps(&mut self, mut stream: Stream, stage: Stage) -> Stream {
-        let (steps, row) = (std::mem::take(&mut stream.steps), stream.layout.exprs());
-        Stream { steps, ..self.then(stream, row, stage) }
+        let steps = std::mem::take(&mut stream.steps);
+        Stream { steps, ..self.then(stream, stage) }
     }
 
-    /// Runs the stream's waiting steps, and gives `row` of each row. Also returns that row in terms of
-    /// the columns from before those steps.
-    pub fn finish(&mut self, stream: Stream, mut row: Tree<Expr>) -> (Producer, Line, Tree<Expr>) {
-        let stream = self.read_current_watermark(stream, &mut row);
-        let calc = Calc::new(stream.layout, stream.steps, row);
+    /// Runs the stream's waiting steps, and gives `row` of each row.
+    pub fn finish(&mut self, stream: Stream, mut row: Tree<Expr>) -> Finished {
+        let Stream { producer, layout, steps, traits, scan_label, .. } =
+            self.read_current_watermark(stream, &mut row);
+        let (calc, updates) = (Calc::new(layout, steps, row), traits.is_updating());
+        let rows = Finished { producer, values: calc.input.exprs(), updates, scan_label };
         if calc.is_identity() {
-            return (stream.producer, stream.description, calc.output);
+            return rows;
         }
-        let (mut label, takes_updates) = (explain::calc(&calc), stream.traits.is_updating());
-        let (taken, input) = (calc.output.clone(), calc.input.exprs());
-        let memory = self.memory_of_step(calc.exprs().any(Expr::is_volatile), &stream.traits);
-        let mut notes = String::new();
-        if let Some(memory) = &memory {
-            self.refuse_if_unbounded(memory.growth);
-            (label, notes) = (label.or(Some("Calc".to_owned())), memory.growth.note());
-        }
-        let filters = calc.steps.iter().any(|step| matches!(step, Step::Filter(_)));
-        let index = self.add(if filters { "filter" } else { "project" }, NodeKind::Calc(calc));
-        let (edge, node) = (Edge::Node(index, Side::Only), &mut self.job.nodes[index]);
-        let line = match label.clone() {
-            Some(text) => Line::new(text + &notes, vec![stream.description.leaving_by(edge)]),
-            None => stream.description,
-        };
-        (node.label, node.takes_updates) = (label.unwrap_or_default(), takes_updates);
-        node.memory = memory.map(|memory| memory.setup);
-        if node.memory.is_some() {
-            self.job.intakes.push(Intake {
-                edge,
-                given: input.clone(),
-                taken: input,
-                updates: true,
-            });
-        }
-        self.connect(stream.producer, edge);
-        (Producer::Node(index), line, taken)
+        let (memory, growth) = self.memory_of_step(calc.exprs().any(Expr::is_volatile), &traits);
+        self.refuse_if_unbounded(growth);
+        let label = explain::calc(&calc).or(memory.as_ref().map(|_| "Calc".to_owned()));
+        let values = calc.output.clone();
+        let number = self.job.add(Operator::Calc(calc), label.unwrap_or_default());
+        let node = &mut self.job.nodes[number];
+        (node.memory, node.notes) = (memory, growth.note());
+        self.job.connect(rows.into_edge(Edge::Node(number, Side::Only)));
+        Finished { producer: Producer::Node(number), values, updates, scan_label: String::new() }
     }
 
     /// What a stateless step must keep, if it could give a retraction other values than its row got.
-    pub fn memory_of_step(&self, is_volatile: bool, input: &Traits) -> Option<Memory> {
-        let updates =
-            input.updates.as_ref().filter(|_| is_volatile && !input.has_loose_retractions)?;
-        Some(self.emitted(input, None, "a volatile function on the rows", updates.span))
+    pub fn memory_of_step(&self, is_volatile: bool, input: &Traits) -> (Option<Memory>, Growth) {
+        match input.updates.as_ref().filter(|_| is_volatile && !input.has_loose_retractions) {
+            Some(updates) => {
+                self.memory(input, None, "a volatile function on the rows", updates.span)
+            }
+            None => (None, Growth::Bounded),
+        }
     }
 
     fn refuse_if_unbounded(&mut self, growth: Growth) {
         self.objections
             .extend(growth.objection().filter(|_| self.settings.refuses_unbounded_state));
     }
+}
 
-    pub fn add(&mut self, name: &'static str, kind: NodeKind) -> usize {
-        self.job.nodes.push(Node {
-            name,
-            kind,
-            label: String::new(),
-            takes_updates: false,
-            memory: None,
-            gives: Vec::new(),
-            has_no_ties: false,
-            overwrites: false,
-            sink_key: Vec::new(),
-            next: None,
-        });
-        self.job.nodes.len() - 1
-    }
+/// The rows of a stream whose steps have run, before they have a consumer.
+pub(super) struct Finished {
+    producer: Producer,
+    values: Tree<Expr>,
+    updates: bool,
+    scan_label: String,
+}
 
-    /// The node that gives this stream's rows.
-    pub fn node_of(&mut self, stream: &Stream) -> Option<&mut Node> {
-        let Producer::Node(node) = stream.producer else { return None };
-        self.job.nodes.get_mut(node)
-    }
-
-    pub fn connect(&mut self, producer: Producer, edge: Edge) {
-        match producer {
-            Producer::Input(index) => self.job.inputs[index].readers.push(edge),
-            Producer::Node(index) => self.job.nodes[index].next = Some(edge),
-        }
+impl Finished {
+    pub fn into_edge(self, edge: Edge) -> Incoming {
+        let Self { producer, values, updates, scan_label } = self;
+        Incoming { edge, producer, values, updates, scan_label }
     }
 }

@@ -3,26 +3,24 @@
 //! A job is planned and hashed with Flink's kernels. So the setting changes neither its operators nor
 //! the meaning of their state, and a checkpoint fits under either value.
 
-use super::{Job, NodeKind};
+use super::Job;
 use crate::expr::{Expr, ExprKind};
-use crate::rust::RustType;
 use crate::settings::Overflow;
 
-pub(crate) fn settle_overflow(job: &mut Job, overflow: Overflow) {
-    for node in &mut job.nodes {
-        let NodeKind::Operator(operator) = &mut node.kind else { continue };
-        operator.rust_type.walk_mut(&mut |part| match (&*part, overflow) {
-            (RustType::Site(_), Overflow::AsFlink) => *part = RustType::plain("aggregate::AsFlink"),
-            (RustType::Site(span), _) if !job.sum_sites.contains(span) => job.sum_sites.push(*span),
-            _ => {}
-        });
+pub(super) fn settle(job: &mut Job) {
+    if job.overflow == Overflow::AsFlink {
+        return;
     }
-    if overflow == Overflow::Fail {
-        for calc in job.calcs_mut() {
-            calc.exprs_mut().for_each(check);
-            // More definitions can fail now, and must wait for a `CASE` that guards them.
-            calc.inline();
+    let accumulators = job.nodes.iter().flat_map(|node| node.operator.accumulators());
+    for call in accumulators.flat_map(|accumulator| accumulator.sums()) {
+        if !job.sum_sites.contains(&call) {
+            job.sum_sites.push(call);
         }
+    }
+    for calc in job.calcs_mut() {
+        calc.exprs_mut().for_each(check);
+        // More definitions can fail now, and must wait for a `CASE` that guards them.
+        calc.inline();
     }
 }
 

@@ -2,7 +2,8 @@
 
 use table_core::{DataType, TypeKind};
 
-use super::traits::{Axis, Traits};
+use super::Axis;
+use super::traits::Traits;
 use crate::bindings::{
     FormerColumn, Producer, ResultWindow, Rowtime, RustColumn, RustTable, RustValue,
 };

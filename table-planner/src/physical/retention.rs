@@ -3,9 +3,9 @@
 use table_core::IntervalMillis;
 
 use super::lower::Lowering;
+use super::operator::{Memory, Retention};
 use super::traits::Traits;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rust::{RustType, Setup};
 
 /// What becomes of an operator's state as a job goes on.
 #[derive(Debug, Clone, Copy)]
@@ -17,23 +17,6 @@ pub(super) enum Growth {
     /// `holds` continues "this keeps": "every group".
     Unbounded { span: Span, holds: &'static str },
 }
-
-/// The runtime's `Expiry` for some state.
-pub(super) struct Retention {
-    pub rust_type: RustType,
-    pub setup: Setup,
-    pub growth: Growth,
-}
-
-/// The runtime's `Emitted`.
-pub(super) struct Memory {
-    pub setup: Setup,
-    pub growth: Growth,
-}
-
-pub(super) const MEMORY: &str = "state::Emitted::new";
-pub(super) const NO_MEMORY: &str = "state::Emitted::unneeded";
-pub(super) const ADOPTING: &str = "state::TimeToLive::adopting";
 
 impl Growth {
     /// That of an operator with both states.
@@ -68,40 +51,35 @@ impl Growth {
 }
 
 impl Lowering<'_> {
-    /// As [`Lowering::retention`], for an operator whose hint has no share in its meaning, because
-    /// format 1 holds its state without stamps.
+    /// As [`Lowering::retention`], for an operator that keeps its state when it gets a hint.
     pub(super) fn adopting_retention(
         &self,
         input: &Traits,
         hinted: Option<i64>,
         span: Span,
         holds: &'static str,
-    ) -> Retention {
-        let mut retention = self.retention(input, hinted, span, holds);
-        if let (Setup::Call(path, _), None) = (&mut retention.setup, self.settings.state_ttl) {
-            *path = ADOPTING;
+    ) -> (Retention, Growth) {
+        let (mut retention, growth) = self.retention(input, hinted, span, holds);
+        if let Retention::TimeToLive { adopts_state, .. } = &mut retention {
+            *adopts_state = self.settings.state_ttl.is_none();
         }
-        retention
+        (retention, growth)
     }
 
     /// For an operator that could answer differently when a row of `input` is retracted. `what` names it.
-    pub(super) fn emitted(
+    pub(super) fn memory(
         &self,
         input: &Traits,
         hinted: Option<i64>,
         what: &str,
         span: Span,
-    ) -> Memory {
+    ) -> (Option<Memory>, Growth) {
         if !input.is_updating() {
-            return Memory { setup: Setup::Call(NO_MEMORY, Vec::new()), growth: Growth::Bounded };
+            return (None, Growth::Bounded);
         }
         let holds = "what each row has given, to retract the same";
-        let Retention { setup, growth, .. } = self.retention(input, hinted, span, holds);
-        let limit = match growth {
-            Growth::Expires(_) => Setup::Call("Some", vec![setup]),
-            _ => Setup::Path("None"),
-        };
-        Memory { setup: Setup::Call(MEMORY, vec![self.place(what, span), limit]), growth }
+        let (retention, growth) = self.retention(input, hinted, span, holds);
+        (Some(Memory { place: self.place(what, span), retention }), growth)
     }
 
     /// For state that grows with the rows of `input`. `hinted` overrides the setting, and as in a
@@ -112,25 +90,15 @@ impl Lowering<'_> {
         hinted: Option<i64>,
         span: Span,
         holds: &'static str,
-    ) -> Retention {
+    ) -> (Retention, Growth) {
         match self.settings.time_to_live(hinted) {
-            Some(millis) => Retention {
-                rust_type: RustType::plain("state::TimeToLive"),
-                setup: Setup::Call(
-                    "state::TimeToLive::new",
-                    vec![Setup::Integer(millis), Setup::Now],
-                ),
-                growth: Growth::Expires(millis),
-            },
-            None => Retention {
-                rust_type: RustType::plain("state::Forever"),
-                setup: Setup::Path("state::Forever"),
-                growth: if input.is_bounded || self.settings.is_batch() {
-                    Growth::Bounded
-                } else {
-                    Growth::Unbounded { span, holds }
-                },
-            },
+            Some(millis) => {
+                (Retention::TimeToLive { millis, adopts_state: false }, Growth::Expires(millis))
+            }
+            None if input.is_bounded || self.settings.is_batch() => {
+                (Retention::Forever, Growth::Bounded)
+            }
+            None => (Retention::Forever, Growth::Unbounded { span, holds }),
         }
     }
 }

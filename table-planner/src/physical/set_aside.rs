@@ -3,19 +3,16 @@
 //! Guards are added to the finished plan, so a job that a row has stopped can resume with them.
 
 use table_core::Field;
-use table_core::persist::fingerprint;
 
 use super::lower::Lowering;
-use super::{Calc, Component, Edge, InputOrigin, Job, Node, NodeKind, Role, Side, Step, Tree};
+use super::operator::{AggregateStrategy, Feed, Operator, RankStrategy, UpdatePairs};
+use super::{Edge, Incoming, InputOrigin, Job, Node, Producer, Tree};
 use crate::expr::Expr;
-use crate::rust::{RustType, Setup};
-
-const LOG_LABEL: &str = "FailedRows";
+use crate::logical::TableFunction;
+use crate::settings::Overflow;
 
 #[derive(Debug)]
 pub struct SetAside {
-    /// The node that counts the rows. It is on no row's way, and is a node so that checkpoints hold it.
-    log: usize,
     pub limit: Option<u64>,
     pub guards: Vec<Guard>,
 }
@@ -25,176 +22,153 @@ pub struct SetAside {
 pub struct Guard {
     pub node: usize,
     pub part: Guarded,
-    /// Those that follow the guarded part.
-    pub arguments: [Setup; 5],
+    pub(super) scope: Scope,
+    pub(super) updates: Updates,
+    /// The columns of the rows that the part takes, and of the results that it can set aside.
+    pub(super) schemas: [Vec<Field>; 2],
 }
 
 /// What a guard stands around.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Guarded {
     Node,
-    /// One of the stateless steps that an operator runs itself.
-    Step(usize),
+    /// The stateless step that an operator runs itself.
+    Step,
     /// A volatile step within its memory, which so learns that a row has given nothing.
     Remembered,
 }
 
-/// The names are those of the runtime's variants.
-#[derive(Clone, Copy, PartialEq)]
-enum Scope {
+/// What a guard sets aside.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Scope {
     Results,
     Rows,
 }
 
-/// The names are those of the runtime's variants.
-#[derive(Clone, Copy, PartialEq)]
-enum Updates {
+/// What becomes of an update of which a guard may set half aside.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Updates {
+    /// There are none.
     Kept,
+    /// Its halves come together, and the one that is left becomes an insertion or a deletion.
     Paired,
+    /// Every update becomes a deletion and an insertion.
     Split,
 }
 
 impl Lowering<'_> {
     pub(super) fn add_failure_log(&mut self) {
         if self.settings.sets_failed_rows_aside {
-            let log = Component::new(RustType::plain("failed::FailureLog"), [Setup::FailureLog]);
-            let log = self
-                .add("failed_rows", NodeKind::Operator(Component { constructor: "clone", ..log }));
-            self.job.set_aside =
-                Some(SetAside { log, limit: self.settings.failed_row_limit, guards: Vec::new() });
+            self.job.add(Operator::FailureLog, "FailedRows".to_owned());
+            let limit = self.settings.failed_row_limit;
+            self.job.set_aside = Some(SetAside { limit, guards: Vec::new() });
         }
     }
 }
 
-pub(crate) fn add_guards(job: &mut Job) {
+pub(super) fn add_guards(job: &mut Job) {
     let Some(mut set_aside) = job.set_aside.take() else { return };
-    let log = &mut job.parts[set_aside.log];
-    (log.label, log.role) = (LOG_LABEL.to_owned(), Role::Minor);
-    (log.exact, log.loose) = (fingerprint(LOG_LABEL.as_bytes()), fingerprint(LOG_LABEL.as_bytes()));
     for number in 0..job.nodes.len() {
-        set_aside.guards.extend(guard_steps(&job.nodes[number], number));
-        if let Some(guard) = guard_node(job, number) {
-            if job.nodes[number].memory.is_some() {
-                let schemas = [fields_at(job, Edge::Node(number, Side::Only)), Vec::new()];
-                set_aside.guards.push(Guard::new(
-                    number,
-                    Guarded::Remembered,
-                    Scope::Rows,
-                    Updates::Kept,
-                    schemas,
-                ));
-            }
-            set_aside.guards.push(guard);
+        let node = &job.nodes[number];
+        // A pair of rows on which a join's condition fails does not match.
+        let step = node.operator.calc().filter(|calc| !node.operator.is_calc() && calc.can_fail());
+        let step = step.map(|calc| Guard::of_rows(number, Guarded::Step, &calc.input.exprs()));
+        set_aside.guards.extend(step);
+        let Some(guard) = guard_node(job, number) else { continue };
+        if node.memory.is_some() {
+            set_aside.guards.push(Guard::of_rows(number, Guarded::Remembered, &input_row(node)));
+        }
+        let loses_rows = match &mut job.nodes[number].operator {
+            Operator::Aggregate(aggregate) => match &mut aggregate.strategy {
+                AggregateStrategy::Stream { checks_rows, .. } => {
+                    *checks_rows = guard.scope == Scope::Rows;
+                    true
+                }
+                _ => false,
+            },
+            operator => operator.is_calc(),
+        };
+        if loses_rows {
             allow_deletions(job, number);
         }
+        set_aside.guards.push(guard);
     }
     job.set_aside = Some(set_aside);
 }
 
-fn guard_node(job: &mut Job, number: usize) -> Option<Guard> {
-    let (node, edge) = (&job.nodes[number], Edge::Node(number, Side::Only));
-    let (input, updates) = (fields_at(job, edge), halved_updates(job, number));
-    let has = |test: fn(&RustType) -> bool| matches!(&node.kind, NodeKind::Operator(operator) if operator.rust_type.contains(&test));
-    let calls_user = has(|part| matches!(part, RustType::Bound(_)));
-    match (&node.kind, node.operator().0) {
-        (NodeKind::Calc(calc), _) if !calc.exprs().any(Expr::can_fail) => None,
-        (NodeKind::Calc(_), _) | (_, "Watermarks") => {
-            Some(Guard::new(number, Guarded::Node, Scope::Rows, updates, [input, Vec::new()]))
-        }
-        (_, "FlatMap" | "LeftFlatMap") => calls_user.then(|| {
-            // A row can give many, which form no pairs.
-            let updates = if updates == Updates::Kept { updates } else { Updates::Split };
-            Guard::new(number, Guarded::Node, Scope::Rows, updates, [input, Vec::new()])
-        }),
-        (_, name) if calls_user || has(|part| matches!(part, RustType::Site(_))) => {
-            let output = fields_at(job, node.next?);
-            let checks_rows = name == "GroupAggregate" && updates == Updates::Kept;
-            if let (NodeKind::Operator(aggregate), true) =
-                (&mut job.nodes[number].kind, checks_rows)
-            {
-                aggregate.constructor = "checking_rows";
-            }
-            let scope = if checks_rows { Scope::Rows } else { Scope::Results };
-            Some(Guard::new(number, Guarded::Node, scope, Updates::Kept, [input, output]))
-        }
-        _ => None,
-    }
-}
-
-/// A pair of rows on which a join's condition fails does not match.
-fn guard_steps(node: &Node, number: usize) -> Vec<Guard> {
-    let NodeKind::Operator(operator) = &node.kind else { return Vec::new() };
-    let guard = |(step, calc): (usize, &Calc)| {
-        let schemas = [fields(&calc.input.exprs()), Vec::new()];
-        let guard = Guard::new(number, Guarded::Step(step), Scope::Rows, Updates::Kept, schemas);
-        calc.exprs().any(Expr::can_fail).then_some(guard)
-    };
-    operator.calcs.iter().enumerate().filter_map(guard).collect()
-}
-
-/// A Top-N that was planned for rows that only climb can now lose one.
-fn allow_deletions(job: &mut Job, guarded: usize) {
-    if !matches!(job.nodes[guarded].operator().0, "" | "GroupAggregate") {
-        return;
-    }
-    let mut next = job.nodes[guarded].next;
-    while let Some(Edge::Node(number, _)) = next {
-        next = job.nodes[number].next;
-        if let NodeKind::Operator(operator) = &mut job.nodes[number].kind {
-            return operator.rust_type.walk_mut(&mut |part| {
-                if *part == RustType::plain("operator::Improvements") {
-                    *part = RustType::plain("operator::AnyChanges");
-                }
+fn guard_node(job: &Job, number: usize) -> Option<Guard> {
+    let node = &job.nodes[number];
+    let updates = halved_updates(job, node.inputs.first()?);
+    let of_rows =
+        |updates| Guard { updates, ..Guard::of_rows(number, Guarded::Node, &input_row(node)) };
+    match &node.operator {
+        Operator::Calc(calc) => calc.can_fail().then(|| of_rows(updates)),
+        Operator::Watermarks { .. } => Some(of_rows(updates)),
+        // A row can give many, which form no pairs.
+        Operator::FlatMap(flat_map) => matches!(flat_map.function, TableFunction::User(_))
+            .then(|| of_rows(if updates == Updates::Kept { updates } else { Updates::Split })),
+        operator => {
+            let can_fail = operator.accumulators().iter().any(|accumulator| {
+                accumulator.calls_user()
+                    || job.overflow == Overflow::Fail && accumulator.sums().next().is_some()
             });
+            let checks_rows = updates == Updates::Kept
+                && matches!(operator, Operator::Aggregate(own) if matches!(own.strategy, AggregateStrategy::Stream { .. }));
+            can_fail.then(|| Guard {
+                node: number,
+                part: Guarded::Node,
+                scope: if checks_rows { Scope::Rows } else { Scope::Results },
+                updates: Updates::Kept,
+                schemas: [fields(&input_row(node)), fields(&operator.output().exprs())],
+            })
         }
     }
 }
 
-/// What must become of the updates that a node takes, if it can set half of one aside.
-fn halved_updates(job: &Job, number: usize) -> Updates {
-    let edge = Edge::Node(number, Side::Only);
-    match job.nodes[number].takes_updates || job.updates_at(edge) {
+/// A Top-N after this node that was planned for rows that only climb can now lose one.
+fn allow_deletions(job: &mut Job, node: usize) {
+    for next in job.nodes[node].consumers.clone().into_iter().filter_map(Edge::node) {
+        match &mut job.nodes[next].operator {
+            Operator::Calc(_) => allow_deletions(job, next),
+            Operator::Rank(rank) => {
+                if let RankStrategy::Stream { feed: feed @ Feed::Improvements, .. } =
+                    &mut rank.strategy
+                {
+                    *feed = Feed::AnyChanges;
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// What must become of the updates on an edge, if its consumer can set half of one aside.
+fn halved_updates(job: &Job, input: &Incoming) -> Updates {
+    match input.updates {
         false => Updates::Kept,
-        true if carries_pairs(job, edge) => Updates::Paired,
+        true if carries_pairs(job, input) => Updates::Paired,
         true => Updates::Split,
     }
 }
 
-/// Whether each `-U` on this edge is directly followed by its `+U`, on the same worker.
-fn carries_pairs(job: &Job, edge: Edge) -> bool {
+/// Whether each `-U` on an edge is directly followed by its `+U`, on the same worker.
+fn carries_pairs(job: &Job, input: &Incoming) -> bool {
     let mut exchanges = job.placement.iter().flat_map(|placement| &placement.exchanges);
-    if exchanges.any(|exchange| exchange.edge == edge) {
+    if exchanges.any(|exchange| exchange.edge == input.edge) {
         return false;
     }
-    let Some(number) = job.nodes.iter().position(|node| node.next == Some(edge)) else {
-        let input = job.inputs.iter().find(|input| input.readers.contains(&edge));
-        return input.is_some_and(|input| matches!(input.origin, InputOrigin::Source(_)));
-    };
-    match (&job.nodes[number].kind, job.nodes[number].operator().0) {
-        // These have guards of their own.
-        (NodeKind::Calc(calc), _) if calc.exprs().any(Expr::can_fail) => true,
-        (_, "Watermarks") => true,
-        (NodeKind::Calc(calc), _) => {
-            calc.steps.iter().all(|step| matches!(step, Step::Let(..)))
-                && carries_pairs(job, Edge::Node(number, Side::Only))
-        }
-        (_, "CheckRetractions") => carries_pairs(job, Edge::Node(number, Side::Only)),
-        (_, name) => matches!(
-            name,
-            "ApplyUpserts" | "CompleteRows" | "GroupAggregate" | "KeepLast" | "Normalize"
-        ),
+    match input.producer {
+        Producer::Input(input) => !matches!(job.inputs[input].origin, InputOrigin::Binding { .. }),
+        Producer::Node(node) => match job.nodes[node].operator.update_pairs() {
+            UpdatePairs::Always => true,
+            UpdatePairs::AsInput => carries_pairs(job, &job.nodes[node].inputs[0]),
+            UpdatePairs::NotAlways => false,
+        },
     }
 }
 
-/// The columns of the rows on an edge.
-fn fields_at(job: &Job, edge: Edge) -> Vec<Field> {
-    if let Edge::Node(node, _) = edge
-        && let NodeKind::Calc(calc) = &job.nodes[node].kind
-    {
-        return fields(&calc.input.exprs());
-    }
-    let intake = job.intakes.iter().find(|intake| intake.edge == edge);
-    intake.map(|intake| fields(&intake.given)).unwrap_or_default()
+fn input_row(node: &Node) -> Tree<Expr> {
+    node.operator.inputs()[0].exprs()
 }
 
 fn fields(row: &Tree<Expr>) -> Vec<Field> {
@@ -203,23 +177,9 @@ fn fields(row: &Tree<Expr>) -> Vec<Field> {
 }
 
 impl Guard {
-    fn new(
-        node: usize,
-        part: Guarded,
-        scope: Scope,
-        updates: Updates,
-        schemas: [Vec<Field>; 2],
-    ) -> Self {
-        let scope = Setup::Path(match scope {
-            Scope::Results => "failed::Scope::Results",
-            Scope::Rows => "failed::Scope::Rows",
-        });
-        let updates = Setup::Path(match updates {
-            Updates::Kept => "failed::Updates::Kept",
-            Updates::Paired => "failed::Updates::Paired",
-            Updates::Split => "failed::Updates::Split",
-        });
-        let [input, output] = schemas.map(Setup::Schema);
-        Self { node, part, arguments: [Setup::FailureLog, scope, updates, input, output] }
+    /// One that sets aside the rows which its part takes.
+    fn of_rows(node: usize, part: Guarded, row: &Tree<Expr>) -> Self {
+        let schemas = [fields(row), Vec::new()];
+        Self { node, part, scope: Scope::Rows, updates: Updates::Kept, schemas }
     }
 }

@@ -1,16 +1,15 @@
 //! Where rows go: to Rust, or into a table.
 
-use super::explain::{Line, names};
+use super::explain::names;
 use super::lower::{Lowering, Stage};
-use super::placement::Intake;
+use super::operator::{self, NullLoss, Operator, SinkTarget, UpsertRule};
 use super::retention::Growth;
 use super::stream::Stream;
-use super::{Component, Edge, Layout, NodeKind, Outlet, ResultRows, Side, Tree};
+use super::{Edge, Layout, Outlet, ResultRows, Side};
 use crate::connector::Connector;
 use crate::diagnostic::{Diagnostic, Result, quoted_list};
 use crate::expr::Expr;
 use crate::logical::{Destination, Sink, SinkTable, Target, ids};
-use crate::rust::{RustType, Setup};
 
 impl Lowering<'_> {
     pub(super) fn sink(&mut self, Sink { plan, columns, target }: &Sink) -> Result<()> {
@@ -32,7 +31,8 @@ impl Lowering<'_> {
             format!("; key [{}]", key.iter().map(|&at| names[at]).collect::<Vec<_>>().join(", "))
         });
         let description = format!("Result({}{key})", names.join(", "));
-        self.deliver(stream, row, &description, None);
+        let finished = self.finish(stream, row.exprs());
+        self.job.connect(finished.into_edge(Edge::Output));
         self.job.sinks.push((String::new(), Edge::Output));
         (self.job.result, self.job.result_label) = (Some(rows), description);
     }
@@ -45,29 +45,28 @@ impl Lowering<'_> {
         table: &SinkTable,
     ) -> Result<()> {
         let SinkTable { name, destination, records, key, span, .. } = table;
-        let (sink, kind) = match destination {
+        let (target, kind) = match destination {
             Destination::Connector(connector) => {
                 (connector_sink(table, connector, &stream, row)?, connector.name.as_str())
             }
             Destination::Rust { takes_updates, .. } => {
-                (outbox(table, *takes_updates, &stream, row)?, "Rust")
+                (outbox(table, *takes_updates, &stream)?, "Rust")
             }
         };
         if let Some(is_complete) = &table.is_complete {
-            let loss = (self.place(&format!("`{name}`"), *span), "LossKind::NullInSink");
+            let loss = (self.place(&format!("`{name}`"), *span), NullLoss::NullInSink);
             stream = self.drop_nulls(stream, row, is_complete.expr(), loss);
         }
         let stream = self.resolve_conflicts(stream, row, table)?;
         let overwrites = !key.is_empty() && !stream.traits.has_key_within(&ids(key));
-        let description = format!("Sink({name}, {kind}; {})", names.join(", "));
-        let Edge::Node(node, side) = self.deliver(stream, row, &description, Some(sink)) else {
-            unreachable!("a sink is a node")
-        };
-        (self.job.nodes[node].label, self.job.nodes[node].overwrites) = (description, overwrites);
         let position = |own| row.leaves().into_iter().position(|column| column == own);
-        self.job.nodes[node].sink_key =
-            key.iter().map(position).collect::<Option<_>>().unwrap_or_default();
-        self.job.sinks.push((name.clone(), Edge::Node(node, side)));
+        let key = key.iter().map(position).collect::<Option<_>>().unwrap_or_default();
+        let finished = self.finish(stream, row.exprs());
+        let sink = operator::Sink { row: row.clone(), target, key, overwrites };
+        let label = format!("Sink({name}, {kind}; {})", names.join(", "));
+        let node = self.job.add(Operator::Sink(sink), label);
+        self.job.connect(finished.into_edge(Edge::Node(node, Side::Only)));
+        self.job.sinks.push((name.clone(), Edge::Node(node, Side::Only)));
         if let Destination::Rust { binding, .. } = *destination {
             self.job.outlets.push(Outlet {
                 table: name.clone(),
@@ -81,47 +80,21 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Ends the stream in a sink, or else in the job's output. Returns the edge that leads there.
-    fn deliver(
-        &mut self,
-        stream: Stream,
-        row: &Layout,
-        description: &str,
-        sink: Option<Component>,
-    ) -> Edge {
-        let (notes, updates) = (stream.traits.notes(), stream.traits.is_updating());
-        let (producer, line, taken) = self.finish(stream, row.exprs());
-        let edge = sink.map_or(Edge::Output, |sink| {
-            Edge::Node(self.add("sink", NodeKind::Sink(sink)), Side::Only)
-        });
-        self.connect(producer, edge);
-        let line = Line::new(format!("{description}{notes}"), vec![line.leaving_by(edge)]);
-        line.write(0, &|_| None, &mut self.job.explain);
-        self.job.lines.push(line);
-        self.job.intakes.push(Intake { edge, given: row.exprs(), taken, updates });
-        edge
-    }
-
-    /// `loss` is the place and the runtime's `LossKind` under which the rows are counted.
+    /// The rows are counted under this place and this loss.
     pub(super) fn drop_nulls(
         &mut self,
         stream: Stream,
         row: &Layout,
         is_complete: Expr,
-        loss: (Setup, &'static str),
+        (place, loss): (String, NullLoss),
     ) -> Stream {
         let stage = Stage {
-            name: "drop_nulls",
-            component: Component::new(
-                RustType::named("operator::DropNulls", [row.rust_type()]),
-                [loss.0, Setup::Path(loss.1)],
-            ),
+            operator: Operator::DropNulls { row: row.clone(), is_complete, place, loss },
             description: "DropNulls".to_owned(),
-            output: row.clone(),
             traits: stream.traits.clone(),
             growth: Growth::Bounded,
         };
-        self.then(stream, Tree::Tuple(vec![row.exprs(), Tree::Leaf(is_complete)]), stage)
+        self.then(stream, stage)
     }
 
     /// Where two rows of the query can have one key of the table, retracting one would lose both.
@@ -146,36 +119,27 @@ impl Lowering<'_> {
                 error.related(*span, "the table").help("to keep the latest row of each key, end the `INSERT` with `ON CONFLICT DO DEDUPLICATE`")
             })?;
         }
-        let (key_layout, retention) =
-            (Layout::of(key), self.retention(&stream.traits, None, *span, "every row"));
-        let generics = [key_layout.rust_type(), row.rust_type(), retention.rust_type];
-        let stage = Stage {
-            name: "conflicts",
-            component: Component::new(
-                RustType::named("operator::ResolveConflicts", generics),
-                [self.place(&format!("`{name}`"), *span), retention.setup],
-            ),
-            description: format!("ResolveConflicts(by [{}])", names(key)),
-            output: row.clone(),
-            traits: stream.traits.clone(),
-            growth: retention.growth,
+        let (retention, growth) = self.retention(&stream.traits, None, *span, "every row");
+        let operator = Operator::Upsert {
+            key: Layout::of(key),
+            row: row.clone(),
+            rule: UpsertRule::ResolveConflicts,
+            place: self.place(&format!("`{name}`"), *span),
+            retention,
         };
-        Ok(self.then(stream, Tree::Tuple(vec![key_layout.exprs(), row.exprs()]), stage))
+        let (description, traits) =
+            (format!("ResolveConflicts(by [{}])", names(key)), stream.traits.clone());
+        Ok(self.then(stream, Stage { operator, description, traits, growth }))
     }
 }
 
-fn outbox(
-    table: &SinkTable,
-    takes_updates: bool,
-    stream: &Stream,
-    row: &Layout,
-) -> Result<Component> {
+fn outbox(table: &SinkTable, takes_updates: bool, stream: &Stream) -> Result<SinkTarget> {
     if !takes_updates {
         refuse_updates(table, stream).map_err(|error| {
             error.help(format!("to take each change, bind it as `{}: Change<…>`", table.name))
         })?;
     }
-    Ok(Component::default(RustType::named("Outbox", [row.rust_type()])))
+    Ok(SinkTarget::Rust)
 }
 
 fn refuse_updates(SinkTable { name, span, .. }: &SinkTable, stream: &Stream) -> Result<()> {
@@ -188,7 +152,7 @@ fn connector_sink(
     connector: &Connector,
     stream: &Stream,
     row: &Layout,
-) -> Result<Component> {
+) -> Result<SinkTarget> {
     if !connector.has_changes() {
         refuse_updates(table, stream)?;
     }
@@ -201,6 +165,6 @@ fn connector_sink(
                 "make the others plain timestamps, as in `CAST({last} AS TIMESTAMP(3))`"
             )));
     }
-    let arguments = [connector.options.clone(), records.scan(0..records.fields.len())];
-    Ok(Component::new(connector.rust_type(row.rust_type()), arguments))
+    let scan = records.scan(0..records.fields.len());
+    Ok(SinkTarget::Connector { connector: connector.clone(), scan })
 }

@@ -1,15 +1,12 @@
 //! `ORDER BY` without a limit. On a stream, only the order of a time is ever final.
 
 use super::lower::{Lowering, Stage};
+use super::operator::{Axis, Operator, SortedRow};
 use super::retention::Growth;
-use super::sorted::SortedRow;
 use super::stream::Stream;
-use super::traits::Axis;
-use super::{Component, Tree};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::Column;
 use crate::logical::Sort;
-use crate::rust::RustType;
 use crate::types::second_digits;
 
 pub(super) const BATCH_ADVICE: &str = "if the input ends, run in batch mode: `batch` among the bindings, or `SET 'execution.runtime-mode' = 'batch'`";
@@ -42,26 +39,16 @@ impl Lowering<'_> {
             return Ok(stream);
         }
         let row = SortedRow::new(&[], order, columns);
-        let operator =
-            RustType::named("operator::SortByTime", [row.order.clone(), row.rest.rust_type()]);
-        let arguments = [self.late_counter("the sort", sort.span), axis.progress("UTC")];
-        let mut component = Component::new(operator, arguments);
-        if axis == Axis::Event && order.len() == 1 && second_digits(&time.data_type.kind) <= 3 {
-            component.constructor = "by_millis_alone";
-        }
-        let stage = Stage {
-            name: "sort",
-            component,
-            description: format!("SortByTime({})", row.description.trim_end_matches("; ")),
-            output: Tree::Tuple(vec![row.sort_key.clone(), row.rest.clone()]),
-            traits: stream.traits.without_windows(),
-            growth: Growth::Bounded,
+        let description = format!("SortByTime({})", row.description().trim_end_matches("; "));
+        let operator = Operator::SortByTime {
+            row,
+            time: axis.millis(time, sort.span),
+            timing: self.timing("the sort", sort.span, axis),
+            by_millis_alone: axis == Axis::Event
+                && order.len() == 1
+                && second_digits(&time.data_type.kind) <= 3,
         };
-        let time = Tree::Leaf(axis.millis(time, sort.span));
-        Ok(self.then(
-            stream,
-            Tree::Tuple(vec![row.sort_key.exprs(), row.rest.exprs(), time]),
-            stage,
-        ))
+        let traits = stream.traits.without_windows();
+        Ok(self.then(stream, Stage { operator, description, traits, growth: Growth::Bounded }))
     }
 }

@@ -2,19 +2,19 @@
 
 use table_core::{Field, TypeKind};
 
-use super::explain::{Line, names};
+use super::explain::names;
 use super::lower::{Lowering, Stage};
+use super::operator::{Axis, Operator};
 use super::retention::Growth;
-use super::stream::{self, Stream};
-use super::traits::{Axis, Traits, Updates};
-use super::{Component, Input, InputOrigin, Layout, Tree};
+use super::stream::Stream;
+use super::traits::{Traits, Updates};
+use super::{Input, InputOrigin, Layout, graph};
 use crate::bindings::{Producer, ResultWindow};
-use crate::catalog::Origin;
+use crate::catalog::{Origin, Watermark};
 use crate::diagnostic::Span;
 use crate::expr::{Column, ColumnSet, Comparison, Expr};
 use crate::function::temporal::epoch_millis;
 use crate::logical::{Spelling, Window};
-use crate::rust::{RustType, Setup};
 
 impl Lowering<'_> {
     pub(super) fn scan(&mut self, table: usize, positions: &[usize], columns: &[Column]) -> Stream {
@@ -39,27 +39,13 @@ impl Lowering<'_> {
             let scan = records.scan(row.iter().map(|(at, _)| *at));
             let origin = match (&read.table.origin, &read.connector) {
                 (Origin::Rust(index), _) => {
-                    let pick = |at: usize| {
-                        RustType::named(
-                            if unread.contains(&at) { "AtOrDefault" } else { "At" },
-                            [
-                                RustType::Number(at as u64),
-                                RustType::Value(stored[at].data_type.clone()),
-                            ],
-                        )
-                    };
-                    InputOrigin::Binding {
-                        index: *index,
-                        columns: RustType::row(row.iter().map(|(at, _)| pick(*at))),
-                        all_columns: RustType::row((0..stored.len()).map(pick)),
-                        scan,
-                    }
+                    let positions = row.iter().map(|(at, _)| *at).collect();
+                    InputOrigin::Binding { index: *index, positions, unread, scan }
                 }
                 (_, connector) => {
                     let connector =
-                        connector.as_ref().expect("a table that is no binding has a connector");
-                    let source = connector.rust_type(layout.rust_type());
-                    InputOrigin::Source(Component::new(source, [connector.options.clone(), scan]))
+                        connector.clone().expect("a table that is no binding has a connector");
+                    InputOrigin::Connector { connector, scan }
                 }
             };
             let columns = [row.iter().map(|(at, _)| stored[*at].clone()).collect(), stored.clone()];
@@ -105,9 +91,8 @@ impl Lowering<'_> {
     pub(super) fn values(&mut self, rows: &[Vec<Expr>], columns: &[Column]) -> Stream {
         let number = self.ids.column("row_number", TypeKind::Int.not_null());
         let layout = Layout::row([number.clone()]);
-        let source = Component::new(RustType::plain("Values"), [Setup::count(rows.len())]);
-        let input =
-            self.add_input("VALUES", Default::default(), InputOrigin::Source(source), &layout);
+        let origin = InputOrigin::Values { rows: rows.len() };
+        let input = self.add_input("VALUES", Default::default(), origin, &layout);
         let description = format!("Values({})", crate::diagnostic::counted(rows.len(), "row"));
         let mut stream = start(input, layout, description);
         stream.traits.is_bounded = true;
@@ -129,7 +114,7 @@ impl Lowering<'_> {
             table: table.to_owned(),
             columns,
             origin,
-            row: layout.rust_type(),
+            row: layout.clone(),
             readers: Vec::new(),
             watermarks: Vec::new(),
             lookup: None,
@@ -144,45 +129,55 @@ impl Lowering<'_> {
         watermark: &Expr,
         columns: &[Column],
     ) -> Stream {
-        let (input, output) = (self.input_behind(stream.producer), Layout::of(columns));
+        let input = self.job.input_behind(stream.producer);
         let mut traits = stream.traits.clone();
         traits.event_times.insert(time.id.clone());
         // A NULL has failed the job before it gets here.
         let millis = Expr::coalesce(epoch_millis(time.expr()), [Expr::bigint(0)]);
-        let row =
-            Tree::Tuple(vec![output.exprs(), Tree::Leaf(millis), Tree::Leaf(watermark.clone())]);
         let shown = if watermark.children().len() == 2 && !watermark.can_fail() {
             watermark.children()[0]
         } else {
             watermark
         };
         let stage = Stage {
-            name: "watermarks",
-            component: Component::new(
-                RustType::named("operator::Watermarks", [output.rust_type()]),
-                [self.logbook(input, time)],
-            ),
+            operator: Operator::Watermarks {
+                row: Layout::of(columns),
+                time: millis,
+                watermark: watermark.clone(),
+                table: self.job.inputs[input].table.clone(),
+                column: time.id.name.to_string(),
+                tolerance: self.future_tolerance(input),
+            },
             description: format!("Watermark({} AS {shown})", time.id.name),
-            output,
             traits,
             growth: Growth::Bounded,
         };
-        let stream = self.then(stream, row, stage);
-        if let stream::Producer::Node(node) = stream.producer {
+        let stream = self.then(stream, stage);
+        if let graph::Producer::Node(node) = stream.producer {
             self.job.inputs[input].watermarks.push(node);
         }
         stream
     }
+
+    fn future_tolerance(&self, input: usize) -> Option<i64> {
+        let table = self.tables.iter().find(|table| table.input == Some(input));
+        // A named query has judged its own rows, and the end of an open window may well be ahead.
+        let is_judged = table.is_some_and(|table| {
+            let table = &table.read.table;
+            table.producer.is_some() && matches!(table.watermark, Some(Watermark::Sent(_)))
+        });
+        self.settings.future_tolerance.filter(|_| !is_judged)
+    }
 }
 
-fn start(input: usize, layout: Layout, description: String) -> Stream {
+fn start(input: usize, layout: Layout, scan_label: String) -> Stream {
     Stream {
-        producer: stream::Producer::Input(input),
+        producer: graph::Producer::Input(input),
         layout,
         steps: Vec::new(),
         traits: Traits::default(),
         held_by: Vec::new(),
-        description: Line::new(description, Vec::new()),
+        scan_label,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::late::Holder;
 use super::traits::Traits;
-use super::{Layout, Step};
+use super::{Layout, Producer, Step};
 use crate::expr::{Column, ColumnId, Expr, ExprKind, Label};
 use crate::types::is_widening;
 
@@ -15,14 +15,8 @@ pub(super) struct Stream {
     pub traits: Traits,
     /// The last one on each way that leads here.
     pub held_by: Vec<Holder>,
-    /// The operators so far, for `.explain()`.
-    pub description: super::explain::Line,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Producer {
-    Input(usize),
-    Node(usize),
+    /// If the producer is an input, the line of this scan in `.explain()`.
+    pub scan_label: String,
 }
 
 impl Stream {

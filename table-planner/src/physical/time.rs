@@ -3,31 +3,18 @@
 use table_core::TypeKind;
 
 use super::lower::{Lowering, Stage};
+use super::operator::{Axis, Operator};
 use super::retention::Growth;
-use super::stream::{Producer, Stream};
-use super::traits::Axis;
-use super::{Calc, Component, Edge, Job, NodeKind, Side, Step, Tree};
-use crate::catalog::Watermark;
+use super::stream::Stream;
+use super::{Calc, Step, Tree};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::expr::{Column, Expr, Form, Kernel};
 use crate::function::temporal::{CURRENT_WATERMARK, epoch_millis, processing_time};
-use crate::rust::{RustType, Setup};
 
 impl Axis {
-    /// The runtime's `Progress`, on the wall clock of this zone.
-    pub fn progress(self, zone: &str) -> Setup {
-        match self {
-            Self::Event => Setup::Call("time::Progress::of_event_time", vec![Setup::zone(zone)]),
-            Self::Processing => Setup::Call(
-                "time::Progress::of_processing_time",
-                vec![Setup::zone(zone), Setup::Now],
-            ),
-        }
-    }
-
     /// The value of a time attribute. The clock is read anew, since the row may have waited. An
     /// event time can be NULL only where an outer join has padded it.
-    pub fn read(self, time: &Column, span: Span) -> Expr {
+    pub(super) fn read(self, time: &Column, span: Span) -> Expr {
         match self {
             Self::Event => {
                 time.expr().required(&format!("the event time `{}` is NULL", time.id.name), span)
@@ -36,7 +23,7 @@ impl Axis {
         }
     }
 
-    pub fn millis(self, time: &Column, span: Span) -> Expr {
+    pub(super) fn millis(self, time: &Column, span: Span) -> Expr {
         epoch_millis(self.read(time, span))
     }
 }
@@ -63,48 +50,7 @@ fn site(call: &Expr) -> Span {
     call.as_call().map(|call| call.site.0).unwrap_or_default()
 }
 
-impl Job {
-    /// Whether any of its tables has an event time.
-    pub fn makes_watermarks(&self) -> bool {
-        self.nodes.iter().any(|node| {
-            matches!(&node.kind, NodeKind::Operator(Component { arguments, .. })
-                if matches!(arguments[..], [Setup::Logbook(_)]))
-        })
-    }
-}
-
 impl Lowering<'_> {
-    /// The runtime's `Logbook` for the table of this input.
-    pub(super) fn logbook(&self, input: usize, time: &Column) -> Setup {
-        let table = &self.tables.iter().find(|table| table.input == Some(input));
-        // A named query has judged its own rows, and the end of an open window may well be ahead.
-        let is_judged = table.is_some_and(|table| {
-            let table = &table.read.table;
-            table.producer.is_some() && matches!(table.watermark, Some(Watermark::Sent(_)))
-        });
-        let tolerance = self.settings.future_tolerance.filter(|_| !is_judged);
-        Setup::Logbook(vec![
-            Setup::text(&self.job.inputs[input].table),
-            Setup::text(&*time.id.name),
-            Setup::Integer(tolerance.unwrap_or(i64::MAX)),
-        ])
-    }
-
-    /// The producer has one input, as do all before it.
-    pub(super) fn input_behind(&self, producer: Producer) -> usize {
-        let node = match producer {
-            Producer::Input(input) => return input,
-            Producer::Node(node) => node,
-        };
-        let edge = Edge::Node(node, Side::Only);
-        match self.job.nodes.iter().position(|earlier| earlier.next == Some(edge)) {
-            Some(earlier) => self.input_behind(Producer::Node(earlier)),
-            None => (self.job.inputs.iter())
-                .position(|input| input.readers.contains(&edge))
-                .expect("every node is fed"),
-        }
-    }
-
     /// If the stream's steps or `row` call `CURRENT_WATERMARK`, gives them a column to read.
     pub(super) fn read_current_watermark(
         &mut self,
@@ -130,12 +76,9 @@ impl Lowering<'_> {
             });
         }
         let Some(watermark) = watermark else { return stream };
-        let operator = RustType::named("operator::CurrentWatermark", [stream.layout.rust_type()]);
         let stage = Stage {
-            name: "current_watermark",
-            component: Component::default(operator),
+            operator: Operator::CurrentWatermark { row: stream.layout.clone(), watermark },
             description: "CurrentWatermark".to_owned(),
-            output: Tree::Tuple(vec![stream.layout.clone(), Tree::Leaf(watermark)]),
             traits: stream.traits.clone(),
             growth: Growth::Bounded,
         };
@@ -143,8 +86,8 @@ impl Lowering<'_> {
     }
 
     /// The steps that an operator runs itself see no watermark.
-    pub(super) fn refuse_current_watermark(&mut self, calcs: &[Calc]) {
-        for expr in calcs.iter().flat_map(Calc::exprs) {
+    pub(super) fn refuse_current_watermark(&mut self, calc: &Calc) {
+        for expr in calc.exprs() {
             expr.walk(&mut |part| {
                 let refusal = || {
                     Diagnostic::unsupported(

@@ -3,17 +3,15 @@
 use table_core::TypeKind;
 
 use super::lower::{Lowering, Stage};
+use super::operator::{Axis, Feed, Operator, Rank, RankStrategy, SortedRow};
 use super::retention::Growth;
-use super::sorted::SortedRow;
 use super::stream::Stream;
-use super::traits::{Axis, Traits, Updates};
+use super::traits::{Traits, Updates};
 use super::window::last_millisecond;
-use super::{Component, Tree};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Column, ColumnSet, Expr};
+use crate::expr::{Column, ColumnSet};
 use crate::function::temporal::processing_time;
 use crate::logical::{Arrival, SortKey, TopN, Window, ids};
-use crate::rust::{RustType, Setup};
 use crate::syntax::ast::Direction;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,14 +23,6 @@ enum Strategy {
     KeepFirst,
     Batch,
     Stream(Feed),
-}
-
-/// What the input does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Feed {
-    Insertions,
-    Improvements,
-    AnyChanges,
 }
 
 impl Lowering<'_> {
@@ -59,13 +49,9 @@ impl Lowering<'_> {
             || !top.starts_at_top()
             || (top.is_top_one() && strategy != Strategy::Stream(Feed::AnyChanges));
 
-        let (component, name, growth) =
-            self.top_n_operator(top, strategy, updates_ranks, &row, &stream.traits);
+        let ranking = self.ranking(top, strategy, updates_ranks, &stream.traits);
         let traits = traits(top, strategy, updates_ranks, &stream.traits);
-        let stage = self.ranking(top, &row, (component, name, growth), traits);
-        let time = (strategy == Strategy::KeepFirst)
-            .then(|| Axis::Event.millis(&top.order[0].column, top.span));
-        let mut stream = self.rank(stream, top, candidate(top, &row, time), stage);
+        let mut stream = self.rank(stream, top, row, ranking, traits);
         clocks.into_iter().for_each(|clock| stream.define(clock, processing_time()));
         Ok(stream)
     }
@@ -115,43 +101,33 @@ impl Lowering<'_> {
             &top.order,
             columns.iter().filter(|column| Some(*column) != top.rank.as_ref()),
         );
-        let mut arguments = self.window_arguments("the ranking", top.span, window);
-        arguments.push(Setup::Boolean(keeps_last));
-        let component = Component::new(
-            RustType::named("operator::window::WindowTopN", row.generics()),
-            arguments,
-        );
+        let timing = self.window_timing("the ranking", top.span, window);
+        let strategy =
+            RankStrategy::Window { time: last_millisecond(window.0), timing, keeps_last };
         let traits = traits(top, Strategy::Batch, false, input);
-        let stage = self.ranking(top, &row, (component, "WindowTopN", Growth::Bounded), traits);
-        Ok(self.rank(stream, top, candidate(top, &row, Some(last_millisecond(window.0))), stage))
+        Ok(self.rank(stream, top, row, (strategy, "WindowTopN", Growth::Bounded), traits))
     }
 
-    fn rank(&mut self, stream: Stream, top: &TopN, row: Tree<Expr>, stage: Stage) -> Stream {
-        let sorted_by = ids(top.partition.iter().chain(top.order.iter().map(|key| &key.column)));
-        let has_no_ties = stream.traits.has_key_within(&sorted_by);
-        let ranked = self.then(stream, row, stage);
-        self.node_of(&ranked).into_iter().for_each(|node| node.has_no_ties = has_no_ties);
-        ranked
-    }
-
-    fn ranking(
+    fn rank(
         &mut self,
+        stream: Stream,
         top: &TopN,
-        row: &SortedRow,
-        (component, name, growth): (Component, &str, Growth),
+        row: SortedRow,
+        (strategy, name, growth): (RankStrategy, &str, Growth),
         traits: Traits,
-    ) -> Stage {
+    ) -> Stream {
+        let sorted_by = ids(top.partition.iter().chain(top.order.iter().map(|key| &key.column)));
+        let description =
+            format!("{name}({}ranks {} to {})", row.description(), top.first, top.last);
         let rank = top.rank.clone();
-        let rank = rank.unwrap_or_else(|| self.ids.column("rank", TypeKind::BigInt.not_null()));
-        let description = format!("{name}({}ranks {} to {})", row.description, top.first, top.last);
-        Stage {
-            name: "top_n",
-            component,
-            description,
-            output: row.output(Tree::Leaf(rank)),
-            traits,
-            growth,
-        }
+        let operator = Operator::Rank(Rank {
+            row,
+            range: [top.first.clone(), top.last.clone()],
+            rank: rank.unwrap_or_else(|| self.ids.column("rank", TypeKind::BigInt.not_null())),
+            has_no_ties: stream.traits.has_key_within(&sorted_by),
+            strategy,
+        });
+        self.then(stream, Stage { operator, description, traits, growth })
     }
 
     fn strategy(&self, top: &TopN, input: &Traits) -> Result<Strategy> {
@@ -191,14 +167,13 @@ impl Lowering<'_> {
     }
 
     /// With its name in `.explain()`.
-    fn top_n_operator(
-        &mut self,
+    fn ranking(
+        &self,
         top: &TopN,
         strategy: Strategy,
         updates_ranks: bool,
-        row: &SortedRow,
         input: &Traits,
-    ) -> (Component, &'static str, Growth) {
+    ) -> (RankStrategy, &'static str, Growth) {
         let holds = match strategy {
             Strategy::FirstN => "a count for every partition",
             Strategy::KeepFirst => "every partition that has had its row",
@@ -208,52 +183,31 @@ impl Lowering<'_> {
         // The count of a plain `LIMIT` must not expire, or more rows would pass.
         let is_count = strategy == Strategy::FirstN && top.partition.is_empty();
         let hinted = if is_count { Some(0) } else { top.state_ttl };
-        let mut retention = self.adopting_retention(input, hinted, top.span, holds);
+        let (retention, mut growth) = self.adopting_retention(input, hinted, top.span, holds);
         if top.partition.is_empty() && strategy != Strategy::Stream(Feed::AnyChanges) {
-            retention.growth = Growth::Bounded;
+            growth = Growth::Bounded;
         }
-        let (mut generics, mut arguments) =
-            (row.generics(), vec![self.place("the ranking", top.span)]);
-        let (path, name) = match strategy {
+        let place = self.place("the ranking", top.span);
+        match strategy {
             Strategy::Batch => {
-                let rust_type = RustType::named("operator::BatchTopN", generics);
-                let keeps_last = Setup::Boolean(top.arrival == Arrival::Latest);
-                return (Component::new(rust_type, [keeps_last]), "TopN", Growth::Bounded);
+                let keeps_last = top.arrival == Arrival::Latest;
+                (RankStrategy::Batch { keeps_last }, "TopN", Growth::Bounded)
             }
-            Strategy::FirstN => {
-                generics.remove(1);
-                ("operator::FirstN", "FirstN")
-            }
+            Strategy::FirstN => (RankStrategy::FirstN { place, retention }, "FirstN", growth),
             Strategy::KeepFirst => {
-                (generics[1], arguments[0]) =
-                    (row.sort_key.rust_type(), self.late_counter("the deduplication", top.span));
-                ("operator::KeepFirst", "KeepFirst")
+                let time = Axis::Event.millis(&top.order[0].column, top.span);
+                let timing = self.timing("the deduplication", top.span, Axis::Event);
+                (RankStrategy::KeepFirst { time, timing, retention }, "KeepFirst", growth)
             }
             Strategy::KeepLast => {
-                arguments.push(Setup::Boolean(!top.order.is_empty()));
-                ("operator::KeepLast", "KeepLast")
+                let by_time = !top.order.is_empty();
+                (RankStrategy::KeepLast { place, by_time, retention }, "KeepLast", growth)
             }
             Strategy::Stream(feed) => {
-                generics.push(RustType::plain(match feed {
-                    Feed::Insertions => "operator::Insertions",
-                    Feed::Improvements => "operator::Improvements",
-                    Feed::AnyChanges => "operator::AnyChanges",
-                }));
-                arguments.push(Setup::Boolean(updates_ranks));
-                ("operator::TopN", "TopN")
+                (RankStrategy::Stream { place, feed, updates_ranks, retention }, "TopN", growth)
             }
-        };
-        generics.push(retention.rust_type);
-        arguments.push(retention.setup);
-        (Component::new(RustType::named(path, generics), arguments), name, retention.growth)
+        }
     }
-}
-
-/// What the operator takes, with a time if it goes by one.
-fn candidate(top: &TopN, row: &SortedRow, time: Option<Expr>) -> Tree<Expr> {
-    let candidate = row.input(Tree::row([top.first.clone(), top.last.clone()]));
-    time.into_iter()
-        .fold(candidate, |candidate, time| Tree::Tuple(vec![candidate, Tree::Leaf(time)]))
 }
 
 fn traits(top: &TopN, strategy: Strategy, updates_ranks: bool, input: &Traits) -> Traits {

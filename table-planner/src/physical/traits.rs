@@ -1,5 +1,6 @@
 //! What is known of the rows on an edge.
 
+use super::Axis;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Column, ColumnId, ColumnSet};
 use crate::logical::Window;
@@ -24,13 +25,6 @@ pub(super) struct Traits {
     pub event_times: ColumnSet,
     /// The windows whose columns the rows carry. Batch mode has no use for them.
     pub windows: Vec<(Window, Axis)>,
-}
-
-/// The time that an operator goes by.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Axis {
-    Event,
-    Processing,
 }
 
 /// The first clause that makes rows change after they are emitted.
@@ -70,11 +64,6 @@ impl Traits {
     /// As in Flink, most operators that hold rows leave the bounds of windows as plain timestamps.
     pub fn without_windows(&self) -> Self {
         Self { windows: Vec::new(), ..self.clone() }
-    }
-
-    /// What `.explain()` shows after an operator.
-    pub fn notes(&self) -> String {
-        if self.is_updating() { " [updating]" } else { " [append-only]" }.to_owned()
     }
 
     /// An error that points at the cause of the updates, if there are any.

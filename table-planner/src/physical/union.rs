@@ -1,15 +1,15 @@
 //! `UNION ALL`.
 
 use super::lower::{Lowering, Stage};
+use super::operator::{Axis, Operator};
 use super::retention::Growth;
 use super::stream::Stream;
-use super::traits::{Axis, Traits};
+use super::traits::Traits;
 use super::window::close_together;
-use super::{Component, Layout, Side, Tree};
+use super::{Layout, Side, Tree};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{Column, Expr, ExprKind};
 use crate::logical::{Plan, Window};
-use crate::rust::{RustType, Setup};
 
 /// An input's rows, with its column for each of the union's.
 type Arm<'a> = (Stream, &'a [Column]);
@@ -49,22 +49,15 @@ impl Lowering<'_> {
                 }
             }
         }
-        let output = Layout::of(columns);
+        let inputs = arms.iter().map(|(_, own)| shared_row(own, columns)).collect();
         let stage = Stage {
-            name: "union",
-            component: Component::new(
-                RustType::named("operator::Union", [output.rust_type()]),
-                [Setup::count(arms.len())],
-            ),
+            operator: Operator::Union { inputs, output: Layout::of(columns) },
             description: "UnionAll".to_owned(),
-            output,
             traits,
             growth: Growth::Bounded,
         };
-        let inputs = arms.into_iter().enumerate().map(|(index, (stream, own))| {
-            (stream, shared_row(own, columns), Side::Numbered(index))
-        });
-        Ok(self.gather(inputs.collect(), stage))
+        let sides = (0..).map(Side::Numbered);
+        Ok(self.gather(arms.into_iter().map(|(stream, _)| stream).zip(sides), stage))
     }
 }
 

@@ -2,19 +2,18 @@
 
 use table_core::TypeKind;
 
+use super::Layout;
 use super::lower::{Lowering, Stage};
+use super::operator::{Axis, NullLoss, Operator, Overlap, Timing};
 use super::retention::Growth;
 use super::stream::Stream;
 use super::time::from_epoch_millis;
-use super::traits::Axis;
-use super::{Component, Layout, Tree};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Argument, Column, Expr, Kernel, Label};
 use crate::function::Context;
 use crate::function::cast::wall_clock;
 use crate::function::temporal::epoch_millis;
 use crate::logical::{Spelling, Window, WindowKind, ids};
-use crate::rust::{RustType, Setup};
 
 /// Rows that are about to be put into windows.
 pub(super) struct Windowed {
@@ -47,7 +46,7 @@ impl Lowering<'_> {
                 .help("for a time attribute, write `_PROCTIME` in place of `_ROWTIME`"));
         }
         if self.settings.is_batch() && time.data_type.nullable {
-            let loss = (self.place("the window", window.span), "LossKind::NoTime");
+            let loss = (self.place("the window", window.span), NullLoss::NoTime);
             stream = self.drop_nulls(stream, &Layout::of(columns), time.expr().is_not_null(), loss);
         }
         // The results of a window belong to the time at which it ends, however late it is noticed.
@@ -61,14 +60,14 @@ impl Lowering<'_> {
         Ok(Windowed { stream, axis, time })
     }
 
-    /// The first two arguments of an operator that waits for windows to close.
-    pub(super) fn window_arguments(
-        &mut self,
+    /// For an operator that waits for windows to close.
+    pub(super) fn window_timing(
+        &self,
         what: &str,
         span: Span,
         (window, axis): (&Window, Axis),
-    ) -> Vec<Setup> {
-        vec![self.late_counter(what, span), axis.progress(self.zone_of(window))]
+    ) -> Timing {
+        Timing { zone: self.zone_of(window).to_owned(), ..self.timing(what, span, axis) }
     }
 
     fn zone_of(&self, window: &Window) -> &str {
@@ -120,40 +119,26 @@ impl Lowering<'_> {
         }
         let is_carried =
             |column: &&Column| !window.has(column) && !window.partition.contains(column);
-        let mut parts = vec![Layout::row(wanted.iter().filter(is_carried).cloned())];
-        let mut traits = stream.traits.clone();
-        let (operator, arguments) = match window.kind {
-            WindowKind::Session { gap } => {
-                parts.insert(0, Layout::of(&window.partition));
-                // Sessions close in their own order, and a changed row may move to another.
-                traits.keys.retain(|_| !stream.traits.is_updating());
-                let mut arguments =
-                    self.window_arguments("the window", window.span, (window, axis));
-                arguments.push(Setup::Integer(gap));
-                ("operator::window::AssignSessions", arguments)
-            }
-            kind => {
-                traits
-                    .keys
-                    .iter_mut()
-                    .for_each(|key| key.extend(ids([&window.start, &window.end])));
-                ("operator::window::AssignWindows", overlap(kind).into_iter().collect())
+        let row = Layout::row(wanted.iter().filter(is_carried).cloned());
+        let (mut traits, bounds) = (stream.traits.clone(), self.given_bounds(window));
+        let operator = if let WindowKind::Session { gap } = window.kind {
+            // Sessions close in their own order, and a changed row may move to another.
+            traits.keys.retain(|_| !stream.traits.is_updating());
+            let partition = Layout::of(&window.partition);
+            let timing = self.window_timing("the window", window.span, (window, axis));
+            Operator::AssignSessions { partition, row, time, timing, gap, bounds: bounds.clone() }
+        } else {
+            traits.keys.iter_mut().for_each(|key| key.extend(ids([&window.start, &window.end])));
+            Operator::AssignWindows {
+                row,
+                time,
+                overlap: overlap(window.kind),
+                bounds: bounds.clone(),
             }
         };
-        let row = Tree::Tuple(parts.iter().map(Layout::exprs).chain([Tree::Leaf(time)]).collect());
-        let bounds = self.given_bounds(window);
-        let stage = Stage {
-            name: "windows",
-            component: Component::new(
-                RustType::named(operator, parts.iter().map(Layout::rust_type)),
-                arguments,
-            ),
-            description: format!("Windows({window})"),
-            output: Tree::Tuple(parts.into_iter().chain([Layout::row(bounds.clone())]).collect()),
-            traits,
-            growth: Growth::Bounded,
-        };
-        let stream = self.then(stream, row, stage);
+        let description = format!("Windows({window})");
+        let stream =
+            self.then(stream, Stage { operator, description, traits, growth: Growth::Bounded });
         self.with_window(stream, window, axis, bounds)
     }
 
@@ -202,18 +187,15 @@ pub(super) fn close_together((a, a_axis): &(Window, Axis), (b, b_axis): &(Window
     (a.kind, a.is_zoned(), a_axis) == (b.kind, b.is_zoned(), b_axis)
 }
 
-/// The runtime's `Overlap`, for the windows that share their rows.
-pub(super) fn overlap(kind: WindowKind) -> Option<Setup> {
-    let (constructor, lengths) = match kind {
-        WindowKind::Hop { slide, size, offset } => {
-            ("operator::window::Overlap::hop", [slide, size, offset])
+/// Of `HOP` or `CUMULATE`.
+pub(super) fn overlap(kind: WindowKind) -> Overlap {
+    match kind {
+        WindowKind::Hop { slide, size, offset } => Overlap::Hop { slide, size, offset },
+        WindowKind::Cumulate { step, size, offset } => Overlap::Cumulate { step, size, offset },
+        WindowKind::Tumble { .. } | WindowKind::Session { .. } | WindowKind::Rows { .. } => {
+            unreachable!("these windows have operators of their own")
         }
-        WindowKind::Cumulate { step, size, offset } => {
-            ("operator::window::Overlap::cumulate", [step, size, offset])
-        }
-        _ => return None,
-    };
-    Some(Setup::Call(constructor, lengths.map(Setup::Integer).into()))
+    }
 }
 
 /// What an operator knows a row's window by.

@@ -2,24 +2,24 @@
 
 use table_core::IntervalMillis;
 
-use super::accumulation::Accumulation;
+use super::accumulation::describe;
 use super::lower::{Lowering, Stage};
+use super::operator::{
+    Accumulation, Aggregate, AggregateStrategy, Axis, Merging, Operator, WindowStore,
+};
 use super::retention::Growth;
 use super::stream::Stream;
-use super::traits::{Axis, Traits};
+use super::traits::Traits;
 use super::window::{Windowed, last_millisecond, overlap};
-use super::{Component, Layout, Tree};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::Column;
 use crate::logical::{Aggregation, Spelling, Window, WindowKind, ids};
-use crate::rust::{RustType, Setup};
 
 const MOST_MERGED_SLICES: i64 = 16;
 
-/// The operator that keeps the windows, with the rest of its arguments.
-struct Keeper {
-    path: &'static str,
-    arguments: Vec<Setup>,
+/// How an aggregate groups its rows into windows.
+struct WindowGroups {
+    store: WindowStore,
     keys: Vec<Column>,
     /// The start and the end that it gives.
     bounds: [Column; 2],
@@ -54,11 +54,8 @@ impl Lowering<'_> {
         }
         let merges =
             calls.iter().filter_map(|(_, call)| call.as_user()).all(|user| user.abilities.merges);
-        let (path, arguments) = match window.kind {
-            WindowKind::Tumble { size, offset } => (
-                "operator::window::TumbleAggregate",
-                vec![Setup::Integer(size), Setup::Integer(offset)],
-            ),
+        let store = match window.kind {
+            WindowKind::Tumble { size, offset } => WindowStore::Tumble { size, offset },
             kind if !merges => {
                 let is_session = matches!(kind, WindowKind::Session { .. });
                 let partition = if is_session { keys.clone() } else { Vec::new() };
@@ -66,9 +63,7 @@ impl Lowering<'_> {
                 let stream = self.assign_windows(rows, &window, &input.columns);
                 return Ok(self.aggregate_of_windows(stream, aggregation, &window, axis));
             }
-            WindowKind::Session { gap } => {
-                ("operator::window::SessionAggregate", vec![Setup::Integer(gap)])
-            }
+            WindowKind::Session { gap } => WindowStore::Session { gap },
             kind => {
                 let retracts = rows.stream.traits.is_updating();
                 let holds_values =
@@ -76,23 +71,20 @@ impl Lowering<'_> {
                 let latest_first = is_table_function
                     && !self.settings.is_batch()
                     && !calls.iter().any(|(_, call)| call.heeds_arrival());
-                let merging = Setup::Call(
-                    "operator::window::Merging::new",
-                    [holds_values, latest_first].map(Setup::Boolean).into(),
-                );
-                (
-                    if has_few_slices(kind) {
-                        "operator::window::HopAggregate"
-                    } else {
-                        "operator::window::SlicedAggregate"
-                    },
-                    overlap(kind).into_iter().chain([merging]).collect(),
-                )
+                let merging = Merging { holds_values, latest_first };
+                match kind {
+                    // With few slices, it is cheap to merge each window anew.
+                    WindowKind::Hop { slide, size, offset }
+                        if size % slide == 0 && size / slide <= MOST_MERGED_SLICES =>
+                    {
+                        WindowStore::Hop { slide, size, offset, merging }
+                    }
+                    _ => WindowStore::Sliced { overlap: overlap(kind), merging },
+                }
             }
         };
-        let keeper =
-            Keeper { path, arguments, keys: keys.clone(), bounds: self.given_bounds(window) };
-        Ok(self.keep_windows(rows, aggregation, window, keeper))
+        let groups = WindowGroups { store, keys: keys.clone(), bounds: self.given_bounds(window) };
+        Ok(self.keep_windows(rows, aggregation, window, groups))
     }
 
     /// For rows that carry their window. Its start is one more key, since several can end at once.
@@ -104,14 +96,13 @@ impl Lowering<'_> {
         axis: Axis,
     ) -> Stream {
         let others = aggregation.keys.iter().filter(|key| !window.has(key));
-        let keeper = Keeper {
-            path: "operator::window::TumbleAggregate",
-            arguments: vec![Setup::Integer(1), Setup::Integer(0)],
+        let groups = WindowGroups {
+            store: WindowStore::Tumble { size: 1, offset: 0 },
             keys: others.chain([&window.start]).cloned().collect(),
             bounds: [self.ids.column("last", window.end.data_type.clone()), window.end.clone()],
         };
         let rows = Windowed { stream, axis, time: last_millisecond(window) };
-        self.keep_windows(rows, aggregation, window, keeper)
+        self.keep_windows(rows, aggregation, window, groups)
     }
 
     fn count_aggregate(
@@ -119,7 +110,7 @@ impl Lowering<'_> {
         stream: Stream,
         aggregation: &Aggregation,
         window: &Window,
-        lengths: [u32; 2],
+        [size, slide]: [u32; 2],
     ) -> Result<Stream> {
         if stream.traits.axis_of(&window.time.id) != Some(Axis::Processing)
             || self.settings.is_batch()
@@ -134,29 +125,23 @@ impl Lowering<'_> {
             .traits
             .refuse_updates(message)
             .map_err(|error| error.related(window.span, "the window"))?;
-        let Accumulation { keys, inputs, results, generics, description } =
-            Accumulation::new(&aggregation.keys, &aggregation.calls, false);
-        let retention =
+        let Aggregation { keys, calls, .. } = aggregation;
+        let (retention, growth) =
             self.retention(&stream.traits, None, window.span, "the open windows of every key");
-        let arguments = [self.place("the window", window.span), retention.setup];
+        let place = self.place("the window", window.span);
         let stage = Stage {
-            name: "window",
-            component: Component::new(
-                RustType::named(
-                    "operator::window::CountAggregate",
-                    generics.into_iter().chain([retention.rust_type]),
-                ),
-                arguments.into_iter().chain(lengths.map(|length| Setup::Integer(length.into()))),
-            ),
-            description: format!("WindowAggregate({window}; {description})"),
-            output: Tree::Tuple(vec![keys.clone(), results]),
+            operator: Operator::Aggregate(Aggregate {
+                accumulation: Accumulation::new(keys, calls, false),
+                strategy: AggregateStrategy::Count { place, retention, size, slide },
+            }),
+            description: format!("WindowAggregate({window}; {})", describe(keys, calls)),
             traits: Traits::default(),
-            growth: match retention.growth {
-                Growth::Unbounded { .. } if aggregation.keys.is_empty() => Growth::Bounded,
+            growth: match growth {
+                Growth::Unbounded { .. } if keys.is_empty() => Growth::Bounded,
                 growth => growth,
             },
         };
-        Ok(self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs]), stage))
+        Ok(self.then(stream, stage))
     }
 
     fn keep_windows(
@@ -164,33 +149,26 @@ impl Lowering<'_> {
         rows: Windowed,
         aggregation: &Aggregation,
         window: &Window,
-        keeper: Keeper,
+        WindowGroups { store, keys, bounds }: WindowGroups,
     ) -> Stream {
         let Windowed { mut stream, axis, time } = rows;
         // A retraction counts in the window in which it arrives.
         stream.traits.has_loose_retractions |= axis == Axis::Processing;
-        let Accumulation { keys, inputs, results, generics, description } =
-            Accumulation::new(&keeper.keys, &aggregation.calls, stream.traits.is_updating());
-        let mut arguments = self.window_arguments("the window", window.span, (window, axis));
-        arguments.extend(keeper.arguments);
+        let (calls, timing) =
+            (&aggregation.calls, self.window_timing("the window", window.span, (window, axis)));
         let stage = Stage {
-            name: "window",
-            component: Component::new(RustType::named(keeper.path, generics), arguments),
-            description: format!("WindowAggregate({window}; {description})"),
-            output: Tree::Tuple(vec![keys.clone(), results, Layout::row(keeper.bounds.clone())]),
+            operator: Operator::Aggregate(Aggregate {
+                accumulation: Accumulation::new(&keys, calls, stream.traits.is_updating()),
+                strategy: AggregateStrategy::Window { time, timing, store, bounds: bounds.clone() },
+            }),
+            description: format!("WindowAggregate({window}; {})", describe(&keys, calls)),
             traits: Traits {
-                keys: vec![ids(keeper.keys.iter().chain([&window.start, &window.end]))],
+                keys: vec![ids(keys.iter().chain([&window.start, &window.end]))],
                 ..Traits::default()
             },
             growth: Growth::Bounded,
         };
-        let stream =
-            self.then(stream, Tree::Tuple(vec![keys.exprs(), inputs, Tree::Leaf(time)]), stage);
-        self.with_window(stream, window, axis, keeper.bounds)
+        let stream = self.then(stream, stage);
+        self.with_window(stream, window, axis, bounds)
     }
-}
-
-/// Whether it is cheap to merge each window anew.
-fn has_few_slices(kind: WindowKind) -> bool {
-    matches!(kind, WindowKind::Hop { slide, size, .. } if size % slide == 0 && size / slide <= MOST_MERGED_SLICES)
 }

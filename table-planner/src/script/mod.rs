@@ -51,7 +51,7 @@ struct Script<'a> {
 pub fn compile(source: &Source, bindings: &Bindings) -> Result<Compiled, Vec<Diagnostic>> {
     let mut compiled = plan(source, bindings)?;
     let plan_former = |former: &Bindings| Some(plan(source, former).ok()?.jobs);
-    physical::add_migrations(&mut compiled.jobs, bindings, plan_former);
+    physical::format_1::add_migrations(&mut compiled.jobs, bindings, plan_former);
     Ok(compiled)
 }
 
@@ -192,13 +192,9 @@ impl Script<'_> {
             .iter()
             .map(|used| self.bindings.functions[used.function].name.as_str())
             .collect();
-        let (parts, number) = (physical::parts(&job, &names), self.jobs.len() + 1);
-        let placement =
-            self.settings.has_workers.then(|| physical::place(&job, self.settings.parallelism));
-        (job.function_uses, job.parts, job.number, job.placement) =
-            (function_uses, parts, number, placement);
-        physical::settle_overflow(&mut job, self.settings.overflow);
-        physical::add_guards(&mut job);
+        job.number = self.jobs.len() + 1;
+        job.finish(&names, &self.settings);
+        job.function_uses = function_uses;
         self.jobs.push(job);
         Ok(())
     }

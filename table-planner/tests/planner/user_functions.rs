@@ -3,7 +3,8 @@
 use table_core::TypeKind;
 use table_planner::bindings::{Bindings, FunctionKind, RustFunction};
 use table_planner::expr::Form;
-use table_planner::physical::{Job, NodeKind};
+use table_planner::physical::Job;
+use table_planner::physical::operator::Operator;
 use table_planner::source::Source;
 
 /// The query's job or its first error, with a function `name()` that gives an instant.
@@ -25,7 +26,7 @@ fn plan(name: &str, is_batch: bool, query: &str) -> Result<Job, String> {
 #[test]
 fn one_named_now_is_called_in_batch_mode() {
     let job = plan("NOW", true, "SELECT NOW()").unwrap();
-    let NodeKind::Calc(calc) = &job.nodes[0].kind else { panic!("{}", job.explain) };
+    let Operator::Calc(calc) = &job.nodes[0].operator else { panic!("{}", job.explain) };
     let forms: Vec<_> =
         calc.exprs().filter_map(|expr| Some(&expr.as_call()?.kernel.form)).collect();
     assert_eq!(forms, [&Form::Bound(0)]);

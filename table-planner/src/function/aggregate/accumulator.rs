@@ -1,249 +1,151 @@
-//! Which of the runtime's accumulators runs a function.
+//! What a group keeps for one aggregate function.
 
-use std::fmt;
+use table_core::DataType;
 
-use table_core::{DataType, TypeKind};
-
-use crate::bindings::Abilities;
 use crate::diagnostic::Span;
-use crate::expr::{Expr, ExprKind, Site, Test};
-use crate::rust::RustType;
-use crate::types::decimal::Digits;
-use crate::types::parts;
 
-/// One accumulator, with the expression that feeds it.
+/// A `value` is the type of the argument. `retracts` says that it takes rows back, and a `call` is
+/// the place that its overflow is blamed on.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Aggregate {
-    pub(super) function: Function,
-    pub(super) is_distinct: bool,
-    /// A row for which it is NULL is left out, which is also how `FILTER` works.
-    pub input: Expr,
-    /// The type of the accumulator's result.
-    pub output: DataType,
-    pub(super) site: Site,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Function {
-    /// Of the rows whose input is true.
+pub enum Accumulator {
+    /// Of the rows whose argument is true.
     Count,
-    CountValues,
-    Sum,
-    Average,
+    CountValues {
+        value: DataType,
+    },
+    Sum {
+        value: DataType,
+        call: Span,
+    },
+    Average {
+        value: DataType,
+        call: Span,
+    },
+    /// With the scales of its argument and of its result.
+    DecimalAverage {
+        scales: [u8; 2],
+        call: Span,
+    },
     SquaredDeviations,
-    Percentile,
-    Min,
-    Max,
-    First,
-    Last,
-    List,
-    Concatenation,
-    User(UserAggregate),
+    Percentile {
+        percentages: DataType,
+    },
+    /// `MIN` or `MAX`.
+    Extreme {
+        end: End,
+        value: DataType,
+        retracts: bool,
+    },
+    /// `FIRST_VALUE` or `LAST_VALUE`.
+    ByArrival {
+        end: End,
+        value: DataType,
+        retracts: bool,
+    },
+    List {
+        element: DataType,
+    },
+    Concatenation {
+        retracts: bool,
+    },
+    Lag {
+        value: DataType,
+    },
+    /// `RANK` or `DENSE_RANK` by an event time.
+    RankByTime,
+    /// The job's use of a user's aggregate that has this number.
+    User(usize),
+    SkipNulls(Box<Accumulator>),
+    Distinct {
+        inner: Box<Accumulator>,
+        retracts: bool,
+    },
+    /// Several calls with `DISTINCT` over one set of values.
+    SharedDistinct {
+        value: DataType,
+        members: Vec<Accumulator>,
+        retracts: bool,
+    },
 }
 
-/// A call of an aggregate that is written in Rust. Its input is a record of the arguments.
-#[derive(Debug, Clone)]
-pub struct UserAggregate {
-    pub name: String,
-    /// That of the job's use of it.
-    pub number: usize,
-    pub abilities: Abilities,
-    pub result: DataType,
-    pub span: Span,
+/// The least value or the first, or else the greatest or the last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Least,
+    Greatest,
 }
 
-/// As for any function, calls that differ only in their place are one.
-impl PartialEq for UserAggregate {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl Function {
-    /// Whether `DISTINCT` can change the result.
-    pub fn sees_repeats(&self) -> bool {
-        !matches!(self, Self::Min | Self::Max)
-    }
-}
-
-impl Aggregate {
-    pub fn count_of_rows() -> Self {
-        let (input, output) = (Expr::boolean(true), TypeKind::BigInt.not_null());
-        Self { function: Function::Count, is_distinct: false, input, output, site: Site::default() }
-    }
-
-    /// `MIN`, also of the types that have no order in SQL.
-    pub fn least(input: Expr) -> Self {
-        let output = input.sql_type().clone().nullable();
-        Self { function: Function::Min, is_distinct: false, input, output, site: Site::default() }
-    }
-
-    /// As [`Aggregate::least`].
-    pub fn greatest(input: Expr) -> Self {
-        Self { function: Function::Max, ..Self::least(input) }
-    }
-
-    pub fn as_user(&self) -> Option<&UserAggregate> {
-        if let Function::User(user) = &self.function { Some(user) } else { None }
-    }
-
-    /// Whether an added row can only raise the result.
-    pub fn only_rises(&self) -> bool {
-        self.is_count() || self.function == Function::Max
-    }
-
-    /// Whether an added row can only lower it, once it is not NULL.
-    pub fn only_falls(&self) -> bool {
-        self.function == Function::Min
-    }
-
-    /// Whether it asks which rows came first, as a user's may.
-    pub fn heeds_arrival(&self) -> bool {
-        matches!(self.function, Function::First | Function::Last | Function::User(_))
-    }
-
-    pub fn is_count(&self) -> bool {
-        matches!(self.function, Function::Count | Function::CountValues)
-    }
-
-    /// The runtime's accumulator, for an input that takes rows back or one that does not.
-    pub fn accumulator(&self, retracts: bool) -> RustType {
-        let mut accumulator = self.bare_accumulator(retracts);
-        if self.is_distinct {
-            accumulator = RustType::named("aggregate::Distinct", [accumulator, tally(retracts)]);
-        }
-        if self.input.is_nullable() {
-            accumulator = RustType::named("aggregate::SkipNulls", [accumulator]);
-        }
-        accumulator
-    }
-
-    /// One accumulator for calls that [can share a set](Self::can_share_set_with).
-    pub fn shared_accumulator(calls: &[&Self], retracts: bool) -> RustType {
-        let members = RustType::row(calls.iter().map(|call| call.bare_accumulator(retracts)));
-        let count = RustType::Number(calls.len() as u64);
-        RustType::named(
-            "aggregate::SharedDistinct",
-            [calls[0].value_type(), members, tally(retracts), count],
-        )
-    }
-
-    /// A shared value is computed before any filter, so it must not be one that a filter guards.
-    pub fn can_share_set_with(&self, other: &Self) -> bool {
-        let value = self.value_and_filter().0;
-        self.is_distinct
-            && other.is_distinct
-            && value == other.value_and_filter().0
-            && !value.can_fail()
-    }
-
-    pub fn value_and_filter(&self) -> (&Expr, Option<&Expr>) {
-        match &self.input.kind {
-            ExprKind::Case(arms, otherwise) if arms.len() == 1 && otherwise.is_null_literal() => {
-                let (filter, value) = &arms[0];
-                let value = if let ExprKind::Nullable(inner) = &value.kind { inner } else { value };
-                (value, Some(filter))
+impl Accumulator {
+    /// Whether its rows give the same result in any order. A sum of floats does not.
+    pub fn commutes(&self) -> bool {
+        let is_exact = |value: &DataType| !value.kind.is_float();
+        match self {
+            Self::Count | Self::CountValues { .. } | Self::DecimalAverage { .. } => true,
+            Self::Sum { value, .. } | Self::Average { value, .. } | Self::Extreme { value, .. } => {
+                is_exact(value)
             }
-            _ => (&self.input, None),
+            Self::SkipNulls(inner) | Self::Distinct { inner, .. } => inner.commutes(),
+            Self::SharedDistinct { value, members, .. } => {
+                is_exact(value) && members.iter().all(Self::commutes)
+            }
+            Self::SquaredDeviations
+            | Self::Percentile { .. }
+            | Self::ByArrival { .. }
+            | Self::List { .. }
+            | Self::Concatenation { .. }
+            | Self::Lag { .. }
+            | Self::RankByTime
+            | Self::User(_) => false,
         }
     }
 
-    fn value_type(&self) -> RustType {
-        RustType::Value(self.input.sql_type().clone().not_null())
-    }
-
-    fn bare_accumulator(&self, retracts: bool) -> RustType {
-        let (value, site) = (self.value_type(), RustType::Site(self.site.0));
-        let field = |index: usize| RustType::Value(parts(self.input.sql_type())[index].clone());
-        let scale = |kind: &TypeKind| {
-            RustType::Number(Digits::of(kind).map_or(0, |digits| digits.scale.into()))
+    /// Whether a worker can sum its own rows, and send a state of fixed size in their place.
+    pub fn combines(&self) -> bool {
+        let holds_values = |part: &&Self| {
+            matches!(
+                part,
+                Self::Distinct { .. }
+                    | Self::SharedDistinct { .. }
+                    | Self::Extreme { retracts: true, .. }
+            )
         };
-        let either = |retracting, appending| if retracts { retracting } else { appending };
-        let end = RustType::plain(match self.function {
-            Function::Min | Function::First => "aggregate::Least",
-            _ => "aggregate::Greatest",
-        });
-        match self.function {
-            Function::Count => RustType::plain("aggregate::Count"),
-            Function::CountValues => RustType::named("aggregate::CountValues", [value]),
-            Function::Sum => RustType::named("aggregate::Sum", [value, site]),
-            Function::Average if self.output.kind.is_decimal() => RustType::named(
-                "aggregate::DecimalAverage",
-                [scale(self.input.sql_type()), scale(&self.output.kind), site],
-            ),
-            Function::Average => RustType::named("aggregate::Average", [value, site]),
-            Function::SquaredDeviations => RustType::plain("aggregate::SquaredDeviations"),
-            Function::Percentile => RustType::named("aggregate::Percentile", [field(1)]),
-            Function::Min | Function::Max => {
-                RustType::named(either("aggregate::Tallied", "aggregate::Running"), [end, value])
-            }
-            Function::First | Function::Last => {
-                RustType::named(either("aggregate::Arrivals", "aggregate::Outermost"), [end, value])
-            }
-            Function::User(ref user) => {
-                RustType::named("aggregate::User", [RustType::Bound(user.number)])
-            }
-            Function::List => RustType::named("aggregate::List", [field(0)]),
-            Function::Concatenation => {
-                RustType::plain(either("aggregate::Joined", "aggregate::Concatenation"))
-            }
-        }
+        self.commutes() && !self.parts().iter().any(holds_values)
     }
 
-    /// Whether the state of one group grows with its rows.
-    pub fn grows(&self, retracts: bool) -> bool {
-        use Function::*;
-        self.is_distinct
-            || match self.function {
-                Count | CountValues | Sum | Average | SquaredDeviations | User(_) => false,
-                Min | Max | First | Last => retracts,
-                Percentile | List | Concatenation => true,
-            }
-    }
-
-    pub fn name(&self) -> &str {
-        match self.function {
-            Function::Count | Function::CountValues => "COUNT",
-            Function::Sum => "SUM",
-            Function::Average => "AVG",
-            Function::SquaredDeviations => "SQUARED_DEVIATIONS",
-            Function::Percentile => "PERCENTILE",
-            Function::Min => "MIN",
-            Function::Max => "MAX",
-            Function::First => "FIRST_VALUE",
-            Function::Last => "LAST_VALUE",
-            Function::List => "ARRAY_AGG",
-            Function::Concatenation => "LISTAGG",
-            Function::User(ref user) => &user.name,
-        }
-    }
-
-    fn write_count(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.input.tested_by(Test::NotNull) {
-            Some(value) => write!(f, "COUNT({value})"),
-            _ if self.input.as_boolean() == Some(true) => f.write_str("COUNT(*)"),
-            _ => write!(f, "COUNT(*) FILTER (WHERE {})", self.input),
-        }
-    }
-}
-
-/// What a set of distinct values holds for each.
-fn tally(retracts: bool) -> RustType {
-    RustType::Value(if retracts { TypeKind::BigInt } else { TypeKind::Boolean }.not_null())
-}
-
-impl fmt::Display for Aggregate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.function == Function::Count {
-            return self.write_count(f);
-        }
-        let (value, filter) = self.value_and_filter();
-        let arguments: Vec<String> = match &value.kind {
-            ExprKind::Record(fields) => fields.iter().map(Expr::to_string).collect(),
-            _ => vec![value.to_string()],
+    /// This accumulator, and all those within it.
+    pub fn parts(&self) -> Vec<&Self> {
+        let inner = match self {
+            Self::SkipNulls(inner) | Self::Distinct { inner, .. } => std::slice::from_ref(&**inner),
+            Self::SharedDistinct { members, .. } => members,
+            Self::Count
+            | Self::CountValues { .. }
+            | Self::Sum { .. }
+            | Self::Average { .. }
+            | Self::DecimalAverage { .. }
+            | Self::SquaredDeviations
+            | Self::Percentile { .. }
+            | Self::Extreme { .. }
+            | Self::ByArrival { .. }
+            | Self::List { .. }
+            | Self::Concatenation { .. }
+            | Self::Lag { .. }
+            | Self::RankByTime
+            | Self::User(_) => &[],
         };
-        let distinct = if self.is_distinct { "DISTINCT " } else { "" };
-        write!(f, "{}({distinct}{})", self.name(), arguments.join(", "))?;
-        filter.map_or(Ok(()), |filter| write!(f, " FILTER (WHERE {filter})"))
+        [self].into_iter().chain(inner.iter().flat_map(Self::parts)).collect()
+    }
+
+    /// The calls within it whose sums can overflow.
+    pub fn sums(&self) -> impl Iterator<Item = Span> {
+        self.parts().into_iter().filter_map(|part| match part {
+            Self::Sum { call, .. }
+            | Self::Average { call, .. }
+            | Self::DecimalAverage { call, .. } => Some(*call),
+            _ => None,
+        })
+    }
+
+    pub fn calls_user(&self) -> bool {
+        self.parts().iter().any(|part| matches!(part, Self::User(_)))
     }
 }

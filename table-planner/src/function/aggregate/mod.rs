@@ -1,12 +1,14 @@
 //! The aggregate functions. A call becomes accumulators, and an expression over their results.
 
 mod accumulator;
+mod call;
 mod catalog;
 mod gather;
 mod number;
 
-use accumulator::Function;
-pub use accumulator::{Aggregate, UserAggregate};
+pub use accumulator::{Accumulator, End};
+use call::Function;
+pub use call::{Aggregate, UserAggregate};
 pub(super) use catalog::FUNCTIONS;
 pub use catalog::{aggregate_names, is_aggregate};
 use table_core::{DataType, Field, TypeKind};

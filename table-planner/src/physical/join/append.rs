@@ -2,14 +2,16 @@
 
 use table_core::TypeKind;
 
+use super::JoinPlan;
 use super::distance::{Bound, bounds};
-use super::in_time::{JoinInTime, plain_condition};
+use super::in_time::plain_condition;
 use super::input::HOLDS;
 use crate::diagnostic::Result;
 use crate::expr::{Column, ColumnId, Expr, Kernel};
 use crate::function::temporal::epoch_millis;
 use crate::logical::{Join, JoinKind, Node, Plan, Window, WindowKind};
 use crate::physical::lower::Lowering;
+use crate::physical::operator::JoinAlgorithm;
 use crate::physical::retention::Growth;
 use crate::physical::stream::Stream;
 use crate::physical::traits::Traits;
@@ -24,7 +26,7 @@ impl Lowering<'_> {
     }
 
     fn growth_of_side(&self, join: &Join, side: usize, sides: [&Traits; 2]) -> Growth {
-        self.retention(sides[side], join.state_ttl[side], join.span, HOLDS[side]).growth
+        self.retention(sides[side], join.state_ttl[side], join.span, HOLDS[side]).1
     }
 
     pub(super) fn append_join(
@@ -40,17 +42,14 @@ impl Lowering<'_> {
             Some(_) => Growth::Bounded,
             None => self.growth_of_side(join, side, sides),
         });
-        let operator = JoinInTime {
-            path: "operator::join::AppendJoin",
+        let plan = JoinPlan {
             name: super::regular_name(&condition),
-            arguments: Vec::new(),
-            expiry: None,
-            partners: None,
+            algorithm: JoinAlgorithm::Append,
             growth: left.and(right),
-            times: horizons.map(|horizon| horizon.unwrap_or(Expr::bigint(i64::MAX))),
+            times: horizons.map(|horizon| horizon.or(Some(Expr::bigint(i64::MAX)))),
             traits: self.join_traits(join, &condition.keys, sides, columns),
         };
-        self.join_in_time(join, streams, condition, operator, columns)
+        self.add_join(join, streams, condition, plan, columns)
     }
 }
 

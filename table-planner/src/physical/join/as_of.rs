@@ -1,15 +1,16 @@
 //! A join `FOR SYSTEM_TIME AS OF`: with the versions of a table by event time, or else a lookup.
 
+use super::JoinPlan;
 use super::distance::require_one_type;
-use super::in_time::{JoinInTime, plain_condition};
+use super::in_time::plain_condition;
 use crate::diagnostic::{Diagnostic, Result, quoted_list};
 use crate::expr::{Column, ColumnSet};
-use crate::logical::{AsOf, Join, JoinCondition, JoinKey, JoinKind};
+use crate::logical::{AsOf, Join, JoinCondition, JoinKey};
 use crate::physical::Step;
 use crate::physical::lower::Lowering;
+use crate::physical::operator::{Axis, JoinAlgorithm};
 use crate::physical::stream::{Stream, widened_column};
-use crate::physical::traits::{Axis, Traits};
-use crate::rust::Setup;
+use crate::physical::traits::Traits;
 
 impl Lowering<'_> {
     pub(in crate::physical) fn join_as_of(
@@ -69,31 +70,26 @@ impl Lowering<'_> {
         require_one_type([&as_of.time, since], "a temporal join", join)?;
         keep_only_key(&mut condition, &right.traits, join, name)?;
 
-        let retention = self.retention(
+        let (retention, of_versions) = self.retention(
             &right.traits,
             join.state_ttl[1],
             join.span,
             "the latest version of every key",
         );
-        let partners =
-            self.emitted(&left.traits, join.state_ttl[0], "the temporal join", join.span);
+        let (memory, of_partners) =
+            self.memory(&left.traits, join.state_ttl[0], "the temporal join", join.span);
         // Rows leave by their time, so the two halves of an update can change places.
         let mut traits = left.traits.without_windows();
         traits.keys.retain(|_| !left.traits.is_updating());
-        let operator = JoinInTime {
-            path: "operator::join::TemporalJoin",
-            arguments: vec![
-                self.late_counter("the temporal join", join.span),
-                Setup::Boolean(join.kind == JoinKind::Left),
-            ],
+        let timing = self.timing("the temporal join", join.span, Axis::Event);
+        let plan = JoinPlan {
             name: "TemporalJoin",
-            expiry: Some((retention.rust_type, retention.setup)),
-            partners: Some(partners.setup),
-            growth: retention.growth.and(partners.growth),
-            times: [&as_of.time, since].map(|time| Axis::Event.millis(time, as_of.time_span)),
+            algorithm: JoinAlgorithm::Temporal { timing, retention, memory },
+            growth: of_versions.and(of_partners),
+            times: [&as_of.time, since].map(|time| Some(Axis::Event.millis(time, as_of.time_span))),
             traits,
         };
-        self.join_in_time(join, [left, right], condition, operator, columns)
+        self.add_join(join, [left, right], condition, plan, columns)
     }
 }
 

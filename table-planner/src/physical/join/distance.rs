@@ -5,7 +5,8 @@ use table_core::temporal::MILLIS_PER_DAY;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Column, ColumnId, Comparison, Expr, ExprKind, Form, Label, Literal};
 use crate::logical::Join;
-use crate::physical::traits::{Axis, Traits};
+use crate::physical::Axis;
+use crate::physical::traits::Traits;
 use crate::types::second_digits;
 
 pub(super) struct Distance {

@@ -1,32 +1,16 @@
-//! Window joins and interval joins, and what they share with temporal ones.
+//! Window joins and interval joins.
 
 use super::distance::Distance;
-use super::{Pairing, describe, keep_one_wildcard};
+use super::{JoinPlan, keep_one_wildcard};
 use crate::diagnostic::Result;
-use crate::expr::{Column, Expr};
+use crate::expr::Column;
 use crate::logical::{Join, JoinCondition, JoinKind, Window};
-use crate::physical::lower::{Lowering, Stage};
+use crate::physical::lower::Lowering;
+use crate::physical::operator::{Axis, JoinAlgorithm};
 use crate::physical::retention::Growth;
 use crate::physical::stream::{Stream, widened_column};
-use crate::physical::traits::{Axis, Traits};
+use crate::physical::traits::Traits;
 use crate::physical::window::{close_together, last_millisecond};
-use crate::physical::{Component, Tree};
-use crate::rust::{RustType, Setup};
-
-/// An operator that takes each row with a time.
-pub(super) struct JoinInTime {
-    pub path: &'static str,
-    /// In `.explain()`.
-    pub name: &'static str,
-    pub arguments: Vec<Setup>,
-    /// The runtime's `Expiry`, if the operator takes one.
-    pub expiry: Option<(RustType, Setup)>,
-    /// The runtime's `Emitted`, if the operator takes one.
-    pub partners: Option<Setup>,
-    pub growth: Growth,
-    pub times: [Expr; 2],
-    pub traits: Traits,
-}
 
 /// A window of each side, if the condition equates their starts and their ends.
 pub(super) fn shared_windows(
@@ -71,28 +55,16 @@ impl Lowering<'_> {
             .filter(|(_, is_whole)| *is_whole)
             .map(|(window, _)| window.clone())
             .collect();
-        let mut arguments =
-            self.window_arguments("the window join", join.span, (&windows[0].0, windows[0].1));
-        arguments.push(match join.kind {
-            JoinKind::Semi => Setup::Path("operator::window::Keeps::MatchedLeft"),
-            JoinKind::Anti => Setup::Path("operator::window::Keeps::UnmatchedLeft"),
-            kind => Setup::Call(
-                "operator::window::Keeps::Pairs",
-                kind.pads().into_iter().rev().map(Setup::Boolean).collect(),
-            ),
-        });
-        let times = windows.map(|(window, _)| last_millisecond(&window));
-        let operator = JoinInTime {
-            path: "operator::window::WindowJoin",
+        let timing =
+            self.window_timing("the window join", join.span, (&windows[0].0, windows[0].1));
+        let plan = JoinPlan {
             name: "WindowJoin",
-            arguments,
-            expiry: None,
-            partners: None,
+            algorithm: JoinAlgorithm::Window { timing },
             growth: Growth::Bounded,
-            times,
+            times: windows.map(|(window, _)| Some(last_millisecond(&window))),
             traits,
         };
-        self.join_in_time(join, streams, condition, operator, columns)
+        self.add_join(join, streams, condition, plan, columns)
     }
 
     pub(super) fn interval_join(
@@ -113,29 +85,15 @@ impl Lowering<'_> {
             self.traits_of_final_join("an interval join", join, &condition, &streams, columns)?;
         // The watermark is held back only for the two times that the condition bounds.
         traits.event_times.retain(|id| times.iter().any(|time| time.id == *id));
-        let rule = |side: usize| {
-            Setup::Tuple(vec![
-                Setup::Integer(reach[side]),
-                Setup::Boolean(join.kind.pads()[1 - side]),
-            ])
-        };
-        let arguments = vec![
-            self.late_counter("the interval join", join.span),
-            axis.progress("UTC"),
-            Setup::Tuple(vec![rule(0), rule(1)]),
-        ];
-        let times = times.map(|time| axis.millis(&time, join.span));
-        let operator = JoinInTime {
-            path: "operator::join::IntervalJoin",
+        let timing = self.timing("the interval join", join.span, axis);
+        let plan = JoinPlan {
             name: "IntervalJoin",
-            arguments,
-            expiry: None,
-            partners: None,
+            algorithm: JoinAlgorithm::Interval { timing, reach },
             growth: Growth::Bounded,
-            times,
+            times: times.map(|time| Some(axis.millis(&time, join.span))),
             traits,
         };
-        self.join_in_time(join, streams, condition, operator, columns)
+        self.add_join(join, streams, condition, plan, columns)
     }
 
     /// For a join that never retracts, and that keeps the time attributes of both sides.
@@ -157,50 +115,5 @@ impl Lowering<'_> {
             processing_times: &left.processing_times | &right.processing_times,
             ..self.join_traits(join, &condition.keys, [left, right], columns)
         })
-    }
-
-    pub(super) fn join_in_time(
-        &mut self,
-        join: &Join,
-        streams: [Stream; 2],
-        condition: JoinCondition,
-        operator: JoinInTime,
-        columns: &[Column],
-    ) -> Result<Stream> {
-        let JoinInTime {
-            path,
-            name,
-            mut arguments,
-            expiry,
-            partners,
-            growth,
-            times: [left_time, right_time],
-            traits,
-        } = operator;
-        let description = describe(name, join.kind, &condition);
-        let Pairing { inputs: [left, right], residual } =
-            self.pairing(join, streams, condition, columns)?;
-        let mut generics = vec![left.key.rust_type(), left.row.rust_type(), right.row.rust_type()];
-        if let Some((rust_type, setup)) = expiry {
-            generics.push(rust_type);
-            arguments.push(setup);
-        }
-        arguments.extend(partners);
-        let stage = Stage {
-            name: "join",
-            component: Component {
-                calcs: vec![residual],
-                ..Component::new(RustType::named(path, generics), arguments)
-            },
-            description,
-            output: Tree::Tuple(vec![left.row.clone(), right.row.clone()]),
-            traits,
-            growth,
-        };
-        Ok(self.gather_join(
-            join,
-            vec![left.into_edge(Some(left_time)), right.into_edge(Some(right_time))],
-            stage,
-        ))
     }
 }

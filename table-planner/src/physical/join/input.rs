@@ -6,10 +6,11 @@ use crate::function::Context;
 use crate::function::cast::conform;
 use crate::logical::{Join, JoinCondition, NullMatches};
 use crate::physical::lower::Lowering;
+use crate::physical::operator::{Holding, JoinSide};
 use crate::physical::retention::Growth;
 use crate::physical::stream::Stream;
-use crate::physical::{Layout, Side, Step, Tree};
-use crate::rust::{RustType, Setup};
+use crate::physical::traits::Traits;
+use crate::physical::{Layout, Step, Tree};
 use crate::types::decimal::Digits;
 
 pub(super) const HOLDS: [&str; 2] = ["every row of the left side", "every row of the right side"];
@@ -18,30 +19,6 @@ pub(super) const HOLDS: [&str; 2] = ["every row of the left side", "every row of
 pub(super) struct HashKey {
     values: [Expr; 2],
     nulls: NullMatches,
-}
-
-pub(super) struct JoinInput {
-    pub stream: Stream,
-    side: Side,
-    pub key: Tree<Expr>,
-    can_match: Expr,
-    pub row: Layout,
-}
-
-/// The runtime's `Holding`, with its `Expiry`.
-pub(super) struct Holding {
-    pub rust_type: RustType,
-    pub expiry: Setup,
-    pub growth: Growth,
-}
-
-impl JoinInput {
-    /// A join in time takes each row with its time.
-    pub fn into_edge(self, time: Option<Expr>) -> (Stream, Tree<Expr>, Side) {
-        let row = Tree::Tuple(vec![self.key, Tree::Leaf(self.can_match), self.row.exprs()]);
-        let row = time.into_iter().fold(row, |row, time| Tree::Tuple(vec![row, Tree::Leaf(time)]));
-        (self.stream, row, self.side)
-    }
 }
 
 impl Lowering<'_> {
@@ -75,16 +52,15 @@ impl Lowering<'_> {
         Ok(keys)
     }
 
-    /// `held` has the columns that the join or its reader needs.
-    pub(super) fn join_input(
+    /// Has the stream compute its key. `held` has the columns that the join or its reader needs.
+    pub(super) fn join_side(
         &mut self,
         join: &Join,
-        side: Side,
-        mut stream: Stream,
+        index: usize,
+        stream: &mut Stream,
         (keys, filters): (&[HashKey], &[Vec<Expr>; 2]),
         held: &ColumnSet,
-    ) -> JoinInput {
-        let index = usize::from(side == Side::Right);
+    ) -> JoinSide {
         let (mut tests, mut values, mut wildcard) = (filters[index].clone(), Vec::new(), None);
         for HashKey { values: both, nulls } in keys {
             let column = self.ids.column("key", both[index].data_type.clone());
@@ -93,38 +69,21 @@ impl Lowering<'_> {
                 tests.push(column.expr().is_not_null());
             }
             match nulls {
-                NullMatches::Everything => wildcard = Some(Tree::Leaf(column.expr())),
+                NullMatches::Everything => wildcard = Some(column.expr()),
                 _ => values.push(column.expr()),
             }
         }
-        let key = match wildcard {
-            Some(wildcard) => Tree::Tuple(vec![Tree::row(values), wildcard]),
-            None => Tree::row(values),
-        };
-
-        let row = held_row(join, index, held);
-        JoinInput { stream, side, key, can_match: Expr::all(tests), row }
+        let (key, row) = (Tree::row(values), held_row(join, index, held));
+        JoinSide { key, wildcard, can_match: Expr::all(tests), row, time: None }
     }
 
-    pub(super) fn holding(
-        &self,
-        join: &Join,
-        JoinInput { stream, side, row, .. }: &JoinInput,
-    ) -> Holding {
-        let (index, is_test) = (usize::from(*side == Side::Right), !join.kind.has_right_columns());
-        let holds = HOLDS[index];
-        let retention = self.retention(&stream.traits, join.state_ttl[index], join.span, holds);
-        let counts_copies = stream.traits.is_updating()
-            || matches!(retention.growth, Growth::Expires(_))
-            || (is_test && *side == Side::Right);
-        let counts_matches = join.kind.pads()[1 - index] || (is_test && *side == Side::Left);
-        let parts =
-            vec![row.rust_type(), tally(counts_copies), tally(counts_matches), retention.rust_type];
-        Holding {
-            rust_type: RustType::Tuple(parts),
-            expiry: retention.setup,
-            growth: retention.growth,
-        }
+    pub(super) fn holding(&self, join: &Join, index: usize, input: &Traits) -> (Holding, Growth) {
+        let (is_test, is_right) = (!join.kind.has_right_columns(), index == 1);
+        let (retention, growth) =
+            self.retention(input, join.state_ttl[index], join.span, HOLDS[index]);
+        let counts_copies = input.is_updating() || retention.expires() || (is_test && is_right);
+        let counts_matches = join.kind.pads()[1 - index] || (is_test && !is_right);
+        (Holding { counts_copies, counts_matches, retention }, growth)
     }
 }
 
@@ -133,12 +92,4 @@ pub(super) fn held_row(join: &Join, side: usize, held: &ColumnSet) -> Layout {
     let own =
         [&join.left, &join.right][side].columns.iter().filter(|column| held.contains(&column.id));
     Layout::row(own.map(|column| column.nullable_if(join.kind.pads()[side])))
-}
-
-fn tally(is_counted: bool) -> RustType {
-    RustType::plain(if is_counted {
-        "operator::join::Counted"
-    } else {
-        "operator::join::Uncounted"
-    })
 }

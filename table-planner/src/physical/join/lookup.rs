@@ -14,9 +14,10 @@ use crate::function::cast::try_cast;
 use crate::logical::{AsOf, Join, JoinCondition, JoinKind, Node, Plan, ids};
 use crate::physical::explain::names;
 use crate::physical::lower::{Lowering, Stage};
-use crate::physical::stream::{Producer, Stream, widened_column};
-use crate::physical::{Component, Lookup, Side, Step, Tree};
-use crate::rust::{RustType, Setup};
+use crate::physical::operator::{LookupJoin, Operator};
+use crate::physical::stream::{Stream, widened_column};
+use crate::physical::{Lookup, Producer, Step};
+use crate::rust::RustType;
 
 /// A table as it is looked into: its scan, with its filters and projections.
 struct Answers {
@@ -80,44 +81,36 @@ impl Lowering<'_> {
             values.push(column.expr().required("a lookup has been given no key", join.span));
         }
         let key = if values.len() == 1 { values.remove(0) } else { record(values) };
-        let (key_type, no_key) =
-            (RustType::Value(key.data_type.clone()), Expr::null(key.sql_type().clone()));
+        let (key_type, no_key) = (key.data_type.clone(), Expr::null(key.sql_type().clone()));
         let key = Expr::case([(Expr::all(has_key), key)], no_key).nullable();
 
         let (right, residual) = (self.lower(&answers.plan)?, Expr::all(parts.iter().cloned()));
         let held = &residual.columns() | &ids(columns);
         let rows = [0, 1].map(|side| held_row(join, side, &held));
-        let generics = [key_type.clone(), rows[0].rust_type(), rows[1].rust_type()];
-        let partners = self.emitted(&left.traits, join.state_ttl[0], "the lookup", join.span);
-        let arguments = [Setup::Now, Setup::Boolean(join.kind == JoinKind::Left), partners.setup];
+        let (memory, growth) =
+            self.memory(&left.traits, join.state_ttl[0], "the lookup", join.span);
         let name = format!("LookupJoin by [{}] ", names(&key_columns));
         let mut traits = left.traits.clone();
         traits.keys.retain(|_| answers.primary_key.is_some());
-        let stage = Stage {
-            name: "lookup",
-            component: Component {
-                calcs: vec![residual_calc(residual, rows.each_ref(), join)],
-                ..Component::new(RustType::named("operator::join::LookupJoin", generics), arguments)
-            },
-            description: describe(
-                &name,
-                join.kind,
-                &JoinCondition { residual: parts, ..JoinCondition::default() },
-            ),
-            output: Tree::Tuple(rows.to_vec()),
-            traits,
-            growth: partners.growth,
-        };
-        let asking = Tree::Tuple(vec![Tree::Leaf(key), rows[0].exprs()]);
-        let stream = self
-            .gather(vec![(left, asking, Side::Left), (right, rows[1].exprs(), Side::Right)], stage);
+        let operator = Operator::LookupJoin(LookupJoin {
+            key,
+            key_type: key_type.clone(),
+            residual: residual_calc(residual, rows.each_ref(), join),
+            rows,
+            is_outer: join.kind == JoinKind::Left,
+            memory,
+        });
+        let condition = JoinCondition { residual: parts, ..JoinCondition::default() };
+        let description = describe(&name, join.kind, &condition);
+        let stream =
+            self.gather_two([left, right], Stage { operator, description, traits, growth });
         if let (Some(input), Producer::Node(node)) =
             (self.tables[answers.table].input, stream.producer)
         {
-            let lookup = Lookup { key: key_type, joins: Vec::new() };
+            let lookup = Lookup { key: RustType::Value(key_type), joins: Vec::new() };
             self.job.inputs[input].lookup.get_or_insert(lookup).joins.insert(0, node);
         }
-        Ok(stream.held_at(self.named_place("the lookup", join.span)))
+        Ok(stream.held_at(self.place("the lookup", join.span)))
     }
 
     fn answers(

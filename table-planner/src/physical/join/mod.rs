@@ -9,20 +9,25 @@ mod input;
 mod lookup;
 mod traits;
 
-use input::JoinInput;
-
 use super::lower::{Lowering, Stage};
+use super::operator::{self, JoinAlgorithm, Operator};
+use super::retention::Growth;
 use super::stream::Stream;
-use super::{Calc, Component, Layout, Side, Step, Tree};
+use super::traits::Traits;
+use super::{Calc, Layout, Step, Tree};
 use crate::diagnostic::{Diagnostic, Result, both};
 use crate::expr::{Column, ColumnId, Expr};
 use crate::logical::{Join, JoinCondition, JoinKind, NullMatches, ids};
-use crate::rust::{RustType, Setup};
 
-/// The inputs of a join by key, and what it asks of each pair beyond that.
-struct Pairing {
-    inputs: [JoinInput; 2],
-    residual: Calc,
+/// What each kind of join decides for itself.
+struct JoinPlan {
+    /// In `.explain()`.
+    name: &'static str,
+    algorithm: JoinAlgorithm,
+    growth: Growth,
+    /// The time that the algorithm takes with each row of a side.
+    times: [Option<Expr>; 2],
+    traits: Traits,
 }
 
 impl Lowering<'_> {
@@ -62,23 +67,6 @@ impl Lowering<'_> {
         Ok(stream)
     }
 
-    fn pairing(
-        &mut self,
-        join: &Join,
-        [left, right]: [Stream; 2],
-        mut condition: JoinCondition,
-        columns: &[Column],
-    ) -> Result<Pairing> {
-        let keys = self.hash_keys(&mut condition, join.span)?;
-        let residual = Expr::all(condition.residual.iter().cloned());
-        let held = &residual.columns() | &ids(columns);
-        let inputs = [(Side::Left, left), (Side::Right, right)].map(|(side, stream)| {
-            self.join_input(join, side, stream, (&keys, &condition.filters), &held)
-        });
-        let residual = residual_calc(residual, inputs.each_ref().map(|input| &input.row), join);
-        Ok(Pairing { inputs, residual })
-    }
-
     fn regular_join(
         &mut self,
         join: &Join,
@@ -86,87 +74,54 @@ impl Lowering<'_> {
         columns: &[Column],
     ) -> Result<Stream> {
         let mut condition = join.split_condition();
-        let has_wildcard = keep_one_wildcard(&mut condition, join.kind);
-        let description = describe(regular_name(&condition), join.kind, &condition);
-        let traits = self.join_traits(
-            join,
-            &condition.keys,
-            streams.each_ref().map(|stream| &stream.traits),
-            columns,
-        );
-        let Pairing { inputs: [left, right], residual } =
-            self.pairing(join, streams, condition, columns)?;
-        let [held_left, held_right] = [&left, &right].map(|input| self.holding(join, input));
-
-        let (operator, key_types) = match &left.key {
-            Tree::Tuple(parts) if has_wildcard => ("operator::join::NotInJoin", &parts[..]),
-            key if join.kind.has_right_columns() => {
-                ("operator::join::Join", std::slice::from_ref(key))
-            }
-            key => ("operator::join::SemiJoin", std::slice::from_ref(key)),
-        };
-        let generics = key_types.iter().map(|key| key.rust_type());
-        let generics = generics.chain([held_left.rust_type, held_right.rust_type]);
-        let expiries = Setup::Tuple(vec![held_left.expiry, held_right.expiry]);
-        let arguments = [self.place("the join", join.span), expiries, self.join_mode(join.kind)];
-        let stage = Stage {
-            name: "join",
-            component: Component {
-                calcs: vec![residual],
-                ..Component::new(RustType::named(operator, generics), arguments)
+        keep_one_wildcard(&mut condition, join.kind);
+        let sides = streams.each_ref().map(|stream| &stream.traits);
+        let [left, right] = [0, 1].map(|index| self.holding(join, index, sides[index]));
+        let plan = JoinPlan {
+            name: regular_name(&condition),
+            algorithm: JoinAlgorithm::Regular {
+                place: self.place("the join", join.span),
+                holdings: [left.0, right.0],
+                is_batch: self.settings.is_batch(),
             },
-            description,
-            output: match join.kind.has_right_columns() {
-                true => Tree::Tuple(vec![left.row.clone(), right.row.clone()]),
-                false => left.row.clone(),
-            },
-            traits,
-            growth: held_left.growth.and(held_right.growth),
+            growth: left.1.and(right.1),
+            times: [None, None],
+            traits: self.join_traits(join, &condition.keys, sides, columns),
         };
-        Ok(self.gather_join(join, vec![left.into_edge(None), right.into_edge(None)], stage))
+        self.add_join(join, streams, condition, plan, columns)
     }
 
-    fn gather_join(
+    fn add_join(
         &mut self,
         join: &Join,
-        inputs: Vec<(Stream, Tree<Expr>, Side)>,
-        stage: Stage,
-    ) -> Stream {
-        let stream = self.gather(inputs, stage);
-        for (plan, _) in
-            [&join.left, &join.right].into_iter().zip(join.kind.pads()).filter(|(_, pads)| *pads)
-        {
-            let padded = ids(&plan.columns);
-            self.node_of(&stream)
-                .into_iter()
-                .for_each(|node| node.gives.retain(|id| !padded.contains(id)));
-        }
-        stream
-    }
-
-    fn join_mode(&self, kind: JoinKind) -> Setup {
-        let when = Setup::Path(match self.settings.is_batch() {
-            true => "operator::join::Unmatched::WhenFinal",
-            false => "operator::join::Unmatched::AtOnce",
+        mut streams: [Stream; 2],
+        mut condition: JoinCondition,
+        JoinPlan { name, algorithm, growth, mut times, traits }: JoinPlan,
+        columns: &[Column],
+    ) -> Result<Stream> {
+        let description = describe(name, join.kind, &condition);
+        let keys = self.hash_keys(&mut condition, join.span)?;
+        let residual = Expr::all(condition.residual.iter().cloned());
+        let held = &residual.columns() | &ids(columns);
+        let sides = [0, 1].map(|index| operator::JoinSide {
+            time: times[index].take(),
+            ..self.join_side(join, index, &mut streams[index], (&keys, &condition.filters), &held)
         });
-        match kind {
-            JoinKind::Semi => Setup::Path("operator::join::Keep::Matched"),
-            JoinKind::Anti => Setup::Call("operator::join::Keep::Unmatched", vec![when]),
-            _ => when,
-        }
+        let residual = residual_calc(residual, sides.each_ref().map(|side| &side.row), join);
+        let operator =
+            Operator::Join(operator::Join { kind: join.kind, sides, residual, algorithm }.into());
+        Ok(self.gather_two(streams, Stage { operator, description, traits, growth }))
     }
 }
 
 /// A semi or anti join can hash one key whose NULL matches everything, which is put last. Other
-/// such keys join the residual. Returns whether there is one.
-fn keep_one_wildcard(condition: &mut JoinCondition, kind: JoinKind) -> bool {
+/// such keys join the residual.
+fn keep_one_wildcard(condition: &mut JoinCondition, kind: JoinKind) {
     let wildcards = condition.keys.extract_if(.., |key| key.nulls == NullMatches::Everything);
     let mut wildcards = wildcards.collect::<Vec<_>>().into_iter();
     let kept = if kind.has_right_columns() { None } else { wildcards.next() };
-    let has_wildcard = kept.is_some();
     condition.keys.extend(kept);
     condition.residual.extend(wildcards.map(|key| key.written));
-    has_wildcard
 }
 
 /// A padded side is held with nullable columns, but the residual never sees its padding.

@@ -2,19 +2,10 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logical::{Edge, Frame, Node, Over, OverCall, Plan, Rank};
-use crate::rust::Setup;
+use crate::physical::operator::Preceding;
 
 const TOP_N_ADVICE: &str =
     "for a Top-N, filter on `ROW_NUMBER()`, as in `QUALIFY ROW_NUMBER() OVER (…) <= 10`";
-
-/// The runtime's type of this name.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Preceding {
-    AllRows,
-    WholeRange,
-    Rows(i64),
-    Millis(i64),
-}
 
 impl Preceding {
     /// `None` unless the call's frame ends at the row.
@@ -36,21 +27,8 @@ impl Preceding {
         }
     }
 
-    pub fn is_bounded(self) -> bool {
+    pub(super) fn is_bounded(self) -> bool {
         matches!(self, Self::Rows(_) | Self::Millis(_))
-    }
-
-    pub fn setup(self) -> Setup {
-        match self {
-            Self::AllRows => Setup::Path("operator::Preceding::AllRows"),
-            Self::WholeRange => Setup::Path("operator::Preceding::WholeRange"),
-            Self::Rows(rows) => {
-                Setup::Call("operator::Preceding::Rows", vec![Setup::Integer(rows)])
-            }
-            Self::Millis(millis) => {
-                Setup::Call("operator::Preceding::Millis", vec![Setup::Integer(millis)])
-            }
-        }
     }
 }
 

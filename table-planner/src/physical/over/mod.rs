@@ -5,11 +5,14 @@ mod frame;
 mod stream;
 
 use super::lower::Lowering;
+use super::operator::OverCalls;
 use super::stream::Stream;
 use super::traits::Traits;
+use super::{Layout, Tree};
 use crate::diagnostic::Result;
-use crate::expr::Column;
+use crate::expr::{Column, Expr};
 use crate::logical::{Over, OverCall, Rank, ids};
+use crate::rust::nest;
 
 impl Lowering<'_> {
     pub(super) fn over(&mut self, over: &Over, columns: &[Column]) -> Result<Stream> {
@@ -19,6 +22,29 @@ impl Lowering<'_> {
         }
         Ok(self.sorted(stream, &over.partition, &over.order, &over.calls, columns))
     }
+}
+
+impl<Function> OverCalls<Function> {
+    /// `functions` has the function of each call, with its arguments.
+    fn new(
+        calls: &[(Column, OverCall)],
+        functions: impl IntoIterator<Item = (Function, Tree<Expr>)>,
+    ) -> Self {
+        let (functions, arguments): (Vec<_>, Vec<_>) = functions.into_iter().unzip();
+        Self {
+            functions: Tree::row(functions),
+            arguments: nest(arguments, Tree::Tuple),
+            results: Layout::row(calls.iter().map(|(column, _)| column.clone())),
+        }
+    }
+}
+
+/// The columns that are no results of these calls.
+fn carried<'a>(
+    columns: &'a [Column],
+    calls: &[(Column, OverCall)],
+) -> impl Iterator<Item = &'a Column> {
+    columns.iter().filter(|column| calls.iter().all(|(result, _)| result != *column))
 }
 
 /// The input's traits, with the keys that `ROW_NUMBER()` makes.

@@ -1,20 +1,19 @@
 //! `OVER` on a stream: in the order of a time, or of a value, where a row updates those after it.
 
-use super::frame::{Preceding, shared_frame};
-use super::{describe_calls, over_traits};
+use super::frame::shared_frame;
+use super::{carried, describe_calls, over_traits};
 use crate::diagnostic::{Diagnostic, Result, all};
 use crate::expr::{Column, Expr};
-use crate::function::aggregate::Aggregate;
+use crate::function::aggregate::{Accumulator, Aggregate};
 use crate::logical::{Over, OverCall, Rank};
+use crate::physical::Tree;
 use crate::physical::aggregate::missing_retraction;
 use crate::physical::lower::{Lowering, Stage};
+use crate::physical::operator::{Axis, Operator, OverCalls, Preceding, SortedRow};
 use crate::physical::retention::Growth;
 use crate::physical::sort::BATCH_ADVICE;
-use crate::physical::sorted::SortedRow;
 use crate::physical::stream::Stream;
-use crate::physical::traits::{Axis, Traits, Updates};
-use crate::physical::{Component, Layout, Tree};
-use crate::rust::{RustType, Setup, nest};
+use crate::physical::traits::{Traits, Updates};
 
 impl Lowering<'_> {
     pub(super) fn over_stream(
@@ -37,40 +36,38 @@ impl Lowering<'_> {
         preceding: Preceding,
         columns: &[Column],
     ) -> Result<Stream> {
-        let Calls { accumulators, inputs, results } = Calls::of(over, preceding, Ties::ByValue)?;
-        let row = SortedRow::new(
-            &over.partition,
-            &over.order,
-            columns.iter().filter(|c| !results.contains(c)),
-        );
-        let retention = self.adopting_retention(
+        let calls = calls(over, preceding, Ties::ByValue)?;
+        let row = SortedRow::new(&over.partition, &over.order, carried(columns, &over.calls));
+        let (retention, growth) = self.adopting_retention(
             &stream.traits,
             over.state_ttl,
             over.span,
             "every row, since any can change",
         );
-        let generics = row.generics().into_iter().chain([accumulators, retention.rust_type]);
-        let arguments = [
-            self.place("the `OVER`", over.span),
-            retention.setup,
-            Setup::Boolean(preceding == Preceding::WholeRange),
-        ];
         let own = Updates {
             span: over.span,
             cause: "a row updates those after it, since this order is not that of a time attribute",
         };
         let stage = Stage {
-            name: "over",
-            component: Component::new(RustType::named("operator::OverValues", generics), arguments),
-            description: format!("OverValues({}{})", row.description, describe_calls(&over.calls)),
-            output: row.output(Layout::of(&results)),
+            description: format!(
+                "OverValues({}{})",
+                row.description(),
+                describe_calls(&over.calls)
+            ),
+            operator: Operator::OverValues {
+                row,
+                calls,
+                includes_peers: preceding == Preceding::WholeRange,
+                place: self.place("the `OVER`", over.span),
+                retention,
+            },
             traits: Traits {
                 updates: stream.traits.updates.clone().or(Some(own)),
                 ..stream.traits.without_windows()
             },
-            growth: retention.growth,
+            growth,
         };
-        Ok(self.then(stream, row.input(inputs), stage))
+        Ok(self.then(stream, stage))
     }
 
     fn over_time(
@@ -87,51 +84,33 @@ impl Lowering<'_> {
 
         let time = axis.millis(order, over.span);
         let ties = if axis == Axis::Event { Ties::ByTime(&time) } else { Ties::Never };
-        let Calls { accumulators, inputs, results } = Calls::of(over, preceding, ties)?;
-        let row =
-            SortedRow::new(&over.partition, &[], columns.iter().filter(|c| !results.contains(c)));
+        let calls = calls(over, preceding, ties)?;
+        let row = SortedRow::new(&over.partition, &[], carried(columns, &over.calls));
 
         let grows = |(_, call): &(_, OverCall)| matches!(call, OverCall::Aggregate(call, _) if call.grows(false));
         let holds_values = !preceding.is_bounded() && over.calls.iter().any(grows);
         let holds =
             if holds_values { "every partition, with its values" } else { "every partition" };
         let lapses = matches!(preceding, Preceding::Millis(_));
-        let mut retention = self.adopting_retention(
+        let (retention, mut growth) = self.adopting_retention(
             input,
             lapses.then_some(0).or(over.state_ttl),
             over.span,
             holds,
         );
         if lapses || (over.partition.is_empty() && !holds_values) {
-            retention.growth = Growth::Bounded;
+            growth = Growth::Bounded;
         }
-        let generics =
-            [row.partition.rust_type(), row.rest.rust_type(), accumulators, retention.rust_type];
-        let arguments = [
-            self.late_counter("the `OVER`", over.span),
-            axis.progress("UTC"),
-            retention.setup,
-            preceding.setup(),
-        ];
-        let stage = Stage {
-            name: "over",
-            component: Component::new(RustType::named("operator::OverTime", generics), arguments),
-            description: format!(
-                "OverTime({}order by [{}]; {})",
-                row.description,
-                order.id.name,
-                describe_calls(&over.calls)
-            ),
-            output: Tree::Tuple(vec![
-                row.partition.clone(),
-                row.rest.clone(),
-                Layout::of(&results),
-            ]),
-            traits: over_traits(input, &over.partition, &over.calls),
-            growth: retention.growth,
-        };
-        let row = vec![row.partition.exprs(), row.rest.exprs(), inputs, Tree::Leaf(time)];
-        Ok(self.then(stream, Tree::Tuple(row), stage))
+        let description = format!(
+            "OverTime({}order by [{}]; {})",
+            row.description(),
+            order.id.name,
+            describe_calls(&over.calls)
+        );
+        let timing = self.timing("the `OVER`", over.span, axis);
+        let operator = Operator::OverTime { row, calls, time, timing, preceding, retention };
+        let traits = over_traits(input, &over.partition, &over.calls);
+        Ok(self.then(stream, Stage { operator, description, traits, growth }))
     }
 }
 
@@ -143,24 +122,9 @@ enum Ties<'a> {
     ByValue,
 }
 
-/// All calls as one accumulator.
-struct Calls {
-    accumulators: RustType,
-    inputs: Tree<Expr>,
-    results: Vec<Column>,
-}
-
-impl Calls {
-    fn of(over: &Over, preceding: Preceding, ties: Ties<'_>) -> Result<Self> {
-        let calls = over.calls.iter().map(|(_, call)| accumulator(call, over, preceding, ties));
-        let (accumulators, inputs): (Vec<_>, Vec<_>) = all(calls)?.into_iter().unzip();
-        let results = over.calls.iter().map(|(column, _)| column.clone()).collect();
-        Ok(Self {
-            accumulators: RustType::row(accumulators),
-            inputs: nest(inputs, Tree::Tuple),
-            results,
-        })
-    }
+fn calls(over: &Over, preceding: Preceding, ties: Ties<'_>) -> Result<OverCalls> {
+    let accumulators = over.calls.iter().map(|(_, call)| accumulator(call, over, preceding, ties));
+    Ok(OverCalls::new(&over.calls, all(accumulators)?))
 }
 
 /// A call's accumulator, and what that takes.
@@ -169,7 +133,7 @@ fn accumulator(
     over: &Over,
     preceding: Preceding,
     ties: Ties<'_>,
-) -> Result<(RustType, Tree<Expr>)> {
+) -> Result<(Accumulator, Tree<Expr>)> {
     let plain = |call: &Aggregate| {
         (call.accumulator(preceding.is_bounded()), Tree::Leaf(call.input.clone()))
     };
@@ -189,13 +153,13 @@ fn accumulator(
             ));
         }
         OverCall::Shifted { value, .. } => (
-            RustType::named("aggregate::Lag", [RustType::Value(value.data_type.clone())]),
+            Accumulator::Lag { value: value.data_type.clone() },
             Tree::row(call.exprs().into_iter().cloned()),
         ),
         OverCall::Rank(rank @ (Rank::WithGaps | Rank::Dense)) => match ties {
             Ties::Never => plain(&Aggregate::count_of_rows()),
             Ties::ByTime(time) => (
-                RustType::plain("aggregate::RankByTime"),
+                Accumulator::RankByTime,
                 Tree::row([time.clone(), Expr::boolean(*rank == Rank::Dense)]),
             ),
             Ties::ByValue => {

@@ -3,15 +3,14 @@
 //! The nodes stay those of one worker, so that state fits any number of them. An exchange only cuts an edge.
 
 mod keys;
-mod needs;
+mod stages;
 mod watermarks;
 
-use keys::Hashed;
-use needs::Need;
+use keys::{Hashed, KeyedRow};
 
-use super::stream::Producer;
-use super::{Edge, InputOrigin, Job, NodeKind, Tree};
-use crate::expr::Expr;
+use super::operator::{AggregateStrategy, Distribution, Operator};
+use super::{Edge, Incoming, Input, InputOrigin, Job, Node, Producer, explain};
+use crate::connector::Connector;
 use crate::rust::RustType;
 
 #[derive(Debug, Default)]
@@ -22,10 +21,10 @@ pub struct Placement {
     pub exchanges: Vec<Exchange>,
     /// For each node.
     pub sites: Vec<Site>,
-    /// The stage of each node that workers run.
+    /// For each node. A stage is what a worker runs between exchanges. Stage 0 is that of the inputs
+    /// and of the caller.
     pub stages: Vec<usize>,
-    /// A stage is what a worker runs between exchanges. Its level is above those of the stages that
-    /// feed it. Stage 0 is that of the inputs.
+    /// For each stage. Its level is above those of the stages that feed it.
     pub levels: Vec<usize>,
     /// For each input, whether workers may read portions of it.
     pub is_portioned: Vec<bool>,
@@ -69,18 +68,7 @@ pub struct Exchange {
     pub has_held_rows: bool,
     /// Whether the moment of each watermark can decide a result.
     pub needs_each_watermark: bool,
-    label: String,
-}
-
-/// What an operator, a sink or the result takes by one edge.
-#[derive(Debug)]
-pub(super) struct Intake {
-    pub edge: Edge,
-    /// By the names that it knows.
-    pub given: Tree<Expr>,
-    /// The same values, by the names that the operator before knows.
-    pub taken: Tree<Expr>,
-    pub updates: bool,
+    pub(super) label: String,
 }
 
 /// Where the rows of an edge are.
@@ -92,180 +80,169 @@ struct Whereabouts {
     /// Whether they are the input's own rows, with no copies among them.
     are_originals: bool,
     have_waited: bool,
+    /// Whether a node of their stage has also sent them another way.
+    have_forked: bool,
 }
 
 struct Placer<'a> {
     job: &'a Job,
     placement: Placement,
+    /// For each node that has been placed, where the rows that it gives are.
+    placed: Vec<Option<Whereabouts>>,
 }
 
-pub(crate) fn place(job: &Job, parallelism: usize) -> Placement {
+pub(super) fn place(job: &Job, parallelism: usize) -> Placement {
     let heeds_turns = job.counts_late_rows
-        || job
-            .nodes
-            .iter()
-            .any(|node| node.heeds_order() || node.operator().0 == "CurrentWatermark");
-    // The input with the lowest watermark is read, and the caller does not see those of portions.
-    let could_starve_others = |input: &super::Input| {
-        !input.watermarks.is_empty()
-            && matches!(&input.origin, InputOrigin::Source(source) if matches!(needs::name(&source.rust_type).0, "DatagenSource" | "KafkaSource"))
+        || (job.nodes.iter().map(|node| &node.operator))
+            .any(|operator| operator.is_order_sensitive() || operator.time().shows_watermark);
+    // Portions cannot take turns row by row, as several inputs do on one worker. The input with the
+    // lowest watermark is read, and the caller does not see those of portions.
+    let is_portioned = |input: &Input| {
+        let could_starve_others = !input.watermarks.is_empty()
+            && connector(input).is_some_and(Connector::can_starve_other_inputs);
+        job.inputs.len() == 1 || !(heeds_turns || could_starve_others)
     };
-    let is_portioned =
-        |input| job.inputs.len() == 1 || !(heeds_turns || could_starve_others(input));
-    let placement = Placement {
+    let mut placement = Placement {
         parallelism,
         sites: vec![Site::Caller; job.nodes.len()],
         stages: vec![0; job.nodes.len()],
         levels: vec![0],
-        // Portions cannot take turns row by row, as several inputs do on one worker.
         is_portioned: job.inputs.iter().map(is_portioned).collect(),
         ..Placement::default()
     };
-    let mut placer = Placer { job, placement };
     if job.inputs.iter().any(|input| input.lookup.is_some()) {
-        return Placement {
-            obstacle: Some("it has a lookup join"),
-            explain: job.explain.clone(),
-            ..placer.placement
-        };
+        placement.obstacle = Some("it has a lookup join");
+    } else {
+        placement = Placer { job, placement, placed: vec![None; job.nodes.len()] }.place_all();
+        placement.number_stages(job);
     }
-    placer.keep_inputs_whole();
-    for (_, edge) in &job.sinks {
-        match *edge {
-            Edge::Node(node, _) => drop(placer.place(node, false)),
-            Edge::Output => {
-                let rows = placer.rows_of(*edge, false);
-                placer.exchange(*edge, &rows, Route::Caller);
-            }
-        }
-        placer.number_stages(*edge, None);
+    Placement { explain: explain::job(job, &placement.exchanges), ..placement }
+}
+
+fn connector(input: &Input) -> Option<&Connector> {
+    match &input.origin {
+        InputOrigin::Connector { connector, .. } => Some(connector),
+        InputOrigin::Binding { .. } | InputOrigin::Values { .. } => None,
     }
-    let mut placement = placer.placement;
-    let label = |edge| {
-        Some(placement.exchanges.iter().find(|exchange| exchange.edge == edge)?.label.clone())
-    };
-    job.lines.iter().for_each(|line| line.write(0, &label, &mut placement.explain));
-    placement
 }
 
 impl<'a> Placer<'a> {
-    fn producer(&self, edge: Edge) -> Producer {
-        let node =
-            self.job.nodes.iter().position(|node| node.next == Some(edge)).map(Producer::Node);
-        let input = || {
-            self.job
-                .inputs
-                .iter()
-                .position(|input| input.readers.contains(&edge))
-                .map(Producer::Input)
-        };
-        node.or_else(input).expect("every edge has its start")
+    fn place_all(mut self) -> Placement {
+        self.keep_inputs_whole();
+        for (_, edge) in &self.job.sinks {
+            match *edge {
+                Edge::Node(node, _) => drop(self.place(node)),
+                Edge::Output => {
+                    let rows = self.rows_of(self.job.incoming(*edge));
+                    self.exchange(*edge, &rows, Route::Caller);
+                }
+            }
+        }
+        self.placement
     }
 
-    fn edges_into(&self, node: usize) -> Vec<Edge> {
-        let readers = self.job.inputs.iter().flat_map(|input| input.readers.iter().copied());
-        let edges = self.job.nodes.iter().filter_map(|node| node.next).chain(readers);
-        edges.filter(|edge| matches!(edge, Edge::Node(to, _) if *to == node)).collect()
-    }
-
-    fn intake(&self, edge: Edge) -> Option<&'a Intake> {
-        self.job.intakes.iter().find(|intake| intake.edge == edge)
-    }
-
-    /// The numbers of the nodes from this edge on.
-    fn numbers_following(&self, edge: Edge) -> impl Iterator<Item = usize> + use<'a> {
+    fn downstream(&self, edge: Edge) -> impl Iterator<Item = &'a Node> + use<'a> {
         let nodes = &self.job.nodes;
-        let node = |edge| if let Edge::Node(node, _) = edge { Some(node) } else { None };
-        std::iter::successors(node(edge), move |earlier| node(nodes[*earlier].next?))
-    }
-
-    fn following(&self, edge: Edge) -> impl Iterator<Item = &'a super::Node> + use<'a> {
-        let nodes = &self.job.nodes;
-        self.numbers_following(edge).map(move |number| &nodes[number])
+        self.job.downstream(edge).into_iter().map(move |number| &nodes[number])
     }
 
     fn precedes_watermarks(&self, edge: Edge) -> bool {
-        self.following(edge).any(|node| node.need() == Need::Source)
+        self.downstream(edge).any(|node| node.distribution() == Distribution::WatermarkSource)
     }
 
     /// An input is read by one alone if it has state before its watermarks are made, or if a node
     /// needs all of its rows where they are read.
     fn keep_inputs_whole(&mut self) {
         for (number, input) in self.job.inputs.iter().enumerate() {
-            let has_state = |edge: &Edge| {
-                let mut nodes = self
-                    .following(*edge)
-                    .skip_while(|node| matches!(node.need(), Need::Nothing | Need::Source));
-                nodes.any(|node| node.need() == Need::Source)
-                    || self.following(*edge).any(|node| node.need() == Need::Reader)
+            let needs_all_rows = |node: &Node| match node.distribution() {
+                Distribution::Any | Distribution::WatermarkSource => false,
+                Distribution::WholeInput => true,
+                Distribution::AnyWithAllWatermarks
+                | Distribution::ByKey { .. }
+                | Distribution::Single
+                | Distribution::Caller => self.precedes_watermarks(node.inputs[0].edge),
             };
-            self.placement.is_portioned[number] &= !input.readers.iter().any(has_state);
+            let is_whole =
+                input.readers.iter().any(|edge| self.downstream(*edge).any(needs_all_rows));
+            self.placement.is_portioned[number] &= !is_whole;
         }
     }
 
-    fn rows_of(&mut self, edge: Edge, is_order_heeded: bool) -> Whereabouts {
-        match self.producer(edge) {
-            Producer::Node(node) => self.place(node, is_order_heeded),
-            Producer::Input(input) => {
-                let site =
-                    if self.placement.is_portioned[input] { Site::Reader } else { Site::Caller };
-                Whereabouts { site, hashed: Hashed::new(), are_originals: true, have_waited: false }
-            }
+    fn rows_of(&mut self, input: &Incoming) -> Whereabouts {
+        match input.producer {
+            Producer::Node(node) => self.placed[node].clone().unwrap_or_else(|| self.place(node)),
+            Producer::Input(input) => Whereabouts {
+                site: if self.placement.is_portioned[input] { Site::Reader } else { Site::Caller },
+                hashed: Hashed::new(),
+                are_originals: true,
+                have_waited: false,
+                have_forked: false,
+            },
         }
     }
 
-    /// `is_order_heeded` says whether a later node's table depends on the order of this one's rows.
-    fn place(&mut self, number: usize, is_order_heeded: bool) -> Whereabouts {
-        let (node, edges) = (&self.job.nodes[number], self.edges_into(number));
-        let is_heeded_here = is_order_heeded || node.heeds_order();
-        let inputs: Vec<_> =
-            edges.iter().map(|edge| (*edge, self.rows_of(*edge, is_heeded_here))).collect();
+    fn place(&mut self, number: usize) -> Whereabouts {
+        let node = &self.job.nodes[number];
+        let inputs: Vec<_> = node.inputs.iter().map(|own| (own.edge, self.rows_of(own))).collect();
         let (first_edge, first) = &inputs[0];
-        let is_read_here = matches!(first.site, Site::Caller | Site::Reader);
-        let (site, hashed) = match node.need() {
+        let (distribution, stays) = (node.distribution(), || (first.site, first.hashed.clone()));
+        let (site, hashed) = match distribution {
             _ if self.precedes_watermarks(*first_edge) => (first.site, Hashed::new()),
-            Need::Nothing
-                if is_read_here && node.calls_user() && !self.can_be_portioned(*first_edge) =>
-            {
+            Distribution::Any if self.would_slow_reader(node, first.site) => {
                 self.gather(&inputs, Route::Spread, Site::Hashed(0))
             }
-            Need::Nothing | Need::Reader | Need::Source => (first.site, first.hashed.clone()),
-            Need::Watermarks if inputs.len() == 1 && first.site != Site::Reader => {
-                (first.site, first.hashed.clone())
+            Distribution::Any | Distribution::WholeInput | Distribution::WatermarkSource => stays(),
+            Distribution::AnyWithAllWatermarks
+                if inputs.len() == 1 && first.site != Site::Reader =>
+            {
+                stays()
             }
-            Need::Watermarks => self.gather(&inputs, Route::Spread, Site::Hashed(0)),
-            Need::Caller => self.gather(&inputs, Route::Caller, Site::Caller),
-            Need::Key(depth) if !(is_order_heeded && node.emits_across_keys(self.job)) => {
-                self.by_key(number, depth, &inputs)
+            Distribution::AnyWithAllWatermarks => {
+                self.gather(&inputs, Route::Spread, Site::Hashed(0))
             }
-            Need::Key(_) | Need::AllRows => self.gather(&inputs, Route::First, Site::First),
+            Distribution::Caller => self.gather(&inputs, Route::Caller, Site::Caller),
+            Distribution::ByKey { emits_across_keys }
+                if !(emits_across_keys && self.is_order_heeded(node)) =>
+            {
+                self.by_key(node, &inputs)
+            }
+            Distribution::ByKey { .. } | Distribution::Single => {
+                self.gather(&inputs, Route::First, Site::First)
+            }
         };
-        self.placement.sites[number] = site;
-        Whereabouts {
+        let is_uncut = |edge: &Edge| self.placement.exchanges.iter().all(|own| own.edge != *edge);
+        let rows = Whereabouts {
             site,
             hashed,
             are_originals: first.are_originals
-                && (matches!(node.kind, NodeKind::Calc(_)) || node.need() == Need::Source),
-            have_waited: node.operator().0 == "LateTap"
+                && (node.operator.is_calc() || distribution == Distribution::WatermarkSource),
+            have_waited: matches!(node.operator, Operator::LateTap { .. })
                 || inputs.iter().any(|(_, rows)| rows.have_waited),
-        }
+            have_forked: node.consumers.len() > 1 || first.have_forked && is_uncut(first_edge),
+        };
+        (self.placement.sites[number], self.placed[number]) = (site, Some(rows.clone()));
+        rows
     }
 
-    /// Whether the rows of this edge come from a connector that gives portions.
-    fn can_be_portioned(&self, edge: Edge) -> bool {
-        match self.producer(edge) {
-            Producer::Node(node) => self.can_be_portioned(self.edges_into(node)[0]),
-            Producer::Input(input) => match &self.job.inputs[input].origin {
-                InputOrigin::Source(source) => {
-                    self.placement.is_portioned[input]
-                        && matches!(
-                            needs::name(&source.rust_type).0,
-                            "DatagenSource" | "FileSource"
-                        )
-                }
-                InputOrigin::Binding { .. } => false,
-            },
-        }
+    /// Whether the table of a later node depends on the order of this one's rows.
+    fn is_order_heeded(&self, node: &Node) -> bool {
+        let mut later = node.consumers.iter().flat_map(|edge| self.downstream(*edge));
+        later.any(|node| node.operator.is_order_sensitive())
+    }
+
+    /// Whether a step that runs the user's code, which may be slow, would run on one thread.
+    fn would_slow_reader(&self, node: &Node, site: Site) -> bool {
+        let Operator::Calc(calc) = &node.operator else { return false };
+        let input = self.job.input_behind(node.inputs[0].producer);
+        let is_read_by_workers = self.placement.is_portioned[input]
+            && connector(&self.job.inputs[input]).is_some_and(Connector::is_read_by_workers);
+        matches!(site, Site::Caller | Site::Reader) && !is_read_by_workers && calc.calls_user()
+    }
+
+    /// Whether rows that are in the right place need no exchange. Two ways from a fork may meet again,
+    /// and if only one of them had an exchange, their stage would feed itself.
+    fn may_stay(rows: &Whereabouts, inputs: &[(Edge, Whereabouts)]) -> bool {
+        inputs.len() == 1 || !rows.have_forked
     }
 
     fn gather(
@@ -274,27 +251,21 @@ impl<'a> Placer<'a> {
         route: Route,
         site: Site,
     ) -> (Site, Hashed) {
-        for (edge, rows) in
-            inputs.iter().filter(|(_, rows)| !(site == Site::First && rows.site == site))
-        {
-            self.exchange(*edge, rows, route);
+        for (edge, rows) in inputs {
+            if !(site == Site::First && rows.site == site && Self::may_stay(rows, inputs)) {
+                self.exchange(*edge, rows, route);
+            }
         }
         (site, Hashed::new())
     }
 
-    fn by_key(
-        &mut self,
-        node: usize,
-        depth: usize,
-        inputs: &[(Edge, Whereabouts)],
-    ) -> (Site, Hashed) {
-        let intakes: Vec<&Intake> =
-            inputs.iter().filter_map(|(edge, _)| self.intake(*edge)).collect();
-        let mask_of = |(intake, (_, rows)): (&&Intake, &(Edge, Whereabouts))| {
-            intake.mask_of(depth, &rows.hashed).filter(|mask| *mask != 0)
+    fn by_key(&mut self, node: &Node, inputs: &[(Edge, Whereabouts)]) -> (Site, Hashed) {
+        let keyed = KeyedRow::of_inputs(node);
+        let mask_of = |(row, (_, rows)): (&KeyedRow<'_>, &(Edge, Whereabouts))| {
+            row.mask_of(&rows.hashed).filter(|mask| *mask != 0 && Self::may_stay(rows, inputs))
         };
-        let present: Vec<Option<u64>> = intakes.iter().zip(inputs).map(mask_of).collect();
-        let mask = present.iter().flatten().copied().next().unwrap_or(intakes[0].whole_mask(depth));
+        let present: Vec<Option<u64>> = keyed.iter().zip(inputs).map(mask_of).collect();
+        let mask = present.iter().flatten().copied().next().unwrap_or(keyed[0].whole_mask());
         if mask == 0 {
             return self.gather(inputs, Route::First, Site::First);
         }
@@ -303,87 +274,55 @@ impl<'a> Placer<'a> {
         {
             self.exchange(*edge, rows, Route::Hashed(mask));
         }
-        let gives = &self.job.nodes[node].gives;
+        let given = node.operator.unpadded_columns();
         let holders = |at| {
-            intakes
-                .iter()
-                .flat_map(|intake| intake.holders(at))
-                .filter(|id| gives.contains(id))
-                .cloned()
-                .collect()
+            let holders = keyed.iter().flat_map(|row| row.holders(at));
+            holders.filter(|id| given.contains(id)).cloned().collect()
         };
-        (
-            Site::Hashed(mask),
-            (0..u64::BITS as usize).filter(|at| mask >> at & 1 == 1).map(holders).collect(),
-        )
+        let hashed = (0..u64::BITS as usize).filter(|at| mask >> at & 1 == 1).map(holders);
+        (Site::Hashed(mask), hashed.collect())
     }
 
     fn exchange(&mut self, edge: Edge, rows: &Whereabouts, route: Route) {
-        let (intake, node) = (self.intake(edge), self.following(edge).next());
-        let row = match (intake, node.map(|node| &node.kind)) {
-            (Some(intake), _) => intake.taken.rust_type(),
-            (_, Some(NodeKind::Calc(calc))) => calc.input.rust_type(),
-            _ => unreachable!("only a stateless step has no intake"),
-        };
-        // Groups that go to one worker do so to keep their order, which the sums of several would lose.
-        let is_ordered =
-            || route == Route::First && intake.is_some_and(|intake| intake.whole_mask(1) != 0);
-        // A sum of rows is late or not as a whole, and counts as that many.
-        let can_combine = |node: &&super::Node| {
-            (rows.are_originals || node.operator().0 == "BatchAggregate" && !is_ordered())
-                && intake.is_some_and(|intake| !intake.updates)
-        };
-        let combines = node.filter(can_combine).and_then(super::Node::combinable_periods);
-        let way = match route {
-            Route::Hashed(mask) => {
-                format!("by [{}]", intake.map(|intake| intake.key_names(mask)).unwrap_or_default())
+        let combines = self.combined_periods(edge, rows, route);
+        let way = match (route, edge) {
+            (Route::Hashed(mask), Edge::Node(node, side)) => {
+                let keyed = KeyedRow::of_inputs(&self.job.nodes[node]);
+                format!("by [{}]", keyed[side.index()].key_names(mask))
             }
-            Route::Spread => "to any worker".to_owned(),
-            Route::First => "to one worker".to_owned(),
-            Route::Caller => "to the caller".to_owned(),
+            (Route::Spread, _) => "to any worker".to_owned(),
+            (Route::First, _) => "to one worker".to_owned(),
+            (Route::Caller, _) | (_, Edge::Output) => "to the caller".to_owned(),
         };
         let label =
             format!("Exchange({way}{})", if combines.is_some() { "; combined first" } else { "" });
         self.placement.exchanges.push(Exchange {
             edge,
-            row,
+            row: self.job.incoming(edge).values.rust_type(),
             route,
             stage: 0,
             combines,
             has_held_rows: rows.have_waited,
-            needs_each_watermark: self.needs_each_watermark(edge, combines.is_some()),
+            needs_each_watermark: watermarks::needs_each_watermark(
+                self.job,
+                edge,
+                combines.is_some(),
+            ),
             label,
         });
     }
 
-    /// `stage` is that of the edge's end, if it has one yet. Returns the highest level of the stages
-    /// that feed that one by this edge.
-    fn number_stages(&mut self, edge: Edge, stage: Option<usize>) -> usize {
-        let exchange = self.placement.exchanges.iter().position(|exchange| exchange.edge == edge);
-        exchange.inspect(|&exchange| self.placement.exchanges[exchange].stage = stage.unwrap_or(0));
-        let node = match self.producer(edge) {
-            Producer::Node(node)
-                if !matches!(self.placement.sites[node], Site::Caller | Site::Reader) =>
-            {
-                node
-            }
-            _ => return 0,
+    /// If the rows of this edge can be summed before they leave, the periods that are kept apart.
+    fn combined_periods(&self, edge: Edge, rows: &Whereabouts, route: Route) -> Option<[i64; 2]> {
+        let Operator::Aggregate(aggregate) = &self.job.nodes[edge.node()?].operator else {
+            return None;
         };
-        let (is_new, levels) = (exchange.is_some() || stage.is_none(), &mut self.placement.levels);
-        let own = stage.filter(|_| !is_new).unwrap_or_else(|| {
-            levels.push(0);
-            levels.len() - 1
-        });
-        self.placement.stages[node] = own;
-        let below = self
-            .edges_into(node)
-            .into_iter()
-            .map(|edge| self.number_stages(edge, Some(own)))
-            .max()
-            .unwrap_or(0);
-        if is_new {
-            self.placement.levels[own] = below + 1;
-        }
-        below + usize::from(is_new)
+        // Groups that go to one worker do so to keep their order, which the sums of several would lose.
+        let is_ordered = route == Route::First && !aggregate.accumulation.keys.leaves().is_empty();
+        let is_batch = matches!(aggregate.strategy, AggregateStrategy::Batch { .. });
+        // A sum of rows is late or not as a whole, and counts as that many.
+        let can_combine =
+            (rows.are_originals || is_batch && !is_ordered) && !self.job.incoming(edge).updates;
+        aggregate.combinable_periods().filter(|_| can_combine)
     }
 }

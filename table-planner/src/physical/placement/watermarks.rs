@@ -1,39 +1,30 @@
 //! Which operators could tell if the watermarks of an input came later than they do on one worker.
 
-use super::Placer;
-use crate::physical::stream::Producer;
-use crate::physical::{Edge, Node, NodeKind};
+use crate::physical::operator::Operator;
+use crate::physical::{Edge, Incoming, Job, Node, Producer};
 
-impl Placer<'_> {
-    /// For an exchange on this edge. One that combines sends each watermark that its aggregate needs.
-    pub(super) fn needs_each_watermark(&self, edge: Edge, combines: bool) -> bool {
-        self.numbers_following(edge).enumerate().any(|(distance, number)| {
-            let node = &self.job.nodes[number];
-            node.operator().0 == "CurrentWatermark"
-                || self.job.counts_late_rows && node.heeds_order()
-                || !(combines && distance == 0) && self.can_find_late(number)
-        })
-    }
-
-    fn can_find_late(&self, number: usize) -> bool {
-        self.job.nodes[number].waits()
-            && !self.edges_into(number).into_iter().all(|edge| self.has_closed_windows(edge))
-    }
-
-    /// Such rows come right before the watermark that passes them, and so are never late.
-    fn has_closed_windows(&self, edge: Edge) -> bool {
-        let Producer::Node(number) = self.producer(edge) else { return false };
-        match &self.job.nodes[number] {
-            node if matches!(node.kind, NodeKind::Calc(_)) || node.operator().0 == "LateTap" => {
-                self.has_closed_windows(self.edges_into(number)[0])
-            }
-            node => node.closes_windows(),
-        }
-    }
+/// For an exchange on this edge. One that combines sends each watermark that its aggregate needs.
+pub(super) fn needs_each_watermark(job: &Job, edge: Edge, combines: bool) -> bool {
+    job.downstream(edge).into_iter().any(|number| {
+        let node = &job.nodes[number];
+        node.operator.time().shows_watermark
+            || job.counts_late_rows && node.operator.is_order_sensitive()
+            || !(combines && edge.node() == Some(number)) && can_find_late(job, node)
+    })
 }
 
-impl Node {
-    fn waits(&self) -> bool {
-        matches!(&self.kind, NodeKind::Operator(component) if component.late_counter().is_some())
+fn can_find_late(job: &Job, node: &Node) -> bool {
+    node.operator.time().waits_for.is_some()
+        && !node.inputs.iter().all(|input| has_closed_windows(job, input))
+}
+
+/// Such rows come right before the watermark that passes them, and so are never late.
+fn has_closed_windows(job: &Job, input: &Incoming) -> bool {
+    let Producer::Node(number) = input.producer else { return false };
+    let node = &job.nodes[number];
+    match &node.operator {
+        Operator::Calc(_) | Operator::LateTap { .. } => has_closed_windows(job, &node.inputs[0]),
+        Operator::Aggregate(aggregate) => aggregate.fixed_periods().is_some(),
+        _ => false,
     }
 }

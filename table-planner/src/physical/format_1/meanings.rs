@@ -4,17 +4,14 @@
 //! meanings of its inputs. No alias, location or position in the plan has a share in it. Changing
 //! what is hashed here orphans the state of every checkpoint that users have.
 
-mod speller;
-
 use std::collections::BTreeMap;
 
-use speller::{Meaning, Parameters, Speller, hashed, layout, listed, setting};
 use table_core::persist::fingerprint;
 
-use super::retention::{ADOPTING, MEMORY, NO_MEMORY};
-use super::stream::Producer;
-use super::{Calc, Component, Edge, Job, NodeKind, Side, Step};
-use crate::rust::{RustType, Setup};
+use super::released::{self, Signature, Type};
+use super::speller::{Meaning, Parameters, Speller, hashed, layout, listed};
+use crate::physical::operator::{Operator, StateKind, UpsertRule};
+use crate::physical::{Calc, Edge, Incoming, Job, Node, Producer, Step};
 
 /// A node, an input or the result of a job. They are numbered in that order.
 #[derive(Debug, Default)]
@@ -63,38 +60,15 @@ struct Flow {
 struct Walk<'a> {
     job: &'a Job,
     speller: Speller<'a>,
-    /// For each part.
-    feeders: Vec<Vec<(usize, Producer)>>,
     parts: Vec<Part>,
 }
 
 /// `functions` has the name of each use of a user's function.
 pub fn parts(job: &Job, functions: &[&str]) -> Vec<Part> {
     let result = job.nodes.len() + job.inputs.len();
-    let mut feeders = vec![Vec::new(); result + 1];
-    let of_nodes = job
-        .nodes
-        .iter()
-        .enumerate()
-        .filter_map(|(at, node)| Some((node.next?, Producer::Node(at))));
-    let of_inputs =
-        job.inputs.iter().enumerate().flat_map(|(at, input)| {
-            input.readers.iter().map(move |edge| (*edge, Producer::Input(at)))
-        });
-    for (edge, producer) in of_nodes.chain(of_inputs) {
-        let (part, side) = match edge {
-            Edge::Output => (result, 0),
-            Edge::Node(node, Side::Only | Side::Left) => (node, 0),
-            Edge::Node(node, Side::Right) => (node, 1),
-            Edge::Node(node, Side::Numbered(number)) => (node, number),
-        };
-        feeders[part].push((side, producer));
-    }
-    feeders.iter_mut().for_each(|own| own.sort_by_key(|(side, _)| *side));
     let mut walk = Walk {
         job,
         speller: Speller { functions },
-        feeders,
         parts: (0..=result).map(|_| Part::default()).collect(),
     };
     for (sink, (_, edge)) in job.sinks.iter().enumerate() {
@@ -106,20 +80,26 @@ pub fn parts(job: &Job, functions: &[&str]) -> Vec<Part> {
                 .iter()
                 .flat_map(|rows| &rows.columns)
                 .map(|column| layout(&column.data_type));
-            let inputs = walk.inputs(result, sink);
+            let inputs = walk.inputs(result, job.output.as_slice(), sink);
             let key =
                 job.result.iter().flat_map(|rows| rows.key.iter().flatten()).map(usize::to_string);
             let flow = joined(&listed(columns.chain(key)), inputs, &[]);
             walk.describe(result, &job.result_label, Role::Result, &flow);
         }
     }
+    for (at, node) in job.nodes.iter().enumerate() {
+        if let Operator::FailureLog = node.operator {
+            let flow =
+                Flow { exact: node.label.clone(), loose: node.label.clone(), ..Flow::default() };
+            walk.describe(at, &node.label, Role::Minor, &flow);
+        }
+    }
     walk.parts
 }
 
 impl Walk<'_> {
-    fn inputs(&mut self, part: usize, sink: usize) -> Vec<Flow> {
-        let feeders = self.feeders[part].clone();
-        let number = |(_, producer): &(usize, Producer)| match *producer {
+    fn inputs(&mut self, part: usize, feeders: &[Incoming], sink: usize) -> Vec<Flow> {
+        let number = |input: &Incoming| match input.producer {
             Producer::Node(node) => node,
             Producer::Input(input) => self.job.nodes.len() + input,
         };
@@ -138,7 +118,7 @@ impl Walk<'_> {
         }
         (self.parts[part].inputs, self.parts[part].sink) =
             (feeders.iter().map(number).collect(), Some(sink));
-        feeders.into_iter().map(|(_, producer)| self.flow(producer, sink)).collect()
+        feeders.iter().map(|input| self.flow(input.producer, sink)).collect()
     }
 
     fn describe(&mut self, part: usize, label: &str, role: Role, flow: &Flow) {
@@ -173,109 +153,82 @@ impl Walk<'_> {
                 return flow;
             }
         };
-        let (node, mut inputs) = (&self.job.nodes[at], self.inputs(at, sink));
-        if let NodeKind::Operator(component) = &node.kind
-            && let Some(role) = transparent_role(component)
-        {
-            let intakes =
-                self.job.intakes.iter().filter(|own| own.edge == Edge::Node(at, Side::Only));
-            let taken: Vec<_> =
-                intakes.flat_map(|own| own.given.leaves()).zip(&inputs[0].columns).collect();
-            let meaning =
-                |id| Some(taken.iter().find(|(value, _)| value.as_column() == Some(id))?.1.clone());
-            let flow = Flow {
-                columns: node.gives.iter().filter_map(meaning).collect(),
-                ..inputs[0].clone()
-            };
-            let own = self.operator(component, inputs).1;
-            self.describe(at, &node.label, role, &own);
-            return flow;
-        }
-        let taken = node.memory.as_ref().map(|_| inputs.clone());
-        let (role, flow) = match &node.kind {
-            NodeKind::Calc(calc) => (
-                Role::Stateless,
-                through(&self.speller, calc, inputs.remove(0), node.takes_updates),
-            ),
-            NodeKind::Sink(_) => (Role::Stateless, joined("sink", inputs, &[])),
-            NodeKind::Operator(component) => self.operator(component, inputs),
+        let node = &self.job.nodes[at];
+        let inputs = self.inputs(at, &node.inputs, sink);
+        let (taken, flow) = (inputs.clone(), self.output(node, inputs));
+        let role = match node.state() {
+            StateKind::Stateless => Role::Stateless,
+            StateKind::Auxiliary => Role::Minor,
+            StateKind::Essential => Role::Stateful,
+            StateKind::Retractions => Role::Memory,
         };
-        match taken {
-            Some(mut taken) => {
-                let row = match &node.kind {
-                    NodeKind::Calc(calc) => self.speller.type_text(&calc.input.rust_type()),
-                    _ => String::new(),
-                };
-                taken.push(flow.clone());
-                let own = joined(&format!("memory of {row}"), taken, &[]);
-                self.describe(at, &node.label, Role::Memory, &own);
-            }
-            None => self.describe(at, &node.label, role, &flow),
+        if node.memory.is_some() || is_transparent(&node.operator) {
+            let row = node.operator.inputs()[0].exprs();
+            let row = listed(row.leaves().into_iter().map(|value| layout(&value.data_type)));
+            let own = joined(
+                &format!("{} of {row}", node.field_name()),
+                [taken, vec![flow.clone()]].concat(),
+                &[],
+            );
+            self.describe(at, &node.label, role, &own);
+        } else {
+            self.describe(at, &node.label, role, &flow);
         }
         flow
     }
 
-    fn operator(&self, component: &Component, mut inputs: Vec<Flow>) -> (Role, Flow) {
-        let RustType::Named(path, _) = &component.rust_type else {
-            unreachable!("a component has a name")
-        };
-        let role = match path.rsplit("::").next() {
-            Some("LateTap") => return (Role::Hidden, inputs.remove(0)),
+    fn output(&self, node: &Node, mut inputs: Vec<Flow>) -> Flow {
+        match &node.operator {
+            Operator::Calc(calc) => {
+                through(&self.speller, calc, inputs.remove(0), node.takes_updates())
+            }
+            Operator::Sink(_) => joined("sink", inputs, &[]),
+            Operator::LateTap { .. } => inputs.remove(0),
             // Only the event time counts, so that the delay can change.
-            Some("Watermarks") if inputs[0].columns.len() >= 2 => {
+            Operator::Watermarks { .. } => {
                 let mut flow = inputs.remove(0);
                 let time = flow.columns.split_off(flow.columns.len() - 2).remove(0);
                 [&mut flow.exact, &mut flow.loose]
                     .into_iter()
                     .for_each(|rows| *rows = hashed(&format!("{rows} by {time}")));
-                return (Role::Minor, flow);
+                flow
             }
-            Some("AssignWindows" | "Expand" | "FlatMap" | "LeftFlatMap") => Role::Stateless,
-            Some(
-                "CurrentWatermark" | "DropNulls" | "LookupJoin" | "NumberRows" | "Union"
-                | "Watermarks",
-            ) => Role::Minor,
-            _ => Role::Stateful,
-        };
-        let (rust_type, arguments) = essence(component);
-        let steps: Vec<Flow> = component
-            .calcs
-            .iter()
-            .map(|calc| through(&self.speller, calc, Flow::default(), true))
-            .collect();
-        let own = [self.speller.type_text(&rust_type)]
-            .into_iter()
-            .chain(arguments.iter().map(setting))
-            .chain(steps.iter().map(|step| step.text(&step.exact)));
-        (role, joined(&listed(own), inputs, &steps))
-    }
-}
-
-/// `None` unless the rows that it gives mean what those that it takes do. Format 1 has no such operator.
-fn transparent_role(component: &Component) -> Option<Role> {
-    let RustType::Named(path, _) = component.rust_type else { return None };
-    match path.rsplit("::").next()? {
-        "GrandTotals" | "PairUpdates" => Some(Role::Minor),
-        "CheckRetractions" | "CompleteRows" | "Normalize" => Some(Role::Memory),
-        _ => None,
-    }
-}
-
-/// An operator's type and arguments, without locations and without what its state shows by a mark.
-fn essence(component: &Component) -> (RustType, Vec<Setup>) {
-    let (mut rust_type, mut arguments) = (component.rust_type.clone(), Vec::new());
-    for argument in &component.arguments {
-        match (argument, &mut rust_type) {
-            (Setup::Text(_) | Setup::Call(MEMORY | NO_MEMORY, _), _) => {}
-            (Setup::Call(ADOPTING, _), RustType::Named(_, generics)) => {
-                generics.pop();
-                generics.push(RustType::plain("state::Forever"));
-                arguments.push(Setup::Path("state::Forever"));
+            operator if is_transparent(operator) => {
+                let (flow, row) = (inputs.remove(0), operator.inputs()[0].exprs());
+                let taken: Vec<_> = row.leaves().into_iter().zip(&flow.columns).collect();
+                let meaning = |id| {
+                    Some(taken.iter().find(|(value, _)| value.as_column() == Some(id))?.1.clone())
+                };
+                Flow {
+                    columns: operator.unpadded_columns().iter().filter_map(meaning).collect(),
+                    ..flow
+                }
             }
-            _ => arguments.push(argument.clone()),
+            operator => {
+                let step =
+                    operator.calc().map(|calc| through(&self.speller, calc, Flow::default(), true));
+                let own = released::signature(operator).into_iter().flat_map(|signature| {
+                    let Signature { name, generics, settings } = signature;
+                    [self.speller.released_type(&Type::Named(name, generics))]
+                        .into_iter()
+                        .chain(settings)
+                });
+                let own = listed(own.chain(step.iter().map(|step| step.text(&step.exact))));
+                joined(&own, inputs, step.as_slice())
+            }
         }
     }
-    (rust_type, arguments)
+}
+
+/// Whether the release ran the same query without this operator.
+fn is_transparent(operator: &Operator) -> bool {
+    matches!(
+        operator,
+        Operator::GrandTotals { .. }
+            | Operator::PairUpdates { .. }
+            | Operator::CheckRetractions { .. }
+            | Operator::Upsert { rule: UpsertRule::Normalize | UpsertRule::CompleteRows, .. }
+    )
 }
 
 impl Role {

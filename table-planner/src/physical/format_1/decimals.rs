@@ -3,15 +3,14 @@
 //! A job that computes such decimals is planned a second time, with that release's types. The former
 //! plan has the hashes by which old state is found, and its types say how to rescale that state.
 
-mod drift;
-mod scales;
+use std::mem::discriminant;
 
-pub use scales::{Rescaling, TupleField};
 use table_core::DataType;
 
-use super::{Job, Node, NodeKind, Part, Role};
+use super::{Part, Rescaling, Role, drift, scales};
 use crate::bindings::{Bindings, FormerColumn, RustTable, Wanted};
 use crate::expr::{Expr, ExprKind};
+use crate::physical::{Job, Node};
 use crate::types::decimal::Digits;
 use crate::types::{plain, same_rust_type};
 
@@ -54,8 +53,7 @@ fn computes_plain_decimals(job: &Job) -> bool {
             && plain::has_plain(part.sql_type())
             && !matches!(part.children()[..], [operand] if scale(operand) == scale(part))
     };
-    let calcs = job.nodes.iter().flat_map(Node::calcs);
-    calcs.flat_map(|calc| calc.exprs()).any(|expr| expr.contains(&computes))
+    job.calcs().flat_map(|calc| calc.exprs()).any(|expr| expr.contains(&computes))
 }
 
 fn former_bindings(bindings: &Bindings) -> Bindings {
@@ -103,14 +101,15 @@ fn migrate(job: &mut Job, former: &Job, bindings: &Bindings) {
 /// A stateless step on rows that are only added is left out, since a cast can add or remove one.
 fn align(job: &Job, former: &Job) -> Option<Vec<(usize, usize)>> {
     let numbers = |job: &Job| -> Vec<usize> {
-        let counts = |node: &Node| node.takes_updates || !matches!(node.kind, NodeKind::Calc(_));
+        let counts = |node: &Node| node.takes_updates() || !node.operator.is_calc();
         (0..job.nodes.len()).filter(|&at| counts(&job.nodes[at])).collect()
     };
     let (own, others) = (numbers(job), numbers(former));
     let is_same = |(&at, &former_at): (&usize, &usize)| {
         let (node, other) = (&job.nodes[at], &former.nodes[former_at]);
-        node.name == other.name
-            && node.gives.iter().map(|id| &id.name).eq(other.gives.iter().map(|id| &id.name))
+        let names = |node: &Node| node.operator.unpadded_columns().into_iter().map(|id| id.name);
+        discriminant(&node.operator) == discriminant(&other.operator)
+            && names(node).eq(names(other))
             && job.parts[at].branch == former.parts[former_at].branch
             && job.parts[at].parameters == former.parts[former_at].parameters
     };

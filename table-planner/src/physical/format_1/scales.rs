@@ -2,8 +2,10 @@
 
 use table_core::DataType;
 
-use crate::physical::{Job, NodeKind};
-use crate::rust::RustType;
+use super::released::{self, Type};
+use crate::physical::operator::Operator;
+use crate::physical::{Job, codegen};
+use crate::rust::{RustType, nest};
 use crate::types::decimal::Digits;
 use crate::types::{parts, parts_match, same_rust_type};
 
@@ -42,29 +44,26 @@ pub(super) fn of_node(
     (job, node): (&Job, usize),
     (former, former_node): (&Job, usize),
 ) -> Result<Option<Rescaling>, Unlike> {
-    let (NodeKind::Operator(own), NodeKind::Operator(other)) =
-        (&job.nodes[node].kind, &former.nodes[former_node].kind)
-    else {
-        return Ok(None);
-    };
-    let (RustType::Named(path, generics), RustType::Named(former_path, former_generics)) =
-        (&own.rust_type, &other.rust_type)
-    else {
-        unreachable!("a component has a name")
-    };
-    require(path == former_path)?;
+    let operator = &job.nodes[node].operator;
+    let signatures = [operator, &former.nodes[former_node].operator].map(released::signature);
+    let [Some(own), Some(other)] = signatures else { return Ok(None) };
+    require(own.name == other.name)?;
     let mut comparison = Comparison::new(job, former);
-    comparison.holds_arguments = matches!(*path, "operator::OverTime" | "operator::OverValues");
-    let left = match *path {
-        "operator::join::NotInJoin" => Some(2),
-        path => path.ends_with("Join").then_some(1),
+    comparison.holds_arguments =
+        matches!(operator, Operator::OverTime { .. } | Operator::OverValues { .. });
+    // The types of a join's two sides follow those of its key.
+    let left = match operator {
+        Operator::Join(join) => Some(1 + usize::from(join.sides[0].wildcard.is_some())),
+        Operator::LookupJoin(_) => Some(1),
+        _ => None,
     };
-    for (at, types) in zipped(generics, former_generics)?.enumerate() {
+    for (at, types) in zipped(&own.generics, &other.generics)?.enumerate() {
         comparison.side = left.and_then(|left| at.checked_sub(left));
         comparison.add(types)?;
     }
     // A batch `OVER` stores the arguments of its functions in tuples that its type does not show.
-    let has_functions = *path == "operator::Sort" && own.rust_type.contains(&is_in("over::"));
+    let has_functions =
+        matches!(operator, Operator::Sort { calls, .. } if !calls.functions.leaves().is_empty());
     require(!(has_functions && comparison.has_gain))?;
     Ok(comparison.finish())
 }
@@ -74,8 +73,9 @@ pub(super) fn of_result(job: &Job, former: &Job) -> Result<Option<Rescaling>, Un
     let (rows, former_rows) = job.result.as_ref().zip(former.result.as_ref()).ok_or(Unlike)?;
     let types = |columns: &[usize]| {
         [rows, former_rows].map(|rows| {
-            RustType::row(
-                columns.iter().map(|&at| RustType::Value(rows.columns[at].data_type.clone())),
+            nest(
+                columns.iter().map(|&at| Type::Value(rows.columns[at].data_type.clone())).collect(),
+                Type::Tuple,
             )
         })
     };
@@ -105,26 +105,28 @@ impl<'a> Comparison<'a> {
     }
 
     /// Lists the fields of a tuple, and of the tuples within it.
-    fn add(&mut self, types: Pair<'_, RustType>) -> Result<(), Unlike> {
-        let (tuple @ RustType::Tuple(items), RustType::Tuple(former_items)) = types else {
+    fn add(&mut self, types: Pair<'_, Type>) -> Result<(), Unlike> {
+        let (tuple @ Type::Tuple(items), Type::Tuple(former_items)) = types else {
             return self.gains(types).map(drop);
         };
         for (index, item) in zipped(items, former_items)?.enumerate() {
-            if let RustType::Tuple(_) = item.0 {
+            if let Type::Tuple(_) = item.0 {
                 self.add(item)?;
                 continue;
             }
             let gains = self.gains(item)?;
-            if gains.is_empty() {
-                continue;
-            }
+            let Some(tuple) = self.rust_type(tuple).filter(|_| !gains.is_empty()) else { continue };
             let implied = |alias| RustType::named(alias, [tuple.clone()]);
-            let stored = if is_in("order::")(item.0) {
-                vec![implied("migration::SortKeyOf")]
-            } else if is_in("aggregate::")(item.0) && self.holds_arguments {
-                vec![tuple.clone(), implied("migration::InputOf"), implied("migration::OutputOf")]
-            } else {
-                vec![tuple.clone()]
+            let stored = match item.0 {
+                Type::Order(_) => vec![implied("migration::SortKeyOf")],
+                Type::Accumulator(_) if self.holds_arguments => {
+                    vec![
+                        tuple.clone(),
+                        implied("migration::InputOf"),
+                        implied("migration::OutputOf"),
+                    ]
+                }
+                _ => vec![tuple.clone()],
             };
             let (side, gain) = (self.side, common(&gains));
             let fields = stored.into_iter().map(|tuple| TupleField { tuple, index, side, gain });
@@ -133,31 +135,48 @@ impl<'a> Comparison<'a> {
         Ok(())
     }
 
+    /// The runtime's type for a tuple that an operator stores. `None` if it is of another kind.
+    fn rust_type(&self, ty: &Type) -> Option<RustType> {
+        match ty {
+            Type::Value(value) => Some(RustType::Value(value.clone())),
+            Type::Tuple(items) => items
+                .iter()
+                .map(|item| self.rust_type(item))
+                .collect::<Option<_>>()
+                .map(RustType::Tuple),
+            Type::Order(key) => Some(codegen::sort_order(key)),
+            Type::Accumulator(own) => Some(codegen::accumulator(own, self.jobs.0.overflow)),
+            Type::Named(..) | Type::Number(_) | Type::Scale(_) | Type::Function(_) => None,
+        }
+    }
+
     /// Those of all the decimals within a type.
-    fn gains(&mut self, types: Pair<'_, RustType>) -> Result<Vec<i64>, Unlike> {
+    fn gains(&mut self, types: Pair<'_, Type>) -> Result<Vec<i64>, Unlike> {
         let mut gains = Vec::new();
         self.gather(types, &mut gains)?;
         self.has_gain |= gains.iter().any(|gain| *gain != 0);
         Ok(gains)
     }
 
-    fn gather(&self, types: Pair<'_, RustType>, gains: &mut Vec<i64>) -> Result<(), Unlike> {
-        use RustType::{Bound, Named, Number, Tuple, Value};
+    fn gather(&self, types: Pair<'_, Type>, gains: &mut Vec<i64>) -> Result<(), Unlike> {
+        use Type::{Accumulator, Function, Named, Order, Scale, Tuple, Value};
         match types {
             (Named(path, _), Named(former_path, _)) if path != former_path => Err(Unlike),
-            (Named("aggregate::DecimalAverage", own), Named(_, other)) => {
-                for scales in zipped(own, other)? {
-                    if let (Number(scale), Number(former)) = scales {
-                        gains.push(scale.cast_signed() - former.cast_signed());
-                    }
-                }
+            (Scale(own), Scale(other)) => {
+                gains.push(i64::from(*own) - i64::from(*other));
                 Ok(())
+            }
+            (Order(own), Order(other)) => {
+                self.gather((&released::order(own), &released::order(other)), gains)
+            }
+            (Accumulator(own), Accumulator(other)) => {
+                self.gather((&released::accumulator(own), &released::accumulator(other)), gains)
             }
             (Named(_, own), Named(_, other)) | (Tuple(own), Tuple(other)) => {
                 zipped(own, other)?.try_for_each(|types| self.gather(types, gains))
             }
             (Value(own), Value(other)) => gather_in_value((own, other), gains),
-            (Bound(own), Bound(other)) => {
+            (Function(own), Function(other)) => {
                 // The result of a user's function has the type that it had.
                 gains.push(0);
                 let (own, other) =
@@ -191,10 +210,6 @@ fn gather_in_value((own, other): Pair<'_, DataType>, gains: &mut Vec<i64>) -> Re
 fn common(gains: &[i64]) -> Option<u8> {
     let first = gains.first().filter(|first| gains.iter().all(|gain| gain == *first))?;
     u8::try_from(*first).ok()
-}
-
-fn is_in(module: &'static str) -> impl Fn(&RustType) -> bool {
-    move |ty| matches!(ty, RustType::Named(path, _) if path.starts_with(module))
 }
 
 fn zipped<'a, T>(

@@ -9,10 +9,12 @@ use std::collections::BTreeMap;
 use table_core::TypeKind;
 use table_core::persist::fingerprint;
 
+use super::released;
 use crate::bindings::Bindings;
 use crate::expr::{ColumnId, Expr, ExprKind};
-use crate::physical::{Calc, Component, Edge, InputOrigin, Job, NodeKind, Step};
-use crate::rust::RustType;
+use crate::function::aggregate::Accumulator;
+use crate::physical::operator::{Aggregate, AggregateStrategy, Operator};
+use crate::physical::{Calc, Edge, InputOrigin, Job, Step};
 use crate::types::decimal::Digits;
 use crate::types::parts;
 
@@ -53,23 +55,22 @@ pub(super) fn follow(
     }
     for &(at, former_at) in nodes {
         let (node, drifts) = (&job.nodes[at], std::mem::take(&mut taken[at]));
-        let given = match (&node.kind, &former.nodes[former_at].kind) {
-            (NodeKind::Calc(own), NodeKind::Calc(other)) => through_calc(own, other, &drifts)?,
-            (NodeKind::Operator(own), NodeKind::Operator(other)) => {
-                let takes_updates = job.intakes.iter().any(|intake| {
-                    intake.updates && matches!(intake.edge, Edge::Node(node, _) if node == at)
-                });
-                for (own, other) in own.calcs.iter().zip(&other.calcs).filter(|_| takes_updates) {
+        let given = match (&node.operator, &former.nodes[former_at].operator) {
+            (Operator::Calc(own), Operator::Calc(other)) => through_calc(own, other, &drifts)?,
+            (Operator::Sink(sink), _) => {
+                require_steady_key(&drifts, Some(&sink.key).filter(|key| !key.is_empty()))?;
+                continue;
+            }
+            (own, other) => {
+                if let Some((own, other)) =
+                    own.calc().zip(other.calc()).filter(|_| node.takes_updates())
+                {
                     require_steady(&through_calc(own, other, &[])?)?;
                 }
                 through_operator(own, other, drifts)?
             }
-            _ => {
-                require_steady_key(&drifts, Some(&node.sink_key).filter(|key| !key.is_empty()))?;
-                continue;
-            }
         };
-        node.next.into_iter().for_each(|edge| send(&mut taken, edge, &given));
+        node.consumers.iter().for_each(|edge| send(&mut taken, *edge, &given));
     }
     require_steady_key(&result, job.result.as_ref().and_then(|rows| rows.key.as_ref().ok()))?;
     Ok(result)
@@ -85,59 +86,51 @@ fn require_steady_key(drifts: &[bool], key: Option<&Vec<usize>>) -> Result<(), U
     require_steady(&key.iter().map(|&at| drifts.get(at) == Some(&true)).collect::<Drifts>())
 }
 
-fn through_operator(
-    own: &Component,
-    other: &Component,
-    taken: Drifts,
-) -> Result<Drifts, Unmatched> {
-    match (&own.rust_type, &other.rust_type) {
-        (RustType::Named("operator::GrandTotals", _), _) => Ok(taken),
-        (RustType::Named("operator::GroupAggregate", own), RustType::Named(_, other)) => {
-            let mut given = vec![false; leaves(&own[0]).len()];
-            let mut taken = taken.into_iter();
-            require_steady(&taken.by_ref().take(given.len()).collect::<Drifts>())?;
-            for (own, other) in leaves(&own[1]).into_iter().zip(leaves(&other[1])) {
-                // Calls that share a set take one value and their filters, and give a result each.
-                let (arguments, calls) = match (own, other) {
-                    (
-                        RustType::Named("aggregate::SharedDistinct", own),
-                        RustType::Named(_, other),
-                    ) if other.len() == own.len() => {
-                        (2, leaves(&own[1]).into_iter().zip(leaves(&other[1])).collect())
-                    }
-                    call => (1, vec![call]),
-                };
-                let arguments: Drifts = taken.by_ref().take(arguments).collect();
-                if !only_adds(own) {
-                    require_steady(&arguments)?;
-                }
-                given.extend(calls.into_iter().map(|(own, other)| is_average(own) && own != other));
-            }
-            Ok(given)
+fn through_operator(own: &Operator, other: &Operator, taken: Drifts) -> Result<Drifts, Unmatched> {
+    let keys = match own {
+        Operator::GrandTotals { .. } => return Ok(taken),
+        Operator::Aggregate(Aggregate {
+            accumulation,
+            strategy: AggregateStrategy::Stream { .. },
+        }) => &accumulation.keys,
+        _ => return require_steady(&taken).map(|()| taken),
+    };
+    let (mut given, mut taken) = (vec![false; keys.leaves().len()], taken.into_iter());
+    require_steady(&taken.by_ref().take(given.len()).collect::<Drifts>())?;
+    for (own, other) in own.accumulators().into_iter().zip(other.accumulators()) {
+        // Calls that share a set take one value and their filters, and give a result each.
+        let (arguments, calls) = match (own, other) {
+            (
+                Accumulator::SharedDistinct { members: own, .. },
+                Accumulator::SharedDistinct { members: other, .. },
+            ) => (2, own.iter().zip(other).collect()),
+            call => (1, vec![call]),
+        };
+        let arguments: Drifts = taken.by_ref().take(arguments).collect();
+        if !only_adds(own) {
+            require_steady(&arguments)?;
         }
-        _ => require_steady(&taken).map(|()| taken),
+        given.extend(calls.into_iter().map(|(own, other)| {
+            is_average(own) && released::accumulator(own) != released::accumulator(other)
+        }));
     }
+    Ok(given)
 }
 
-fn leaves(ty: &RustType) -> Vec<&RustType> {
-    match ty {
-        RustType::Tuple(items) => items.iter().flat_map(leaves).collect(),
-        leaf => vec![leaf],
-    }
-}
-
-fn is_average(accumulator: &RustType) -> bool {
-    accumulator.contains(&|ty| matches!(ty, RustType::Named("aggregate::DecimalAverage", _)))
+fn is_average(accumulator: &Accumulator) -> bool {
+    accumulator.parts().iter().any(|part| matches!(part, Accumulator::DecimalAverage { .. }))
 }
 
 /// Whether an accumulator takes a value back without looking for it.
-fn only_adds(accumulator: &RustType) -> bool {
+fn only_adds(accumulator: &Accumulator) -> bool {
     match accumulator {
-        RustType::Named("aggregate::SkipNulls", inner) => only_adds(&inner[0]),
-        RustType::Named(path, _) => matches!(
-            path.trim_start_matches("aggregate::"),
-            "Count" | "CountValues" | "Sum" | "Average" | "DecimalAverage" | "SquaredDeviations"
-        ),
+        Accumulator::SkipNulls(inner) => only_adds(inner),
+        Accumulator::Count
+        | Accumulator::CountValues { .. }
+        | Accumulator::Sum { .. }
+        | Accumulator::Average { .. }
+        | Accumulator::DecimalAverage { .. }
+        | Accumulator::SquaredDeviations => true,
         _ => false,
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use table_core::persist::fingerprint;
 use table_core::{DataType, TypeKind};
 
+use super::released::{self, Type};
 use crate::expr::{Argument, ColumnId, Expr, ExprKind, Failure, Form, Literal};
 use crate::function::cast::ATTEMPTED;
 use crate::rust::{RustType, Setup};
@@ -103,7 +104,21 @@ impl Speller<'_> {
         hashed(&format!("{own}{children}{}", layout(&value.data_type)))
     }
 
-    pub fn type_text(&self, ty: &RustType) -> String {
+    pub fn released_type(&self, ty: &Type) -> String {
+        let all = |types: &[Type]| listed(types.iter().map(|ty| self.released_type(ty)));
+        match ty {
+            Type::Value(data_type) => layout(data_type),
+            Type::Tuple(items) => all(items),
+            Type::Named(name, generics) => format!("{name}{}", all(generics)),
+            Type::Number(number) => number.to_string(),
+            Type::Scale(scale) => scale.to_string(),
+            Type::Function(number) => self.functions[*number].to_owned(),
+            Type::Order(key) => self.released_type(&released::order(key)),
+            Type::Accumulator(own) => self.released_type(&released::accumulator(own)),
+        }
+    }
+
+    fn type_text(&self, ty: &RustType) -> String {
         let all = |types: &[RustType]| {
             let meant = types.iter().filter(|ty| !matches!(ty, RustType::Site(_)));
             listed(meant.map(|ty| self.type_text(ty)))
@@ -143,25 +158,16 @@ fn literal_text(literal: &Literal) -> String {
     }
 }
 
-pub fn setting(setup: &Setup) -> String {
+fn setting(setup: &Setup) -> String {
     let all = |items: &[Setup]| listed(items.iter().map(setting));
     match setup {
-        // Entries hold when they were written, so their time to live can change.
-        Setup::Call("state::TimeToLive::new", _) => String::new(),
         Setup::Call(path, arguments) => format!("{path}{}", all(arguments)),
         Setup::Tuple(items) | Setup::Slice(items) => all(items),
         Setup::Integer(number) => number.to_string(),
         Setup::Boolean(flag) => flag.to_string(),
         Setup::Text(text) => text.clone(),
         Setup::Path(path) => (*path).to_owned(),
-        Setup::DataType(_)
-        | Setup::Schema(_)
-        | Setup::Now
-        | Setup::FailureLog
-        | Setup::LateCounter(_)
-        | Setup::Logbook(_)
-        | Setup::Extension(_)
-        | Setup::Given(..) => String::new(),
+        _ => String::new(),
     }
 }
 

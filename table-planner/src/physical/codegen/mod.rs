@@ -1,0 +1,183 @@
+//! The last step of planning: the runtime's types and constructors for a typed graph.
+//!
+//! Only this module knows the Rust paths of operators, accumulators and containers, and no pass reads
+//! what it gives. So a change to the runtime's names or constructors ends here, and orphans no state.
+
+mod accumulators;
+mod operators;
+
+pub(super) use accumulators::{accumulator, sort_order};
+
+use super::operator::{Memory, Operator, Retention, Timing};
+use super::set_aside::{Guard, Scope, Updates};
+use super::{Axis, Calc, Input, InputOrigin, Job, Node};
+use crate::rust::{RustType, Setup};
+
+/// A type of the runtime, with the call that makes it. If the operator runs a stateless step itself,
+/// such as a join's condition, that is one more generic argument and one more argument of the call.
+#[derive(Debug)]
+pub struct Component {
+    pub rust_type: RustType,
+    pub constructor: &'static str,
+    pub arguments: Vec<Setup>,
+}
+
+/// What runs a node.
+#[derive(Debug)]
+pub enum Code<'a> {
+    /// An operator that is generated from these steps.
+    Generated(&'a Calc),
+    Runtime(Component),
+}
+
+impl Component {
+    fn new(
+        path: &'static str,
+        generics: impl IntoIterator<Item = RustType>,
+        arguments: impl IntoIterator<Item = Setup>,
+    ) -> Self {
+        Self::of(RustType::named(path, generics), arguments)
+    }
+
+    fn of(rust_type: RustType, arguments: impl IntoIterator<Item = Setup>) -> Self {
+        Self { rust_type, constructor: "new", arguments: arguments.into_iter().collect() }
+    }
+
+    fn made_by(self, constructor: &'static str) -> Self {
+        Self { constructor, ..self }
+    }
+}
+
+impl Job {
+    pub fn code(&self, node: usize) -> Code<'_> {
+        operators::code(&self.nodes[node].operator, self.overflow)
+    }
+}
+
+impl Node {
+    /// The runtime's `Emitted`, if the node runs within a memory.
+    pub fn memory_setup(&self) -> Option<Setup> {
+        self.memory.is_some().then(|| emitted(&self.memory))
+    }
+
+    /// What it does, in snake case, for its field in the generated struct.
+    pub fn field_name(&self) -> &'static str {
+        match &self.operator {
+            Operator::Calc(calc) if calc.filters() => "filter",
+            Operator::Calc(_) => "project",
+            Operator::Watermarks { .. } => "watermarks",
+            Operator::CurrentWatermark { .. } => "current_watermark",
+            Operator::LateTap { .. } => "late_tap",
+            Operator::FailureLog => "failed_rows",
+            Operator::DropNulls { .. } => "drop_nulls",
+            Operator::NumberRows { .. } => "number",
+            Operator::Expand { .. } => "expand",
+            Operator::FlatMap(_) => "flat_map",
+            Operator::Union { .. } => "union",
+            Operator::CheckRetractions { .. } | Operator::PairUpdates { .. } => "changelog",
+            Operator::Upsert { .. } => "upserts",
+            Operator::Aggregate(_) => "aggregate",
+            Operator::GrandTotals { .. } => "grand_totals",
+            Operator::AssignWindows { .. } | Operator::AssignSessions { .. } => "windows",
+            Operator::Rank(_) => "top_n",
+            Operator::Sort { .. } | Operator::SortByTime { .. } => "sort",
+            Operator::OverTime { .. } | Operator::OverValues { .. } => "over",
+            Operator::SetOperation { .. } => "set_operation",
+            Operator::Join(_) => "join",
+            Operator::LookupJoin(_) => "lookup",
+            Operator::Sink(_) => "sink",
+        }
+    }
+}
+
+impl Input {
+    /// The runtime's source. `None` for a table from Rust.
+    pub fn source(&self) -> Option<Component> {
+        match &self.origin {
+            InputOrigin::Binding { .. } => None,
+            InputOrigin::Connector { connector, scan } => Some(Component::of(
+                connector.rust_type(self.row.rust_type()),
+                [connector.options.clone(), scan.clone()],
+            )),
+            InputOrigin::Values { rows } => {
+                Some(Component::new("Values", [], [Setup::count(*rows)]))
+            }
+        }
+    }
+
+    /// For a table from Rust, the runtime's `Pick` of its row. If rows can be late, that also picks
+    /// all of its columns.
+    pub fn pick(&self, counts_late_rows: bool) -> Option<RustType> {
+        let InputOrigin::Binding { positions, unread, .. } = &self.origin else { return None };
+        let column = |at: usize| {
+            RustType::named(
+                if unread.contains(&at) { "AtOrDefault" } else { "At" },
+                [
+                    RustType::Number(at as u64),
+                    RustType::Value(self.columns[1][at].data_type.clone()),
+                ],
+            )
+        };
+        let row = RustType::row(positions.iter().copied().map(column));
+        let whole = || RustType::row((0..self.columns[1].len()).map(column));
+        Some(if counts_late_rows { RustType::named("OrWhole", [row, whole()]) } else { row })
+    }
+}
+
+impl Guard {
+    /// Those of the runtime's `Guarded::new` that follow the guarded part.
+    pub fn arguments(&self) -> [Setup; 5] {
+        let scope = Setup::Path(match self.scope {
+            Scope::Results => "failed::Scope::Results",
+            Scope::Rows => "failed::Scope::Rows",
+        });
+        let updates = Setup::Path(match self.updates {
+            Updates::Kept => "failed::Updates::Kept",
+            Updates::Paired => "failed::Updates::Paired",
+            Updates::Split => "failed::Updates::Split",
+        });
+        let [input, output] = self.schemas.clone().map(Setup::Schema);
+        [Setup::FailureLog, scope, updates, input, output]
+    }
+}
+
+/// The runtime's `Expiry`.
+fn expiry_type(retention: &Retention) -> RustType {
+    RustType::plain(if retention.expires() { "state::TimeToLive" } else { "state::Forever" })
+}
+
+fn expiry(retention: &Retention) -> Setup {
+    let Retention::TimeToLive { millis, adopts_state } = *retention else {
+        return Setup::Path("state::Forever");
+    };
+    let path = if adopts_state { "state::TimeToLive::adopting" } else { "state::TimeToLive::new" };
+    Setup::Call(path, vec![Setup::Integer(millis), Setup::Now])
+}
+
+/// The runtime's `Emitted`.
+fn emitted(memory: &Option<Memory>) -> Setup {
+    let Some(Memory { place, retention }) = memory else {
+        return Setup::Call("state::Emitted::unneeded", Vec::new());
+    };
+    let limit = match retention.expires() {
+        true => Setup::Call("Some", vec![expiry(retention)]),
+        false => Setup::Path("None"),
+    };
+    Setup::Call("state::Emitted::new", vec![Setup::text(place), limit])
+}
+
+fn late_counter(timing: &Timing) -> Setup {
+    Setup::LateCounter(timing.place.clone())
+}
+
+/// The first two arguments of most operators that wait: a `LateCounter` and a `Progress`.
+fn waiting(timing: &Timing) -> impl Iterator<Item = Setup> + use<> {
+    let zone = Setup::zone(&timing.zone);
+    let progress = match timing.axis {
+        Axis::Event => Setup::Call("time::Progress::of_event_time", vec![zone]),
+        Axis::Processing => {
+            Setup::Call("time::Progress::of_processing_time", vec![zone, Setup::Now])
+        }
+    };
+    [late_counter(timing), progress].into_iter()
+}

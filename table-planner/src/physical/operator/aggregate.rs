@@ -1,0 +1,77 @@
+//! The operators that aggregate groups and windows.
+
+use super::{Retention, Timing};
+use crate::expr::{Column, Expr};
+use crate::function::aggregate::Accumulator;
+use crate::physical::{Layout, Tree};
+
+#[derive(Debug)]
+pub struct Aggregate {
+    pub accumulation: Accumulation,
+    pub strategy: AggregateStrategy,
+}
+
+/// What every aggregating operator takes, keeps and gives. The three trees have one item for each accumulator.
+#[derive(Debug, Clone)]
+pub struct Accumulation {
+    pub keys: Layout,
+    pub accumulators: Tree<Accumulator>,
+    pub arguments: Tree<Expr>,
+    pub results: Layout,
+}
+
+#[derive(Debug)]
+pub enum AggregateStrategy {
+    /// Each row updates the result of its group.
+    Stream {
+        place: String,
+        retention: Retention,
+        /// Whether a row on which an accumulator fails leaves its group as it was.
+        checks_rows: bool,
+    },
+    /// It gives its results when the input ends.
+    Batch { is_global: bool },
+    /// Windows of a number of rows.
+    Count { place: String, retention: Retention, size: u32, slide: u32 },
+    /// Windows of time. `time` is in milliseconds.
+    Window { time: Expr, timing: Timing, store: WindowStore, bounds: [Column; 2] },
+}
+
+/// How the open windows are kept. Lengths are in milliseconds.
+#[derive(Debug, Clone, Copy)]
+pub enum WindowStore {
+    Tumble {
+        size: i64,
+        offset: i64,
+    },
+    Session {
+        gap: i64,
+    },
+    /// Each key has its few slices together, and each window is merged anew.
+    Hop {
+        slide: i64,
+        size: i64,
+        offset: i64,
+        merging: Merging,
+    },
+    /// Windows of many slices.
+    Sliced {
+        overlap: Overlap,
+        merging: Merging,
+    },
+}
+
+/// Windows that share their rows. Lengths are in milliseconds.
+#[derive(Debug, Clone, Copy)]
+pub enum Overlap {
+    Hop { slide: i64, size: i64, offset: i64 },
+    Cumulate { step: i64, size: i64, offset: i64 },
+}
+
+/// How the slices of a window are put together.
+#[derive(Debug, Clone, Copy)]
+pub struct Merging {
+    /// Whether an accumulator grows with its rows, and so is dear to copy.
+    pub holds_values: bool,
+    pub latest_first: bool,
+}
