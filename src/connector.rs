@@ -33,5 +33,7 @@
 
 pub use table_connectors::builder::{Bounded, Format, Unbounded};
 pub use table_connectors::builders::*;
-pub use table_runtime::api::custom::{Sink, Source};
+pub use table_runtime::api::custom::Source;
+pub use table_runtime::api::sink::Sink;
+pub use table_runtime::api::sink::{AsyncSink, TwoPhaseSink};
 pub use table_runtime::flow::BoxError;

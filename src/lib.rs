@@ -79,7 +79,7 @@ pub use table_runtime::api::input::{
 pub use table_runtime::api::lookup::Lookup;
 pub use table_runtime::api::named::{Inlet, NamedQuery};
 pub use table_runtime::api::output::{
-    Changelog, ErasedKey, Rows, Status, Subscription, Upserts, View,
+    Acknowledged, Changelog, ErasedKey, Rows, Status, Subscription, Upserts, View,
 };
 pub use table_runtime::api::plan::{AppendOnly, Dynamic, HasKey, Plan, PlanOf};
 pub use table_runtime::api::{BorrowedQuery, ByHand, Job, Program, Query, Task};
@@ -91,6 +91,7 @@ pub use table_runtime::io::control::Checkpoints;
 #[cfg(feature = "parallel")]
 pub use table_runtime::io::control::Cluster;
 pub use table_runtime::io::control::{CheckpointStats, Handle, OperatorStats, Stats};
+pub use table_runtime::io::sink::Ack;
 pub use table_runtime::kernel::aggregate::Aggregate;
 pub use table_runtime::{Error, ErrorKind, Loss, LossKind, Result, Summary};
 

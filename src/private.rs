@@ -5,7 +5,6 @@ pub use std::fmt;
 pub use std::prelude::rust_2024::*;
 pub use std::primitive::*;
 pub use std::sync::LazyLock;
-pub use std::task::{Context, Poll};
 
 pub use table_connectors::{connectors as connector, formats as format, registry};
 pub use table_core::connector::{Kind as OptionKind, Options};
@@ -26,9 +25,9 @@ pub use table_runtime::api::input::{
 };
 pub use table_runtime::api::lookup::{AnswersAtOnce, IntoLookup, bind_lookup};
 pub use table_runtime::api::named::{Inlet, NamedQuery, Takes};
-pub use table_runtime::api::outlet::{Connected, bind_sink, callback};
 pub use table_runtime::api::plan::{AppendOnly, Bound, HasKey};
 pub use table_runtime::api::shape::{Always, Generated, OnlyLent, Shape};
+pub use table_runtime::api::sink::{bind_sink, callback};
 pub use table_runtime::api::{BorrowedQuery, ByHand, Program, Query, edit};
 pub use table_runtime::checkpoint::{
     Outline, Part, Role as PartRole, Stateful, fingerprint_of, format_1 as migration,
@@ -44,12 +43,11 @@ pub use table_runtime::flow::late::Lateness;
 pub use table_runtime::flow::{
     BinaryOperator, CallSite, Message, Operator, Receiver, Signal, Watermark,
 };
-pub use table_runtime::io::Staging;
 pub use table_runtime::io::option_value::Given;
-pub use table_runtime::io::outbox::Outbox;
-pub use table_runtime::io::sink::Sink as GraphSink;
-pub use table_runtime::io::sink::{Flush, flush_all};
-pub use table_runtime::io::source::{JobStart, Scan};
+pub use table_runtime::io::sink::Connected;
+pub use table_runtime::io::sink::Outbox;
+pub use table_runtime::io::sink::SinkVisitor;
+pub use table_runtime::io::source::Scan;
 pub use table_runtime::kernel::*;
 pub use table_runtime::{LossKind, Result, Summary, operator, state};
 

@@ -85,6 +85,8 @@ pub trait SinkType {
     type Row;
     type Item;
 
+    const TAKES_CHANGES: bool;
+
     fn item(kind: ChangeKind, row: Self::Row) -> Self::Item;
 }
 
@@ -93,6 +95,8 @@ impl<T: Columns> SinkType for T {
     type Form = AsRows;
     type Row = T::Row;
     type Item = T::Row;
+
+    const TAKES_CHANGES: bool = false;
 
     #[inline(always)]
     fn item(_: ChangeKind, row: T::Row) -> T::Row {
@@ -105,6 +109,8 @@ impl<T: Columns> SinkType for Change<T> {
     type Form = AsChanges;
     type Row = T::Row;
     type Item = Change<T::Row>;
+
+    const TAKES_CHANGES: bool = true;
 
     #[inline(always)]
     fn item(kind: ChangeKind, row: T::Row) -> Self::Item {

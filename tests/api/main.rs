@@ -2,6 +2,7 @@
 
 mod aggregate_functions;
 mod aggregates;
+mod async_sinks;
 mod batch_order;
 mod bindings;
 #[cfg(all(target_os = "linux", feature = "parallel"))]

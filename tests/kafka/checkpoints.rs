@@ -19,6 +19,7 @@ where
     let changes = block_on_stream(
         query
             .with_checkpoints(Checkpoints::new(directory.path()).interval(Duration::MAX))
+            .assume_stored()
             .changelog(),
     );
     changes
@@ -70,8 +71,9 @@ fn the_latest_offsets_are_those_of_the_first_run() {
     let (broker, directory) = (Broker::new(1), tempfile::tempdir().unwrap());
     broker.send(0, &[&sale(1)]);
     let query = || sql!("SELECT amount FROM t", t: Sale = broker.topic().start_at(Offsets::Latest));
-    let first =
-        query().with_checkpoints(Checkpoints::new(directory.path()).interval(Duration::MAX));
+    let first = query()
+        .with_checkpoints(Checkpoints::new(directory.path()).interval(Duration::MAX))
+        .assume_stored();
     let (handle, mut changes) = (first.handle(), first.changelog());
     while handle.stats().checkpoint.is_none() {
         assert!(crate::support::ready(&mut changes).is_empty());
@@ -91,13 +93,15 @@ fn a_finished_job_is_refused_if_it_is_to_read_further() {
         let source = broker.topic().stop_at(Offsets::Specific(vec![(0, offset)]));
         sql!("SELECT amount FROM t", t: Sale = source)
             .with_checkpoints(checkpoints())
+            .assume_stored()
             .collect_blocking()
     };
     assert_eq!([up_to(1).unwrap().len(), up_to(1).unwrap().len()], [1, 0]);
     let error = up_to(2).err().unwrap().to_string();
     assert!(error.contains("partition 0 of the topic `t` up to the offset 2"), "{error}");
-    let endless =
-        sql!("SELECT amount FROM t", t: Sale = broker.topic()).with_checkpoints(checkpoints());
+    let endless = sql!("SELECT amount FROM t", t: Sale = broker.topic())
+        .with_checkpoints(checkpoints())
+        .assume_stored();
     let error = crate::support::run(endless).1.unwrap_err().to_string();
     assert!(error.contains("it now reads the topic `t` without an end"), "{error}");
 }

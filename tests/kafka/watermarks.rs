@@ -91,7 +91,7 @@ fn a_row_in_the_future_does_not_move_the_watermark_of_its_partition() {
 fn a_reset_reaches_the_watermark_of_a_partition() {
     let (broker, directory) = (Broker::new(1), tempfile::tempdir().unwrap());
     let first_window = |checkpoints: Checkpoints| {
-        let query = per_second!(broker.topic()).with_checkpoints(checkpoints);
+        let query = per_second!(broker.topic()).with_checkpoints(checkpoints).assume_stored();
         let (handle, mut rows) = (query.handle(), block_on_stream(query.rows()));
         let clicks = rows.next().unwrap().unwrap().clicks;
         handle.stop();

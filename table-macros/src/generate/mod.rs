@@ -59,7 +59,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         .collect();
     let (mut items, mut types, mut values) = (Vec::new(), Vec::new(), Vec::new());
     items.push(failures::sites(job, source));
-    let (mut operators, mut sinks) = (Vec::new(), Vec::new());
+    let mut operators = Vec::new();
     let inline = inlining::of_any_step(job);
     for (number, (node, field)) in job.nodes.iter().zip(&fields).enumerate() {
         let made = match job.code(number) {
@@ -72,7 +72,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
             }
             Code::Runtime(made) => {
                 let is_sink = matches!(node.operator, Operator::Sink(_));
-                if is_sink { &mut sinks } else { &mut operators }.push(field);
+                operators.extend((!is_sink).then_some(field));
                 let step = node.operator.calc().map(|calc| {
                     let name = names::type_name(&format_ident!("{field}_step_1"));
                     let (item, value) = calc::operator(&name, calc, source, &inline);
@@ -143,19 +143,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
     let report = (!operators.is_empty()).then(
         || quote!(fn report(&self, summary: &mut Summary) { #(self.#operators.report(summary);)* }),
     );
-    let flush = (!sinks.is_empty()).then(|| {
-        quote! {
-            fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-                flush_all(&mut [#(&mut self.#sinks),*], cx, occasion)
-            }
-            fn declare(&self, start: &mut JobStart) {
-                #(GraphSink::declare(&self.#sinks, start);)*
-            }
-            fn join(&mut self, staging: &Staging) {
-                #(GraphSink::join(&mut self.#sinks, staging);)*
-            }
-        }
-    });
+    let sinks = port::sinks(job, &fields);
     quote! {
         #rows
         #(#items)*
@@ -187,7 +175,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
             #parallel_items
             #report
             #has_outgoing
-            #flush
+            #sinks
         }
 
         #(#ports)*

@@ -106,6 +106,16 @@ pub fn picked_columns(job: &Job, port: usize, speller: &Speller) -> Option<Token
     job.inputs[port].pick(job.counts_late_rows).map(|pick| speller.rust_type(&pick))
 }
 
+/// The item of `Graph` that shows the sinks of connectors.
+pub fn sinks(job: &Job, fields: &[Ident]) -> TokenStream {
+    let visits = job.sinks.iter().filter_map(|(table, edge)| {
+        let Edge::Node(node, _) = *edge else { return None };
+        let (is_outlet, field) = (job.outlets.iter().any(|own| own.node == node), &fields[node]);
+        (!is_outlet).then(|| quote!(visit(#table, &mut self.#field);))
+    });
+    quote!(fn sinks(&mut self, visit: &mut SinkVisitor<'_>) { #(#visits)* })
+}
+
 pub fn outlet(
     Outlet { table, row, scan, node, .. }: &Outlet,
     number: usize,

@@ -115,8 +115,10 @@ impl Planned<'_> {
             let (ty, value) = match table {
                 None => (Some(quote!(: #ty)), quote!(#value)),
                 Some(table) if self.is_edited(table) => (None, edit::target(private, binding)),
-                Some(table) if self.is_sink(table) => (None, self.sink(table)),
-                Some(_) => (None, quote!(#value)),
+                Some(table) => match self.first_outlet(table) {
+                    Some(outlet) => (None, self.sink(table, outlet)),
+                    None => (None, quote!(#value)),
+                },
             };
             let variable = variable(binding);
             quote!(let #variable #ty = #value;)
@@ -135,11 +137,14 @@ impl Planned<'_> {
         matches!(&self.compiled.form, Form::Edit(edited) if edited.binding == table)
     }
 
-    fn is_sink(&self, table: usize) -> bool {
-        self.compiled.jobs.iter().flat_map(|job| &job.outlets).any(|outlet| outlet.binding == table)
+    /// The job and the number of the first `INSERT` into the table, if it is a sink.
+    fn first_outlet(&self, table: usize) -> Option<(usize, usize)> {
+        self.compiled.jobs.iter().enumerate().find_map(|(number, job)| {
+            Some((number, job.outlets.iter().position(|outlet| outlet.binding == table)?))
+        })
     }
 
-    fn sink(&self, table: usize) -> TokenStream {
+    fn sink(&self, table: usize, (job, outlet): (usize, usize)) -> TokenStream {
         let value = &self.sorted.tables[table].binding.value;
         let (private, ty) = (respan(&self.private, value.span()), self.item_type(table, false));
         let value = match value {
@@ -151,7 +156,9 @@ impl Planned<'_> {
             }
             _ => quote!(#value),
         };
-        quote_spanned!(value.span()=> #private::bind_sink::<#ty, _, _>(#value))
+        let (module, outlet) = (self.module(job), Literal::usize_unsuffixed(outlet));
+        let scan = quote!(<#module::Pipeline as #private::OutletPort<#outlet>>::scan());
+        quote_spanned!(value.span()=> #private::bind_sink::<#ty, _, _>(#value, #scan))
     }
 
     /// The binding's type, with the `Change` and perhaps the `Event` that a named query implies.

@@ -11,28 +11,29 @@ use crate::api::input::{Pick, Reading};
 use crate::api::output::Queue;
 use crate::api::plan::Bound;
 use crate::api::shape::Shape;
-use crate::checkpoint::{Holder, InputState, Outline, Parts, restore_bytes, take_bytes};
+use crate::checkpoint::{InputState, Parts, restore_bytes, take_bytes};
 use crate::execution::Output;
 use crate::execution::graph::{Graph, Port, RustPort};
 use crate::execution::pump::{Activity, pump_inlined};
+use crate::execution::{BoundGraph, Discard, Instance};
 use crate::execution::{Inputs, Turn};
-use crate::flow::Gauge;
 use crate::flow::Receiver;
 use crate::io::Recovery;
 use crate::io::control::Controls;
-use crate::io::sink::Sink;
 use crate::io::source::{Feed, Pulled, Source};
 use crate::{Error, ErrorKind, Result, Summary};
 
 /// A query's graph, without the inputs that are pushed. All are numbered in the order of first use.
 pub struct Manual<G: Graph, S> {
-    graph: G,
+    job: Instance<Bound<G, HandInputs<G>, S>, Discard>,
+    failure: Option<Error>,
+}
+
+struct HandInputs<G: Graph> {
     /// By their numbers.
     ports: Vec<Option<Pushed<G>>>,
     /// `VALUES`, files and lookup tables, which are read as far as they go around each push.
     unattended: Vec<Unattended<G>>,
-    failure: Option<Error>,
-    shape: PhantomData<fn() -> S>,
 }
 
 struct Pushed<G: Graph> {
@@ -50,12 +51,13 @@ struct Unattended<G: Graph> {
 
 impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     pub fn of(graph: G) -> Self {
-        Self { graph, ports: Vec::new(), unattended: Vec::new(), failure: None, shape: PhantomData }
+        let inputs = HandInputs { ports: Vec::new(), unattended: Vec::new() };
+        Self { job: Instance::new(Bound::new(graph, inputs), Discard), failure: None }
     }
 
     /// Drops the query's inputs.
-    pub fn new<I>(query: Query<Bound<G, I, S>>) -> Result<Self> {
-        Ok(Self::of(query.into_plan()?.into_graph()))
+    pub fn new<I: Inputs<G>>(query: Query<Bound<G, I, S>>) -> Result<Self> {
+        Ok(Self::of(query.into_plan()?.bound.graph))
     }
 
     #[must_use]
@@ -69,7 +71,12 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
 
     #[must_use]
     pub fn with_input<const N: usize>(mut self, input: impl Inputs<G> + Send + 'static) -> Self {
-        self.unattended.push(Unattended { input: Box::new((N, input)), has_ended: false });
+        self.job
+            .plan
+            .bound
+            .inputs
+            .unattended
+            .push(Unattended { input: Box::new((N, input)), has_ended: false });
         self
     }
 
@@ -98,10 +105,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     }
 
     pub fn summary(&self) -> Summary {
-        let mut summary = Summary::default();
-        self.unattended.iter().for_each(|own| own.input.report(&mut summary));
-        self.graph.report(&mut summary);
-        summary
+        self.job.plan.bound.summary()
     }
 
     fn collected(
@@ -148,14 +152,16 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
                 }
             }
         })?;
-        if self.ports.iter().flatten().all(|port| port.has_ended) {
+        if self.job.plan.bound.inputs.ports.iter().flatten().all(|port| port.has_ended) {
             self.controls().close();
         }
         Ok(())
     }
 
     pub(crate) fn tick_to(&mut self, output: &mut impl Output<G::Output>) -> Result<()> {
-        self.step(output, |Self { graph, ports, .. }, output| {
+        self.step(output, |manual, output| {
+            let BoundGraph { graph, inputs: HandInputs { ports, .. }, .. } =
+                &mut manual.job.plan.bound;
             graph.keep_time(output)?;
             let mut open = ports
                 .iter_mut()
@@ -169,13 +175,13 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
 
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
         self.failure.clone().map_or(Ok(()), Err)?;
-        (self as &dyn Parts).check()?;
-        Ok(take_bytes(self, Vec::new(), G::OUTLINE.watermark_reset))
+        (&self.job as &dyn Parts).check()?;
+        Ok(take_bytes(&mut self.job, Vec::new(), G::OUTLINE.watermark_reset))
     }
 
     /// A failure leaves the state half restored.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<()> {
-        restore_bytes(self, snapshot, &Recovery::default().with_settings(G::OUTLINE))
+        restore_bytes(&mut self.job, snapshot, &Recovery::default().with_settings(G::OUTLINE))
             .map(drop)
             .inspect_err(|error| self.failure = Some(error.clone()))
     }
@@ -185,10 +191,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     }
 
     pub(crate) fn controls(&self) -> Controls {
-        let mut controls = Controls::default();
-        controls.add_graph(&self.graph);
-        self.unattended.iter().for_each(|own| own.input.controls(&mut controls));
-        controls
+        self.job.plan.bound.controls()
     }
 
     #[inline]
@@ -196,10 +199,11 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     where
         G: RustPort<N>,
     {
-        if self.ports.len() <= N {
-            self.ports.resize_with(N + 1, || None);
+        let BoundGraph { graph, inputs: HandInputs { ports, .. }, .. } = &mut self.job.plan.bound;
+        if ports.len() <= N {
+            ports.resize_with(N + 1, || None);
         }
-        let port = self.ports[N].get_or_insert_with(|| Pushed {
+        let port = ports[N].get_or_insert_with(|| Pushed {
             reading: Reading::new(&G::scan()),
             activity: Activity::default(),
             has_ended: false,
@@ -207,7 +211,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
                 give::<N, G>(&mut Nothing(Poll::Pending), activity, graph, output)
             },
         });
-        (&mut self.graph, port)
+        (graph, port)
     }
 
     /// An error leaves the state half changed, so every later step repeats it.
@@ -220,7 +224,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
-        let has_others = !self.unattended.is_empty();
+        let has_others = !self.job.plan.bound.inputs.unattended.is_empty();
         let read_others = |manual: &mut Self, output: &mut O| {
             if has_others { manual.read_unattended(&mut AnyOutput(output)) } else { Ok(()) }
         };
@@ -232,10 +236,11 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
 
     /// One answer can cause a request to another table, so this goes round until nothing moves.
     fn read_unattended(&mut self, output: &mut AnyOutput<'_, G::Output>) -> Result<()> {
+        let BoundGraph { graph, inputs, .. } = &mut self.job.plan.bound;
         let mut has_moved = true;
         while std::mem::take(&mut has_moved) {
-            for own in self.unattended.iter_mut().filter(|own| !own.has_ended) {
-                let (pulled, has_rows) = own.input.read(&mut self.graph, output)?;
+            for own in inputs.unattended.iter_mut().filter(|own| !own.has_ended) {
+                let (pulled, has_rows) = own.input.read(graph, output)?;
                 own.has_ended = pulled == Pulled::End;
                 has_moved |= has_rows || own.has_ended;
             }
@@ -244,37 +249,23 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     }
 }
 
-impl<G: Graph, S> Parts for Manual<G, S> {
-    fn outline(&self) -> &'static Outline {
-        G::OUTLINE
+/// They are read by hand, and not in turns.
+impl<G: Graph> Inputs<G> for HandInputs<G> {
+    const COUNT: usize = 0;
+
+    fn report(&self, summary: &mut Summary) {
+        self.unattended.iter().for_each(|own| own.input.report(summary));
     }
 
-    fn parameters(&self) -> &[u64] {
-        self.graph.parameters()
+    fn controls(&self, controls: &mut Controls) {
+        self.unattended.iter().for_each(|own| own.input.controls(controls));
     }
 
-    fn gauges(&self) -> &[Gauge] {
-        self.graph.gauges()
-    }
-
-    fn holder(&mut self, part: usize) -> Option<Holder<'_>> {
-        let Some(input) = part.checked_sub(G::OUTLINE.first_input) else {
-            return self.graph.operator(part).map(Holder::Operator);
+    fn state(&mut self, input: usize) -> Option<InputState<'_>> {
+        let Some(Some(Pushed { has_ended, .. })) = self.ports.get_mut(input) else {
+            return self.unattended.iter_mut().find_map(|own| own.input.state(input));
         };
-        let state = match self.ports.get_mut(input) {
-            Some(Some(Pushed { has_ended, .. })) => InputState {
-                has_ended,
-                position: None,
-                summary: Summary::default(),
-                progress: None,
-            },
-            _ => self.unattended.iter_mut().find_map(|own| own.input.state(input))?,
-        };
-        Some(Holder::Input(state))
-    }
-
-    fn restart_timers(&mut self) {
-        self.graph.now().inspect(|now| now.wake_at(i64::MIN));
+        Some(InputState { has_ended, position: None, summary: Summary::default(), progress: None })
     }
 }
 
@@ -379,7 +370,5 @@ impl<R: Value> Receiver<R> for AnyOutput<'_, R> {
         self.0.row(kind, row)
     }
 }
-
-impl<R> Sink for AnyOutput<'_, R> {}
 
 impl<R: Value> Output<R> for AnyOutput<'_, R> {}

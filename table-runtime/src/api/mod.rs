@@ -8,12 +8,12 @@ mod job;
 pub mod lookup;
 mod manual;
 pub mod named;
-pub mod outlet;
 pub mod output;
 pub mod plan;
 mod program;
 mod query;
 pub mod shape;
+pub mod sink;
 
 pub use by_hand::ByHand;
 pub use job::{Job, Task};

@@ -1,22 +1,15 @@
 //! A graph joined to its inputs: what a [`Query`](crate::api::Query) holds.
 
 use std::marker::PhantomData;
-use std::task::{Context, Poll};
 
 use table_core::table::{ColumnResult, Columns, ResultOf};
 use table_core::{Ref, Row, Value};
 
 use crate::api::shape::Shape;
-use crate::checkpoint::InputState;
-use crate::execution::Output;
+use crate::execution::BoundGraph;
+use crate::execution::Execute;
 use crate::execution::graph::Graph;
-use crate::execution::{Execute, JobLink};
-use crate::execution::{InputStatus, Inputs, OutputOf, Turn};
-use crate::io::Staging;
-use crate::io::control::Controls;
-use crate::io::sink::Flush;
-use crate::io::source::{JobStart, Pulled};
-use crate::{Error, Result, Summary};
+use crate::execution::{Inputs, OutputOf};
 
 /// The compiled form of a query, with its inputs. Only `sql!` and `table!` make one.
 ///
@@ -108,19 +101,13 @@ pub trait HasKey<Proof = ()> {}
 
 /// The graph `G` with its inputs `I`, giving rows of the shape `S`.
 pub struct Bound<G, I, S = ()> {
-    graph: G,
-    inputs: I,
-    link: JobLink,
+    pub(crate) bound: BoundGraph<G, I>,
     shape: PhantomData<fn() -> S>,
 }
 
-impl<G, I, S> Bound<G, I, S> {
+impl<G: Graph, I: Inputs<G>, S> Bound<G, I, S> {
     pub(crate) fn new(graph: G, inputs: I) -> Self {
-        Self { graph, inputs, link: JobLink::default(), shape: PhantomData }
-    }
-
-    pub(crate) fn into_graph(self) -> G {
-        self.graph
+        Self { bound: BoundGraph::new(graph, inputs), shape: PhantomData }
     }
 }
 
@@ -151,74 +138,16 @@ impl<Proof, G: AppendOnly<Proof>, I, S> AppendOnly<Proof> for Bound<G, I, S> {}
 
 impl<G: Graph, I: Inputs<G>, S> Execute for Bound<G, I, S> {
     type Graph = G;
+    type Inputs = I;
 
-    const INPUT_COUNT: usize = I::COUNT;
-
-    fn graph(&mut self) -> &mut G {
-        &mut self.graph
+    #[inline(always)]
+    fn bound(&self) -> &BoundGraph<G, I> {
+        &self.bound
     }
 
-    fn status(&self, input: usize) -> InputStatus {
-        self.inputs.status(&self.graph, input).expect("the inputs are numbered from 0")
-    }
-
-    fn pump(
-        &mut self,
-        turn: &mut Turn,
-        cx: &mut Context<'_>,
-        output: &mut impl Output<G::Output>,
-    ) -> Poll<Result<Pulled>> {
-        self.inputs.pump(&mut self.graph, turn, cx, output).expect("the inputs are numbered from 0")
-    }
-
-    fn poll_deliver(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        self.inputs.poll_deliver(&mut self.graph, cx, occasion)
-    }
-
-    fn controls(&self) -> Controls {
-        let mut controls = Controls::default();
-        controls.add_graph(&self.graph);
-        self.inputs.controls(&mut controls);
-        controls.jobs.push(self.link.0.clone());
-        controls
-    }
-
-    fn read_graph(&self) -> &G {
-        &self.graph
-    }
-
-    fn link(&self) -> &JobLink {
-        &self.link
-    }
-
-    fn input_state(&mut self, input: usize) -> Option<InputState<'_>> {
-        self.inputs.state(input)
-    }
-
-    fn failure(&self) -> Option<Error> {
-        self.inputs.failure()
-    }
-
-    #[cfg(feature = "parallel")]
-    fn reader(&self, input: usize) -> Option<crate::execution::workers::Reader<G>> {
-        self.inputs.reader(input)
-    }
-
-    fn declare(&self, start: &mut JobStart) {
-        self.graph.declare(start);
-        self.inputs.declare(start);
-    }
-
-    fn join(&mut self, staging: &Staging) {
-        self.graph.join(staging);
-        self.inputs.join(staging);
-    }
-
-    fn summary(&self) -> Summary {
-        let mut summary = Summary::default();
-        self.inputs.report(&mut summary);
-        self.graph.report(&mut summary);
-        summary
+    #[inline(always)]
+    fn bound_mut(&mut self) -> &mut BoundGraph<G, I> {
+        &mut self.bound
     }
 }
 
@@ -255,63 +184,15 @@ impl<Proof, P: AppendOnly<Proof>> AppendOnly<Proof> for Dynamic<P> {}
 
 impl<P: Execute> Execute for Dynamic<P> {
     type Graph = P::Graph;
-    const INPUT_COUNT: usize = P::INPUT_COUNT;
+    type Inputs = P::Inputs;
 
-    fn graph(&mut self) -> &mut P::Graph {
-        self.0.graph()
+    #[inline(always)]
+    fn bound(&self) -> &BoundGraph<P::Graph, P::Inputs> {
+        self.0.bound()
     }
 
-    fn status(&self, input: usize) -> InputStatus {
-        self.0.status(input)
-    }
-
-    fn pump(
-        &mut self,
-        turn: &mut Turn,
-        cx: &mut Context<'_>,
-        output: &mut impl Output<OutputOf<P>>,
-    ) -> Poll<Result<Pulled>> {
-        self.0.pump(turn, cx, output)
-    }
-
-    fn poll_deliver(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        self.0.poll_deliver(cx, occasion)
-    }
-
-    fn controls(&self) -> Controls {
-        self.0.controls()
-    }
-
-    fn read_graph(&self) -> &P::Graph {
-        self.0.read_graph()
-    }
-
-    fn link(&self) -> &JobLink {
-        self.0.link()
-    }
-
-    fn input_state(&mut self, input: usize) -> Option<InputState<'_>> {
-        self.0.input_state(input)
-    }
-
-    fn failure(&self) -> Option<Error> {
-        self.0.failure()
-    }
-
-    #[cfg(feature = "parallel")]
-    fn reader(&self, input: usize) -> Option<crate::execution::workers::Reader<P::Graph>> {
-        self.0.reader(input)
-    }
-
-    fn declare(&self, start: &mut JobStart) {
-        self.0.declare(start);
-    }
-
-    fn join(&mut self, staging: &Staging) {
-        self.0.join(staging);
-    }
-
-    fn summary(&self) -> Summary {
-        self.0.summary()
+    #[inline(always)]
+    fn bound_mut(&mut self) -> &mut BoundGraph<P::Graph, P::Inputs> {
+        self.0.bound_mut()
     }
 }

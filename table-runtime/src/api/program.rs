@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::task::{Context, Poll, ready};
 
-use crate::api::output::{Nowhere, TablePrinter};
+use crate::api::output::TablePrinter;
 use crate::api::plan::Bound;
 use crate::api::{Job, Task};
 use crate::checkpoint::InputState;
+use crate::execution::Discard;
 use crate::execution::Execute;
 use crate::execution::Output;
 use crate::execution::graph::Graph;
@@ -61,7 +62,7 @@ impl<'a> Program<dyn Task + Send + 'a> {
         G: Graph<Output = ()>,
         I: Inputs<G> + Send + 'a,
     {
-        self.with(graph, inputs, Nowhere)
+        self.with(graph, inputs, Discard)
     }
 
     /// Adds a bare `SELECT`, which prints its result as a table.
@@ -85,8 +86,8 @@ impl<'a> Program<dyn Task + Send + 'a> {
         output: impl Output<G::Output> + Send + 'a,
     ) -> Self {
         let plan = graph.map(|graph| Bound::<G, _>::new(graph, inputs));
-        plan.iter().for_each(|plan| self.controls.add(&plan.controls()));
-        let link = plan.as_ref().map(|plan| plan.link().0.clone()).unwrap_or_default();
+        plan.iter().for_each(|plan| self.controls.add(&plan.bound().controls()));
+        let link = plan.as_ref().map(|plan| plan.bound().link.clone()).unwrap_or_default();
         self.plans.push(Box::new(move || link.explain::<G>()));
         self.sequence.jobs.push_back(Box::new(Running::new(plan, output)));
         self
@@ -120,6 +121,12 @@ impl<T: Task + Send + ?Sized> Program<T> {
     /// finished does not run again.
     pub fn with_checkpoints(self, settings: Checkpoints) -> Self {
         self.controls.take_checkpoints(&settings);
+        self
+    }
+
+    /// See [`Query::assume_stored`](crate::api::Query::assume_stored).
+    pub fn assume_stored(self) -> Self {
+        self.controls.assume_stored();
         self
     }
 

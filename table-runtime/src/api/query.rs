@@ -11,6 +11,7 @@ use crate::Result;
 use crate::api::output::{Changelog, ForEach, Rows, TablePrinter, Upserts, View, materialize};
 use crate::api::plan::{AppendOnly, Bound, Dynamic, HasKey, Plan};
 use crate::api::shape::Shape;
+use crate::api::sink::{IntoBatchSink, ResultItem, SinkOutput};
 use crate::api::{Job, Task};
 use crate::execution::graph::Graph;
 use crate::execution::{Inputs, Running};
@@ -33,6 +34,7 @@ use crate::io::control::Handle;
 /// | [`rows`](Self::rows), [`changelog`](Self::changelog), [`upserts`](Self::upserts) | a `Stream` |
 /// | [`materialize`](Self::materialize) | a live [`View`], and the [`Job`] that keeps it current |
 /// | [`for_each`](Self::for_each), [`try_for_each`](Self::try_for_each), [`print`](Self::print) | a [`Job`] |
+/// | [`write_to`](Self::write_to) | a [`Job`] that gives the result to an async sink |
 /// | [`collect_blocking`](Self::collect_blocking) | a `Vec` |
 ///
 /// ```
@@ -120,6 +122,16 @@ impl<P: Plan> Query<P> {
         Job::new(Running::new(self.plan, ForEach::<P, F>::new(consume)))
     }
 
+    /// Gives the result to an [`AsyncSink`](crate::api::sink::AsyncSink) or a
+    /// [`TwoPhaseSink`](crate::api::sink::TwoPhaseSink), in batches. If the result has a key, the
+    /// changes are upserts. No checkpoint is stored until the sink has stored its rows.
+    pub fn write_to<S, Via, Form>(self, sink: S) -> Job<impl Task>
+    where
+        S: IntoBatchSink<Via, Item: ResultItem<P, Form>>,
+    {
+        Job::new(Running::new(self.plan, SinkOutput::<P, _, Form>::new(sink.into_batch_sink())))
+    }
+
     /// Prints the changes to standard output, as a table with an `op` column.
     pub fn print(self) -> Job<impl Task> {
         Job::new(Running::new(self.plan, TablePrinter::new(P::Graph::schema())))
@@ -205,9 +217,22 @@ impl<P: Plan> Query<P> {
     /// Saves the query's state and its sources' positions now and then, and resumes from the newest
     /// of those checkpoints. It takes the place of what `SET` says.
     ///
-    /// After a restart, the consumer gets the changes since the last checkpoint again.
+    /// After a restart, the consumer gets the changes since the last checkpoint again. A checkpoint must
+    /// not cover a row that the consumer has yet to store. So a stream of the result has to be
+    /// [acknowledged](Rows::acknowledged), unless [`assume_stored`](Self::assume_stored) is called.
     pub fn with_checkpoints(self, settings: Checkpoints) -> Self {
         self.controls().take_checkpoints(&settings);
+        self
+    }
+
+    /// Lets checkpoints take a row for stored once it is handed over: when the next item of its stream
+    /// is asked for, or when a `futures::Sink` has flushed it. Without this, a job with checkpoints
+    /// refuses those consumers.
+    ///
+    /// That is right for a loop that stores each item before it asks for the next. Behind a channel,
+    /// `chunks` or `for_each_concurrent`, a crash loses the rows that are on their way.
+    pub fn assume_stored(self) -> Self {
+        self.controls().assume_stored();
         self
     }
 
@@ -234,7 +259,7 @@ impl<P: Plan> Query<P> {
     }
 
     pub(crate) fn controls(&self) -> Controls {
-        self.plan.as_ref().map(P::controls).unwrap_or_default()
+        self.plan.as_ref().map(|plan| plan.bound().controls()).unwrap_or_default()
     }
 
     /// The same query with [`Row`](table_core::Row)s for its rows, whose columns are found at run
@@ -253,7 +278,7 @@ impl<P: Plan> Query<P> {
     /// The wording may change in any release.
     #[must_use]
     pub fn explain(&self) -> String {
-        let link = self.plan.as_ref().map(|plan| &plan.link().0);
+        let link = self.plan.as_ref().map(|plan| &plan.bound().link);
         link.map_or(P::Graph::EXPLAIN, |link| link.explain::<P::Graph>()).to_owned()
     }
 }

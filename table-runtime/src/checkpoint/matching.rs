@@ -2,12 +2,12 @@
 
 use table_core::persist::fingerprint;
 
-use super::format::{Contents, Heading};
+use super::manifest::{Contents, Heading};
 use super::outputs::{self, Outputs};
 use super::{Recovery, refusal};
 use crate::{Error, Result, warn};
 
-pub const SETTING: &str = "execution.state-recovery.drop";
+const SETTING: &str = "execution.state-recovery.drop";
 
 type Kinship = fn(&Heading, &Heading) -> bool;
 
@@ -117,6 +117,12 @@ pub fn pair(
     };
     objections.extend(outputs::objections(saved, outputs, retracts));
 
+    overrule(objections, recovery)?;
+    Ok(pairs)
+}
+
+/// Fails unless the user has overruled each objection.
+pub fn overrule(objections: Vec<Objection>, recovery: &Recovery) -> Result<()> {
     let (allowed, objections): (Vec<_>, Vec<_>) =
         objections.into_iter().partition(|objection| recovery.may_drop(&objection.id));
     if !objections.is_empty() {
@@ -125,7 +131,7 @@ pub fn pair(
     for Objection { difference, .. } in allowed {
         warn(format_args!("resuming without state: {difference}"));
     }
-    Ok(pairs)
+    Ok(())
 }
 
 fn kind(heading: &Heading) -> &str {
@@ -152,7 +158,7 @@ pub fn mismatch(objections: &[Objection]) -> Error {
          to resume without that state, write `SET '{SETTING}' = '{}'`, or use `Checkpoints::drop_state`",
         differences.join("\n- "),
         ids.join(",")
-    ))
+    )).overrulable()
 }
 
 /// The id that lets a job pass over the new input of a table that had ended.
@@ -169,5 +175,5 @@ pub fn unread_input(table: &str, news: &str) -> Error {
          a `Lookup` or a `durable_channel()`. \
          To go on without reading it, write `SET '{SETTING}' = '{}'`, or use `Checkpoints::drop_state`",
         id_of_unread(table)
-    ))
+    )).overrulable()
 }

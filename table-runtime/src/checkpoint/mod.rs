@@ -1,11 +1,12 @@
 //! Checkpoints: a job's state and its sources' positions, saved together between two rows.
 //!
-//! A graph is synchronous, so no barrier travels through it. The driver waits until no lookup or
-//! update is half done, has the sinks flush, and copies the state. A thread then writes the copy.
+//! A graph is synchronous, so no barrier travels through it. The job waits until no lookup or
+//! update is half done, has the sinks flush and prepare, and copies the state. A thread then
+//! stores the copy, and the sinks commit.
 
-mod format;
+mod checkpointer;
 pub mod format_1;
-mod keeper;
+mod manifest;
 mod matching;
 mod outline;
 mod outputs;
@@ -14,8 +15,9 @@ mod restore;
 mod settings;
 mod snapshot;
 mod store;
+mod transactions;
 
-pub(crate) use keeper::Keeper;
+pub(crate) use checkpointer::{Checkpointer, Due};
 pub(crate) use matching::unread_input;
 pub use outline::{Outline, Part, Role, Stateful, fingerprint_of};
 pub use parts::InputState;
@@ -24,7 +26,7 @@ pub(crate) use restore::restore_bytes;
 pub(crate) use snapshot::{save_part, take_bytes};
 
 use crate::io::control::Checkpoints;
-use crate::io::{Disk, Format, Recovery, Rewind, Saved, Staging};
+use crate::io::{Format, Recovery, Rewind, Saved};
 use crate::{Error, ErrorKind};
 
 pub(crate) fn refusal(cause: impl Into<String>) -> Error {

@@ -2,7 +2,7 @@
 
 use table_core::persist::fingerprint;
 
-use super::format::{Contents, Format};
+use super::manifest::{Contents, Format};
 use super::matching::Objection;
 
 /// What a checkpoint says of a job's outputs.

@@ -5,7 +5,7 @@ use std::task::{Context, Poll, ready};
 use table_core::persist::State;
 
 use super::{Outline, Rewind, Role, Stateful, refusal};
-use crate::flow::Gauge;
+use crate::io::sink::SinkVisitor;
 use crate::{Result, Summary};
 
 pub struct InputState<'a> {
@@ -26,18 +26,10 @@ pub(crate) enum Holder<'a> {
 pub(crate) trait Parts {
     fn outline(&self) -> &'static Outline;
     fn parameters(&self) -> &[u64];
-    fn gauges(&self) -> &[Gauge];
     fn holder(&mut self, part: usize) -> Option<Holder<'_>>;
+    fn sinks(&mut self, visit: &mut SinkVisitor<'_>);
     /// Has a tick sent soon, on which each operator asks for its next.
     fn restart_timers(&mut self);
-
-    /// Each table that is a directory or a topic, with that.
-    fn destinations(&self) -> Vec<(String, String)> {
-        Vec::new()
-    }
-
-    /// Asks the workers for their figures, if there are any.
-    fn refresh(&mut self) {}
 
     /// Restores an operator from what one or more workers have saved. If that fails, it stays as it was.
     fn restore_copies(&mut self, _part: usize, _saved: &[u8]) -> Option<()> {

@@ -2,7 +2,7 @@
 
 use table_core::persist::{Persist, State};
 
-use super::format::{self, Contents, Format, Heading};
+use super::manifest::{Contents, Format, Heading, Manifest, Stored};
 use super::matching::{self, Objection, id};
 use super::{Holder, InputState, Parts, Recovery, Role, Saved, refusal};
 use crate::{Result, warn};
@@ -82,7 +82,7 @@ impl dyn Parts + '_ {
                 Ok(())
             }
             // The refusal of a query that this job reads already names the state to drop.
-            Err(error) if error.to_string().contains(matching::SETTING) => Err(error),
+            Err(error) if error.is_overrulable() => Err(error),
             failure => {
                 let cause = failure.err().map_or(OTHER_WAY.to_owned(), |error| error.to_string());
                 let difference = format!("{}: {cause}", old.description);
@@ -159,7 +159,7 @@ pub(crate) fn restore_bytes(
     bytes: &[u8],
     recovery: &Recovery,
 ) -> Result<Option<Vec<u8>>> {
-    format::verify(bytes)?;
-    let saved = format::read(bytes)?;
+    let stored = Stored { manifest: Manifest::verify(bytes.to_vec())?, blobs: Vec::new() };
+    let saved = stored.contents()?;
     Ok(parts.restore(&saved, recovery)?.then_some(saved.schedule))
 }

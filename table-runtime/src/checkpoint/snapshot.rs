@@ -2,9 +2,10 @@
 
 use table_core::persist::Persist;
 
-use super::format::{Contents, Format, Heading};
+use super::manifest::{Contents, Format, Heading};
 use super::outputs::Outputs;
 use super::{Holder, InputState, Outline, Parts, Role};
+use crate::io::source::JobStart;
 
 impl dyn Parts + '_ {
     fn meaning(&self, part: usize, format: Format) -> [u64; 2] {
@@ -14,7 +15,9 @@ impl dyn Parts + '_ {
         })
     }
 
-    pub(super) fn outputs(&self, format: Format) -> Outputs {
+    pub(super) fn outputs(&mut self, format: Format) -> Outputs {
+        let mut start = JobStart::default();
+        self.sinks(&mut |_, sink| sink.declare(&mut start));
         let Outline { sinks, parameters, .. } = self.outline();
         let exact = sinks
             .iter()
@@ -25,7 +28,7 @@ impl dyn Parts + '_ {
                 .iter()
                 .map(|&(table, part, _)| (table.to_owned(), self.meaning(part, format)[1]))
                 .collect(),
-            destinations: self.destinations(),
+            destinations: start.destinations,
             job: parameters.iter().map(|&parameter| self.parameters()[parameter]).fold(exact, mix),
         }
     }
@@ -90,5 +93,6 @@ pub(crate) fn take_bytes(
     schedule: Vec<u8>,
     watermark_reset: Option<i64>,
 ) -> Vec<u8> {
-    Contents { schedule, watermark_reset, ..parts.snapshot(&mut Vec::new()) }.into_pieces().concat()
+    let contents = Contents { schedule, watermark_reset, ..parts.snapshot(&mut Vec::new()) };
+    contents.manifest(&vec![None; contents.parts.len()])
 }

@@ -1,19 +1,24 @@
-//! A job's directory of checkpoints. Its methods block.
+//! A job's directory of checkpoints, each a manifest and its blobs. Its methods block.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::format::{self, Contents};
-use super::{Disk, refusal};
-use crate::io::{make_private, private_file};
+use super::manifest::{Blob, Contents, Manifest, Stored, damaged};
+use super::refusal;
+use crate::io::sink::JobRun;
+use crate::io::{Disk, make_private, private_file};
 use crate::{Error, Result};
 
-const PREFIX: &str = "checkpoint-";
+const MANIFEST: &str = "checkpoint-";
+const BLOB: &str = "blob-";
+const COMMITTED: &str = "committed-";
 const LOCK: &str = "lock";
 const PENDING: &str = ".pending";
+
+/// Less state than this stands in the manifest, which spares it a sync.
+const SMALLEST_BLOB: usize = 1 << 16;
 
 /// A job that has just been dropped may still be writing its last checkpoint.
 const LOCK_TRIES: u32 = 100;
@@ -25,116 +30,174 @@ pub struct Store {
     /// The system gives it up when the process ends, however that happens.
     _lock: File,
     pub job: String,
-    /// That of the newest checkpoint, or 0.
+    /// The number of the newest checkpoint, or 0.
     newest: u64,
-    /// That of the last checkpoint which this run has written.
-    checksum: Option<Vec<u8>>,
+    /// Those of the newest checkpoint.
+    blobs: Vec<Blob>,
+    /// The last manifest that this run has written.
+    written: Vec<u8>,
 }
 
 impl Store {
-    /// Also returns the newest checkpoint, which has been verified.
-    pub fn open(directory: PathBuf, disk: Disk) -> Result<(Self, Option<Vec<u8>>)> {
+    /// Also returns the newest checkpoint.
+    pub fn open(directory: PathBuf, disk: Disk) -> Result<(Self, Option<Stored>)> {
         // The one above is the directory that the user has named.
         let named = directory.parent().filter(|named| !named.as_os_str().is_empty());
         for path in named.into_iter().chain([&*directory]) {
             disk.create_private_directory(path)?;
         }
         let (_lock, job) = lock(&directory, &disk)?;
-        let mut store = Self { directory, disk, _lock, job, newest: 0, checksum: None };
-        store.newest = store.numbers()?.into_iter().max().unwrap_or(0);
+        let (blobs, written) = Default::default();
+        let mut store = Self { directory, disk, _lock, job, newest: 0, blobs, written };
+        let names = store.names()?;
+        let numbers = names.iter().filter_map(|name| name.strip_prefix(MANIFEST)?.parse().ok());
+        store.newest = numbers.max().unwrap_or(0);
         let path = store.newest_path();
         for own in [&store.directory, &store.directory.join(LOCK), &path] {
             make_private(own);
         }
-        let read = || fs::read(&path).map_err(|error| Error::io("read the file", error));
-        let newest = (store.newest > 0)
-            .then(|| read().and_then(|file| format::verify(&file).map(|()| file)))
-            .transpose();
+        let newest = (store.newest > 0).then(|| store.read_newest()).transpose();
         Ok((store, newest.map_err(|error| error.in_file(&path))?))
     }
 
+    fn read_newest(&mut self) -> Result<Stored> {
+        let manifest = Manifest::verify(fs::read(self.newest_path()).map_err(cannot_read)?)?;
+        self.blobs = manifest.blobs()?;
+        let read = |blob: &Blob| {
+            let path = self.blob_path(blob);
+            match fs::read(&path) {
+                Ok(bytes) if blob.describes(&bytes, crc32fast::hash(&bytes)) => Ok(bytes),
+                Ok(_) => Err(damaged("the checksum of this blob is wrong")),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    Err(damaged("this blob is missing"))
+                }
+                Err(error) => Err(cannot_read(error)),
+            }
+            .map_err(|error| error.in_file(&path))
+        };
+        Ok(Stored { blobs: self.blobs.iter().map(read).collect::<Result<_>>()?, manifest })
+    }
+
     pub fn newest_path(&self) -> PathBuf {
-        self.path(self.newest)
+        self.path(MANIFEST, self.newest)
     }
 
-    fn path(&self, number: u64) -> PathBuf {
-        self.directory.join(format!("{PREFIX}{number}"))
+    fn path(&self, prefix: &str, number: u64) -> PathBuf {
+        self.directory.join(format!("{prefix}{number}"))
     }
 
-    fn numbers(&self) -> Result<Vec<u64>> {
-        let names = fs::read_dir(&self.directory).and_then(|entries| {
-            entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()
-        });
-        let names = names
-            .map_err(|error| Error::io("list the directory", error).in_file(&self.directory))?;
-        Ok(names
-            .iter()
-            .filter_map(|name| name.to_str()?.strip_prefix(PREFIX)?.parse().ok())
-            .collect())
+    fn blob_path(&self, Blob { name: (checkpoint, number), .. }: &Blob) -> PathBuf {
+        self.directory.join(format!("{BLOB}{checkpoint}-{number}"))
     }
 
-    /// Returns the checkpoint's size. It counts from the moment at which it has its name.
-    pub fn commit(&mut self, contents: Contents<Vec<u8>>) -> Result<u64> {
-        let (renames, pending) = (contents.renames.clone(), self.directory.join(PENDING));
-        let pieces = contents.into_pieces();
-        let size = pieces.iter().map(|piece| piece.len() as u64).sum();
-        // An idle job would otherwise wear the disk for ever.
-        if self.checksum.as_ref() == pieces.last() && self.newest_is(&pieces) {
-            return Ok(size);
-        }
-        let written = self.disk.create_private(&pending).and_then(|file| {
-            pieces.iter().try_for_each(|piece| self.disk.write(&file, &pending, piece))?;
-            self.disk.sync(&file, &pending)
-        });
+    fn names(&self) -> Result<Vec<String>> {
+        let name = |entry: fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
+        fs::read_dir(&self.directory)
+            .and_then(|entries| entries.map(|entry| entry.map(name)).collect())
+            .map_err(|error| Error::io("list the directory", error).in_file(&self.directory))
+    }
+
+    /// Returns the checkpoint's size. It counts from the moment at which its manifest has its name.
+    pub fn write(&mut self, contents: &Contents<Vec<u8>>) -> Result<u64> {
         // On a full disk, the room is needed.
-        written.inspect_err(|_| _ = fs::remove_file(&pending))?;
-        self.disk.rename(&pending, &self.path(self.newest + 1))?;
-        self.newest += 1;
-        self.complete(&renames)?;
-        self.checksum = pieces.last().cloned();
-        Ok(size)
+        let blobs = self.write_blobs(contents).inspect_err(|_| _ = self.remove_others())?;
+        let manifest = contents.manifest(&blobs);
+        let size = manifest.len() + blobs.iter().flatten().map(|blob| blob.length).sum::<usize>();
+        // An idle job would otherwise wear the disk for ever.
+        if manifest != self.written || !self.newest_path().exists() {
+            let pending = self.directory.join(PENDING);
+            self.write_file(&pending, &manifest).inspect_err(|_| _ = self.remove_others())?;
+            self.disk.rename(&pending, &self.path(MANIFEST, self.newest + 1))?;
+            self.newest += 1;
+            (self.blobs, self.written) = (blobs.into_iter().flatten().collect(), manifest);
+            self.settle()?;
+        }
+        Ok(size as u64)
     }
 
-    /// Equal checksums of 32 bits are no proof.
-    fn newest_is(&self, pieces: &[Vec<u8>]) -> bool {
-        let Ok(mut file) = File::open(self.newest_path()) else { return false };
-        let mut buffer = vec![0; 1 << 16];
-        pieces.iter().flat_map(|piece| piece.chunks(1 << 16)).all(|chunk| {
-            let read = &mut buffer[..chunk.len()];
-            file.read_exact(read).is_ok() && read == chunk
-        })
+    /// State that has not changed keeps its blob.
+    fn write_blobs(&self, contents: &Contents<Vec<u8>>) -> Result<Vec<Option<Blob>>> {
+        let (mut blobs, mut written) = (Vec::new(), 0);
+        for (_, state) in &contents.parts {
+            if state.len() < SMALLEST_BLOB {
+                blobs.push(None);
+                continue;
+            }
+            let checksum = crc32fast::hash(state);
+            let mut alike = self.blobs.iter().filter(|blob| blob.describes(state, checksum));
+            let kept = alike.find(|blob| has_contents(&self.blob_path(blob), state));
+            let new = Blob { name: (self.newest + 1, written), length: state.len(), checksum };
+            if kept.is_none() {
+                self.write_file(&self.blob_path(&new), state)?;
+                written += 1;
+            }
+            blobs.push(Some(kept.copied().unwrap_or(new)));
+        }
+        if written > 0 {
+            self.disk.sync_directory(&self.directory)?;
+        }
+        Ok(blobs)
     }
 
-    /// Does again what follows a commit, since the last run may have ended in the middle of it.
-    pub fn recover(&self, renames: Vec<(String, String)>) -> Result<()> {
-        let (renamed, hidden): (Vec<_>, Vec<_>) =
-            renames.into_iter().partition(|(hidden, _)| matches!(fs::exists(hidden), Ok(false)));
-        directories(&renamed)
-            .filter(|directory| directory.is_dir())
-            .try_for_each(|directory| self.disk.sync_directory(directory))?;
-        self.complete(&hidden)
+    fn write_file(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let file = self.disk.create_private(path)?;
+        self.disk.write(&file, path, bytes)?;
+        self.disk.sync(&file, path)
     }
 
-    fn complete(&self, renames: &[(String, String)]) -> Result<()> {
+    /// Makes the newest checkpoint last, and then removes all others. A start does it too, since the
+    /// last run may have ended in the middle of it.
+    pub fn settle(&self) -> Result<()> {
         self.disk.sync_directory(&self.directory)?;
-        renames.iter().try_for_each(|(hidden, complete)| {
-            self.disk.rename(hidden.as_ref(), complete.as_ref())
-        })?;
-        directories(renames).try_for_each(|directory| self.disk.sync_directory(directory))?;
-        self.numbers()?
-            .into_iter()
-            .filter(|number| *number < self.newest)
-            .try_for_each(|number| self.disk.remove(&self.path(number)))
+        self.remove_others()
+    }
+
+    fn remove_others(&self) -> Result<()> {
+        let mut kept = vec![self.newest_path(), self.path(COMMITTED, self.newest)];
+        kept.extend(self.blobs.iter().map(|blob| self.blob_path(blob)));
+        let is_numbered = |name: &str, prefix| {
+            let number = name.strip_prefix(prefix);
+            number.is_some_and(|own| own.split('-').all(|part| part.parse::<u64>().is_ok()))
+        };
+        let is_ours = |name: &String| {
+            name == PENDING || [MANIFEST, BLOB, COMMITTED].iter().any(|&own| is_numbered(name, own))
+        };
+        let paths = self.names()?.into_iter().filter(is_ours).map(|name| self.directory.join(name));
+        paths.filter(|path| !kept.contains(path)).try_for_each(|path| self.disk.remove(&path))
+    }
+
+    /// Notes that the sinks have committed all that the newest checkpoint has, so that a later run can
+    /// do without them. The note need not be synced: without it, that run asks for those sinks.
+    pub fn mark_committed(&self) -> Result<()> {
+        self.disk.create_private(&self.path(COMMITTED, self.newest)).map(drop)
+    }
+
+    pub fn is_committed(&self) -> bool {
+        self.path(COMMITTED, self.newest).exists()
     }
 }
 
-/// Each directory in which one of these files is renamed, once.
-fn directories(renames: &[(String, String)]) -> impl Iterator<Item = &Path> {
-    let parents = renames.iter().filter_map(|(_, complete)| Path::new(complete).parent());
-    parents.collect::<BTreeSet<_>>().into_iter()
+impl Blob {
+    fn describes(&self, bytes: &[u8], checksum: u32) -> bool {
+        (self.length, self.checksum) == (bytes.len(), checksum)
+    }
 }
 
-/// The file holds a random name for the job, which marks the job's part files.
+fn cannot_read(error: io::Error) -> Error {
+    Error::io("read the file", error)
+}
+
+/// Equal checksums of 32 bits are no proof.
+fn has_contents(path: &Path, bytes: &[u8]) -> bool {
+    let Ok(mut file) = File::open(path) else { return false };
+    let mut buffer = vec![0; 1 << 16];
+    bytes.chunks(buffer.len()).all(|chunk| {
+        let read = &mut buffer[..chunk.len()];
+        file.read_exact(read).is_ok() && read == chunk
+    })
+}
+
+/// The file holds a random name for the job, which marks the job's transactions.
 fn lock(directory: &Path, disk: &Disk) -> Result<(File, String)> {
     let path = directory.join(LOCK);
     let failed = |error| Error::io("lock the file", error).in_file(&path);
@@ -154,10 +217,10 @@ fn lock(directory: &Path, disk: &Disk) -> Result<(File, String)> {
     let mut name = Vec::new();
     file.read_to_end(&mut name).map_err(failed)?;
     if name.is_empty() {
-        name = format!("{:08x}", fastrand::u32(..)).into_bytes();
+        name = JobRun::new_job_name().into_bytes();
         disk.write(&file, &path, &name)?;
     }
-    // With another name after a power cut, the job would not know its own unfinished parts.
+    // With another name after a power cut, the job would not know its own unfinished transactions.
     disk.sync(&file, &path)?;
     disk.sync_directory(directory)?;
     Ok((file, name.into_iter().filter(u8::is_ascii_hexdigit).take(8).map(char::from).collect()))

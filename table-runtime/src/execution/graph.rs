@@ -5,7 +5,6 @@
 //! sends them and however it batches them.
 
 use std::sync::LazyLock;
-use std::task::{Context, Poll};
 
 use table_core::{Ref, Schema, Value};
 
@@ -18,11 +17,10 @@ use crate::flow::failed::FailureLog;
 use crate::flow::late::Lateness;
 use crate::flow::time::{Now, WatermarkLog};
 use crate::flow::{Message, Watermark};
-use crate::io::Staging;
 use crate::io::control::{Controls, Link};
-use crate::io::outbox::Outbox;
-use crate::io::sink::Flush;
-use crate::io::source::{JobStart, Scan};
+use crate::io::sink::Outbox;
+use crate::io::sink::SinkVisitor;
+use crate::io::source::Scan;
 use crate::operator::EventTime;
 use crate::operator::join::Requests;
 use crate::{Result, Summary};
@@ -53,11 +51,8 @@ pub trait Graph: Sized + Send + 'static {
     /// The operator that is this part, if it holds anything.
     fn operator(&mut self, part: usize) -> Option<&mut dyn Stateful>;
 
-    /// See [`Sink::declare`].
-    fn declare(&self, _start: &mut JobStart) {}
-
-    /// See [`Sink::join`].
-    fn join(&mut self, _staging: &Staging) {}
+    /// Shows each sink of a connector.
+    fn sinks(&mut self, _visit: &mut SinkVisitor<'_>) {}
 
     /// The columns of [`Graph::Output`].
     fn schema() -> &'static Schema {
@@ -136,11 +131,6 @@ pub trait Graph: Sized + Send + 'static {
     /// Adds a share of the state that this part has in another copy of the graph.
     #[cfg(feature = "parallel")]
     fn take_share(&mut self, other: &mut Self, part: usize, share: &Share);
-
-    /// Flushes each connector sink.
-    fn poll_flush(&mut self, _cx: &mut Context<'_>, _occasion: Flush) -> Poll<Result<()>> {
-        Poll::Ready(Ok(()))
-    }
 }
 
 /// The graph's input number `N`.

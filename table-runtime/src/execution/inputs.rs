@@ -11,12 +11,10 @@ use crate::checkpoint::InputState;
 use crate::execution::Output;
 use crate::execution::graph::{Graph, Port};
 #[cfg(feature = "parallel")]
-use crate::execution::workers;
-use crate::execution::workers::Reader;
-use crate::io::Staging;
+use crate::execution::workers::{self, Reader};
 use crate::io::control::Controls;
-use crate::io::sink::Flush;
-use crate::io::source::{JobStart, Pulled, Source};
+use crate::io::sink::SinkVisitor;
+use crate::io::source::{Pulled, Source};
 use crate::{Error, Result, Summary};
 
 /// The source of the port `N`.
@@ -39,17 +37,21 @@ impl<const N: usize, S> Input<N, S> {
 pub trait Inputs<G: Graph> {
     const COUNT: usize;
 
-    fn status(&self, graph: &G, input: usize) -> Option<InputStatus>;
+    fn status(&self, _graph: &G, _input: usize) -> Option<InputStatus> {
+        None
+    }
 
     fn pump(
         &mut self,
-        graph: &mut G,
-        turn: &mut Turn,
-        cx: &mut Context<'_>,
-        output: &mut impl Output<G::Output>,
-    ) -> Option<Poll<Result<Pulled>>>;
+        _graph: &mut G,
+        _turn: &mut Turn,
+        _cx: &mut Context<'_>,
+        _output: &mut impl Output<G::Output>,
+    ) -> Option<Poll<Result<Pulled>>> {
+        None
+    }
 
-    fn report(&self, summary: &mut Summary);
+    fn report(&self, _summary: &mut Summary) {}
 
     fn controls(&self, _controls: &mut Controls) {}
 
@@ -68,20 +70,16 @@ pub trait Inputs<G: Graph> {
         None
     }
 
-    /// See [`Sink::declare`](crate::io::sink::Sink::declare).
-    fn declare(&self, _start: &mut JobStart) {}
-
-    /// See [`Sink::join`](crate::io::sink::Sink::join).
-    fn join(&mut self, _staging: &Staging) {}
+    fn sinks(&mut self, _visit: &mut SinkVisitor<'_>) {}
 
     /// Gives the sinks from Rust the rows that wait for them.
     #[inline]
-    fn poll_deliver(
-        &mut self,
-        _graph: &mut G,
-        _cx: &mut Context<'_>,
-        _occasion: Flush,
-    ) -> Poll<Result<()>> {
+    fn poll_deliver(&mut self, _graph: &mut G, _cx: &mut Context<'_>) -> Poll<Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    /// Closes the sinks from Rust, after their last flush.
+    fn poll_close(&mut self, _cx: &mut Context<'_>) -> Poll<Result<()>> {
         Poll::Ready(Ok(()))
     }
 }
@@ -201,18 +199,19 @@ macro_rules! tuple_inputs {
                 None $(.or_else(|| self.$i.failure()))*
             }
 
-            fn declare(&self, start: &mut JobStart) {
-                $(self.$i.declare(start);)*
-            }
-
-            fn join(&mut self, staging: &Staging) {
-                $(self.$i.join(staging);)*
+            fn sinks(&mut self, visit: &mut SinkVisitor<'_>) {
+                $(self.$i.sinks(visit);)*
             }
 
             #[inline]
-            fn poll_deliver(&mut self, graph: &mut G, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-                let is_done = true $(& self.$i.poll_deliver(graph, cx, occasion)?.is_ready())*;
+            fn poll_deliver(&mut self, graph: &mut G, cx: &mut Context<'_>) -> Poll<Result<()>> {
+                let is_done = true $(& self.$i.poll_deliver(graph, cx)?.is_ready())*;
                 if is_done { Poll::Ready(Ok(())) } else { Poll::Pending }
+            }
+
+            fn poll_close(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+                $(ready!(self.$i.poll_close(cx))?;)*
+                Poll::Ready(Ok(()))
             }
         }
     };

@@ -5,6 +5,7 @@ use std::task::{Context, Poll};
 use table_core::{ChangeKind, Ref};
 
 use super::{InputStatus, Inputs, Role, Turn};
+use crate::Result;
 use crate::execution::graph::LookupPort;
 use crate::execution::{Cause, Output};
 use crate::flow::time::Now;
@@ -12,7 +13,6 @@ use crate::flow::{RowMessage, Signal};
 use crate::io::lookup::{Asker, Desk, LookupTable};
 use crate::io::source::Pulled;
 use crate::operator::join::Requests;
-use crate::{Result, Summary};
 
 /// How many rows and signals may wait beyond those whose calls are under way.
 const BACKLOG: usize = 1024;
@@ -67,8 +67,6 @@ impl<const N: usize, G: LookupPort<N>, T: LookupTable<G::Request, G::Row>> Input
             answered.map(|()| Ok(Pulled::Enough))
         })
     }
-
-    fn report(&self, _: &mut Summary) {}
 }
 
 struct Joins<'a, const N: usize, G, O> {

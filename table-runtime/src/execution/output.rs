@@ -1,16 +1,18 @@
 //! The Rust end of a graph.
 
-use table_core::Value;
+use std::task::{Context, Poll};
+
 use table_core::persist::State;
+use table_core::{ChangeKind, Value};
 
 use super::Cause;
-use crate::Summary;
 use crate::flow::Receiver;
 use crate::io::portion::{Portion, Reach};
 use crate::io::sink::Sink;
+use crate::{Result, Summary};
 
 /// The Rust end of a graph.
-pub trait Output<R: Value>: Receiver<R> + Sink {
+pub trait Output<R: Value>: Receiver<R> {
     /// Whether the graph is cut at its exchanges, so that rows go to workers and never get here.
     const IS_CUT: bool = false;
 
@@ -33,6 +35,22 @@ pub trait Output<R: Value>: Receiver<R> + Sink {
         false
     }
 
+    /// Whether rows wait for [`Output::poll_deliver`]. No input is read until they have gone.
+    #[inline(always)]
+    fn has_outgoing(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn poll_deliver(&mut self, _cx: &mut Context<'_>) -> Poll<Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    /// `None` if it has stored a row when it has taken it.
+    fn sink(&mut self) -> Option<&mut dyn Sink> {
+        None
+    }
+
     /// All the changes that follow from `cause` have been given.
     #[inline(always)]
     fn settle(&mut self, _cause: Cause) {}
@@ -52,3 +70,14 @@ pub trait Output<R: Value>: Receiver<R> + Sink {
     /// Adds the rows that it did not use.
     fn report(&self, _summary: &mut Summary) {}
 }
+
+/// The output of a job whose rows all go elsewhere.
+pub struct Discard;
+
+impl<R: Value> Receiver<R> for Discard {
+    fn row(&mut self, _: ChangeKind, _: R::Ref<'_>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<R: Value> Output<R> for Discard {}

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use futures_timer::Delay;
 
-use crate::checkpoint::{Holder, Keeper, Parts, Role, save_part};
+use super::instance::Job;
+use crate::checkpoint::{Checkpointer, Holder, Role, save_part};
 use crate::flow::Watermark;
 use crate::io::control::{Link, OperatorStats, Stats};
 use crate::{LossKind, Summary};
@@ -30,13 +31,13 @@ pub(crate) struct Publisher {
 impl Publisher {
     pub fn publish_if_due(
         &mut self,
-        parts: &mut dyn Parts,
-        keeper: Option<&Keeper>,
+        parts: &mut dyn Job,
+        checkpointer: Option<&Checkpointer>,
         link: &Link,
         cx: &mut Context<'_>,
     ) {
         while self.timer.as_mut().is_none_or(|timer| Pin::new(timer).poll(cx).is_ready()) {
-            self.publish(parts, keeper, link);
+            self.publish(parts, checkpointer, link);
             match &mut self.timer {
                 Some(timer) => timer.reset(INTERVAL),
                 None => self.timer = Some(Delay::new(INTERVAL)),
@@ -44,14 +45,19 @@ impl Publisher {
         }
     }
 
-    pub fn publish_last(mut self, parts: &mut dyn Parts, keeper: Option<&Keeper>, link: &Link) {
+    pub fn publish_last(
+        mut self,
+        parts: &mut dyn Job,
+        checkpointer: Option<&Checkpointer>,
+        link: &Link,
+    ) {
         self.next_measuring = None;
-        self.publish(parts, keeper, link);
+        self.publish(parts, checkpointer, link);
     }
 
-    fn publish(&mut self, parts: &mut dyn Parts, keeper: Option<&Keeper>, link: &Link) {
+    fn publish(&mut self, parts: &mut dyn Job, checkpointer: Option<&Checkpointer>, link: &Link) {
         let (outline, start) = (parts.outline(), Instant::now());
-        parts.refresh();
+        parts.refresh_gauges();
         let measures = self.next_measuring.is_none_or(|next| next <= start);
         self.figures.resize_with(outline.parts.len(), OperatorStats::default);
         for (at, (part, figures)) in outline.parts.iter().zip(&mut self.figures).enumerate() {
@@ -73,7 +79,7 @@ impl Publisher {
                     add_losses(figures, &summary);
                     figures.state_entries = summary.state_entries();
                     // With the feature `metrics` alone, nobody has asked for a copy of all state.
-                    if keeper.is_none_or(|keeper| keeper.sizes.is_empty())
+                    if checkpointer.is_none_or(|checkpointer| checkpointer.sizes.is_empty())
                         && link.notes().is_watched
                     {
                         let mut bytes = Vec::new();
@@ -83,8 +89,8 @@ impl Publisher {
                 }
                 _ => {}
             }
-            figures.state_bytes = keeper
-                .and_then(|keeper| keeper.sizes.get(at))
+            figures.state_bytes = checkpointer
+                .and_then(|checkpointer| checkpointer.sizes.get(at))
                 .map_or(figures.state_bytes, |size| *size as u64);
         }
         if measures {
@@ -98,7 +104,7 @@ impl Publisher {
             .map(|at| self.figures[at].clone());
         self.stats.operators.clear();
         self.stats.operators.extend(operators);
-        self.stats.checkpoint = keeper.and_then(|keeper| keeper.last);
+        self.stats.checkpoint = checkpointer.and_then(|checkpointer| checkpointer.last);
         #[cfg(feature = "metrics")]
         self.recorded
             .get_or_insert_with(|| super::metrics::Recorded::register(&self.stats, outline))
@@ -109,7 +115,7 @@ impl Publisher {
 }
 
 /// A hidden part has no count of its own, and passes every row on.
-fn rows_out(parts: &dyn Parts, at: usize) -> u64 {
+fn rows_out(parts: &dyn Job, at: usize) -> u64 {
     match &parts.outline().parts[at] {
         part if part.role == Role::Hidden => {
             part.inputs.iter().map(|&input| rows_out(parts, input)).sum()

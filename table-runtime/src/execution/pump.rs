@@ -154,6 +154,7 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> Feed<G::Row> for PortFeed
         self.turn.goes_on(self.graph.watermark())
             && !self.output.is_full()
             && !self.graph.has_outgoing()
+            && !self.output.has_outgoing()
     }
 
     #[inline(always)]

@@ -1,19 +1,15 @@
-//! A job that runs on workers, as its driver sees it. The driver still reads the inputs, writes the
+//! A job that runs on workers, as its coordinator sees it. The coordinator still reads the inputs, writes the
 //! results and takes the checkpoints. What lies between goes to a [`Pool`].
 
 use std::task::{Context, Poll, ready};
 
-use super::running::Wired;
-use super::{Driver, InputStatus, Machine, OutputOf, Progress, Turn};
-use crate::checkpoint::{Holder, Outline, Parts};
-use crate::execution::Execute;
-use crate::execution::graph::Graph;
-use crate::execution::workers::{Delivery, Pool, obstacle};
-use crate::execution::{Cause, Output};
-use crate::flow::Gauge;
-use crate::io::Staging;
-use crate::io::sink::Flush;
-use crate::io::source::{JobStart, Pulled};
+use super::bound::BoundGraph;
+use super::coordinator::{Coordinator, Executor};
+use super::graph::Graph;
+use super::instance::{Instance, Job};
+use super::workers::{Delivery, Pool, obstacle};
+use super::{Cause, Execute, InputStatus, Inputs, Output, OutputOf, Progress, Turn};
+use crate::io::source::Pulled;
 use crate::{Result, Summary, warn};
 
 /// The settings can change until a job is first polled.
@@ -26,6 +22,10 @@ pub(super) enum Workers {
 }
 
 impl Workers {
+    pub fn pool(&mut self) -> Option<&mut Pool> {
+        if let Self::Some(pool) = self { Some(pool) } else { None }
+    }
+
     pub fn report(&self, summary: &mut Summary) {
         if let Self::Some(pool) = self {
             pool.report(summary);
@@ -34,75 +34,74 @@ impl Workers {
 }
 
 pub(super) fn poll<P: Execute, O: Output<OutputOf<P>>>(
-    driver: &mut Driver,
-    wired: &mut Wired<P, O>,
+    coordinator: &mut Coordinator,
+    job: &mut Instance<P, O>,
     cx: &mut Context<'_>,
 ) -> Poll<Result<Progress>> {
-    if let Workers::Undecided = wired.workers {
-        wired.workers = Workers::None;
-        wired.workers = start(&mut wired.plan).inspect_err(|_| driver.stop(wired))?;
+    if let Workers::Undecided = job.workers {
+        job.workers = Workers::None;
+        job.workers = start(job.plan.bound_mut()).inspect_err(|_| coordinator.stop(job))?;
     }
-    let progress = match &mut wired.workers {
+    let progress = match &mut job.workers {
         Workers::Some(pool) if pool.is_following() => {
             let outcome = ready!(pool.poll_end(cx));
-            driver.stop(wired);
+            coordinator.stop(job);
             return Poll::Ready(outcome.map(|()| Progress::Finished));
         }
-        Workers::Some(_) => ready!(driver.poll(&mut Spread(wired), cx)),
-        _ => return driver.poll(wired, cx),
+        Workers::Some(_) => ready!(coordinator.poll(&mut Spread(job), cx)),
+        _ => return coordinator.poll(job, cx),
     };
     match &progress {
         Ok(Progress::OutputIsFull) => {}
-        Ok(Progress::Finished) => Spread(wired).pool().end(Ok(driver.supervisor.has_stopped())),
-        Err(error) => Spread(wired).pool().end(Err(error.clone())),
+        Ok(Progress::Finished) => Spread(job).pool().end(Ok(coordinator.supervisor.has_stopped())),
+        Err(error) => Spread(job).pool().end(Err(error.clone())),
     }
     Poll::Ready(progress)
 }
 
-fn start<P: Execute>(plan: &mut P) -> Result<Workers> {
-    let notes = plan.link().0.notes();
+fn start<G: Graph, I: Inputs<G>>(plan: &mut BoundGraph<G, I>) -> Result<Workers> {
+    let notes = plan.link.notes();
     let (worker_settings, is_inner) = (notes.worker_settings.clone(), notes.is_inner);
     drop(notes);
-    if !worker_settings.are_for_workers(P::Graph::LAYOUT.parallelism) {
+    if !worker_settings.are_for_workers(G::LAYOUT.parallelism) {
         return Ok(Workers::None);
     }
     if worker_settings.is_preceded {
         worker_settings.refuse_cluster("other statements come before its `SELECT`")?;
     }
-    if let Some(obstacle) = obstacle(plan.read_graph(), is_inner) {
+    if let Some(obstacle) = obstacle(&plan.graph, is_inner) {
         worker_settings.refuse_cluster(obstacle)?;
         warn(format_args!("this query runs on one worker, since {obstacle}"));
         return Ok(Workers::None);
     }
-    let readers = || (0..P::INPUT_COUNT).map(|input| plan.reader(input)).collect();
-    let pool = Pool::start(plan.read_graph(), &worker_settings, &|| {
-        crate::execution::workers::work_factory(plan.read_graph(), readers())
+    let readers = || (0..I::COUNT).map(|input| plan.inputs.reader(input)).collect();
+    let pool = Pool::start(&plan.graph, &worker_settings, &|| {
+        crate::execution::workers::work_factory(&plan.graph, readers())
     })?;
-    pool.open(plan.graph());
+    pool.open(&mut plan.graph);
     Ok(Workers::Some(pool.into()))
 }
 
-struct Spread<'a, P, O>(&'a mut Wired<P, O>);
+struct Spread<'a, P, O>(&'a mut Instance<P, O>);
 
 impl<P: Execute, O: Output<OutputOf<P>>> Spread<'_, P, O> {
-    fn parts(&mut self) -> (&mut Pool, &mut P, &mut O) {
-        let Wired { workers: Workers::Some(pool), plan, output, .. } = &mut *self.0 else {
+    fn parts(&mut self) -> (&mut Pool, &mut BoundGraph<P::Graph, P::Inputs>, &mut O) {
+        let Instance { workers: Workers::Some(pool), plan, output, .. } = &mut *self.0 else {
             unreachable!("the job has workers")
         };
-        (pool, plan, output)
+        (pool, plan.bound_mut(), output)
     }
 
     fn pool(&mut self) -> &mut Pool {
         self.parts().0
     }
-
-    fn send_off(&mut self) {
-        let (pool, plan, _) = self.parts();
-        pool.send_off(plan.graph());
-    }
 }
 
-impl<P: Execute, O: Output<OutputOf<P>>> Machine for Spread<'_, P, O> {
+impl<P: Execute, O: Output<OutputOf<P>>> Executor for Spread<'_, P, O> {
+    fn job(&mut self) -> &mut dyn Job {
+        self.0
+    }
+
     fn status(&self, input: usize) -> InputStatus {
         let Workers::Some(pool) = &self.0.workers else { unreachable!("the job has workers") };
         let status = self.0.status(input);
@@ -113,26 +112,26 @@ impl<P: Execute, O: Output<OutputOf<P>>> Machine for Spread<'_, P, O> {
     fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<Pulled>> {
         let (pool, plan, _) = self.parts();
         let pulled = plan.pump(turn, cx, &mut pool.dispatch);
-        if pool.after_turn(plan.graph())
-            && P::INPUT_COUNT > 1
+        if pool.after_turn(&mut plan.graph)
+            && P::Inputs::COUNT > 1
             && !pool.sizes.contains_key(&turn.input)
         {
-            let progress = plan.input_state(turn.input).and_then(|state| state.progress);
+            let progress = plan.inputs.state(turn.input).and_then(|state| state.progress);
             pool.sizes.extend(progress.map(|(_, bytes)| (turn.input, bytes)));
         }
         pulled.map(|pulled| {
             Ok(pulled.unwrap_or_else(|error| {
-                pool.fail_after_all(plan.graph(), error);
+                pool.fail_after_all(&mut plan.graph, error);
                 Pulled::Enough
             }))
         })
     }
 
     fn poll_tick(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        let Wired { plan, alarm, .. } = &mut *self.0;
-        ready!(plan.graph().now().map_or(Poll::Pending, |now| alarm.poll(now, cx)));
+        let Instance { plan, alarm, .. } = &mut *self.0;
+        ready!(plan.bound().graph.now().map_or(Poll::Pending, |now| alarm.poll(now, cx)));
         let (pool, plan, _) = self.parts();
-        plan.graph().keep_time(&mut pool.dispatch)?;
+        plan.graph.keep_time(&mut pool.dispatch)?;
         Output::<()>::settle(&mut pool.dispatch, Cause::Time);
         Poll::Ready(Ok(()))
     }
@@ -146,93 +145,31 @@ impl<P: Execute, O: Output<OutputOf<P>>> Machine for Spread<'_, P, O> {
             && matches!(&self.0.workers, Workers::Some(pool) if pool.dispatch.is_whole())
     }
 
-    fn await_inner_queries(&self, is_awaited: bool) {
-        self.0.await_inner_queries(is_awaited);
-    }
-
-    fn prepare(&mut self, start: JobStart) -> Result<()> {
-        self.0.prepare(start)
-    }
-
-    fn keep_state(&mut self) -> Result<()> {
-        self.pool().keep_state();
-        self.0.keep_state()
-    }
-
-    fn join(&mut self, staging: &Staging) {
-        self.0.join(staging);
-    }
-
     /// Also gives the workers' results to the sinks and the output, and waits while they are far behind.
     fn poll_deliver(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
         let (pool, plan, output) = self.parts();
-        pool.begin(plan.graph());
+        pool.begin(&mut plan.graph);
         loop {
-            ready!(plan.poll_deliver(cx, Flush::Busy))?;
+            ready!(plan.inputs.poll_deliver(&mut plan.graph, cx))?;
+            ready!(output.poll_deliver(cx))?;
             if output.is_full() {
                 return Poll::Ready(Ok(()));
             }
-            match ready!(pool.poll_delivery(plan.graph(), cx))? {
-                Delivery::Run(run) => plan.graph().receive_results(run, output)?,
+            match ready!(pool.poll_delivery(&mut plan.graph, cx))? {
+                Delivery::Run(run) => plan.graph.receive_results(run, output)?,
                 Delivery::Whole => output.settle(Cause::Time),
                 Delivery::Nothing => return Poll::Ready(Ok(())),
             }
         }
     }
 
-    fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        if matches!(occasion, Flush::Busy | Flush::Idle) {
-            self.send_off();
-        }
-        self.0.poll_flush(cx, occasion)
+    fn send_off(&mut self) {
+        let (pool, plan, _) = self.parts();
+        pool.send_off(&mut plan.graph);
     }
 
     fn poll_gather(&mut self) -> Poll<()> {
         let (pool, plan, _) = self.parts();
-        pool.poll_gather(plan.graph())
-    }
-
-    fn close(&mut self) {
-        self.0.close();
-    }
-}
-
-impl<P: Execute, O: Output<OutputOf<P>>> Parts for Spread<'_, P, O> {
-    fn outline(&self) -> &'static Outline {
-        self.0.outline()
-    }
-
-    fn parameters(&self) -> &[u64] {
-        self.0.parameters()
-    }
-
-    fn gauges(&self) -> &[Gauge] {
-        if let Workers::Some(pool) = &self.0.workers { pool.gauges() } else { self.0.gauges() }
-    }
-
-    fn holder(&mut self, part: usize) -> Option<Holder<'_>> {
-        if !self.pool().has_copies_of(part) {
-            return self.0.holder(part);
-        }
-        let (pool, plan, _) = self.parts();
-        Some(Holder::Operator(pool.copies(part, plan.graph().operator(part)?)))
-    }
-
-    fn destinations(&self) -> Vec<(String, String)> {
-        self.0.destinations()
-    }
-
-    fn restart_timers(&mut self) {
-        self.pool().note_restored();
-        self.0.restart_timers();
-    }
-
-    fn refresh(&mut self) {
-        let (pool, plan, _) = self.parts();
-        pool.refresh(plan.graph());
-    }
-
-    fn restore_copies(&mut self, part: usize, saved: &[u8]) -> Option<()> {
-        self.0.restore_copies(part, saved)
+        pool.poll_gather(&mut plan.graph)
     }
 }

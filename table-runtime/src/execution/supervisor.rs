@@ -1,19 +1,21 @@
-//! What a driver does beside reading rows: checkpoints, figures, and stopping when it is asked to.
+//! What a job does beside reading rows: checkpoints, figures, and stopping when it is asked to.
 
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker, ready};
+use std::task::{Context, Poll, Waker};
 
-use super::Machine;
-use crate::checkpoint::{Keeper, Parts};
-use crate::execution::publisher::Publisher;
-use crate::io::control::Checkpoints;
-use crate::io::control::Link;
+use super::instance::Job;
+use super::publisher::Publisher;
+use super::schedule::Schedule;
+use super::sinks;
+use crate::checkpoint::{Checkpointer, Due, Parts};
+use crate::io::control::{Checkpoints, Link};
+use crate::io::sink::Handover;
 use crate::io::source::{JobStart, Written};
 use crate::{Error, ErrorKind, Result, warn};
 
 /// What is to happen at the next moment at which the job is settled.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Wish {
+pub(super) enum Request {
     Nothing,
     /// The job that reads this one is waiting for that moment.
     Settle,
@@ -23,108 +25,106 @@ pub(super) enum Wish {
 
 pub(super) struct Supervisor {
     link: Arc<Link>,
-    wish: Wish,
-    keeper: Option<Keeper>,
+    request: Request,
+    checkpointer: Option<Checkpointer>,
+    is_commit_due: bool,
     publisher: Option<Publisher>,
-    has_taken_last: bool,
 }
 
 impl Supervisor {
     pub fn new(link: Arc<Link>) -> Self {
-        Self { link, wish: Wish::Nothing, keeper: None, publisher: None, has_taken_last: false }
+        let (checkpointer, publisher) = (None, None);
+        Self { link, request: Request::Nothing, checkpointer, is_commit_due: false, publisher }
     }
 
     /// Whether the job was stopped before it began.
     pub fn is_cancelled(&mut self) -> bool {
         let notes = self.link.notes();
-        let is_cancelled = self.keeper.is_none() && notes.wants_stop && !notes.is_inner;
-        self.wish = if is_cancelled { Wish::Stop } else { self.wish };
+        let is_cancelled = self.checkpointer.is_none() && notes.wants_stop && !notes.is_inner;
+        self.request = if is_cancelled { Request::Stop } else { self.request };
         is_cancelled
     }
 
     pub fn has_stopped(&self) -> bool {
-        self.wish == Wish::Stop
+        self.request == Request::Stop
     }
 
-    /// Resumes from a checkpoint, if there is one. Returns its schedule, if that still applies.
+    /// Resumes from a checkpoint, if there is one.
     pub fn poll_start(
         &mut self,
-        machine: &mut dyn Machine,
+        job: &mut dyn Job,
+        schedule: &mut Schedule,
         cx: &mut Context<'_>,
-    ) -> Poll<Result<Option<Vec<u8>>>> {
+    ) -> Poll<Result<()>> {
         self.link.ask_for_attention();
-        if self.keeper.is_none() {
-            let mut notes = self.link.notes();
-            let Some(settings) = Checkpoints::of_job(notes.checkpoints.take(), machine.outline())
-                .filter(|_| !notes.is_inner)
-            else {
-                let is_inner = notes.is_inner;
-                drop(notes);
-                if !is_inner {
-                    machine.prepare(JobStart::default())?;
-                    do_without_checkpoints(machine)?;
-                }
-                return Poll::Ready(Ok(None));
-            };
-            drop(notes);
-            machine.prepare(JobStart {
-                takes_checkpoints: true,
-                written: vec![Written::Checkpoints(settings.directory.clone())],
-                ..JobStart::default()
-            })?;
-            machine.keep_state()?;
-            self.keeper = Some(Keeper::new(settings, machine)?);
+        if self.checkpointer.is_none() && !self.link.notes().is_inner {
+            self.checkpointer = self.set_up(job)?;
         }
-        let Some(keeper) = &mut self.keeper else { return Poll::Ready(Ok(None)) };
-        let started = ready!(keeper.poll_start(machine, cx))?;
-        machine.join(&started.staging);
-        Poll::Ready(Ok(started.schedule))
+        let Some(checkpointer) = &mut self.checkpointer else { return Poll::Ready(Ok(())) };
+        checkpointer
+            .poll_start(job, cx)
+            .map_ok(|saved| saved.iter().for_each(|own| schedule.restore(own)))
+    }
+
+    /// Refuses a job that cannot run as it is set up, before anything is read or written.
+    fn set_up(&self, job: &mut dyn Job) -> Result<Option<Checkpointer>> {
+        let from_rust = self.link.notes().checkpoints.take();
+        let Some(settings) = Checkpoints::of_job(from_rust, job.outline()) else {
+            job.prepare(JobStart::default())?;
+            return do_without_checkpoints(job).map(|()| None);
+        };
+        job.prepare(JobStart {
+            takes_checkpoints: true,
+            written: vec![Written::Checkpoints(settings.directory.clone())],
+            ..JobStart::default()
+        })?;
+        job.keep_state()?;
+        (job as &dyn Parts).check()?;
+        let handover = std::mem::take(&mut self.link.notes().handover);
+        let ledger = match handover {
+            Handover::Unconfirmed => sinks::require_storage(job).map(|()| None)?,
+            Handover::AssumedStored => None,
+            Handover::Acknowledged(ledger) => Some(ledger),
+        };
+        Ok(Some(Checkpointer::new(settings, ledger)))
     }
 
     /// It costs one load, unless a timer or another task has asked for more.
     #[inline]
-    pub fn wish(&mut self, machine: &mut dyn Machine) -> Result<Wish> {
+    pub fn request(&mut self, job: &mut dyn Job) -> Result<Request> {
         if self.link.take_attention() {
-            self.attend(machine)?;
+            self.attend(job)?;
         }
-        Ok(self.wish)
+        Ok(self.request)
+    }
+
+    pub fn is_commit_due(&self) -> bool {
+        self.is_commit_due
     }
 
     #[cold]
-    fn attend(&mut self, machine: &mut dyn Machine) -> Result<()> {
+    fn attend(&mut self, job: &mut dyn Job) -> Result<()> {
         let waker = Waker::from(self.link.clone());
         let cx = &mut Context::from_waker(&waker);
-        let is_due = self
-            .keeper
-            .as_mut()
-            .map_or(Poll::Pending, |keeper| keeper.poll_due(machine, cx))?
-            .is_ready();
+        let due = self.checkpointer.as_mut().map_or(Poll::Pending, |own| own.poll_due(cx))?;
+        self.is_commit_due = due == Poll::Ready(Due::Commit);
         let notes = self.link.notes();
         let (is_inner, is_watched) =
             (notes.is_inner, notes.is_watched || cfg!(feature = "metrics"));
-        let wish = match () {
-            () if is_inner => {
-                if notes.is_awaited {
-                    Wish::Settle
-                } else {
-                    Wish::Nothing
-                }
-            }
-            () if notes.wants_stop => Wish::Stop,
-            () if is_due => Wish::Checkpoint,
-            () => Wish::Nothing,
+        let request = match () {
+            () if is_inner && notes.is_awaited => Request::Settle,
+            () if is_inner => Request::Nothing,
+            () if notes.wants_stop => Request::Stop,
+            () if due == Poll::Ready(Due::Checkpoint) => Request::Checkpoint,
+            () => Request::Nothing,
         };
         drop(notes);
-        if std::mem::replace(&mut self.wish, wish) != wish && !is_inner {
-            machine.await_inner_queries(wish != Wish::Nothing);
+        if std::mem::replace(&mut self.request, request) != request && !is_inner {
+            job.controls().await_inner_queries(request != Request::Nothing);
         }
         if is_watched {
-            self.publisher.get_or_insert_default().publish_if_due(
-                machine,
-                self.keeper.as_ref(),
-                &self.link,
-                cx,
-            );
+            let publisher = self.publisher.get_or_insert_default();
+            publisher.publish_if_due(job, self.checkpointer.as_ref(), &self.link, cx);
         }
         Ok(())
     }
@@ -134,35 +134,34 @@ impl Supervisor {
         self.link.register(cx.waker());
     }
 
-    pub fn take_checkpoint(&mut self, machine: &mut dyn Machine, schedule: Vec<u8>) {
-        if let Some(keeper) = &mut self.keeper {
-            keeper.take(machine, schedule);
-        }
-        self.link.ask_for_attention();
-    }
-
-    /// Waits for the checkpoint that is being written. With a `schedule`, it then takes the last.
-    pub fn poll_finish(
+    /// See [`Checkpointer::poll_take`].
+    pub fn poll_take(
         &mut self,
-        machine: &mut dyn Machine,
-        schedule: Option<Vec<u8>>,
+        job: &mut dyn Job,
+        schedule: &Schedule,
         cx: &mut Context<'_>,
     ) -> Poll<Result<()>> {
-        let Some(keeper) = &mut self.keeper else { return Poll::Ready(Ok(())) };
-        ready!(keeper.poll_written(machine, cx))?;
-        if let Some(schedule) =
-            schedule.filter(|_| !std::mem::replace(&mut self.has_taken_last, true))
-        {
-            keeper.take(machine, schedule);
-        }
-        keeper.poll_written(machine, cx)
+        self.link.ask_for_attention();
+        let checkpointer = self.checkpointer.as_mut();
+        checkpointer.map_or(Poll::Ready(Ok(())), |own| own.poll_take(job, schedule.save(), cx))
+    }
+
+    /// See [`Checkpointer::poll_complete`].
+    pub fn poll_complete(&mut self, job: &mut dyn Job, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        self.link.ask_for_attention();
+        self.checkpointer.as_mut().map_or(Poll::Ready(Ok(())), |own| own.poll_complete(job, cx))
+    }
+
+    /// See [`Checkpointer::poll_abandon`].
+    pub fn poll_abandon(&mut self, job: &mut dyn Job, cx: &mut Context<'_>) -> Poll<()> {
+        self.checkpointer.as_mut().map_or(Poll::Ready(()), |own| own.poll_abandon(job, cx))
     }
 
     /// Publishes the last figures, and gives up the directory.
-    pub fn close(&mut self, machine: &mut dyn Machine) {
-        let keeper = self.keeper.take();
+    pub fn close(&mut self, job: &mut dyn Job) {
+        let checkpointer = self.checkpointer.take();
         if let Some(publisher) = self.publisher.take().filter(|_| !std::thread::panicking()) {
-            publisher.publish_last(machine, keeper.as_ref(), &self.link);
+            publisher.publish_last(job, checkpointer.as_ref(), &self.link);
         }
     }
 }

@@ -59,7 +59,7 @@ pub enum ErrorKind {
     Stopped,
     /// A lookup has not answered within its time limit.
     Timeout,
-    /// A checkpoint is damaged, in use, or does not fit the job.
+    /// A checkpoint is damaged, in use, or does not fit the job, or the job cannot have checkpoints.
     Checkpoint,
     /// A worker has panicked, or a process of the cluster is lost or does not fit.
     Worker,
@@ -73,6 +73,8 @@ struct Details {
     column: Option<String>,
     value: Option<String>,
     sql_location: Option<&'static str>,
+    /// Whether it is a refusal to resume that names the ids which overrule it.
+    is_overrulable: bool,
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
@@ -141,6 +143,7 @@ impl Error {
             column: None,
             value: None,
             sql_location: None,
+            is_overrulable: false,
             source: None,
         }))
     }
@@ -197,6 +200,15 @@ impl Error {
     pub(crate) fn prefixed(mut self, occasion: &str) -> Self {
         self.0.cause = format!("{occasion}: {}", self.0.cause);
         self
+    }
+
+    pub(crate) fn overrulable(mut self) -> Self {
+        self.0.is_overrulable = true;
+        self
+    }
+
+    pub(crate) fn is_overrulable(&self) -> bool {
+        self.0.is_overrulable
     }
 
     pub fn with_source(mut self, source: Box<dyn std::error::Error + Send + Sync>) -> Self {

@@ -143,7 +143,11 @@ fn a_checkpoint_covers_all_rows_of_a_send_or_none() {
     let (scratch, (sender, numbers)) = (Scratch::new(), durable_channel());
     let query = sql!("SELECT n FROM numbers", numbers(n): (i32,) = numbers);
     let handle = query.handle();
-    let rows = query.with_checkpoints(scratch.checkpoints()).rows().inspect(|_| handle.stop());
+    let rows = query
+        .with_checkpoints(scratch.checkpoints())
+        .assume_stored()
+        .rows()
+        .inspect(|_| handle.stop());
     let many = (0..10_000).map(|n| (n,));
     let (first, second, count) =
         block_on(future::join3(sender.send_all(many.clone()), sender.send_all(many), rows.count()));

@@ -170,7 +170,7 @@ fn what_workers_have_read_is_known_again() {
                 batch,
             );
             let checkpoints = scratch.checkpoints().interval(Duration::ZERO);
-            job.with_parallelism(2).with_checkpoints(checkpoints).run_blocking()
+            job.with_parallelism(2).with_checkpoints(checkpoints).assume_stored().run_blocking()
         };
         assert_eq!(run().unwrap_err().line(), Some(2));
         fs::remove_file(root.join("b.csv")).unwrap();

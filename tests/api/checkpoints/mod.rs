@@ -1,5 +1,6 @@
 //! Checkpoints, graceful stops, and the figures of a running job.
 
+mod blobs;
 mod channel;
 mod faults;
 mod files;
@@ -9,8 +10,11 @@ mod operators;
 mod outputs;
 mod rescaling;
 mod resuming;
+mod sink_kills;
 mod sources;
 mod stats;
+mod streams;
+mod two_phase;
 mod unheld_rows;
 mod upgrades;
 
@@ -85,7 +89,8 @@ where
     Change<P::Row>: std::fmt::Display,
 {
     let handle = query.handle();
-    let changes = block_on_stream(query.with_checkpoints(settings).changelog()).zip(1..);
+    let changes =
+        block_on_stream(query.with_checkpoints(settings).assume_stored().changelog()).zip(1..);
     let counted = changes.inspect(|(_, given)| {
         if *given == count {
             handle.stop()

@@ -39,7 +39,10 @@ fn after_a_crash_the_consumer_sees_the_changes_since_the_checkpoint_again() {
     scratch.run(Totals::query(four_sales()), 1).unwrap();
     for _ in 0..2 {
         let mut changes = block_on_stream(
-            Totals::query(four_sales()).with_checkpoints(scratch.checkpoints()).changelog(),
+            Totals::query(four_sales())
+                .with_checkpoints(scratch.checkpoints())
+                .assume_stored()
+                .changelog(),
         );
         assert_eq!(changes.nth(1).unwrap().unwrap().to_string(), "+U[Ann, 3]");
     }
@@ -210,7 +213,10 @@ fn a_damaged_checkpoint_is_refused_and_one_that_was_never_committed_is_ignored()
 fn two_jobs_cannot_share_a_directory() {
     let scratch = Scratch::new();
     let mut first = block_on_stream(
-        Totals::query(four_sales()).with_checkpoints(scratch.checkpoints()).changelog(),
+        Totals::query(four_sales())
+            .with_checkpoints(scratch.checkpoints())
+            .assume_stored()
+            .changelog(),
     );
     first.next().unwrap().unwrap();
     let error = scratch.run(Totals::query(four_sales()), 1).unwrap_err();

@@ -42,7 +42,9 @@ fn each_operator_tells_its_rows_state_and_time() {
 fn another_thread_sees_a_quiet_jobs_checkpoints_and_stops_it() {
     let (scratch, (sender, receiver)) = (Scratch::new(), mpsc::unbounded());
     let query = sql!("SELECT name, COUNT(*) FROM t GROUP BY name", t: Sale = receiver);
-    let query = query.with_checkpoints(scratch.checkpoints().interval(Duration::from_millis(10)));
+    let query = query
+        .with_checkpoints(scratch.checkpoints().interval(Duration::from_millis(10)))
+        .assume_stored();
     let handle = query.handle();
     let job = std::thread::spawn(|| run(query));
     sender.unbounded_send(Sale { name: "Ann".into(), amount: 1 }).unwrap();

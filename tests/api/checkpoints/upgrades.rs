@@ -125,7 +125,7 @@ fn one_more_insert_resumes_beside_the_others() {
         totals: Change<Sale> = &mut totals,
         notes: Change<Sale> = &mut notes,
     );
-    second.with_checkpoints(scratch.checkpoints()).run_blocking().unwrap();
+    second.with_checkpoints(scratch.checkpoints()).assume_stored().run_blocking().unwrap();
     assert_eq!(
         [totals, notes].map(|changes| changes.last().unwrap().row.amount),
         [4_501_500, 4_501_499]
@@ -137,10 +137,12 @@ fn a_statement_does_not_take_the_place_of_one_that_has_finished() {
     let (scratch, mut rows) = (Scratch::new(), Vec::new());
     sql!("INSERT INTO o VALUES ('Ann', 1)", o: Sale = &mut rows)
         .with_checkpoints(scratch.checkpoints())
+        .assume_stored()
         .run_blocking()
         .unwrap();
     let longer = sql!("INSERT INTO o VALUES ('Bo', 2); INSERT INTO o VALUES ('Ann', 1)", o: Sale = &mut rows);
-    let error = longer.with_checkpoints(scratch.checkpoints()).run_blocking().unwrap_err();
+    let error =
+        longer.with_checkpoints(scratch.checkpoints()).assume_stored().run_blocking().unwrap_err();
     assert!(
         error.to_string().contains("it has finished, with other rows for `o`") && rows.len() == 1,
         "{error}"

@@ -48,7 +48,8 @@ impl Watch {
 
     fn start_at(&mut self, name: &str) {
         let query = sql!("SELECT amount FROM t", t: Sale = FileSystem::new(self.path(name)).watch(INTERVAL));
-        let (handle, rows) = (query.handle(), query.with_checkpoints(self.checkpoints()).rows());
+        let (handle, rows) =
+            (query.handle(), query.with_checkpoints(self.checkpoints()).assume_stored().rows());
         self.job = Some((handle, rows.map(|row| Ok(row?.amount)).boxed()));
     }
 
@@ -62,10 +63,11 @@ impl Watch {
             path: PathBuf = self.path(""),
         );
         let handle = query.handle();
-        let changes = query.with_checkpoints(self.checkpoints()).changelog().map(|change| {
-            let change = change?;
-            Ok(if change.to_string().starts_with('-') { -change.row.x } else { change.row.x })
-        });
+        let changes =
+            query.with_checkpoints(self.checkpoints()).assume_stored().changelog().map(|change| {
+                let change = change?;
+                Ok(if change.to_string().starts_with('-') { -change.row.x } else { change.row.x })
+            });
         self.job = Some((handle, changes.boxed()));
     }
 

@@ -51,7 +51,7 @@ macro_rules! operators {
                 let mut query = sql!($sql, t: Click = clicks).with_parallelism(workers);
                 handle.set(query.handle()).unwrap();
                 if let Some((_, checkpoints)) = stop {
-                    query = query.with_checkpoints(checkpoints);
+                    query = query.with_checkpoints(checkpoints).assume_stored();
                 }
                 let (changes, summary) = run(query);
                 (changes, summary.unwrap())
@@ -167,7 +167,7 @@ fn a_finished_global_aggregate_stays_finished() {
     let scratch = Scratch::new();
     let [first, second] = [(); 2].map(|()| {
         let query = sql!("SET 'execution.runtime-mode' = 'batch'; SELECT COUNT(*) FROM (VALUES (1), (2)) AS t (n)");
-        run(query.with_parallelism(2).with_checkpoints(scratch.checkpoints())).0
+        run(query.with_parallelism(2).with_checkpoints(scratch.checkpoints()).assume_stored()).0
     });
     assert_eq!((first, second), (vec!["+I[2]".to_owned()], vec![]));
 }

@@ -39,7 +39,8 @@ fn a_reset_happens_once_and_opens_only_the_windows_after_its_time() {
                     own.reset_watermark(UNIX_EPOCH + Duration::from_millis(to))
                 });
             let query = on_workers(Seconds::query(Inner::query(input)), workers);
-            let (handle, query) = (query.handle(), query.with_checkpoints(checkpoints));
+            let (handle, query) =
+                (query.handle(), query.with_checkpoints(checkpoints).assume_stored());
             let mut rows = block_on_stream(query.rows());
             let given = rows.by_ref().take(windows).map(Result::unwrap);
             let given: Vec<_> = given.map(|row| (row.ended.epoch_millis(), row.n)).collect();

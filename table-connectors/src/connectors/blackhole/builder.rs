@@ -1,13 +1,12 @@
 //! The `blackhole` connector as a Rust value.
 
-use std::task::{Context, Poll};
-
 use table_core::{ChangeKind, SinkType, Value};
 use table_runtime::Result;
-use table_runtime::api::outlet::{IntoSink, Port, Target};
-use table_runtime::io::sink::Flush;
+use table_runtime::api::sink::{IntoSink, Target};
 
 use crate::builder::ViaConnector;
+use table_runtime::io::sink::Sink;
+use table_runtime::io::source::Scan;
 
 /// The `blackhole` connector: takes rows and does nothing with them.
 #[derive(Debug, Clone, Copy, Default)]
@@ -17,17 +16,15 @@ pub struct Blackhole;
 impl<Item, Form> IntoSink<Item, Form, ViaConnector<()>> for Blackhole {
     type Target = Self;
 
-    fn into_target(self) -> Self {
+    fn into_target(self, _: Scan) -> Self {
         self
     }
 }
 
-impl<T: SinkType, R: Value> Target<T, R> for Blackhole {
-    fn send(&mut self, _: Port, _: ChangeKind, _: R::Ref<'_>) -> Result<()> {
-        Ok(())
-    }
+impl Sink for Blackhole {}
 
-    fn poll_flush(&mut self, _: Port, _: &mut Context<'_>, _: Flush) -> Poll<Result<()>> {
-        Poll::Ready(Ok(()))
+impl<T: SinkType, R: Value> Target<T, R> for Blackhole {
+    fn send(&mut self, _: ChangeKind, _: R::Ref<'_>) -> Result<()> {
+        Ok(())
     }
 }

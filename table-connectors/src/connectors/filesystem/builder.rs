@@ -9,7 +9,8 @@ use table_core::InputType;
 use table_core::connector::Options;
 use table_runtime::Result;
 use table_runtime::api::input::{IntoSource, Pick};
-use table_runtime::api::outlet::{Connected, IntoSink};
+use table_runtime::api::sink::IntoSink;
+use table_runtime::io::sink::Connected;
 use table_runtime::io::source::Scan;
 
 use super::Location;
@@ -88,7 +89,7 @@ impl<T: InputType, C: Pick<T::Table, Row: FromRecord>, F: Reads<T::Form>, End>
 impl<Item, Form, F: Writes<Form>> IntoSink<Item, Form, ViaConnector<()>> for FileSystem<F> {
     type Target = Connected<FileSink>;
 
-    fn into_target(self) -> Self::Target {
-        Connected::built(self.location())
+    fn into_target(self, scan: Scan) -> Self::Target {
+        Connected::new(self.location(), scan)
     }
 }

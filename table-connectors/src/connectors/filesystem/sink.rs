@@ -9,15 +9,15 @@ use super::descriptor as filesystem;
 use futures_timer::Delay;
 use table_core::{ChangeKind, Datum};
 use table_runtime::Result;
-use table_runtime::api::outlet::RowSink;
-use table_runtime::io::Staging;
 use table_runtime::io::background::Remote;
+use table_runtime::io::sink::RowSink;
 use table_runtime::io::sink::{Flush, Sink};
 use table_runtime::io::source::{JobStart, Scan, Written};
 
 use super::Location;
 use super::parts::Parts;
 use crate::codec::{self, Encoder};
+use table_runtime::io::sink::{Guarantee, JobRun};
 
 /// Above this many unwritten bytes, the job waits for the disk.
 const BACKLOG_LIMIT: usize = 1 << 20;
@@ -53,6 +53,8 @@ struct OpenPart {
 impl RowSink for FileSink {
     type Setup = Location;
 
+    const GUARANTEE: Guarantee = Guarantee::ExactlyOnce { protocol: "part files" };
+
     fn declare_setup(location: &Location, start: &mut JobStart) {
         start.written.push(Written::Parts(location.path.clone()));
     }
@@ -65,10 +67,10 @@ impl RowSink for FileSink {
     fn open(
         Location { path, options }: &Location,
         scan: &Scan,
-        staging: Option<&Staging>,
+        run: Option<&JobRun>,
     ) -> Result<Self> {
         let encoder = Encoder::new(options, codec::fields(&scan.columns))?;
-        let mut parts = Remote::new(Parts::new(path.clone(), staging));
+        let mut parts = Remote::new(Parts::new(path.clone(), run));
         parts.start(Parts::make_directory);
         let policy = RollingPolicy {
             size: options.size(filesystem::FILE_SIZE).unwrap_or(u64::MAX),
@@ -174,5 +176,18 @@ impl Sink for FileSink {
             }
             outcome => outcome,
         }
+    }
+
+    fn poll_prepare(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<Vec<u8>>>> {
+        self.parts.poll_idle(cx).map_ok(|()| self.parts.get_mut().and_then(Parts::prepare))
+    }
+
+    fn poll_commit(&mut self, cx: &mut Context<'_>, prepared: &[u8]) -> Poll<Result<()>> {
+        let prepared = prepared.to_vec();
+        self.parts.poll_call(cx, move |parts| parts.commit(&prepared))
+    }
+
+    fn poll_abort(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        self.parts.poll_call(cx, Parts::abort)
     }
 }

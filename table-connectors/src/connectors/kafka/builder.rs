@@ -8,7 +8,8 @@ use table_core::connector::{CLIENT_PROPERTIES, CONNECTOR, Options};
 use table_core::{AsChanges, AsRows, InputType};
 use table_runtime::Result;
 use table_runtime::api::input::{IntoSource, Pick};
-use table_runtime::api::outlet::{Connected, IntoSink};
+use table_runtime::api::sink::IntoSink;
+use table_runtime::io::sink::Connected;
 use table_runtime::io::source::Scan;
 
 use super::{KafkaSink, KafkaSource};
@@ -188,8 +189,8 @@ impl<T: InputType<Form = AsChanges>, C: Pick<T::Table, Row: FromRecord>, F: Read
 impl<Item, Form, F: Writes<Form>, End> IntoSink<Item, Form, ViaConnector<()>> for Kafka<F, End> {
     type Target = Connected<KafkaSink>;
 
-    fn into_target(self) -> Self::Target {
-        Connected::built(self.all_options())
+    fn into_target(self, scan: Scan) -> Self::Target {
+        Connected::new(self.all_options(), scan)
     }
 }
 
@@ -199,7 +200,7 @@ impl<Item, Form, F: Reads<AsRows>, End> IntoSink<Item, Form, ViaConnector<()>>
 {
     type Target = Connected<KafkaSink>;
 
-    fn into_target(self) -> Self::Target {
-        Connected::built(self.all_options())
+    fn into_target(self, scan: Scan) -> Self::Target {
+        Connected::new(self.all_options(), scan)
     }
 }

@@ -6,8 +6,7 @@ use std::task::{Context, Poll};
 use super::descriptor::{self as kafka, Metadata, Part};
 use table_core::connector::Options;
 use table_core::{ChangeKind, Datum, Field};
-use table_runtime::api::outlet::RowSink;
-use table_runtime::io::Staging;
+use table_runtime::io::sink::RowSink;
 use table_runtime::io::sink::{Flush, Sink};
 use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, Result, excerpt};
@@ -16,6 +15,7 @@ use super::client::Brokers;
 use super::producer::{Outgoing, Producer};
 use super::{Topics, checked_parts};
 use crate::codec::Encoder;
+use table_runtime::io::sink::{Guarantee, JobRun};
 
 pub struct KafkaSink {
     producer: Producer,
@@ -56,13 +56,15 @@ impl PartEncoder {
 impl RowSink for KafkaSink {
     type Setup = Options;
 
+    const GUARANTEE: Guarantee = Guarantee::AtLeastOnce;
+
     fn destination(options: &Options) -> Option<String> {
         let topics =
             options.text(kafka::TOPIC_PATTERN).map_or(kafka::topics(options), |all| vec![all]);
         Some(format!("the topic `{}`", topics.join("`, `")))
     }
 
-    fn open(options: &Options, scan: &Scan, _: Option<&Staging>) -> Result<Self> {
+    fn open(options: &Options, scan: &Scan, _: Option<&JobRun>) -> Result<Self> {
         let (key, value) = checked_parts(options, scan)?;
         Ok(Self {
             key: key.map(|key| PartEncoder::new(key, options, scan)).transpose()?,

@@ -6,11 +6,12 @@ use super::descriptor as print;
 use table_core::connector::Options;
 use table_core::{ChangeKind, SinkType, Value};
 use table_runtime::Result;
-use table_runtime::api::outlet::{IntoSink, Port, Target};
+use table_runtime::api::sink::{IntoSink, Target};
 use table_runtime::io::sink::{Flush, Sink};
 
 use super::Printer;
 use crate::builder::{ViaConnector, setters};
+use table_runtime::io::source::Scan;
 
 /// The `print` connector: writes each change to standard output, as `+I[Ann, 12.50]`.
 #[derive(Debug, Clone, Default)]
@@ -37,18 +38,20 @@ impl Print {
 impl<Item, Form> IntoSink<Item, Form, ViaConnector<()>> for Print {
     type Target = Printer;
 
-    fn into_target(self) -> Printer {
+    fn into_target(self, _: Scan) -> Printer {
         Printer::new(&self.options)
     }
 }
 
+impl Sink for Printer {
+    fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
+        self.stdout.poll_flush(cx, occasion)
+    }
+}
+
 impl<T: SinkType, R: Value> Target<T, R> for Printer {
-    fn send(&mut self, _: Port, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
+    fn send(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
         self.print::<R>(kind, row);
         Ok(())
-    }
-
-    fn poll_flush(&mut self, _: Port, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        self.stdout.poll_flush(cx, occasion)
     }
 }

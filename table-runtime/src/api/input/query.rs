@@ -30,11 +30,11 @@ pub struct QuerySource<P: Plan, T, C> {
 impl<P: Plan, T, C> QuerySource<P, T, C> {
     fn new(query: Query<P>, scan: &Scan, passes_watermarks: bool) -> Self {
         let (controls, plan) = (query.controls(), query.into_plan());
-        plan.iter().for_each(|plan| plan.link().0.notes().is_inner = true);
+        plan.iter().for_each(|plan| plan.bound().link.notes().is_inner = true);
         Self {
             is_live: plan
                 .as_ref()
-                .is_ok_and(|plan| (0..P::INPUT_COUNT).any(|input| plan.status(input).is_live)),
+                .is_ok_and(|plan| plan.bound().statuses().any(|input| input.is_live)),
             events: Drain::new(plan),
             passes_watermarks,
             controls,

@@ -4,13 +4,12 @@ use std::marker::PhantomData;
 
 use table_core::{Change, ChangeKind, Ref};
 
-use super::Output;
-use crate::api::outlet::Outcome;
 use crate::api::plan::Plan;
+use crate::api::sink::Outcome;
+use crate::execution::Output;
 use crate::execution::OutputOf;
 use crate::flow::BoxError;
 use crate::flow::Receiver;
-use crate::io::sink::Sink;
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) struct ForEach<P, F> {
@@ -37,8 +36,6 @@ impl<P: Plan, F: for<'a> FnMut(Change<P::Lent<'a>>) -> O, O: Outcome> Receiver<O
 fn failed(cause: BoxError) -> Error {
     Error::new(ErrorKind::Output, cause.to_string()).with_source(cause)
 }
-
-impl<P, F> Sink for ForEach<P, F> {}
 
 impl<P: Plan, F: for<'a> FnMut(Change<P::Lent<'a>>) -> O, O: Outcome> Output<OutputOf<P>>
     for ForEach<P, F>

@@ -5,11 +5,11 @@ use std::task::{Context, Poll};
 
 use table_core::{Change, ChangeKind, Ref};
 
-use super::Output;
 use crate::api::plan::Plan;
+use crate::execution::Output;
 use crate::execution::{OutputOf, Progress, Running};
 use crate::flow::Receiver;
-use crate::io::sink::Sink;
+use crate::io::sink::{Guarantee, Sink};
 use crate::{Error, Result, Summary};
 
 /// An output whose changes a stream takes one by one.
@@ -38,9 +38,17 @@ impl<P: Plan> Receiver<OutputOf<P>> for Queue<P> {
     }
 }
 
-impl<P: Plan> Sink for Queue<P> {}
+impl<P: Plan> Sink for Queue<P> {
+    fn guarantee(&self) -> Guarantee {
+        Guarantee::Unknown
+    }
+}
 
 impl<P: Plan> Output<OutputOf<P>> for Queue<P> {
+    fn sink(&mut self) -> Option<&mut dyn Sink> {
+        Some(self)
+    }
+
     #[inline]
     fn is_full(&self) -> bool {
         !self.changes.is_empty()

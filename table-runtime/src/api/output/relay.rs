@@ -5,13 +5,12 @@ use std::collections::VecDeque;
 use table_core::{Change, ChangeKind, InputEvent, Ref};
 
 use super::queue::Queued;
-use super::{Cause, Output};
 use crate::Result;
 use crate::api::plan::Plan;
 use crate::execution::OpenUpdates;
 use crate::execution::OutputOf;
+use crate::execution::{Cause, Output};
 use crate::flow::{Receiver, Signal, Watermark};
-use crate::io::sink::Sink;
 
 pub(crate) struct Relay<P: Plan> {
     /// A watermark among them is its [`Watermark::to_bits`].
@@ -44,8 +43,6 @@ impl<P: Plan> Receiver<OutputOf<P>> for Relay<P> {
         Ok(())
     }
 }
-
-impl<P: Plan> Sink for Relay<P> {}
 
 impl<P: Plan> Output<OutputOf<P>> for Relay<P> {
     #[inline]

@@ -6,9 +6,11 @@ use std::task::{Context, Poll};
 use futures_core::Stream;
 use table_core::Change;
 
+use super::acknowledged::{self, Acknowledged};
 use super::queue::{Drain, Queue};
 use super::upserts::UpsertQueue;
 use crate::api::plan::Plan;
+use crate::api::{Job, Task};
 use crate::{Result, Summary};
 
 /// Defines a stream over the changes in a `$queue`, each of which `$convert` makes an item of.
@@ -24,6 +26,13 @@ macro_rules! result_stream {
         impl<P: Plan> $name<P> {
             pub(crate) fn new(plan: Result<P>) -> Self {
                 Self(Drain::new(plan))
+            }
+
+            /// The same items, each with an [`Ack`](crate::io::sink::Ack) by which the consumer says that
+            /// it has stored the item, and the job that gives them. It is for a job with checkpoints.
+            pub fn acknowledged(self) -> (Acknowledged<$item>, Job<impl Task>) {
+                let (items, task) = acknowledged::split(self.0, $convert);
+                (items, Job::new(task))
             }
 
             /// What the query has done so far, such as how many rows were late.

@@ -5,8 +5,8 @@ use std::task::{Context, Poll};
 use table_core::{ChangeKind, Schema, Value};
 use unicode_width::UnicodeWidthStr;
 
-use super::Output;
 use crate::Result;
+use crate::execution::Output;
 use crate::flow::Receiver;
 use crate::io::sink::{Flush, Sink};
 use crate::io::stdout::Stdout;
@@ -128,4 +128,8 @@ impl Sink for TablePrinter {
     }
 }
 
-impl<R: Value> Output<R> for TablePrinter {}
+impl<R: Value> Output<R> for TablePrinter {
+    fn sink(&mut self) -> Option<&mut dyn Sink> {
+        Some(self)
+    }
+}

@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use table_core::{Change, ChangeKind, Ref};
 
 use super::queue::Queued;
-use super::{Cause, Output};
 use crate::Result;
 use crate::api::plan::Plan;
 use crate::execution::OpenUpdates;
 use crate::execution::OutputOf;
+use crate::execution::{Cause, Output};
 use crate::flow::Receiver;
-use crate::io::sink::Sink;
+use crate::io::sink::{Guarantee, Sink};
 use crate::state::Groups;
 
 /// Holds the changes of an input row back until its update is whole, and gives one for each key. So
@@ -59,9 +59,17 @@ impl<P: Plan> Receiver<OutputOf<P>> for UpsertQueue<P> {
     }
 }
 
-impl<P: Plan> Sink for UpsertQueue<P> {}
+impl<P: Plan> Sink for UpsertQueue<P> {
+    fn guarantee(&self) -> Guarantee {
+        Guarantee::Unknown
+    }
+}
 
 impl<P: Plan> Output<OutputOf<P>> for UpsertQueue<P> {
+    fn sink(&mut self) -> Option<&mut dyn Sink> {
+        Some(self)
+    }
+
     #[inline]
     fn is_full(&self) -> bool {
         !self.changes.is_empty()

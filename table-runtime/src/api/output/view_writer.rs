@@ -7,11 +7,12 @@ use table_core::persist::{Persist, State};
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::view::{Contents, Held, Shared};
-use super::{Cause, Output, Status, View};
+use super::{Status, View};
 use crate::api::Task;
 use crate::api::plan::Plan;
 use crate::execution::OpenUpdates;
 use crate::execution::graph::Graph;
+use crate::execution::{Cause, Output};
 use crate::execution::{OutputOf, Running};
 use crate::flow::Receiver;
 use crate::io::sink::{Flush, Sink};
@@ -152,6 +153,10 @@ impl<P: Plan> ViewWriter<P> {
 }
 
 impl<P: Plan> Output<OutputOf<P>> for ViewWriter<P> {
+    fn sink(&mut self) -> Option<&mut dyn Sink> {
+        Some(self)
+    }
+
     #[inline]
     fn settle(&mut self, cause: Cause) {
         if self.open_updates.note(cause) {

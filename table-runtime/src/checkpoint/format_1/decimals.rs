@@ -75,5 +75,6 @@ impl Outline {
              its checkpoint, and its state cannot be converted; {CURE}. As it stands, {}",
             mismatch.reason()
         ))
+        .overrulable()
     }
 }

@@ -1,5 +1,7 @@
 //! The migration from format 1, which release 0.1 wrote. No other module knows that format.
 
 mod decimals;
+mod file;
 
 pub use decimals::*;
+pub(super) use file::{VERSION, commit_part_files, contents};

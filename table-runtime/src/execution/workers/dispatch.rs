@@ -10,7 +10,6 @@ use crate::Result;
 use crate::execution::{Cause, OpenUpdates, Output};
 use crate::flow::Receiver;
 use crate::io::portion::{Portion, Reach};
-use crate::io::sink::Sink;
 
 /// It numbers the records of an epoch.
 #[derive(Default)]
@@ -38,8 +37,6 @@ impl<R: Value> Receiver<R> for Dispatch {
         unreachable!("an exchange stands before every result")
     }
 }
-
-impl Sink for Dispatch {}
 
 impl<R: Value> Output<R> for Dispatch {
     const IS_CUT: bool = true;

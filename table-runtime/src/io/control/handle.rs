@@ -6,6 +6,7 @@ use std::task::{Wake, Waker};
 
 use super::Stats;
 use crate::io::control::Checkpoints;
+use crate::io::sink::Handover;
 
 /// Watches and stops a query or a program, from any task or thread. Clones are cheap.
 ///
@@ -64,6 +65,7 @@ pub(crate) struct Notes {
     pub is_inner: bool,
     /// Whether the job that reads it waits for it to settle.
     pub is_awaited: bool,
+    pub handover: Handover,
     pub is_watched: bool,
     pub wants_stop: bool,
     pub stats: Stats,

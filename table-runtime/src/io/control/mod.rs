@@ -21,6 +21,7 @@ use crate::flow::damaged::{DamageLog, DamagedRecords, Readers};
 use crate::flow::failed::{FailedRows, FailureLog};
 use crate::flow::late::{LateRows, Lateness};
 use crate::flow::time::{ManualClock, Now};
+use crate::io::sink::Handover;
 
 /// The clocks, the late and failed rows, and the damaged records of some jobs.
 #[derive(Default)]
@@ -56,6 +57,10 @@ impl Controls {
         outer
             .zip(1..)
             .for_each(|(job, number)| job.notes().checkpoints = Some((settings.clone(), number)));
+    }
+
+    pub(crate) fn assume_stored(&self) {
+        self.jobs.iter().for_each(|job| job.notes().handover = Handover::AssumedStored);
     }
 
     #[cfg(feature = "parallel")]

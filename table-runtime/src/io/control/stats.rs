@@ -43,9 +43,9 @@ pub struct OperatorStats {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CheckpointStats {
-    /// The size of its file.
+    /// The size of its files.
     pub bytes: u64,
-    /// How long it took, until it was on the disk and its part files had their names.
+    /// How long it took, until it was on the disk and its sinks had committed.
     pub duration: Duration,
     /// For how much of that time the job stood still, while its state was copied.
     pub pause: Duration,

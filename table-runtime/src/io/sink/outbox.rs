@@ -2,7 +2,6 @@
 
 use table_core::{Change, ChangeKind, Value};
 
-use super::sink::Sink;
 use crate::Result;
 use crate::flow::Receiver;
 
@@ -43,5 +42,3 @@ impl<R: Value> Receiver<R> for Outbox<R> {
         Ok(())
     }
 }
-
-impl<R> Sink for Outbox<R> {}

@@ -3,16 +3,19 @@
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use super::BoxError;
-use crate::api::outlet::IntoSink;
+use super::IntoSink;
+use super::forward::Forward;
+use crate::flow::BoxError;
 use crate::io::background::Remote;
+use crate::io::sink::Guarantee;
+use crate::io::source::Scan;
 
 /// With this many items unwritten, the job waits.
 const BACKLOG_LIMIT: usize = 1024;
 
 /// A sink of your own. It runs on a thread of its own, so it may block.
 ///
-/// For async code, bind a `futures::Sink` instead.
+/// For async code, write an [`AsyncSink`](super::AsyncSink) instead.
 ///
 /// ```
 /// use std::io::Write;
@@ -49,8 +52,8 @@ pub trait Sink: Send + 'static {
     /// An error ends the job.
     fn write(&mut self, item: Self::Item) -> Result<(), BoxError>;
 
-    /// Writes out what it holds. It is called when the inputs have nothing ready, and before the
-    /// job ends, whether well or not.
+    /// Writes out what it holds. It is called when the inputs have nothing ready, before each
+    /// checkpoint, and before the job ends, whether well or not.
     ///
     /// # Errors
     ///
@@ -81,15 +84,16 @@ impl<S: Sink> Unpin for WriteBehind<S> {}
 
 #[diagnostic::do_not_recommend]
 impl<S: Sink, Form> IntoSink<S::Item, Form, Remote<()>> for S {
-    type Target = Pin<Box<WriteBehind<S>>>;
+    type Target = Forward<WriteBehind<S>, S::Item>;
 
-    fn into_target(self) -> Self::Target {
-        Box::pin(WriteBehind {
+    fn into_target(self, scan: Scan) -> Self::Target {
+        let sink = WriteBehind {
             sink: Remote::new(self),
             backlog: Vec::new(),
             needs_flush: false,
             is_closed: false,
-        })
+        };
+        Forward::new(sink, &scan, Guarantee::AtLeastOnce)
     }
 }
 

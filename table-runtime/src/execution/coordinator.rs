@@ -1,0 +1,281 @@
+//! The life of a job, which `docs/architecture.md` draws.
+
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+
+use super::instance::Job;
+use super::schedule::{Readiness, Schedule};
+use super::stalls::Stalls;
+use super::supervisor::{Request, Supervisor};
+use super::{InputStatus, Role, Turn, sinks};
+use crate::checkpoint::Parts;
+use crate::flow::time::Now;
+use crate::io::control::Link;
+use crate::io::sink::Flush;
+use crate::io::source::Pulled;
+use crate::{Error, Result};
+
+/// After this many input rows, other tasks get the executor's thread.
+const ROWS_BETWEEN_YIELDS: u32 = 4096;
+
+/// Takes a job's rows through its operators: on the caller's thread, or on workers.
+pub(super) trait Executor {
+    fn job(&mut self) -> &mut dyn Job;
+
+    fn status(&self, input: usize) -> InputStatus;
+
+    /// Reads `turn.input` until the turn is over or the output is full.
+    fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<Pulled>>;
+
+    /// Waits until an operator has asked for a tick, and gives it.
+    fn poll_tick(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>>;
+
+    /// Waits until the sinks have taken the rows that are ready for them.
+    fn poll_deliver(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>>;
+
+    fn output_is_full(&self) -> bool;
+
+    /// Whether no lookup, update or inner query is half done.
+    fn is_settled(&self) -> bool;
+
+    /// Sends the workers the rows that have been gathered for them.
+    fn send_off(&mut self) {}
+
+    /// Waits until the workers have finished all rows and handed their state in. It follows
+    /// [`Executor::poll_deliver`], whose waker is woken.
+    fn poll_gather(&mut self) -> Poll<()> {
+        Poll::Ready(())
+    }
+}
+
+/// Why [`Coordinator::poll`] returned.
+pub(crate) enum Progress {
+    OutputIsFull,
+    Finished,
+}
+
+enum Phase {
+    /// The job resumes from its newest checkpoint, if there is one.
+    Starting,
+    Reading,
+    /// The sinks write what they hold, for a checkpoint.
+    Flushing,
+    /// The sinks prepare, and the state is copied. It is stored while the job reads on.
+    Preparing,
+    /// The checkpoint is stored, and the sinks commit.
+    Committing,
+    /// No more is read, and a checkpoint that is under way completes.
+    Draining,
+    /// The sinks write what they hold, for the last time.
+    FlushingLast,
+    Closing,
+    PreparingLast,
+    CommittingLast,
+    /// The sinks write the results of the rows before this error.
+    Failing(Error),
+    Finished,
+}
+
+pub(super) struct Coordinator {
+    pub schedule: Schedule,
+    /// `None` with one input, or if no operator waits for the watermark.
+    stalls: Option<Stalls>,
+    pub supervisor: Supervisor,
+    phase: Phase,
+    rows_since_yield: u32,
+    /// Since an outer job last saw it settled.
+    has_read: bool,
+}
+
+impl Coordinator {
+    pub fn new(input_count: usize, stall_clock: Option<Now>, link: Arc<Link>) -> Self {
+        Self {
+            schedule: Schedule::new(input_count),
+            stalls: stall_clock
+                .filter(|_| input_count > 1)
+                .map(|clock| Stalls::new(input_count, clock)),
+            supervisor: Supervisor::new(link),
+            phase: Phase::Starting,
+            rows_since_yield: 0,
+            has_read: false,
+        }
+    }
+
+    /// An error is returned once. After it, as after the end, the job is finished.
+    pub fn poll(
+        &mut self,
+        executor: &mut dyn Executor,
+        cx: &mut Context<'_>,
+    ) -> Poll<Result<Progress>> {
+        let polled = self.run(executor, cx);
+        if polled.is_pending() {
+            executor.job().sinks(&mut |_, sink| sink.drive(cx));
+            if matches!(self.phase, Phase::Reading) {
+                self.supervisor.sleep(cx);
+            }
+        }
+        polled
+    }
+
+    /// Whether the output can still get rows.
+    pub fn is_reading(&self) -> bool {
+        use Phase::*;
+        matches!(self.phase, Starting | Reading | Flushing | Preparing | Committing)
+    }
+
+    #[inline]
+    fn run(&mut self, executor: &mut dyn Executor, cx: &mut Context<'_>) -> Poll<Result<Progress>> {
+        self.schedule.retry_waiting_inputs();
+        loop {
+            let step = match &self.phase {
+                Phase::Reading if executor.output_is_full() => {
+                    return Poll::Ready(Ok(Progress::OutputIsFull));
+                }
+                Phase::Reading => self.read(executor, cx),
+                Phase::Finished => return Poll::Ready(Ok(Progress::Finished)),
+                Phase::Failing(error) => {
+                    let error = error.clone();
+                    ready!(self.poll_fail(executor.job(), cx));
+                    return Poll::Ready(Err(error));
+                }
+                _ => self.advance(executor.job(), cx),
+            };
+            if let Err(error) = ready!(step) {
+                self.phase = Phase::Failing(error);
+            }
+        }
+    }
+
+    /// Does the work of a phase in which no row is read, and enters the next.
+    fn advance(&mut self, job: &mut dyn Job, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        let Self { supervisor, schedule, .. } = self;
+        let (done, next) = match self.phase {
+            Phase::Starting if supervisor.is_cancelled() => (Poll::Ready(Ok(())), Phase::Finished),
+            Phase::Starting => (supervisor.poll_start(job, schedule, cx), Phase::Reading),
+            Phase::Flushing => (sinks::poll_flush(job, cx, Flush::Checkpoint), Phase::Preparing),
+            Phase::Preparing => (supervisor.poll_take(job, schedule, cx), Phase::Reading),
+            Phase::Committing => (supervisor.poll_complete(job, cx), Phase::Reading),
+            Phase::Draining => (supervisor.poll_complete(job, cx), Phase::FlushingLast),
+            Phase::FlushingLast => (sinks::poll_flush(job, cx, Flush::End), Phase::Closing),
+            Phase::Closing => (job.poll_close(cx), Phase::PreparingLast),
+            Phase::PreparingLast => {
+                (supervisor.poll_take(job, schedule, cx), Phase::CommittingLast)
+            }
+            Phase::CommittingLast => (supervisor.poll_complete(job, cx), Phase::Finished),
+            Phase::Reading | Phase::Failing(_) | Phase::Finished => unreachable!("`run` has those"),
+        };
+        ready!(done)?;
+        match next {
+            Phase::Finished => self.stop(job),
+            _ => self.phase = next,
+        }
+        Poll::Ready(Ok(()))
+    }
+
+    /// The first error is the one to report, so those of these steps are passed over.
+    fn poll_fail(&mut self, job: &mut dyn Job, cx: &mut Context<'_>) -> Poll<()> {
+        ready!(self.supervisor.poll_abandon(job, cx));
+        let mut delivered = job.poll_outboxes(cx);
+        while let Poll::Ready(Err(_)) = delivered {
+            delivered = job.poll_outboxes(cx);
+        }
+        let _ = ready!(sinks::poll_flush(job, cx, Flush::Failure));
+        let _ = ready!(delivered);
+        self.stop(job);
+        Poll::Ready(())
+    }
+
+    /// Finishes the job, if it has not finished.
+    pub fn stop(&mut self, job: &mut dyn Job) {
+        if !matches!(std::mem::replace(&mut self.phase, Phase::Finished), Phase::Finished) {
+            self.supervisor.close(job);
+            job.controls().close();
+            job.summary().warn();
+            (job as &mut dyn Parts).abandon();
+        }
+    }
+
+    fn read(&mut self, executor: &mut dyn Executor, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        let delivered = executor.poll_deliver(cx)?;
+        let request = self.supervisor.request(executor.job())?;
+        // A sink may have no room until it has committed.
+        if self.supervisor.is_commit_due() {
+            self.phase = Phase::Committing;
+            return Poll::Ready(Ok(()));
+        }
+        ready!(delivered);
+        // Workers have filled it.
+        if executor.output_is_full() {
+            return Poll::Ready(Ok(()));
+        }
+        if self.rows_since_yield >= ROWS_BETWEEN_YIELDS {
+            return self.yield_now(executor, cx);
+        }
+        if matches!(request, Request::Checkpoint | Request::Stop) && executor.is_settled() {
+            ready!(executor.poll_gather());
+            self.phase = if request == Request::Stop { Phase::Draining } else { Phase::Flushing };
+            return Poll::Ready(Ok(()));
+        }
+        // The outer job gets to see each such moment, and has this one go on if that is not enough.
+        if request == Request::Settle && executor.is_settled() && std::mem::take(&mut self.has_read)
+        {
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        let is_settling = request != Request::Nothing;
+        let status = |input| {
+            if is_settling { executor.status(input).settling() } else { executor.status(input) }
+        };
+        let Some(turn) = self.schedule.turn(status) else {
+            if self.schedule.has_ended() {
+                ready!(executor.poll_gather());
+                self.phase = Phase::Draining;
+                return Poll::Ready(Ok(()));
+            }
+            executor.send_off();
+            ready!(sinks::poll_flush(executor.job(), cx, Flush::Idle))?;
+            ready!(executor.poll_tick(cx))?;
+            // The tick may be for an input's idle timeout.
+            self.schedule.retry_waiting_inputs();
+            return Poll::Ready(Ok(()));
+        };
+        let rows_before = turn.rows_left;
+        // To stop at the first row after which all is settled, it takes its turn one row at a time.
+        let put_off = if is_settling { rows_before.saturating_sub(1) } else { 0 };
+        turn.rows_left -= put_off;
+        let pulled = executor.pump(turn, cx);
+        turn.rows_left += put_off;
+        let (input, rows) = (turn.input, rows_before - turn.rows_left);
+        self.rows_since_yield += rows;
+        self.has_read |= rows > 0;
+        let status = executor.status(input);
+        if let Some(stalls) = &mut self.stalls {
+            let readiness = match pulled {
+                Poll::Ready(Ok(Pulled::End)) => Readiness::Ended,
+                Poll::Pending if status.is_live => Readiness::Waiting,
+                _ => Readiness::Ready,
+            };
+            stalls.after_turn((input, rows, readiness), |input| executor.status(input), cx);
+        }
+        // What has been read may have asked a lookup table for something.
+        if status.role == Role::Source || rows > 0 {
+            self.schedule.retry(|other| executor.status(other).role != Role::Source);
+        }
+        match pulled? {
+            Poll::Ready(Pulled::Enough) => self.schedule.end_turn_if_over(status),
+            Poll::Ready(Pulled::End) => self.schedule.input_ended(),
+            Poll::Pending if status.is_live => self.schedule.input_is_waiting(),
+            Poll::Pending => return Poll::Pending,
+        }
+        Poll::Ready(Ok(()))
+    }
+
+    /// A sink that is behind holds the job up here, which is backpressure.
+    fn yield_now(&mut self, executor: &mut dyn Executor, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        executor.send_off();
+        ready!(sinks::poll_flush(executor.job(), cx, Flush::Busy))?;
+        self.rows_since_yield = 0;
+        cx.waker().wake_by_ref();
+        Poll::Pending
+    }
+}

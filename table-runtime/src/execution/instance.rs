@@ -1,0 +1,197 @@
+//! A plan with its output: all that a job has, whoever drives it.
+
+use std::task::{Context, Poll, ready};
+
+use super::bound::BoundGraph;
+use super::coordinator::Executor;
+use super::graph::Graph;
+use super::{Cause, Execute, InputStatus, Inputs, Output, OutputOf, Turn};
+use crate::checkpoint::{Holder, Outline, Parts};
+use crate::flow::Gauge;
+use crate::flow::time::Alarm;
+use crate::io::control::Controls;
+use crate::io::sink::SinkVisitor;
+use crate::io::source::{JobStart, Pulled};
+use crate::{Result, Summary};
+
+/// An [`Instance`], for the code that is not generic.
+pub(crate) trait Job: Parts {
+    fn controls(&self) -> Controls;
+
+    fn summary(&self) -> Summary;
+
+    /// Adds the workers' last figures up, and asks them for new ones.
+    fn refresh_gauges(&mut self);
+
+    /// One for each part.
+    fn gauges(&self) -> &[Gauge];
+
+    /// Adds what it knows itself to `start`, and tells the sources.
+    fn prepare(&mut self, start: JobStart) -> Result<()>;
+
+    /// Readies the job for checkpoints. Fails if a source could not be made.
+    fn keep_state(&mut self) -> Result<()>;
+
+    /// Gives the sinks from Rust the rows that wait for them. A sink that has failed gets no more.
+    fn poll_outboxes(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>>;
+
+    /// Closes the sinks from Rust that no later statement writes to.
+    fn poll_close(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>>;
+}
+
+pub(crate) struct Instance<P, O> {
+    pub plan: P,
+    pub output: O,
+    pub(super) alarm: Alarm,
+    #[cfg(feature = "parallel")]
+    pub(super) workers: super::spread::Workers,
+}
+
+impl<P, O> Instance<P, O> {
+    pub fn new(plan: P, output: O) -> Self {
+        Self {
+            plan,
+            output,
+            alarm: Alarm::default(),
+            #[cfg(feature = "parallel")]
+            workers: Default::default(),
+        }
+    }
+}
+
+impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
+    fn job(&mut self) -> &mut dyn Job {
+        self
+    }
+
+    fn status(&self, input: usize) -> InputStatus {
+        self.plan.bound().status(input)
+    }
+
+    fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<Pulled>> {
+        self.plan.bound_mut().pump(turn, cx, &mut self.output)
+    }
+
+    fn poll_tick(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        let graph = &mut self.plan.bound_mut().graph;
+        graph.now().filter(|_| !self.output.is_full()).inspect(|now| now.begin_wait());
+        ready!(graph.now().map_or(Poll::Pending, |now| self.alarm.poll(now, cx)));
+        graph.keep_time(&mut self.output)?;
+        self.output.settle(Cause::Time);
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_deliver(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        self.poll_outboxes(cx)
+    }
+
+    fn output_is_full(&self) -> bool {
+        self.output.is_full()
+    }
+
+    fn is_settled(&self) -> bool {
+        self.output.is_settled() && self.plan.bound().statuses().all(|input| input.is_settled)
+    }
+}
+
+impl<P: Execute, O: Output<OutputOf<P>>> Job for Instance<P, O> {
+    fn controls(&self) -> Controls {
+        self.plan.bound().controls()
+    }
+
+    fn summary(&self) -> Summary {
+        let mut summary = self.plan.bound().summary();
+        #[cfg(feature = "parallel")]
+        self.workers.report(&mut summary);
+        self.output.report(&mut summary);
+        summary
+    }
+
+    fn refresh_gauges(&mut self) {
+        #[cfg(feature = "parallel")]
+        if let Some(pool) = self.workers.pool() {
+            pool.refresh(&mut self.plan.bound_mut().graph);
+        }
+    }
+
+    fn gauges(&self) -> &[Gauge] {
+        #[cfg(feature = "parallel")]
+        if let super::spread::Workers::Some(pool) = &self.workers {
+            return pool.gauges();
+        }
+        self.plan.bound().graph.gauges()
+    }
+
+    fn prepare(&mut self, mut start: JobStart) -> Result<()> {
+        self.sinks(&mut |_, sink| sink.declare(&mut start));
+        let bound = self.plan.bound_mut();
+        start.has_event_time |= bound.statuses().any(|input| input.watermark.is_some());
+        (0..P::Inputs::COUNT).try_for_each(|input| {
+            let position = bound.inputs.state(input).and_then(|state| state.position);
+            position.map_or(Ok(()), |position| position.prepare(&start))
+        })
+    }
+
+    fn keep_state(&mut self) -> Result<()> {
+        #[cfg(feature = "parallel")]
+        self.workers.pool().into_iter().for_each(|pool| pool.keep_state());
+        self.output.keep_state();
+        self.plan.bound().inputs.failure().map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    fn poll_outboxes(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        let BoundGraph { graph, inputs, .. } = self.plan.bound_mut();
+        ready!(inputs.poll_deliver(graph, cx))?;
+        self.output.poll_deliver(cx)
+    }
+
+    fn poll_close(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        self.plan.bound_mut().inputs.poll_close(cx)
+    }
+}
+
+impl<P: Execute, O: Output<OutputOf<P>>> Parts for Instance<P, O> {
+    fn outline(&self) -> &'static Outline {
+        P::Graph::OUTLINE
+    }
+
+    fn parameters(&self) -> &[u64] {
+        self.plan.bound().graph.parameters()
+    }
+
+    fn holder(&mut self, part: usize) -> Option<Holder<'_>> {
+        let (outline, BoundGraph { graph, inputs, .. }) =
+            (P::Graph::OUTLINE, self.plan.bound_mut());
+        if part + 1 == outline.parts.len() {
+            return self.output.state().map(Holder::Output);
+        }
+        if let Some(input) = part.checked_sub(outline.first_input) {
+            return inputs.state(input).map(Holder::Input);
+        }
+        let operator = graph.operator(part)?;
+        #[cfg(feature = "parallel")]
+        if let Some(pool) = self.workers.pool().filter(|pool| pool.has_copies_of(part)) {
+            return Some(Holder::Operator(pool.copies(part, operator)));
+        }
+        Some(Holder::Operator(operator))
+    }
+
+    fn sinks(&mut self, visit: &mut SinkVisitor<'_>) {
+        let BoundGraph { graph, inputs, .. } = self.plan.bound_mut();
+        inputs.sinks(visit);
+        graph.sinks(visit);
+        self.output.sink().into_iter().for_each(|sink| visit("", sink));
+    }
+
+    #[cfg(feature = "parallel")]
+    fn restore_copies(&mut self, part: usize, saved: &[u8]) -> Option<()> {
+        super::workers::restore_copies(&mut self.plan.bound_mut().graph, part, saved)
+    }
+
+    fn restart_timers(&mut self) {
+        #[cfg(feature = "parallel")]
+        self.workers.pool().into_iter().for_each(|pool| pool.note_restored());
+        self.plan.bound().graph.now().inspect(|now| now.wake_at(i64::MIN));
+    }
+}

@@ -1,0 +1,51 @@
+//! What a sink is told of a job that takes checkpoints.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use crate::io::Disk;
+
+/// One run of a job, from a start to an end or a crash.
+#[derive(Clone)]
+pub struct JobRun {
+    job: Arc<str>,
+    started: u128,
+    numbers: Arc<AtomicU64>,
+    disk: Disk,
+}
+
+impl JobRun {
+    pub(crate) fn new(job: &str, disk: Disk) -> Self {
+        let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
+        Self { job: job.into(), started, numbers: Arc::default(), disk }
+    }
+
+    /// The run of a job that has no checkpoints, and so no other runs.
+    pub fn only() -> Self {
+        Self::new(&Self::new_job_name(), Disk::default())
+    }
+
+    pub(crate) fn new_job_name() -> String {
+        format!("{:08x}", fastrand::u32(..))
+    }
+
+    /// Eight random hexadecimal digits, which stay the same through all the job's runs.
+    pub fn job(&self) -> &str {
+        &self.job
+    }
+
+    /// When this run started, in microseconds since 1970.
+    pub fn started(&self) -> u128 {
+        self.started
+    }
+
+    /// A number that no sink has had in this run.
+    pub fn next_number(&self) -> u64 {
+        self.numbers.fetch_add(1, Relaxed)
+    }
+
+    pub fn disk(&self) -> &Disk {
+        &self.disk
+    }
+}
