@@ -13,6 +13,8 @@ pub mod formats;
 #[cfg(feature = "runtime")]
 pub mod framing;
 mod registry;
+#[cfg(feature = "runtime")]
+pub mod transport;
 
 use table_core::connector::Registry;
 

@@ -9,3 +9,12 @@ crate::registry::folders! {
     print;
     socket;
 }
+
+/// How generated code makes a connector's source, which is a `SplitSource` of the runtime.
+#[cfg(feature = "runtime")]
+pub trait FromOptions: Sized {
+    fn new(
+        options: table_core::connector::Options,
+        scan: table_runtime::io::source::Scan,
+    ) -> table_runtime::Result<Self>;
+}

@@ -1,8 +1,7 @@
 //! A driver with no async: its caller pushes each row. [`ByHand`](crate::api::ByHand) is its public face.
 
 use std::future::poll_fn;
-use std::marker::PhantomData;
-use std::task::{Context, Poll, Waker};
+use std::task::Poll;
 
 use table_core::{Change, ChangeKind, InputType, Value};
 
@@ -14,13 +13,13 @@ use crate::api::shape::Shape;
 use crate::checkpoint::{InputState, Parts, restore_bytes, take_bytes};
 use crate::execution::Output;
 use crate::execution::graph::{Graph, Port, RustPort};
-use crate::execution::pump::{Activity, pump_inlined};
+use crate::execution::pump::{Activity, PortOutput};
 use crate::execution::{BoundGraph, Discard, Instance};
 use crate::execution::{Inputs, Turn};
 use crate::flow::Receiver;
 use crate::io::Recovery;
 use crate::io::control::Controls;
-use crate::io::source::{Feed, Pulled, Source};
+use crate::io::source::ReadStatus;
 use crate::{Error, ErrorKind, Result, Summary};
 
 /// A query's graph, without the inputs that are pushed. All are numbered in the order of first use.
@@ -131,8 +130,10 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         }
         self.step(output, |manual, output| {
             let (graph, Pushed { reading, activity, .. }) = manual.open::<N>();
-            let source = &mut One::<T, G::Columns> { item, reading, columns: PhantomData };
-            give::<N, G>(source, activity, graph, output)
+            let mut port = PortOutput::<N, G, _>::new(graph, output, activity);
+            let given = reading.give::<T, G::Columns>(item, &mut port);
+            port.send_late_rows(|| None);
+            given
         })
     }
 
@@ -147,9 +148,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
             let (graph, Pushed { activity, has_ended, .. }) = manual.open::<N>();
             match std::mem::replace(has_ended, true) {
                 true => Ok(()),
-                false => {
-                    give::<N, G>(&mut Nothing(Poll::Ready(Pulled::End)), activity, graph, output)
-                }
+                false => PortOutput::<N, G, _>::new(graph, output, activity).end(),
             }
         })?;
         if self.job.plan.bound.inputs.ports.iter().flatten().all(|port| port.has_ended) {
@@ -208,7 +207,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
             activity: Activity::default(),
             has_ended: false,
             note_quiet: |graph, activity, output| {
-                give::<N, G>(&mut Nothing(Poll::Pending), activity, graph, output)
+                PortOutput::<N, G, _>::new(graph, output, activity).note_quiet()
             },
         });
         (graph, port)
@@ -241,7 +240,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         while std::mem::take(&mut has_moved) {
             for own in inputs.unattended.iter_mut().filter(|own| !own.has_ended) {
                 let (pulled, has_rows) = own.input.read(graph, output)?;
-                own.has_ended = pulled == Pulled::End;
+                own.has_ended = pulled == ReadStatus::Finished;
                 has_moved |= has_rows || own.has_ended;
             }
         }
@@ -262,57 +261,16 @@ impl<G: Graph> Inputs<G> for HandInputs<G> {
     }
 
     fn state(&mut self, input: usize) -> Option<InputState<'_>> {
-        let Some(Some(Pushed { has_ended, .. })) = self.ports.get_mut(input) else {
+        let Some(Some(Pushed { reading, has_ended, .. })) = self.ports.get_mut(input) else {
             return self.unattended.iter_mut().find_map(|own| own.input.state(input));
         };
-        Some(InputState { has_ended, position: None, summary: Summary::default(), progress: None })
-    }
-}
-
-#[inline]
-fn give<const N: usize, G: Port<N>>(
-    source: &mut impl Source<G::Row>,
-    activity: &mut Activity,
-    graph: &mut G,
-    output: &mut impl Output<G::Output>,
-) -> Result<()> {
-    let cx = &mut Context::from_waker(Waker::noop());
-    let _ = pump_inlined::<N, G>(source, activity, graph, &mut Turn::unlimited(N), cx, output)?;
-    Ok(())
-}
-
-/// A source of one item.
-struct One<'a, T: InputType, C> {
-    item: &'a T::Item,
-    reading: &'a mut Reading,
-    columns: PhantomData<C>,
-}
-
-impl<T: InputType, C: Pick<T::Table>> Source<C::Row> for One<'_, T, C> {
-    #[inline]
-    fn poll_rows(
-        &mut self,
-        _: &mut Context<'_>,
-        feed: &mut impl Feed<C::Row>,
-    ) -> Poll<Result<Pulled>> {
-        Poll::Ready(self.reading.give::<T, C>(self.item, feed).map(|()| Pulled::Enough))
-    }
-
-    fn is_live(&self) -> bool {
-        true
-    }
-}
-
-/// A source that is quiet, or has ended.
-struct Nothing(Poll<Pulled>);
-
-impl<R: Value> Source<R> for Nothing {
-    fn poll_rows(&mut self, _: &mut Context<'_>, _: &mut impl Feed<R>) -> Poll<Result<Pulled>> {
-        self.0.map(Ok)
-    }
-
-    fn is_live(&self) -> bool {
-        true
+        Some(InputState {
+            table: reading.table(),
+            has_ended,
+            source: None,
+            summary: Summary::default(),
+            progress: None,
+        })
     }
 }
 
@@ -323,7 +281,7 @@ trait Unattend<G: Graph> {
         &mut self,
         graph: &mut G,
         output: &mut AnyOutput<'_, G::Output>,
-    ) -> Result<(Pulled, bool)>;
+    ) -> Result<(ReadStatus, bool)>;
 
     fn report(&self, summary: &mut Summary);
 
@@ -337,7 +295,7 @@ impl<G: Graph, I: Inputs<G>> Unattend<G> for (usize, I) {
         &mut self,
         graph: &mut G,
         output: &mut AnyOutput<'_, G::Output>,
-    ) -> Result<(Pulled, bool)> {
+    ) -> Result<(ReadStatus, bool)> {
         let (number, input) = self;
         let (is_live, turn) = (
             input.status(graph, *number).is_some_and(|status| status.is_live),
@@ -345,7 +303,7 @@ impl<G: Graph, I: Inputs<G>> Unattend<G> for (usize, I) {
         );
         let pulled = pollster::block_on(poll_fn(|cx| match input.pump(graph, turn, cx, output) {
             Some(pulled) if pulled.is_ready() || !is_live => pulled,
-            _ => Poll::Ready(Ok(Pulled::Enough)),
+            _ => Poll::Ready(Ok(ReadStatus::MoreAvailable)),
         }))?;
         Ok((pulled, turn.rows_left < u32::MAX))
     }

@@ -19,7 +19,7 @@ use crate::flow::time::ManualClock;
 use crate::io::control::Checkpoints;
 use crate::io::control::Controls;
 use crate::io::control::Handle;
-use crate::io::source::Pulled;
+use crate::io::source::ReadStatus;
 use crate::{Error, Result, Summary};
 
 /// A compiled script. Each of its INSERTs is a job, and they run in the order written.
@@ -233,7 +233,7 @@ impl<G: Graph, T: Task + ?Sized, I: Inputs<G>> Inputs<G> for Preceded<T, I> {
         turn: &mut Turn,
         cx: &mut Context<'_>,
         output: &mut impl Output<G::Output>,
-    ) -> Option<Poll<Result<Pulled>>> {
+    ) -> Option<Poll<Result<ReadStatus>>> {
         match self.earlier.sequence.poll_jobs(cx) {
             // The query must not read what a stopped statement has left half done.
             Poll::Ready(Ok(())) if self.earlier.sequence.summary.was_stopped() => {
@@ -241,7 +241,7 @@ impl<G: Graph, T: Task + ?Sized, I: Inputs<G>> Inputs<G> for Preceded<T, I> {
                 Some(Poll::Pending)
             }
             Poll::Ready(Ok(())) => self.inputs.pump(graph, turn, cx, output),
-            unfinished => Some(unfinished.map_ok(|()| Pulled::Enough)),
+            unfinished => Some(unfinished.map_ok(|()| ReadStatus::MoreAvailable)),
         }
     }
 

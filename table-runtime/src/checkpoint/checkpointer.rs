@@ -142,12 +142,6 @@ impl Checkpointer {
                 self.settings.directory.display()
             ));
         }
-        for table in job.unrewindable() {
-            warn(format_args!(
-                "`{table}` cannot rewind, so after a restart it must itself go on from the last checkpoint, \
-                 or be a collection with the same rows; a stream can be made `Resumable`"
-            ));
-        }
     }
 
     fn on_thread<T: Send + 'static>(

@@ -6,6 +6,7 @@
 
 mod checkpointer;
 pub mod format_1;
+mod input;
 mod manifest;
 mod matching;
 mod outline;
@@ -18,15 +19,15 @@ mod store;
 mod transactions;
 
 pub(crate) use checkpointer::{Checkpointer, Due};
-pub(crate) use matching::unread_input;
+pub use input::InputState;
+pub(crate) use input::poll_refuse_unread;
 pub use outline::{Outline, Part, Role, Stateful, fingerprint_of};
-pub use parts::InputState;
 pub(crate) use parts::{Holder, Parts};
 pub(crate) use restore::restore_bytes;
 pub(crate) use snapshot::{save_part, take_bytes};
 
 use crate::io::control::Checkpoints;
-use crate::io::{Format, Recovery, Rewind, Saved};
+use crate::io::{Format, Recovery};
 use crate::{Error, ErrorKind};
 
 pub(crate) fn refusal(cause: impl Into<String>) -> Error {

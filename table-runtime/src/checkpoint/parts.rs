@@ -4,17 +4,10 @@ use std::task::{Context, Poll, ready};
 
 use table_core::persist::State;
 
-use super::{Outline, Rewind, Role, Stateful, refusal};
+use super::{InputState, Outline, Stateful, poll_refuse_unread, refusal};
+use crate::Result;
 use crate::io::sink::SinkVisitor;
-use crate::{Result, Summary};
-
-pub struct InputState<'a> {
-    pub has_ended: &'a mut bool,
-    pub position: Option<&'a mut dyn Rewind>,
-    pub summary: Summary,
-    /// How many bytes have been read, and how many there are.
-    pub progress: Option<(u64, u64)>,
-}
+use crate::io::source::AnySource;
 
 pub(crate) enum Holder<'a> {
     Operator(&'a mut dyn Stateful),
@@ -48,18 +41,6 @@ impl dyn Parts + '_ {
         }
     }
 
-    pub fn unrewindable(&mut self) -> Vec<&'static str> {
-        let parts =
-            self.outline().parts.iter().enumerate().filter(|(_, part)| part.role == Role::Source);
-        let labels = parts.flat_map(|(at, part)| match self.holder(at) {
-            Some(Holder::Input(InputState { position: Some(position), .. })) => {
-                position.unrewindable()
-            }
-            _ => vec![part.table()],
-        });
-        labels.collect()
-    }
-
     pub fn have_ended(&mut self) -> bool {
         let mut inputs = self.outline().first_input..self.outline().parts.len();
         inputs.all(|at| {
@@ -67,23 +48,21 @@ impl dyn Parts + '_ {
         })
     }
 
-    fn for_each_position(&mut self, mut visit: impl FnMut(&mut dyn Rewind)) {
+    fn for_each_source(&mut self, mut visit: impl FnMut(&mut dyn AnySource)) {
         for at in self.outline().first_input..self.outline().parts.len() {
-            if let Some(Holder::Input(InputState { position: Some(position), .. })) =
-                self.holder(at)
-            {
-                visit(position);
+            if let Some(Holder::Input(InputState { source: Some(source), .. })) = self.holder(at) {
+                visit(source);
             }
         }
     }
 
-    /// See [`Rewind::poll_no_news`].
-    pub fn poll_no_news(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+    /// See [`poll_refuse_unread`].
+    pub fn poll_refuse_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
         for at in self.outline().first_input..self.outline().parts.len() {
-            if let Some(Holder::Input(InputState { position: Some(position), .. })) =
+            if let Some(Holder::Input(InputState { table, source: Some(source), .. })) =
                 self.holder(at)
             {
-                ready!(position.poll_no_news(cx))?;
+                ready!(poll_refuse_unread(table, source, cx))?;
             }
         }
         Poll::Ready(Ok(()))
@@ -91,28 +70,18 @@ impl dyn Parts + '_ {
 
     /// Tells the sources that the last snapshot is safe.
     pub fn commit(&mut self) {
-        self.for_each_position(|position| position.commit());
+        self.for_each_source(|source| source.commit());
     }
 
     /// Tells the sources that no other snapshot will be.
     pub fn abandon(&mut self) {
-        self.for_each_position(|position| position.abandon());
+        self.for_each_source(|source| source.close());
     }
 
-    pub fn needing_checkpoints(&mut self) -> Option<&'static str> {
-        let mut table = None;
-        self.for_each_position(|position| table = table.or(position.needing_checkpoints()));
-        table
-    }
-
-    /// Whether a source has chosen a start that it could not choose again.
+    /// Whether a source is still choosing a start that it could not choose again.
     pub fn want_early_checkpoint(&mut self) -> bool {
-        let mut inputs = self.outline().first_input..self.outline().parts.len();
-        inputs.any(|at| match self.holder(at) {
-            Some(Holder::Input(InputState { position: Some(position), .. })) => {
-                position.depends_on_start()
-            }
-            _ => false,
-        })
+        let mut is_settled = true;
+        self.for_each_source(|source| is_settled &= source.is_settled());
+        !is_settled
     }
 }

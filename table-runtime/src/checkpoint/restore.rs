@@ -1,10 +1,11 @@
 //! Gives the state in a checkpoint back to a job's parts.
 
-use table_core::persist::{Persist, State};
+use table_core::persist::State;
 
 use super::manifest::{Contents, Format, Heading, Manifest, Stored};
 use super::matching::{self, Objection, id};
-use super::{Holder, InputState, Parts, Recovery, Role, Saved, refusal};
+use super::{Holder, InputState, Parts, Recovery, Role, format_1};
+use crate::io::source::Saved;
 use crate::{Result, warn};
 
 const OTHER_WAY: &str = if cfg!(feature = "parallel") {
@@ -39,12 +40,8 @@ impl dyn Parts + '_ {
         for ((at, heading), pair) in headings.iter().zip(&pairs) {
             let part = &outline.parts[*at];
             if let Some((old, bytes)) = pair.map(|pair| &saved.parts[pair]) {
-                let format = saved.format;
-                self.restore_from(
-                    *at,
-                    old,
-                    Saved { bytes, format, had_ended: false, has_job_finished, recovery },
-                )?;
+                let own = Saved { bytes, had_ended: false, has_job_finished, recovery };
+                self.restore_from(*at, old, own, saved.format)?;
                 continue;
             }
             if heading.is_essential {
@@ -62,14 +59,27 @@ impl dyn Parts + '_ {
                 operator.resume_empty();
             }
         }
-        self.refuse_news(recovery)?;
+        self.refuse_unread(recovery)?;
         recovery.watermark_reset.into_iter().for_each(|millis| self.reset_watermarks(millis));
         self.restart_timers();
         Ok(is_whole)
     }
 
-    fn restore_from(&mut self, part: usize, old: &Heading, saved: Saved<'_>) -> Result<()> {
-        let restored = self.outline().rescaled(part, saved.format, || {
+    fn restore_from(
+        &mut self,
+        part: usize,
+        old: &Heading,
+        saved: Saved<'_>,
+        format: Format,
+    ) -> Result<()> {
+        let restored = self.outline().rescaled(part, format, || {
+            let upgraded = match self.holder(part) {
+                Some(Holder::Input(input)) if format == Format::One => {
+                    Some(format_1::upgrade_input(input, saved.bytes)?)
+                }
+                _ => None,
+            };
+            let saved = Saved { bytes: upgraded.as_deref().unwrap_or(saved.bytes), ..saved };
             if self.restore_copies(part, saved.bytes).is_some() {
                 return Ok(Some(()));
             }
@@ -92,26 +102,25 @@ impl dyn Parts + '_ {
     }
 
     /// Fails if a source that had ended now has more to give.
-    fn refuse_news(&mut self, recovery: &Recovery) -> Result<()> {
+    fn refuse_unread(&mut self, recovery: &Recovery) -> Result<()> {
         let outline = self.outline();
         for (at, part) in outline.parts.iter().enumerate().skip(outline.first_input) {
-            let Some(Holder::Input(InputState {
-                has_ended: true, position: Some(position), ..
-            })) = self.holder(at)
+            let Some(Holder::Input(InputState { has_ended: true, source: Some(source), .. })) =
+                self.holder(at)
             else {
                 continue;
             };
             let table = part.table();
             if recovery.may_drop(&matching::id_of_unread(table)) {
                 warn(format_args!("`{table}` has ended in an earlier run, and is not read again"));
-            } else if let Some(news) = position.news()? {
-                return Err(matching::unread_input(table, &news));
+            } else if let Some(unread) = source.find_unread()? {
+                return Err(matching::unread_input(table, &unread));
             }
         }
         Ok(())
     }
 
-    /// A source that keeps watermarks lowers them itself, when it is restored.
+    /// Those of a source's splits are lowered when it is restored.
     fn reset_watermarks(&mut self, millis: i64) {
         for at in 0..self.outline().first_input {
             if let Some(Holder::Operator(operator)) = self.holder(at) {
@@ -131,18 +140,7 @@ fn restore_part(holder: Holder<'_>, part: Saved<'_>) -> Result<Option<()>> {
     let state: &mut dyn State = match holder {
         Holder::Operator(operator) => operator,
         Holder::Output(output) => output,
-        Holder::Input(InputState { has_ended, position, .. }) => {
-            let restored = match (<(bool, bool)>::load(&mut saved), position) {
-                (Some((had_ended, is_position)), Some(position))
-                    if is_position == position.is_position() =>
-                {
-                    position.restore(Saved { bytes: saved, had_ended, ..part })?.map(|()| had_ended)
-                }
-                (Some((had_ended, false)), None) => Some(had_ended),
-                _ => return Err(refusal("only one of the old source and the new can rewind")),
-            };
-            return Ok(restored.map(|had_ended| *has_ended = had_ended));
-        }
+        Holder::Input(input) => return input.restore(part).map(Some),
     };
     let mut blank = Vec::new();
     state.save(&mut blank);

@@ -1,10 +1,8 @@
 //! Copies the state of a job's parts.
 
-use table_core::persist::Persist;
-
 use super::manifest::{Contents, Format, Heading};
 use super::outputs::Outputs;
-use super::{Holder, InputState, Outline, Parts, Role};
+use super::{Holder, Outline, Parts, Role};
 use crate::io::source::JobStart;
 
 impl dyn Parts + '_ {
@@ -80,10 +78,7 @@ pub(crate) fn save_part(holder: Holder<'_>, out: &mut Vec<u8>) {
     match holder {
         Holder::Operator(operator) => operator.save(out),
         Holder::Output(output) => output.save(out),
-        Holder::Input(InputState { has_ended, position, .. }) => {
-            (*has_ended, position.as_ref().is_some_and(|own| own.is_position())).store(out);
-            position.into_iter().for_each(|position| position.save(out));
-        }
+        Holder::Input(input) => input.save(out),
     }
 }
 

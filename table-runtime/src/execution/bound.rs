@@ -6,7 +6,7 @@ use std::task::{Context, Poll};
 use super::graph::Graph;
 use super::{InputStatus, Inputs, Output, Turn};
 use crate::io::control::{Controls, Link};
-use crate::io::source::Pulled;
+use crate::io::source::ReadStatus;
 use crate::{Result, Summary};
 
 pub struct BoundGraph<G, I> {
@@ -44,7 +44,7 @@ impl<G: Graph, I: Inputs<G>> BoundGraph<G, I> {
         turn: &mut Turn,
         cx: &mut Context<'_>,
         output: &mut impl Output<G::Output>,
-    ) -> Poll<Result<Pulled>> {
+    ) -> Poll<Result<ReadStatus>> {
         self.inputs.pump(&mut self.graph, turn, cx, output).expect("the inputs are numbered from 0")
     }
 

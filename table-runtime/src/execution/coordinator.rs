@@ -12,7 +12,7 @@ use crate::checkpoint::Parts;
 use crate::flow::time::Now;
 use crate::io::control::Link;
 use crate::io::sink::Flush;
-use crate::io::source::Pulled;
+use crate::io::source::ReadStatus;
 use crate::{Error, Result};
 
 /// After this many input rows, other tasks get the executor's thread.
@@ -25,7 +25,7 @@ pub(super) trait Executor {
     fn status(&self, input: usize) -> InputStatus;
 
     /// Reads `turn.input` until the turn is over or the output is full.
-    fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<Pulled>>;
+    fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<ReadStatus>>;
 
     /// Waits until an operator has asked for a tick, and gives it.
     fn poll_tick(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>>;
@@ -251,7 +251,7 @@ impl Coordinator {
         let status = executor.status(input);
         if let Some(stalls) = &mut self.stalls {
             let readiness = match pulled {
-                Poll::Ready(Ok(Pulled::End)) => Readiness::Ended,
+                Poll::Ready(Ok(ReadStatus::Finished)) => Readiness::Ended,
                 Poll::Pending if status.is_live => Readiness::Waiting,
                 _ => Readiness::Ready,
             };
@@ -262,8 +262,8 @@ impl Coordinator {
             self.schedule.retry(|other| executor.status(other).role != Role::Source);
         }
         match pulled? {
-            Poll::Ready(Pulled::Enough) => self.schedule.end_turn_if_over(status),
-            Poll::Ready(Pulled::End) => self.schedule.input_ended(),
+            Poll::Ready(ReadStatus::MoreAvailable) => self.schedule.end_turn_if_over(status),
+            Poll::Ready(ReadStatus::Finished) => self.schedule.input_ended(),
             Poll::Pending if status.is_live => self.schedule.input_is_waiting(),
             Poll::Pending => return Poll::Pending,
         }

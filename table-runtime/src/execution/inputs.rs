@@ -5,16 +5,16 @@ use std::task::{Context, Poll, ready};
 
 use table_core::for_each_tuple;
 
-use super::pump::{Activity, end, pump};
+use super::pump::{Activity, PortOutput, pump};
 use super::{InputStatus, Role, Turn};
-use crate::checkpoint::InputState;
+use crate::checkpoint::{InputState, poll_refuse_unread};
 use crate::execution::Output;
 use crate::execution::graph::{Graph, Port};
 #[cfg(feature = "parallel")]
 use crate::execution::workers::{self, Reader};
 use crate::io::control::Controls;
 use crate::io::sink::SinkVisitor;
-use crate::io::source::{Pulled, Source};
+use crate::io::source::{AsSplitSource, Checkpointed, ReadStatus, SplitReader};
 use crate::{Error, Result, Summary};
 
 /// The source of the port `N`.
@@ -47,7 +47,7 @@ pub trait Inputs<G: Graph> {
         _turn: &mut Turn,
         _cx: &mut Context<'_>,
         _output: &mut impl Output<G::Output>,
-    ) -> Option<Poll<Result<Pulled>>> {
+    ) -> Option<Poll<Result<ReadStatus>>> {
         None
     }
 
@@ -59,7 +59,7 @@ pub trait Inputs<G: Graph> {
         None
     }
 
-    /// What a worker reads the input's portions with.
+    /// What a worker reads the input's subsplits with.
     #[cfg(feature = "parallel")]
     fn reader(&self, _input: usize) -> Option<Reader<G>> {
         None
@@ -84,16 +84,20 @@ pub trait Inputs<G: Graph> {
     }
 }
 
-impl<const N: usize, G: Port<N>, S: Source<G::Row>> Inputs<G> for Input<N, S> {
+/// A source that could not be made fails when it is first read.
+impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Inputs<G> for Input<N, S> {
     const COUNT: usize = 1;
 
     fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {
+        let source = self.source.source();
         (input == N).then(|| InputStatus {
             table: G::TABLE,
             watermark: graph.watermark(),
-            is_live: self.source.is_live(),
+            is_live: source.is_ok_and(|source| source.assigner.state.properties.is_live),
             is_idle: self.activity.is_idle(),
-            is_settled: self.source.is_settled(),
+            is_settled: source.ok().is_none_or(|source| {
+                source.assigner.enumerator.is_settled() && source.reader.is_settled()
+            }),
             role: Role::Source,
             size: None,
         })
@@ -105,36 +109,44 @@ impl<const N: usize, G: Port<N>, S: Source<G::Row>> Inputs<G> for Input<N, S> {
         turn: &mut Turn,
         cx: &mut Context<'_>,
         output: &mut impl Output<G::Output>,
-    ) -> Option<Poll<Result<Pulled>>> {
+    ) -> Option<Poll<Result<ReadStatus>>> {
         (turn.input == N).then(|| {
+            let source = self.source.source_mut().map_err(Error::clone)?;
             if self.has_ended {
-                if let Some(position) = self.source.position() {
-                    ready!(position.poll_no_news(cx))?;
-                }
-                return end::<N, G>(&mut self.activity, graph, turn, output);
+                ready!(poll_refuse_unread(G::TABLE, source, cx))?;
+                PortOutput::<N, G, _>::new(graph, output, &mut self.activity).end()?;
+                return Poll::Ready(Ok(ReadStatus::Finished));
             }
-            let pulled =
-                pump::<N, G>(&mut self.source, &mut self.activity, graph, turn, cx, output);
-            self.has_ended = matches!(pulled, Poll::Ready(Ok(Pulled::End)));
-            pulled
+            let read = pump::<N, G, _>(source, &mut self.activity, graph, turn, cx, output);
+            self.has_ended = matches!(read, Poll::Ready(Ok(ReadStatus::Finished)));
+            read
         })
     }
 
     fn report(&self, summary: &mut Summary) {
-        self.source.report(summary);
+        if let Ok(source) = self.source.source() {
+            source.reader.report(summary);
+        }
     }
 
     fn controls(&self, controls: &mut Controls) {
-        self.source.controls(controls);
+        if let Ok(source) = self.source.source() {
+            source.reader.controls(controls);
+        }
     }
 
     fn state(&mut self, input: usize) -> Option<InputState<'_>> {
         (input == N).then(|| {
-            let (mut summary, progress) = (Summary::default(), self.source.progress());
-            self.source.report(&mut summary);
+            let (mut summary, mut progress) = (Summary::default(), None);
+            let source = self.source.source_mut().ok().map(|source| {
+                source.reader.report(&mut summary);
+                progress = source.reader.progress();
+                source as _
+            });
             InputState {
+                table: G::TABLE,
                 has_ended: &mut self.has_ended,
-                position: self.source.position(),
+                source,
                 summary,
                 progress,
             }
@@ -142,12 +154,13 @@ impl<const N: usize, G: Port<N>, S: Source<G::Row>> Inputs<G> for Input<N, S> {
     }
 
     fn failure(&self) -> Option<Error> {
-        self.source.failure()
+        self.source.source().err().cloned()
     }
 
     #[cfg(feature = "parallel")]
     fn reader(&self, input: usize) -> Option<Reader<G>> {
-        (input == N).then(|| self.source.helper().map(workers::reader::<N, G>))?
+        let source = self.source.source().ok().filter(|_| input == N)?;
+        source.reader.worker_reader().map(workers::reader::<N, G>)
     }
 }
 
@@ -170,7 +183,7 @@ macro_rules! tuple_inputs {
                 turn: &mut Turn,
                 cx: &mut Context<'_>,
                 output: &mut impl Output<G::Output>,
-            ) -> Option<Poll<Result<Pulled>>> {
+            ) -> Option<Poll<Result<ReadStatus>>> {
                 $(if let Some(pulled) = self.$i.pump(graph, turn, cx, output) {
                     return Some(pulled);
                 })*

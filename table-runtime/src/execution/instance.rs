@@ -6,12 +6,12 @@ use super::bound::BoundGraph;
 use super::coordinator::Executor;
 use super::graph::Graph;
 use super::{Cause, Execute, InputStatus, Inputs, Output, OutputOf, Turn};
-use crate::checkpoint::{Holder, Outline, Parts};
+use crate::checkpoint::{Holder, InputState, Outline, Parts};
 use crate::flow::Gauge;
 use crate::flow::time::Alarm;
 use crate::io::control::Controls;
 use crate::io::sink::SinkVisitor;
-use crate::io::source::{JobStart, Pulled};
+use crate::io::source::{JobStart, ReadStatus};
 use crate::{Result, Summary};
 
 /// An [`Instance`], for the code that is not generic.
@@ -68,7 +68,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
         self.plan.bound().status(input)
     }
 
-    fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<Pulled>> {
+    fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<ReadStatus>> {
         self.plan.bound_mut().pump(turn, cx, &mut self.output)
     }
 
@@ -126,9 +126,9 @@ impl<P: Execute, O: Output<OutputOf<P>>> Job for Instance<P, O> {
         self.sinks(&mut |_, sink| sink.declare(&mut start));
         let bound = self.plan.bound_mut();
         start.has_event_time |= bound.statuses().any(|input| input.watermark.is_some());
-        (0..P::Inputs::COUNT).try_for_each(|input| {
-            let position = bound.inputs.state(input).and_then(|state| state.position);
-            position.map_or(Ok(()), |position| position.prepare(&start))
+        (0..P::Inputs::COUNT).try_for_each(|input| match bound.inputs.state(input) {
+            Some(InputState { table, source: Some(source), .. }) => source.open(table, &start),
+            _ => Ok(()),
         })
     }
 

@@ -10,8 +10,8 @@ use crate::execution::graph::LookupPort;
 use crate::execution::{Cause, Output};
 use crate::flow::time::Now;
 use crate::flow::{RowMessage, Signal};
-use crate::io::lookup::{Asker, Desk, LookupTable};
-use crate::io::source::Pulled;
+use crate::io::lookup::{JoinIndex, LookupContext, LookupTable};
+use crate::io::source::ReadStatus;
 use crate::operator::join::Requests;
 
 /// How many rows and signals may wait beyond those whose calls are under way.
@@ -54,17 +54,17 @@ impl<const N: usize, G: LookupPort<N>, T: LookupTable<G::Request, G::Row>> Input
         turn: &mut Turn,
         cx: &mut Context<'_>,
         output: &mut impl Output<G::Output>,
-    ) -> Option<Poll<Result<Pulled>>> {
+    ) -> Option<Poll<Result<ReadStatus>>> {
         (turn.input == N).then(|| {
             graph.keep_time(output)?;
             output.settle(Cause::Time);
-            let mut desk = Joins::<N, G, _> { graph, output, turn };
-            let answered = self.0.poll_answers(cx, &mut desk)?;
-            if desk.graph.requests().all(|requests| requests.has_ended) {
-                desk.output.settle(Cause::End { input: N });
-                return Poll::Ready(Ok(Pulled::End));
+            let mut joins = Joins::<N, G, _> { graph, output, turn };
+            let answered = self.0.poll_answers(cx, &mut joins)?;
+            if joins.graph.requests().all(|requests| requests.has_ended) {
+                joins.output.settle(Cause::End { input: N });
+                return Poll::Ready(Ok(ReadStatus::Finished));
             }
-            answered.map(|()| Ok(Pulled::Enough))
+            answered.map(|()| Ok(ReadStatus::MoreAvailable))
         })
     }
 }
@@ -76,29 +76,29 @@ struct Joins<'a, const N: usize, G, O> {
 }
 
 impl<const N: usize, G: LookupPort<N>, O> Joins<'_, N, G, O> {
-    fn requests_of(&mut self, asker: Asker) -> &mut Requests<G::Request> {
-        self.graph.requests().nth(asker).expect("an answer is for a join that has asked")
+    fn requests_of(&mut self, join: JoinIndex) -> &mut Requests<G::Request> {
+        self.graph.requests().nth(join).expect("an answer is for a join that has asked")
     }
 }
 
-impl<const N: usize, G: LookupPort<N>, O: Output<G::Output>> Desk<G::Request, G::Row>
+impl<const N: usize, G: LookupPort<N>, O: Output<G::Output>> LookupContext<G::Request, G::Row>
     for Joins<'_, N, G, O>
 {
-    fn next_request(&mut self) -> Option<(Asker, G::Request)> {
+    fn next_request(&mut self) -> Option<(JoinIndex, G::Request)> {
         let mut joins = self.graph.requests().enumerate();
-        joins.find_map(|(asker, requests)| Some((asker, requests.keys.pop_front()?)))
+        joins.find_map(|(join, requests)| Some((join, requests.keys.pop_front()?)))
     }
 
     fn answer(
         &mut self,
-        asker: Asker,
+        join: JoinIndex,
         rows: impl FnOnce(&mut dyn FnMut(Ref<'_, G::Row>) -> Result<()>) -> Result<()>,
     ) -> Result<()> {
         self.graph.keep_time(self.output)?;
-        self.requests_of(asker).is_being_answered = true;
+        self.requests_of(join).is_being_answered = true;
         rows(&mut |row| self.graph.accept(RowMessage(ChangeKind::Insert, row), self.output))?;
         self.graph.accept(Signal::Answered, self.output)?;
-        let requests = self.requests_of(asker);
+        let requests = self.requests_of(join);
         requests.is_being_answered = false;
         let kind = requests.last_kind.unwrap_or(ChangeKind::Insert);
         self.turn.count_row(kind);

@@ -7,8 +7,8 @@ use table_core::{ChangeKind, Value};
 
 use super::Cause;
 use crate::flow::Receiver;
-use crate::io::portion::{Portion, Reach};
 use crate::io::sink::Sink;
+use crate::io::source::{AnySubsplit, Locality};
 use crate::{Result, Summary};
 
 /// The Rust end of a graph.
@@ -22,12 +22,13 @@ pub trait Output<R: Value>: Receiver<R> {
         0
     }
 
+    /// Where this input's subsplits would be read, if it may hand any off now.
     #[inline(always)]
-    fn takes_portions(&self, _input: usize) -> Option<Reach> {
+    fn workers(&self, _input: usize) -> Option<Locality> {
         None
     }
 
-    fn push_portion(&mut self, _input: usize, _portion: Portion) {}
+    fn hand_off(&mut self, _input: usize, _subsplit: AnySubsplit) {}
 
     /// Whether no more input should be read until the consumer has taken what is here.
     #[inline(always)]

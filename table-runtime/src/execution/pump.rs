@@ -11,8 +11,10 @@ use crate::execution::graph::Port;
 use crate::execution::{Cause, Output};
 use crate::flow::late::Origin;
 use crate::flow::{RowMessage, Signal, Watermark};
-use crate::io::portion::{Portion, Reach};
-use crate::io::source::{Feed, Pulled, Source, TimeSettings};
+use crate::io::source::{
+    AnySubsplit, Locality, ReadStatus, ReaderOutput, SplitEnumerator, SplitEvent, SplitReader,
+    SplitSource, SplitWatermarks, Subsplit,
+};
 use crate::operator::EventTime;
 
 /// How long an input has had nothing to give. Time in which it was not asked does not start the
@@ -31,66 +33,96 @@ impl Activity {
     }
 }
 
+/// Reads the source, split after split, until the turn is over.
+#[inline]
+pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
+    source: &mut SplitSource<E, impl SplitReader<Split = E::Split, Row = G::Row>>,
+    activity: &mut Activity,
+    graph: &mut G,
+    turn: &mut Turn,
+    cx: &mut Context<'_>,
+    output: &mut impl Output<G::Output>,
+) -> Poll<Result<ReadStatus>> {
+    loop {
+        if source.assigner.wants_splits()
+            && source.assign(cx)?
+            && source.assigner.are_independent()
+            && waits_for_watermark::<N, G>(graph)
+        {
+            graph.event_times().for_each(EventTime::only_propose);
+        }
+        let SplitSource { assigner, reader } = source;
+        if assigner.splits.is_empty() && assigner.has_all {
+            let ended = PortOutput::<N, G, _>::new(graph, output, activity).end();
+            return Poll::Ready(ended.map(|()| ReadStatus::Finished));
+        }
+        let splits = (&mut assigner.splits[..], assigner.state.watermarks.as_mut());
+        let read = match splits {
+            ([], _) => Poll::Pending,
+            _ => read_splits::<N, G, _>(reader, splits, activity, graph, turn, cx, output)?,
+        };
+        let mut port =
+            PortOutput::<N, G, _> { turn: *turn, ..PortOutput::new(graph, output, activity) };
+        match read {
+            Poll::Ready(ReadStatus::Finished) => assigner.finish(),
+            Poll::Pending if assigner.state.properties.is_live => {
+                port.note_quiet()?;
+                return Poll::Pending;
+            }
+            _ => return read.map(Ok),
+        }
+        if !port.wants_more() {
+            return Poll::Ready(Ok(ReadStatus::MoreAvailable));
+        }
+    }
+}
+
 /// The hot loop. As a function of its own, its `&mut` arguments are known not to alias, which
 /// lets the compiler keep their fields in registers.
 #[inline(never)]
-pub(crate) fn pump<const N: usize, G: Port<N>>(
-    source: &mut impl Source<G::Row>,
+fn read_splits<const N: usize, G: Port<N>, R: SplitReader<Row = G::Row>>(
+    reader: &mut R,
+    (splits, watermarks): (&mut [R::Split], Option<&mut SplitWatermarks>),
     activity: &mut Activity,
     graph: &mut G,
     turn: &mut Turn,
     cx: &mut Context<'_>,
     output: &mut impl Output<G::Output>,
-) -> Poll<Result<Pulled>> {
-    pump_inlined::<N, G>(source, activity, graph, turn, cx, output)
+) -> Poll<Result<ReadStatus>> {
+    let watermarks = watermarks.filter(|_| waits_for_watermark::<N, G>(graph));
+    let mut port = PortOutput::<N, G, _> { graph, output, activity, watermarks, turn: *turn };
+    let read = reader.poll_rows(splits, cx, &mut port);
+    *turn = port.turn;
+    port.send_late_rows(|| None);
+    read
 }
 
-/// For a single row, where the call would cost as much as the work.
 #[inline(always)]
-pub(crate) fn pump_inlined<const N: usize, G: Port<N>>(
-    source: &mut impl Source<G::Row>,
-    activity: &mut Activity,
-    graph: &mut G,
-    turn: &mut Turn,
-    cx: &mut Context<'_>,
-    output: &mut impl Output<G::Output>,
-) -> Poll<Result<Pulled>> {
-    let mut feed = PortFeed::<N, G, _> { graph, output, activity, turn: *turn };
-    let pulled = source.poll_rows(cx, &mut feed);
-    *turn = feed.turn;
-    feed.send_late_rows(|| None);
-    match pulled {
-        Poll::Ready(Ok(Pulled::End)) => {
-            feed.signal(Signal::Watermark(Watermark::END), Cause::End { input: N })?
-        }
-        Poll::Pending if source.is_live() => feed.note_quiet()?,
-        _ => {}
-    }
-    pulled
+fn waits_for_watermark<const N: usize, G: Port<N>>(graph: &G) -> bool {
+    graph.watermark().is_some() && graph.lateness().is_some()
 }
 
-/// For an input that has ended in an earlier run.
-pub(crate) fn end<const N: usize, G: Port<N>>(
-    activity: &mut Activity,
-    graph: &mut G,
-    turn: &Turn,
-    output: &mut impl Output<G::Output>,
-) -> Poll<Result<Pulled>> {
-    let mut feed = PortFeed::<N, G, _> { graph, output, activity, turn: *turn };
-    Poll::Ready(
-        feed.signal(Signal::Watermark(Watermark::END), Cause::End { input: N })
-            .map(|()| Pulled::End),
-    )
-}
-
-struct PortFeed<'a, const N: usize, G, O> {
+/// Takes the rows of the input `N` into the graph.
+pub(crate) struct PortOutput<'a, const N: usize, G, O> {
     graph: &'a mut G,
     output: &'a mut O,
     activity: &'a mut Activity,
+    /// `None` unless the splits are independent, and an operator waits for the table's watermark.
+    watermarks: Option<&'a mut SplitWatermarks>,
     turn: Turn,
 }
 
-impl<const N: usize, G: Port<N>, O: Output<G::Output>> PortFeed<'_, N, G, O> {
+impl<'a, const N: usize, G: Port<N>, O: Output<G::Output>> PortOutput<'a, N, G, O> {
+    #[inline(always)]
+    pub fn new(graph: &'a mut G, output: &'a mut O, activity: &'a mut Activity) -> Self {
+        Self { graph, output, activity, watermarks: None, turn: Turn::unlimited(N) }
+    }
+
+    /// The input has ended.
+    pub fn end(&mut self) -> Result<()> {
+        self.signal(Signal::Watermark(Watermark::END), Cause::End { input: N })
+    }
+
     #[inline(never)]
     fn signal(&mut self, signal: Signal, cause: Cause) -> Result<()> {
         self.graph.keep_time(self.output)?;
@@ -108,7 +140,8 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> PortFeed<'_, N, G, O> {
         Ok(())
     }
 
-    fn note_quiet(&mut self) -> Result<()> {
+    /// A live input has nothing to give.
+    pub fn note_quiet(&mut self) -> Result<()> {
         let Some(timeout) = G::IDLE_TIMEOUT.filter(|_| !self.activity.is_idle()) else {
             return Ok(());
         };
@@ -127,14 +160,16 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> PortFeed<'_, N, G, O> {
     }
 
     #[inline(always)]
-    fn send_late_rows(&mut self, origin: impl FnOnce() -> Option<Origin>) {
+    pub fn send_late_rows(&mut self, origin: impl FnOnce() -> Option<Origin>) {
         if let Some(lateness) = self.graph.lateness().filter(|lateness| lateness.has_verdicts()) {
             lateness.send(origin(), |values| Row::of_values(&G::late_schemas()[1], values));
         }
     }
 }
 
-impl<const N: usize, G: Port<N>, O: Output<G::Output>> Feed<G::Row> for PortFeed<'_, N, G, O> {
+impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
+    for PortOutput<'_, N, G, O>
+{
     #[inline(always)]
     fn push(&mut self, kind: ChangeKind, row: Ref<'_, G::Row>) -> Result<()> {
         self.turn.count_row(kind);
@@ -158,47 +193,52 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> Feed<G::Row> for PortFeed
     }
 
     #[inline(always)]
-    fn takes_portions(&self) -> Option<Reach> {
-        self.output.takes_portions(N)
+    fn end_record(&mut self, origin: impl FnOnce() -> Origin) {
+        self.send_late_rows(|| Some(origin()));
     }
 
-    fn push_portion(&mut self, portion: Portion) -> Result<()> {
-        self.turn.rows_left = 0;
-        self.graph.event_times().for_each(EventTime::stop_numbering);
-        self.note_active()?;
-        self.graph.keep_time(self.output)?;
-        self.output.push_portion(N, portion);
-        Ok(())
-    }
-
-    fn advance(&mut self, watermark: Watermark) -> Result<()> {
+    fn push_watermark(&mut self, watermark: Watermark) -> Result<()> {
         self.turn.count_row(ChangeKind::Insert);
         self.note_active()?;
         self.signal(Signal::Watermark(watermark.before_end()), Cause::Time)
     }
 
-    #[inline(always)]
-    fn set_late_rows_aside(&mut self, origin: impl FnOnce() -> Origin) {
-        self.send_late_rows(|| Some(origin()));
-    }
-
-    fn take_over_watermarks(&mut self) -> Option<TimeSettings> {
-        self.graph.watermark().and(self.graph.lateness())?;
-        self.graph.event_times().for_each(EventTime::only_propose);
-        let idle_timeout =
-            G::IDLE_TIMEOUT.map(|millis| Duration::from_millis(millis.unsigned_abs()));
-        Some(TimeSettings { idle_timeout })
-    }
-
-    fn take_proposal(&mut self) -> Watermark {
-        self.graph.event_times().map(EventTime::take_proposal).max().unwrap_or(Watermark::START)
-    }
-
-    fn set_idle(&mut self, is_idle: bool) -> Result<()> {
-        if self.activity.is_idle() == is_idle {
-            return Ok(());
+    fn split_event(&mut self, split: usize, event: SplitEvent) -> Result<()> {
+        let idle_timeout = self.idle_timeout();
+        let Some(watermarks) = &mut self.watermarks else { return Ok(()) };
+        let proposed = self.graph.event_times().map(EventTime::take_proposal).max();
+        watermarks.note(split, event, proposed.unwrap_or(Watermark::START), idle_timeout);
+        while let Some(signal) = self.watermarks.as_mut().and_then(|own| own.next_signal()) {
+            match signal {
+                Signal::Watermark(watermark) => self.push_watermark(watermark)?,
+                _ if self.activity.is_idle() == (signal == Signal::Idle) => {}
+                _ => {
+                    *self.activity =
+                        if signal == Signal::Idle { Activity::Idle } else { Activity::Active };
+                    self.signal(signal, Cause::Time)?;
+                }
+            }
         }
-        *self.activity = if is_idle { Activity::Idle } else { Activity::Active };
-        self.signal(if is_idle { Signal::Idle } else { Signal::Active }, Cause::Time)
+        Ok(())
+    }
+
+    fn idle_timeout(&self) -> Option<Duration> {
+        let of_job = G::IDLE_TIMEOUT.map(|millis| Duration::from_millis(millis.unsigned_abs()));
+        self.watermarks.as_ref()?.idle_timeout.or(of_job)
+    }
+
+    /// The watermark of an independent split needs its rows here.
+    #[inline(always)]
+    fn workers(&self) -> Option<Locality> {
+        self.output.workers(N).filter(|_| self.watermarks.is_none())
+    }
+
+    fn hand_off(&mut self, subsplit: impl Subsplit) -> Result<()> {
+        self.turn.rows_left = 0;
+        self.graph.event_times().for_each(EventTime::stop_numbering);
+        self.note_active()?;
+        self.graph.keep_time(self.output)?;
+        self.output.hand_off(N, AnySubsplit::new(subsplit));
+        Ok(())
     }
 }

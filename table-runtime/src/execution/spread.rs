@@ -9,7 +9,7 @@ use super::graph::Graph;
 use super::instance::{Instance, Job};
 use super::workers::{Delivery, Pool, obstacle};
 use super::{Cause, Execute, InputStatus, Inputs, Output, OutputOf, Progress, Turn};
-use crate::io::source::Pulled;
+use crate::io::source::ReadStatus;
 use crate::{Result, Summary, warn};
 
 /// The settings can change until a job is first polled.
@@ -109,7 +109,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Spread<'_, P, O> {
     }
 
     /// The error of an input waits for the results of the rows before it.
-    fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<Pulled>> {
+    fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<ReadStatus>> {
         let (pool, plan, _) = self.parts();
         let pulled = plan.pump(turn, cx, &mut pool.dispatch);
         if pool.after_turn(&mut plan.graph)
@@ -122,7 +122,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Spread<'_, P, O> {
         pulled.map(|pulled| {
             Ok(pulled.unwrap_or_else(|error| {
                 pool.fail_after_all(&mut plan.graph, error);
-                Pulled::Enough
+                ReadStatus::MoreAvailable
             }))
         })
     }

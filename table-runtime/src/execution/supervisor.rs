@@ -11,7 +11,7 @@ use crate::checkpoint::{Checkpointer, Due, Parts};
 use crate::io::control::{Checkpoints, Link};
 use crate::io::sink::Handover;
 use crate::io::source::{JobStart, Written};
-use crate::{Error, ErrorKind, Result, warn};
+use crate::{Result, warn};
 
 /// What is to happen at the next moment at which the job is settled.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,7 +71,10 @@ impl Supervisor {
         let from_rust = self.link.notes().checkpoints.take();
         let Some(settings) = Checkpoints::of_job(from_rust, job.outline()) else {
             job.prepare(JobStart::default())?;
-            return do_without_checkpoints(job).map(|()| None);
+            if job.outline().interval.is_some() {
+                warn("there are no checkpoints, since 'execution.checkpointing.dir' is not set");
+            }
+            return Ok(None);
         };
         job.prepare(JobStart {
             takes_checkpoints: true,
@@ -164,18 +167,4 @@ impl Supervisor {
             publisher.publish_last(job, checkpointer.as_ref(), &self.link);
         }
     }
-}
-
-fn do_without_checkpoints(parts: &mut dyn Parts) -> Result<()> {
-    if let Some(table) = parts.needing_checkpoints() {
-        let cause = format!(
-            "the senders of `{table}` wait for checkpoints, and this job takes none; \
-             call `.with_checkpoints(…)`, or bind a `Stream` in place of the channel"
-        );
-        return Err(Error::new(ErrorKind::InvalidOption, cause));
-    }
-    if parts.outline().interval.is_some() {
-        warn("there are no checkpoints, since 'execution.checkpointing.dir' is not set");
-    }
-    Ok(())
 }

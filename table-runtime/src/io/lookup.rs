@@ -8,12 +8,12 @@ use crate::Result;
 
 /// Gives the rows `R` of each key `K`, in the order of the requests.
 pub trait LookupTable<K: Value, R: Value> {
-    /// Answers for as long as it can and the desk [wants more](Desk::wants_more). Only in the
-    /// second case is it `Ready`.
+    /// Answers for as long as it can and the joins [want more](LookupContext::wants_more). Only in
+    /// the second case is it `Ready`.
     fn poll_answers(
         &mut self,
         cx: &mut Context<'_>,
-        desk: &mut impl Desk<K, R>,
+        joins: &mut impl LookupContext<K, R>,
     ) -> Poll<Result<()>>;
 
     /// How many requests it can work on at once.
@@ -23,16 +23,16 @@ pub trait LookupTable<K: Value, R: Value> {
 }
 
 /// The number of one of the joins that read a table.
-pub type Asker = usize;
+pub type JoinIndex = usize;
 
 /// The joins, as their table sees them.
-pub trait Desk<K: Value, R: Value> {
-    fn next_request(&mut self) -> Option<(Asker, K)>;
+pub trait LookupContext<K: Value, R: Value> {
+    fn next_request(&mut self) -> Option<(JoinIndex, K)>;
 
     /// Answers the oldest open request of this join.
     fn answer(
         &mut self,
-        asker: Asker,
+        join: JoinIndex,
         rows: impl FnOnce(&mut dyn FnMut(R::Ref<'_>) -> Result<()>) -> Result<()>,
     ) -> Result<()>;
 

@@ -6,14 +6,11 @@ mod disk;
 mod job_start;
 pub mod lookup;
 pub mod option_value;
-pub mod portion;
 mod recovery;
-mod rewind;
 pub mod sink;
 pub mod source;
 pub mod stdout;
 
 pub use disk::Disk;
 pub(crate) use disk::{make_private, private_file};
-pub use recovery::{Format, Recovery, Saved};
-pub use rewind::Rewind;
+pub use recovery::{Format, Recovery};

@@ -20,19 +20,6 @@ pub struct Recovery {
     pub(crate) is_outer_job_running: bool,
 }
 
-/// The saved position of one source.
-#[derive(Clone, Copy)]
-pub struct Saved<'a> {
-    pub bytes: &'a [u8],
-    /// That of the checkpoint which holds the bytes.
-    pub format: Format,
-    /// Whether the source had given its last row.
-    pub had_ended: bool,
-    /// Whether all of the job's sources had.
-    pub has_job_finished: bool,
-    pub recovery: &'a Recovery,
-}
-
 impl Recovery {
     /// What is left to do for a checkpoint that was taken with this reset in place. A reset happens
     /// once, or each restart would open windows again that have closed since.

@@ -59,7 +59,7 @@ impl Conventions {
         Some(())
     }
 
-    pub fn restore_mark(&mut self, column: usize, saved: usize) -> Option<()> {
+    fn restore_mark(&mut self, column: usize, saved: usize) -> Option<()> {
         if self.stated.mark.is_none() {
             self.columns[column].mark.set(*MARKS.get(saved)?);
         }

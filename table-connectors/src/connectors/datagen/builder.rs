@@ -15,6 +15,7 @@ use table_runtime::io::source::Scan;
 use super::DatagenSource;
 use crate::builder::{Bounded, Reads, Unbounded, ViaConnector, setters};
 use crate::codec::FromRecord;
+use crate::connectors::FromOptions;
 use crate::formats::csv::builder::Csv;
 
 /// The `datagen` connector: rows of random values, 10,000 a second and for ever unless it is told otherwise.

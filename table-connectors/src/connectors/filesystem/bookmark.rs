@@ -35,7 +35,7 @@ pub struct Entry {
     pub status: Status,
     /// Whether its text was not UTF-8, so that `place` is no offset in the file.
     pub is_transcoded: bool,
-    /// The decoder's state at `place`. `None` at the start, and for a finished file of format 1.
+    /// The decoder's state at `place`. If it is `None` past the start, the text is decoded again for it.
     pub decoder: Option<Arc<[u8]>>,
 }
 
@@ -64,7 +64,7 @@ impl Entry {
     }
 
     /// A decoder's state is left out where it is that of the entry before.
-    fn store(&self, last_state: &mut Option<Arc<[u8]>>, out: &mut Vec<u8>) {
+    fn store_after(&self, last_state: &mut Option<Arc<[u8]>>, out: &mut Vec<u8>) {
         self.head.store(out);
         (self.stamp, self.place, self.status, self.is_transcoded).store(out);
         let has_own_state = self.decoder != *last_state;
@@ -76,12 +76,22 @@ impl Entry {
         }
     }
 
-    fn load(last_state: &mut Option<Arc<[u8]>>, saved: &mut &[u8]) -> Option<Self> {
+    fn load_after(last_state: &mut Option<Arc<[u8]>>, saved: &mut &[u8]) -> Option<Self> {
         let (head, (stamp, place, status, is_transcoded), has_own_state) = Persist::load(saved)?;
         if has_own_state {
             *last_state = if bool::load(saved)? { Some(load_bytes(saved)?.into()) } else { None };
         }
         Some(Self { stamp, head, place, status, is_transcoded, decoder: last_state.clone() })
+    }
+}
+
+impl Persist for Entry {
+    fn store(&self, out: &mut Vec<u8>) {
+        self.store_after(&mut None, out);
+    }
+
+    fn load(saved: &mut &[u8]) -> Option<Self> {
+        Self::load_after(&mut None, saved)
     }
 }
 
@@ -116,12 +126,12 @@ impl Persist for Bookmark {
         (self.files.len(), self.gone.len()).store(out);
         for (name, entry) in &self.files {
             name.store(out);
-            entry.store(&mut last_state, out);
+            entry.store_after(&mut last_state, out);
         }
         for Gone { name, since, entry } in &self.gone {
             name.store(out);
             since.store(out);
-            entry.store(&mut last_state, out);
+            entry.store_after(&mut last_state, out);
         }
     }
 
@@ -129,11 +139,15 @@ impl Persist for Bookmark {
         let (files, gone) = <(usize, usize)>::load(saved)?;
         let (mut bookmark, mut last_state) = (Self::default(), None);
         for _ in 0..files {
-            bookmark.files.insert(Name::load(saved)?, Entry::load(&mut last_state, saved)?);
+            bookmark.files.insert(Name::load(saved)?, Entry::load_after(&mut last_state, saved)?);
         }
         for _ in 0..gone {
             let (name, since) = Persist::load(saved)?;
-            bookmark.gone.push(Gone { name, since, entry: Entry::load(&mut last_state, saved)? });
+            bookmark.gone.push(Gone {
+                name,
+                since,
+                entry: Entry::load_after(&mut last_state, saved)?,
+            });
         }
         Some(bookmark)
     }

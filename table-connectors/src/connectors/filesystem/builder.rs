@@ -81,7 +81,7 @@ impl<T: InputType, C: Pick<T::Table, Row: FromRecord>, F: Reads<T::Form>, End>
     type Source = Result<FileSource<C::Row, F::Decoder>>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        FileSource::at(&self.location(), &scan)
+        super::source::source_at(&self.location(), &scan)
     }
 }
 

@@ -4,13 +4,11 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use super::descriptor as filesystem;
 use crate::codec::Codec;
+use crate::transport::INVALID_BYTE;
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use table_core::connector::{Objection, Options};
 use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind};
-
-/// It stands for bytes that are no character. No UTF-8 has it, so their line is a damaged record.
-pub const INVALID_BYTE: u8 = 0xFF;
 
 /// The longest byte order mark.
 pub const MARK_BYTES: u64 = 4;

@@ -8,10 +8,10 @@ use encoding_rs::Encoding;
 use table_runtime::{Error, Result};
 
 use super::charset::{Charset, MARK_BYTES, Transcoded};
-use super::chunks::KEPT_BYTES;
 use super::failed;
 use super::unpack::{Compression, Unpacked};
 use crate::framing::{Ending, Place};
+use crate::transport::chunks::KEPT_BYTES;
 
 const HEAD_LINES: usize = 3;
 const HEAD_BYTES: usize = 1024;

@@ -2,26 +2,26 @@
 
 mod bookmark;
 pub mod builder;
-pub mod charset;
-pub mod chunks;
+mod charset;
 mod clue;
 mod content;
 pub mod descriptor;
-pub mod format_1;
+mod enumerator;
+mod format_1;
 mod listing;
+mod opener;
 mod order;
 mod originals;
 mod overlap;
 mod parts;
-mod reader;
 mod scans;
-mod shelf;
 mod sink;
 mod source;
+mod split;
 mod stamp;
 mod stillness;
 mod survey;
-pub mod text;
+mod table;
 mod unpack;
 
 use std::fs::File;
@@ -29,9 +29,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use self::descriptor as filesystem;
-pub use bookmark::{Bookmark, Entry, Status};
-pub use listing::Name;
-pub use shelf::Shelf;
 pub use sink::FileSink;
 pub use source::FileSource;
 use table_core::connector::Options;

@@ -13,7 +13,7 @@ use super::charset::Charset;
 use super::clue::{Clue, MOST_PER_CLUE, unpacked_name};
 use super::content::{Content, Head};
 use super::listing::{Listed, Name};
-use super::reader::stamp_of;
+use super::opener::stamp_of;
 use super::{failed, open_if_there};
 
 const COMPARED_BYTES: u64 = 8 * 1024;

@@ -6,17 +6,17 @@ use std::path::{self, Component, Path, PathBuf};
 use table_runtime::io::source::Written;
 use table_runtime::{Error, ErrorKind, Result};
 
-use super::Shelf;
 use super::listing::{is_visible, matches, visible_entries};
+use super::table::FileTable;
 
 /// A chain of more links than this, to something that is not there, is not followed.
 const MOST_BROKEN_LINKS: u32 = 8;
 
-pub fn check(shelf: &Shelf, written: &[Written]) -> Result<()> {
-    if written.is_empty() || shelf.root.is_file() {
+pub fn check(table: &FileTable, written: &[Written]) -> Result<()> {
+    if written.is_empty() || table.root.is_file() {
         return Ok(());
     }
-    let entrances = entrances(&shelf.root);
+    let entrances = entrances(&table.root);
     for written in written {
         let (directory, what, typical_file) = match written {
             Written::Parts(path) => (path, "a sink", "part-1700000000000000-0a1b2c3d-00000000"),
@@ -27,13 +27,13 @@ pub fn check(shelf: &Shelf, written: &[Written]) -> Result<()> {
             let below = target.strip_prefix(real).ok()?;
             below.iter().all(is_visible).then(|| listed.join(below).join(typical_file))
         });
-        if ways_in.any(|file| is_selected(shelf, &file)) {
+        if ways_in.any(|file| is_selected(table, &file)) {
             let cause = format!(
                 "{}, the directory of {what}, is inside {}, which `{}` reads, so the job would read \
                  what it writes; choose a directory outside it, or one whose name starts with `_`",
                 directory.display(),
-                shelf.root.display(),
-                shelf.table
+                table.root.display(),
+                table.name
             );
             return Err(Error::new(ErrorKind::InvalidOption, cause));
         }
@@ -41,9 +41,9 @@ pub fn check(shelf: &Shelf, written: &[Written]) -> Result<()> {
     Ok(())
 }
 
-fn is_selected(shelf: &Shelf, file: &Path) -> bool {
-    let mut listed = file.ancestors().take_while(|path| path.starts_with(&shelf.root));
-    shelf.pattern.as_ref().is_none_or(|pattern| listed.any(|path| matches(pattern, path)))
+fn is_selected(table: &FileTable, file: &Path) -> bool {
+    let mut listed = file.ancestors().take_while(|path| path.starts_with(&table.root));
+    table.pattern.as_ref().is_none_or(|pattern| listed.any(|path| matches(pattern, path)))
 }
 
 /// The root and each link below it that leads to no file, as they are listed and as they really are.

@@ -1,4 +1,4 @@
-//! The thread of a source. It lists the files, once or again and again, and decides which to read.
+//! The thread of the enumerator. It lists the files, once or again and again, and decides which to read.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -10,13 +10,13 @@ use table_runtime::io::background::Handover;
 use table_runtime::{Result, warn};
 
 use super::bookmark::{Entry, Gone, Status};
+use super::enumerator::Found;
 use super::listing::{self, Listed, Name};
+use super::opener::{Opener, changed_since_checkpoint};
 use super::order::{self, Arrivals, Tail};
-use super::reader::{Reader, changed_since_checkpoint};
 use super::stamp::Identity;
 use super::stillness::Stillness;
 use super::survey::{Findings, survey};
-use crate::connectors::filesystem::text::Piece;
 use crate::framing::Place;
 
 /// A file's times move in steps of up to this length. A write after this wait changes its stamp.
@@ -28,7 +28,7 @@ const REST_FACTOR: u32 = 4;
 const LONGEST_REST: Duration = Duration::from_secs(10);
 
 pub struct Scans {
-    reader: Reader,
+    opener: Opener,
     stillness: Stillness,
     arrivals: Arrivals,
     /// The files that the last scan has left without an entry, because they may be copies.
@@ -39,9 +39,9 @@ pub struct Scans {
 }
 
 impl Scans {
-    pub fn run(reader: Reader, handover: &mut Handover<Piece>) -> Result<()> {
+    pub fn run(opener: Opener, handover: &mut Handover<Found>) -> Result<()> {
         let mut scans = Self {
-            reader,
+            opener,
             stillness: Stillness::default(),
             arrivals: Arrivals::default(),
             undecided: Vec::new(),
@@ -55,12 +55,12 @@ impl Scans {
     }
 
     /// Returns the time until the next scan, if there is one.
-    fn scan(&mut self, handover: &mut Handover<Piece>) -> Result<Option<Duration>> {
+    fn scan(&mut self, handover: &mut Handover<Found>) -> Result<Option<Duration>> {
         let files = self.list()?;
-        let shelf = self.reader.shelf.clone();
-        if shelf.is_watched() {
+        let table = self.opener.table.clone();
+        if table.is_watched() {
             self.stillness.note(&self.unfinished(&files));
-        } else if shelf.bookmark().is_empty() {
+        } else if table.bookmark().is_empty() {
             self.warn_if_empty(&files);
         }
         let Some(effort) = self.update_bookmark(&files)? else { return Ok(Some(Duration::ZERO)) };
@@ -70,15 +70,15 @@ impl Scans {
         let turns = self.turns(&files);
         self.arrivals.keep_only(&turns);
         let bytes: u64 = files.iter().map(|file| file.facts.len()).sum();
-        shelf.bytes.store(bytes, Relaxed);
+        table.read_ahead.total_bytes.store(bytes, Relaxed);
         let mut before = bytes - turns.iter().map(|file| file.facts.len()).sum::<u64>();
-        shelf.bytes_read.store(before, Relaxed);
+        table.read_ahead.bytes_read.store(before, Relaxed);
 
         let (mut next_still, mut has_read) = (None::<Instant>, false);
         let mut arriving = Vec::new();
         for file in turns {
             let is_held_up = |earlier: &&Listed| self.arrivals.holds_up(earlier, file);
-            if !shelf.bookmark().is_begun(file) && arriving.iter().any(is_held_up) {
+            if !table.bookmark().is_begun(file) && arriving.iter().any(is_held_up) {
                 break;
             }
             let still_at = self.stillness.still_at(file);
@@ -90,7 +90,7 @@ impl Scans {
             let mut is_as_listed = true;
             if let Some(entry) = self.entry(file).filter(is_due) {
                 is_as_listed =
-                    self.reader.read((file, entry), before, still_at.is_none(), handover)?;
+                    self.opener.open((file, entry), before, still_at.is_none(), handover)?;
                 has_read = true;
             }
             before += file.facts.len();
@@ -98,7 +98,7 @@ impl Scans {
                 return Ok(None);
             }
             next_still = next_still.into_iter().chain(still_at).min();
-            if shelf.needs_order() && (still_at.is_some() || !is_as_listed) {
+            if table.needs_order() && (still_at.is_some() || !is_as_listed) {
                 if std::mem::take(&mut has_read) {
                     await_job(handover);
                 }
@@ -108,7 +108,7 @@ impl Scans {
                 self.arrivals.forget(file);
             }
         }
-        let Some(interval) = shelf.interval else { return Ok(None) };
+        let Some(interval) = table.interval else { return Ok(None) };
         if has_read {
             await_job(handover);
         }
@@ -118,17 +118,17 @@ impl Scans {
 
     /// A watched path that has been read may be missing for a while, as a log is when it is rotated.
     fn list(&mut self) -> Result<Vec<Listed>> {
-        let shelf = &self.reader.shelf;
-        let files = shelf.files();
-        let may_be_missing = shelf.is_watched() && !shelf.bookmark().is_empty();
+        let table = &self.opener.table;
+        let files = table.files();
+        let may_be_missing = table.is_watched() && !table.bookmark().is_empty();
         let had_no_root = std::mem::take(&mut self.has_no_root);
         match files {
-            Err(error) if may_be_missing && listing::is_not_found(&error, &shelf.root) => {
+            Err(error) if may_be_missing && listing::is_not_found(&error, &table.root) => {
                 if !had_no_root {
                     warn(format_args!(
                         "`{}` waits for {}, which is gone",
-                        shelf.table,
-                        shelf.root.display()
+                        table.name,
+                        table.root.display()
                     ));
                 }
                 self.has_no_root = true;
@@ -139,7 +139,7 @@ impl Scans {
     }
 
     fn unfinished<'a>(&self, files: &'a [Listed]) -> Vec<&'a Listed> {
-        let bookmark = self.reader.shelf.bookmark();
+        let bookmark = self.opener.table.bookmark();
         let is_unfinished = |file: &&Listed| {
             bookmark.status(file) != Some(Status::Done) || self.arrivals.contains(file)
         };
@@ -148,10 +148,10 @@ impl Scans {
 
     /// The unfinished files, in the order in which they are read.
     fn turns<'a>(&self, files: &'a [Listed]) -> Vec<&'a Listed> {
-        let (shelf, mut turns) = (&self.reader.shelf, self.unfinished(files));
-        let bookmark = shelf.bookmark();
-        if shelf.needs_order() && turns.len() > 1 {
-            order::sort_rotated(&mut turns, files, &bookmark, shelf.is_watched());
+        let (table, mut turns) = (&self.opener.table, self.unfinished(files));
+        let bookmark = table.bookmark();
+        if table.needs_order() && turns.len() > 1 {
+            order::sort_rotated(&mut turns, files, &bookmark, table.is_watched());
         }
         // What is left of a file that has been begun is older than the files that have not.
         turns.sort_by_cached_key(|file| !bookmark.is_begun(file));
@@ -159,7 +159,7 @@ impl Scans {
     }
 
     fn tail(&self, file: &Listed) -> Tail {
-        match self.reader.shelf.bookmark().status(file) {
+        match self.opener.table.bookmark().status(file) {
             _ if file.stamp.length == 0 => Tail::Unknown,
             Some(Status::Done) => Tail::Whole,
             Some(Status::Waiting) => Tail::Cut,
@@ -169,8 +169,8 @@ impl Scans {
 
     /// `None` if it is too early to say whether the file has been read.
     fn entry(&self, file: &Listed) -> Option<Entry> {
-        if self.reader.shelf.keeps_bookmark() {
-            self.reader.shelf.bookmark().entry(file).cloned()
+        if self.opener.table.keeps_bookmark() {
+            self.opener.table.bookmark().entry(file).cloned()
         } else {
             Some(Entry { place: Place::UNHASHED_START, ..Entry::unread(file.stamp) })
         }
@@ -179,26 +179,26 @@ impl Scans {
     /// Returns how long it took to compare the files that have changed. `None` if the files are to
     /// be listed again first: one that is renamed during a listing can be under neither name in it.
     fn update_bookmark(&mut self, files: &[Listed]) -> Result<Option<Duration>> {
-        let (shelf, is_second_look) =
-            (&self.reader.shelf, std::mem::take(&mut self.is_second_look));
-        if !shelf.keeps_bookmark() || shelf.bookmark().agrees_with(files) {
+        let (table, is_second_look) =
+            (&self.opener.table, std::mem::take(&mut self.is_second_look));
+        if !table.keeps_bookmark() || table.bookmark().agrees_with(files) {
             return Ok(Some(Duration::ZERO));
         }
         // It works on a copy, so that a checkpoint neither waits for it nor sees half of its work.
-        let mut bookmark = shelf.bookmark().clone();
+        let mut bookmark = table.bookmark().clone();
         if files.iter().any(|file| bookmark.entry(file).is_none() && file.stamp.age() < CLOCK_STEP)
         {
             std::thread::sleep(CLOCK_STEP);
         }
         let start = Instant::now();
         let Findings { missed, rotated } =
-            survey(&mut bookmark, files, shelf.charset, &self.stillness)?;
+            survey(&mut bookmark, files, table.charset, &self.stillness)?;
         let effort = start.elapsed();
-        if shelf.is_watched() && !missed.is_empty() && !is_second_look {
+        if table.is_watched() && !missed.is_empty() && !is_second_look {
             self.is_second_look = true;
             return Ok(None);
         }
-        if !shelf.is_watched() {
+        if !table.is_watched() {
             // A table that is read once would otherwise have rows of both versions of a file.
             let begun = missed.iter().filter(|gone| gone.entry.place.offset > 0);
             let names: HashSet<_> = begun.map(|gone| &gone.name).collect();
@@ -211,24 +211,24 @@ impl Scans {
             warn(format_args!(
                 "{} begins with the text that {} had until now, and is taken for its rotated copy, \
                  so the rows that were read there are not read again",
-                listing::path_of(&shelf.root, &copy).display(),
-                listing::path_of(&shelf.root, &log).display()
+                listing::path_of(&table.root, &copy).display(),
+                listing::path_of(&table.root, &log).display()
             ));
         }
-        *shelf.bookmark() = bookmark;
+        *table.bookmark() = bookmark;
         Ok(Some(effort))
     }
 
     /// A file that has no entry is not missed by a survey, so this looks for those that have gone.
     fn warn_of_undecided(&mut self, files: &[Listed]) {
-        let shelf = &self.reader.shelf;
+        let table = &self.opener.table;
         for (name, identity) in self.undecided.drain(..) {
             if !files.iter().any(|file| file.name == name || file.stamp.identity == identity) {
-                warn_of_unread(&listing::path_of(&shelf.root, &name));
+                warn_of_unread(&listing::path_of(&table.root, &name));
             }
         }
-        if shelf.is_watched() {
-            let bookmark = shelf.bookmark();
+        if table.is_watched() {
+            let bookmark = table.bookmark();
             let undecided =
                 files.iter().filter(|file| file.stamp.length > 0 && bookmark.entry(file).is_none());
             self.undecided.extend(undecided.map(|file| (file.name.clone(), file.stamp.identity)));
@@ -236,7 +236,7 @@ impl Scans {
     }
 
     fn warn_if_unfinished(&self, Gone { name, entry, .. }: &Gone) {
-        let path = listing::path_of(&self.reader.shelf.root, name);
+        let path = listing::path_of(&self.opener.table.root, name);
         match entry.status {
             Status::Done => {}
             _ if entry.place.offset == entry.stamp.length => {}
@@ -255,14 +255,14 @@ impl Scans {
         if files.iter().any(|file| !file.facts.is_file() || file.facts.len() > 0) {
             return;
         }
-        let shelf = &self.reader.shelf;
+        let table = &self.opener.table;
         let fault = match files {
-            [] if shelf.pattern.is_some() => "has no file that matches the path pattern",
+            [] if table.pattern.is_some() => "has no file that matches the path pattern",
             [] => "has no files, other than any whose names start with `.` or `_`",
-            [file] if file.path == shelf.root => "is empty",
+            [file] if file.path == table.root => "is empty",
             _ => "has only empty files",
         };
-        warn(format_args!("`{}` has no rows: {} {fault}", shelf.table, shelf.root.display()));
+        warn(format_args!("`{}` has no rows: {} {fault}", table.name, table.root.display()));
     }
 }
 
@@ -272,9 +272,9 @@ fn warn_of_unread(path: &Path) {
 
 /// Waits until the job has decoded all that it was given and has brought the bookmark up to date,
 /// or is gone.
-fn await_job(handover: &mut Handover<Piece>) {
+fn await_job(handover: &mut Handover<Found>) {
     let (receipt, dropped) = mpsc::channel();
-    if handover.give(Piece::Receipt(receipt)) {
+    if handover.give(Found::Receipt(receipt)) {
         let _ = dropped.recv();
     }
 }

@@ -2,47 +2,48 @@
 
 use std::sync::Arc;
 
-use super::descriptor::Metadata;
 use table_core::connector::Options;
 use table_runtime::Result;
 use table_runtime::io::background::Worker;
-use table_runtime::io::source::Scan;
+use table_runtime::io::source::{Properties, Scan, SplitSource};
 
-use super::reader::{Reader, Recap};
+use super::Location;
+use super::descriptor::Metadata;
+use super::enumerator::FileEnumerator;
+use super::format_1::{self, Recap};
+use super::opener::Opener;
 use super::scans::Scans;
-use super::{Location, Shelf};
+use super::split::FileSplit;
+use super::table::FileTable;
 use crate::codec::{Decoder, FromRecord};
-use crate::connectors::filesystem::text::{Supply, TextSource, recap};
+use crate::connectors::FromOptions;
+use crate::transport::TextReader;
 
-pub type FileSource<R, D> = TextSource<R, D, Files>;
+pub type FileSource<R, D> = SplitSource<FileEnumerator, TextReader<R, D, FileSplit>>;
 
-pub struct Files;
-
-impl<R: FromRecord, D: Decoder> FileSource<R, D> {
-    pub fn new(options: Options, scan: Scan) -> Result<Self> {
-        Self::at(&options.into(), &scan)
-    }
-
-    pub(crate) fn at(location: &Location, scan: &Scan) -> Result<Self> {
-        let supply = supply(location, scan, recap_with::<D>(&location.options, scan))?;
-        Self::with_supply(supply, &location.options, scan)
+impl<R: FromRecord, D: Decoder> FromOptions for FileSource<R, D> {
+    fn new(options: Options, scan: Scan) -> Result<Self> {
+        source_at(&options.into(), &scan)
     }
 }
 
-fn recap_with<D: Decoder>(options: &Options, scan: &Scan) -> Recap {
-    let (options, stored) = (options.clone(), Scan { columns: scan.split()[0].to_vec(), ..*scan });
-    Box::new(move |text| recap::<D>(&options, stored.clone(), text))
+pub(super) fn source_at<R: FromRecord, D: Decoder>(
+    location: &Location,
+    scan: &Scan,
+) -> Result<FileSource<R, D>> {
+    let Location { path, options } = location;
+    let table = Arc::new(FileTable::new(location, scan)?);
+    let reader =
+        TextReader::new(path.display().to_string(), Some(table.read_ahead.clone()), options, scan)?;
+    let properties = Properties { is_live: table.is_watched(), ..Properties::STORED };
+    let upgrade = format_1::upgrade(table.clone(), options, scan, D::FRAMING)?;
+    let enumerator = enumerator(table, scan, format_1::recap::<D>(options, scan));
+    Ok(SplitSource::from_parts(enumerator, reader, properties).with_format_1(upgrade))
 }
 
-fn supply(location: &Location, scan: &Scan, recap: Recap) -> Result<Supply> {
-    let shelf = Arc::new(Shelf::new(location, scan)?);
+fn enumerator(table: Arc<FileTable>, scan: &Scan, recap: Recap) -> FileEnumerator {
     let metadata =
         scan.split()[1].iter().filter_map(|(_, column)| Metadata::named(column.name())).collect();
-    let reader = Reader { shelf: shelf.clone(), metadata, recap };
-    Ok(Supply {
-        name: location.path.display().to_string(),
-        is_live: shelf.is_watched(),
-        shelf: Some(shelf),
-        pieces: Worker::new(1, move |handover| Scans::run(reader, handover)),
-    })
+    let opener = Opener { table: table.clone(), metadata, recap };
+    FileEnumerator { table, found: Worker::new(1, move |handover| Scans::run(opener, handover)) }
 }

@@ -15,6 +15,7 @@ use table_runtime::io::source::Scan;
 use super::{KafkaSink, KafkaSource};
 use crate::builder::{Bounded, Format, Reads, Unbounded, ViaConnector, Writes, setters};
 use crate::codec::FromRecord;
+use crate::connectors::FromOptions;
 use crate::formats::json::builder::Json;
 
 /// The `kafka` connector: a topic to read or to write. It needs the feature `kafka`.

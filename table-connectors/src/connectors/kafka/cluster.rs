@@ -1,21 +1,24 @@
 //! Asks the brokers for partitions and offsets. Each question is tried for the table's timeout.
 
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
-use super::descriptor::Position;
 use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer};
 use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode};
 use rdkafka::{ClientConfig, Offset, TopicPartitionList};
+use table_core::connector::Options;
 use table_runtime::{Error, Result, warn};
 
 use super::Topics;
 use super::client::{Brokers, is_passing};
+use super::descriptor::Position;
 
 /// The first try is short, so that a refused login shows at once. Each later one is twice as long.
 const FIRST_TRY: Duration = Duration::from_millis(250);
 const PAUSE: Duration = Duration::from_millis(50);
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PartitionId {
     pub topic: String,
     pub number: i32,
@@ -26,15 +29,43 @@ pub struct Cluster {
     topics: Topics,
     /// Continues "cannot".
     pub action: String,
-    /// Until then, polling takes no message away.
-    pub has_assignment: bool,
+    /// Until then, polling takes no message away from the reader.
+    has_partitions: AtomicBool,
+}
+
+/// The one client of a source, which the threads of its enumerator and its reader share.
+#[derive(Clone)]
+pub struct SharedCluster {
+    /// What messages call the topics.
+    pub name: String,
+    options: Options,
+    /// Only those threads keep the client alive, since closing it blocks.
+    connected: Arc<Mutex<Weak<Cluster>>>,
+}
+
+impl SharedCluster {
+    pub fn new(options: &Options, name: String) -> Self {
+        Self { name, options: options.clone(), connected: Arc::default() }
+    }
+
+    pub fn connect(&self) -> Result<Arc<Cluster>> {
+        let mut connected = self.connected.lock().unwrap_or_else(PoisonError::into_inner);
+        let (brokers, topics) = (Brokers::new(&self.options), Topics::new(&self.options));
+        let new = || Cluster::new(brokers, topics, &self.name).map(Arc::new);
+        connected.upgrade().map_or_else(new, Ok).inspect(|own| *connected = Arc::downgrade(own))
+    }
 }
 
 impl Cluster {
-    pub fn new(brokers: Brokers, topics: Topics, name: &str) -> Result<Self> {
+    fn new(brokers: Brokers, topics: Topics, name: &str) -> Result<Self> {
         let (config, spare) = (consumer_config(&brokers), brokers.clone());
         let consumer = config.create_with_context(brokers).map_err(|error| spare.refusal(error))?;
-        Ok(Self { consumer, topics, action: format!("read {name}"), has_assignment: false })
+        Ok(Self { consumer, topics, action: format!("read {name}"), has_partitions: false.into() })
+    }
+
+    /// Partitions are about to be assigned, so a poll for the reason of a failure could take a message.
+    pub fn leave_polling_to_reader(&self) {
+        self.has_partitions.store(true, SeqCst);
     }
 
     pub fn brokers(&self) -> &Brokers {
@@ -67,7 +98,7 @@ impl Cluster {
                 found.extend(topic.partitions().iter().map(|partition| id(partition.id())));
             }
         }
-        found.sort_by(|left, right| (&left.topic, left.number).cmp(&(&right.topic, right.number)));
+        found.sort();
         found.dedup();
         Ok(found)
     }
@@ -150,8 +181,8 @@ impl Cluster {
     }
 
     /// A failure only makes a later job read some messages again.
-    pub fn commit(&self, offsets: &[(PartitionId, i64)]) {
-        let offsets = list(offsets.iter().map(|(id, next)| (id, Offset::Offset(*next))));
+    pub fn commit<'a>(&self, offsets: impl Iterator<Item = (&'a PartitionId, i64)>) {
+        let offsets = list(offsets.map(|(id, next)| (id, Offset::Offset(next))));
         if let Err(error) =
             offsets.and_then(|offsets| self.consumer.commit(&offsets, CommitMode::Sync))
         {
@@ -168,8 +199,9 @@ impl Cluster {
             };
             self.check(&error)?;
             // Polling brings the reasons for the failure.
-            while let Some(Err(trouble)) =
-                (!self.has_assignment).then(|| self.consumer.poll(PAUSE / 10)).flatten()
+            while let Some(Err(trouble)) = (!self.has_partitions.load(SeqCst))
+                .then(|| self.consumer.poll(PAUSE / 10))
+                .flatten()
             {
                 self.check(&trouble)?;
             }
@@ -191,7 +223,9 @@ impl Cluster {
         Err(match code {
             Some(code) if is_passing(code) => return Ok(()),
             // A broker that has just started does not know its topics yet.
-            Some(RDKafkaErrorCode::UnknownTopicOrPartition) if self.has_assignment => return Ok(()),
+            Some(RDKafkaErrorCode::UnknownTopicOrPartition) if self.has_partitions.load(SeqCst) => {
+                return Ok(());
+            }
             Some(RDKafkaErrorCode::UnknownTopicOrPartition | RDKafkaErrorCode::UnknownTopic) => {
                 self.failure("there is no such topic")
             }
@@ -251,8 +285,6 @@ pub fn offset_in(list: &TopicPartitionList, id: &PartitionId) -> Option<i64> {
 
 #[cfg(test)]
 mod tests {
-    use table_core::connector::Options;
-
     use super::*;
 
     #[test]

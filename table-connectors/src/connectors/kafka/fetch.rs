@@ -1,20 +1,20 @@
-//! The thread of a source. It knows where each partition stands, and hands its messages over.
+//! The thread of the reader. It knows where each partition stands, and hands its messages over.
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::descriptor::Position;
 use rdkafka::consumer::Consumer;
 use rdkafka::error::KafkaError;
 use rdkafka::message::{BorrowedMessage, Headers, Message as _};
 use rdkafka::{Offset, Timestamp};
-use table_runtime::Result;
-use table_runtime::flow::Watermark;
 use table_runtime::io::background::Handover;
+use table_runtime::{RecordPlace, Result};
 
 use super::cluster::{Cluster, PartitionId, list, offset_in};
+use super::descriptor::Position;
+use super::split::{Offsets, PartitionSplit};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -24,9 +24,8 @@ const PROBE_INTERVAL: Duration = Duration::from_secs(5);
 const BATCH_EVENTS: usize = 1024;
 const BATCH_BYTES: usize = 1 << 20;
 
-/// A partition is known by its place among those that have been found.
+/// A partition is known by its place among those that have been assigned.
 pub enum Event {
-    Found(Vec<Bookmark>),
     Message(usize, Message),
     /// The broker has had no message for it for this long.
     Quiet(usize, Duration),
@@ -35,21 +34,11 @@ pub enum Event {
     AllEnded,
 }
 
-/// Offsets whose messages the job is done with, for the consumer group.
-pub type Commits = mpsc::Receiver<Vec<(PartitionId, i64)>>;
-
-/// How far a partition has been read.
-#[derive(Clone)]
-pub struct Bookmark {
-    pub id: PartitionId,
-    pub next: i64,
-    pub stop: Option<i64>,
-    pub watermark: Watermark,
-}
-
-table_core::persist! {
-    [] Bookmark { id, next, stop, watermark }
-    [] PartitionId { topic, number }
+/// What the reader asks of its thread.
+pub enum Command {
+    Assign(Vec<PartitionSplit>),
+    /// Offsets whose messages the job is done with, for the consumer group.
+    Commit(Vec<Offsets>),
 }
 
 pub struct Message {
@@ -61,17 +50,18 @@ pub struct Message {
     pub headers: Option<Vec<Header>>,
 }
 
+impl Message {
+    pub fn place(&self, PartitionId { topic, number }: &PartitionId) -> RecordPlace {
+        RecordPlace::Message { topic: topic.clone(), partition: *number, offset: self.offset }
+    }
+}
+
 pub type Header = (String, Option<Vec<u8>>);
 
 pub struct Settings {
-    /// If the job resumes, these take the place of `start` and `stop`.
-    pub resumed: Vec<Bookmark>,
-    pub start: Position,
-    pub stop: Option<Position>,
-    pub discovery_interval: Option<Duration>,
     pub idle_timeout: Option<Duration>,
     pub wants_headers: bool,
-    pub commits: Commits,
+    pub commands: mpsc::Receiver<Command>,
 }
 
 struct Partition {
@@ -89,7 +79,7 @@ struct Partition {
 }
 
 pub struct Fetcher {
-    cluster: Cluster,
+    cluster: Arc<Cluster>,
     settings: Settings,
     partitions: Vec<Partition>,
     by_topic: HashMap<String, HashMap<i32, usize>>,
@@ -100,7 +90,7 @@ pub struct Fetcher {
 
 impl Fetcher {
     pub fn run(
-        cluster: Cluster,
+        cluster: Arc<Cluster>,
         settings: Settings,
         handover: &mut Handover<Vec<Event>>,
     ) -> Result<()> {
@@ -113,18 +103,12 @@ impl Fetcher {
     }
 
     fn read(&mut self, handover: &mut Handover<Vec<Event>>) -> Result<()> {
-        let Settings { idle_timeout, discovery_interval, .. } = self.settings;
-        let probe_interval = PROBE_INTERVAL
-            .min(self.cluster.brokers().timeout.min(idle_timeout.unwrap_or(Duration::MAX)) / 2);
-        self.discover(&if self.settings.resumed.is_empty() {
-            self.settings.start.clone()
-        } else {
-            Position::Earliest
-        })?;
-        let (mut probed, mut discovered) = (Instant::now(), Instant::now());
-        while self.settings.stop.is_none()
-            || self.partitions.iter().any(|partition| !partition.has_ended)
-        {
+        let idle_timeout = self.settings.idle_timeout.unwrap_or(Duration::MAX);
+        let probe_interval =
+            PROBE_INTERVAL.min(self.cluster.brokers().timeout.min(idle_timeout) / 2);
+        let mut probed = Instant::now();
+        self.follow_commands()?;
+        while self.partitions.iter().any(|partition| !partition.has_ended) {
             self.poll()?;
             let is_wanted = if self.events.is_empty() {
                 handover.is_wanted()
@@ -134,72 +118,56 @@ impl Fetcher {
             if !is_wanted {
                 break;
             }
-            self.settings.commits.try_iter().last().inspect(|offsets| self.cluster.commit(offsets));
+            self.follow_commands()?;
             if probed.elapsed() >= probe_interval {
                 self.probe()?;
                 probed = Instant::now();
             }
-            if self.settings.stop.is_none()
-                && discovery_interval.is_some_and(|interval| discovered.elapsed() >= interval)
-            {
-                self.discover(&Position::Earliest)?;
-                discovered = Instant::now();
-            }
         }
         self.events.push(Event::AllEnded);
         let _ = handover.give(std::mem::take(&mut self.events));
-        self.settings.commits.iter().for_each(|offsets| self.cluster.commit(&offsets));
+        for command in &self.settings.commands {
+            if let Command::Commit(offsets) = command {
+                self.commit(&offsets);
+            }
+        }
         Ok(())
     }
 
-    /// Starts to read the partitions that are new. An end that lists partitions leaves out the others.
-    fn discover(&mut self, start: &Position) -> Result<()> {
-        let mut new = self.cluster.partitions()?;
-        for position in [start].into_iter().chain(&self.settings.stop) {
-            self.cluster.check_listed(&new, position)?;
+    /// Of the commits that have piled up, only the last is made.
+    fn follow_commands(&mut self) -> Result<()> {
+        let mut last_commit = None;
+        while let Ok(command) = self.settings.commands.try_recv() {
+            match command {
+                Command::Assign(splits) => self.assign(splits)?,
+                Command::Commit(offsets) => last_commit = Some(offsets),
+            }
         }
-        new.retain(|id| self.index(&id.topic, id.number).is_none());
-        if let Some(Position::Offsets(stops)) = &self.settings.stop {
-            new.retain(|id| stops.iter().any(|(number, _)| *number == id.number));
-        }
-        let (starts, ends) =
-            (self.cluster.starts(&new, start)?, self.cluster.stops(&new, &Position::Latest)?);
-        let stops = match &self.settings.stop {
-            Some(Position::Latest) => Some(ends.clone()),
-            stop => stop.as_ref().map(|stop| self.cluster.stops(&new, stop)).transpose()?,
-        };
-        let (first, mut found) = (self.partitions.len(), Vec::new());
-        for (at, id) in new.into_iter().enumerate() {
-            self.by_topic.entry(id.topic.clone()).or_default().insert(id.number, first + at);
-            let fresh = Bookmark {
-                id: id.clone(),
-                next: starts[at],
-                stop: stops.as_ref().map(|stops| stops[at]),
-                watermark: Watermark::START,
-            };
-            let resumed = self.settings.resumed.iter().find(|own| own.id == id);
-            let Bookmark { next, stop, .. } =
-                *found.push_mut(resumed.map_or(fresh.clone(), |own| Bookmark {
-                    stop: fresh.stop.and(own.stop.or(fresh.stop)),
-                    ..own.clone()
-                }));
+        last_commit.inspect(|offsets| self.commit(offsets));
+        Ok(())
+    }
+
+    fn commit(&self, offsets: &[Offsets]) {
+        self.cluster.commit(offsets.iter().map(|own| (&own.partition, own.next)));
+    }
+
+    fn assign(&mut self, splits: Vec<PartitionSplit>) -> Result<()> {
+        let first = self.partitions.len();
+        for PartitionSplit { position: Offsets { partition: id, next, stop }, log_end } in splits {
+            let (at, has_ended) = (self.partitions.len(), stop.is_some_and(|stop| stop <= next));
+            self.by_topic.entry(id.topic.clone()).or_default().insert(id.number, at);
+            self.events.extend(has_ended.then_some(Event::Ended(at)));
             self.partitions.push(Partition {
                 id,
                 next,
                 stop,
-                had_stop: stop.is_some_and(|stop| stop <= ends[at]),
-                has_ended: stop.is_some_and(|stop| stop <= next),
+                had_stop: stop.is_some_and(|stop| stop <= log_end),
+                has_ended,
                 has_moved: false,
                 quiet_since: Instant::now(),
                 behind_since: None,
             });
         }
-        self.events.push(Event::Found(found));
-        self.events.extend(
-            (first..self.partitions.len())
-                .filter(|&at| self.partitions[at].has_ended)
-                .map(Event::Ended),
-        );
         let running = self.partitions[first..].iter().filter(|partition| !partition.has_ended);
         let assigned =
             list(running.map(|partition| (&partition.id, Offset::Offset(partition.next))))
@@ -210,7 +178,6 @@ impl Fetcher {
                         self.cluster.consumer.incremental_assign(&list)
                     }
                 });
-        self.cluster.has_assignment = !self.partitions.is_empty();
         assigned.map_err(|error| self.cluster.failure(error))
     }
 

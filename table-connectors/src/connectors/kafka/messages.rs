@@ -1,40 +1,22 @@
-//! The part of a source that does not depend on the row's type: keys, metadata and places.
+//! The part of decoding that does not depend on the row's type: keys, metadata and counts.
 
-use std::sync::{Mutex, PoisonError, mpsc};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
 
-use super::descriptor::{self as kafka, Metadata, Part, Position};
 use rdkafka::Timestamp;
 use table_core::connector::Options;
 use table_core::{Column, Datum, TimestampLtz};
 use table_runtime::flow::damaged::DamageLog;
-use table_runtime::io::background::Worker;
 use table_runtime::io::source::Scan;
-use table_runtime::{Error, ErrorKind, RecordPlace, Result};
+use table_runtime::{Error, ErrorKind, LossKind, RecordPlace, Result, Summary};
 
-use super::client::Brokers;
-use super::cluster::{Cluster, PartitionId};
-use super::fetch::{Bookmark, Event, Fetcher, Message, Settings};
-use super::watermarks::Watermarks;
-use super::{Topics, checked_parts};
+use super::checked_parts;
+use super::cluster::PartitionId;
+use super::descriptor::{self as kafka, Metadata, Part};
+use super::fetch::Message;
 use crate::codec::{self, Codec, DynamicDecoder, Fault};
 
 pub struct Messages {
     pub name: String,
-    pub options: Options,
-    /// `None` until the first rows are asked for.
-    pub batches: Option<Worker<Vec<Event>>>,
-    pub events: std::vec::IntoIter<Event>,
-    /// Each is after the last message that has been given.
-    pub partitions: Vec<Bookmark>,
-    /// Those of the checkpoint, until the thread has found their partitions.
-    pub resumed: Vec<Bookmark>,
-    /// Those of the checkpoint that is being written.
-    pub saved: Vec<Bookmark>,
-    /// Whether it starts at the latest offsets, and has still to learn them.
-    pub awaits_its_start: bool,
-    pub commits: Option<mpsc::Sender<Vec<(PartitionId, i64)>>>,
-    pub watermarks: Option<Watermarks>,
     /// With its columns, if the query reads any that the key holds.
     key: Option<(Box<dyn DynamicDecoder>, Vec<Column>)>,
     metadata: Vec<MetadataOf>,
@@ -96,12 +78,9 @@ fn interned<T: PartialEq>(known: &Mutex<Vec<&'static [T]>>, items: Vec<T>) -> &'
 
 impl Messages {
     /// Also returns the options and the scan of the value's decoder, and which columns it does not give.
-    pub fn new(options: Options, scan: &Scan) -> Result<(Self, Options, Scan, Vec<bool>)> {
+    pub fn new(options: &Options, scan: &Scan) -> Result<(Self, Options, Scan, Vec<bool>)> {
         let ((key, value), is_upsert, [stored, metadata]) =
-            (checked_parts(&options, scan)?, kafka::is_upsert(&options), scan.split());
-        let start = kafka::extent(&options)?.0;
-        let awaits_its_start = start == Position::Latest
-            || (start == Position::Group && options.is(kafka::OFFSET_RESET, "latest"));
+            (checked_parts(options, scan)?, kafka::is_upsert(options), scan.split());
         let holds =
             |part: &Part, position: usize| part.columns.iter().any(|(own, _)| *own == position);
         // A tombstone has only its key. Otherwise the value counts, where both have a column.
@@ -132,18 +111,10 @@ impl Messages {
             .transpose()?;
         let name = match options.text(kafka::TOPIC_PATTERN) {
             Some(pattern) => format!("the topics `{pattern}`"),
-            None => format!("the topic `{}`", kafka::topics(&options).join("`, `")),
+            None => format!("the topic `{}`", kafka::topics(options).join("`, `")),
         };
         let messages = Self {
             name,
-            batches: None,
-            events: Vec::new().into_iter(),
-            partitions: Vec::new(),
-            resumed: Vec::new(),
-            saved: Vec::new(),
-            awaits_its_start,
-            commits: None,
-            watermarks: None,
             key: key.map(|decoder| {
                 (decoder, in_key.iter().map(|(_, column)| column.clone()).collect())
             }),
@@ -156,94 +127,41 @@ impl Messages {
             value_codec,
             damaged: DamageLog::new(scan.table),
             empty: 0,
-            options,
         };
         Ok((messages, value_options, value_scan, is_given))
     }
 
-    pub fn start(&mut self, idle_timeout: Option<Duration>) -> Result<Worker<Vec<Event>>> {
-        let (start, stop) = kafka::extent(&self.options)?;
-        let (sender, commits) = mpsc::channel();
-        self.commits = Some(sender);
-        let settings = Settings {
-            commits,
-            resumed: self.resumed.clone(),
-            start,
-            stop,
-            discovery_interval: self
-                .options
-                .duration(kafka::DISCOVERY_INTERVAL)
-                .filter(|interval| !interval.is_zero()),
-            idle_timeout,
-            wants_headers: self.metadata.contains(&MetadataOf::Message(Metadata::Headers)),
-        };
-        let (brokers, topics, name) =
-            (Brokers::new(&self.options), Topics::new(&self.options), self.name.clone());
-        Ok(Worker::new(2, move |handover| {
-            Fetcher::run(Cluster::new(brokers, topics, &name)?, settings, handover)
-        }))
+    pub fn wants_headers(&self) -> bool {
+        self.metadata.contains(&MetadataOf::Message(Metadata::Headers))
     }
 
-    /// What the options ask for beyond the end that the job has reached. An end such as the latest
-    /// offsets is that of the job's first run, so messages that have come since are not its input.
-    pub fn news(&self) -> Result<Option<String>> {
-        let Some(stop) = kafka::extent(&self.options)?.1 else {
-            return Ok(Some(format!("it now reads {} without an end", self.name)));
-        };
-        let is_unread = |topic: &&str| self.resumed.iter().all(|own| own.id.topic != *topic);
-        if let Some(topic) = kafka::topics(&self.options).into_iter().find(is_unread) {
-            return Ok(Some(format!("it now also reads the topic `{topic}`")));
-        }
-        let Position::Offsets(stops) = stop else { return Ok(None) };
-        let is_reached = |(number, stop): &(i32, i64)| {
-            self.resumed.iter().any(|own| own.id.number == *number && own.stop >= Some(*stop))
-        };
-        Ok(stops.into_iter().find(|stop| !is_reached(stop)).map(|(number, stop)| {
-            format!("it now reads partition {number} of {} up to the offset {stop}", self.name)
-        }))
-    }
-
-    /// Whether a worker can decode a message with no knowledge of the others.
+    /// Whether the key and the kind of a message can be told with no knowledge of the others.
     pub fn are_independent(&mut self) -> bool {
         let skips_keys = self.key.as_mut().is_some_and(|(decoder, _)| decoder.damage().is_ignored);
-        // An automatic commit must not pass a message that then fails to decode.
-        !(self.is_upsert || self.has_changes || skips_keys || self.options.flag(kafka::AUTO_COMMIT))
+        !(self.is_upsert || self.has_changes || skips_keys)
     }
 
-    /// Tells the consumer group how far the job has got, if the table asks for that.
-    pub fn commit_automatically(&self) {
-        if self.options.flag(kafka::AUTO_COMMIT) {
-            self.commit(&self.partitions);
-        }
-    }
-
-    pub fn commit(&self, bookmarks: &[Bookmark]) {
-        if let Some(commits) = self
-            .commits
-            .as_ref()
-            .filter(|_| self.options.is_set(kafka::GROUP) && !bookmarks.is_empty())
-        {
-            let _ = commits.send(bookmarks.iter().map(|own| (own.id.clone(), own.next)).collect());
-        }
-    }
-
-    pub fn place(&self, at: usize, message: &Message) -> RecordPlace {
-        let PartitionId { topic, number } = &self.partitions[at].id;
-        RecordPlace::Message { topic: topic.clone(), partition: *number, offset: message.offset }
+    pub fn report(&self, summary: &mut Summary) {
+        self.damaged.report(&self.name, summary);
+        summary.add_loss(LossKind::Empty, &self.name, self.empty);
     }
 
     #[cold]
     pub fn log(
         &mut self,
         Fault { error, is_skipped }: Fault,
-        (at, message): (usize, &Message),
+        place: RecordPlace,
         bytes: Option<&[u8]>,
     ) {
-        self.damaged.add(&error.at(self.place(at, message)), bytes.unwrap_or_default(), is_skipped);
+        self.damaged.add(&error.at(place), bytes.unwrap_or_default(), is_skipped);
     }
 
     /// The columns that are not from the value. `None` if the message is skipped for its key.
-    pub fn given(&mut self, at: usize, message: &Message) -> Result<Option<Vec<Datum>>> {
+    pub fn given(
+        &mut self,
+        partition: &PartitionId,
+        message: &Message,
+    ) -> Result<Option<Vec<Datum>>> {
         crate::framing::check_size(
             [&message.key, &message.value].into_iter().flatten().map(Vec::len).max().unwrap_or(0),
             "",
@@ -262,14 +180,18 @@ impl Messages {
             let is_skipped = decoded.is_none() && needs_key;
             given = decoded.unwrap_or_else(|| vec![Datum::Null; columns.len()]);
             if let Some(fault) = decoder.damage().take() {
-                self.log(Fault { is_skipped, ..fault }, (at, message), message.key.as_deref());
+                self.log(
+                    Fault { is_skipped, ..fault },
+                    message.place(partition),
+                    message.key.as_deref(),
+                );
             }
             if is_skipped {
                 return Ok(None);
             }
         }
         given.extend(self.metadata.iter().map(|metadata| match metadata {
-            MetadataOf::Message(own) => metadata_value(*own, &self.partitions[at].id, message),
+            MetadataOf::Message(own) => metadata_value(*own, partition, message),
             MetadataOf::Format(key) => (self.value_codec.metadata)(key, message.value.as_deref()),
         }));
         Ok(Some(given))

@@ -3,14 +3,18 @@
 pub mod builder;
 mod client;
 mod cluster;
+mod decoder;
 pub mod descriptor;
+mod enumerator;
 mod fetch;
+mod format_1;
 mod messages;
-mod portion;
 mod producer;
+mod reader;
 mod sink;
 mod source;
-mod watermarks;
+mod split;
+mod subsplit;
 
 use self::descriptor::{self as kafka, Part};
 pub use sink::KafkaSink;

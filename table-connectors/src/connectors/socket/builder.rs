@@ -12,6 +12,7 @@ use table_runtime::io::source::Scan;
 use super::SocketSource;
 use crate::builder::{Format, Reads, Unbounded, ViaConnector};
 use crate::codec::FromRecord;
+use crate::connectors::FromOptions;
 use crate::formats::csv::builder::Csv;
 
 /// The `socket` connector: the lines that a TCP server sends, until it closes the connection.

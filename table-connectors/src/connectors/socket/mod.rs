@@ -10,40 +10,44 @@ use std::time::Duration;
 use self::descriptor as socket;
 use table_core::connector::{Options, spelling};
 use table_runtime::io::background::{Handover, Worker};
-use table_runtime::io::source::Scan;
+use table_runtime::io::source::{FixedSplits, Properties, Scan, SplitSource};
 use table_runtime::{Error, RecordPlace, Result};
 
 use crate::codec::{Decoder, FromRecord};
-use crate::connectors::filesystem::text::{Piece, Supply, TextSource};
+use crate::connectors::FromOptions;
+use crate::transport::{Piece, Supply, TextReader, TextSplit};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How often a quiet connection looks whether its job is still there.
 const READ_TIMEOUT: Duration = Duration::from_millis(100);
 
-pub type SocketSource<R, D> = TextSource<R, D, Connection>;
+/// Its one split is the connection.
+pub type SocketSource<R, D> = SplitSource<FixedSplits<TextSplit>, TextReader<R, D, TextSplit>>;
 
-pub struct Connection;
-
-impl<R: FromRecord, D: Decoder> SocketSource<R, D> {
-    pub fn new(options: Options, scan: Scan) -> Result<Self> {
+impl<R: FromRecord, D: Decoder> FromOptions for SocketSource<R, D> {
+    fn new(options: Options, scan: Scan) -> Result<Self> {
         options.check(socket::KEYS)?;
-        Self::with_supply(supply(&options), &options.with(spelling::IS_LIVE, true), &scan)
+        let (address, split) = connection(&options);
+        let reader = TextReader::new(address, None, &options.with(spelling::IS_LIVE, true), &scan)?;
+        Ok(SplitSource::single(split, reader, Properties { can_rewind: false, ..Properties::LIVE }))
     }
 }
 
-fn supply(options: &Options) -> Supply {
+/// Returns the address too.
+fn connection(options: &Options) -> (String, TextSplit) {
     let host = options.text(socket::HOSTNAME).unwrap_or_default().to_owned();
     let port = options.number(socket::PORT).unwrap_or_default();
     let name =
         if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") };
     let place = RecordPlace::Socket { address: name.clone(), line: None };
+    let origin = place.clone();
     let pieces = Worker::new(16, move |handover| {
         let stream =
             connect(&host, port).map_err(|error| Error::io("connect", error).at(place.clone()))?;
-        read(stream, place.clone(), handover).map_err(|error| Error::io("read", error).at(place))
+        read(stream, handover).map_err(|error| Error::io("read", error).at(place))
     });
-    Supply { pieces, name, is_live: true, shelf: None }
+    (name, TextSplit::new(origin, Supply::Thread(pieces)))
 }
 
 fn connect(host: &str, port: u16) -> io::Result<TcpStream> {
@@ -53,14 +57,10 @@ fn connect(host: &str, port: u16) -> io::Result<TcpStream> {
     })
 }
 
-fn read(
-    mut stream: TcpStream,
-    place: RecordPlace,
-    handover: &mut Handover<Piece>,
-) -> io::Result<()> {
+fn read(mut stream: TcpStream, handover: &mut Handover<Piece>) -> io::Result<()> {
     stream.set_read_timeout(Some(READ_TIMEOUT))?;
     let mut buffer = vec![0; 64 * 1024];
-    let mut goes_on = handover.give(Piece::Start(place, Vec::new(), None));
+    let mut goes_on = true;
     while goes_on {
         goes_on = match stream.read(&mut buffer) {
             Ok(0) => {

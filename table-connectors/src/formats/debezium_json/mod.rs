@@ -215,8 +215,7 @@ impl State for DebeziumDecoder {
         self.objects.save(out);
     }
 
-    /// Checkpoints of format 1 have nothing for this decoder.
     fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        if saved.is_empty() { Some(()) } else { self.objects.restore(saved) }
+        self.objects.restore(saved)
     }
 }

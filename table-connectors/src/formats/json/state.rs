@@ -14,14 +14,11 @@ impl State for JsonDecoder {
     }
 
     fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        let (is_in_array, is_in_damage): (bool, bool) = Persist::load(saved)?;
-        let mut indent = 0;
+        let (is_in_array, is_in_damage, indent, is_at_start): (_, bool, _, _) =
+            Persist::load(saved)?;
         self.start_file();
-        // Checkpoints of format 1 end here. The sample is then taken from where the job resumes.
-        if !saved.is_empty() {
-            (indent, self.is_at_start) = Persist::load(saved)?;
-            self.conventions.restore(&self.scan.columns, saved)?;
-        }
+        self.is_at_start = is_at_start;
+        self.conventions.restore(&self.scan.columns, saved)?;
         self.document = Document { is_in_array, damaged_indent: is_in_damage.then_some(indent) };
         Some(())
     }

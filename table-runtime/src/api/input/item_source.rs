@@ -5,7 +5,7 @@
 //! results rest on the old ones.
 
 use std::marker::PhantomData;
-use std::task::{Context, Poll, Waker, ready};
+use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
 use table_core::persist::Persist;
@@ -15,17 +15,21 @@ use super::digest::{Digest, Digester};
 use super::items::PollItem;
 use super::{IntoSource, Item, Pick, Reading, ViaIterator, ViaStream};
 use crate::Result;
-use crate::checkpoint::{refusal, unread_input};
-use crate::io::source::{Feed, JobStart, Pulled, Scan, Source};
-use crate::io::{Rewind, Saved};
+use crate::checkpoint::refusal;
+use crate::io::source::{
+    Checkpointed, FixedSplits, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Saved,
+    Scan, SplitReader, SplitSource,
+};
 
 const OTHER_ROWS: &str = "it now gives other rows";
 const OTHER_COLUMNS: &str =
     "the job now reads other columns of it, and cannot tell whether its rows are the same";
 const IS_LIVE: &str = "it is now a live input";
 
+type ItemSource<Items, T, C, R> = SplitSource<FixedSplits<()>, ItemReader<Items, T, C, R>>;
+
 /// Reads the columns `C` of each `T` that `items` gives. They make a row `R`.
-pub struct ItemSource<Items, T, C, R> {
+pub struct ItemReader<Items, T, C, R> {
     items: Items,
     reading: Reading,
     /// Before any row.
@@ -43,24 +47,27 @@ enum Earlier {
     Nothing,
     /// The first items have been read, and are to be passed over.
     Begun(Digest),
-    /// All have been read. Format 1 has no digest of them.
-    Ended { digest: Option<Digest>, has_job_finished: bool, is_being_compared: bool },
+    /// All have been read. A checkpoint need not have a digest of them.
+    Ended { digest: Option<Digest>, has_job_finished: bool },
 }
 
 impl<T: InputType, C: Pick<T::Table>, Items: PollItem<Item: Item<T::Item>>>
-    ItemSource<Items, T, C, C::Row>
+    ItemReader<Items, T, C, C::Row>
 {
-    fn new(items: Items, scan: &Scan) -> Self {
+    fn source(items: Items, scan: &Scan) -> ItemSource<Items, T, C, C::Row> {
         let (least, most) = items.size_hint();
         let length = (!Items::IS_LIVE && most == Some(least)).then_some(least as u64);
-        Self {
+        let reader = Self {
             items,
             reading: Reading::new(scan),
             blank: Digest::new(scan, length),
             digester: None,
             earlier: Earlier::Nothing,
             columns: PhantomData,
-        }
+        };
+        let properties =
+            Properties { is_live: Items::IS_LIVE, can_rewind: false, ..Properties::STORED };
+        SplitSource::single((), reader, properties)
     }
 
     /// Takes items without giving them to the job, for as long as there are any and `goes_on`.
@@ -108,41 +115,37 @@ impl<T: InputType, C: Pick<T::Table>, Items: PollItem<Item: Item<T::Item>>>
 }
 
 impl<T: InputType, C: Pick<T::Table, Row = R>, R: Value, Items: PollItem<Item: Item<T::Item>>>
-    Source<R> for ItemSource<Items, T, C, R>
+    SplitReader for ItemReader<Items, T, C, R>
 {
+    type Split = ();
+    type Row = R;
+
     #[inline]
-    fn poll_rows(&mut self, cx: &mut Context<'_>, feed: &mut impl Feed<R>) -> Poll<Result<Pulled>> {
+    fn poll_rows(
+        &mut self,
+        _: &mut [()],
+        cx: &mut Context<'_>,
+        output: &mut impl ReaderOutput<R>,
+    ) -> Poll<Result<ReadStatus>> {
         if let Earlier::Begun(digest) = self.earlier {
             ready!(self.pass_rows_read(cx, digest))?;
         }
         while let Some(item) = ready!(self.items.poll_item(cx)) {
-            self.reading.give_digested::<T, C>(item, self.digester.as_mut(), feed)?;
-            if !feed.wants_more() {
-                return Poll::Ready(Ok(Pulled::Enough));
+            self.reading.give_digested::<T, C>(item, self.digester.as_mut(), output)?;
+            if !output.wants_more() {
+                return Poll::Ready(Ok(ReadStatus::MoreAvailable));
             }
         }
-        Poll::Ready(Ok(Pulled::End))
-    }
-
-    fn is_live(&self) -> bool {
-        Items::IS_LIVE
-    }
-
-    fn position(&mut self) -> Option<&mut dyn Rewind> {
-        Some(self)
+        Poll::Ready(Ok(ReadStatus::Finished))
     }
 }
 
 impl<T: InputType, C: Pick<T::Table, Row = R>, R: Value, Items: PollItem<Item: Item<T::Item>>>
-    Rewind for ItemSource<Items, T, C, R>
+    Checkpointed for ItemReader<Items, T, C, R>
 {
-    fn prepare(&mut self, start: &JobStart) -> Result<()> {
-        self.digester = start.takes_checkpoints.then(|| Digester::new(self.blank));
+    fn open(&mut self, job: &JobStart) -> Result<()> {
+        self.digester = job.takes_checkpoints.then(|| Digester::new(self.blank));
         Ok(())
-    }
-
-    fn is_position(&self) -> bool {
-        false
     }
 
     fn save(&mut self, out: &mut Vec<u8>) {
@@ -154,14 +157,12 @@ impl<T: InputType, C: Pick<T::Table, Row = R>, R: Value, Items: PollItem<Item: I
         digest.iter().for_each(|digest| digest.store(out));
     }
 
-    fn restore(&mut self, saved: Saved<'_>) -> Result<Option<()>> {
+    fn restore(&mut self, saved: Saved<'_>, _: &mut Positions) -> Result<()> {
         let digest = Digest::load(&mut { saved.bytes });
         self.earlier = match (digest, self.blank.length) {
-            _ if saved.had_ended => Earlier::Ended {
-                digest,
-                has_job_finished: saved.has_job_finished,
-                is_being_compared: false,
-            },
+            _ if saved.had_ended => {
+                Earlier::Ended { digest, has_job_finished: saved.has_job_finished }
+            }
             (Some(old @ Digest { length: Some(all), items: items @ 1.., .. }), Some(length)) => {
                 match length {
                     _ if length == all && old.columns == self.blank.columns => Earlier::Begun(old),
@@ -176,35 +177,27 @@ impl<T: InputType, C: Pick<T::Table, Row = R>, R: Value, Items: PollItem<Item: I
             }
             _ => Earlier::Nothing,
         };
-        Ok(Some(()))
+        Ok(())
     }
 
-    fn news(&mut self) -> Result<Option<String>> {
-        let Earlier::Ended { digest, has_job_finished, .. } = self.earlier else { return Ok(None) };
-        let cx = &mut Context::from_waker(Waker::noop());
-        let ended = |digest, is_being_compared| Earlier::Ended {
-            digest,
-            has_job_finished,
-            is_being_compared,
+    fn poll_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<String>>> {
+        let Earlier::Ended { digest, has_job_finished } = self.earlier else {
+            return Poll::Ready(Ok(None));
         };
-        let news = match digest {
+        let unread = match digest {
             Some(old) => {
                 match self.poll_is_replay(cx, (old, Items::IS_LIVE || has_job_finished))? {
                     Poll::Ready(true) => None,
                     Poll::Ready(false) if old.columns != self.blank.columns => Some(OTHER_COLUMNS),
                     Poll::Ready(false) => Some(OTHER_ROWS),
                     Poll::Pending if has_job_finished => Some(IS_LIVE),
-                    Poll::Pending => {
-                        self.earlier = ended(digest, true);
-                        None
-                    }
+                    Poll::Pending => return Poll::Pending,
                 }
             }
             // The rows that it has now are those to compare with from here on.
             None if self.blank.length.is_some() => {
-                if let Poll::Ready(now) = self.poll_pass(cx, &|_| true)? {
-                    self.earlier = ended(Some(now), false);
-                }
+                let digest = Some(ready!(self.poll_pass(cx, &|_| true))?);
+                self.earlier = Earlier::Ended { digest, has_job_finished };
                 None
             }
             None => {
@@ -212,28 +205,7 @@ impl<T: InputType, C: Pick<T::Table, Row = R>, R: Value, Items: PollItem<Item: I
                 (has_job_finished && may_not_end).then_some(IS_LIVE)
             }
         };
-        Ok(news.map(str::to_owned))
-    }
-
-    fn poll_no_news(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        if let Earlier::Ended { digest: Some(old), has_job_finished, is_being_compared: true } =
-            self.earlier
-        {
-            if !ready!(self.poll_is_replay(cx, (old, true)))? {
-                return Poll::Ready(Err(unread_input(self.reading.table(), OTHER_ROWS)));
-            }
-            self.earlier =
-                Earlier::Ended { digest: Some(old), has_job_finished, is_being_compared: false };
-        }
-        Poll::Ready(Ok(()))
-    }
-
-    fn unrewindable(&mut self) -> Vec<&'static str> {
-        if matches!(self.earlier, Earlier::Ended { .. }) {
-            Vec::new()
-        } else {
-            vec![self.reading.table()]
-        }
+        Poll::Ready(Ok(unread.map(str::to_owned)))
     }
 }
 
@@ -243,7 +215,7 @@ impl<T: InputType, C: Pick<T::Table>, S: Stream<Item: Item<T::Item>>>
     type Source = ItemSource<ViaStream<S>, T, C, C::Row>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        ItemSource::new(ViaStream(Box::pin(self)), &scan)
+        ItemReader::source(ViaStream(Box::pin(self)), &scan)
     }
 }
 
@@ -253,6 +225,6 @@ impl<T: InputType, C: Pick<T::Table>, I: IntoIterator<Item: Item<T::Item>>>
     type Source = ItemSource<ViaIterator<I::IntoIter>, T, C, C::Row>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        ItemSource::new(ViaIterator(self.into_iter()), &scan)
+        ItemReader::source(ViaIterator(self.into_iter()), &scan)
     }
 }

@@ -12,7 +12,7 @@ use super::Pick;
 use super::digest::Digester;
 use crate::flow::Watermark;
 use crate::flow::late::Origin;
-use crate::io::source::{Feed, Scan};
+use crate::io::source::{ReaderOutput, Scan};
 use crate::{Error, ErrorKind, Result};
 
 /// An item of a stream or iterator that holds a row of the table `T`, or an error.
@@ -43,7 +43,7 @@ macro_rules! holders {
 }
 holders!(T, &T, Box<T>, Rc<T>, Arc<T>);
 
-/// The error of one query that feeds another already has its place and cause.
+/// The error of one query that outputs another already has its place and cause.
 #[cold]
 pub(crate) fn input_error(error: Box<dyn std::error::Error + Send + Sync>) -> Error {
     match error.downcast::<Error>() {
@@ -99,7 +99,7 @@ impl<I: Iterator> PollItem for ViaIterator<I> {
     }
 }
 
-/// Gives a table's items to a feed, and numbers them for errors and late rows.
+/// Gives a table's items to an output, and numbers them for errors and late rows.
 #[derive(Clone, Copy)]
 pub(crate) struct Reading {
     table: &'static str,
@@ -121,9 +121,9 @@ impl Reading {
     pub fn give<T: InputType, C: Pick<T::Table>>(
         &mut self,
         item: impl Item<T::Item>,
-        feed: &mut impl Feed<C::Row>,
+        output: &mut impl ReaderOutput<C::Row>,
     ) -> Result<()> {
-        self.give_digested::<T, C>(item, None, feed)
+        self.give_digested::<T, C>(item, None, output)
     }
 
     #[inline(always)]
@@ -131,7 +131,7 @@ impl Reading {
         &mut self,
         item: impl Item<T::Item>,
         digester: Option<&mut Digester<C::Row>>,
-        feed: &mut impl Feed<C::Row>,
+        output: &mut impl ReaderOutput<C::Row>,
     ) -> Result<()> {
         self.position += 1;
         item.with_row(|item| match T::open(item) {
@@ -140,16 +140,14 @@ impl Reading {
                 if let Some(digester) = digester {
                     digester.add(Some((kind, picked.lend())));
                 }
-                feed.push(kind, picked.lend())?;
-                feed.set_late_rows_aside(|| Origin::Input {
-                    position: self.position,
-                    whole: C::whole(row),
-                });
+                output.push(kind, picked.lend())?;
+                output
+                    .end_record(|| Origin::Input { position: self.position, whole: C::whole(row) });
                 Ok(())
             }
             InputEvent::Watermark(millis) => {
                 digester.into_iter().for_each(|digester| digester.add(None));
-                feed.advance(Watermark::through(millis))
+                output.push_watermark(Watermark::through(millis))
             }
         })
         .map_err(|error| error.in_input(self.table, self.position))

@@ -18,7 +18,7 @@ pub use resumable::{Position, Resumable};
 use table_core::{InputType, Lend, ToSql, Value};
 pub use values::Values;
 
-use crate::io::source::{Scan, Source};
+use crate::io::source::{AsSplitSource, Scan};
 use crate::{Error, ErrorKind, Result};
 
 /// Something that gives rows of the table `T`, of which the query reads the columns `C`.
@@ -33,7 +33,7 @@ use crate::{Error, ErrorKind, Result};
 )]
 #[doc(hidden)]
 pub trait IntoSource<T: InputType, C: Pick<T::Table>, Via> {
-    type Source: Source<C::Row>;
+    type Source: AsSplitSource<C::Row>;
 
     fn into_source(self, scan: Scan) -> Self::Source;
 }

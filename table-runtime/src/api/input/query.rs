@@ -12,61 +12,65 @@ use crate::api::output::{Drain, Relay};
 use crate::api::plan::{AppendOnly, Plan, PlanOf};
 use crate::flow::Watermark;
 use crate::io::control::Controls;
-use crate::io::source::{Feed, JobStart, Pulled, Scan, Source};
-use crate::io::{Rewind, Saved};
-use crate::{Error, Result, Summary};
+use crate::io::source::{
+    AsSplitSource, Checkpointed, FixedSplits, JobStart, Positions, Properties, ReadStatus,
+    ReaderOutput, Saved, Scan, SplitReader, SplitSource, format_1,
+};
+use crate::{Result, Summary};
+
+type QuerySource<P, T, C> = SplitSource<FixedSplits<()>, QueryReader<P, T, C>>;
 
 /// Reads the columns `C` of the table `T`, whose rows the plan `P` gives.
-pub struct QuerySource<P: Plan, T, C> {
+pub struct QueryReader<P: Plan, T, C> {
     events: Drain<P, Relay<P>>,
     /// Whether the table's event time is the query's.
     passes_watermarks: bool,
-    is_live: bool,
     controls: Controls,
     reading: Reading,
     columns: PhantomData<fn(&T) -> C>,
 }
 
-impl<P: Plan, T, C> QuerySource<P, T, C> {
-    fn new(query: Query<P>, scan: &Scan, passes_watermarks: bool) -> Self {
+impl<P: Plan, T, C> QueryReader<P, T, C> {
+    fn source(query: Query<P>, scan: &Scan, passes_watermarks: bool) -> QuerySource<P, T, C> {
         let (controls, plan) = (query.controls(), query.into_plan());
         plan.iter().for_each(|plan| plan.bound().link.notes().is_inner = true);
-        Self {
-            is_live: plan
-                .as_ref()
-                .is_ok_and(|plan| plan.bound().statuses().any(|input| input.is_live)),
+        let is_live =
+            plan.as_ref().is_ok_and(|plan| plan.bound().statuses().any(|input| input.is_live));
+        let reader = Self {
             events: Drain::new(plan),
             passes_watermarks,
             controls,
             reading: Reading::new(scan),
             columns: PhantomData,
-        }
+        };
+        SplitSource::single((), reader, Properties { is_live, ..Properties::STORED })
+            .with_format_1(format_1::as_reader_state)
     }
 }
 
-impl<P: Plan, T: Columns<Row = P::Row>, C: Pick<T>> Source<C::Row> for QuerySource<P, T, C> {
+impl<P: Plan, T: Columns<Row = P::Row>, C: Pick<T>> SplitReader for QueryReader<P, T, C> {
+    type Split = ();
+    type Row = C::Row;
+
     fn poll_rows(
         &mut self,
+        _: &mut [()],
         cx: &mut Context<'_>,
-        feed: &mut impl Feed<C::Row>,
-    ) -> Poll<Result<Pulled>> {
+        output: &mut impl ReaderOutput<C::Row>,
+    ) -> Poll<Result<ReadStatus>> {
         while let Some(event) = ready!(self.events.poll_next(cx)) {
             match event? {
-                InputEvent::Row(change) => self.reading.give::<Change<T>, C>(change, feed)?,
+                InputEvent::Row(change) => self.reading.give::<Change<T>, C>(change, output)?,
                 InputEvent::Watermark(bits) if self.passes_watermarks => {
-                    feed.advance(Watermark::from_bits(bits))?
+                    output.push_watermark(Watermark::from_bits(bits))?
                 }
                 InputEvent::Watermark(_) => {}
             }
-            if !feed.wants_more() {
-                return Poll::Ready(Ok(Pulled::Enough));
+            if !output.wants_more() {
+                return Poll::Ready(Ok(ReadStatus::MoreAvailable));
             }
         }
-        Poll::Ready(Ok(Pulled::End))
-    }
-
-    fn is_live(&self) -> bool {
-        self.is_live
+        Poll::Ready(Ok(ReadStatus::Finished))
     }
 
     fn report(&self, summary: &mut Summary) {
@@ -76,58 +80,38 @@ impl<P: Plan, T: Columns<Row = P::Row>, C: Pick<T>> Source<C::Row> for QuerySour
     fn controls(&self, controls: &mut Controls) {
         controls.add(&self.controls);
     }
+}
 
-    fn position(&mut self) -> Option<&mut dyn Rewind> {
-        Some(self)
+/// Its state is a whole checkpoint of the query.
+impl<P: Plan, T, C> Checkpointed for QueryReader<P, T, C> {
+    fn open(&mut self, job: &JobStart) -> Result<()> {
+        self.events.running.prepare(job)?;
+        self.events.running.objection().filter(|_| job.takes_checkpoints).map_or(Ok(()), Err)
+    }
+
+    fn restore(&mut self, saved: Saved<'_>, _: &mut Positions) -> Result<()> {
+        self.events.running.restore(saved.bytes, &saved.recovery.within(saved.has_job_finished))
+    }
+
+    /// The query's own inputs are refused by their names.
+    fn poll_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<String>>> {
+        let parts = self.events.running.parts();
+        parts.map_or(Poll::Ready(Ok(())), |parts| parts.poll_refuse_unread(cx)).map_ok(|()| None)
     }
 
     fn is_settled(&self) -> bool {
         self.events.running.is_settled()
     }
 
-    fn failure(&self) -> Option<Error> {
-        self.events.running.objection()
-    }
-}
-
-/// Its position is a whole checkpoint of the query.
-impl<P: Plan, T, C> Rewind for QuerySource<P, T, C> {
-    fn prepare(&mut self, start: &JobStart) -> Result<()> {
-        self.events.running.prepare(start)
-    }
-
     fn save(&mut self, out: &mut Vec<u8>) {
         out.append(&mut self.events.running.snapshot());
     }
 
-    fn restore(&mut self, saved: Saved<'_>) -> Result<Option<()>> {
-        self.events
-            .running
-            .restore(saved.bytes, &saved.recovery.within(saved.has_job_finished))
-            .map(Some)
-    }
-
-    fn poll_no_news(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        self.events.running.parts().map_or(Poll::Ready(Ok(())), |parts| parts.poll_no_news(cx))
-    }
-
-    fn commit(&mut self) {
+    fn commit(&mut self, _: &Positions) {
         self.events.running.parts().into_iter().for_each(|parts| parts.commit());
     }
 
-    fn depends_on_start(&mut self) -> bool {
-        self.events.running.parts().is_some_and(|parts| parts.want_early_checkpoint())
-    }
-
-    fn unrewindable(&mut self) -> Vec<&'static str> {
-        self.events.running.parts().map_or(Vec::new(), |parts| parts.unrewindable())
-    }
-
-    fn needing_checkpoints(&mut self) -> Option<&'static str> {
-        self.events.running.parts()?.needing_checkpoints()
-    }
-
-    fn abandon(&mut self) {
+    fn close(&mut self) {
         self.events.running.parts().into_iter().for_each(|parts| parts.abandon());
     }
 }
@@ -148,7 +132,7 @@ impl<T: Columns, C: Pick<T>, P: Plan<Row = T::Row> + AppendOnly> IntoSource<T, C
     type Source = QuerySource<P, T, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        QuerySource::new(self, &scan, false)
+        QueryReader::source(self, &scan, false)
     }
 }
 
@@ -159,7 +143,7 @@ impl<T: Columns, C: Pick<T>, P: Plan<Row = T::Row>> IntoSource<Change<T>, C, Via
     type Source = QuerySource<P, T, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        QuerySource::new(self, &scan, false)
+        QueryReader::source(self, &scan, false)
     }
 }
 
@@ -174,7 +158,7 @@ impl<T: Columns, C: Pick<T>, P: Plan<Row = T::Row>> IntoSource<Change<T>, C, Via
 )]
 #[doc(hidden)]
 pub trait QueryOf<T: Columns, C: Pick<T>, Via> {
-    type Source: Source<C::Row>;
+    type Source: AsSplitSource<C::Row>;
 
     fn into_source(self, scan: Scan) -> Self::Source;
 }
@@ -184,7 +168,7 @@ impl<T: Columns<Row = T>, C: Pick<T>, P: PlanOf<T>> QueryOf<T, C, ViaQuery> for 
     type Source = QuerySource<P, T, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        QuerySource::new(self, &scan, true)
+        QueryReader::source(self, &scan, true)
     }
 }
 

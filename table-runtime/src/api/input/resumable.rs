@@ -3,20 +3,19 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::pin::Pin;
-use std::task::{Context, Poll, Waker, ready};
+use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
 use table_core::persist::Persist;
 use table_core::{InputType, for_each_tuple};
 
 use super::{IntoSource, Item, Pick, Reading, input_error};
-use crate::checkpoint::unread_input;
+use crate::Result;
 use crate::flow::BoxError;
-use crate::io::source::{Feed, Pulled, Scan, Source};
-use crate::io::{Rewind, Saved};
-use crate::{ErrorKind, Result};
-
-const MORE: &str = "it now has more rows";
+use crate::io::source::{
+    Checkpointed, FixedSplits, Positions, Properties, ReadStatus, ReaderOutput, Saved, Scan, Split,
+    SplitReader, SplitSource, format_1,
+};
 
 /// Where a [`Resumable`] stream stands: an integer of 32 or 64 bits, a `usize`, a `String` or a
 /// `Vec<u8>`, or an `Option`, a tuple, a `Vec` or a `BTreeMap` of positions.
@@ -119,15 +118,27 @@ impl<P, I, E: Into<BoxError>> Positioned<P> for Result<(P, I), E> {
     }
 }
 
-pub struct ResumableSource<P, F, A, S, T, C> {
+/// The one split of a stream, with the position of the last item that has been read.
+pub struct StreamSplit<P>(Option<P>);
+
+impl<P: Position> Split for StreamSplit<P> {
+    type Position = Option<P>;
+
+    fn position(&self) -> Option<P> {
+        self.0.clone()
+    }
+
+    fn seek(&mut self, last: Option<P>) {
+        self.0 = last;
+    }
+}
+
+pub struct ResumableReader<P, F, A, S, T, C> {
     open: Option<F>,
     items: Option<Pin<Box<S>>>,
     acknowledge: A,
-    last: Option<P>,
-    /// That in the checkpoint which is being written.
-    saved: Option<P>,
-    /// Whether it had ended in an earlier run, and has still to show that it has no more items.
-    is_suspect: bool,
+    /// The position after which the stream is opened.
+    resumed: Option<P>,
     reading: Reading,
     columns: PhantomData<fn(&T) -> C>,
 }
@@ -142,24 +153,23 @@ where
     A: FnMut(P),
     S: Stream<Item: Positioned<P, Item: Item<T::Item>>>,
 {
-    type Source = ResumableSource<P, F, A, S, T, C>;
+    type Source = SplitSource<FixedSplits<StreamSplit<P>>, ResumableReader<P, F, A, S, T, C>>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        let Self { open, acknowledge, .. } = self;
-        ResumableSource {
-            open: Some(open),
+        let reader = ResumableReader {
+            open: Some(self.open),
             items: None,
-            acknowledge,
-            last: None,
-            saved: None,
-            is_suspect: false,
+            acknowledge: self.acknowledge,
+            resumed: None,
             reading: Reading::new(&scan),
             columns: PhantomData,
-        }
+        };
+        SplitSource::single(StreamSplit(None), reader, Properties::LIVE)
+            .with_format_1(format_1::as_position)
     }
 }
 
-impl<T, C, P, F, A, S> Source<C::Row> for ResumableSource<P, F, A, S, T, C>
+impl<T, C, P, F, A, S> SplitReader for ResumableReader<P, F, A, S, T, C>
 where
     T: InputType,
     C: Pick<T::Table>,
@@ -168,80 +178,58 @@ where
     A: FnMut(P),
     S: Stream<Item: Positioned<P, Item: Item<T::Item>>>,
 {
+    type Split = StreamSplit<P>;
+    type Row = C::Row;
+
     fn poll_rows(
         &mut self,
+        splits: &mut [StreamSplit<P>],
         cx: &mut Context<'_>,
-        feed: &mut impl Feed<C::Row>,
-    ) -> Poll<Result<Pulled>> {
+        output: &mut impl ReaderOutput<C::Row>,
+    ) -> Poll<Result<ReadStatus>> {
+        let StreamSplit(last) = &mut splits[0];
         while let Some(item) = ready!(self.poll_item(cx)) {
             let (position, item) = item.split().map_err(input_error)?;
-            self.reading.give::<T, C>(item, feed)?;
-            self.last = Some(position);
-            if !feed.wants_more() {
-                return Poll::Ready(Ok(Pulled::Enough));
+            self.reading.give::<T, C>(item, output)?;
+            *last = Some(position);
+            if !output.wants_more() {
+                return Poll::Ready(Ok(ReadStatus::MoreAvailable));
             }
         }
-        Poll::Ready(Ok(Pulled::End))
-    }
-
-    fn is_live(&self) -> bool {
-        true
-    }
-
-    fn position(&mut self) -> Option<&mut dyn Rewind> {
-        Some(self)
+        Poll::Ready(Ok(ReadStatus::Finished))
     }
 }
 
-impl<P: Position, F: FnOnce(Option<P>) -> S, A, S: Stream, T, C> ResumableSource<P, F, A, S, T, C> {
+impl<P, F: FnOnce(Option<P>) -> S, A, S: Stream, T, C> ResumableReader<P, F, A, S, T, C> {
     #[inline]
     fn poll_item(&mut self, cx: &mut Context<'_>) -> Poll<Option<S::Item>> {
         if let Some(open) = self.open.take() {
-            self.items = Some(Box::pin(open(self.last.clone())));
+            self.items = Some(Box::pin(open(self.resumed.take())));
         }
         self.items.as_mut().map_or(Poll::Ready(None), |items| items.as_mut().poll_next(cx))
     }
 }
 
-impl<P, F, A, S, T, C> Rewind for ResumableSource<P, F, A, S, T, C>
+impl<P, F, A, S, T, C> Checkpointed for ResumableReader<P, F, A, S, T, C>
 where
     P: Position,
     F: FnOnce(Option<P>) -> S,
     A: FnMut(P),
     S: Stream<Item: Positioned<P>>,
 {
-    fn save(&mut self, out: &mut Vec<u8>) {
-        self.saved.clone_from(&self.last);
-        self.last.store(out);
+    fn restore(&mut self, saved: Saved<'_>, positions: &mut Positions) -> Result<()> {
+        saved.load::<()>()?;
+        self.resumed = positions.all()?.pop().flatten();
+        Ok(())
     }
 
-    fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>) -> Result<Option<()>> {
-        Ok(Option::load(&mut bytes).filter(|_| bytes.is_empty()).map(|last| self.last = last))
+    fn poll_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<String>>> {
+        let item = ready!(self.poll_item(cx)).map(Positioned::split).transpose();
+        Poll::Ready(Ok(item.map_err(input_error)?.map(|_| "it now has more rows".to_owned())))
     }
 
-    fn news(&mut self) -> Result<Option<String>> {
-        self.is_suspect = true;
-        match self.poll_no_news(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(Err(error)) if error.kind() == ErrorKind::Checkpoint => {
-                Ok(Some(MORE.to_owned()))
-            }
-            Poll::Ready(Err(error)) => Err(error),
-            _ => Ok(None),
-        }
-    }
-
-    fn poll_no_news(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        if self.is_suspect
-            && let Some(item) = ready!(self.poll_item(cx))
-        {
-            item.split().map_err(input_error)?;
-            return Poll::Ready(Err(unread_input(self.reading.table(), MORE)));
-        }
-        self.is_suspect = false;
-        Poll::Ready(Ok(()))
-    }
-
-    fn commit(&mut self) {
-        self.saved.take().into_iter().for_each(&mut self.acknowledge);
+    fn commit(&mut self, positions: &Positions) {
+        let saved = positions.all::<Option<P>>().unwrap_or_default();
+        saved.into_iter().flatten().for_each(&mut self.acknowledge);
     }
 }

@@ -4,52 +4,66 @@ use std::ops::Range;
 use std::task::{Context, Poll};
 
 use table_core::ChangeKind;
-use table_core::persist::Persist;
 
 use crate::Result;
-use crate::io::source::{Feed, Pulled, Source};
-use crate::io::{Rewind, Saved};
+use crate::io::source::{
+    Checkpointed, FixedSplits, Positions, Properties, ReadStatus, ReaderOutput, Saved, Split,
+    SplitReader, SplitSource, format_1,
+};
 
 /// Counts from 0. The step after it turns each number into that row of the `VALUES`.
-pub struct Values(Range<i32>);
+pub type Values = SplitSource<FixedSplits<RowNumbers>, ValuesReader>;
 
 impl Values {
     /// Generated code makes every source through a constructor that can fail.
     pub fn new(rows: i32) -> Result<Self> {
-        Ok(Self(0..rows))
+        let source = Self::single(RowNumbers(0..rows), ValuesReader { rows }, Properties::STORED);
+        Ok(source.with_format_1(format_1::as_position))
     }
 }
 
-impl Source<(i32,)> for Values {
+/// The rows that are still to come.
+pub struct RowNumbers(Range<i32>);
+
+impl Split for RowNumbers {
+    type Position = Range<i32>;
+
+    fn position(&self) -> Range<i32> {
+        self.0.clone()
+    }
+
+    fn seek(&mut self, rest: Range<i32>) {
+        self.0 = rest;
+    }
+}
+
+pub struct ValuesReader {
+    rows: i32,
+}
+
+impl SplitReader for ValuesReader {
+    type Split = RowNumbers;
+    type Row = (i32,);
+
     fn poll_rows(
         &mut self,
+        splits: &mut [RowNumbers],
         _: &mut Context<'_>,
-        feed: &mut impl Feed<(i32,)>,
-    ) -> Poll<Result<Pulled>> {
-        for number in &mut self.0 {
-            feed.push(ChangeKind::Insert, (number,))?;
-            if !feed.wants_more() {
-                return Poll::Ready(Ok(Pulled::Enough));
+        output: &mut impl ReaderOutput<(i32,)>,
+    ) -> Poll<Result<ReadStatus>> {
+        for number in &mut splits[0].0 {
+            output.push(ChangeKind::Insert, (number,))?;
+            if !output.wants_more() {
+                return Poll::Ready(Ok(ReadStatus::MoreAvailable));
             }
         }
-        Poll::Ready(Ok(Pulled::End))
-    }
-
-    fn position(&mut self) -> Option<&mut dyn Rewind> {
-        Some(self)
-    }
-
-    fn is_live(&self) -> bool {
-        false
+        Poll::Ready(Ok(ReadStatus::Finished))
     }
 }
 
-impl Rewind for Values {
-    fn save(&mut self, out: &mut Vec<u8>) {
-        self.0.store(out);
-    }
-
-    fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>) -> Result<Option<()>> {
-        Ok(Range::load(&mut bytes).filter(|rest| rest.end == self.0.end).map(|rest| self.0 = rest))
+impl Checkpointed for ValuesReader {
+    fn restore(&mut self, _: Saved<'_>, positions: &mut Positions) -> Result<()> {
+        let fits = positions.all::<Range<i32>>()?.iter().all(|rest| rest.end == self.rows);
+        if fits { Ok(()) } else { Err(Saved::mismatch()) }
     }
 }

@@ -13,7 +13,7 @@ use table_core::{FromSql, InputType, Lend, Value};
 use super::cache::Cache;
 use super::found::{Found, Outcome};
 use super::stopwatch::Stopwatch;
-use super::{Asker, Desk, IntoLookup, LookupTable, in_lookup, rust_key};
+use super::{IntoLookup, JoinIndex, LookupContext, LookupTable, in_lookup, rust_key};
 use crate::api::input::Pick;
 use crate::flow::time::whole_millis;
 use crate::io::source::Scan;
@@ -76,7 +76,7 @@ type UnderWay<Call, R> = (Pin<Box<Call>>, i64, Answer<R>);
 /// Reads the columns `C` of the rows of the table `T` that the calls give.
 pub struct CallTable<Key, F, Call, K, T: Columns, C: Pick<T>> {
     lookup: Lookup<Key, F>,
-    requests: VecDeque<(Asker, K, Answer<C::Row>)>,
+    requests: VecDeque<(JoinIndex, K, Answer<C::Row>)>,
     /// The oldest first.
     calls: Vec<UnderWay<Call, C::Row>>,
     cache: Cache<K, Answer<C::Row>>,
@@ -132,15 +132,15 @@ where
     fn start(
         &mut self,
         key: &K,
-        desk: &impl Desk<K, C::Row>,
+        joins: &impl LookupContext<K, C::Row>,
         cx: &mut Context<'_>,
     ) -> Answer<C::Row> {
         let answer = Answer::default();
-        self.cache.insert(key, &answer, desk.now());
+        self.cache.insert(key, &answer, joins.now());
         match rust_key(key).map(|key| Box::pin((self.lookup.function)(key))) {
             Ok(mut call) => {
                 if !Self::poll_call(call.as_mut(), &answer, &self.scan, cx) {
-                    let started = self.stopwatch.read(desk.now(), desk.waited());
+                    let started = self.stopwatch.read(joins.now(), joins.waited());
                     let deadline = started.saturating_add(whole_millis(self.lookup.timeout));
                     self.calls.push((call, deadline, answer.clone()));
                 }
@@ -151,8 +151,8 @@ where
     }
 
     /// A call that is ready counts, however late it is polled.
-    fn poll_calls(&mut self, desk: &impl Desk<K, C::Row>, cx: &mut Context<'_>) {
-        let elapsed = self.stopwatch.read(desk.now(), desk.waited());
+    fn poll_calls(&mut self, joins: &impl LookupContext<K, C::Row>, cx: &mut Context<'_>) {
+        let elapsed = self.stopwatch.read(joins.now(), joins.waited());
         self.calls.retain_mut(|(call, deadline, answer)| {
             if !Self::poll_call(call.as_mut(), answer, &self.scan, cx) && *deadline <= elapsed {
                 let cause = format!("no answer came within {:?}", self.lookup.timeout);
@@ -173,14 +173,14 @@ where
     fn poll_answers(
         &mut self,
         cx: &mut Context<'_>,
-        desk: &mut impl Desk<K, C::Row>,
+        joins: &mut impl LookupContext<K, C::Row>,
     ) -> Poll<Result<()>> {
-        self.poll_calls(desk, cx);
-        while desk.wants_more() {
-            if let Some((asker, key, answer)) =
+        self.poll_calls(joins, cx);
+        while joins.wants_more() {
+            if let Some((join, key, answer)) =
                 self.requests.pop_front_if(|(.., answer)| answer.get().is_some())
             {
-                let answered = desk.answer(asker, |give| match answer.get() {
+                let answered = joins.answer(join, |give| match answer.get() {
                     Some(Err(error)) => Err(error.clone()),
                     rows => {
                         rows.into_iter().flatten().flatten().try_for_each(|row| give(row.lend()))
@@ -188,15 +188,15 @@ where
                 });
                 answered.map_err(|error| in_lookup(error, &self.scan, &key))?;
             } else if self.calls.len() < self.lookup.concurrency
-                && let Some((asker, key)) = desk.next_request()
+                && let Some((join, key)) = joins.next_request()
             {
-                let answer = self.cache.get(&key, desk.now());
-                let answer = answer.unwrap_or_else(|| self.start(&key, desk, cx));
-                self.requests.push_back((asker, key, answer));
+                let answer = self.cache.get(&key, joins.now());
+                let answer = answer.unwrap_or_else(|| self.start(&key, joins, cx));
+                self.requests.push_back((join, key, answer));
             } else {
-                let elapsed = self.stopwatch.read(desk.now(), desk.waited());
+                let elapsed = self.stopwatch.read(joins.now(), joins.waited());
                 let left = self.calls.first().map(|(_, deadline, _)| deadline - elapsed);
-                desk.set_deadline(left.map(|left| desk.now().saturating_add(left)));
+                joins.set_deadline(left.map(|left| joins.now().saturating_add(left)));
                 return Poll::Pending;
             }
         }

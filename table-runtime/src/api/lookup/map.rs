@@ -10,7 +10,7 @@ use table_core::table::Columns;
 use table_core::{FromSql, InputType, Lend, Value};
 
 use super::found::Found;
-use super::{Desk, IntoLookup, LookupTable, in_lookup, rust_key};
+use super::{IntoLookup, LookupContext, LookupTable, in_lookup, rust_key};
 use crate::Result;
 use crate::api::input::Pick;
 use crate::io::source::Scan;
@@ -98,17 +98,17 @@ where
     fn poll_answers(
         &mut self,
         _: &mut Context<'_>,
-        desk: &mut impl Desk<K, C::Row>,
+        joins: &mut impl LookupContext<K, C::Row>,
     ) -> Poll<Result<()>> {
-        while let Some((asker, key)) = desk.next_request() {
-            let answered = desk.answer(asker, |give| {
+        while let Some((join, key)) = joins.next_request() {
+            let answered = joins.answer(join, |give| {
                 let found = self.map.find(&rust_key(&key)?).map_or(&[][..], Found::rows);
                 found.iter().try_for_each(|row| {
                     give(C::pick(row).map_err(|error| error.named(self.scan.names))?.lend())
                 })
             });
             answered.map_err(|error| in_lookup(error, &self.scan, &key))?;
-            if !desk.wants_more() {
+            if !joins.wants_more() {
                 return Poll::Ready(Ok(()));
             }
         }

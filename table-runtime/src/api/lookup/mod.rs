@@ -10,7 +10,7 @@ pub use calls::Lookup;
 use table_core::{FromSql, InputType, Value};
 
 use crate::api::input::Pick;
-use crate::io::lookup::{Asker, Desk, LookupTable};
+use crate::io::lookup::{JoinIndex, LookupContext, LookupTable};
 use crate::io::source::Scan;
 use crate::{Error, ErrorKind, Result};
 

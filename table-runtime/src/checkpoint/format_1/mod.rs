@@ -2,6 +2,8 @@
 
 mod decimals;
 mod file;
+mod inputs;
 
 pub use decimals::*;
 pub(super) use file::{VERSION, commit_part_files, contents};
+pub(super) use inputs::upgrade_input;

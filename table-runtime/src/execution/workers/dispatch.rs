@@ -9,7 +9,7 @@ use super::stamp;
 use crate::Result;
 use crate::execution::{Cause, OpenUpdates, Output};
 use crate::flow::Receiver;
-use crate::io::portion::{Portion, Reach};
+use crate::io::source::{AnySubsplit, Locality};
 
 /// It numbers the records of an epoch.
 #[derive(Default)]
@@ -17,10 +17,10 @@ pub struct Dispatch {
     pub(super) records: u64,
     open_updates: OpenUpdates,
     pub(super) overflow: Arc<Overflow>,
-    /// Empty if no input may give portions.
+    /// Empty if no input may give subsplits.
     pub(super) is_portioned: &'static [bool],
-    pub(super) reach: Reach,
-    pub(super) portion: Option<(usize, Portion)>,
+    pub(super) locality: Locality,
+    pub(super) subsplit: Option<(usize, AnySubsplit)>,
     /// The numbers of the records that are rows, if those are kept.
     pub(super) rows: Option<Vec<u64>>,
 }
@@ -52,13 +52,13 @@ impl<R: Value> Output<R> for Dispatch {
     }
 
     #[inline]
-    fn takes_portions(&self, input: usize) -> Option<Reach> {
+    fn workers(&self, input: usize) -> Option<Locality> {
         (self.is_portioned.get(input) == Some(&true) && self.open_updates.are_whole())
-            .then_some(self.reach)
+            .then_some(self.locality)
     }
 
-    fn push_portion(&mut self, input: usize, portion: Portion) {
-        self.portion = Some((input, portion));
+    fn hand_off(&mut self, input: usize, subsplit: AnySubsplit) {
+        self.subsplit = Some((input, subsplit));
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ pub struct Layout {
     pub stages: &'static [usize],
     /// The level of each stage. The stage of the inputs is the first, and the only one at level 0.
     pub levels: &'static [usize],
-    /// For each input, whether workers may read portions of it.
+    /// For each input, whether workers may read subsplits of it.
     pub is_portioned: &'static [bool],
     pub explain: &'static str,
 }
@@ -41,7 +41,7 @@ pub enum Route {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Site {
     Caller,
-    /// With whoever reads the row: the caller, or a worker that has a portion of the input.
+    /// With whoever reads the row: the caller, or a worker that has a subsplit of the input.
     Reader,
     /// On the worker that the key's columns with these bits hash to.
     Hashed(u64),

@@ -13,7 +13,7 @@ use crate::flow::{Receiver, Signal, Then, Watermark};
 /// What a subtask, or the caller, knows of the messages that it has taken.
 pub struct InputGate {
     layout: &'static Layout,
-    /// The highest of each exchange. A portion's watermarks can be behind those of an earlier portion.
+    /// The highest of each exchange. A subsplit's watermarks can be behind those of an earlier subsplit.
     watermarks: Vec<Watermark>,
     /// Whether its messages cause others. The caller's do not, and must not disturb the stamps of the
     /// epoch that the caller is reading.

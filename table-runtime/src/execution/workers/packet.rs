@@ -7,7 +7,7 @@ use serde_core::{Serialize, Serializer};
 use table_core::persist::Persist;
 
 use super::batch::Batch;
-use super::offer::Offer;
+use super::subsplits::SharedSubsplit;
 use crate::flow::Watermark;
 use crate::flow::failed::Failure;
 use crate::flow::time::News;
@@ -16,7 +16,7 @@ use crate::{Error, Summary};
 pub enum Payload {
     Batch(Batch),
     /// The number of an input, the caller's processing time, and some of the input's records.
-    Portion(usize, i64, Offer),
+    Subsplit(usize, i64, SharedSubsplit),
     /// The number of a node, and the state of all its keys.
     State(usize, Vec<u8>),
     Request(StatusRequest),
@@ -63,7 +63,7 @@ pub struct StatusReport {
     pub gauges: Vec<(u64, Watermark)>,
     /// Each node that the subtask runs, with its figures and perhaps its state.
     pub nodes: Vec<(usize, Summary, Vec<u8>)>,
-    /// The records of its portions that gave no row.
+    /// The records of its subsplits that gave no row.
     pub unread: Summary,
 }
 
@@ -71,7 +71,7 @@ table_core::persist_variants! { StatusRequest { RoughFigures, Figures, FiguresAn
 table_core::persist! { [] StatusReport { subtask, gauges, nodes, unread } }
 table_core::persist_variants! {
     Payload {
-        Batch(batch), Portion(input, millis, portion), State(node, bytes), Request(request), Report(report),
+        Batch(batch), Subsplit(input, millis, subsplit), State(node, bytes), Request(request), Report(report),
         Wake(millis), Late(records), Failure(record, error), Marker, News(news), SetAside(rows)
     }
 }

@@ -13,29 +13,29 @@ use super::copies::Copies;
 use super::dataflow::Dataflow;
 use super::dispatch::Dispatch;
 use super::feeder::Feeder;
-use super::offer::Offer;
 use super::packet::{Packet, Payload, Piece, StatusRequest};
 use super::replica::{Replica, WorkFactory};
 use super::results::{Next, Results, SentEpoch};
 use super::share::worker_of;
+use super::subsplits::SharedSubsplit;
 use super::termination::Outcome;
 use super::{Layout, Run, Site, WorkerSettings, failure};
 use crate::checkpoint::Stateful;
 use crate::flow::Gauge;
 use crate::flow::late::{LateRow, Lateness};
-use crate::io::portion::Reach;
+use crate::io::source::Locality;
 use crate::{Error, Result, Summary};
 
 pub(crate) struct Pool {
     pub dispatch: Dispatch,
-    /// The size of each input that has given a portion. The caller does not see the watermarks of those.
+    /// The size of each input that has given a subsplit. The caller does not see the watermarks of those.
     pub sizes: BTreeMap<usize, u64>,
     layout: &'static Layout,
     dataflow: Dataflow,
     workers: usize,
     is_following: bool,
     stage: Stage,
-    /// The worker whose turn it is to get rows that may go to any, and in a cluster a portion.
+    /// The worker whose turn it is to get rows that may go to any, and in a cluster a subsplit.
     next_worker: usize,
     feeder: Feeder,
     /// The epochs whose results have not all arrived.
@@ -84,7 +84,8 @@ impl Pool {
             is_exact: lateness.is_some(),
         };
         let mut dispatch = Dispatch::default();
-        dispatch.reach = if size.processes > 1 { Reach::Cluster } else { Reach::OwnProcess };
+        dispatch.locality =
+            if size.processes > 1 { Locality::Cluster } else { Locality::SameProcess };
         // The stream of late rows needs their records, so the caller reads them all.
         (dispatch.is_portioned, dispatch.rows) = if handshake.is_exact {
             (&[][..], Some(Vec::new()))
@@ -214,18 +215,19 @@ impl Pool {
         graph.exchanges().writers.each(&mut |_, writer| writer.spread_to(self.next_worker));
     }
 
-    /// A portion is an epoch of its own. Returns whether the turn has given one.
+    /// A subsplit is an epoch of its own. Returns whether the turn has given one.
     #[inline]
     pub fn after_turn(&mut self, graph: &mut dyn Replica) -> bool {
-        let Some((input, portion)) = self.dispatch.portion.take() else { return false };
+        let Some((input, subsplit)) = self.dispatch.subsplit.take() else { return false };
         self.send_off(graph);
-        let (millis, offer) = (graph.now().map_or(0, |now| now.millis()), Offer::new(portion));
-        let workers = match self.dispatch.reach {
-            Reach::OwnProcess => 0..self.workers,
-            Reach::Cluster => self.next_worker..self.next_worker + 1,
+        let (millis, shared) =
+            (graph.now().map_or(0, |now| now.millis()), SharedSubsplit::new(subsplit));
+        let workers = match self.dispatch.locality {
+            Locality::SameProcess => 0..self.workers,
+            Locality::Cluster => self.next_worker..self.next_worker + 1,
         };
         let packet =
-            |worker| Packet::new(worker, 0, Payload::Portion(input, millis, offer.clone()));
+            |worker| Packet::new(worker, 0, Payload::Subsplit(input, millis, shared.clone()));
         self.send(workers.map(packet).collect());
         self.turn_to_next_worker(graph);
         true

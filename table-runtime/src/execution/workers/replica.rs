@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::dispatch::Dispatch;
+use super::subsplits::{Reader, other_input};
 use super::{Exchanges, Layout, Run, Share, failure};
 use crate::checkpoint::{Outline, Stateful};
-use crate::execution::graph::{Graph, Port};
+use crate::execution::graph::Graph;
 use crate::flow::Gauge;
-use crate::flow::RowMessage;
 use crate::flow::failed::FailureLog;
 use crate::flow::late::Lateness;
 use crate::flow::time::{Now, WatermarkLog};
-use crate::io::portion::{Helper, Portion};
+use crate::io::source::AnySubsplit;
 use crate::{Result, Summary};
 
 /// Makes another copy of a graph, with the same parameters and no state, whose job began at a given time.
@@ -25,25 +25,6 @@ impl<G> GraphFactory<G> {
     pub(super) fn make(&self, start: i64) -> Result<G> {
         self.0(start)
     }
-}
-
-/// Reads a portion of one input into a graph.
-pub type Reader<G> =
-    Box<dyn FnMut(&mut G, Portion, &mut Dispatch, &mut Summary) -> Result<()> + Send>;
-
-pub(crate) fn reader<const N: usize, G: Port<N>>(mut helper: impl Helper<G::Row>) -> Reader<G> {
-    Box::new(move |graph, portion, dispatch, summary| {
-        helper.read(
-            portion,
-            #[inline(always)]
-            |kind, row| {
-                graph.accept(RowMessage(kind, row), dispatch)?;
-                dispatch.records += 1;
-                Ok(())
-            },
-            summary,
-        )
-    })
 }
 
 /// Why the job cannot have workers, if it cannot.
@@ -122,13 +103,9 @@ impl<G: Graph> Replica for G {
 pub(crate) trait Work: Send {
     fn replica(&mut self) -> &mut dyn Replica;
     fn receive(&mut self, run: Run<'_>) -> Result<()>;
-    fn read(
-        &mut self,
-        input: usize,
-        portion: Portion,
-        dispatch: &mut Dispatch,
-        summary: &mut Summary,
-    ) -> Result<()>;
+    fn read(&mut self, input: usize, subsplit: AnySubsplit, dispatch: &mut Dispatch) -> Result<()>;
+    /// Adds the records of its subsplits that gave no row.
+    fn report_unread(&self, summary: &mut Summary);
     fn take_share(&mut self, node: usize, saved: &[u8], share: &Share) -> Result<()>;
 }
 
@@ -166,17 +143,16 @@ impl<G: Graph> Work for Working<G> {
         self.graph.receive(run)
     }
 
-    fn read(
-        &mut self,
-        input: usize,
-        portion: Portion,
-        dispatch: &mut Dispatch,
-        summary: &mut Summary,
-    ) -> Result<()> {
-        let reader = self.readers[input]
-            .as_mut()
-            .ok_or_else(|| failure("a process has another kind of input than the first"))?;
-        reader(&mut self.graph, portion, dispatch, summary)
+    fn read(&mut self, input: usize, subsplit: AnySubsplit, dispatch: &mut Dispatch) -> Result<()> {
+        self.readers[input].as_mut().ok_or_else(other_input)?.read(
+            subsplit,
+            &mut self.graph,
+            dispatch,
+        )
+    }
+
+    fn report_unread(&self, summary: &mut Summary) {
+        self.readers.iter().flatten().for_each(|reader| reader.report(summary));
     }
 
     fn take_share(&mut self, node: usize, mut saved: &[u8], share: &Share) -> Result<()> {

@@ -96,7 +96,7 @@ impl Results {
                     }
                 }
                 Payload::Failure(record, error) => self.note_failure(record, error),
-                Payload::Portion(..)
+                Payload::Subsplit(..)
                 | Payload::State(..)
                 | Payload::Request(_)
                 | Payload::Marker => {}

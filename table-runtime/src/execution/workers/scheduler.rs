@@ -108,10 +108,10 @@ impl Scheduler {
         while self.termination.outcome().is_none() && self.has_room(level) {
             let Some((payloads, end)) = level.mailbox.borrow_mut().inbox.take() else { return };
             let subtask = &mut *level.subtask.borrow_mut();
-            let portions = subtask.portions;
+            let subsplits = subtask.subsplits;
             level.send(subtask.process(payloads, end.bound()), end);
             // Reading takes long, and no worker learns of this one's progress until the next step.
-            if subtask.portions > portions {
+            if subtask.subsplits > subsplits {
                 return;
             }
         }

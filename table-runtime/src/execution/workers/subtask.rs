@@ -27,13 +27,12 @@ pub struct Subtask {
     merge: Merge,
     /// The caller's processing time for that epoch, once it has had a batch.
     millis: Option<i64>,
-    /// How many portions it has read.
-    pub portions: u64,
+    /// How many subsplits it has read.
+    pub subsplits: u64,
     /// After an error it only reports its status, until the caller ends the job.
     has_failed: bool,
     /// What it has for the caller besides results.
     notes: Vec<Payload>,
-    unread: Summary,
     next_measuring: Instant,
 }
 
@@ -61,10 +60,9 @@ impl Subtask {
             gate: InputGate::new(layout, lateness, is_exact),
             merge: Merge::default(),
             millis: None,
-            portions: 0,
+            subsplits: 0,
             has_failed: false,
             notes: Vec::new(),
-            unread: Summary::default(),
             next_measuring: Instant::now(),
         }
     }
@@ -79,13 +77,12 @@ impl Subtask {
                     let share = self.share_of(node);
                     self.run(0, |subtask| subtask.work.take_share(node, &saved, &share));
                 }
-                Payload::Portion(input, millis, offer) if !self.has_failed => {
-                    let Some(portion) = offer.take() else { continue };
-                    self.portions += 1;
+                Payload::Subsplit(input, millis, shared) if !self.has_failed => {
+                    let Some(subsplit) = shared.take() else { continue };
+                    self.subsplits += 1;
                     self.run(millis, |subtask| {
-                        let (mut dispatch, mut unread) = (Dispatch::default(), Summary::default());
-                        let read = subtask.work.read(input, portion, &mut dispatch, &mut unread);
-                        subtask.unread.add(&unread);
+                        let mut dispatch = Dispatch::default();
+                        let read = subtask.work.read(input, subsplit, &mut dispatch);
                         subtask.gate.record = dispatch.records;
                         read
                     });
@@ -181,12 +178,13 @@ impl Subtask {
                 Some((node, summary, state))
             },
         );
-        let report = StatusReport {
+        let mut report = StatusReport {
             subtask: (self.worker, self.level),
             gauges,
             nodes: nodes.collect(),
-            unread: self.unread.clone(),
+            unread: Summary::default(),
         };
+        self.work.report_unread(&mut report.unread);
         self.next_measuring = start + start.elapsed() * MEASURING_SHARE;
         Some(report)
     }

@@ -37,6 +37,12 @@ impl<T: Send + 'static> Worker<T> {
         Self { unstarted: Some((Box::new(work), Handover(sender))), items }
     }
 
+    /// The two ends, for items that a thread which already runs will give.
+    pub fn channel(capacity: usize) -> (Handover<T>, Self) {
+        let (sender, items) = mpsc::channel(capacity);
+        (Handover(sender), Self { unstarted: None, items })
+    }
+
     /// `None` at the end. It is not called again after that, or after an error.
     pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<T>>> {
         if let Some((work, mut handover)) = self.unstarted.take() {
@@ -62,6 +68,11 @@ impl<T> Handover<T> {
     #[must_use]
     pub fn give(&mut self, item: T) -> bool {
         self.send(Ok(Some(item)))
+    }
+
+    /// Ends the items with an error.
+    pub fn fail(&mut self, error: Error) {
+        self.send(Err(error));
     }
 
     /// Whether the job is still there.

@@ -7,14 +7,15 @@ use table_core::InputType;
 
 use super::DurableReceiver;
 use super::queue::{Batch, Receipt};
-use crate::Result;
 use crate::api::input::{IntoSource, Item, Pick, Reading};
-use crate::io::source::{Feed, Pulled, Scan, Source};
-use crate::io::{Rewind, Saved};
+use crate::io::source::{
+    Checkpointed, FixedSplits, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Scan,
+    SplitReader, SplitSource, format_1,
+};
+use crate::{Error, ErrorKind, Result};
 
-pub struct ChannelSource<I, T, C> {
+pub struct ChannelReader<I, T, C> {
     receiver: DurableReceiver<I>,
-    table: &'static str,
     /// The batch of which only some rows have been given.
     open: Option<Batch<I>>,
     /// Those of the batches since the last checkpoint.
@@ -32,76 +33,76 @@ pub struct ViaChannel;
 impl<T: InputType, C: Pick<T::Table>, I: Item<T::Item>> IntoSource<T, C, ViaChannel>
     for DurableReceiver<I>
 {
-    type Source = ChannelSource<I, T, C>;
+    type Source = SplitSource<FixedSplits<()>, ChannelReader<I, T, C>>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        ChannelSource {
+        let reader = ChannelReader {
             receiver: self,
-            table: scan.table,
             open: None,
             given: Vec::new(),
             saved: Vec::new(),
             reading: Reading::new(&scan),
             columns: PhantomData,
-        }
+        };
+        SplitSource::single((), reader, Properties::LIVE).with_format_1(format_1::as_position)
     }
 }
 
-impl<T: InputType, C: Pick<T::Table>, I: Item<T::Item>> Source<C::Row> for ChannelSource<I, T, C> {
+impl<T: InputType, C: Pick<T::Table>, I: Item<T::Item>> SplitReader for ChannelReader<I, T, C> {
+    type Split = ();
+    type Row = C::Row;
+
     fn poll_rows(
         &mut self,
+        _: &mut [()],
         cx: &mut Context<'_>,
-        feed: &mut impl Feed<C::Row>,
-    ) -> Poll<Result<Pulled>> {
+        output: &mut impl ReaderOutput<C::Row>,
+    ) -> Poll<Result<ReadStatus>> {
         loop {
             let batch = match &mut self.open {
                 Some(batch) => batch,
                 None => self.open.insert(ready!(self.receiver.0.poll_take(cx))),
             };
             if let Some(item) = batch.rows.next() {
-                self.reading.give::<T, C>(item, feed)?;
+                self.reading.give::<T, C>(item, output)?;
             }
             let whole = self.open.take_if(|batch| batch.rows.len() == 0);
             self.given.extend(whole.map(|batch| batch.receipt));
-            if !feed.wants_more() {
-                return Poll::Ready(Ok(Pulled::Enough));
+            if !output.wants_more() {
+                return Poll::Ready(Ok(ReadStatus::MoreAvailable));
             }
         }
     }
+}
 
-    fn is_live(&self) -> bool {
-        true
-    }
-
-    fn position(&mut self) -> Option<&mut dyn Rewind> {
-        Some(self)
+/// It saves no bytes: the rows after a checkpoint were never confirmed, so none needs a replay.
+impl<I, T, C> Checkpointed for ChannelReader<I, T, C> {
+    fn open(&mut self, job: &JobStart) -> Result<()> {
+        if job.takes_checkpoints {
+            return Ok(());
+        }
+        let cause = format!(
+            "the senders of `{}` wait for checkpoints, and this job takes none; \
+             call `.with_checkpoints(…)`, or bind a `Stream` in place of the channel",
+            self.reading.table()
+        );
+        Err(Error::new(ErrorKind::InvalidOption, cause))
     }
 
     fn is_settled(&self) -> bool {
         self.open.is_none()
     }
-}
 
-/// It saves no bytes: the rows after a checkpoint were never confirmed, so none needs a replay.
-impl<I, T, C> Rewind for ChannelSource<I, T, C> {
     fn save(&mut self, _: &mut Vec<u8>) {
         self.saved.append(&mut self.given);
     }
 
-    fn restore(&mut self, Saved { bytes, .. }: Saved<'_>) -> Result<Option<()>> {
-        Ok(bytes.is_empty().then_some(()))
-    }
-
-    fn commit(&mut self) {
+    fn commit(&mut self, _: &Positions) {
         // A sender may have stopped waiting.
         self.saved.drain(..).for_each(|receipt| _ = receipt.send(()));
     }
 
-    fn needing_checkpoints(&mut self) -> Option<&'static str> {
-        Some(self.table)
-    }
-
-    fn abandon(&mut self) {
+    fn close(&mut self) {
         self.receiver.0.close();
         (self.open, self.given, self.saved) = Default::default();
     }

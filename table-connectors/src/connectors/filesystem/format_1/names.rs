@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 
-use table_core::persist::State;
 use table_runtime::Result;
 
-use super::bookmark::{Bookmark, Entry, Status};
-use super::content::{Content, Head};
-use super::listing::{Listed, Name};
-use super::stamp::Stamp;
-use super::{Shelf, failed};
+use crate::connectors::filesystem::bookmark::{Bookmark, Entry, Status};
+use crate::connectors::filesystem::content::{Content, Head};
+use crate::connectors::filesystem::failed;
+use crate::connectors::filesystem::listing::{Listed, Name};
+use crate::connectors::filesystem::stamp::Stamp;
+use crate::connectors::filesystem::table::FileTable;
 use crate::framing::{Ending, Place};
 
 pub struct Names {
@@ -37,30 +37,28 @@ table_core::persist! {
 
 impl Names {
     /// Hashes the files that have been read. A finished one counts as read up to the end that it has
-    /// now, since nothing says where it ended then. `decoder` is in the open file.
+    /// now, since nothing says where it ended then. `decoder` is the state in the open file.
     pub fn upgrade(
         self,
-        shelf: &Shelf,
-        decoder: &dyn State,
+        table: &FileTable,
+        decoder: &[u8],
         line_ends: [u8; 2],
     ) -> Result<Bookmark> {
-        let files = if shelf.has_no_root() { Vec::new() } else { shelf.files()? };
+        let files = table.files_if_any()?;
         let mut bookmark = Bookmark::default();
         for file in files.iter().filter(|file| self.done.contains(&file.name)) {
-            bookmark.files.insert(file.name.clone(), finished(file, shelf, line_ends)?);
+            bookmark.files.insert(file.name.clone(), finished(file, table, line_ends)?);
         }
         if let Some(open) = self.open {
-            let mut state = Vec::new();
-            decoder.save(&mut state);
             // With no checksum and no stamp, it is an entry that no file can continue.
             let mut entry = Entry {
                 place: Place { offset: open.offset, line: open.line, ..Place::UNHASHED_START },
                 status: if open.is_at_end { Status::Done } else { Status::Begun },
-                decoder: Some(state.into()),
+                decoder: Some(decoder.into()),
                 ..Entry::unread(Stamp::default())
             };
             if let Some(file) = files.iter().find(|file| file.name == open.name) {
-                open.recognize(file, shelf, line_ends, &mut entry)?;
+                open.recognize(file, table, line_ends, &mut entry)?;
             }
             bookmark.files.insert(open.name, entry);
         }
@@ -68,12 +66,12 @@ impl Names {
     }
 }
 
-fn finished(listed: &Listed, shelf: &Shelf, line_ends: [u8; 2]) -> Result<Entry> {
+fn finished(listed: &Listed, table: &FileTable, line_ends: [u8; 2]) -> Result<Entry> {
     let mut entry = Entry { status: Status::Done, ..Entry::unread(listed.stamp) };
     if listed.facts.is_file() {
         let file = File::open(&listed.path).map_err(failed("open the file", &listed.path))?;
-        entry.head = Head::of(&file, &listed.path, shelf.charset)?;
-        let mut content = Content::open(&file, &listed.path, listed.stamp.length, shelf.charset)?;
+        entry.head = Head::of(&file, &listed.path, table.charset)?;
+        let mut content = Content::open(&file, &listed.path, listed.stamp.length, table.charset)?;
         let last = content.pass(&mut entry.place, u64::MAX)?;
         entry.place.ending = last.map_or(Ending::Whole, |last| Ending::of(last, line_ends));
         entry.is_transcoded = content.encoding.is_some();
@@ -86,14 +84,14 @@ impl OpenFile {
     fn recognize(
         &self,
         listed: &Listed,
-        shelf: &Shelf,
+        table: &FileTable,
         line_ends: [u8; 2],
         entry: &mut Entry,
     ) -> Result<()> {
         let path = &listed.path;
         let file = File::open(path).map_err(failed("open the file", path))?;
-        entry.head = Head::of(&file, path, shelf.charset)?;
-        let mut content = Content::open(&file, path, u64::MAX, shelf.charset)?;
+        entry.head = Head::of(&file, path, table.charset)?;
+        let mut content = Content::open(&file, path, u64::MAX, table.charset)?;
         let (mut place, mut before) = (Place { line: self.line, ..Place::START }, Vec::new());
         content.pass(&mut place, self.offset.saturating_sub(self.before.len() as u64))?;
         let read = content.by_ref().take(self.before.len() as u64).read_to_end(&mut before);

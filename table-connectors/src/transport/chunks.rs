@@ -8,7 +8,7 @@ pub const HANDED_BYTES: usize = 1024 * 1024;
 /// For the thread that reads. It is decoded while it is still in that core's cache.
 pub const KEPT_BYTES: usize = 128 * 1024;
 /// For a worker. The job looks it through for quotes and lines while it is still in the cache.
-pub const PORTION_BYTES: usize = 256 * 1024;
+pub const SUBSPLIT_BYTES: usize = 256 * 1024;
 const FIRST_BYTES: usize = 256 * 1024;
 
 pub struct Chunks<R> {

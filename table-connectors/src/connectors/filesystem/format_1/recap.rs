@@ -6,13 +6,21 @@ use table_core::connector::Options;
 use table_runtime::io::source::Scan;
 use table_runtime::{Error, Result};
 
-use super::helper::decode_all;
 use crate::codec::Decoder;
-use crate::connectors::filesystem::chunks::{Chunks, KEPT_BYTES};
 use crate::framing::Window;
+use crate::transport::chunks::{Chunks, KEPT_BYTES};
+use crate::transport::decode_all;
 
 /// Returns the decoder's state after this text, and the number of the next line. It gives no rows.
-pub fn recap<D: Decoder>(
+pub type Recap = Box<dyn Fn(&mut dyn Read) -> Result<(Vec<u8>, u64)> + Send>;
+
+/// It is needed only if a finished file grows, so the upgrade does not decode every file.
+pub fn recap<D: Decoder>(options: &Options, scan: &Scan) -> Recap {
+    let (options, stored) = (options.clone(), Scan { columns: scan.split()[0].to_vec(), ..*scan });
+    Box::new(move |text| decode::<D>(&options, stored.clone(), text))
+}
+
+fn decode<D: Decoder>(
     options: &Options,
     scan: Scan,
     text: &mut dyn Read,
@@ -30,8 +38,7 @@ pub fn recap<D: Decoder>(
         }
         // An earlier run has dealt with each record, so only an error that cannot be passed counts.
         let mut undecoded = window.undecoded();
-        while let Err((_, error)) = decode_all::<()>(&mut decoder, &mut window, &mut |_, ()| Ok(()))
-        {
+        while let Err((_, error)) = decode_all::<()>(&mut decoder, &mut window, |_, ()| Ok(())) {
             if std::mem::replace(&mut undecoded, window.undecoded()) == undecoded {
                 return Err(error);
             }

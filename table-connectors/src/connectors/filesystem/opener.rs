@@ -1,4 +1,4 @@
-//! Reads one file from where its entry says, and hands its text to the job.
+//! Opens one file where its entry says, hands it over as a split, and reads ahead in it.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -7,43 +7,45 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::UNIX_EPOCH;
 
-use super::descriptor::Metadata;
 use table_core::{Datum, TimestampLtz};
-use table_runtime::io::background::Handover;
+use table_runtime::io::background::{Handover, Worker};
 use table_runtime::{Error, ErrorKind, RecordPlace, Result};
 
 use super::bookmark::Entry;
-use super::chunks::{Chunks, HANDED_BYTES};
+use super::charset::invalid_line;
 use super::content::{Content, Head};
+use super::descriptor::Metadata;
+use super::enumerator::Found;
+use super::failed;
+use super::format_1::Recap;
 use super::listing::{self, Listed};
+use super::split::FileSplit;
 use super::stamp::Stamp;
 use super::stillness::STILL_AFTER;
-use super::{Shelf, failed};
-use crate::connectors::filesystem::text::{Piece, Visit};
+use super::table::FileTable;
 use crate::framing::{Ending, Place};
+use crate::transport::chunks::{Chunks, HANDED_BYTES};
+use crate::transport::{Piece, Supply, TextSplit};
 
-/// See [`recap`](super::text::recap).
-pub type Recap = Box<dyn Fn(&mut dyn Read) -> Result<(Vec<u8>, u64)> + Send>;
-
-pub struct Reader {
-    pub shelf: Arc<Shelf>,
+pub struct Opener {
+    pub table: Arc<FileTable>,
     pub metadata: Vec<Metadata>,
     pub recap: Recap,
 }
 
-impl Reader {
+impl Opener {
     /// Other files have had `before` bytes. A watched file that is no longer the one which was listed
     /// is left to the next scan, and then it returns `false`.
-    pub fn read(
+    pub fn open(
         &self,
         (listed, mut entry): (&Listed, Entry),
         before: u64,
         is_still: bool,
-        handover: &mut Handover<Piece>,
+        handover: &mut Handover<Found>,
     ) -> Result<bool> {
         let Listed { name, path, facts, stamp } = listed;
-        let shelf = &*self.shelf;
-        let is_watched = shelf.is_watched() && facts.is_file();
+        let table = &*self.table;
+        let is_watched = table.is_watched() && facts.is_file();
         let file = match File::open(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound && is_watched => {
                 return Ok(false);
@@ -54,8 +56,8 @@ impl Reader {
         if is_watched && opened.identity != stamp.identity {
             return Ok(false);
         }
-        if shelf.keeps_bookmark() && facts.is_file() {
-            entry.head = Head::of(&file, path, shelf.charset)?;
+        if table.keeps_bookmark() && facts.is_file() {
+            entry.head = Head::of(&file, path, table.charset)?;
         }
         // What is added from now on belongs to a later stamp, and so to a later scan.
         let limit = if is_watched { stamp.length } else { u64::MAX };
@@ -67,52 +69,61 @@ impl Reader {
         };
 
         let (place, head) = (entry.place, entry.head.clone());
-        let visit = Visit {
-            name: name.clone(),
-            entry,
-            encoding: content.encoding,
-            extent: content.is_plain().then(|| before..before + facts.len()),
+        let (invalid_line, is_plain) = (content.encoding.map(invalid_line), content.is_plain());
+        let give_split = |supply| {
+            let text = TextSplit {
+                metadata: self.metadata.iter().map(|own| value(*own, path, facts)).collect(),
+                place,
+                decoder: entry.decoder.clone(),
+                invalid_line,
+                extent: is_plain.then(|| before..before + facts.len()),
+                ..TextSplit::new(RecordPlace::File { path: path.clone(), line: None }, supply)
+            };
+            handover.give(Found::Split(Box::new(FileSplit { name: name.clone(), entry, text })))
         };
-        let metadata = self.metadata.iter().map(|metadata| value(*metadata, path, facts)).collect();
-        let start = RecordPlace::File { path: path.clone(), line: None };
-        if !handover.give(Piece::Start(start, metadata, Some(visit.into()))) {
-            return Ok(true);
-        }
-        if content.is_plain()
+        if is_plain
             && facts.is_file()
             && !is_watched
             && place.ending == Ending::Whole
-            && shelf.is_read_by_job.load(Relaxed)
+            && table.is_read_by_job.load(Relaxed)
         {
             drop(content);
             let mut chunks = Chunks::new(file);
             chunks.seek(place.offset).map_err(failed("seek in the file", path))?;
-            shelf.bytes_read.store(before + facts.len(), Relaxed);
-            let _ = handover.give(Piece::File(chunks));
+            table.read_ahead.bytes_read.store(before + facts.len(), Relaxed);
+            give_split(Supply::File(chunks));
             return Ok(true);
         }
 
-        let (mut chunks, mut seen) = (Chunks::new(&mut content), opened);
-        let is_rewritten = loop {
-            let bytes = chunks.next(shelf.take_spare(), HANDED_BYTES);
-            let bytes = bytes.map_err(failed("read the file", path))?;
-            shelf.bytes_read.store(before + (&file).stream_position().unwrap_or(0), Relaxed);
-            if is_watched && self.is_rewritten((&file, path), &mut seen, &head)? {
-                break true;
-            }
-            if bytes.is_empty() || !handover.give(Piece::Bytes(bytes)) {
-                break false;
-            }
+        let (mut pieces, supply) = Worker::channel(1);
+        if !give_split(Supply::Thread(supply)) {
+            return Ok(true);
+        }
+        let mut read_ahead = || {
+            let (mut chunks, mut seen) = (Chunks::new(&mut content), opened);
+            let is_rewritten = loop {
+                let bytes = chunks.next(table.read_ahead.take_spare(), HANDED_BYTES);
+                let bytes = bytes.map_err(failed("read the file", path))?;
+                let position = (&file).stream_position().unwrap_or(0);
+                table.read_ahead.bytes_read.store(before + position, Relaxed);
+                if is_watched && self.is_rewritten((&file, path), &mut seen, &head)? {
+                    break true;
+                }
+                if bytes.is_empty() || !pieces.give(Piece::Bytes(bytes)) {
+                    break false;
+                }
+            };
+            // A file that has no bytes yet is no damaged gzip file.
+            let fault = content.take_fault().filter(|_| limit > 0);
+            let last = if is_watched && !(is_still && seen == *stamp) {
+                Piece::Pause { is_cut_short: is_rewritten || fault.is_some() }
+            } else {
+                fault.map_or(Ok(Piece::End), Err)?
+            };
+            let _ = pieces.give(last);
+            Ok(!is_rewritten)
         };
-        // A file that has no bytes yet is no damaged gzip file.
-        let fault = content.take_fault().filter(|_| limit > 0);
-        let last = if is_watched && !(is_still && seen == *stamp) {
-            Piece::Pause { is_cut_short: is_rewritten || fault.is_some() }
-        } else {
-            fault.map_or(Ok(Piece::End), Err)?
-        };
-        let _ = handover.give(last);
-        Ok(!is_rewritten)
+        read_ahead().inspect_err(|error: &Error| pieces.fail(error.clone()))
     }
 
     /// The text from the entry's place on. `None` if the text before that is not what was read.
@@ -123,7 +134,7 @@ impl Reader {
         is_as_listed: bool,
         entry: &mut Entry,
     ) -> Result<Option<Content<'a>>> {
-        let (charset, offset) = (self.shelf.charset, entry.place.offset);
+        let (charset, offset) = (self.table.charset, entry.place.offset);
         if offset > 0 && entry.decoder.is_none() {
             let mut text = Content::open(file, path, limit, charset)?.take(offset);
             let (state, line) = (self.recap)(&mut text).map_err(|error| error.in_file(path))?;
@@ -146,7 +157,7 @@ impl Reader {
             }
         }
         if !content.pass_line_end(&mut entry.place)? {
-            return Err(has_grown(path, entry.place.line - 1, self.shelf.is_watched()));
+            return Err(has_grown(path, entry.place.line - 1, self.table.is_watched()));
         }
         Ok(Some(content))
     }
@@ -164,7 +175,7 @@ impl Reader {
             return Ok(false);
         }
         let has_same_head = || {
-            let now = Head::of(&File::open(path).ok()?, path, self.shelf.charset).ok()?;
+            let now = Head::of(&File::open(path).ok()?, path, self.table.charset).ok()?;
             Some(now.agrees_with(head))
         };
         Ok(seen.length <= earlier.length || has_same_head() != Some(true))

@@ -1,0 +1,101 @@
+//! Gives a table's files as splits, and remembers how far each has been read.
+//!
+//! A file can be renamed, replaced or rotated between two runs, so the runtime cannot find its
+//! position by its name. The enumerator keeps the positions in its [`Bookmark`] instead.
+
+use std::convert::Infallible;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, mpsc};
+use std::task::{Context, Poll, ready};
+
+use table_core::persist::Persist;
+use table_runtime::io::background::{Worker, may_block};
+use table_runtime::io::source::{Checkpointed, JobStart, Positions, Saved, SplitEnumerator};
+use table_runtime::{Error, ErrorKind, Result};
+
+use super::bookmark::{Bookmark, Entry, Status};
+use super::listing::Name;
+use super::overlap;
+use super::split::FileSplit;
+use super::stillness::Stillness;
+use super::survey::survey;
+use super::table::FileTable;
+
+pub struct FileEnumerator {
+    pub(super) table: Arc<FileTable>,
+    pub(super) found: Worker<Found>,
+}
+
+/// What the thread that lists the files hands over.
+pub enum Found {
+    Split(Box<FileSplit>),
+    /// The enumerator drops it, which tells the thread that all earlier splits are finished.
+    Receipt(mpsc::Sender<Infallible>),
+}
+
+impl SplitEnumerator for FileEnumerator {
+    type Split = FileSplit;
+
+    fn poll_split(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<FileSplit>>> {
+        self.table.is_read_by_job.store(may_block(), Relaxed);
+        while let Some(found) = ready!(self.found.poll_next(cx))? {
+            match found {
+                Found::Split(split) => return Poll::Ready(Ok(Some(*split))),
+                Found::Receipt(receipt) => drop(receipt),
+            }
+        }
+        Poll::Ready(Ok(None))
+    }
+
+    fn finish_split(&mut self, split: FileSplit) -> Option<FileSplit> {
+        if self.table.keeps_bookmark() {
+            let entry =
+                split.entry_now(if split.text.is_whole { Status::Done } else { Status::Waiting });
+            self.table.bookmark().files.insert(split.name, entry);
+        }
+        None
+    }
+}
+
+impl Checkpointed for FileEnumerator {
+    fn open(&mut self, job: &JobStart) -> Result<()> {
+        self.table.prepare(job);
+        overlap::check(&self.table, &job.written)
+    }
+
+    fn restore(&mut self, saved: Saved<'_>, positions: &mut Positions) -> Result<()> {
+        let (root, mut bookmark): (String, Bookmark) = saved.load()?;
+        if root != self.table.absolute_root() {
+            let cause = format!("it has read {root}, and now reads {}", self.table.absolute_root());
+            return Err(Error::new(ErrorKind::Checkpoint, cause));
+        }
+        bookmark.files.extend(std::mem::take(positions).all::<(Name, Entry)>()?);
+        *self.table.bookmark() = bookmark;
+        Ok(())
+    }
+
+    fn poll_unread(&mut self, _: &mut Context<'_>) -> Poll<Result<Option<String>>> {
+        let table = &self.table;
+        if table.is_watched() {
+            return Poll::Ready(Ok(Some(format!("{} is now watched", table.root.display()))));
+        }
+        let (files, mut bookmark) = (table.files_if_any()?, table.bookmark().clone());
+        let missed = survey(&mut bookmark, &files, table.charset, &Stillness::default())?.missed;
+        let unread = files.iter().find_map(|file| {
+            let change = match bookmark.status(file)? {
+                _ if missed.iter().any(|gone| gone.name == file.name) => "has changed",
+                Status::Done => return None,
+                Status::Unread if file.facts.is_file() && file.facts.len() == 0 => return None,
+                Status::Unread => "is new",
+                Status::Begun | Status::Waiting => "has grown",
+            };
+            Some(format!("the file {} {change}", file.path.display()))
+        });
+        Poll::Ready(Ok(unread))
+    }
+
+    fn save(&mut self, out: &mut Vec<u8>) {
+        self.table.absolute_root().store(out);
+        self.table.bookmark().store(out);
+    }
+}

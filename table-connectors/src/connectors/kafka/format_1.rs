@@ -1,0 +1,20 @@
+//! A table's partitions in a checkpoint of format 1.
+
+use table_core::persist::Persist;
+use table_runtime::Result;
+use table_runtime::flow::Watermark;
+use table_runtime::io::source::Saved;
+use table_runtime::io::source::format_1::Snapshot;
+
+use super::split::Offsets;
+
+/// The old bytes are each partition's offsets with its watermark, and then the reader's state.
+pub fn upgrade(mut old: &[u8]) -> Result<Snapshot> {
+    let partitions = Vec::<(Offsets, Watermark)>::load(&mut old).ok_or_else(Saved::mismatch)?;
+    let mut snapshot = Snapshot { reader: old.to_vec(), ..Snapshot::default() };
+    for (offsets, watermark) in partitions {
+        snapshot.positions.insert(offsets.split_id(), &offsets);
+        snapshot.watermarks.insert(offsets.split_id(), watermark);
+    }
+    Ok(snapshot)
+}

@@ -1,0 +1,231 @@
+//! The reader of files and connections.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+
+use table_core::ChangeKind;
+use table_core::connector::Options;
+use table_runtime::flow::damaged::DamageLog;
+use table_runtime::flow::late::Origin;
+use table_runtime::io::control::Controls;
+use table_runtime::io::source::{
+    Checkpointed, Locality, Positions, ReadStatus, ReaderOutput, Saved, Scan, SplitReader,
+    WorkerReader,
+};
+use table_runtime::{Error, ErrorKind, RecordPlace, Result, Summary};
+
+use super::chunks::{KEPT_BYTES, SUBSPLIT_BYTES};
+use super::cursor::Cursor;
+use super::subsplit::SubsplitReader;
+use super::{INVALID_BYTE, Piece, ReadAhead, TextSplit};
+use crate::codec::{self, Decoded, Decoder, Fault, FromRecord, Typed};
+use crate::framing::Sequel;
+
+/// Reads rows `R` with the decoder `D` from splits `S`, each of which has a [`TextSplit`].
+pub struct TextReader<R, D, S> {
+    cursor: Cursor,
+    decoder: D,
+    row: Typed<R>,
+    /// What a worker's reader is made from, unless this one must decode all records itself.
+    setup: Option<(Options, Scan)>,
+    splits: PhantomData<fn(S)>,
+}
+
+impl<R: FromRecord, D: Decoder, S> TextReader<R, D, S> {
+    /// `name` is the path or the address. `files` is `None` for a connection.
+    pub fn new(
+        name: String,
+        files: Option<Arc<ReadAhead>>,
+        options: &Options,
+        scan: &Scan,
+    ) -> Result<Self> {
+        let [stored, metadata] = scan.split();
+        codec::checked(options, &codec::fields(stored))?;
+        Ok(Self {
+            setup: (files.is_some() && metadata.is_empty())
+                .then(|| (options.clone(), scan.clone())),
+            cursor: Cursor::new(name, scan.table, files, D::FRAMING),
+            decoder: D::new(options, Scan { columns: stored.to_vec(), ..*scan })?,
+            row: Typed::new((0..scan.columns.len()).map(|at| at >= stored.len()).collect()),
+            splits: PhantomData,
+        })
+    }
+
+    /// Reads on. Returns whether the split had more.
+    fn poll_refill(
+        &mut self,
+        split: &mut TextSplit,
+        cx: &mut Context<'_>,
+        output: &mut impl ReaderOutput<R>,
+    ) -> Poll<Result<bool>> {
+        let Self { cursor, decoder, setup, .. } = self;
+        if let Some(range) = ready!(cursor.poll_range(split, cx))? {
+            return Poll::Ready(output.hand_off(range).map(|()| true));
+        }
+        let has_ended = cursor.window.lines.sequel == Sequel::End;
+        if has_ended {
+            cursor.leave_at_end(split, decoder)?;
+        }
+        cursor
+            .window
+            .check_size()
+            .map_err(|error| split.located(error, cursor.window.lines.number))?;
+        if has_ended {
+            return Poll::Ready(Ok(false));
+        }
+        let workers = output.workers().filter(|_| setup.is_some());
+        let size = if workers.is_some() { SUBSPLIT_BYTES } else { KEPT_BYTES };
+        match ready!(cursor.poll_piece(split, cx, size))? {
+            Piece::Bytes(bytes)
+                if workers.is_some()
+                    && cursor.window.is_all_lines(&bytes)
+                    && !(split.invalid_line.is_some() && bytes.contains(&INVALID_BYTE))
+                    && decoder.can_hand_over(&bytes) =>
+            {
+                let subsplit = cursor.cut_off(split, bytes, decoder);
+                // Only a file that has had such a chunk is likely to have more.
+                if workers == Some(Locality::SameProcess) {
+                    cursor.start_ranges(split, &subsplit);
+                }
+                output.hand_off(subsplit)?;
+            }
+            Piece::Bytes(bytes) => cursor.append(bytes),
+            Piece::End => cursor.window.end(),
+            Piece::Pause { is_cut_short } => {
+                cursor.leave_for_now(split, is_cut_short, decoder);
+                return Poll::Ready(Ok(false));
+            }
+        }
+        Poll::Ready(Ok(true))
+    }
+
+    /// Takes a line that is not UTF-8.
+    #[cold]
+    fn take_other(&mut self, split: &TextSplit, output: &mut impl ReaderOutput<R>) -> Result<()> {
+        let (line, record) = self.cursor.window.take_other();
+        let decoded = self
+            .decoder
+            .decode_other(&record, &mut self.row.rows(|kind, row| output.push(kind, row)));
+        // The decoder would say that the line is not UTF-8, though the file was never meant to be.
+        let explained = |error| split.invalid_line.clone().unwrap_or(error);
+        let fault = self.decoder.damage().take();
+        let fault = fault.map(|fault| Fault { error: explained(fault.error), ..fault });
+        end_record(&split.origin, &mut self.cursor.damaged, (line, || &record[..]), fault, output);
+        decoded.map_err(|error| split.located(explained(error), line))
+    }
+}
+
+/// Tells of the record that has just been decoded, if it was late or damaged.
+#[inline(always)]
+fn end_record<'a, R: FromRecord>(
+    origin: &RecordPlace,
+    damaged: &mut DamageLog,
+    (line, record): (u64, impl Fn() -> &'a [u8]),
+    fault: Option<Fault>,
+    output: &mut impl ReaderOutput<R>,
+) {
+    let place = || origin.clone().at_line(line);
+    output.end_record(|| Origin::Record {
+        place: place(),
+        text: String::from_utf8_lossy(record()).into_owned(),
+    });
+    if let Some(Fault { error, is_skipped }) = fault {
+        damaged.add(&error.at(place()), record(), is_skipped);
+    }
+}
+
+impl<R: FromRecord, D: Decoder, S: AsMut<TextSplit>> SplitReader for TextReader<R, D, S> {
+    type Split = S;
+    type Row = R;
+
+    fn start_splits(&mut self, new: &mut [S]) -> Result<()> {
+        let split = new[0].as_mut();
+        self.cursor.enter(split, &mut self.decoder)?;
+        self.row.give(std::mem::take(&mut split.metadata)).ok_or_else(|| {
+            Error::new(ErrorKind::Data, "its metadata does not fit").at(split.origin.clone())
+        })
+    }
+
+    fn poll_rows(
+        &mut self,
+        splits: &mut [S],
+        cx: &mut Context<'_>,
+        output: &mut impl ReaderOutput<R>,
+    ) -> Poll<Result<ReadStatus>> {
+        let split = splits[0].as_mut();
+        loop {
+            let Cursor { damaged, window, .. } = &mut self.cursor;
+            let (line, start) = (window.lines.number, window.lines.offset());
+            let decoded = self.decoder.decode(
+                window,
+                &mut self.row.rows(
+                    #[inline(always)]
+                    |kind: ChangeKind, row| output.push(kind, row),
+                ),
+            );
+            let record =
+                || window.lines.decoded_since(start).trim_end_matches(['\r', '\n']).as_bytes();
+            end_record(
+                &split.origin,
+                damaged,
+                (line, record),
+                self.decoder.damage().take(),
+                output,
+            );
+            match decoded.map_err(|error| split.located(error, line))? {
+                Decoded::Record => {}
+                Decoded::NeedsMore if self.cursor.window.lines.sequel == Sequel::Other => {
+                    self.take_other(split, output)?
+                }
+                Decoded::NeedsMore if ready!(self.poll_refill(split, cx, output))? => {}
+                Decoded::NeedsMore => return Poll::Ready(Ok(ReadStatus::Finished)),
+            }
+            if !output.wants_more() {
+                return Poll::Ready(Ok(ReadStatus::MoreAvailable));
+            }
+        }
+    }
+
+    fn update_positions(&mut self, splits: &mut [S]) {
+        splits.iter_mut().for_each(|split| self.cursor.update(split.as_mut(), &self.decoder));
+    }
+
+    fn worker_reader(&self) -> Option<impl WorkerReader<R> + use<R, D, S>> {
+        let (setup, files) = self.setup.clone().zip(self.cursor.files.clone())?;
+        Some(SubsplitReader::<R, D>::new(self.cursor.name.clone(), files, setup))
+    }
+
+    fn report(&self, summary: &mut Summary) {
+        self.cursor.damaged.report(&self.cursor.name, summary);
+        for (kind, rows) in self.cursor.losses(&self.decoder) {
+            summary.add_loss(kind, &self.cursor.name, rows);
+        }
+    }
+
+    fn progress(&self) -> Option<(u64, u64)> {
+        self.cursor.progress()
+    }
+
+    fn controls(&self, controls: &mut Controls) {
+        controls.add_damage(&self.cursor.damaged);
+    }
+}
+
+/// A new connection continues nothing, so only a reader of files has state.
+impl<R, D: Decoder, S> Checkpointed for TextReader<R, D, S> {
+    fn restore(&mut self, saved: Saved<'_>, _: &mut Positions) -> Result<()> {
+        if self.cursor.files.is_some() {
+            self.cursor.restore(&mut self.decoder, saved.bytes).ok_or_else(Saved::mismatch)?;
+            // The file that it was in may be gone. If it is not, its split takes the decoder back there.
+            let _ = self.decoder.end_file();
+        }
+        Ok(())
+    }
+
+    fn save(&mut self, out: &mut Vec<u8>) {
+        if self.cursor.files.is_some() {
+            self.cursor.save(&self.decoder, out);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The contract of a source. A source is a set of splits, such as files, partitions or ranges.
+//!
+//! ```text
+//!                  poll_split                 poll_rows
+//! SplitEnumerator ───────────▶ SplitSource ◀───────────▶ SplitReader ──rows──▶ ReaderOutput
+//!                 ◀───────────  positions                     │
+//!                 finish_split  watermarks                    └─subsplits──▶ readers on workers
+//! ```
+//!
+//! A connector writes a [`SplitEnumerator`], which finds the splits, and a [`SplitReader`], which
+//! reads them. The runtime's [`SplitSource`] stands between the two. It saves the position of each
+//! split in a checkpoint, gives a split that position again after a restart, and keeps the
+//! watermark and the idleness of each.
+
+mod assigner;
+mod checkpointed;
+mod enumerator;
+pub mod format_1;
+mod reader;
+mod scan;
+mod split;
+mod split_source;
+mod state;
+mod subsplit;
+mod watermarks;
+
+pub use checkpointed::{Checkpointed, Saved};
+pub use enumerator::{FixedSplits, SplitEnumerator};
+pub use reader::{ReadStatus, ReaderOutput, SplitEvent, SplitReader};
+pub use scan::Scan;
+pub use split::{Positions, Split};
+pub use split_source::{AsSplitSource, Properties, SplitOrder, SplitSource};
+pub use state::AnySource;
+pub use subsplit::{AnySubsplit, Locality, Subsplit, WorkerReader};
+pub(crate) use watermarks::SplitWatermarks;
+
+pub use super::job_start::{JobStart, Written};

@@ -1,0 +1,69 @@
+//! A split, and the positions that a checkpoint has of splits.
+
+use std::collections::BTreeMap;
+
+use table_core::persist::Persist;
+
+use super::checkpointed::load_whole;
+use crate::Result;
+
+/// A part of a source that is read from its start to its end, such as a file or a partition.
+pub trait Split {
+    /// Where the next record starts.
+    type Position: Persist;
+
+    /// What a checkpoint knows the split by, so it is the same in every run. A source with several
+    /// splits gives each its own.
+    fn id(&self) -> String {
+        String::new()
+    }
+
+    /// What a message calls the split.
+    fn describe(&self) -> String {
+        format!("the split `{}`", self.id())
+    }
+
+    fn position(&self) -> Self::Position;
+
+    /// Goes to a position that an earlier split with this id had. It is called before any reading.
+    fn seek(&mut self, position: Self::Position);
+}
+
+/// The only split of a source that has no position, such as a channel.
+impl Split for () {
+    type Position = ();
+
+    fn position(&self) {}
+
+    fn seek(&mut self, (): ()) {}
+}
+
+/// The position of each split, by its id.
+#[derive(Clone, Default)]
+pub struct Positions(pub(super) BTreeMap<String, Vec<u8>>);
+
+table_core::persist! { [] Positions { 0 } }
+
+impl Positions {
+    pub fn insert(&mut self, id: String, position: &impl Persist) {
+        let mut bytes = Vec::new();
+        position.store(&mut bytes);
+        self.0.insert(id, bytes);
+    }
+
+    /// # Errors
+    ///
+    /// If the position is one of another kind of source.
+    pub fn get<P: Persist>(&self, id: &str) -> Result<Option<P>> {
+        self.0.get(id).map(|bytes| load_whole(bytes)).transpose()
+    }
+
+    /// All positions, in the order of their ids.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`get`](Self::get).
+    pub fn all<P: Persist>(&self) -> Result<Vec<P>> {
+        self.0.values().map(|bytes| load_whole(bytes)).collect()
+    }
+}

@@ -1,0 +1,183 @@
+//! What the runtime keeps of a source, and how that goes into a checkpoint and comes back.
+
+use std::collections::BTreeMap;
+use std::task::{Context, Poll, Waker, ready};
+
+use table_core::persist::Persist;
+
+use super::format_1::Upgrade;
+use super::{
+    Checkpointed, JobStart, Positions, Properties, Saved, Split, SplitEnumerator, SplitOrder,
+    SplitReader, SplitSource, SplitWatermarks,
+};
+use crate::flow::Watermark;
+use crate::{Result, warn};
+
+pub struct SourceState {
+    pub(crate) properties: Properties,
+    /// `None` unless the splits are independent.
+    pub(crate) watermarks: Option<SplitWatermarks>,
+    /// That of a split which is being read is brought up to date only for a checkpoint.
+    pub(super) positions: Positions,
+    /// The positions in the checkpoint that is being written.
+    uncommitted: Positions,
+    /// The table, if the job has still to warn that it cannot rewind.
+    unrewindable: Option<&'static str>,
+    /// Whether it had ended in an earlier run, and has still to show that it has no unread input.
+    may_have_unread: bool,
+    pub(super) upgrade: Option<Upgrade>,
+}
+
+impl SourceState {
+    pub(super) fn new(properties: Properties) -> Self {
+        Self {
+            properties,
+            watermarks: match properties.order {
+                SplitOrder::Sequential => None,
+                SplitOrder::Independent { idle_timeout } => {
+                    Some(SplitWatermarks::new(idle_timeout))
+                }
+            },
+            positions: Positions::default(),
+            uncommitted: Positions::default(),
+            unrewindable: None,
+            may_have_unread: false,
+            upgrade: None,
+        }
+    }
+
+    pub(super) fn warn_if_unrewindable(&mut self) {
+        if let Some(table) = self.unrewindable.take() {
+            warn(format_args!(
+                "`{table}` cannot rewind, so after a restart it must itself go on from the last checkpoint, \
+                 or be a collection with the same rows; a stream can be made `Resumable`"
+            ));
+        }
+    }
+}
+
+/// What a checkpoint has of a source that can rewind.
+#[derive(Default)]
+pub struct Snapshot {
+    pub positions: Positions,
+    /// Those of independent splits, by their ids.
+    pub watermarks: BTreeMap<String, Watermark>,
+    pub enumerator: Vec<u8>,
+    pub reader: Vec<u8>,
+}
+
+table_core::persist! {
+    [] Snapshot { positions, watermarks, enumerator, reader }
+}
+
+/// A [`SplitSource`] of any type, as checkpoints see it.
+pub trait AnySource {
+    /// Also gives the enumerator and the reader, in that order.
+    fn parts(&mut self) -> (&mut SourceState, [&mut dyn Checkpointed; 2]);
+
+    fn record_positions(&mut self);
+
+    /// Fails if the positions are those of another kind of split.
+    fn check_positions(&self, positions: &Positions) -> Result<()>;
+}
+
+impl<E: SplitEnumerator, R: SplitReader<Split = E::Split>> AnySource for SplitSource<E, R> {
+    fn parts(&mut self) -> (&mut SourceState, [&mut dyn Checkpointed; 2]) {
+        (&mut self.assigner.state, [&mut self.assigner.enumerator, &mut self.reader])
+    }
+
+    fn record_positions(&mut self) {
+        self.reader.update_positions(&mut self.assigner.splits);
+        self.assigner.record_positions();
+    }
+
+    fn check_positions(&self, positions: &Positions) -> Result<()> {
+        positions.all::<<E::Split as Split>::Position>().map(drop)
+    }
+}
+
+/// These have the meanings that [`Checkpointed`] gives them, for the whole source.
+impl dyn AnySource + '_ {
+    pub(crate) fn can_rewind(&mut self) -> bool {
+        self.parts().0.properties.can_rewind
+    }
+
+    pub(crate) fn open(&mut self, table: &'static str, job: &JobStart) -> Result<()> {
+        let (state, parts) = self.parts();
+        state.unrewindable =
+            (job.takes_checkpoints && !state.properties.can_rewind).then_some(table);
+        parts.into_iter().try_for_each(|part| part.open(job))
+    }
+
+    pub(crate) fn is_settled(&mut self) -> bool {
+        self.parts().1.iter().all(|part| part.is_settled())
+    }
+
+    pub(crate) fn save(&mut self, out: &mut Vec<u8>) {
+        self.record_positions();
+        let (state, [enumerator, reader]) = self.parts();
+        if !state.properties.can_rewind {
+            return reader.save(out);
+        }
+        state.uncommitted.clone_from(&state.positions);
+        let mut snapshot = Snapshot {
+            positions: state.positions.clone(),
+            watermarks: state.watermarks.as_ref().map(SplitWatermarks::by_id).unwrap_or_default(),
+            ..Snapshot::default()
+        };
+        enumerator.save(&mut snapshot.enumerator);
+        reader.save(&mut snapshot.reader);
+        snapshot.store(out);
+    }
+
+    /// Unless it succeeds, the source stays as it was.
+    pub(crate) fn restore(&mut self, saved: Saved<'_>) -> Result<()> {
+        if !self.can_rewind() {
+            return self.parts().1[1].restore(saved, &mut Positions::default());
+        }
+        let mut snapshot: Snapshot = saved.load()?;
+        self.check_positions(&snapshot.positions)?;
+        let ((state, [enumerator, reader]), mut blank) = (self.parts(), Vec::new());
+        enumerator.save(&mut blank);
+        let positions = &mut snapshot.positions;
+        enumerator.restore(Saved { bytes: &snapshot.enumerator, ..saved }, positions)?;
+        if let Err(error) = reader.restore(Saved { bytes: &snapshot.reader, ..saved }, positions) {
+            enumerator.restore(Saved { bytes: &blank, ..saved }, &mut Positions::default())?;
+            return Err(error);
+        }
+        state.positions = snapshot.positions;
+        if let Some(watermarks) = &mut state.watermarks {
+            watermarks.restore(snapshot.watermarks, saved.recovery.watermark_reset);
+        }
+        Ok(())
+    }
+
+    /// For a source that had ended. If it cannot tell at once, it is asked on by `poll_unread`.
+    pub(crate) fn find_unread(&mut self) -> Result<Option<String>> {
+        self.parts().0.may_have_unread = true;
+        match self.poll_unread(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(unread) => unread,
+            Poll::Pending => Ok(None),
+        }
+    }
+
+    pub(crate) fn poll_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<String>>> {
+        let (state, parts) = self.parts();
+        for part in parts.into_iter().filter(|_| state.may_have_unread) {
+            if let Some(unread) = ready!(part.poll_unread(cx))? {
+                return Poll::Ready(Ok(Some(unread)));
+            }
+        }
+        state.may_have_unread = false;
+        Poll::Ready(Ok(None))
+    }
+
+    pub(crate) fn commit(&mut self) {
+        let (state, parts) = self.parts();
+        parts.into_iter().for_each(|part| part.commit(&state.uncommitted));
+    }
+
+    pub(crate) fn close(&mut self) {
+        self.parts().1.into_iter().for_each(Checkpointed::close);
+    }
+}

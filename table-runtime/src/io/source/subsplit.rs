@@ -1,0 +1,91 @@
+//! Pieces that a reader cuts off a split, so that other workers can read them.
+
+use std::any::Any;
+use std::convert::Infallible;
+use std::marker::PhantomData;
+use std::task::{Context, Poll};
+
+use table_core::Value;
+use table_core::persist::{Persist, store_bytes};
+
+use super::{Checkpointed, ReadStatus, ReaderOutput, SplitReader};
+use crate::Result;
+
+/// The next whole records of a split, such as a range of a file, with all that is needed to read
+/// them. It has no position, since a checkpoint waits until the workers have read all subsplits.
+pub trait Subsplit: Persist + Send + 'static {}
+
+impl<S: Persist + Send + 'static> Subsplit for S {}
+
+/// A reader that a worker can run. It is lent one subsplit at a time.
+pub trait WorkerReader<R>: SplitReader<Row = R, Split: Subsplit> + Send + 'static {}
+
+impl<R, T: SplitReader<Row = R, Split: Subsplit> + Send + 'static> WorkerReader<R> for T {}
+
+/// Where the workers are that read subsplits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Locality {
+    /// They start the subsplits in their order, and a subsplit may share an open file with its reader.
+    #[default]
+    SameProcess,
+    Cluster,
+}
+
+/// A subsplit on its way to a worker. It is turned into bytes only if it leaves its process.
+pub enum AnySubsplit {
+    Local(Box<dyn Any + Send>, fn(&dyn Any, &mut Vec<u8>)),
+    Received(Vec<u8>),
+}
+
+impl AnySubsplit {
+    pub(crate) fn new<S: Subsplit>(subsplit: S) -> Self {
+        Self::Local(Box::new(subsplit), |own, out| {
+            own.downcast_ref::<S>().into_iter().for_each(|own| own.store(out));
+        })
+    }
+
+    /// `None` if it is of another type.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn downcast<S: Subsplit>(self) -> Option<S> {
+        match self {
+            Self::Local(own, _) => own.downcast().ok().map(|own| *own),
+            Self::Received(bytes) => S::load(&mut &bytes[..]),
+        }
+    }
+}
+
+impl Persist for AnySubsplit {
+    fn store(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Local(own, store) => {
+                let mut bytes = Vec::new();
+                store(&**own, &mut bytes);
+                store_bytes(&bytes, out);
+            }
+            Self::Received(bytes) => store_bytes(bytes, out),
+        }
+    }
+
+    fn load(saved: &mut &[u8]) -> Option<Self> {
+        Vec::load(saved).map(Self::Received)
+    }
+}
+
+/// The worker reader of a source that has none.
+pub(super) struct NoReader<R>(Infallible, PhantomData<fn() -> R>);
+
+impl<R> Checkpointed for NoReader<R> {}
+
+impl<R: Value> SplitReader for NoReader<R> {
+    type Split = ();
+    type Row = R;
+
+    fn poll_rows(
+        &mut self,
+        _: &mut [()],
+        _: &mut Context<'_>,
+        _: &mut impl ReaderOutput<R>,
+    ) -> Poll<Result<ReadStatus>> {
+        match self.0 {}
+    }
+}

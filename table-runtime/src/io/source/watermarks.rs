@@ -1,0 +1,131 @@
+//! A watermark for each independent split. The table's is the lowest of those that are not idle.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use super::SplitEvent;
+use crate::flow::{Signal, SlowestWatermark, Watermark};
+use crate::warn;
+
+/// A split that holds the watermark back is named once it has been quiet for this long.
+const STALL: Duration = Duration::from_secs(10);
+
+pub(crate) struct SplitWatermarks {
+    /// The source's own, which takes the place of the job's.
+    pub idle_timeout: Option<Duration>,
+    /// In the order of the reader's splits.
+    splits: Vec<Tracked>,
+    /// Those of the other splits, which are finished or have not been found again yet.
+    others: BTreeMap<String, Watermark>,
+    slowest: SlowestWatermark,
+    /// What follows for the table, and has not been sent yet.
+    signals: VecDeque<Signal>,
+}
+
+struct Tracked {
+    id: String,
+    description: String,
+    watermark: Watermark,
+    is_idle: bool,
+    has_been_named: bool,
+}
+
+impl SplitWatermarks {
+    pub(super) fn new(idle_timeout: Option<Duration>) -> Self {
+        let (splits, others, signals) = Default::default();
+        Self { idle_timeout, splits, others, slowest: SlowestWatermark::new(0), signals }
+    }
+
+    pub(super) fn add_split(&mut self, id: String, description: String) {
+        let watermark = self.others.remove(&id).unwrap_or(Watermark::START);
+        self.slowest.add_input();
+        self.splits.push(Tracked {
+            id,
+            description,
+            watermark,
+            is_idle: false,
+            has_been_named: false,
+        });
+    }
+
+    /// Lets the saved watermarks of the splits from `first` on take effect, once all are added.
+    pub(super) fn start_splits(&mut self, first: usize) {
+        for at in first..self.splits.len() {
+            if self.splits[at].watermark > Watermark::START {
+                self.pass(at, Signal::Watermark(self.splits[at].watermark));
+            }
+        }
+    }
+
+    pub(super) fn finish_all(&mut self) {
+        *self = Self { others: self.by_id(), ..Self::new(self.idle_timeout) };
+    }
+
+    pub(super) fn by_id(&self) -> BTreeMap<String, Watermark> {
+        let own = self.splits.iter().map(|split| (split.id.clone(), split.watermark));
+        self.others.clone().into_iter().chain(own).collect()
+    }
+
+    pub(super) fn restore(&mut self, saved: BTreeMap<String, Watermark>, reset: Option<i64>) {
+        self.others = saved;
+        if let Some(millis) = reset {
+            self.others.values_mut().for_each(|watermark| watermark.reset_to(millis));
+        }
+    }
+
+    /// `proposed` is the highest watermark that rows have proposed since the last event.
+    pub fn note(
+        &mut self,
+        at: usize,
+        event: SplitEvent,
+        proposed: Watermark,
+        idle_timeout: Option<Duration>,
+    ) {
+        let split = &mut self.splits[at];
+        match (event, idle_timeout) {
+            (SplitEvent::RecordBegins, _) if split.is_idle => {
+                split.is_idle = false;
+                self.pass(at, Signal::Active);
+            }
+            (SplitEvent::RecordEnds, _) if proposed > split.watermark => {
+                split.watermark = proposed;
+                self.pass(at, Signal::Watermark(proposed));
+            }
+            (SplitEvent::Quiet(length), Some(timeout)) if length >= timeout && !split.is_idle => {
+                split.is_idle = true;
+                self.pass(at, Signal::Idle);
+            }
+            (SplitEvent::Quiet(length), None) if length >= STALL => self.name_if_stalling(at),
+            // A checkpoint keeps the split's last watermark, since a later run may read further.
+            (SplitEvent::Finished, _) => self.pass(at, Signal::Watermark(Watermark::END)),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    pub fn next_signal(&mut self) -> Option<Signal> {
+        self.signals.pop_front()
+    }
+
+    fn name_if_stalling(&mut self, at: usize) {
+        let own = self.splits[at].watermark;
+        let all = || (0..self.splits.len()).map(|split| self.slowest.of_input(split));
+        let is_named = |split: &Tracked| split.has_been_named && split.watermark == own;
+        if all().min() == Some(own) && all().max() > Some(own) && !self.splits.iter().any(is_named)
+        {
+            self.splits[at].has_been_named = true;
+            warn(format_args!(
+                "{} has had no message for {} seconds, and holds the watermark back; \
+                 to go on without it, set 'scan.watermark.idle-timeout'",
+                self.splits[at].description,
+                STALL.as_secs()
+            ));
+        }
+    }
+
+    /// The end of all splits is not passed on, since more may be found.
+    fn pass(&mut self, at: usize, signal: Signal) {
+        let passed = self.slowest.pass(at, signal);
+        self.signals.extend(passed.filter(|signal| *signal != Signal::Watermark(Watermark::END)));
+    }
+}
