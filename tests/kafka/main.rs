@@ -3,6 +3,7 @@
 mod broker;
 mod checkpoints;
 mod failures;
+mod killed;
 mod reading;
 #[allow(dead_code, reason = "it is shared with the other tests")]
 #[path = "../api/support.rs"]

@@ -5,6 +5,7 @@ mod channel;
 mod faults;
 mod files;
 mod inputs;
+mod killed;
 mod kills;
 mod operators;
 mod outputs;
