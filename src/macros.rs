@@ -25,8 +25,8 @@
 ///
 /// SQL whose only job is one `SELECT` gives a [`Query`](crate::Query). A script with `INSERT`s
 /// gives a [`Program`](crate::Program). A table that it inserts into can be bound to a
-/// `futures::Sink`, a `&mut Vec` or a closure. With `from name`, a script gives the rows of that table or
-/// view, after its statements have run.
+/// connector, an async sink, a `futures::Sink`, a `&mut Vec` or a closure. With `from name`, a script gives
+/// the rows of that table or view, after its statements have run.
 ///
 /// A result row is a struct with a field for each column. With `=> MyStruct` it is your own, whose
 /// fields are matched by name. That is also how a query [leaves the function](crate::PlanOf) that wrote it:

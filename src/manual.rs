@@ -25,6 +25,9 @@ mod production {}
 #[doc = include_str!("../docs/queries.md")]
 mod queries {}
 
+#[doc = include_str!("../docs/sinks.md")]
+mod sinks {}
+
 #[doc = include_str!("../docs/sql/aggregates.md")]
 mod sql_aggregates {}
 
