@@ -1,7 +1,8 @@
-//! Files, sockets, Kafka and your own sources and sinks, as the tables of a query in Rust.
+//! Connectors, formats and your own sources and sinks, as the tables of a query in Rust.
 //!
 //! Each builder does what a `CREATE TABLE … WITH (…)` does in a script. The columns are those of
-//! the struct that the table is bound as.
+//! the struct that the table is bound as. To add a connector or a format that `CREATE TABLE` can name,
+//! start at [`ConnectorDescriptor`] or [`FormatDescriptor`].
 //!
 //! ```
 //! use typed_table::connector::{Datagen, FileSystem, Generate, Json};
@@ -33,7 +34,14 @@
 
 pub use table_connectors::builder::{Bounded, Format, Unbounded};
 pub use table_connectors::builders::*;
+pub use table_connectors::extension::{
+    Decoder, Encoder, Next, SinkRecord, SinkWriter, SourceRecord, SplitReader, TableContext,
+    TwoPhaseCommit,
+};
+#[doc = include_str!("connector_descriptor.md")]
+pub use table_macros::ConnectorDescriptor;
+#[doc = include_str!("format_descriptor.md")]
+pub use table_macros::FormatDescriptor;
 pub use table_runtime::api::custom::Source;
-pub use table_runtime::api::sink::Sink;
-pub use table_runtime::api::sink::{AsyncSink, TwoPhaseSink};
+pub use table_runtime::api::sink::{AsyncSink, Sink, TwoPhaseSink};
 pub use table_runtime::flow::BoxError;

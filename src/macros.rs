@@ -3,14 +3,15 @@
 /// Checks SQL at compile time, and expands to the code that runs it.
 ///
 /// ```text
-/// sql!("SQL" [=> ResultStruct] [, name: Type = value]… [, fn path]… [, SET "key" = "value"]… [, batch] [, from name])
+/// sql!("SQL" [=> ResultStruct] [, name: Type = value]… [, fn path]… [, use path]… [, SET "key" = "value"]… [, batch] [, from name])
 /// ```
 ///
 /// A binding is a parameter if the SQL has `:name`, and else a table. A table's type is a struct
 /// with [`#[derive(Table)]`](macro@crate::Table), or a tuple. Its value is a `Stream`, an iterator,
 /// a `Vec` or a [connector](crate::connector); the items may be rows, references, `Box`, `Rc` or
 /// `Arc`, or a `Result` of any of these. `fn path` binds a [function](macro@crate::function). The table of a
-/// lookup join is a map or a [`Lookup`](crate::Lookup).
+/// lookup join is a map or a [`Lookup`](crate::Lookup). `use path` lets `CREATE TABLE` name
+/// [a connector](crate::connector::ConnectorDescriptor) or [a format](crate::connector::FormatDescriptor) of another crate.
 ///
 /// A table's binding may name its columns by position, and say more about them:
 ///

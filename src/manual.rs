@@ -9,6 +9,9 @@ mod changes {}
 #[doc = include_str!("../docs/connectors/README.md")]
 mod connectors {}
 
+#[doc = include_str!("../docs/connectors/custom.md")]
+mod connectors_custom {}
+
 #[doc = include_str!("../docs/flink.md")]
 mod flink {}
 

@@ -6,8 +6,10 @@ pub use std::prelude::rust_2024::*;
 pub use std::primitive::*;
 pub use std::sync::LazyLock;
 
+pub use table_connectors::codec::Codec;
 pub use table_connectors::connectors::FromOptions as _;
-pub use table_connectors::{connectors as connector, formats as format, registry};
+pub use table_connectors::{connectors as connector, extension, formats as format, registry};
+pub use table_core::connector as descriptor;
 pub use table_core::connector::{Kind as OptionKind, Options};
 pub use table_core::table::*;
 pub use table_core::temporal::Zone;

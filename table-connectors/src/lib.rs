@@ -9,6 +9,8 @@ pub mod builder;
 #[cfg(feature = "runtime")]
 pub mod codec;
 pub mod connectors;
+#[cfg(feature = "runtime")]
+pub mod extension;
 pub mod formats;
 #[cfg(feature = "runtime")]
 pub mod framing;

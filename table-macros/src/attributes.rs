@@ -136,6 +136,24 @@ fn proctime(meta: &ParseNestedMeta<'_>) -> syn::Result<ColumnName> {
     }
 }
 
+/// The path of the facade's hidden module, by the `crate` among the keys of the attributes of this name.
+pub fn facade_of(attributes: &[Attribute], name: &str) -> TokenStream {
+    let mut read = Attributes::default();
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident(name)) {
+        // Whoever reads the other keys reports a mistake.
+        let _ = attribute.parse_nested_meta(|meta| {
+            if meta.path.is_ident("crate") {
+                read.facade = Some(quoted_or_not(&meta)?);
+            }
+            while !meta.input.is_empty() && !meta.input.peek(Token![,]) {
+                meta.input.parse::<proc_macro2::TokenTree>()?;
+            }
+            Ok(())
+        });
+    }
+    read.private()
+}
+
 /// Those who know serde will write a path in quotes.
 fn quoted_or_not<T: Parse>(meta: &ParseNestedMeta<'_>) -> syn::Result<T> {
     let value = meta.value()?;
@@ -145,10 +163,20 @@ fn quoted_or_not<T: Parse>(meta: &ParseNestedMeta<'_>) -> syn::Result<T> {
 fn each_key(
     attributes: &[Attribute],
     keys: &[&'static str],
+    read: impl FnMut(&str, &ParseNestedMeta<'_>) -> syn::Result<()>,
+) -> syn::Result<()> {
+    each_key_of("table", attributes, keys, read)
+}
+
+/// Reads the attributes of this name, which may have only these keys, and each only once.
+pub fn each_key_of(
+    name: &str,
+    attributes: &[Attribute],
+    keys: &[&'static str],
     mut read: impl FnMut(&str, &ParseNestedMeta<'_>) -> syn::Result<()>,
 ) -> syn::Result<()> {
     let mut seen = Vec::new();
-    attributes.iter().filter(|attribute| attribute.path().is_ident("table")).try_for_each(
+    attributes.iter().filter(|attribute| attribute.path().is_ident(name)).try_for_each(
         |attribute| {
             attribute.parse_nested_meta(|meta| {
                 let written = crate::type_syntax::written(&meta.path);
@@ -173,11 +201,11 @@ fn each_key(
     )
 }
 
-fn text(meta: &ParseNestedMeta<'_>) -> syn::Result<LitStr> {
+pub fn text(meta: &ParseNestedMeta<'_>) -> syn::Result<LitStr> {
     meta.value()?.parse()
 }
 
-fn sql_type(written: &LitStr) -> syn::Result<DataType> {
+pub fn sql_type(written: &LitStr) -> syn::Result<DataType> {
     parse_type(&written.value())
         .map(|name| name.data_type)
         .map_err(|error| syn::Error::new(written.span(), error.without_snippet()))

@@ -15,6 +15,7 @@ use syn::{Ident, Path, Visibility, braced};
 use table_core::{Field, TypeKind};
 use table_planner::bindings::{RustColumn, RustFunction, RustTable, RustValue};
 
+use crate::descriptor::{Connector, Format};
 use crate::wire::{Wire, wire_structs};
 
 /// What a derived type or a function says about itself.
@@ -24,6 +25,8 @@ pub enum HandOver {
     /// A type that derives `SqlType`.
     Column(RustValue),
     Function(Function),
+    Connector(Connector),
+    Format(Format),
     /// Its macro has reported a mistake, so its users say nothing.
     Broken,
 }
@@ -83,7 +86,7 @@ impl HandOver {
                 is_count: false,
             }),
             Self::Column(value) => Some(value.clone()),
-            Self::Function(_) | Self::Broken => None,
+            Self::Function(_) | Self::Connector(_) | Self::Format(_) | Self::Broken => None,
         }
     }
 
@@ -185,6 +188,8 @@ impl ToTokens for HandOver {
             Self::Table(table) => [quote!(table), table.write()],
             Self::Column(value) => [quote!(column), value.write()],
             Self::Function(function) => [quote!(function), function.write()],
+            Self::Connector(connector) => [quote!(connector), connector.write()],
+            Self::Format(format) => [quote!(format), format.write()],
             Self::Broken => [quote!(broken), quote!()],
         });
     }
@@ -196,6 +201,8 @@ impl Parse for HandOver {
             "table" => Self::Table(Wire::read(stream)?),
             "column" => Self::Column(Wire::read(stream)?),
             "function" => Self::Function(Wire::read(stream)?),
+            "connector" => Self::Connector(Wire::read(stream)?),
+            "format" => Self::Format(Wire::read(stream)?),
             _ => Self::Broken,
         })
     }

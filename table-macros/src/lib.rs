@@ -6,6 +6,7 @@ mod aggregate;
 mod attributes;
 mod checks;
 mod derive;
+mod descriptor;
 mod function;
 mod generate;
 mod hand_over;
@@ -65,6 +66,18 @@ pub fn aggregate(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn finish_aggregate(input: TokenStream) -> TokenStream {
     items(aggregate::finish(input.into()))
+}
+
+// Documented on its re-export in `typed-table`.
+#[proc_macro_derive(ConnectorDescriptor, attributes(connector, option))]
+pub fn derive_connector_descriptor(input: TokenStream) -> TokenStream {
+    items(descriptor::connector(input.into()))
+}
+
+// Documented on its re-export in `typed-table`.
+#[proc_macro_derive(FormatDescriptor, attributes(format, option))]
+pub fn derive_format_descriptor(input: TokenStream) -> TokenStream {
+    items(descriptor::format(input.into()))
 }
 
 /// The first hop of `sql!`, `sql_file!` and `table!`: asks each table for its schema.

@@ -32,6 +32,24 @@ fn keys_and_metadata_read_back() {
 }
 
 #[test]
+fn a_binary_format_of_another_crate_holds_keys_and_values() {
+    let broker = Broker::new(1);
+    let query = sql!(
+        "CREATE TABLE t (k_id INT, name STRING, amount INT)
+         WITH ('connector' = 'kafka', 'topic' = 't', 'properties.bootstrap.servers' = :servers,
+           'key.format' = 'packed', 'key.fields' = 'k_id', 'key.fields-prefix' = 'k_',
+           'value.format' = 'packed', 'value.packed.block-rows' = '1', 'value.fields-include' = 'EXCEPT_KEY',
+           'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset');
+         CREATE VIEW v AS SELECT amount, k_id FROM t;
+         INSERT INTO t VALUES (1, 'Ann', 12), (2, 'Bo', 3);",
+        servers: &str = &broker.servers,
+        use spool::Packed,
+        from v,
+    );
+    assert_eq!(printed(query), ["+I[12, 1]", "+I[3, 2]"]);
+}
+
+#[test]
 fn a_key_goes_to_the_partition_that_java_gives_it() {
     let broker = Broker::new(4);
     // Kafka's murmur2 of these is -790332482 and 479470107, of which it takes the low 31 bits.

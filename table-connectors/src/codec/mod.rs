@@ -23,7 +23,7 @@ pub use dynamic::{DynamicDecoder, DynamicRow};
 pub use encoder::{Encoder, RecordEncoder};
 pub use record::FromRecord;
 pub use rows::{Rows, Typed};
-use table_core::connector::{Direction, FORMAT, FormatDescriptor, Objection, Options};
+use table_core::connector::{Code, Direction, FORMAT, FormatDescriptor, Objection, Options};
 use table_core::{Column, Datum, Field};
 use table_runtime::Result;
 use table_runtime::io::source::Scan;
@@ -41,6 +41,8 @@ pub struct Codec {
     pub metadata: fn(&str, Option<&[u8]>) -> Datum,
     /// For a format of lines, see [`Codec::takes_bytes`].
     lines_are_bytes: fn(&Options, &Scan) -> Option<&'static str>,
+    /// For a format of another crate, the code behind the adapters that are its decoder and encoder.
+    pub extension: Option<Code>,
 }
 
 impl Codec {
@@ -52,6 +54,7 @@ impl Codec {
             new_encoder: |options, columns| Ok(Box::new(E::new(options, columns)?)),
             metadata: |_, _| Datum::Null,
             lines_are_bytes: |_, _| None,
+            extension: None,
         }
     }
 
@@ -64,6 +67,10 @@ impl Codec {
         when: fn(&Options, &Scan) -> Option<&'static str>,
     ) -> Self {
         Self { lines_are_bytes: when, ..self }
+    }
+
+    pub const fn with_extension(self, code: Code) -> Self {
+        Self { extension: Some(code), ..self }
     }
 
     /// The codec of the format that the options name.

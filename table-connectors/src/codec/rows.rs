@@ -20,6 +20,9 @@ pub trait Rows {
         cell: impl Fn(usize) -> C,
         damage: &mut Damage,
     ) -> Result<bool>;
+
+    /// For a decoder that has a dynamic value of the right type for each column.
+    fn take_values(&mut self, kind: ChangeKind, values: Vec<Datum>) -> Result<()>;
 }
 
 /// Decodes rows of the type `R` without copying them.
@@ -108,6 +111,15 @@ impl<R: FromRecord, P: FnMut(ChangeKind, R::Ref<'_>) -> Result<()>> Rows for (&m
             },
         };
         kind.map_or(Ok(()), |kind| push(kind, row)).map(|()| true)
+    }
+
+    fn take_values(&mut self, kind: ChangeKind, values: Vec<Datum>) -> Result<()> {
+        let ((Typed { scratch, is_given, .. }, push), mut values) = (self, values.into_iter());
+        let mut data =
+            (0..).map(|at| if is_given.get(at) == Some(&true) { None } else { values.next() });
+        let misfit = || Error::new(ErrorKind::Data, "this record does not fit its table");
+        scratch.assign_data(&mut data).ok_or_else(misfit)?;
+        push(kind, scratch.lend())
     }
 }
 

@@ -20,6 +20,8 @@ pub struct ConnectorDescriptor {
     /// For each format of a table with these options, what the names of its options start with.
     /// The last format holds the table's rows.
     pub format_prefixes: fn(&Options) -> &'static [&'static str],
+    /// The columns that the format with this prefix holds, under the names that they have in it.
+    pub format_columns: fn(&TableDefinition, &str) -> Vec<Field>,
     /// That of its own records. A format of changes adds to it.
     pub changelog: ChangelogMode,
     pub metadata: &'static [MetadataKey],
@@ -114,7 +116,7 @@ pub enum Boundedness {
 pub enum BoundednessRule {
     Always(Boundedness),
     IfSet { option: &'static str, then: Boundedness, otherwise: Boundedness },
-    Computed(fn(&TableDefinition) -> Boundedness),
+    Computed(fn(&Options, &[Field]) -> Boundedness),
 }
 
 /// How often a row is in a sink after a job has resumed from a checkpoint, at best.
@@ -144,6 +146,7 @@ impl ConnectorDescriptor {
             unsupported_options: &[],
             older_options: &[],
             format_prefixes: |_| &[],
+            format_columns: |table, _| table.columns.clone(),
             changelog: ChangelogMode::InsertOnly,
             metadata: &[],
             unsupported_metadata: &[],
@@ -184,13 +187,13 @@ impl SinkDescriptor {
 }
 
 impl BoundednessRule {
-    pub fn of(self, table: &TableDefinition) -> Boundedness {
+    pub fn of(self, options: &Options, columns: &[Field]) -> Boundedness {
         match self {
             Self::Always(boundedness) => boundedness,
             Self::IfSet { option, then, otherwise } => {
-                if table.options.iter().any(|(name, _)| name == option) { then } else { otherwise }
+                if options.iter().any(|(name, _)| name == option) { then } else { otherwise }
             }
-            Self::Computed(compute) => compute(table),
+            Self::Computed(compute) => compute(options, columns),
         }
     }
 }

@@ -34,3 +34,9 @@ pub const DELIVERY_GUARANTEE: Key = Key::optional(
 // Accepted and not read: the job's parallelism decides.
 pub const SCAN_PARALLELISM: Key = Key::optional("scan.parallelism", Kind::POSITIVE);
 pub const SINK_PARALLELISM: Key = Key::optional("sink.parallelism", Kind::POSITIVE);
+
+/// The name under which options carry the `Schema` of all columns for another crate's connector or
+/// format, which the option `chooser` names. The library's own need only those that a query reads.
+pub fn columns_option(chooser: &str) -> String {
+    format!("{chooser}.columns")
+}

@@ -178,7 +178,11 @@ impl Options {
     }
 
     pub fn code(&self, key: Key) -> Option<Code> {
-        self.codes.iter().rev().find(|(name, _)| name == key.name).map(|(_, code)| *code)
+        self.code_named(key.name)
+    }
+
+    pub fn code_named(&self, name: &str) -> Option<Code> {
+        self.codes.iter().rev().find(|(own, _)| own == name).map(|(_, code)| *code)
     }
 
     pub fn is(&self, key: Key, word: &str) -> bool {

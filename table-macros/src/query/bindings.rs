@@ -1,7 +1,7 @@
 //! Tells tables from parameters, and turns both into what the planner needs.
 
 use proc_macro2::{Span, TokenStream};
-use quote::format_ident;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Ident, Path};
 use table_planner::bindings::{Bindings, Parameter, RustFunction, Wanted};
@@ -9,6 +9,7 @@ use table_planner::diagnostic::nearest;
 use table_planner::physical::{InputOrigin, Job};
 use table_planner::syntax::{Dialect, Uses};
 
+use super::extensions;
 use super::input::{Binding, FunctionBinding, Input};
 use super::row_type::{Items, RowType, TableBinding};
 use super::text::{Read, Text};
@@ -97,10 +98,14 @@ impl<'a> Sorted<'a> {
         self.row_types().flat_map(RowType::named).chain(self.parameter_types()).collect()
     }
 
-    /// Those types, and then the functions.
+    /// Those types, then the functions, and then the descriptors.
     pub fn asked(&self) -> Vec<Path> {
         let functions = self.input.arguments.functions.iter().map(|function| function.path.clone());
-        self.named_types().into_iter().chain(functions).collect()
+        self.named_types()
+            .into_iter()
+            .chain(functions)
+            .chain(self.input.arguments.extensions.clone())
+            .collect()
     }
 
     /// If a type has no macro, the chain breaks there, and only these checks can say what to do.
@@ -112,11 +117,21 @@ impl<'a> Sorted<'a> {
             .functions
             .iter()
             .map(|function| function_check(private, &function.path));
-        rows.chain(functions).chain([sql_type_checks(private, &self.parameter_types())]).collect()
+        let descriptors = self.input.arguments.extensions.iter().map(|path| {
+            let code = extensions::code(private, path);
+            quote!(let _ = #code;)
+        });
+        rows.chain(functions)
+            .chain(descriptors)
+            .chain([sql_type_checks(private, &self.parameter_types())])
+            .collect()
     }
 
     /// `None` if one of the types has had an error reported.
     pub fn resolve(&self, hand_overs: &[HandOver]) -> syn::Result<Option<Resolved>> {
+        let paths = &self.input.arguments.extensions;
+        let (hand_overs, descriptors) = hand_overs.split_at(hand_overs.len() - paths.len());
+        let Some(registry) = extensions::registry(paths, descriptors)? else { return Ok(None) };
         let answers = &mut hand_overs.iter();
         let tables = all(self.tables.iter().map(|table| table.describe(answers)))?;
         let target = self.target.as_ref().map(|target| target.describe(answers)).transpose()?;
@@ -158,7 +173,7 @@ impl<'a> Sorted<'a> {
             option_values: self.option_values.iter().map(|binding| binding.name()).collect(),
             is_batch: arguments.is_batch,
             has_workers: cfg!(feature = "parallel"),
-            registry: table_connectors::registry(),
+            registry,
         };
         Ok(Some(Resolved { bindings, functions, target_borrows }))
     }

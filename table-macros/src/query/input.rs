@@ -36,6 +36,8 @@ pub struct Header {
 pub struct Arguments {
     pub bindings: Vec<Binding>,
     pub functions: Vec<FunctionBinding>,
+    /// `use path`: the descriptors of connectors and formats of other crates.
+    pub extensions: Vec<Path>,
     /// `SET "key" = "value"`.
     pub settings: Vec<[LitStr; 2]>,
     /// `from name`.
@@ -169,6 +171,8 @@ impl Arguments {
             if let Some(first) = self.read.replace(Ident::parse_any(stream)?) {
                 return Err(syn::Error::new(first.span(), "a query reads `from` only one table"));
             }
+        } else if is_word && stream.parse::<Option<Token![use]>>()?.is_some() {
+            self.extensions.push(Path::parse_mod_style(stream)?);
         } else if is_word
             && (stream.parse::<Option<word::SET>>()?.is_some() || stream.peek2(LitStr))
         {

@@ -4,6 +4,7 @@ mod aggregate_use;
 mod bindings;
 mod edit;
 mod expression;
+mod extensions;
 mod file;
 mod function_use;
 mod input;
@@ -81,7 +82,7 @@ fn expand(input: &Input, hand_overs: &[HandOver]) -> syn::Result<TokenStream> {
     let (private, read) = (input.private(), input.text.read()?);
     let sorted = Sorted::new(input, &read)?;
     let Some(resolved) = sorted.resolve(hand_overs)? else {
-        let named = sorted.named_types();
+        let named = sorted.asked();
         let broken = first_broken(&named, hand_overs);
         return Ok(match &input.header {
             Some(header) => mistakes::stub(header, &quote!(<#broken as #private::Broken>::Mistake)),

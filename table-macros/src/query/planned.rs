@@ -129,8 +129,14 @@ impl Planned<'_> {
             let (name, ty, value) = (binding.name(), &binding.ty, variable(binding));
             quote_spanned!(ty.span()=> .with::<#ty>(#name, &#value))
         });
+        let codes = self
+            .input
+            .arguments
+            .extensions
+            .iter()
+            .map(|path| super::extensions::code(private, path));
         let given = given();
-        quote!(#(#values)* let #given = #private::Given::default() #(#options)*;)
+        quote!(#(#values)* let #given = #private::Given::default() #(#options)* #(.with_extension(#codes))*;)
     }
 
     fn is_edited(&self, table: usize) -> bool {

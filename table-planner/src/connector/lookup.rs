@@ -1,11 +1,13 @@
 //! Finds the connector or the format that an option names.
 
+use table_core::Field;
 use table_core::connector::{
     CONNECTOR, ConnectorDescriptor, FormatDescriptor, Provider, Registered, Registry,
+    columns_option,
 };
 
 use super::written::{Written, unknown};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::rust::Setup;
 use crate::syntax::ast::Text;
 
@@ -59,12 +61,16 @@ fn find<D>(
 ) -> Result<Found<D>> {
     let value = written.fixed(option)?;
     let Some(found) = known.iter().rfind(|own| name_of(own.descriptor) == value.value) else {
-        return Err(unknown(
-            noun,
-            value,
-            known.iter().map(|own| name_of(own.descriptor)),
-            of_flink,
-        ));
+        let names = known.iter().map(|own| name_of(own.descriptor));
+        let error = unknown(noun, value, names.clone(), of_flink);
+        let is_typo = nearest(&value.value, names).is_some();
+        let hint =
+            format!("for a {noun} of another crate, add `use` and its descriptor after the query");
+        return Err(if is_typo || of_flink.contains(&value.value.as_str()) {
+            error
+        } else {
+            error.help(hint)
+        });
     };
     let choice =
         Choice { option: option.to_owned(), value: value.clone(), provider: found.provider };
@@ -86,12 +92,20 @@ impl Choice {
     }
 
     /// Has the options carry the code, unless the type of the source or sink is all of it.
-    pub fn add_code(&self, options: Setup) -> Setup {
-        let code = match self.provider {
-            Provider::Library { codec: None, .. } => return options,
-            Provider::Library { codec: Some(path), .. } => Setup::Path(path),
-            Provider::Extension(number) => Setup::Extension(number),
+    /// `columns` are those that it holds.
+    pub fn add_code(&self, options: Setup, columns: Vec<Field>) -> Setup {
+        let with = |options, name: &str, code| {
+            Setup::Call("Options::with_code", vec![options, Setup::text(name), code])
         };
-        Setup::Call("Options::with_code", vec![options, Setup::text(&self.option), code])
+        match self.provider {
+            Provider::Library { codec: None, .. } => options,
+            Provider::Library { codec: Some(path), .. } => {
+                with(options, &self.option, Setup::Path(path))
+            }
+            Provider::Extension(number) => {
+                let options = with(options, &self.option, Setup::Extension(number));
+                with(options, &columns_option(&self.option), Setup::Schema(columns))
+            }
+        }
     }
 }

@@ -74,15 +74,24 @@ impl Connector {
             (descriptor.check)(&definition).into_iter().chain(too_strong(descriptor, &definition));
         all(objections.map(|objection| Err::<(), _>(written.object(objection))))?;
         all(choices.iter().map(|choice| choice.check_feature(registry)))?;
+        let of_formats = definition
+            .formats
+            .iter()
+            .map(|(prefix, _)| (descriptor.format_columns)(&definition, prefix));
+        let columns = [definition.columns.clone()].into_iter().chain(of_formats);
+        let options = choices
+            .iter()
+            .zip(columns)
+            .fold(options, |options, (choice, columns)| choice.add_code(options, columns));
         let connector = Self {
             name: descriptor.name.to_owned(),
             descriptor,
             code,
-            boundedness: descriptor
-                .source
-                .map_or(Boundedness::Stored, |source| source.boundedness.of(&definition)),
+            boundedness: descriptor.source.map_or(Boundedness::Stored, |source| {
+                source.boundedness.of(&definition.options, &definition.columns)
+            }),
             formats: definition.formats,
-            options: choices.iter().fold(options, |options, choice| choice.add_code(options)),
+            options,
             metadata: Vec::new(),
         };
         Ok(Self { metadata: connector.checked_metadata(table, direction)?, ..connector })

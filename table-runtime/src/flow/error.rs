@@ -197,7 +197,7 @@ impl Error {
 
     /// Says first what has made this error end the job.
     #[cold]
-    pub(crate) fn prefixed(mut self, occasion: &str) -> Self {
+    pub fn prefixed(mut self, occasion: &str) -> Self {
         self.0.cause = format!("{occasion}: {}", self.0.cause);
         self
     }

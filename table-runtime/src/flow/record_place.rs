@@ -6,11 +6,33 @@ use std::path::{Path, PathBuf};
 /// Lines and rows are counted from 1. Without its number, a place is the whole file or connection.
 #[derive(Debug, Clone)]
 pub enum RecordPlace {
-    File { path: PathBuf, line: Option<u64> },
-    Socket { address: String, line: Option<u64> },
-    Message { topic: String, partition: i32, offset: i64 },
-    Input { table: &'static str, row: u64 },
-    Lookup { table: &'static str, key: String },
+    File {
+        path: PathBuf,
+        line: Option<u64>,
+    },
+    Socket {
+        address: String,
+        line: Option<u64>,
+    },
+    Message {
+        topic: String,
+        partition: i32,
+        offset: i64,
+    },
+    /// The only split of a table has an empty name.
+    Split {
+        table: &'static str,
+        split: String,
+        record: Option<u64>,
+    },
+    Input {
+        table: &'static str,
+        row: u64,
+    },
+    Lookup {
+        table: &'static str,
+        key: String,
+    },
 }
 
 impl RecordPlace {
@@ -50,6 +72,13 @@ impl fmt::Display for RecordPlace {
             Self::Socket { address, line: None } => f.write_str(address),
             Self::Message { topic, partition, offset } => {
                 write!(f, "topic `{topic}`, partition {partition}, offset {offset}")
+            }
+            Self::Split { table, split, record } => {
+                record.iter().try_for_each(|record| write!(f, "record {record} of "))?;
+                if !split.is_empty() {
+                    write!(f, "the split `{split}` of ")?;
+                }
+                write!(f, "`{table}`")
             }
             Self::Input { table, row } => write!(f, "row {row} of `{table}`"),
             Self::Lookup { table, key } => write!(f, "key {key} of `{table}`"),

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use table_core::connector::Kind;
+use table_core::connector::{Code, Kind};
 
 use crate::flow::time::Now;
 use crate::{Error, ErrorKind, Result};
@@ -44,10 +44,12 @@ impl<T: OptionValue + ?Sized> OptionValue for &T {
     }
 }
 
-/// The text of each binding that an option names.
+/// The text of each binding that an option names, and the code of other crates that options name.
 #[derive(Default, Clone)]
 pub struct Given {
     texts: Vec<(&'static str, Option<String>)>,
+    /// That of each `use` after the query.
+    extensions: Vec<Code>,
     /// For a worker, when the job began with its caller.
     start: Option<i64>,
 }
@@ -66,6 +68,16 @@ impl Given {
     pub fn with<T: OptionValue>(mut self, name: &'static str, value: &T) -> Self {
         self.texts.push((name, value.text()));
         self
+    }
+
+    #[must_use]
+    pub fn with_extension(mut self, code: Code) -> Self {
+        self.extensions.push(code);
+        self
+    }
+
+    pub fn extension(&self, number: usize) -> Code {
+        self.extensions[number]
     }
 
     /// The value is in no error, since it may be a secret.

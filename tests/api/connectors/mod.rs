@@ -8,6 +8,7 @@ mod damaged;
 mod datagen;
 mod debezium_encodings;
 mod directories;
+mod extensions;
 mod formulas;
 mod json_files;
 mod own_source;

@@ -1,6 +1,6 @@
 //! A look at a file's first records, so that a value can be explained by one that comes after it.
 
-use table_core::{ChangeKind, Column, TypeKind};
+use table_core::{ChangeKind, Column, Datum, TypeKind};
 use table_runtime::Result;
 
 use super::column::{KnownMark, KnownOrder};
@@ -97,6 +97,11 @@ impl Sample {
 }
 
 impl Rows for Sample {
+    /// Such values have no spelling to learn from.
+    fn take_values(&mut self, _: ChangeKind, _: Vec<Datum>) -> Result<()> {
+        Ok(())
+    }
+
     fn take<'a, C: Cell<'a>>(
         &mut self,
         _: Option<ChangeKind>,

@@ -51,6 +51,11 @@ impl Rows for Vec<DynamicRow> {
         self.extend(kind.map(|kind| (kind, row)));
         Ok(true)
     }
+
+    fn take_values(&mut self, kind: ChangeKind, values: Vec<Datum>) -> Result<()> {
+        self.push((kind, values));
+        Ok(())
+    }
 }
 
 fn datum<'a>(cell: impl Cell<'a>, data_type: &DataType) -> Result<Datum, Misfit> {

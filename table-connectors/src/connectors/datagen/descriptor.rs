@@ -82,7 +82,7 @@ fn column_options(table: &TableDefinition) -> Vec<(String, Key)> {
 }
 
 /// A table ends after a number of rows, or with its shortest sequence.
-fn boundedness(TableDefinition { options, columns, .. }: &TableDefinition) -> Boundedness {
+fn boundedness(options: &Options, columns: &[Field]) -> Boundedness {
     let is_sequence = |column: &Field| options.under(&prefix(&column.name)).is(KIND, "sequence");
     if options.is_set(ROWS) || columns.iter().any(is_sequence) {
         Boundedness::Bounded

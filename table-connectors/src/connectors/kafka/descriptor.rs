@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use table_core::Field;
 use table_core::connector::{
     Boundedness, BoundednessRule, CONNECTOR, ChangelogMode, ConnectorDescriptor,
     DELIVERY_GUARANTEE, Direction, FORMAT, FormatDescriptor, Guarantee, Key, Kind, Objection,
@@ -19,6 +20,7 @@ pub static DESCRIPTOR: ConnectorDescriptor = ConnectorDescriptor {
     ],
     older_options: OLDER_OPTIONS,
     format_prefixes,
+    format_columns,
     metadata: Metadata::KEYS,
     unsupported_metadata: &["leader-epoch"],
     format_metadata_prefix: Some(VALUE_PREFIX),
@@ -370,12 +372,18 @@ fn format_prefixes(options: &Options) -> &'static [&'static str] {
     }
 }
 
-fn boundedness(table: &TableDefinition) -> Boundedness {
-    if table.options.is(STOP.mode, "unbounded") {
-        Boundedness::Endless
-    } else {
-        Boundedness::Bounded
-    }
+fn format_columns(table: &TableDefinition, prefix: &str) -> Vec<Field> {
+    let names: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
+    let parts = parts(&table.options, &names, &table.primary_key).into_iter();
+    let own = parts
+        .flat_map(|(key, value)| key.into_iter().chain([value]))
+        .filter(|part| part.prefix == prefix);
+    let field = |(at, name): (usize, String)| Field::new(name, table.columns[at].data_type.clone());
+    own.flat_map(|part| part.columns).map(field).collect()
+}
+
+fn boundedness(options: &Options, _: &[Field]) -> Boundedness {
+    if options.is(STOP.mode, "unbounded") { Boundedness::Endless } else { Boundedness::Bounded }
 }
 
 fn check(table: &TableDefinition) -> Result<(), Objection> {

@@ -1,0 +1,96 @@
+//! The splits of another crate's connector.
+
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+
+use table_runtime::Result;
+use table_runtime::io::background::Worker;
+use table_runtime::io::source::{Checkpointed, Positions, Saved, Split, SplitEnumerator};
+
+use super::thread::{Event, Position, Table};
+
+pub struct NamedSplit {
+    pub(super) name: String,
+    pub(super) position: Position,
+    /// `None` until it is read, and after its end.
+    pub(super) events: Option<Worker<Event>>,
+}
+
+impl Split for NamedSplit {
+    type Position = Position;
+
+    fn id(&self) -> String {
+        self.name.clone()
+    }
+
+    fn position(&self) -> Position {
+        self.position.clone()
+    }
+
+    fn seek(&mut self, position: Position) {
+        self.position = position;
+    }
+}
+
+pub struct Enumerator {
+    table: Arc<Table>,
+    listing: Worker<Vec<String>>,
+    /// `None` until they have been listed.
+    names: Option<std::vec::IntoIter<String>>,
+    /// Describes a split that has records beyond the positions of the checkpoint.
+    unread: Option<Worker<String>>,
+}
+
+impl Enumerator {
+    pub(super) fn new(table: Arc<Table>) -> Self {
+        let listed = table.clone();
+        let listing =
+            Worker::new(1, move |handover| listed.splits().map(|names| _ = handover.give(names)));
+        Self { table, listing, names: None, unread: None }
+    }
+}
+
+impl SplitEnumerator for Enumerator {
+    type Split = NamedSplit;
+
+    fn poll_split(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<NamedSplit>>> {
+        let names = match &mut self.names {
+            Some(names) => names,
+            none => {
+                none.insert(ready!(self.listing.poll_next(cx))?.unwrap_or_default().into_iter())
+            }
+        };
+        Poll::Ready(Ok(names.next().map(|name| NamedSplit {
+            name,
+            position: (0, None),
+            events: None,
+        })))
+    }
+}
+
+impl Checkpointed for Enumerator {
+    fn restore(&mut self, saved: Saved<'_>, positions: &mut Positions) -> Result<()> {
+        saved.load::<()>()?;
+        let (table, positions) = (self.table.clone(), positions.clone());
+        self.unread = self.table.code.can_rewind.then(|| {
+            Worker::new(1, move |handover| {
+                for name in table.splits()? {
+                    if table.has_record(&name, &positions.get(&name)?.unwrap_or_default())? {
+                        let _ =
+                            handover.give(format!("{} has more records", table.place(&name, None)));
+                        break;
+                    }
+                }
+                Ok(())
+            })
+        });
+        Ok(())
+    }
+
+    fn poll_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<String>>> {
+        let Some(unread) = &mut self.unread else { return Poll::Ready(Ok(None)) };
+        let found = ready!(unread.poll_next(cx));
+        self.unread = None;
+        Poll::Ready(found)
+    }
+}

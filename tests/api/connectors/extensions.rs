@@ -1,0 +1,261 @@
+//! Connectors and formats that a descriptor declares. `examples/spool` tests checkpoints and binary formats.
+
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use futures::executor::block_on_stream;
+use typed_table::connector::{
+    BoxError, ConnectorDescriptor, Decoder, Encoder, FormatDescriptor, Next, SinkRecord,
+    SinkWriter, SourceRecord, SplitReader, TableContext,
+};
+use typed_table::prelude::*;
+use typed_table::{Checkpoints, Datum, ErrorKind};
+
+use super::text_in;
+use crate::support::{Sale, printed, run, sales};
+
+/// `script` has the splits, with `;` between them, and each has its records as words.
+#[derive(ConnectorDescriptor)]
+#[connector(name = "scripted", reader = Script, bounded_unless = "follow")]
+struct Scripted {
+    script: String,
+    follow: bool,
+}
+
+struct Script {
+    words: Vec<String>,
+    next: usize,
+    follows: bool,
+}
+
+impl SplitReader for Script {
+    type Connector = Scripted;
+
+    fn splits(options: &Scripted) -> Result<Vec<String>, BoxError> {
+        Ok((0..options.script.split(';').count()).map(|number| number.to_string()).collect())
+    }
+
+    fn open(
+        options: &Scripted,
+        _: &TableContext,
+        split: &str,
+        position: Option<&[u8]>,
+    ) -> Result<Self, BoxError> {
+        let words = options.script.split(';').nth(split.parse()?).unwrap().split_whitespace();
+        let next = position.map_or(0, |position| position[0].into());
+        Ok(Self { words: words.map(str::to_owned).collect(), next, follows: options.follow })
+    }
+
+    fn read(&mut self) -> Result<Next, BoxError> {
+        let Some(word) = self.words.get(self.next) else {
+            return Ok(if self.follows { Next::Pending } else { Next::End });
+        };
+        self.next += 1;
+        Ok(Next::Record(match word.as_str() {
+            "null" => SourceRecord::row(vec![Datum::Null]),
+            "text" => SourceRecord::row(vec![Datum::Text("1".into())]),
+            "none" => SourceRecord::row(Vec::new()),
+            "delete" => SourceRecord::change(ChangeKind::Delete, vec![Datum::Integer(1)]),
+            "slowly" => {
+                std::thread::sleep(Duration::from_millis(100));
+                return self.read();
+            }
+            number => SourceRecord::row(vec![Datum::Integer(number.parse()?)]),
+        }))
+    }
+
+    fn position(&self) -> Vec<u8> {
+        vec![self.next as u8]
+    }
+}
+
+fn scripted(script: &str) -> Query<impl typed_table::PlanOf<(i32,)> + AppendOnly> {
+    sql!(
+        "CREATE TABLE t (n INT NOT NULL) WITH ('connector' = 'scripted', 'script' = :script); SELECT n FROM t" => (i32,),
+        script: &str = script,
+        use Scripted,
+    )
+}
+
+#[test]
+fn splits_that_end_are_read_in_order_and_a_wrong_row_is_an_error() {
+    assert_eq!(scripted("slowly 1 2;;3").collect_blocking().unwrap(), [(1,), (2,), (3,)]);
+    for (word, cause) in [
+        ("null", "column `n`: \"Null\" is no value of the type INT NOT NULL"),
+        ("text", "column `n`: \"Text(\\\"1\\\")\" is no value of the type INT NOT NULL"),
+        ("3000000000", "column `n`: \"Integer(3000000000)\" is no value of the type INT NOT NULL"),
+        ("none", "this record has 0 values for 1 columns"),
+        (
+            "delete",
+            "this record is a change of the kind -D, and its descriptor declares only insertions",
+        ),
+        ("x", "invalid digit found in string"),
+    ] {
+        let error = scripted(&format!("1; 2 {word}")).collect_blocking().unwrap_err();
+        assert_eq!(error.to_string(), format!("record 2 of the split `1` of `t`: {cause}"));
+    }
+}
+
+#[test]
+fn a_finished_job_refuses_records_that_have_come_since() {
+    let directory = tempfile::tempdir().unwrap();
+    let run = |script| {
+        let mut count = 0;
+        let query = scripted(script).with_checkpoints(Checkpoints::new(directory.path()));
+        query.for_each(|_| count += 1).run_blocking().map(|_| count)
+    };
+    assert_eq!((run("1;2").unwrap(), run("1;2").unwrap()), (2, 0));
+    let error = run("1;2 3").unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Checkpoint);
+    assert!(error.to_string().contains("the split `1` of `t` has more records"), "{error}");
+}
+
+#[test]
+fn each_endless_split_has_its_own_watermark() {
+    let query = sql!(
+        "CREATE TABLE t (n INT NOT NULL, ts AS TO_TIMESTAMP_LTZ(n, 0), WATERMARK FOR ts AS ts)
+         WITH ('connector' = 'scripted', 'follow' = 'true', 'script' = '1 25; slowly 2 3 12');
+         SELECT SUM(n) AS total FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '10' SECOND) GROUP BY window_start, window_end",
+        use Scripted,
+    );
+    assert_eq!(block_on_stream(query.rows()).next().unwrap().unwrap().total, 6);
+}
+
+#[derive(ConnectorDescriptor, Debug)]
+#[connector(name = "recorder", writer = Recording, changelog = "upsert")]
+#[expect(dead_code, reason = "its `Debug` shows the fields")]
+struct Recorder {
+    #[option(rename = "sink.pause", default = "2 s")]
+    pause: Duration,
+    #[option(size)]
+    buffer_size: u64,
+    #[option(one_of("Fast", "safe"))]
+    mode: String,
+    #[option(min = -1, max = 9)]
+    retries: Option<i8>,
+    share: Option<f64>,
+    verbose: bool,
+}
+
+struct Recording(Vec<String>);
+
+static RECORDED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+impl SinkWriter for Recording {
+    type Connector = Recorder;
+
+    fn open(options: &Recorder, table: &TableContext) -> Result<Self, BoxError> {
+        Ok(Self(vec![format!("{options:?} {:?}", table.primary_key())]))
+    }
+
+    fn write(&mut self, SinkRecord { kind, values, .. }: SinkRecord) -> Result<(), BoxError> {
+        self.0.push(format!("{} {} {}", kind.as_str(), values[0], values[1]));
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), BoxError> {
+        RECORDED.lock().unwrap().append(&mut self.0);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_sink_gets_its_options_and_upserts() {
+    let record = |retries| {
+        let program = sql!(
+            "CREATE TABLE totals (total INT, name STRING, PRIMARY KEY (name) NOT ENFORCED)
+             WITH ('connector' = 'recorder', 'buffer-size' = '2 kb', 'mode' = 'FAST', 'retries' = :retries);
+             INSERT INTO totals SELECT SUM(amount), name FROM sales GROUP BY name HAVING SUM(amount) < 10",
+            sales: Sale = sales(&[("Ann", 1), ("Ann", 2), ("Ann", 9), ("Bo", 4)]),
+            retries: i32 = retries,
+            use Recorder,
+        );
+        program.run_blocking()
+    };
+    let expected = "parameter `:retries`: 'retries' takes a whole number from -1 to 9";
+    assert_eq!(record(10).unwrap_err().to_string(), expected);
+    record(-1).unwrap();
+    let options = "Recorder { pause: 2s, buffer_size: 2048, mode: \"Fast\", retries: Some(-1), share: None, verbose: false } [1]";
+    assert_eq!(*RECORDED.lock().unwrap(), [options, "+I 1 Ann", "+U 3 Ann", "-D 3 Ann", "+I 4 Bo"]);
+}
+
+/// A line is a sign and a text, and the last of a file is `end`.
+#[derive(FormatDescriptor)]
+#[format(name = "signed", changelog = "retract", decoder = Signs, encoder = Signs)]
+struct Signed;
+
+struct Signs;
+
+impl Encoder for Signs {
+    type Format = Signed;
+
+    fn new(_: &Signed, _: &TableContext) -> Result<Self, BoxError> {
+        Ok(Self)
+    }
+
+    fn encode(
+        &mut self,
+        kind: ChangeKind,
+        row: &[&Datum],
+        out: &mut Vec<u8>,
+    ) -> Result<(), BoxError> {
+        let sign = &kind.as_str()[..1];
+        out.extend(format!("{sign}{}", row[0]).bytes());
+        Ok(())
+    }
+
+    fn finish(self, out: &mut Vec<u8>) -> Result<(), BoxError> {
+        out.extend(b"end");
+        Ok(())
+    }
+}
+
+impl Decoder for Signs {
+    type Format = Signed;
+
+    fn new(_: &Signed, _: &TableContext) -> Result<Self, BoxError> {
+        Ok(Self)
+    }
+
+    fn decode(
+        &mut self,
+        line: &[u8],
+        rows: &mut Vec<(ChangeKind, Vec<Datum>)>,
+    ) -> Result<(), BoxError> {
+        let (kind, text) = match line {
+            b"end" => return Ok(()),
+            [b'+', text @ ..] => (ChangeKind::Insert, text),
+            [b'-', text @ ..] => (ChangeKind::Delete, text),
+            _ => return Err("this line has no sign".into()),
+        };
+        rows.push((kind, vec![Datum::Text(str::from_utf8(text)?.into())]));
+        Ok(())
+    }
+}
+
+#[test]
+fn a_text_format_is_framed_by_lines() {
+    let directory = tempfile::tempdir().unwrap();
+    let copy = |names: &[(&str, i32)]| {
+        sql!(
+            "CREATE TABLE t (name STRING) WITH ('connector' = 'filesystem', 'path' = :path, 'format' = 'signed');
+             INSERT INTO t SELECT MAX(name) FROM sales;",
+            sales: Sale = sales(names),
+            path: &Path = directory.path(),
+            use Signed,
+            from t,
+        )
+    };
+    assert_eq!(printed(copy(&[("Ann", 1), ("Bo", 1)])), ["+I[Ann]", "-D[Ann]", "+I[Bo]"]);
+    assert_eq!(text_in(directory.path()), "+Ann\n-Ann\n+Bo\nend\n");
+
+    let error = run(copy(&[("a\nb", 1)])).1.unwrap_err();
+    assert_eq!(
+        error.reason(),
+        "the encoder has written \"+a\\nb\", which is not one line of UTF-8"
+    );
+    std::fs::write(directory.path().join("a"), "+Cy\r\nDi\r\n").unwrap();
+    let error = run(copy(&[("Ann", 1)])).1.unwrap_err();
+    assert_eq!((error.line(), error.reason()), (Some(2), "this line has no sign"));
+}
