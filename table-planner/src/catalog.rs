@@ -10,6 +10,7 @@ use table_core::{DataType, Field, TypeKind};
 use crate::bindings::{Producer, Rowtime, RustColumn, RustTable};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::syntax::ast::{self, Ident, ObjectKind, Property};
+use crate::text::Text;
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -206,9 +207,8 @@ impl Catalog {
                     .suggest(&name.name, "tables", known);
                 if error.helps().is_empty() {
                     let binding = format!("{}: MyStruct = rows", name.name);
-                    return Err(error.help(format!(
-                        "bind it after the query, as in `{binding}`, or create it"
-                    )));
+                    let help = format!("bind it after the query, as in `{binding}`");
+                    return Err(error.help(Text::new(format!("{help}, or create it"), help)));
                 }
                 Err(error)
             }

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use crate::syntax::Dialect;
+use crate::text::{Spelled, Text, text};
+
 /// A range of bytes in the SQL text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Span {
@@ -30,14 +33,28 @@ pub struct Diagnostic(pub(crate) Box<Report>);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Report {
-    pub message: String,
+    pub message: Text,
     pub span: Span,
-    pub label: Option<String>,
-    pub related: Vec<(Span, String)>,
-    pub notes: Vec<String>,
-    pub helps: Vec<String>,
+    pub label: Option<Text>,
+    pub related: Vec<(Span, Text)>,
+    pub notes: Vec<Text>,
+    helps: Vec<Text>,
+    unknown: Option<Unknown>,
     /// Independent mistakes that were found along with this one.
     pub others: Vec<Diagnostic>,
+}
+
+/// A name that an expression reads, and that no scope has.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Unknown {
+    Column(String),
+    Table(String),
+}
+
+impl Report {
+    pub fn helps(&self, dialect: Dialect) -> impl Iterator<Item = &str> {
+        self.helps.iter().map(move |help| help.spelled(dialect)).filter(|help| !help.is_empty())
+    }
 }
 
 /// No more are reported, since showing each one reads the whole text.
@@ -47,7 +64,7 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 impl Diagnostic {
     /// The message is worded as rustc's are: lower case, no full stop, code in backticks.
-    pub fn new(span: Span, message: impl Into<String>) -> Self {
+    pub fn new(span: Span, message: impl Into<Text>) -> Self {
         Self(Box::new(Report {
             message: message.into(),
             span,
@@ -55,35 +72,50 @@ impl Diagnostic {
             related: Vec::new(),
             notes: Vec::new(),
             helps: Vec::new(),
+            unknown: None,
             others: Vec::new(),
         }))
     }
 
     /// For SQL that Flink runs and we do not. Never for SQL that Flink rejects.
-    pub fn unsupported(span: Span, what: impl std::fmt::Display) -> Self {
-        Self::new(span, format!("{what} is not supported yet"))
+    pub fn unsupported(span: Span, what: impl Into<Text>) -> Self {
+        let what = what.into();
+        Self::new(span, text!("{} is not supported yet", what))
+    }
+
+    pub(crate) fn unknown(span: Span, name: Unknown) -> Self {
+        let mut error = match &name {
+            Unknown::Column(name) => Self::new(span, format!("unknown column `{name}`")),
+            Unknown::Table(name) => Self::new(span, format!("unknown table `{name}`")),
+        };
+        error.0.unknown = Some(name);
+        error
+    }
+
+    pub(crate) fn unknown_name(&self) -> Option<&Unknown> {
+        self.0.unknown.as_ref()
     }
 
     /// A few words beside the underline.
-    pub fn label(mut self, label: impl Into<String>) -> Self {
+    pub fn label(mut self, label: impl Into<Text>) -> Self {
         self.0.label = Some(label.into());
         self
     }
 
     /// A second place that has a part in the mistake.
-    pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
+    pub fn related(mut self, span: Span, label: impl Into<Text>) -> Self {
         self.0.related.push((span, label.into()));
         self
     }
 
     /// A fact that explains the mistake.
-    pub fn note(mut self, note: impl Into<String>) -> Self {
+    pub fn note(mut self, note: impl Into<Text>) -> Self {
         self.0.notes.push(note.into());
         self
     }
 
     /// What to write instead.
-    pub fn help(mut self, help: impl Into<String>) -> Self {
+    pub fn help(mut self, help: impl Into<Text>) -> Self {
         self.0.helps.push(help.into());
         self
     }
@@ -118,8 +150,9 @@ impl Diagnostic {
         self
     }
 
+    /// As a user of SQL reads it.
     pub fn message(&self) -> &str {
-        &self.0.message
+        self.0.message.spelled(Dialect::Sql)
     }
 
     pub fn span(&self) -> Span {
@@ -128,14 +161,21 @@ impl Diagnostic {
 
     /// The message, with its label, notes and helps on lines of their own.
     pub fn without_snippet(&self) -> String {
-        let Report { message, label, notes, helps, .. } = &*self.0;
-        let notes = label.iter().chain(notes).map(|note| format!("\nnote: {note}"));
-        let lines: String =
-            notes.chain(helps.iter().map(|help| format!("\nhelp: {help}"))).collect();
-        if lines.is_empty() { message.clone() } else { format!("{message}\n{lines}") }
+        self.lines(Dialect::Sql, &[])
     }
 
-    pub fn helps(&self) -> &[String] {
+    /// `places` are further notes, which come before its own.
+    pub(crate) fn lines(&self, dialect: Dialect, places: &[Text]) -> String {
+        let Report { message, label, notes, .. } = &*self.0;
+        let notes = label.iter().chain(places).chain(notes);
+        let notes = notes.map(|note| format!("\nnote: {}", note.spelled(dialect)));
+        let lines: String =
+            notes.chain(self.0.helps(dialect).map(|help| format!("\nhelp: {help}"))).collect();
+        let message = message.spelled(dialect);
+        if lines.is_empty() { message.to_owned() } else { format!("{message}\n{lines}") }
+    }
+
+    pub fn helps(&self) -> &[Text] {
         &self.0.helps
     }
 }

@@ -17,8 +17,8 @@ mod script;
 mod settings;
 pub mod source;
 pub mod syntax;
+pub mod text;
 pub mod types;
-mod wording;
 
 use bindings::Bindings;
 use diagnostic::Diagnostic;

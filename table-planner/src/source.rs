@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::Dialect;
-use crate::wording::in_chain_terms;
+use crate::text::{Spelled, text};
 
 /// SQL text, with the way that it is written in a `.sql` or Rust file.
 #[derive(Debug, Clone)]
@@ -165,37 +165,30 @@ impl Source {
 
     /// The text of a compile error. rustc puts `error: ` before it.
     pub fn render(&self, diagnostic: &Diagnostic) -> String {
-        let Diagnostic(report) = &self.reworded(diagnostic);
+        let (Diagnostic(report), dialect) = (diagnostic, self.dialect);
         let range = |span: Span| self.written_range(span);
-        let primary =
-            AnnotationKind::Primary.span(range(report.span)).label(report.label.as_deref());
-        let related = report
-            .related
-            .iter()
-            .map(|(span, label)| AnnotationKind::Context.span(range(*span)).label(label));
+        let primary = AnnotationKind::Primary
+            .span(range(report.span))
+            .label(report.label.as_ref().map(|label| label.spelled(dialect)));
+        let related = report.related.iter().map(|(span, label)| {
+            AnnotationKind::Context.span(range(*span)).label(label.spelled(dialect))
+        });
         let snippet = Snippet::source(&self.written).line_start(self.first_line).path(&self.path);
         let group = Level::ERROR
             .no_name()
-            .primary_title(&report.message)
+            .primary_title(report.message.spelled(dialect))
             .element(snippet.annotation(primary).annotations(related))
-            .elements(report.notes.iter().map(|note| Level::NOTE.message(note)))
-            .elements(report.helps.iter().map(|help| Level::HELP.message(help)));
+            .elements(report.notes.iter().map(|note| Level::NOTE.message(note.spelled(dialect))))
+            .elements(report.helps(dialect).map(|help| Level::HELP.message(help)));
         Renderer::plain().render(&[group])
     }
 
     /// As [`Source::render`], where rustc itself underlines the tokens.
     pub fn describe(&self, diagnostic: &Diagnostic) -> String {
-        let mut reworded = self.reworded(diagnostic);
-        let related = std::mem::take(&mut reworded.0.related).into_iter();
-        let notes = related.map(|(span, label)| format!("`{}`: {label}", self.excerpt(span)));
-        reworded.0.notes.splice(..0, notes);
-        reworded.without_snippet()
-    }
-
-    fn reworded(&self, diagnostic: &Diagnostic) -> Diagnostic {
-        match self.dialect {
-            Dialect::Sql => diagnostic.clone(),
-            Dialect::Chain => in_chain_terms(diagnostic.clone()),
-        }
+        let places = diagnostic.0.related.iter().map(|(span, label)| {
+            let excerpt = self.excerpt(*span);
+            text!("`{excerpt}`: {}", *label)
+        });
+        diagnostic.lines(self.dialect, &places.collect::<Vec<_>>())
     }
 }

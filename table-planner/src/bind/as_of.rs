@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::Column;
 use crate::logical::{AsOf, Join, JoinKind, Plan};
 use crate::syntax::ast::{self, TableRefKind};
+use crate::text::{term, text};
 
 /// The join without that clause, with the clause's time and its table's name.
 pub(super) fn split_as_of(join: &ast::Join) -> Option<(ast::Join, Box<ast::Expr>, String)> {
@@ -23,13 +24,12 @@ impl Binder<'_> {
         table: String,
         [left, right]: [&Relation; 2],
     ) -> Result<AsOf> {
-        let value = self
-            .within(left.fields.clone(), "`FOR SYSTEM_TIME AS OF`", |binder| binder.expr(time))?;
+        let value = self.within(left.fields.clone(), term::AS_OF, |binder| binder.expr(time))?;
         let column = left.plan.columns.iter().find(|column| value.as_column() == Some(&column.id));
         let column = column.cloned().ok_or_else(|| {
             let error = Diagnostic::new(
                 time.span,
-                "`FOR SYSTEM_TIME AS OF` needs a time attribute of the left side",
+                text!("{} needs a time attribute of the left side", term::AS_OF),
             )
             .label("this is no column of it");
             match value.is_processing_time() {
@@ -52,16 +52,16 @@ impl Binder<'_> {
         if !matches!(join.kind, JoinKind::Inner | JoinKind::Left) {
             return Err(Diagnostic::new(
                 join.span,
-                "a join `FOR SYSTEM_TIME AS OF` must be inner or left",
+                text!("a join {} must be inner or left", term::AS_OF),
             )
             .note("only the rows of the left side have a time to look for a match at"));
         }
         if let Some(subquery) = self.scope().subqueries.first() {
             return Err(Diagnostic::new(
                 subquery.span,
-                "the `ON` of a join `FOR SYSTEM_TIME AS OF` takes no subquery",
+                text!("the {} of a join {} takes no subquery", term::ON, term::AS_OF),
             )
-            .help("move it to `WHERE`"));
+            .help(text!("move it to {}", term::WHERE)));
         }
         Ok(Plan::join_as_of(join, as_of))
     }

@@ -10,6 +10,7 @@ use crate::expr::Expr;
 use crate::function::{Invocation, OVER_NAMES, all_names, call_scalar, instead_of, is_unsupported};
 use crate::syntax::ast::{self, ExprKind};
 use crate::syntax::{Dialect, TABLE_API_NAMES};
+use crate::text::{term, text};
 
 impl Binder<'_> {
     pub(super) fn call(&mut self, call: &ast::Call, span: Span) -> Result<Expr> {
@@ -28,8 +29,8 @@ impl Binder<'_> {
             return as_scalar(call, self.grouping_function(&name, call, span));
         }
         if OVER_NAMES.contains(&name.as_str()) {
-            return Err(Diagnostic::new(span, format!("`{name}` needs `OVER`"))
-                .help("say which rows it sees, as in `OVER (PARTITION BY … ORDER BY …)`"));
+            return Err(Diagnostic::new(span, text!("`{name}` needs {}", term::OVER))
+                .help(text!("say which rows it sees, as in {}", term::OVER_A_WINDOW)));
         }
         if let Some((kind, part)) = group_window_function(&name) {
             return self.group_window_part(kind, part, call, span);
@@ -58,7 +59,7 @@ impl Binder<'_> {
     fn unknown(&self, ast::Ident { name, span }: &ast::Ident) -> Diagnostic {
         let error = Diagnostic::new(*span, format!("unknown function `{name}`"));
         if let Some(ours) = instead_of(name) {
-            return error.help(format!("in Flink, write `{ours}`"));
+            return error.help(text!("in Flink, write {}", ours));
         }
         let mut known: Vec<&str> = all_names().collect();
         known.extend(self.bindings.functions.iter().map(|function| function.name.as_str()));

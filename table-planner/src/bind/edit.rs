@@ -10,6 +10,7 @@ use crate::expr::Expr;
 use crate::function::cast::coerce;
 use crate::logical::{Node, Plan, Sink, Target};
 use crate::syntax::ast::{self, Ident};
+use crate::text::{Text, text};
 use crate::types::is_assignable;
 
 /// No name in SQL can be empty, so nothing hides this one.
@@ -92,7 +93,7 @@ impl Binder<'_> {
         if !is_assignable(from, &to) {
             let message = format!("this is {from}, and the column `{name}` is {to}");
             return Err(
-                Diagnostic::new(field.span, message).help(format!("write `CAST(… AS {to})`"))
+                Diagnostic::new(field.span, message).help(text!("write {}", Text::cast_to(&to)))
             );
         }
         let cause = format!("NULL for the NOT NULL column `{name}`");

@@ -10,6 +10,7 @@ use crate::function::arithmetic::{Arithmetic, elapsed, sign};
 use crate::function::cast::{cast, try_cast};
 use crate::function::{Operand, collection, json, membership, pattern, temporal, text, unify};
 use crate::syntax::ast::{self, BinaryOp, ExprKind, IsTest, UnaryOp};
+use crate::text::{Term, term, text};
 
 /// Some forms repeat their operands, so that nesting them doubles an expression at each level.
 const MAX_REPEATED_SIZE: usize = 10_000;
@@ -36,7 +37,7 @@ impl Binder<'_> {
             ExprKind::Parameter(name) => self.parameter(name),
             ExprKind::Field { base, field } => row_field(self.expr(base)?, field),
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
-                Ok(self.condition(operand, "`NOT`")?.negated())
+                Ok(self.condition(operand, term::NOT)?.negated())
             }
             ExprKind::Unary { op, operand } => {
                 sign(*op == UnaryOp::Minus, self.operand(operand)?, context)
@@ -46,10 +47,10 @@ impl Binder<'_> {
                 self.binary(*op, *op_span, operands.into(), span)
             }
             ExprKind::And(operands) => {
-                all(operands.iter().map(|e| self.condition(e, "`AND`"))).map(Expr::all)
+                all(operands.iter().map(|e| self.condition(e, term::AND))).map(Expr::all)
             }
             ExprKind::Or(operands) => {
-                all(operands.iter().map(|e| self.condition(e, "`OR`"))).map(Expr::any)
+                all(operands.iter().map(|e| self.condition(e, term::OR))).map(Expr::any)
             }
             ExprKind::Is { operand, test, negated } => self.is_test(operand, *test, *negated, span),
             ExprKind::Between { operand, low, high, negated, symmetric } => {
@@ -113,19 +114,19 @@ impl Binder<'_> {
     }
 
     /// `user` is the clause or operator that needs the condition.
-    pub(super) fn condition(&mut self, expr: &ast::Expr, user: &str) -> Result<Expr> {
-        let bound = self.expr(expr)?;
+    pub(super) fn condition(&mut self, expr: &ast::Expr, user: impl Into<Term>) -> Result<Expr> {
+        let (bound, user) = (self.expr(expr)?, user.into());
         match bound.sql_type() {
             TypeKind::Boolean => Ok(bound),
             TypeKind::Null => Ok(Expr::null(TypeKind::Boolean)),
             other => Err(Diagnostic::new(
                 expr.span,
-                format!("{user} needs a condition, and this is {other}"),
+                text!("{} needs a condition, and this is {other}", user),
             )
             .help(if other.is_numeric() {
-                "compare it, as in `… <> 0`"
+                text!("compare it, as in {}", term::NOT_ZERO)
             } else {
-                "compare it, or test it with `IS NOT NULL`"
+                text!("compare it, or test it with {}", term::IS_NOT_NULL)
             })),
         }
     }
@@ -237,12 +238,12 @@ impl Binder<'_> {
                 let values = self.operands(&arm.when)?;
                 self.member(operand.clone(), values, span)
             }
-            None => self.condition(&arm.when[0], "`WHEN`"),
+            None => self.condition(&arm.when[0], term::WHEN),
         }));
         let written = case.arms.iter().map(|arm| &arm.then).chain(&case.otherwise);
         let (conditions, results) =
             both(conditions, all(written.map(|result| self.operand(result))))?;
-        let mut results = unify(results, "the results of `CASE`", self.context(span))?;
+        let mut results = unify(results, term::RESULTS_OF_CASE, self.context(span))?;
         let otherwise = results.split_off(case.arms.len()).pop();
         let otherwise = otherwise.unwrap_or_else(|| Expr::null(results[0].sql_type().clone()));
         Ok(Expr::case(conditions.into_iter().zip(results), otherwise))

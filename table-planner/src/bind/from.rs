@@ -6,13 +6,14 @@ use super::{Binder, Field, Level, Relation};
 use crate::catalog::Object;
 use crate::diagnostic::{Diagnostic, Result, counted};
 use crate::syntax::ast::{self, Ident, TableRefKind};
+use crate::text::{term, text};
 
 impl Binder<'_> {
     pub(super) fn table_ref(&mut self, table: &ast::TableRef) -> Result<Relation> {
         let span = table.span;
         let (mut relation, name) = match &table.kind {
             TableRefKind::Named { as_of: Some(time), .. } => {
-                return Err(Diagnostic::new(time.span, "`FOR SYSTEM_TIME AS OF` can stand only on the right side of a join")
+                return Err(Diagnostic::new(time.span, text!("{} can stand only on the right side of a join", term::AS_OF))
                     .help("write it like `FROM orders AS o JOIN rates FOR SYSTEM_TIME AS OF o.at AS r ON …`"));
             }
             TableRefKind::Named { name, hints, .. } => (self.named(name, hints)?, Some(name)),

@@ -11,6 +11,7 @@ use crate::expr::{Column, Expr};
 use crate::function::aggregate::{Aggregate, AggregateCall, Clauses};
 use crate::logical::{Aggregation, Plan, Window, ids};
 use crate::syntax::ast::{self, ExprKind};
+use crate::text::{Text, term, text};
 
 /// The aggregation of one query, which gains calls as its clauses are bound.
 #[derive(Debug)]
@@ -44,20 +45,25 @@ impl Grouping {
 
     pub fn ungrouped(&self, name: &str, span: Span) -> Diagnostic {
         let (label, cure) = if self.is_written {
-            ("the groups are made here", "add it to `GROUP BY`".to_owned())
+            ("the groups are made here", text!("add it to {}", term::GROUP_BY))
         } else {
-            ("this makes one group of all rows", format!("add `GROUP BY {name}`"))
+            (
+                "this makes one group of all rows",
+                Text::new(format!("add `GROUP BY {name}`"), format!("add `.group_by({name})`")),
+            )
         };
         let error = Diagnostic::new(span, format!("the column `{name}` is not grouped"));
         if let Some(number) = self.number {
             return error
                 .related(number, "in Flink, this is a constant, and no position")
-                .help("repeat the column or the expression in `GROUP BY`");
+                .help(text!("repeat the column or the expression in {}", term::GROUP_BY));
         }
-        error
-            .label("this can differ within a group")
-            .related(self.span, label)
-            .help(format!("{cure}, or aggregate it, as in `MAX({name})`"))
+        let greatest = Text::new(format!("`MAX({name})`"), format!("`{name}.max()`"));
+        error.label("this can differ within a group").related(self.span, label).help(text!(
+            "{}, or aggregate it, as in {}",
+            cure,
+            greatest
+        ))
     }
 
     pub fn into_plan(self, input: Plan, is_batch: bool) -> Plan {
@@ -138,7 +144,7 @@ impl<'a> Binder<'a> {
             };
         }
         super::limits::refuse_wide(grouping.keys.len() + 1, grouping.span)?;
-        let value = self.at(Place::Rows("`GROUP BY`"), |binder| binder.typed(key))?;
+        let value = self.at(Place::Rows(term::GROUP_BY), |binder| binder.typed(key))?;
         grouping.number = grouping.number.or(value.as_integer().map(|_| key.span));
         let number = grouping.position(&value).unwrap_or_else(|| {
             let column = self.column_for("key", value.clone(), &mut grouping.definitions);
@@ -162,7 +168,7 @@ impl<'a> Binder<'a> {
         if expr.find(&needs_group).is_some() {
             return Ok(None);
         }
-        let value = self.at(Place::Rows("the select list"), |binder| binder.expr(expr))?;
+        let value = self.at(Place::Rows(term::SELECT_LIST), |binder| binder.expr(expr))?;
         let scope = self.scope();
         // A set makes NULL of the keys that it lacks, so what holds for the rows, as that `id IS NULL`
         // is false or that `COALESCE(id, 0)` is `id`, need not hold for the groups.
@@ -182,12 +188,12 @@ impl<'a> Binder<'a> {
     pub(super) fn aggregate(&mut self, name: &str, call: &ast::Call, span: Span) -> Result<Expr> {
         let place = self.scope().place;
         if let Some(clause) = place.name() {
-            let clause = if place == Place::Aggregated { "another" } else { clause };
+            let clause = if place == Place::Aggregated { "another".into() } else { clause };
             let error =
-                Diagnostic::new(span, format!("an aggregate function cannot stand in {clause}"));
+                Diagnostic::new(span, text!("an aggregate function cannot stand in {}", clause));
             return Err(match clause {
-                "`WHERE`" => error.help("filter the groups with `HAVING`, after `GROUP BY`"),
-                _ => error.help("aggregate in a subquery, and use its column here"),
+                term::WHERE => error.help(term::FILTER_GROUPS),
+                _ => error.help(text!("{}, and use its column here", term::AGGREGATE_FIRST)),
             });
         }
         let grouping = self.scope().grouping.as_ref().expect("groups are read only after grouping");
@@ -206,8 +212,8 @@ impl<'a> Binder<'a> {
             calls.push((column.clone(), aggregate));
             column.expr()
         })?;
-        *needs_rows |= !result.is_nullable() && result.can_fail();
-        Ok(result)
+        *needs_rows |= result.needs_rows;
+        Ok(result.value)
     }
 
     /// Binds with the columns that the aliases of keys hide.
@@ -251,7 +257,7 @@ impl<'a> Binder<'a> {
         }
         if name == "APPROX_COUNT_DISTINCT" && !self.settings.is_batch() {
             return Err(Diagnostic::new(span, format!("`{name}` runs only in batch mode"))
-                .help("write `COUNT(DISTINCT …)`"));
+                .help(text!("write {}", term::COUNT_DISTINCT)));
         }
         // With `OVER`, the rows can be groups.
         let place = if call.over.is_some() { self.scope().place } else { Place::Aggregated };

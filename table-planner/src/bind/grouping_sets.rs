@@ -14,6 +14,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{Argument, Column, Expr, Kernel};
 use crate::logical::{Expansion, Node, Plan};
 use crate::syntax::ast;
+use crate::text::{term, text};
 
 const MAX_SETS: usize = 4096;
 /// Each has a bit of a `BIGINT`.
@@ -163,24 +164,32 @@ impl Binder<'_> {
         span: Span,
     ) -> Result<Expr> {
         if let Some(clause) = self.scope().place.name() {
-            return Err(Diagnostic::new(span, format!("`{name}` cannot stand in {clause}"))
-                .help("it describes a group, so use it in the select list or in `HAVING`"));
+            return Err(Diagnostic::new(span, text!("`{name}` cannot stand in {}", clause)).help(
+                text!(
+                    "it describes a group, so use it in {} or in {}",
+                    term::SELECT_LIST,
+                    term::HAVING
+                ),
+            ));
         }
         let (counts, wanted) = match name {
-            "GROUP_ID" => (0..=0, "no arguments".to_owned()),
-            _ => (1..=MAX_OPTIONAL_KEYS, format!("1 to {MAX_OPTIONAL_KEYS} keys of `GROUP BY`")),
+            "GROUP_ID" => (0..=0, "no arguments".into()),
+            _ => (
+                1..=MAX_OPTIONAL_KEYS,
+                text!("1 to {MAX_OPTIONAL_KEYS} keys of {}", term::GROUP_BY),
+            ),
         };
         if !counts.contains(&call.arguments.len()) {
-            return Err(Diagnostic::new(span, format!("`{name}` takes {wanted}")));
+            return Err(Diagnostic::new(span, text!("`{name}` takes {}", wanted)));
         }
         let values =
-            self.at(Place::Rows("`GROUPING`"), |binder| binder.operands(&call.arguments))?;
+            self.at(Place::Rows("`GROUPING`".into()), |binder| binder.operands(&call.arguments))?;
         let grouping = self.scope().grouping.as_ref().expect("groups are read only after grouping");
         let keys = all(values.iter().map(|value| {
             grouping.position(&value.expr).ok_or_else(|| {
                 Diagnostic::new(
                     value.span,
-                    format!("`{name}` needs a key of `GROUP BY`, and this is none"),
+                    text!("`{name}` needs a key of {}, and this is none", term::GROUP_BY),
                 )
             })
         }))?;

@@ -10,6 +10,7 @@ use crate::function::{Operand, common_type_of};
 use crate::logical::{Join, JoinKind};
 use crate::syntax::Dialect;
 use crate::syntax::ast::{self, Ident, JoinCondition};
+use crate::text::{term, text};
 
 /// A name of `USING`, with its field on each side.
 type Shared = (Ident, [Field; 2]);
@@ -31,9 +32,9 @@ impl Binder<'_> {
             ast::JoinKind::Right => JoinKind::Right,
             ast::JoinKind::Full => JoinKind::Full,
         };
-        let plan = self.within([&left.fields[..], &right.fields].concat(), "`ON`", |binder| {
+        let plan = self.within([&left.fields[..], &right.fields].concat(), term::ON, |binder| {
             let condition = match &join.condition {
-                JoinCondition::On(condition) => binder.condition(condition, "`ON`")?,
+                JoinCondition::On(condition) => binder.condition(condition, term::ON)?,
                 _ => Expr::all(all(shared.iter().map(|shared| binder.shared_equality(shared)))?),
             };
             let join = Join::new(kind, left.plan, right.plan, condition, join.op_span);
@@ -75,7 +76,7 @@ impl Binder<'_> {
         definitions: &mut Vec<(Column, Expr)>,
     ) -> Result<Field> {
         let types = sides.iter().map(|field| (&field.column.data_type.kind, field.span));
-        let common = common_type_of(types, &format!("the columns `{}`", name.name), name.span)?;
+        let common = common_type_of(types, format!("the columns `{}`", name.name), name.span)?;
         let [left, right] = [0, 1].map(|side| {
             let column = sides[side].column.nullable_if(kind.pads()[side]);
             cast(column.expr(), &common, self.context(name.span))
@@ -131,7 +132,7 @@ fn refuse_repeated_table(left: &[Field], right: &[Field]) -> Result<()> {
                 format!("there are two tables named `{table}`"),
             )
             .related(first.span, "the first")
-            .help("give one of them another name with `AS`"));
+            .help(text!("give one of them another name with {}", term::AS)));
         }
     }
     Ok(())

@@ -1,11 +1,12 @@
 //! Joins whose right side reads the left, or whose condition has subqueries.
 
 use super::{Binder, Field, Relation};
-use crate::diagnostic::{Diagnostic, Result, both};
+use crate::diagnostic::{Diagnostic, Result, Unknown, both};
 use crate::expr::Expr;
 use crate::logical::{Join, JoinKind, Plan, ids};
 use crate::rules::decorrelate::{lateral_join, read_columns};
 use crate::syntax::ast::{self, TableRefKind};
+use crate::text::{term, text};
 
 impl Binder<'_> {
     pub(super) fn join_sides(&mut self, join: &ast::Join) -> Result<(Relation, Relation)> {
@@ -41,7 +42,8 @@ impl Binder<'_> {
             self.with_subqueries_apart_from(join.right, &left | &ids(&join.left.columns))?;
         match (self.scope().subqueries.first(), join.kind) {
             (Some(subquery), JoinKind::Full) => {
-                let message = "a subquery in the `ON` of a full join can read only one side";
+                let message =
+                    text!("a subquery in the {} of a full join can read only one side", term::ON);
                 return Err(Diagnostic::new(subquery.span, message));
             }
             (Some(_), JoinKind::Right) => {
@@ -76,8 +78,9 @@ fn is_lateral(table: &ast::TableRef) -> bool {
 
 /// Whether the error is that one of these fields, or its table, is unknown.
 fn is_about(error: &Diagnostic, fields: &[Field]) -> bool {
-    fields.iter().any(|Field { table, name, .. }| {
-        error.message() == format!("unknown column `{name}`")
-            || table.as_ref().is_some_and(|t| error.message() == format!("unknown table `{t}`"))
+    fields.iter().any(|field| match error.unknown_name() {
+        Some(Unknown::Column(name)) => field.name == *name,
+        Some(Unknown::Table(name)) => field.table.as_ref() == Some(name),
+        None => false,
     })
 }

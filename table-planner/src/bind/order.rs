@@ -9,6 +9,7 @@ use crate::expr::{Argument, Column, Expr, ExprKind, Kernel};
 use crate::function::cast::cast;
 use crate::logical::{Arrival, Plan, SortKey, TopN};
 use crate::syntax::ast;
+use crate::text::{Term, term, text};
 use crate::types::parts;
 
 /// A column of a query's result, with its name if it has one.
@@ -88,10 +89,9 @@ impl Binder<'_> {
     ) -> Result<(Relation, Vec<SortKey>)> {
         let output = |field: &Field| (Some(field.name.clone()), field.column.expr());
         let outputs: Vec<Output> = fields.iter().map(output).collect();
-        let keys =
-            self.within(fields.clone(), "the `ORDER BY` of a set or of `VALUES`", |binder| {
-                binder.order_by(keys, &outputs)
-            })?;
+        let keys = self.within(fields.clone(), term::ORDER_OF_A_SET, |binder| {
+            binder.order_by(keys, &outputs)
+        })?;
         let mut definitions = Vec::new();
         let order = self.sort_keys(keys, &mut definitions);
         Ok((Relation { plan: plan.extend(definitions), fields }, order))
@@ -113,7 +113,7 @@ impl Binder<'_> {
             clause.as_ref().map(|count| self.count(count, name, 0)).transpose()
         };
         let (limit, offset) =
-            both(count(&query.limit, "`LIMIT`"), count(&query.offset, "`OFFSET`"))?;
+            both(count(&query.limit, term::LIMIT), count(&query.offset, term::OFFSET))?;
         let offset = offset.unwrap_or(Expr::bigint(0));
         let last = match (limit, &query.offset) {
             (Some(limit), _) => TopN::add(offset.clone(), limit),
@@ -124,8 +124,11 @@ impl Binder<'_> {
             _ if self.settings.is_batch() && order.is_empty() => Expr::bigint(i64::MAX),
             (None, written) => {
                 let span = written.as_ref().map_or(span, |offset| offset.span);
-                return Err(Diagnostic::new(span, "this `OFFSET` needs a limit")
-                    .help("say how many rows are wanted, as in `LIMIT 10 OFFSET …`"));
+                return Err(Diagnostic::new(span, text!("this {} needs a limit", term::OFFSET))
+                    .help(text!(
+                        "say how many rows are wanted, as in {}",
+                        term::LIMIT_AND_OFFSET
+                    )));
             }
         };
         Ok(Plan::top_n(TopN {
@@ -143,7 +146,7 @@ impl Binder<'_> {
     }
 
     /// An integer literal or parameter of at least `least`, as a `BIGINT NOT NULL`.
-    pub(super) fn count(&mut self, count: &ast::Expr, user: &str, least: i64) -> Result<Expr> {
+    pub(super) fn count(&mut self, count: &ast::Expr, user: Term, least: i64) -> Result<Expr> {
         let span = count.span;
         let value = match &count.kind {
             ast::ExprKind::Literal(_) | ast::ExprKind::Parameter(_) => {
@@ -159,8 +162,8 @@ impl Binder<'_> {
             }
             value => match value.and_then(|value| value.as_integer()) {
                 Some(number) if number >= least => Ok(Expr::bigint(number)),
-                _ => Err(Diagnostic::new(span, format!("{user} needs an integer from {least} up"))
-                    .help("write a number, or a `:parameter` that is no `Option`")),
+                _ => Err(Diagnostic::new(span, text!("{} needs an integer from {least} up", user))
+                    .help(text!("write a number, or a {} that is no `Option`", term::PARAMETER))),
             },
         }
     }

@@ -6,11 +6,12 @@ use super::grouping::Grouping;
 use super::over::Selection;
 use super::subquery::Subquery;
 use super::{Binder, Field};
-use crate::diagnostic::{Diagnostic, Result, Span, quoted_list};
+use crate::diagnostic::{Diagnostic, Result, Span, Unknown, quoted_list};
 use crate::expr::{ColumnSet, Expr, ExprKind};
 use crate::function::cast;
 use crate::syntax::Dialect;
 use crate::syntax::ast::Ident;
+use crate::text::{Term, term, text};
 
 /// One query's view of its `FROM`.
 #[derive(Debug)]
@@ -34,7 +35,7 @@ pub(super) struct Scope {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Place {
     /// Over single rows, in this clause.
-    Rows(&'static str),
+    Rows(Term),
     /// Over single rows, in the arguments of an aggregate function.
     Aggregated,
     /// Over groups: only their keys and aggregates can be read.
@@ -43,10 +44,10 @@ pub(super) enum Place {
 
 impl Place {
     /// What a message calls it. `None` for groups, which several clauses read.
-    pub fn name(self) -> Option<&'static str> {
+    pub fn name(self) -> Option<Term> {
         match self {
             Self::Rows(clause) => Some(clause),
-            Self::Aggregated => Some("an aggregate function"),
+            Self::Aggregated => Some("an aggregate function".into()),
             Self::Groups => None,
         }
     }
@@ -57,13 +58,13 @@ impl Binder<'_> {
     pub(super) fn within<T>(
         &mut self,
         fields: Vec<Field>,
-        clause: &'static str,
+        clause: impl Into<Term>,
         bind: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         self.scopes.push(Scope {
             fields,
             before_keys: Vec::new(),
-            place: Place::Rows(clause),
+            place: Place::Rows(clause.into()),
             grouping: None,
             selection: None,
             aliases: Vec::new(),
@@ -117,16 +118,19 @@ impl Binder<'_> {
         let scopes = self.scopes.iter().rev();
         if parts.len() > 1 {
             let tables = scopes.flat_map(Scope::table_names);
-            return Diagnostic::new(*span, format!("unknown table `{name}`")).suggest(
+            return Diagnostic::unknown(*span, Unknown::Table(name.clone())).suggest(
                 name,
                 "tables here",
                 tables,
             );
         }
-        let error = Diagnostic::new(*span, format!("unknown column `{name}`"));
+        let error = Diagnostic::unknown(*span, Unknown::Column(name.clone()));
         if self.scopes.last().is_some_and(|scope| scope.aliases.contains(name)) {
             return error
-                .note(format!("`{name}` is a name in the select list, which this place cannot see"))
+                .note(text!(
+                    "`{name}` is a name in {}, which this place cannot see",
+                    term::SELECT_LIST
+                ))
                 .help("repeat its expression here");
         }
         let fields = scopes.flat_map(|scope| &scope.fields);
@@ -236,7 +240,7 @@ pub(super) fn find<'f>(
         Some(choices) => {
             error.help(format!("choose one of {}", quoted_list(choices.iter().map(String::as_str))))
         }
-        None => error.help("give the columns different names with `AS`"),
+        None => error.help(text!("give the columns different names with {}", term::AS)),
     })
 }
 

@@ -12,6 +12,7 @@ use crate::expr::Expr;
 use crate::function::{Operand, cast, untyped_null};
 use crate::logical::{Plan, SortKey};
 use crate::syntax::ast::{self, ExprKind, Ident, SelectItem};
+use crate::text::{Term, term};
 
 /// A column of the result, with its name if it has one.
 pub(super) type Item = (Option<String>, Operand);
@@ -34,14 +35,14 @@ impl Binder<'_> {
             rows = self.add_columns(rows, &clause.named, true)?;
         }
         let Relation { plan, fields } = rows;
-        self.within(fields, "`WHERE`", |binder| {
+        self.within(fields, term::WHERE, |binder| {
             binder.scope().before_keys = before_keys;
             let aliases = select.items.iter().filter_map(|item| match item {
                 SelectItem::Expr { alias, .. } => alias.as_ref().map(|alias| alias.name.clone()),
                 SelectItem::Star { .. } => None,
             });
             binder.scope().aliases = aliases.collect();
-            let filter = binder.clause(select.filter.as_ref(), "`WHERE`");
+            let filter = binder.clause(select.filter.as_ref(), term::WHERE);
             let (filter, (mut items, having)) =
                 both(filter, binder.after_filter(select, order_by, wanted))?;
             let (qualify, order) = binder.after_select_list(select, order_by, &mut items)?;
@@ -69,7 +70,7 @@ impl Binder<'_> {
         })
     }
 
-    fn clause(&mut self, condition: Option<&ast::Expr>, name: &str) -> Result<Expr> {
+    fn clause(&mut self, condition: Option<&ast::Expr>, name: Term) -> Result<Expr> {
         condition.map_or(Ok(Expr::boolean(true)), |condition| self.condition(condition, name))
     }
 
@@ -82,7 +83,7 @@ impl Binder<'_> {
     ) -> Result<(Vec<Item>, Expr)> {
         let grouping = self.grouping(select, order_by)?;
         self.scope().place =
-            if grouping.is_some() { Place::Groups } else { Place::Rows("the select list") };
+            if grouping.is_some() { Place::Groups } else { Place::Rows(term::SELECT_LIST) };
         self.scope().grouping = grouping;
         self.scope().selection = Some(Selection::new(&select.windows)?);
         let (mut position, mut taken) = (0, Vec::new());
@@ -110,7 +111,7 @@ impl Binder<'_> {
             Ok(items)
         }));
         let having =
-            self.without_selection(|binder| binder.clause(select.having.as_ref(), "`HAVING`"));
+            self.without_selection(|binder| binder.clause(select.having.as_ref(), term::HAVING));
         let (items, having) = both(items, having)?;
         Ok((items.concat(), having))
     }

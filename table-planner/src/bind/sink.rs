@@ -15,6 +15,7 @@ use crate::function::cast::{cast, coerce};
 use crate::logical::{Destination, Sink, SinkTable, Target};
 use crate::settings::NullInSink;
 use crate::syntax::ast;
+use crate::text::{Text, text};
 use crate::types::is_assignable;
 
 impl Relation {
@@ -195,5 +196,5 @@ fn assignable(field: &Field, wanted: &table_core::Field, table: &str) -> Result<
         field.span,
         format!("this is {from}, and the column `{}` of `{table}` is {to}", wanted.name),
     )
-    .help(format!("write `CAST(… AS {to})`")))
+    .help(text!("write {}", Text::cast_to(&to))))
 }

@@ -10,6 +10,7 @@ use crate::expr::Expr;
 use crate::function::{Operand, cast};
 use crate::logical::{FlatMap, Plan, TableCall, TableFunction};
 use crate::syntax::ast::{self, Ident, TableArgumentValue, TableRefKind};
+use crate::text::{term, text};
 
 impl Binder<'_> {
     /// Whether the item is `UNNEST`, or a call that only the user could have a function for.
@@ -109,8 +110,10 @@ impl Binder<'_> {
         let function = &self.bindings.functions[index];
         if function.kind != FunctionKind::Table {
             let message = format!("`{}` gives one value, and `FROM` needs rows", function.name);
-            return Err(Diagnostic::new(name.span, message)
-                .help("call it in the select list, or have it return `impl Iterator<Item = …>`"));
+            return Err(Diagnostic::new(name.span, message).help(text!(
+                "call it in {}, or have it return `impl Iterator<Item = …>`",
+                term::SELECT_LIST
+            )));
         }
         let operands = all(arguments.iter().map(|argument| self.table_call_argument(argument)))?;
         let arguments = self.row_arguments(function, operands, span)?;

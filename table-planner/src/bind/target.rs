@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, all, both, counted, nearest};
 use crate::expr::Expr;
 use crate::function::cast::{cast, conform};
 use crate::logical::{Sink, Target};
+use crate::text::{Text, text};
 use crate::types::{is_widening, parts};
 
 /// How the columns of a result find their fields.
@@ -44,9 +45,10 @@ impl Binder<'_> {
             );
             Err::<(), _>(
                 match nearest(name, missing.iter().copied()).or(missing.first().copied()) {
-                    Some(field) => {
-                        error.help(format!("name it after its field, as in `AS {field}`"))
-                    }
+                    Some(field) => error.help(text!(
+                        "name it after its field, as in {}",
+                        Text::new(format!("`AS {field}`"), format!("`.alias({field})`"))
+                    )),
                     None => error.help("add the field, or do not select the column"),
                 },
             )
@@ -105,8 +107,10 @@ impl Binder<'_> {
         let (from, context) = (&field.column.data_type, self.context(field.span));
         let (to, rust_type) =
             (value.kind_for(&from.kind).nullable_if(value.data_type.nullable), &value.rust_type);
-        let alias =
-            if matching == Matching::InOrder { String::new() } else { format!(" AS {name}") };
+        let named = |sql: &str, chain: &str| match matching {
+            Matching::InOrder => Text::new(format!("`{sql}`"), format!("`{chain}`")),
+            _ => Text::new(format!("`{sql} AS {name}`"), format!("`{chain}.alias({name})`")),
+        };
         let error = |problem: &str| {
             let message =
                 format!("{problem}, and the field `{name}` of `{}` is `{rust_type}`", target.name);
@@ -118,17 +122,18 @@ impl Binder<'_> {
                 _ if has_fields_in_another_order(&from.kind, &to.kind) => {
                     error.note(format!("a ROW fills a struct in order, and that is {}", to.kind))
                 }
-                Ok(_) => error.help(format!(
-                    "write `CAST(… AS {}){alias}`, or change the field's type",
-                    to.kind
-                )),
+                Ok(_) => {
+                    let cast =
+                        named(&format!("CAST(… AS {})", to.kind), &format!(".cast({})", to.kind));
+                    error.help(text!("write {}, or change the field's type", cast))
+                }
                 Err(_) => error.help("change the field's type"),
             });
         }
         if from.nullable && !to.nullable {
-            return Err(error("this can be NULL").help(format!(
-                "write `COALESCE(…, default){alias}`, or make the field `Option<{rust_type}>`"
-            )));
+            let coalesce = named("COALESCE(…, default)", ".if_null(default)");
+            let help = text!("write {}, or make the field `Option<{rust_type}>`", coalesce);
+            return Err(error("this can be NULL").help(help));
         }
         conform(field.column.expr(), &to, context)
     }

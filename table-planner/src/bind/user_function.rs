@@ -10,6 +10,7 @@ use crate::expr::{Argument, Expr, Form, Kernel};
 use crate::function::Operand;
 use crate::function::cast::cast;
 use crate::rust::RustType;
+use crate::text::{Text, text};
 use crate::types::is_widening;
 
 impl Binder<'_> {
@@ -116,7 +117,7 @@ impl Binder<'_> {
                 );
                 let error = Diagnostic::new(span, message).note(signature(function));
                 Err(if converted.is_ok() && !fits {
-                    error.help(format!("write `CAST(… AS {to})`"))
+                    error.help(text!("write {}", Text::cast_to(&to)))
                 } else {
                     error
                 })

@@ -27,7 +27,11 @@ impl Binder<'_> {
                     Expr::millis(*delay),
                     self.context(span),
                 );
-                let value = delayed.filter(|_| *delay != 0).unwrap_or(Ok(time.expr()))?;
+                let mut value = delayed.filter(|_| *delay != 0).unwrap_or(Ok(time.expr()))?;
+                // Only a time beyond the calendar overflows here, and the operator has a better error for that.
+                if let ExprKind::Call(call) = &mut value.kind {
+                    call.kernel.checked = None;
+                }
                 (time, value, span)
             }
             Watermark::Sent(column) => {
@@ -40,12 +44,6 @@ impl Binder<'_> {
                 (time, value, definition.span)
             }
         };
-        // Only a time beyond the calendar overflows here, and the operator has a better error for that.
-        if let ExprKind::Call(call) = &mut value.kind
-            && matches!(watermark, Watermark::Delayed(..))
-        {
-            call.kernel.checked = None;
-        }
         if self.settings.is_batch() {
             return Ok(Relation { plan: input, fields });
         }

@@ -8,6 +8,7 @@ use super::cast::{cast, not_overflowing, wall_clock};
 use super::{Context, Operand, mismatch};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Expr, Form, Kernel, Label};
+use crate::text::{Text, term, text};
 use crate::types::common_kind;
 use crate::types::decimal::Digits;
 use crate::types::plain::Plain;
@@ -188,16 +189,19 @@ impl Arithmetic {
         let message = format!("cannot apply `{}` to {a} and {b}", self.symbol());
         let error = mismatch(message, op_span, [left, right]);
         match self {
-            Self::Add if a.is_text() && b.is_text() => error.help("join strings with `||`"),
+            Self::Add if a.is_text() && b.is_text() => {
+                error.help(text!("join strings with {}", term::CONCATENATION))
+            }
             Self::Subtract if a.is_temporal() && b.is_temporal() => {
                 error.help("write `TIMESTAMPDIFF(SECOND, earlier, later)`, or another unit")
             }
             Self::Add | Self::Subtract if a.is_temporal() && b.is_numeric() => {
-                error.help("give the number a unit, as in `INTERVAL '1' DAY`")
+                error.help(text!("give the number a unit, as in {}", term::ONE_DAY))
             }
-            _ if a.is_text() || b.is_text() => {
-                error.help("turn the string into a number: `CAST(… AS DOUBLE)`, or another type")
-            }
+            _ if a.is_text() || b.is_text() => error.help(text!(
+                "turn the string into a number: {}, or another type",
+                Text::cast_to("DOUBLE")
+            )),
             _ => error,
         }
     }

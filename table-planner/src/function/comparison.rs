@@ -7,6 +7,7 @@ use super::{Context, Operand, mismatch};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{Argument, Comparison, Expr, ExprKind, Form, Kernel, Label};
 use crate::rust::RustType;
+use crate::text::{Text, text};
 use crate::types::decimal::Digits;
 use crate::types::{common_kind, parts, second_digits};
 
@@ -141,7 +142,7 @@ fn incomparable(left: &Operand, right: &Operand, op_span: Span) -> Diagnostic {
             error.help(format!("write the number without quotes: `{digits}`"))
         }
         _ if text.sql_type().is_text() && other.expr.as_literal().is_some() => {
-            error.help(format!("write a string in quotes: `'{}'`", other.expr))
+            error.help(text!("write a string in quotes: {}", Text::string(&other.expr)))
         }
         _ if a.is_nested() && b.is_nested() => {
             error.note("arrays, maps and rows have `=`, but no order")
@@ -150,7 +151,7 @@ fn incomparable(left: &Operand, right: &Operand, op_span: Span) -> Diagnostic {
             error.help("to look for a value in an array, write `ARRAY_CONTAINS(array, value)`")
         }
         _ if a.is_temporal() && b.is_temporal() => {
-            error.help("give both sides one type, as in `CAST(… AS TIMESTAMP)`")
+            error.help(text!("give both sides one type, as in {}", Text::cast_to("TIMESTAMP")))
         }
         _ => error.help("give both sides one type with `CAST`"),
     }

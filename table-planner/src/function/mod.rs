@@ -30,6 +30,7 @@ pub use unsupported::is_unsupported;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::Expr;
+use crate::text::{Text, term, text};
 use crate::types::common_kind;
 
 /// What building an expression needs besides its operands.
@@ -66,16 +67,17 @@ impl Operand {
 /// The type that all these have in common. `what` names them: "the results of `CASE`".
 pub fn common_type_of<'a>(
     typed: impl IntoIterator<Item = (&'a TypeKind, Span)>,
-    what: &str,
+    what: impl Into<Text>,
     span: Span,
 ) -> Result<TypeKind> {
+    let what = what.into();
     let (mut common, mut first_span) = (TypeKind::Null, span);
     for (kind, span) in typed {
         if common == TypeKind::Null {
             first_span = span;
         }
         common = common_kind(&common, kind).ok_or_else(|| {
-            Diagnostic::new(span, format!("{what} have no common type"))
+            Diagnostic::new(span, text!("{} have no common type", what))
                 .label(format!("this is {kind}"))
                 .related(first_span, format!("this is {common}"))
                 .help("give them one with `CAST`")
@@ -85,7 +87,11 @@ pub fn common_type_of<'a>(
 }
 
 /// Casts the operands to the type that they have in common.
-pub fn unify(operands: Vec<Operand>, what: &str, context: Context<'_>) -> Result<Vec<Expr>> {
+pub fn unify(
+    operands: Vec<Operand>,
+    what: impl Into<Text>,
+    context: Context<'_>,
+) -> Result<Vec<Expr>> {
     let typed = operands.iter().map(|operand| (operand.sql_type(), operand.span));
     let common = common_type_of(typed, what, context.span)?;
     operands
@@ -119,7 +125,7 @@ fn unify_arguments(
 
 pub fn untyped_null(span: Span) -> Diagnostic {
     Diagnostic::new(span, "nothing here gives NULL a type")
-        .help("write `CAST(NULL AS INT)`, or another type")
+        .help(text!("write {}, or another type", term::TYPED_NULL))
 }
 
 /// The error for an operator whose operands do not suit it.

@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Result, all};
 use crate::expr::{Argument, Expr, Kernel, Label};
 use crate::rust::{RustType, Setup};
 use crate::syntax::ast::PatternLanguage;
+use crate::text::{Text, text};
 
 pub(super) fn entries() -> Vec<Entry> {
     let optional = |path| Kernel::function(path).optional();
@@ -166,7 +167,7 @@ fn as_text(Operand { expr, span }: Operand, name: &str, context: Context<'_>) ->
     let given = expr.sql_type();
     let kind = (TEXT.passed_as)(given).ok_or_else(|| {
         Diagnostic::new(span, format!("`{name}` needs a string here, and this is {given}"))
-            .help("write `CAST(… AS STRING)`")
+            .help(text!("write {}", Text::cast_to("STRING")))
     })?;
     Ok(Operand { expr: cast(expr, &kind, context)?, span })
 }

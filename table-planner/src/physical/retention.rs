@@ -6,6 +6,7 @@ use super::lower::Lowering;
 use super::operator::{Memory, Retention};
 use super::traits::Traits;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::text::{term, text};
 
 /// What becomes of an operator's state as a job goes on.
 #[derive(Debug, Clone, Copy)]
@@ -45,7 +46,7 @@ impl Growth {
         Some(
             error
                 .note("'table.exec.state.unbounded' is 'ERROR'")
-                .help("use a window, or let state expire: `SET 'table.exec.state.ttl' = '1 h'`"),
+                .help(text!("use a window, or let state expire: {}", term::SET_TIME_TO_LIVE)),
         )
     }
 }

@@ -10,6 +10,7 @@ use crate::connector::Connector;
 use crate::diagnostic::{Diagnostic, Result, quoted_list};
 use crate::expr::Expr;
 use crate::logical::{Destination, Sink, SinkTable, Target, ids};
+use crate::text::{Text, term, text};
 
 impl Lowering<'_> {
     pub(super) fn sink(&mut self, Sink { plan, columns, target }: &Sink) -> Result<()> {
@@ -116,7 +117,7 @@ impl Lowering<'_> {
                     Some(own) => error.note(format!("the query's own key is {}", quoted_list(own.iter().map(|id| &*id.name)))),
                     None => error,
                 };
-                error.related(*span, "the table").help("to keep the latest row of each key, end the `INSERT` with `ON CONFLICT DO DEDUPLICATE`")
+                error.related(*span, "the table").help(text!("to keep the latest row of each key, end the {} with `ON CONFLICT DO DEDUPLICATE`", term::INSERT))
             })?;
         }
         let (retention, growth) = self.retention(&stream.traits, None, *span, "every row");
@@ -161,8 +162,9 @@ fn connector_sink(
     if let times @ [_, .., last] = &times.map(|column| &*column.id.name).collect::<Vec<_>>()[..] {
         return Err(Diagnostic::new(*span, format!("`{name}` can take only one event time"))
             .label(format!("it is given {}", quoted_list(times.iter().copied())))
-            .help(format!(
-                "make the others plain timestamps, as in `CAST({last} AS TIMESTAMP(3))`"
+            .help(text!(
+                "make the others plain timestamps, as in {}",
+                Text::cast(last, "TIMESTAMP(3)")
             )));
     }
     let scan = records.scan(0..records.fields.len());

@@ -7,9 +7,8 @@ use super::stream::Stream;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::Column;
 use crate::logical::Sort;
+use crate::text::{term, text};
 use crate::types::second_digits;
-
-pub(super) const BATCH_ADVICE: &str = "if the input ends, run in batch mode: `batch` among the bindings, or `SET 'execution.runtime-mode' = 'batch'`";
 
 impl Lowering<'_> {
     pub(super) fn sort(&mut self, sort: &Sort, columns: &[Column]) -> Result<Stream> {
@@ -30,10 +29,12 @@ impl Lowering<'_> {
                 "a stream can be sorted only by its time, ascending",
             )
             .label("a row that is still to come could be the first")
-            .help("add `LIMIT` to keep the best rows up to date")
-            .help(BATCH_ADVICE));
+            .help(text!("add {} to keep the best rows up to date", term::LIMIT))
+            .help(term::RUN_IN_BATCH_MODE));
         };
-        stream.traits.refuse_updates(|| "`ORDER BY` a time needs rows that never change".into())?;
+        stream
+            .traits
+            .refuse_updates(|| text!("{} a time needs rows that never change", term::ORDER_BY))?;
         let order = &sort.order[usize::from(axis == Axis::Processing)..];
         if order.is_empty() {
             return Ok(stream);

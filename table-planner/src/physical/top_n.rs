@@ -13,6 +13,7 @@ use crate::expr::{Column, ColumnSet};
 use crate::function::temporal::processing_time;
 use crate::logical::{Arrival, SortKey, TopN, Window, ids};
 use crate::syntax::ast::Direction;
+use crate::text::{term, text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Strategy {
@@ -86,13 +87,13 @@ impl Lowering<'_> {
         columns: &[Column],
     ) -> Result<Stream> {
         let input = &stream.traits;
-        input.refuse_updates(|| "a Top-N of each window needs rows that never change".into())?;
+        input.refuse_updates(|| "a Top-N of each window needs rows that never change")?;
         if !top.first.is_constant() || !top.last.is_constant() {
             return Err(Diagnostic::new(
                 top.span,
                 "the ranks of a Top-N of each window must be constant",
             )
-            .help("compare the rank with a number or a `:parameter`"));
+            .help(text!("compare the rank with a number or a {}", term::PARAMETER)));
         }
         let is_by_latest_time = matches!(&top.order[..], [time] if time.descends() && input.event_times.contains(&time.column.id));
         let keeps_last = top.is_top_one() && (is_by_latest_time || top.arrival == Arrival::Latest);

@@ -4,6 +4,7 @@ use super::Axis;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Column, ColumnId, ColumnSet};
 use crate::logical::Window;
+use crate::text::{Term, Text, text};
 
 /// Each twin of a column could double the keys. The latest keys are the likeliest to be wanted.
 const MAX_TWINS: usize = 4;
@@ -67,7 +68,7 @@ impl Traits {
     }
 
     /// An error that points at the cause of the updates, if there are any.
-    pub fn refuse_updates(&self, message: impl FnOnce() -> String) -> Result<()> {
+    pub fn refuse_updates<T: Into<Text>>(&self, message: impl FnOnce() -> T) -> Result<()> {
         match &self.updates {
             Some(Updates { span, cause }) => Err(Diagnostic::new(*span, message()).label(*cause)),
             None => Ok(()),
@@ -90,14 +91,14 @@ impl Traits {
     }
 
     /// `user` is what needs the time attribute: "a window".
-    pub fn require_time(&self, time: &Column, span: Span, user: &str) -> Result<Axis> {
+    pub fn require_time(&self, time: &Column, span: Span, user: impl Into<Term>) -> Result<Axis> {
         if let Some(axis) = self.axis_of(&time.id) {
             return Ok(axis);
         }
-        let name = &time.id.name;
+        let (name, user) = (&time.id.name, user.into());
         let error = Diagnostic::new(
             span,
-            format!("{user} needs a time attribute, and `{name}` is a plain timestamp"),
+            text!("{} needs a time attribute, and `{name}` is a plain timestamp", user),
         );
         let error = error.note("a time attribute has a watermark, which says when a window is complete; an expression, an aggregate or a regular join leaves a plain timestamp");
         let mut attributes = self.event_times.iter().chain(&self.processing_times);
@@ -107,9 +108,9 @@ impl Traits {
             }
             None => error
                 .help("in a struct, give the field `#[table(rowtime, delay = \"5s\")]`")
-                .help(format!(
+                .help(Text::only_in_sql(format!(
                     "in `CREATE TABLE`, add `WATERMARK FOR {name} AS {name} - INTERVAL '5' SECOND`"
-                )),
+                ))),
         })
     }
 }

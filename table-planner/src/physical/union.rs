@@ -10,6 +10,7 @@ use super::{Layout, Side, Tree};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{Column, Expr, ExprKind};
 use crate::logical::{Plan, Window};
+use crate::text::{Text, text};
 
 /// An input's rows, with its column for each of the union's.
 type Arm<'a> = (Stream, &'a [Column]);
@@ -44,8 +45,14 @@ impl Lowering<'_> {
                 count if count == arms.len() => drop(traits.event_times.insert(column.id.clone())),
                 _ => {
                     let name = &column.id.name;
-                    return Err(Diagnostic::new(span, format!("`{name}` is a time attribute on only some sides of this union"))
-                        .help(format!("give each side a watermark, or make it a plain timestamp: `CAST({name} AS TIMESTAMP(3))`")));
+                    return Err(Diagnostic::new(
+                        span,
+                        format!("`{name}` is a time attribute on only some sides of this union"),
+                    )
+                    .help(text!(
+                        "give each side a watermark, or make it a plain timestamp: {}",
+                        Text::cast(name, "TIMESTAMP(3)")
+                    )));
                 }
             }
         }

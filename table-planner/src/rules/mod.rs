@@ -5,18 +5,18 @@ mod conjuncts;
 pub mod decorrelate;
 mod drop_sorts;
 mod factor_or;
-mod limit_datagen;
 mod merge_windows;
 mod narrow_outer_joins;
 mod order_joins;
 mod prune_columns;
 mod push_filters;
+mod push_limit;
 mod rank_by_arrival;
 mod top_n;
 
 use crate::logical::{Sink, SinkTable, Target, ids};
 use crate::settings::Settings;
-pub use limit_datagen::limit_datagen;
+pub use push_limit::push_limit;
 
 pub fn optimize(sink: &mut Sink, settings: &Settings) {
     if !settings.is_batch() {

@@ -170,7 +170,7 @@ impl Script<'_> {
         let (mut tables, ids) =
             (std::mem::take(&mut binder.tables), std::mem::take(&mut binder.ids));
         let function_uses = std::mem::take(&mut binder.function_uses);
-        rules::limit_datagen(&mut sinks, &mut tables);
+        rules::push_limit(&mut sinks, &mut tables);
         self.endless = tables.iter().find(|read| read.is_endless()).map(|read| read.span);
         for read in &tables {
             let Origin::Rust(binding) = read.table.origin else { continue };

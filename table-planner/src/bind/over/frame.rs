@@ -11,6 +11,7 @@ use crate::function::temporal::epoch_millis;
 use crate::function::{Context, Operand};
 use crate::logical::{Edge, Frame, SortKey};
 use crate::syntax::ast::{self, FrameBound, FrameUnit, WindowSpec};
+use crate::text::{term, text};
 use crate::types::decimal::Digits;
 
 impl Binder<'_> {
@@ -106,21 +107,19 @@ impl Binder<'_> {
     /// A distance between two values of the type `key`, in the unit of [`as_number`].
     fn distance(&mut self, written: &ast::Expr, key: &TypeKind) -> Result<Expr> {
         let value = self.expr(written)?;
-        let (distance, wanted) = match value.as_literal() {
-            Some(&Literal::Millis(millis @ 0..)) if key.is_temporal() => {
-                (Some(Expr::bigint(millis)), "")
-            }
+        let distance = match value.as_literal() {
+            Some(&Literal::Millis(millis @ 0..)) if key.is_temporal() => Ok(Expr::bigint(millis)),
             _ if key.is_temporal() => {
-                (None, "an interval of days or less, such as `INTERVAL '7' DAY`")
+                Err(text!("an interval of days or less, such as {}", term::SEVEN_DAYS))
             }
-            _ if !key.is_numeric() => (None, "a sort key that is a number or a time"),
+            _ if !key.is_numeric() => Err("a sort key that is a number or a time".into()),
             Some(Literal::Integer(0..) | Literal::Decimal(0..) | Literal::Float(0.0..)) => {
-                (Some(value), "")
+                Ok(value)
             }
-            _ => (None, "a literal number from 0 up"),
+            _ => Err("a literal number from 0 up".into()),
         };
-        distance.ok_or_else(|| {
-            Diagnostic::new(written.span, format!("a distance in `RANGE` needs {wanted}"))
+        distance.map_err(|wanted| {
+            Diagnostic::new(written.span, text!("a distance in `RANGE` needs {}", wanted))
                 .note(format!("the rows are ordered by {key}"))
         })
     }

@@ -12,6 +12,7 @@ use crate::function::cast::cast;
 use crate::function::{Operand, is_unsupported, unify};
 use crate::logical::{OverCall, Rank};
 use crate::syntax::ast::{self, NullTreatment, WindowSpec};
+use crate::text::{term, text};
 
 impl Binder<'_> {
     pub(super) fn over_function(
@@ -22,14 +23,20 @@ impl Binder<'_> {
     ) -> Result<Expr> {
         let name = call.name.name.to_uppercase();
         if let Some(filter) = &call.filter {
-            return Err(Diagnostic::new(filter.span, "a function with `OVER` takes no `FILTER`")
-                .help("make the other rows NULL, as in `SUM(CASE WHEN … THEN x END)`"));
+            return Err(Diagnostic::new(
+                filter.span,
+                text!("a function with {} takes no `FILTER`", term::OVER),
+            )
+            .help("make the other rows NULL, as in `SUM(CASE WHEN … THEN x END)`"));
         }
         if let Some(span) = call.distinct
             && (self.settings.is_batch() || OVER_NAMES.contains(&name.as_str()))
         {
-            return Err(Diagnostic::new(span, "this function with `OVER` takes no `DISTINCT`")
-                .help("aggregate with `GROUP BY` in a subquery, and join with that"));
+            return Err(Diagnostic::new(
+                span,
+                text!("this function with {} takes no `DISTINCT`", term::OVER),
+            )
+            .help(text!("aggregate with {} in a subquery, and join with that", term::GROUP_BY)));
         }
         if !OVER_NAMES.contains(&name.as_str()) {
             return self.over_aggregate(&name, call, spec, window);
@@ -54,7 +61,10 @@ impl Binder<'_> {
                 let [tiles] = &call.arguments[..] else {
                     return Err(Diagnostic::new(window.span, "`NTILE` takes one argument"));
                 };
-                (OverCall::Ntile(self.count(tiles, "`NTILE`", 1)?), TypeKind::BigInt.not_null())
+                (
+                    OverCall::Ntile(self.count(tiles, "`NTILE`".into(), 1)?),
+                    TypeKind::BigInt.not_null(),
+                )
             }
             None => self.shifted(&name, call, window)?,
         };
@@ -110,7 +120,7 @@ impl Binder<'_> {
             default.expr = cast(default.expr.clone(), &kind, self.context(default.span))?;
         }
         let mut values =
-            unify(arguments, &format!("the value and the default of `{name}`"), context)?;
+            unify(arguments, format!("the value and the default of `{name}`"), context)?;
         let value = values.remove(0);
         let default = values.pop().unwrap_or_else(|| Expr::null(value.sql_type().clone()));
         let nullable = value.is_nullable() || default.is_nullable();
@@ -131,16 +141,20 @@ impl Binder<'_> {
         }
         if !self.is_aggregate_name(name) {
             let known = aggregate_names().chain(OVER_NAMES.iter().copied());
-            return Err(Diagnostic::new(call.name.span, format!("`{name}` cannot take `OVER`"))
-                .suggest(name, "functions that can", known));
+            return Err(Diagnostic::new(
+                call.name.span,
+                text!("`{name}` cannot take {}", term::OVER),
+            )
+            .suggest(name, "functions that can", known));
         }
         let (frame, has_rows) = self.frame(spec, &window.order)?;
         let call = self.aggregate_call(name, call, has_rows, window.span)?;
         self.refuse_nested_overs(&call.arguments)?;
-        call.plan(&mut |aggregate| {
+        let result = call.plan(&mut |aggregate| {
             let result = self.ids.column(&name.to_lowercase(), aggregate.output.clone());
             self.add_over_call(window, OverCall::Aggregate(aggregate, frame.clone()), result)
-        })
+        });
+        Ok(result?.value)
     }
 }
 
@@ -157,7 +171,10 @@ fn rank_call(
     }
     if spec.order_by.is_empty() || (window.order.is_empty() && !rank.is_fraction()) {
         return Err(Diagnostic::new(spec.span, format!("`{name}` needs a column to order by"))
-            .help("add `ORDER BY`; for the order of arrival, `ORDER BY PROCTIME()`"));
+            .help(text!(
+                "add {}; for the order of arrival, `ORDER BY PROCTIME()`",
+                term::ORDER_BY
+            )));
     }
     let kind = if rank.is_fraction() { TypeKind::Double } else { TypeKind::BigInt };
     Ok((OverCall::Rank(rank), kind.not_null()))

@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, all, both};
 use crate::expr::{Column, ColumnSet, Expr};
 use crate::logical::{Over, OverCall, Plan, SortKey};
 use crate::syntax::ast::{self, Ident, WindowSpec};
+use crate::text::{term, text};
 
 /// What the select list, `QUALIFY` and `ORDER BY` share while they are bound.
 #[derive(Debug, Default)]
@@ -62,7 +63,7 @@ impl Selection {
         let first = named.next().map(|(_, value)| value);
         if named.any(|(_, other)| Some(other) != first) {
             return Err(Diagnostic::new(*span, format!("the column `{name}` is ambiguous"))
-                .help("give the columns different names with `AS`"));
+                .help(text!("give the columns different names with {}", term::AS)));
         }
         Ok(first)
     }
@@ -77,11 +78,11 @@ impl Selection {
         };
         let adds = !spec.order_by.is_empty() || spec.frame.is_some();
         let problem = if !spec.partition_by.is_empty() {
-            "cannot have a `PARTITION BY` of its own"
+            text!("cannot have a {} of its own", term::PARTITION_BY)
         } else if !spec.order_by.is_empty() && !base.order_by.is_empty() {
-            "has its `ORDER BY` already"
+            text!("has its {} already", term::ORDER_BY)
         } else if adds && base.frame.is_some() {
-            "cannot add to it, since that has a frame"
+            "cannot add to it, since that has a frame".into()
         } else {
             return Ok(WindowSpec {
                 order_by: [&base.order_by[..], &spec.order_by].concat(),
@@ -89,7 +90,7 @@ impl Selection {
                 ..base.clone()
             });
         };
-        Err(Diagnostic::new(spec.span, format!("a window that builds on `{name}` {problem}"))
+        Err(Diagnostic::new(spec.span, text!("a window that builds on `{name}` {}", problem))
             .related(base.span, format!("this is `{name}`")))
     }
 }
@@ -105,10 +106,13 @@ impl Binder<'_> {
     pub(super) fn over(&mut self, call: &ast::Call, spec: &WindowSpec, span: Span) -> Result<Expr> {
         let scope = self.scope();
         let Some(selection) = &scope.selection else {
-            let clause = scope.place.name().unwrap_or("`HAVING`");
-            return Err(Diagnostic::new(span, format!("`OVER` cannot stand in {clause}")).help(
-                "filter on it with `QUALIFY`, or select it in a subquery and use its column",
-            ));
+            let clause = scope.place.name().unwrap_or(term::HAVING);
+            return Err(Diagnostic::new(span, text!("{} cannot stand in {}", term::OVER, clause))
+                .help(text!(
+                    "filter on it with {}, or {} and use its column",
+                    term::QUALIFY,
+                    term::SELECT_FIRST
+                )));
         };
         let spec = selection.complete(spec)?;
         // The calls after one that passed the limit must not add windows either.
@@ -167,7 +171,7 @@ impl Binder<'_> {
             Some((distinct, key)) => {
                 Err(Diagnostic::new(key.written.expr.span, "this sort key is not selected")
                     .related(distinct, "the rows that this merges can differ in it")
-                    .help("add it to the select list"))
+                    .help(text!("add it to {}", term::SELECT_LIST)))
             }
             None => Ok((qualify, order)),
         }
@@ -175,12 +179,19 @@ impl Binder<'_> {
 
     fn qualify(&mut self, condition: Option<&ast::Expr>) -> Result<Expr> {
         let Some(condition) = condition else { return Ok(Expr::boolean(true)) };
-        let bound = self.condition(condition, "`QUALIFY`")?;
+        let bound = self.condition(condition, term::QUALIFY)?;
         if self.reads_over(&bound) {
             return Ok(bound);
         }
-        Err(Diagnostic::new(condition.span, "`QUALIFY` needs a function with `OVER`")
-            .help("filter plain rows with `WHERE`, and groups with `HAVING`"))
+        Err(Diagnostic::new(
+            condition.span,
+            text!("{} needs a function with {}", term::QUALIFY, term::OVER),
+        )
+        .help(text!(
+            "filter plain rows with {}, and groups with {}",
+            term::WHERE,
+            term::HAVING
+        )))
     }
 
     /// Binds what stands in an aggregate function, which sees neither windows nor the select list.
@@ -209,8 +220,8 @@ impl Binder<'_> {
         if !self.reads_over(value) {
             return Ok(());
         }
-        Err(Diagnostic::new(span, "a function with `OVER` cannot stand in another")
-            .help("select it in a subquery, and use its column here"))
+        Err(Diagnostic::new(span, text!("a function with {} cannot stand in another", term::OVER))
+            .help(text!("{}, and use its column here", term::SELECT_FIRST)))
     }
 
     /// The column of a call's result. Calls over one window share a node.

@@ -19,6 +19,7 @@ use crate::expr::{Argument, Column, ColumnSet, Expr, Kernel};
 use crate::function::aggregate::Aggregate;
 use crate::logical::{Node, Plan, ids};
 use crate::syntax::ast;
+use crate::text::text;
 
 #[derive(Debug)]
 pub(super) struct Subquery {
@@ -40,8 +41,8 @@ enum Question {
 impl Subquery {
     /// The error for one that is never joined to any rows.
     pub fn misplaced(&self) -> Diagnostic {
-        let clause = self.place.name().unwrap_or("this place");
-        Diagnostic::new(self.span, format!("a subquery cannot stand in {clause}"))
+        let clause = self.place.name().unwrap_or("this place".into());
+        Diagnostic::new(self.span, text!("a subquery cannot stand in {}", clause))
     }
 
     /// The columns that stand for it.

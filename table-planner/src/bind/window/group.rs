@@ -8,6 +8,7 @@ use crate::expr::{Column, Expr};
 use crate::function::temporal::processing_time;
 use crate::logical::{Spelling, Window, WindowKind};
 use crate::syntax::ast;
+use crate::text::{term, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::bind) enum WindowPart {
@@ -50,7 +51,7 @@ impl Binder<'_> {
         if lengths.len() != function.required().len() {
             return Err(function.usage(span, "time_column"));
         }
-        let value = self.at(Place::Rows("a window"), |binder| binder.expr(time))?;
+        let value = self.at(Place::Rows("a window".into()), |binder| binder.expr(time))?;
         if value.as_column().is_none() && !value.is_processing_time() {
             return Err(Diagnostic::new(
                 time.span,
@@ -81,7 +82,7 @@ impl Binder<'_> {
         let Some(part) = part else {
             return Err(Diagnostic::new(
                 span,
-                format!("`{name}` can stand only in `GROUP BY` or `FROM`"),
+                text!("`{name}` can stand only in {} or `FROM`", term::GROUP_BY),
             )
             .help(format!(
                 "for the window's bounds, write `{name}_START(…)` and `{name}_END(…)`"
@@ -93,7 +94,7 @@ impl Binder<'_> {
         let wanted = self.group_window(function, call, &mut definitions, span)?;
         let error = Diagnostic::new(
             span,
-            format!("this needs `{name}` with the same arguments in `GROUP BY`"),
+            text!("this needs `{name}` with the same arguments in {}", term::GROUP_BY),
         );
         let scope = self.scope();
         match scope.grouping.as_mut().and_then(|grouping| grouping.window.as_mut()) {
@@ -112,11 +113,14 @@ impl Binder<'_> {
                 }
                 WindowPart::Proctime => processing_time(),
             }),
-            Some(_) => Err(Diagnostic::new(
-                span,
-                "the bounds of a window are known only after grouping",
-            )
-            .help("use them in the select list or in `HAVING`, outside of any aggregate function")),
+            Some(_) => {
+                Err(Diagnostic::new(span, "the bounds of a window are known only after grouping")
+                    .help(text!(
+                        "use them in {} or in {}, outside of any aggregate function",
+                        term::SELECT_LIST,
+                        term::HAVING
+                    )))
+            }
             None => Err(error),
         }
     }

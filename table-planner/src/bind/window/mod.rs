@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::Column;
 use crate::logical::{Spelling, Window, WindowKind};
 use crate::syntax::ast;
+use crate::text::{Text, term, text};
 
 /// The runtime adds lengths to times without looking for an overflow.
 const MAX_DAYS: i64 = 1_000_000;
@@ -58,7 +59,7 @@ impl WindowFunction {
         let lengths = self.required().iter().map(|name| format!(", {}", name.to_lowercase()));
         Diagnostic::new(span, format!("these are not the arguments of `{}`", self.name()))
             .help(format!("write `{}({first}{})`", self.name(), lengths.collect::<String>()))
-            .note("a length is written like `INTERVAL '10' SECOND`")
+            .note(text!("a length is written like {}", term::TEN_SECONDS))
     }
 }
 
@@ -84,7 +85,7 @@ impl Binder<'_> {
             );
             return Err(Diagnostic::new(time_span, message)
                 .help("name the table's event time; `#[table(rowtime)]` makes one of a timestamp, or of milliseconds since 1970")
-                .help("in `CREATE TABLE`, compute a column with `TO_TIMESTAMP_LTZ(millis, 3)`, and give it a `WATERMARK`"));
+                .help(Text::only_in_sql("in `CREATE TABLE`, compute a column with `TO_TIMESTAMP_LTZ(millis, 3)`, and give it a `WATERMARK`")));
         }
         let offset = millis.get(function.required().len()).copied().unwrap_or(0);
         let kind = match (function, &millis[..]) {
@@ -127,10 +128,8 @@ impl Binder<'_> {
                 Err(error("cannot be in months or years, which differ in length")
                     .help("write a number of days"))
             }
-            None => {
-                Err(error("must be an interval literal")
-                    .help("write it like `INTERVAL '10' SECOND`"))
-            }
+            None => Err(error("must be an interval literal")
+                .help(text!("write it like {}", term::TEN_SECONDS))),
         }
     }
 }
@@ -146,7 +145,7 @@ fn of_rows(function: WindowFunction, lengths: &[&ast::Expr]) -> Result<Option<Wi
     };
     if function == WindowFunction::Session {
         return Err(Diagnostic::new(counted.span, "the gap of a session is a length of time")
-            .help("write it like `INTERVAL '10' SECOND`"));
+            .help(text!("write it like {}", term::TEN_SECONDS)));
     }
     let counts = lengths.iter().map(|length| match rows(length) {
         Some(0) => Err(Diagnostic::new(length.span, "a window needs at least one row")),

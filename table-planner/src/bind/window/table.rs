@@ -6,6 +6,7 @@ use crate::bind::{Binder, Field, Relation};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::logical::{Node, Plan, Spelling};
 use crate::syntax::ast::{self, Ident, TableArgument, TableArgumentValue};
+use crate::text::{term, text};
 
 impl Binder<'_> {
     pub(in crate::bind) fn window_table(
@@ -52,7 +53,10 @@ impl Binder<'_> {
             return Err(usage(span));
         };
         if let Some(key) = partition_by.first().filter(|_| function != WindowFunction::Session) {
-            return Err(Diagnostic::new(key.span, "only `SESSION` takes `PARTITION BY`"));
+            return Err(Diagnostic::new(
+                key.span,
+                text!("only `SESSION` takes {}", term::PARTITION_BY),
+            ));
         }
         let Relation { plan, mut fields } = self.table_ref(table)?;
         let column = |name: &Ident| {
@@ -88,7 +92,7 @@ impl Binder<'_> {
                     table.span,
                     format!("this table already has a column `{name}`"),
                 )
-                .help("rename it with `AS`, or leave it out"));
+                .help(text!("rename it with {}, or leave it out", term::AS)));
             }
             fields.push(Field::new(name, column.clone(), span));
         }

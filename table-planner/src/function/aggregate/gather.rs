@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Expr, Kernel};
 use crate::function::Operand;
 use crate::function::json::member_text;
+use crate::text::{Text, term, text};
 
 pub(super) fn extreme(
     call: &mut Builder<'_, '_>,
@@ -49,7 +50,9 @@ pub(super) fn single(call: &mut Builder<'_, '_>, mut arguments: Vec<Operand>) ->
 pub(super) fn texts(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) -> Result<Expr> {
     let text = &arguments[0];
     if !text.sql_type().is_text() {
-        return Err(call.unsuited("a string", text).help("write `CAST(… AS STRING)`"));
+        return Err(call
+            .unsuited("a string", text)
+            .help(text!("write {}", Text::cast_to("STRING"))));
     }
     let separator = match arguments.get(1) {
         None => ",",
@@ -84,7 +87,10 @@ fn json_text(call: &mut Builder<'_, '_>, arguments: &[Operand]) -> Result<Expr> 
             call.context.span,
             format!("`{}` takes no `FILTER`", call.name),
         )
-        .help("make the other values NULL with `CASE`, and write `ABSENT ON NULL`"));
+        .help(text!(
+            "make the other values NULL with {}, and write `ABSENT ON NULL`",
+            term::CASE
+        )));
     }
     let [on_null, .., format, value] = arguments else {
         unreachable!("the catalog has counted them")
@@ -107,7 +113,9 @@ pub(super) fn json_array(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) ->
 pub(super) fn json_object(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) -> Result<Expr> {
     let name = &arguments[1];
     if !name.sql_type().is_text() {
-        return Err(call.unsuited("a string as its name", name).help("write `CAST(… AS STRING)`"));
+        return Err(call
+            .unsuited("a string as its name", name)
+            .help(text!("write {}", Text::cast_to("STRING"))));
     }
     let name = name.expr.clone().required("a name in JSON cannot be NULL", name.span);
     let member = record(vec![name, json_text(call, &arguments)?]);

@@ -39,15 +39,23 @@ pub struct Clauses {
     pub filter: Option<Expr>,
 }
 
+/// The value of a call, in terms of the results of its accumulators.
+pub struct AggregateValue {
+    pub value: Expr,
+    /// Whether it has no value without rows, as the sum of a `NOT NULL` column has not.
+    pub needs_rows: bool,
+}
+
 impl AggregateCall<'_> {
     /// `register` adds an accumulator to the query, and returns the column of its result.
-    pub fn plan(self, register: &mut dyn FnMut(Aggregate) -> Expr) -> Result<Expr> {
+    pub fn plan(self, register: &mut dyn FnMut(Aggregate) -> Expr) -> Result<AggregateValue> {
         let Self { name, user, arguments, clauses, has_rows, context } = self;
-        let mut builder = Builder { name, clauses, has_rows, context, register };
+        let mut builder = Builder { name, clauses, has_rows, needs_rows: false, context, register };
         if let Some(user) = user {
             let input = record(arguments.into_iter().map(|argument| argument.expr).collect());
             let output = user.result.clone();
-            return Ok(builder.accumulate(Function::User(user), input, output));
+            let value = builder.accumulate(Function::User(user), input, output);
+            return Ok(AggregateValue { value, needs_rows: false });
         }
         let entry = catalog::entry(name).expect("only an aggregate's name is planned as one");
         if !entry.arguments.contains(&arguments.len()) {
@@ -62,7 +70,8 @@ impl AggregateCall<'_> {
                 Diagnostic::new(context.span, message).help(format!("write `{}`", entry.usage))
             );
         }
-        (entry.build)(&mut builder, arguments)
+        let value = (entry.build)(&mut builder, arguments)?;
+        Ok(AggregateValue { value, needs_rows: builder.needs_rows })
     }
 }
 
@@ -71,6 +80,7 @@ struct Builder<'a, 'r> {
     name: &'a str,
     clauses: Clauses,
     has_rows: bool,
+    needs_rows: bool,
     context: Context<'a>,
     register: &'r mut dyn FnMut(Aggregate) -> Expr,
 }
@@ -113,8 +123,12 @@ impl Builder<'_, '_> {
     }
 
     /// Makes a result `NOT NULL` if it is sure to have had a value of `input`.
-    fn result(&self, result: Expr, input: &Expr) -> Expr {
-        if self.always_has(input) { not_overflowing(result, self.context) } else { result }
+    fn result(&mut self, result: Expr, input: &Expr) -> Expr {
+        if !self.always_has(input) {
+            return result;
+        }
+        self.needs_rows = true;
+        not_overflowing(result, self.context)
     }
 
     fn unsuited(&self, wanted: &str, given: &Operand) -> Diagnostic {

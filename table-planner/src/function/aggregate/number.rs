@@ -8,6 +8,7 @@ use crate::expr::{Comparison, Expr, Form, Kernel, Label, Literal};
 use crate::function::arithmetic::Arithmetic;
 use crate::function::cast::cast;
 use crate::function::{Context, Operand, untyped_null};
+use crate::text::{Text, text};
 use crate::types::decimal::Digits;
 use crate::types::{parts, plain};
 
@@ -47,7 +48,8 @@ fn number(call: &Builder<'_, '_>, arguments: &[Operand]) -> Result<Expr> {
             Err(error().help("count the true ones with `COUNT(*) FILTER (WHERE …)`"))
         }
         kind if kind.is_text() => {
-            Err(error().help("turn it into one: `CAST(… AS DOUBLE)`, or another type"))
+            Err(error()
+                .help(text!("turn it into one: {}, or another type", Text::cast_to("DOUBLE"))))
         }
         _ => Err(error()),
     }
@@ -94,7 +96,8 @@ pub(super) fn average(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) -> Re
     let (kind, context) = (input.sql_type(), call.context);
     let widened = cast(input.clone(), &widest(kind, 0), context)?;
     let average = call.accumulate(Function::Average, widened, widest(kind, 6).nullable());
-    Ok(call.result(cast(average, &quotient_type(kind), context)?, &input))
+    let average = cast(average, &quotient_type(kind), context)?;
+    Ok(call.result(average, &input))
 }
 
 /// As in Flink, it is computed in `DOUBLE`, and then cast back.

@@ -10,6 +10,7 @@ use crate::function::invocation::Invocation;
 use crate::function::signature::{ANY, Accepts, BOOLEAN, Entry, TEXT, converted};
 use crate::function::{Context, Operand, unify_arguments};
 use crate::rust::RustType;
+use crate::text::{Text, text};
 use crate::types::{common_kind, is_assignable, is_widening};
 
 const ORDERED: Accepts = Accepts {
@@ -237,7 +238,7 @@ fn array_and_element(call: &Invocation<'_>) -> Result<(Expr, Expr)> {
             let message = format!("the elements of the array are {element}, and this is {given}");
             return Err(Diagnostic::new(span, message)
                 .related(array.span, array.sql_type().to_string())
-                .help(format!("write `CAST(… AS {element})`, or cast the array")));
+                .help(text!("write {}, or cast the array", Text::cast_to(&element))));
         }
     };
     Ok((array.expr.clone(), cast(value, &kind, Context { span, ..call.context })?))

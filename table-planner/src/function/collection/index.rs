@@ -8,6 +8,7 @@ use crate::expr::{Expr, Kernel};
 use crate::function::cast::{cast, field};
 use crate::function::{Context, Operand};
 use crate::rust::RustType;
+use crate::text::{Text, text};
 use crate::types::common_kind;
 
 pub fn index([base, index]: [Operand; 2], context: Context<'_>) -> Result<Expr> {
@@ -26,7 +27,9 @@ pub fn index([base, index]: [Operand; 2], context: Context<'_>) -> Result<Expr> 
 fn element_at(array: Expr, index: Operand, element: DataType) -> Result<Expr> {
     if *index.sql_type() != TypeKind::Int {
         let message = format!("an array's index is an INT, and this is {}", index.sql_type());
-        return Err(Diagnostic::new(index.span, message).help("write `CAST(… AS INT)`"));
+        return Err(
+            Diagnostic::new(index.span, message).help(text!("write {}", Text::cast_to("INT")))
+        );
     }
     if index.expr.as_integer().is_some_and(|position| position < 1) {
         return Err(Diagnostic::new(index.span, "an array's elements are counted from 1")
@@ -44,7 +47,7 @@ fn value_of(
     let common = common_kind(&key.kind, wanted.sql_type()).ok_or_else(|| {
         let message =
             format!("the keys of this map are {}, and this is {}", key.kind, wanted.sql_type());
-        Diagnostic::new(wanted.span, message).help(format!("write `CAST(… AS {})`", key.kind))
+        Diagnostic::new(wanted.span, message).help(text!("write {}", Text::cast_to(&key.kind)))
     })?;
     let keys = common.clone().nullable_if(key.nullable);
     let map = cast(map, &TypeKind::Map(keys.into(), value.clone().into()), context)?;

@@ -9,6 +9,7 @@ use crate::function::invocation::Invocation;
 use crate::function::signature::{ANY, Entry, TEXT};
 use crate::function::{Context, Operand, untyped_null};
 use crate::rust::{RustType, Setup};
+use crate::text::{Text, term, text};
 use crate::types::parts;
 
 pub(super) fn entries() -> Vec<Entry> {
@@ -70,11 +71,13 @@ const KEEPS_NULL: &str = "json::OnNull::Null";
 fn member_name(Operand { expr, span }: &Operand) -> Result<Expr> {
     if !expr.sql_type().is_text() {
         let message = format!("a name in JSON is a string, and this is {}", expr.sql_type());
-        return Err(Diagnostic::new(*span, message).help("write `CAST(… AS STRING)`"));
+        return Err(
+            Diagnostic::new(*span, message).help(text!("write {}", Text::cast_to("STRING")))
+        );
     }
     if expr.is_nullable() {
         return Err(Diagnostic::new(*span, "a name in JSON cannot be NULL, and this can")
-            .help("write `COALESCE(…, '')`"));
+            .help(text!("write {}", term::EMPTY_IF_NULL)));
     }
     Ok(expr.clone())
 }
@@ -179,7 +182,7 @@ fn written<const N: usize>(path: &'static str, arguments: [Argument; N]) -> Expr
 fn unwritable(kind: &TypeKind, context: Context<'_>) -> Diagnostic {
     let error = Diagnostic::new(context.span, format!("{kind} cannot be written as JSON"));
     if parts(kind).is_empty() {
-        error.help("write `CAST(… AS STRING)`")
+        error.help(text!("write {}", Text::cast_to("STRING")))
     } else {
         error.help("cast its dates, times and intervals, and the keys of its maps, to STRING")
     }

@@ -12,6 +12,7 @@ use crate::function::signature::{Accepts, Entry};
 use crate::function::{Invocation, Operand};
 use crate::rust::RustType;
 use crate::settings::unknown_zone;
+use crate::text::{Text, text};
 
 const TIMESTAMP_OR_STRING: Accepts = Accepts {
     description: "a timestamp or a string",
@@ -97,7 +98,7 @@ fn format(call: Invocation<'_>) -> Result<Expr> {
     let (value, pattern) = (call.value_at(0), &call.arguments[1]);
     if *value.sql_type() == TypeKind::Date {
         return Err(Diagnostic::new(call.arguments[0].span, "`DATE_FORMAT` does not take a DATE")
-            .help("make it a timestamp: `CAST(… AS TIMESTAMP)`"));
+            .help(text!("make it a timestamp: {}", Text::cast_to("TIMESTAMP"))));
     }
     if value.sql_type().is_text() {
         let kernel = Kernel::function("calendar::reformat").buffered().optional();
@@ -152,11 +153,17 @@ pub(super) fn check_pattern(pattern: &Operand, dialect: Dialect) -> Result<Optio
         let error = Diagnostic::new(pattern.span, format!("in this date pattern, {cause}"));
         match cause {
             _ if pattern.expr.as_text().is_some_and(|text| text.contains('%')) => {
-                error.help("patterns are Java's: write `'yyyy-MM-dd HH:mm:ss'`, with no `%`")
+                error.help(text!(
+                    "patterns are Java's: write {}, with no `%`",
+                    Text::string("yyyy-MM-dd HH:mm:ss")
+                ))
             }
             PatternError::UnknownLetter(sign) | PatternError::Reserved(sign) => error
                 .help(format!("to keep it as it is, put it in doubled quotes: `''{sign}''`"))
-                .note("the usual letters are those of `'yyyy-MM-dd HH:mm:ss.SSS'`"),
+                .note(text!(
+                    "the usual letters are those of {}",
+                    Text::string("yyyy-MM-dd HH:mm:ss.SSS")
+                )),
             _ => error,
         }
     })

@@ -8,6 +8,7 @@ use crate::expr::{Argument, Expr, ExprKind, Form, Kernel, Label};
 use crate::function::invocation::Invocation;
 use crate::function::signature::{Entry, TEXT};
 use crate::function::{Context, Operand, untyped_null};
+use crate::text::{Text, term, text};
 
 const CONCAT: &str = "text::concat";
 
@@ -38,8 +39,8 @@ pub fn concatenate(operands: [Operand; 2], context: Context<'_>) -> Result<Expr>
         let error = Diagnostic::new(other.span, format!("`||` joins strings, and this is {kind}"));
         return Err(error.help(match kind {
             TypeKind::Array(_) => "for arrays, write `ARRAY_CONCAT(a, b)`",
-            TypeKind::Boolean => "for either of two conditions, write `OR`",
-            _ => "write `CAST(… AS STRING)`",
+            TypeKind::Boolean => text!("for either of two conditions, write {}", term::OR),
+            _ => text!("write {}", Text::cast_to("STRING")),
         }));
     }
     let length = joined_length(&operands);

@@ -11,6 +11,7 @@ use crate::physical::lower::Lowering;
 use crate::physical::operator::{Axis, JoinAlgorithm};
 use crate::physical::stream::{Stream, widened_column};
 use crate::physical::traits::Traits;
+use crate::text::{term, text};
 
 impl Lowering<'_> {
     pub(in crate::physical) fn join_as_of(
@@ -23,11 +24,11 @@ impl Lowering<'_> {
         if self.settings.is_batch() && left.traits.axis_of(&as_of.time.id).is_none() {
             return Err(Diagnostic::new(
                 as_of.time_span,
-                "in batch mode, `FOR SYSTEM_TIME AS OF` needs a processing time",
+                text!("in batch mode, {} needs a processing time", term::AS_OF),
             )
             .note("batch mode has no event time, and so no versions of a table"));
         }
-        match left.traits.require_time(&as_of.time, as_of.time_span, "`FOR SYSTEM_TIME AS OF`")? {
+        match left.traits.require_time(&as_of.time, as_of.time_span, term::AS_OF)? {
             Axis::Event => self.temporal_join(left, join, as_of, columns),
             Axis::Processing => self.lookup_join(left, join, as_of, columns),
         }
@@ -65,7 +66,7 @@ impl Lowering<'_> {
         {
             return Err(unfit("filters its changes")
                 .note("an update that the filter drops would leave the older version in place")
-                .help("move the condition to `ON`"));
+                .help(text!("move the condition to {}", term::ON)));
         }
         require_one_type([&as_of.time, since], "a temporal join", join)?;
         keep_only_key(&mut condition, &right.traits, join, name)?;
@@ -116,6 +117,7 @@ pub(super) fn unequated_key<'a>(
     join: &Join,
     table: &str,
 ) -> Diagnostic {
+    let key = quoted_list(key);
     Diagnostic::new(join.span, format!("this join must find the rows of `{table}` by their key"))
-        .help(format!("in `ON`, equate {} with values of the left side", quoted_list(key)))
+        .help(text!("in {}, equate {key} with values of the left side", term::ON))
 }

@@ -18,6 +18,7 @@ use crate::physical::operator::{LookupJoin, Operator};
 use crate::physical::stream::{Stream, widened_column};
 use crate::physical::{Lookup, Producer, Step};
 use crate::rust::RustType;
+use crate::text::{term, text};
 
 /// A table as it is looked into: its scan, with its filters and projections.
 struct Answers {
@@ -164,7 +165,7 @@ impl Lowering<'_> {
                 "this join has no key of 1 to {} columns to look up in `{name}`",
                 MAX_TUPLE
             ))
-            .help("in `ON`, equate a column of it with a value of the left side"))
+            .help(text!("in {}, equate a column of it with a value of the left side", term::ON)))
         } else if !earlier.is_empty() && earlier != names {
             Err(error(format!("`{name}` can be looked up by only one key"))
                 .note(format!(

@@ -18,6 +18,7 @@ use super::{Calc, Layout, Step, Tree};
 use crate::diagnostic::{Diagnostic, Result, both};
 use crate::expr::{Column, ColumnId, Expr};
 use crate::logical::{Join, JoinCondition, JoinKind, NullMatches, ids};
+use crate::text::{term, text};
 
 /// What each kind of join decides for itself.
 struct JoinPlan {
@@ -56,7 +57,10 @@ impl Lowering<'_> {
             let what = "a volatile function in the condition of an outer join or a subquery, on rows that update,";
             return Err(Diagnostic::unsupported(join.span, what)
                 .note("a retraction could miss the pair that its row has made")
-                .help("compute the value in a view of one side, or test it in `WHERE`"));
+                .help(text!(
+                    "compute the value in a view of one side, or test it in {}",
+                    term::WHERE
+                )));
         }
         let (volatile, steady): (Vec<_>, Vec<_>) =
             join.condition.clone().into_conjuncts().into_iter().partition(Expr::is_volatile);

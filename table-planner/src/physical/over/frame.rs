@@ -3,6 +3,7 @@
 use crate::diagnostic::{Diagnostic, Result};
 use crate::logical::{Edge, Frame, Node, Over, OverCall, Plan, Rank};
 use crate::physical::operator::Preceding;
+use crate::text::{Text, term, text};
 
 const TOP_N_ADVICE: &str =
     "for a Top-N, filter on `ROW_NUMBER()`, as in `QUALIFY ROW_NUMBER() OVER (…) <= 10`";
@@ -34,30 +35,30 @@ impl Preceding {
 
 /// The one frame of all calls, if Flink runs them on a stream.
 pub(super) fn shared_frame(over: &Over) -> Result<Preceding> {
-    let error = |message: &str| Diagnostic::new(over.span, message);
+    let error = |message: Text| Diagnostic::new(over.span, message);
     let frames: Option<Vec<Preceding>> =
         over.calls.iter().map(|(_, call)| Preceding::of(call)).collect();
     Err(match (&over.calls[..], frames) {
         ([(_, OverCall::Rank(Rank::RowNumber))], _) if over.is_rank_bounded => {
-            error("on a stream, a filter on `ROW_NUMBER()` needs an upper bound")
+            error("on a stream, a filter on `ROW_NUMBER()` needs an upper bound".into())
                 .help("give it a last rank, as in `<= 10`")
         }
         ([(_, OverCall::Rank(rank))], _) if over.is_rank_bounded => {
-            error(&format!("a stream has no Top-N by `{}()`", rank.name()))
+            error(format!("a stream has no Top-N by `{}()`", rank.name()).into())
                 .help("rank with `ROW_NUMBER()`, which breaks ties by arrival")
         }
         (calls, None) if calls.iter().any(|(_, call)| looks_ahead(call)) => {
-            error("on a stream, a function with `OVER` cannot see the rows that follow")
+            error(text!("on a stream, a function with {} cannot see the rows that follow", term::OVER))
         }
         _ if over.order.len() != 1 => {
-            error("on a stream, `OVER` needs exactly one sort key, unless it makes a Top-N").help(TOP_N_ADVICE)
+            error(text!("on a stream, {} needs exactly one sort key, unless it makes a Top-N", term::OVER)).help(TOP_N_ADVICE)
         }
         _ if over.order[0].descends() => {
-            error("on a stream, `OVER` needs an ascending order, unless it makes a Top-N").help(TOP_N_ADVICE)
+            error(text!("on a stream, {} needs an ascending order, unless it makes a Top-N", term::OVER)).help(TOP_N_ADVICE)
         }
-        (_, None) => error("on a stream, a frame must reach from earlier rows or times to `CURRENT ROW`"),
+        (_, None) => error("on a stream, a frame must reach from earlier rows or times to `CURRENT ROW`".into()),
         (_, Some(frames)) if frames.iter().any(|frame| *frame != frames[0]) || has_sibling(&over.input, over) => {
-            error("on a stream, all functions of one `SELECT` must have the same `OVER`")
+            error(text!("on a stream, all functions of one {} must have the same {}", term::SELECT, term::OVER))
                 .note("`ROW_NUMBER` has the frame `ROWS UNBOUNDED PRECEDING`; `LAG` and a call without a frame have `RANGE UNBOUNDED PRECEDING`")
                 .help("compute the others in a subquery")
         }

@@ -11,9 +11,9 @@ use crate::physical::aggregate::missing_retraction;
 use crate::physical::lower::{Lowering, Stage};
 use crate::physical::operator::{Axis, Operator, OverCalls, Preceding, SortedRow};
 use crate::physical::retention::Growth;
-use crate::physical::sort::BATCH_ADVICE;
 use crate::physical::stream::Stream;
 use crate::physical::traits::{Traits, Updates};
+use crate::text::{term, text};
 
 impl Lowering<'_> {
     pub(super) fn over_stream(
@@ -22,7 +22,7 @@ impl Lowering<'_> {
         over: &Over,
         columns: &[Column],
     ) -> Result<Stream> {
-        let preceding = shared_frame(over).map_err(|error| error.help(BATCH_ADVICE))?;
+        let preceding = shared_frame(over).map_err(|error| error.help(term::RUN_IN_BATCH_MODE))?;
         match preceding.is_bounded() || stream.traits.axis_of(&over.order[0].column.id).is_some() {
             true => self.over_time(stream, over, preceding, columns),
             false => self.over_values(stream, over, preceding, columns),
@@ -80,7 +80,8 @@ impl Lowering<'_> {
         let (input, order) = (&stream.traits, &over.order[0].column);
         let axis =
             input.require_time(order, over.span, "on a stream, a frame of limited length")?;
-        input.refuse_updates(|| "on a stream, `OVER` needs rows that never change".into())?;
+        input
+            .refuse_updates(|| text!("on a stream, {} needs rows that never change", term::OVER))?;
 
         let time = axis.millis(order, over.span);
         let ties = if axis == Axis::Event { Ties::ByTime(&time) } else { Ties::Never };
@@ -167,7 +168,7 @@ fn accumulator(
                     "on a stream, `{}()` by a column that is no time attribute",
                     rank.name()
                 );
-                return Err(Diagnostic::unsupported(over.span, what).help(BATCH_ADVICE));
+                return Err(Diagnostic::unsupported(over.span, what).help(term::RUN_IN_BATCH_MODE));
             }
         },
         _ => plain(&Aggregate::count_of_rows()),

@@ -4,6 +4,7 @@ use super::{Outer, Pulled, exprs};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::Expr;
 use crate::logical::{Node, Plan, ids};
+use crate::text::{term, text};
 
 impl Outer<'_> {
     pub(super) fn pull_up(&mut self, mut plan: Plan) -> Result<Pulled> {
@@ -45,7 +46,7 @@ impl Outer<'_> {
 
     pub(super) fn unsupported(&self) -> Diagnostic {
         Diagnostic::unsupported(self.span, "reading the outer query from this part of a subquery")
-            .help("join the two queries, and move the condition to `ON`")
+            .help(text!("join the two queries, and move the condition to {}", term::ON))
     }
 }
 

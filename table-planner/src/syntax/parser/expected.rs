@@ -4,6 +4,7 @@ use super::Parser;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::keywords::{is_reserved, nearest_keyword};
 use crate::syntax::lexer::TokenKind;
+use crate::text::{Text, term, text};
 
 /// Phrases of Postgres, with what to do instead. Their words can be names, so only an error looks for them.
 const FOREIGN: &[(&str, &str)] = &[
@@ -26,12 +27,12 @@ impl Parser<'_> {
         if let Some(error) = self.foreign_phrase() {
             return error;
         }
-        let found = match &self.token(0).kind {
+        let found: Text = match &self.token(0).kind {
             TokenKind::Invalid(error) => return error.clone(),
-            TokenKind::End => "the end of the SQL".to_owned(),
-            TokenKind::Text(_) => "a string".to_owned(),
-            TokenKind::Quoted(name) => format!("`{name}`"),
-            _ => format!("`{}`", self.written()),
+            TokenKind::End => term::END_OF_TEXT.into(),
+            TokenKind::Text(_) => "a string".into(),
+            TokenKind::Quoted(name) => format!("`{name}`").into(),
+            _ => format!("`{}`", self.written()).into(),
         };
         // A misspelt keyword is often taken for an alias, so the fault shows one token later.
         let recent = [self.next, self.next.saturating_sub(1)].map(|index| &self.tokens[index]);
@@ -45,7 +46,7 @@ impl Parser<'_> {
                     nearest_keyword(word).filter(|_| !is_reserved(word) && !is_type)?,
                 ))
             });
-        let error = Diagnostic::new(self.span(), format!("expected {what}, found {found}"));
+        let error = Diagnostic::new(self.span(), text!("expected {what}, found {}", found));
         match misspelt {
             Some((span, keyword)) if span == self.span() => {
                 error.help(format!("did you mean `{keyword}`?"))

@@ -2,7 +2,7 @@
 
 use crate::logical::{Node, Plan, ReadTable, Sink};
 
-pub fn limit_datagen(sinks: &mut [Sink], tables: &mut [ReadTable]) {
+pub fn push_limit(sinks: &mut [Sink], tables: &mut [ReadTable]) {
     let (mut scans, mut limits) = (vec![0; tables.len()], Vec::new());
     for sink in sinks {
         sink.plan.walk_mut(&mut |plan| match &*plan.node {
