@@ -33,19 +33,20 @@ pub use table_runtime::api::shape::{Always, Generated, OnlyLent, Shape};
 pub use table_runtime::api::sink::{bind_sink, callback};
 pub use table_runtime::api::{BorrowedQuery, ByHand, Program, Query, edit};
 pub use table_runtime::checkpoint::{
-    Outline, Part, Role as PartRole, Stateful, fingerprint_of, format_1 as migration,
+    Identity, Outline, PartKind, PartOutline, StateOutline, Stateful, fingerprint_of,
+    format_1 as migration,
 };
 pub use table_runtime::execution::Output as JobOutput;
 pub use table_runtime::execution::graph::{Graph, LookupPort, OutletPort, Port, RustPort};
 #[cfg(feature = "parallel")]
 pub use table_runtime::execution::workers as parallel;
 pub use table_runtime::execution::{Input, LookupInput};
-pub use table_runtime::flow::Gauge;
 pub use table_runtime::flow::Report;
 pub use table_runtime::flow::late::Lateness;
 pub use table_runtime::flow::{
-    BinaryOperator, CallSite, Message, Operator, Receiver, Signal, Watermark,
+    BinaryOperator, CallSite, Message, Operator, Receiver, Signal, Watermark, fork,
 };
+pub use table_runtime::flow::{Gauge, failed, time};
 pub use table_runtime::io::option_value::Given;
 pub use table_runtime::io::sink::Connected;
 pub use table_runtime::io::sink::Outbox;
@@ -55,16 +56,6 @@ pub use table_runtime::kernel::*;
 pub use table_runtime::{LossKind, Result, Summary, operator, state};
 
 pub use crate::value::*;
-
-pub mod failed {
-    pub use table_runtime::flow::failed::*;
-    pub use table_runtime::operator::{Guarded, Scope, Updates};
-}
-
-pub mod time {
-    pub use table_runtime::flow::time::*;
-    pub use table_runtime::operator::Progress;
-}
 
 #[cfg(feature = "serde")]
 pub use serde_core::{Serialize, Serializer};

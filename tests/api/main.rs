@@ -34,6 +34,7 @@ mod results;
 mod rust_sinks;
 mod scripts;
 mod set_operations;
+mod shared_steps;
 mod state;
 mod subqueries;
 mod subscriptions;

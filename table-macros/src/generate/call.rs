@@ -76,14 +76,14 @@ impl Emitter<'_> {
                     .collect();
                 Code::compound(quote!(&[#(#items),*]))
             }
-            Argument::Setup(setup) => Code::compound(speller.setup(setup)),
-            Argument::State(ty, setup) => {
+            Argument::Setting(setting) => Code::compound(speller.setup(&setting.setup())),
+            Argument::State(ty, setting) => {
                 let name =
                     if let RustType::Named(path, _) = ty { path.rsplit(':').next() } else { None };
                 Code::compound(self.state(
                     name.unwrap_or("state"),
                     speller.rust_type(ty),
-                    speller.setup(setup),
+                    speller.setup(&setting.setup()),
                 ))
             }
             Argument::Lambda(body) => {
@@ -137,16 +137,16 @@ fn invocation(call: &Call, mut arguments: Vec<Code>, result: &DataType) -> Code 
     let symbol = |op: &str| op.parse::<TokenStream>().unwrap_or_default();
     let mut next = || arguments.remove(0).atom();
     match &call.kernel.form {
-        Form::Function(path) => {
-            let path = speller.path(path);
+        Form::Function(function) => {
+            let path = speller.path(function.rust_path());
             Code::atomic(quote!(#path #generics(#(#arguments),*)))
         }
         Form::Bound(index) => {
             let function = super::function_type(*index);
             Code::atomic(quote!(#function::call(#(#arguments),*)))
         }
-        Form::Method(name) => {
-            let (receiver, name) = (next(), format_ident!("{name}"));
+        Form::Method(method) => {
+            let (receiver, name) = (next(), format_ident!("{}", method.rust_path()));
             Code::atomic(quote!(#receiver.#name #generics(#(#arguments),*)))
         }
         Form::Infix(op) => Code::compound([next(), symbol(op), next()].into_iter().collect()),

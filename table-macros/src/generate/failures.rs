@@ -39,5 +39,5 @@ pub fn guarded(
         return (ty, value);
     };
     let arguments = guard.arguments().map(|setup| Speller::default().setup(&setup));
-    (quote!(failed::Guarded<#ty>), quote!(failed::Guarded::new(#value, #(#arguments),*)))
+    (quote!(operator::Guarded<#ty>), quote!(operator::Guarded::new(#value, #(#arguments),*)))
 }

@@ -2,17 +2,21 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use table_planner::physical::format_1::{FormerPart, Migration, Rescaling, TupleField};
+use table_planner::physical::Job;
+use table_planner::physical::format_1::{ReleasedPart, Rescaling, TupleField};
 
-use super::parts::option;
+use super::parts::{identity, option};
 use crate::spell::Speller;
 
-pub fn migration(Migration { parts, is_refused }: &Migration) -> TokenStream {
-    let parts = parts.iter().map(|FormerPart { part, meaning: [exact, loose], rescaling: own }| {
-        let own = option(own.as_ref().map(rescaling));
-        quote!(migration::FormerPart { part: #part, meaning: [#exact, #loose], rescaling: #own })
+pub fn migration(job: &Job) -> TokenStream {
+    let parts = job.migration.parts(job).map(|(part, released)| {
+        let ReleasedPart { meaning, parameters, branch, rescaling: own } = released;
+        let (meaning, own) =
+            (identity(*meaning, parameters, *branch), option(own.as_ref().map(rescaling)));
+        quote!(migration::ReleasedPart { part: #part, meaning: #meaning, rescaling: #own })
     });
-    quote!(&migration::Migration { parts: &[#(#parts),*], is_refused: #is_refused })
+    let is_refused = job.migration.is_refused;
+    quote!(migration::Migration { parts: &[#(#parts),*], is_refused: #is_refused })
 }
 
 fn rescaling(Rescaling { fields, elsewhere }: &Rescaling) -> TokenStream {

@@ -68,8 +68,11 @@ pub fn parallel(
         if *route == Route::Caller { &mut with_caller } else { &mut on_workers }
             .push(quote!(#number => #delivery,));
     }
-    let with_state =
-        fields.iter().zip(&job.parts).enumerate().filter(|(_, (_, part))| part.role.has_state());
+    let with_state = fields
+        .iter()
+        .zip(&job.parts)
+        .enumerate()
+        .filter(|(_, (_, part))| part.kind.is_operator_with_state());
     // Even a job that cannot have workers may resume from the checkpoint of one that had.
     let shares = with_state
         .map(|(at, (field, _))| quote!(#at => self.#field.take_share(&mut other.#field, share),));

@@ -1,18 +1,19 @@
 //! The items of `Graph` through which checkpoints and statistics reach a job's parts.
 
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
 use table_planner::bindings::{Bindings, FunctionKind};
-use table_planner::physical::{Edge, Job, Part};
+use table_planner::physical::operator::StateKind;
+use table_planner::physical::{CarriedColumn, Job, PartKind, PartOutline, StateIdentity};
 
 use super::function_type;
 use super::migration::migration;
 
 pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
     let (parts, number) = (job.parts.iter().map(part), job.number);
-    let sinks = job.sinks.iter().map(|(table, edge)| {
+    let sinks = job.sinks.iter().zip(job.sink_parts()).map(|((table, edge), part)| {
         let updates = job.incoming(*edge).updates;
-        let part = if let Edge::Node(node, _) = edge { *node } else { job.parts.len() - 1 };
+        let part = job.part_number(part);
         quote!((#table, #part, #updates))
     });
     let (directory, interval) =
@@ -20,9 +21,12 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
     let (dropped, first_input) = (&job.checkpoints.dropped, job.nodes.len());
     let watermark_reset = option(job.checkpoints.watermark_reset);
     let parameters = job.parameters();
-    let migration = option(job.migration.as_ref().map(migration));
-    let with_state =
-        fields.iter().zip(&job.parts).enumerate().filter(|(_, (_, part))| part.role.has_state());
+    let migration = migration(job);
+    let with_state = fields
+        .iter()
+        .zip(&job.parts)
+        .enumerate()
+        .filter(|(_, (_, part))| part.kind.is_operator_with_state());
     let operators = with_state.map(|(at, (field, _))| quote!(#at => Some(&mut self.#field),));
     let aggregates = job.function_uses.iter().enumerate();
     let aggregates = aggregates
@@ -52,22 +56,34 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
     }
 }
 
-fn part(
-    Part { label, role, exact, loose, parameters, inputs, sink, branch }: &Part,
-) -> TokenStream {
-    let (role, sink) = (format_ident!("{role:?}"), option(*sink));
-    let [exact, loose, branch] = [exact, loose, branch].map(|hash| Literal::u64_unsuffixed(*hash));
+fn part(PartOutline { label, kind, inputs, sink, identity }: &PartOutline) -> TokenStream {
+    let kind = match kind {
+        PartKind::Hidden => quote!(Hidden),
+        PartKind::Operator(StateKind::Stateless) => quote!(Stateless),
+        PartKind::Operator(StateKind::Auxiliary) => quote!(Auxiliary),
+        PartKind::Operator(StateKind::Essential) => quote!(Essential),
+        PartKind::Operator(StateKind::Retractions) => quote!(Retractions),
+        PartKind::Source(table) => quote!(Source(#table)),
+        PartKind::Result => quote!(Result),
+    };
+    let (sink, state) = (option(*sink), option(identity.as_ref().map(state)));
     quote! {
-        Part {
-            label: #label,
-            role: PartRole::#role,
-            meaning: [#exact, #loose],
-            parameters: &[#(#parameters),*],
-            inputs: &[#(#inputs),*],
-            sink: #sink,
-            branch: #branch,
-        }
+        PartOutline { label: #label, kind: PartKind::#kind, inputs: &[#(#inputs),*], sink: #sink, state: #state }
     }
+}
+
+fn state(
+    StateIdentity { tag, exact, loose, parameters, branch, carried }: &StateIdentity,
+) -> TokenStream {
+    let identity = identity([*exact, *loose], parameters, *branch);
+    let carried = carried.iter().map(|CarriedColumn { input, identity, parameters }| {
+        quote!((#input, #identity, &[#(#parameters),*]))
+    });
+    quote!(StateOutline { tag: #tag, identity: #identity, carried: &[#(#carried),*] })
+}
+
+pub(super) fn identity([exact, loose]: [u64; 2], parameters: &[usize], branch: u64) -> TokenStream {
+    quote!(Identity { hashes: [#exact, #loose], parameters: &[#(#parameters),*], branch: #branch })
 }
 
 pub(super) fn option(value: Option<impl quote::ToTokens>) -> TokenStream {

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 use table_core::Field;
-use table_planner::physical::{Edge, Exchange, InputOrigin, Job, Lookup, Outlet, Role, Side};
+use table_planner::physical::{Edge, Exchange, InputOrigin, Job, Lookup, Outlet, PartKind, Side};
 
 use super::{component, input_function, source_type};
 use crate::spell::Speller;
@@ -152,13 +152,18 @@ pub fn receiver_behind(
 ) -> TokenStream {
     let Edge::Node(index, side) = edge else { return quote!(&mut *output) };
     let field = &fields[index];
-    let Some(next) =
-        job.nodes[index].consumers.first().map(|next| receiver(job, *next, fields, exchanges))
-    else {
-        return quote!(&mut self.#field);
+    let consumers = &job.nodes[index].consumers;
+    let receivers = consumers.iter().map(|next| receiver(job, *next, fields, exchanges));
+    let next = match consumers[..] {
+        [] => return quote!(&mut self.#field),
+        [_] => receivers.collect(),
+        [first, ..] => {
+            let row = Speller::default().rust_type(&job.incoming(first).row_type());
+            quote!(fork::<#row>(|message| { #(message.deliver(#receivers)?;)* Ok(()) }))
+        }
     };
-    let next = match job.parts[index].role {
-        Role::Hidden => next,
+    let next = match job.parts[index].kind {
+        PartKind::Hidden => next,
         _ => quote!(self.gauges[#index].before(#next)),
     };
     match side {

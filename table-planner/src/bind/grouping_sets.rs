@@ -11,7 +11,7 @@ use super::Binder;
 use super::grouping::Grouping;
 use super::scope::Place;
 use crate::diagnostic::{Diagnostic, Result, Span, all};
-use crate::expr::{Argument, Column, Expr, Kernel};
+use crate::expr::{Argument, Column, Expr, Kernel, Symbol};
 use crate::logical::{Expansion, Node, Plan};
 use crate::syntax::ast;
 use crate::text::{term, text};
@@ -138,7 +138,7 @@ impl Binder<'_> {
         for (shift, &key) in optional.iter().rev().enumerate() {
             bits[key] = 1 << shift;
             let column = &mut grouping.keys[key].1;
-            let is_grouped = Kernel::function("aggregation::is_grouped")
+            let is_grouped = Kernel::function(Symbol::AggregationIsGrouped)
                 .named("IS_GROUPED")
                 .call([columns[0].expr(), Expr::bigint(bits[key])], TypeKind::Boolean);
             let null = Expr::null(column.data_type.kind.clone());
@@ -203,7 +203,7 @@ impl Binder<'_> {
         }
         let bits =
             Argument::List(keys.into_iter().map(|key| Argument::number(bits[key])).collect());
-        let kernel = Kernel::function("aggregation::grouping").named(name);
+        let kernel = Kernel::function(Symbol::AggregationGrouping).named(name);
         Ok(kernel.call([absent.expr().into(), bits], TypeKind::BigInt))
     }
 }

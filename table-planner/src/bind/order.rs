@@ -5,7 +5,7 @@ use table_core::TypeKind;
 use super::limits::refuse_wide;
 use super::{Binder, Field, Relation};
 use crate::diagnostic::{Diagnostic, Result, Span, all, both, counted};
-use crate::expr::{Argument, Column, Expr, ExprKind, Kernel};
+use crate::expr::{Argument, Column, Expr, ExprKind, Kernel, Symbol};
 use crate::function::cast::cast;
 use crate::logical::{Arrival, Plan, SortKey, TopN};
 use crate::syntax::ast;
@@ -157,7 +157,7 @@ impl Binder<'_> {
         match value.filter(|value| value.sql_type().is_integer() && !value.is_nullable()) {
             Some(value) if matches!(value.kind, ExprKind::Parameter(..)) => {
                 let value = cast(value, &TypeKind::BigInt, self.context(span))?;
-                let check = Kernel::function("rank::at_least").fallible();
+                let check = Kernel::function(Symbol::RankAtLeast).fallible();
                 Ok(check.call_at(span, [value.into(), Argument::number(least)], TypeKind::BigInt))
             }
             value => match value.and_then(|value| value.as_integer()) {

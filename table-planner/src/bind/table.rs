@@ -9,7 +9,7 @@ use crate::bindings::Bindings;
 use crate::catalog::{MetadataColumn, Origin, Table, TableColumnKind};
 use crate::connector::{Boundedness, Connector, Direction};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
-use crate::expr::{Expr, Kernel};
+use crate::expr::{Expr, Kernel, Symbol};
 use crate::function::cast::cast;
 use crate::function::temporal::processing_time;
 use crate::logical::{ChangeRule, Changes, Node, Plan, ReadTable};
@@ -190,11 +190,13 @@ fn as_precise_as_read(kind: &TypeKind, origin: &Origin) -> TypeKind {
 /// The date, timestamp or interval that an integer counts.
 fn from_count(count: Expr, kind: &TypeKind) -> Expr {
     let (constructor, kind) = match kind {
-        TypeKind::Date => ("Date::from_epoch_days", TypeKind::Date),
-        TypeKind::Timestamp(_) => ("Timestamp::from_epoch_millis", TypeKind::Timestamp(3)),
-        TypeKind::TimestampLtz(_) => ("TimestampLtz::from_epoch_millis", TypeKind::TimestampLtz(3)),
-        TypeKind::IntervalMonths => ("IntervalMonths", TypeKind::IntervalMonths),
-        _ => ("IntervalMillis", TypeKind::IntervalMillis),
+        TypeKind::Date => (Symbol::DateFromEpochDays, TypeKind::Date),
+        TypeKind::Timestamp(_) => (Symbol::TimestampFromEpochMillis, TypeKind::Timestamp(3)),
+        TypeKind::TimestampLtz(_) => {
+            (Symbol::TimestampLtzFromEpochMillis, TypeKind::TimestampLtz(3))
+        }
+        TypeKind::IntervalMonths => (Symbol::IntervalMonths, TypeKind::IntervalMonths),
+        _ => (Symbol::IntervalMillis, TypeKind::IntervalMillis),
     };
     Kernel::function(constructor).call([count], kind)
 }

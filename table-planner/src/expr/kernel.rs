@@ -2,9 +2,9 @@
 
 use table_core::TypeKind;
 
-use super::{Comparison, Expr, ExprKind, Test};
+use super::{Comparison, Expr, ExprKind, Symbol, Test};
 use crate::diagnostic::Span;
-use crate::rust::{RustType, Setup};
+use crate::rust::RustType;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Call {
@@ -44,9 +44,9 @@ pub struct Kernel {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Form {
-    Function(&'static str),
+    Function(Symbol),
     /// A method of the first argument.
-    Method(&'static str),
+    Method(Symbol),
     Infix(&'static str),
     Prefix(&'static str),
     /// Rust's `as`, to the type of the result.
@@ -91,17 +91,37 @@ pub enum Argument {
     Raw(Expr),
     /// A slice of arguments.
     List(Vec<Argument>),
-    Setup(Setup),
+    Setting(Setting),
     /// Something that the kernel keeps from row to row, such as a compiled pattern.
-    State(RustType, Setup),
+    State(RustType, Setting),
     /// A closure from an [`ExprKind::Operand`] to the owned value of this expression.
     Lambda(Expr),
+}
+
+/// An argument that depends on no row.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Setting {
+    Integer(i64),
+    Boolean(bool),
+    Text(String),
+    /// The text of an error, which has no share in the identity of state.
+    Message(String),
+    Constant(Symbol),
+    Call(Symbol, Vec<Setting>),
+    Tuple(Vec<Setting>),
+    Slice(Vec<Setting>),
+    /// The time zone of this name.
+    Zone(String),
+    /// The job's processing time.
+    Now,
+    /// The default of its type.
+    Default,
 }
 
 impl Argument {
     /// Something that a kernel keeps from row to row, and that starts as its default.
     pub fn state(rust_type: RustType) -> Self {
-        Self::State(rust_type, Setup::by_default())
+        Self::State(rust_type, Setting::Default)
     }
 
     /// A value that a kernel fills anew for each row.
@@ -110,16 +130,20 @@ impl Argument {
     }
 
     pub fn zone(name: &str) -> Self {
-        Self::State(RustType::plain("Zone"), Setup::zone(name))
+        Self::State(RustType::plain("Zone"), Setting::Zone(name.to_owned()))
     }
 
     /// The job's processing time.
     pub fn now() -> Self {
-        Self::State(RustType::plain("time::Now"), Setup::Now)
+        Self::State(RustType::plain("time::Now"), Setting::Now)
+    }
+
+    pub fn constant(symbol: Symbol) -> Self {
+        Self::Setting(Setting::Constant(symbol))
     }
 
     pub fn number(number: impl Into<i64>) -> Self {
-        Self::Setup(Setup::Integer(number.into()))
+        Self::Setting(Setting::Integer(number.into()))
     }
 
     /// Whether `test` holds for a value whose NULL skips the call.
@@ -153,12 +177,12 @@ impl Kernel {
         }
     }
 
-    pub fn function(path: &'static str) -> Self {
-        Self::new(Form::Function(path))
+    pub fn function(symbol: Symbol) -> Self {
+        Self::new(Form::Function(symbol))
     }
 
-    pub fn method(name: &'static str) -> Self {
-        Self::new(Form::Method(name))
+    pub fn method(symbol: Symbol) -> Self {
+        Self::new(Form::Method(symbol))
     }
 
     pub fn generic(mut self, argument: RustType) -> Self {
@@ -199,8 +223,8 @@ impl Kernel {
     }
 
     /// As [`Kernel::checked_by`], for a function with the same generic arguments.
-    pub fn checked(self, path: &'static str) -> Self {
-        let checked = Self { generics: self.generics.clone(), ..Self::function(path) };
+    pub fn checked(self, symbol: Symbol) -> Self {
+        let checked = Self { generics: self.generics.clone(), ..Self::function(symbol) };
         self.checked_by(checked)
     }
 

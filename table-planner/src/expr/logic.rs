@@ -2,11 +2,10 @@
 
 use table_core::TypeKind;
 
-use super::{Argument, Expr, ExprKind, Form, Kernel, Label, Test};
+use super::{Argument, Expr, ExprKind, Form, Kernel, Label, Setting, Symbol, Test};
 use crate::diagnostic::Span;
-use crate::rust::Setup;
 
-const REQUIRE: &str = "null::require";
+const REQUIRE: Symbol = Symbol::NullRequire;
 
 impl Expr {
     pub fn all(operands: impl IntoIterator<Item = Expr>) -> Self {
@@ -74,12 +73,12 @@ impl Expr {
                 TypeKind::Boolean.not_null(),
             ),
             (kind, _) => {
-                let (path, test) = if truth {
-                    ("null::is_true", Test::True)
+                let (symbol, test) = if truth {
+                    (Symbol::NullIsTrue, Test::True)
                 } else {
-                    ("null::is_false", Test::False)
+                    (Symbol::NullIsFalse, Test::False)
                 };
-                Kernel::function(path)
+                Kernel::function(symbol)
                     .labelled(Label::Test(test))
                     .call([Argument::Raw(Self::new(kind, self.data_type))], TypeKind::Boolean)
             }
@@ -100,7 +99,7 @@ impl Expr {
             return Self::boolean(self.is_null_literal() == wanted);
         }
         let (method, test) =
-            if wanted { ("is_none", Test::Null) } else { ("is_some", Test::NotNull) };
+            if wanted { (Symbol::IsNone, Test::Null) } else { (Symbol::IsSome, Test::NotNull) };
         Kernel::method(method)
             .labelled(Label::Test(test))
             .call([Argument::Raw(self)], TypeKind::Boolean)
@@ -113,7 +112,8 @@ impl Expr {
             _ if !self.is_nullable() => self,
             _ => {
                 let kind = self.sql_type().clone();
-                let arguments = [Argument::Raw(self), Argument::Setup(Setup::text(cause))];
+                let arguments =
+                    [Argument::Raw(self), Argument::Setting(Setting::Message(cause.to_owned()))];
                 Kernel::function(REQUIRE).fallible().call_at(span, arguments, kind)
             }
         }

@@ -6,14 +6,16 @@ mod kernel;
 mod literal;
 mod logic;
 mod successor;
+mod symbol;
 mod walk;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use condition::{Comparison, Test};
-pub use kernel::{Argument, Call, Failure, Form, Kernel, Label, Site};
+pub use kernel::{Argument, Call, Failure, Form, Kernel, Label, Setting, Site};
 pub use literal::Literal;
+pub use symbol::Symbol;
 use table_core::{DataType, TypeKind};
 
 /// One column of a job. Its number is unique there, so a column keeps its identity through every
@@ -127,6 +129,12 @@ impl Expr {
         self.as_call().is_some_and(|Call { kernel, .. }| {
             matches!(&kernel.label, Label::Function(name) if name == function)
                 && !matches!(kernel.form, Form::Bound(_))
+        })
+    }
+
+    pub fn calls_user(&self) -> bool {
+        self.contains(&|part| {
+            part.as_call().is_some_and(|call| matches!(call.kernel.form, Form::Bound(_)))
         })
     }
 

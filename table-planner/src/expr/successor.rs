@@ -1,8 +1,8 @@
 //! An expression that computes something in a new way, and keeps the state of the old way.
 
-use super::{Argument, Expr, Form, Kernel};
+use super::{Argument, Expr, Form, Kernel, Symbol};
 
-const IN_PLACE_OF: &str = "successor::in_place_of";
+const IN_PLACE_OF: Symbol = Symbol::SuccessorInPlaceOf;
 
 impl Expr {
     /// This value, which checkpoints know as `former`. The code of `former` never runs.

@@ -30,7 +30,7 @@ macro_rules! children {
             match argument {
                 Argument::Strict(value) | Argument::Raw(value) | Argument::Lambda(value) => vec![value],
                 Argument::List(items) => items.$iter().flat_map($of_argument).collect(),
-                Argument::Setup(_) | Argument::State(..) => Vec::new(),
+                Argument::Setting(_) | Argument::State(..) => Vec::new(),
             }
         }
     };

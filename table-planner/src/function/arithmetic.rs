@@ -7,7 +7,7 @@ use table_core::TypeKind;
 use super::cast::{cast, not_overflowing, wall_clock};
 use super::{Context, Operand, mismatch};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::expr::{Expr, Form, Kernel, Label};
+use crate::expr::{Expr, Form, Kernel, Label, Symbol};
 use crate::text::{Text, term, text};
 use crate::types::common_kind;
 use crate::types::decimal::Digits;
@@ -70,23 +70,27 @@ impl Arithmetic {
 
     fn of_integers(self) -> Kernel {
         match self {
-            Self::Add => Kernel::method("wrapping_add").checked("checked::integer::add"),
-            Self::Subtract => Kernel::method("wrapping_sub").checked("checked::integer::subtract"),
-            Self::Multiply => Kernel::method("wrapping_mul").checked("checked::integer::multiply"),
-            Self::Divide => {
-                Kernel::function("integer::divide").fallible().checked("checked::integer::divide")
+            Self::Add => Kernel::method(Symbol::WrappingAdd).checked(Symbol::CheckedIntegerAdd),
+            Self::Subtract => {
+                Kernel::method(Symbol::WrappingSub).checked(Symbol::CheckedIntegerSubtract)
             }
-            Self::Remainder => Kernel::function("integer::remainder").fallible(),
+            Self::Multiply => {
+                Kernel::method(Symbol::WrappingMul).checked(Symbol::CheckedIntegerMultiply)
+            }
+            Self::Divide => Kernel::function(Symbol::IntegerDivide)
+                .fallible()
+                .checked(Symbol::CheckedIntegerDivide),
+            Self::Remainder => Kernel::function(Symbol::IntegerRemainder).fallible(),
         }
     }
 
     fn of_floats(self) -> Kernel {
         let kernel = Kernel::new(Form::Infix(self.symbol()));
         match self {
-            Self::Add => kernel.checked("checked::float::add"),
-            Self::Subtract => kernel.checked("checked::float::subtract"),
-            Self::Multiply => kernel.checked("checked::float::multiply"),
-            Self::Divide => kernel.checked("checked::float::divide"),
+            Self::Add => kernel.checked(Symbol::CheckedFloatAdd),
+            Self::Subtract => kernel.checked(Symbol::CheckedFloatSubtract),
+            Self::Multiply => kernel.checked(Symbol::CheckedFloatMultiply),
+            Self::Divide => kernel.checked(Symbol::CheckedFloatDivide),
             Self::Remainder => kernel,
         }
     }
@@ -98,16 +102,18 @@ impl Arithmetic {
         context: Context<'_>,
     ) -> Result<Expr> {
         let plain = Plain::among(&[left.sql_type(), right.sql_type()]);
-        let (path, checked, digits) = match self {
-            Self::Add => ("decimal::add", "checked::decimal::add", a.sum(b)),
-            Self::Subtract => ("decimal::subtract", "checked::decimal::subtract", a.sum(b)),
+        let (symbol, checked, digits) = match self {
+            Self::Add => (Symbol::DecimalAdd, Symbol::CheckedDecimalAdd, a.sum(b)),
+            Self::Subtract => (Symbol::DecimalSubtract, Symbol::CheckedDecimalSubtract, a.sum(b)),
             Self::Multiply if plain.is_some_and(|plain| plain.is_exact) => {
-                ("decimal::multiply", "checked::decimal::multiply_exactly", a.product(b))
+                (Symbol::DecimalMultiply, Symbol::CheckedDecimalMultiplyExactly, a.product(b))
             }
-            Self::Multiply => ("decimal::multiply", "checked::decimal::multiply", a.product(b)),
-            Self::Divide => ("decimal::divide", "checked::decimal::divide", a.quotient(b)),
+            Self::Multiply => {
+                (Symbol::DecimalMultiply, Symbol::CheckedDecimalMultiply, a.product(b))
+            }
+            Self::Divide => (Symbol::DecimalDivide, Symbol::CheckedDecimalDivide, a.quotient(b)),
             Self::Remainder => {
-                ("decimal::remainder", "checked::decimal::remainder", a.remainder(b))
+                (Symbol::DecimalRemainder, Symbol::CheckedDecimalRemainder, a.remainder(b))
             }
         };
         let result = match plain {
@@ -115,7 +121,7 @@ impl Arithmetic {
             Some(plain) => plain.decimal(digits),
             None => digits.decimal(if self == Self::Remainder { 0 } else { 6 }),
         };
-        let kernel = Kernel::function(path).sized_as(&result).optional().checked(checked);
+        let kernel = Kernel::function(symbol).sized_as(&result).optional().checked(checked);
         let kernel =
             if matches!(self, Self::Divide | Self::Remainder) { kernel.fallible() } else { kernel };
         let (nullable, divisor_type) =
@@ -147,22 +153,25 @@ impl Arithmetic {
             Self::Add | Self::Subtract if !b.is_interval() || !(a.is_temporal() || a == b) => {
                 return None;
             }
-            Self::Add => (Kernel::function("temporal::add").checked("checked::temporal::add"), b),
-            Self::Subtract => {
-                (Kernel::function("temporal::subtract").checked("checked::temporal::subtract"), b)
+            Self::Add => {
+                (Kernel::function(Symbol::TemporalAdd).checked(Symbol::CheckedTemporalAdd), b)
             }
+            Self::Subtract => (
+                Kernel::function(Symbol::TemporalSubtract).checked(Symbol::CheckedTemporalSubtract),
+                b,
+            ),
             _ if !a.is_interval() || !b.is_numeric() => return None,
             Self::Multiply if b.is_integer() => (
-                Kernel::function("temporal::multiply").checked("checked::temporal::multiply"),
+                Kernel::function(Symbol::TemporalMultiply).checked(Symbol::CheckedTemporalMultiply),
                 TypeKind::BigInt,
             ),
             Self::Multiply => (
-                Kernel::function("temporal::scale").checked("checked::temporal::scale"),
+                Kernel::function(Symbol::TemporalScale).checked(Symbol::CheckedTemporalScale),
                 TypeKind::Double,
             ),
             Self::Divide => (
-                Kernel::function("temporal::divide")
-                    .checked("checked::temporal::divide")
+                Kernel::function(Symbol::TemporalDivide)
+                    .checked(Symbol::CheckedTemporalDivide)
                     .fallible(),
                 TypeKind::Double,
             ),
@@ -216,9 +225,9 @@ pub fn elapsed([end, start]: [Operand; 2], result: TypeKind, context: Context<'_
             .help("both sides must be dates, times or timestamps of one type"));
     }
     let kernel = if result == TypeKind::IntervalMonths {
-        Kernel::function("temporal::months_after")
+        Kernel::function(Symbol::TemporalMonthsAfter)
     } else {
-        Kernel::function("temporal::millis_after").checked("checked::temporal::millis_after")
+        Kernel::function(Symbol::TemporalMillisAfter).checked(Symbol::CheckedTemporalMillisAfter)
     };
     let points =
         [end, start].map(|point| wall_clock(point.expr, Context { zone: "UTC", ..context }));
@@ -229,13 +238,13 @@ pub fn elapsed([end, start]: [Operand; 2], result: TypeKind, context: Context<'_
 pub fn sign(is_minus: bool, Operand { expr, span }: Operand, context: Context<'_>) -> Result<Expr> {
     let kind = expr.sql_type().clone();
     let kernel = if kind.is_integer() {
-        Kernel::method("wrapping_neg").checked("checked::integer::negate")
+        Kernel::method(Symbol::WrappingNeg).checked(Symbol::CheckedIntegerNegate)
     } else if kind.is_float() {
         Kernel::new(Form::Prefix("-"))
     } else if kind.is_decimal() {
-        Kernel::function("decimal::negate")
+        Kernel::function(Symbol::DecimalNegate)
     } else if kind.is_interval() {
-        Kernel::function("temporal::negate").checked("checked::temporal::negate")
+        Kernel::function(Symbol::TemporalNegate).checked(Symbol::CheckedTemporalNegate)
     } else {
         let message = format!("only a number or an interval has a sign, and this is {kind}");
         return Err(Diagnostic::new(span, message));

@@ -5,7 +5,7 @@ use table_core::TypeKind;
 use super::cast::{cast, conform, field};
 use super::{Context, Operand, mismatch};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
-use crate::expr::{Argument, Comparison, Expr, ExprKind, Form, Kernel, Label};
+use crate::expr::{Argument, Comparison, Expr, ExprKind, Form, Kernel, Label, Symbol};
 use crate::rust::RustType;
 use crate::text::{Text, text};
 use crate::types::decimal::Digits;
@@ -63,7 +63,7 @@ impl Comparison {
     /// For operands of one Rust type, or two decimals.
     pub fn of(self, left: Expr, right: Expr) -> Expr {
         let same =
-            |data_type| Kernel::function("compare::same").generic(RustType::Value(data_type));
+            |data_type| Kernel::function(Symbol::CompareSame).generic(RustType::Value(data_type));
         let label = Label::Comparison(if self == Self::Member { Self::Equal } else { self });
         let kernel = match self {
             Self::Same => {
@@ -72,7 +72,7 @@ impl Comparison {
                 let kernel = if is_float {
                     Kernel::new(Form::Infix("=="))
                 } else if common_type_rounds(left.sql_type(), right.sql_type()) {
-                    Kernel::function("compare::same_decimals")
+                    Kernel::function(Symbol::CompareSameDecimals)
                 } else {
                     same(left.data_type.clone())
                 };

@@ -6,7 +6,7 @@ use super::invocation::Invocation;
 use super::signature::{ANY, Accepts, BOOLEAN, Entry, kept};
 use super::{Operand, unify, unify_arguments, untyped_null};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Argument, Comparison, Expr, Kernel};
+use crate::expr::{Argument, Comparison, Expr, Kernel, Symbol};
 use crate::rust::RustType;
 
 const SCALAR: Accepts = Accepts {
@@ -47,30 +47,30 @@ pub(super) fn entries() -> Vec<Entry> {
             "GREATEST(value, …)",
             "the greatest value, or NULL if any is",
             &[SCALAR],
-            |call| extreme(call, "compare::greatest", "the arguments of `GREATEST`"),
+            |call| extreme(call, Symbol::CompareGreatest, "the arguments of `GREATEST`"),
         )
         .variadic(),
         Entry::new("LEAST(value, …)", "the least value, or NULL if any is", &[SCALAR], |call| {
-            extreme(call, "compare::least", "the arguments of `LEAST`")
+            extreme(call, Symbol::CompareLeast, "the arguments of `LEAST`")
         })
         .variadic(),
         Entry::new(
             "IS_ALPHA(text)",
             "whether it is one or more letters",
             &[TEXT_OR_NUMBER],
-            |call| Ok(classify(call, "classify::is_letters", |_| false)),
+            |call| Ok(classify(call, Symbol::ClassifyIsLetters, |_| false)),
         ),
         Entry::new(
             "IS_DIGIT(text)",
             "whether it is one or more digits, or of an integer type",
             &[TEXT_OR_NUMBER],
-            |call| Ok(classify(call, "classify::is_digits", TypeKind::is_integer)),
+            |call| Ok(classify(call, Symbol::ClassifyIsDigits, TypeKind::is_integer)),
         ),
         Entry::new(
             "IS_DECIMAL(text)",
             "whether Java can read it as a number, or it is of an integer or float type",
             &[TEXT_OR_NUMBER],
-            |call| Ok(classify(call, "classify::is_number", |kind| !kind.is_decimal())),
+            |call| Ok(classify(call, Symbol::ClassifyIsNumber, |kind| !kind.is_decimal())),
         ),
         Entry::new(
             "TYPEOF(value[, in_full])",
@@ -110,24 +110,20 @@ fn choose(Invocation { mut arguments, context }: Invocation<'_>) -> Result<Expr>
     Ok(Expr::case([(condition, results.remove(0))], results.remove(0)).nullable_if(nullable))
 }
 
-fn extreme(call: Invocation<'_>, path: &'static str, what: &str) -> Result<Expr> {
+fn extreme(call: Invocation<'_>, symbol: Symbol, what: &str) -> Result<Expr> {
     let mut values = unify_arguments(call.arguments, what, call.context)?;
     let first = values.remove(0);
     let kind = first.sql_type().clone();
     let others = Argument::List(values.into_iter().map(Argument::Strict).collect());
-    let kernel = Kernel::function(path).generic(RustType::Value(kind.clone().not_null()));
+    let kernel = Kernel::function(symbol).generic(RustType::Value(kind.clone().not_null()));
     Ok(kernel.call([first.into(), others], kind))
 }
 
 /// False for a NULL string. As in Flink, a number passes by its type alone, even if it is NULL.
-fn classify(
-    call: Invocation<'_>,
-    path: &'static str,
-    number_passes: fn(&TypeKind) -> bool,
-) -> Expr {
+fn classify(call: Invocation<'_>, symbol: Symbol, number_passes: fn(&TypeKind) -> bool) -> Expr {
     let value = call.into_exprs().remove(0);
     if value.sql_type().is_text() {
-        Kernel::function(path).call([Argument::Raw(value.nullable())], TypeKind::Boolean)
+        Kernel::function(symbol).call([Argument::Raw(value.nullable())], TypeKind::Boolean)
     } else {
         Expr::boolean(number_passes(value.sql_type()))
     }

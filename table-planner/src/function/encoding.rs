@@ -9,7 +9,7 @@ use super::invocation::{Invocation, calling, declared_nullable};
 use super::signature::{ANY, Accepts, Entry, INTEGER, TEXT, converted};
 use super::text::{BYTES, writer};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Argument, Expr, Kernel};
+use crate::expr::{Argument, Expr, Kernel, Symbol};
 use crate::rust::RustType;
 
 /// A text stands for its bytes in UTF-8.
@@ -37,7 +37,9 @@ fn encodings() -> Vec<Entry> {
             &[TEXT, TEXT],
             |call| {
                 check_charset(&call.arguments[1])?;
-                with_bytes(Kernel::function("encoding::encode").fallible(), TypeKind::BYTES)(call)
+                with_bytes(Kernel::function(Symbol::EncodingEncode).fallible(), TypeKind::BYTES)(
+                    call,
+                )
             },
         ),
         Entry::new(
@@ -46,44 +48,44 @@ fn encodings() -> Vec<Entry> {
             &[BYTES, TEXT],
             |call| {
                 check_charset(&call.arguments[1])?;
-                Ok(call.call(writer("encoding::decode").fallible(), TypeKind::STRING))
+                Ok(call.call(writer(Symbol::EncodingDecode).fallible(), TypeKind::STRING))
             },
         ),
         Entry::new(
             "TO_BASE64(data)",
             "a string or a binary string in Base64",
             &[DATA],
-            calling(writer("encoding::to_base64"), TypeKind::STRING),
+            calling(writer(Symbol::EncodingToBase64), TypeKind::STRING),
         ),
         Entry::new(
             "FROM_BASE64(text)",
             "the string that is written in Base64; other text is an error",
             &[DATA],
-            with_bytes(writer("encoding::from_base64").fallible(), TypeKind::STRING),
+            with_bytes(writer(Symbol::EncodingFromBase64).fallible(), TypeKind::STRING),
         ),
         Entry::new(
             "BIN(integer)",
             "its binary digits, of which a negative one has 64",
             &[INTEGER],
-            calling(writer("encoding::binary_digits"), TypeKind::STRING),
+            calling(writer(Symbol::EncodingBinaryDigits), TypeKind::STRING),
         ),
         Entry::new(
             "HEX(integer)",
             "its hexadecimal digits, of which a negative one has 16",
             &[INTEGER],
-            calling(writer("encoding::hex_digits"), TypeKind::STRING),
+            calling(writer(Symbol::EncodingHexDigits), TypeKind::STRING),
         ),
         Entry::new(
             "HEX(text)",
             "two hexadecimal digits for each byte",
             &[TEXT],
-            calling(writer("encoding::hex"), TypeKind::STRING),
+            calling(writer(Symbol::EncodingHex), TypeKind::STRING),
         ),
         Entry::new(
             "UNHEX(text)",
             "the bytes of these hexadecimal digits, or NULL",
             &[TEXT],
-            with_bytes(Kernel::function("encoding::unhex").optional(), TypeKind::BYTES),
+            with_bytes(Kernel::function(Symbol::EncodingUnhex).optional(), TypeKind::BYTES),
         ),
     ]
 }
@@ -99,41 +101,41 @@ fn check_charset(charset: &Operand) -> Result<()> {
 }
 
 fn hashes() -> Vec<Entry> {
-    let digest = |usage, summary, path, digits| {
-        Entry::new(usage, summary, &[DATA], calling(writer(path), TypeKind::Char(digits)))
+    let digest = |usage, summary, symbol, digits| {
+        Entry::new(usage, summary, &[DATA], calling(writer(symbol), TypeKind::Char(digits)))
     };
     vec![
-        digest("MD5(data)", "the digest, as 32 hexadecimal digits", "encoding::hash::md5", 32),
-        digest("SHA1(data)", "the digest, as 40 hexadecimal digits", "encoding::hash::sha1", 40),
+        digest("MD5(data)", "the digest, as 32 hexadecimal digits", Symbol::EncodingHashMd5, 32),
+        digest("SHA1(data)", "the digest, as 40 hexadecimal digits", Symbol::EncodingHashSha1, 40),
         digest(
             "SHA224(data)",
             "the digest, as 56 hexadecimal digits",
-            "encoding::hash::sha224",
+            Symbol::EncodingHashSha224,
             56,
         ),
         digest(
             "SHA256(data)",
             "the digest, as 64 hexadecimal digits",
-            "encoding::hash::sha256",
+            Symbol::EncodingHashSha256,
             64,
         ),
         digest(
             "SHA384(data)",
             "the digest, as 96 hexadecimal digits",
-            "encoding::hash::sha384",
+            Symbol::EncodingHashSha384,
             96,
         ),
         digest(
             "SHA512(data)",
             "the digest, as 128 hexadecimal digits",
-            "encoding::hash::sha512",
+            Symbol::EncodingHashSha512,
             128,
         ),
         Entry::new(
             "SHA2(data, bits)",
             "the SHA-2 digest of 224, 256, 384 or 512 bits",
             &[DATA, INTEGER],
-            calling(writer("encoding::hash::sha2").fallible(), TypeKind::VarChar(128)),
+            calling(writer(Symbol::EncodingHashSha2).fallible(), TypeKind::VarChar(128)),
         ),
         Entry::new(
             "HASH_CODE(value)",
@@ -145,7 +147,7 @@ fn hashes() -> Vec<Entry> {
             let uuids = Argument::state(RustType::plain("encoding::hash::Uuids"));
             Ok(call.call_after(
                 [uuids],
-                writer("encoding::hash::uuid").volatile(),
+                writer(Symbol::EncodingHashUuid).volatile(),
                 TypeKind::Char(36),
             ))
         }),
@@ -153,9 +155,9 @@ fn hashes() -> Vec<Entry> {
 }
 
 fn hash_code(mut call: Invocation<'_>) -> Result<Expr> {
-    let path = match call.arguments[0].sql_type() {
-        kind if kind.is_text() => "encoding::hash::text_code",
-        TypeKind::BigInt => "encoding::hash::bigint_code",
+    let symbol = match call.arguments[0].sql_type() {
+        kind if kind.is_text() => Symbol::EncodingHashTextCode,
+        TypeKind::BigInt => Symbol::EncodingHashBigintCode,
         kind if kind.is_integer() || *kind == TypeKind::Null => {
             return cast(call.arguments.remove(0).expr, &TypeKind::Int, call.context);
         }
@@ -166,16 +168,16 @@ fn hash_code(mut call: Invocation<'_>) -> Result<Expr> {
             ));
         }
     };
-    Ok(call.call(Kernel::function(path), TypeKind::Int))
+    Ok(call.call(Kernel::function(symbol), TypeKind::Int))
 }
 
 fn urls() -> Vec<Entry> {
-    let optional = |path| Kernel::function(path).optional();
+    let optional = |symbol| Kernel::function(symbol).optional();
     vec![
         Entry::new("URL_ENCODE(text)", "`text` as an HTML form encodes it", &[TEXT], |call| {
             Ok(declared_nullable(
                 "URL_ENCODE",
-                writer("encoding::url::encode"),
+                writer(Symbol::EncodingUrlEncode),
                 call,
                 TypeKind::STRING,
             ))
@@ -184,32 +186,32 @@ fn urls() -> Vec<Entry> {
             "URL_DECODE(text)",
             "the reverse; NULL for a broken `%` escape",
             &[TEXT],
-            with_bytes(writer("encoding::url::decode").optional(), TypeKind::STRING),
+            with_bytes(writer(Symbol::EncodingUrlDecode).optional(), TypeKind::STRING),
         ),
         Entry::new(
             "PARSE_URL(url, part)",
             "its `'PROTOCOL'`, `'AUTHORITY'`, `'USERINFO'`, `'HOST'`, `'FILE'`, `'PATH'`, `'QUERY'` \
              or `'REF'`, or NULL",
             &[TEXT, TEXT],
-            calling(optional("encoding::url::part"), TypeKind::STRING),
+            calling(optional(Symbol::EncodingUrlPart), TypeKind::STRING),
         ),
         Entry::new(
             "PARSE_URL(url, 'QUERY', key)",
             "the first value of `key` in the query, not decoded, or NULL",
             &[TEXT, TEXT, TEXT],
-            calling(optional("encoding::url::query_value"), TypeKind::STRING),
+            calling(optional(Symbol::EncodingUrlQueryValue), TypeKind::STRING),
         ),
         Entry::new(
             "INET_ATON(text)",
             "the number of an IPv4 address such as `10.0.0.1`, or NULL",
             &[TEXT],
-            calling(optional("encoding::url::address_number"), TypeKind::BigInt),
+            calling(optional(Symbol::EncodingUrlAddressNumber), TypeKind::BigInt),
         ),
         Entry::new(
             "INET_NTOA(integer)",
             "the IPv4 address of this number, or NULL",
             &[INTEGER],
-            calling(writer("encoding::url::address_text").optional(), TypeKind::STRING),
+            calling(writer(Symbol::EncodingUrlAddressText).optional(), TypeKind::STRING),
         ),
     ]
 }

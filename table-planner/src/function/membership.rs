@@ -5,7 +5,7 @@ use table_core::{DataType, TypeKind};
 use super::cast::cast;
 use super::{Context, Operand, common_type_of};
 use crate::diagnostic::Result;
-use crate::expr::{Argument, Expr, ExprKind, Kernel, Label};
+use crate::expr::{Argument, Expr, ExprKind, Kernel, Label, Symbol};
 use crate::rust::RustType;
 
 /// The type of the list's values, if `item` stands for a list of values like `operand`.
@@ -40,7 +40,10 @@ pub fn is_listed(
         Argument::Raw(cast(operand.expr, &kind, context)?.nullable_if(nullable)),
         Argument::Strict(cast(list.expr.clone(), &TypeKind::Array(member.into()), context)?),
     ];
-    let kernel =
-        Kernel::function(if nullable { "membership::may_contain" } else { "membership::contains" });
+    let kernel = Kernel::function(if nullable {
+        Symbol::MembershipMayContain
+    } else {
+        Symbol::MembershipContains
+    });
     Ok(kernel.optional_if(nullable).labelled(Label::Infix("IN")).call(arguments, TypeKind::Boolean))
 }

@@ -7,8 +7,8 @@ use super::cast::{cast, not_overflowing};
 use super::invocation::Invocation;
 use super::signature::{Accepts, Entry};
 use crate::diagnostic::Result;
-use crate::expr::{Argument, Expr, Form, Kernel, Literal};
-use crate::rust::{RustType, Setup};
+use crate::expr::{Argument, Expr, Form, Kernel, Literal, Symbol};
+use crate::rust::RustType;
 use crate::types::decimal::Digits;
 use crate::types::plain;
 
@@ -32,30 +32,30 @@ pub(super) const INT: Accepts = Accepts {
 
 /// Functions from one `DOUBLE` to another: the usage, the summary and the kernel.
 const OF_ONE_DOUBLE: [(&str, &str, Form); 18] = [
-    ("SQRT(x)", "the square root, or NaN below zero", Form::Function("number::sqrt")),
-    ("EXP(x)", "e to the power of `x`", Form::Method("exp")),
-    ("LN(x)", "the natural logarithm", Form::Method("ln")),
-    ("LOG(x)", "the natural logarithm", Form::Method("ln")),
-    ("LOG2(x)", "the logarithm to base 2", Form::Function("number::log2")),
-    ("LOG10(x)", "the logarithm to base 10", Form::Method("log10")),
-    ("SIN(radians)", "the sine", Form::Method("sin")),
-    ("COS(radians)", "the cosine", Form::Method("cos")),
-    ("TAN(radians)", "the tangent", Form::Method("tan")),
-    ("COT(radians)", "the cotangent", Form::Function("number::cot")),
-    ("ASIN(x)", "the arc sine, in radians", Form::Method("asin")),
-    ("ACOS(x)", "the arc cosine, in radians", Form::Method("acos")),
-    ("ATAN(x)", "the arc tangent, in radians", Form::Method("atan")),
-    ("SINH(x)", "the hyperbolic sine", Form::Method("sinh")),
-    ("COSH(x)", "the hyperbolic cosine", Form::Method("cosh")),
-    ("TANH(x)", "the hyperbolic tangent", Form::Method("tanh")),
-    ("DEGREES(radians)", "the angle in degrees", Form::Method("to_degrees")),
-    ("RADIANS(degrees)", "the angle in radians", Form::Method("to_radians")),
+    ("SQRT(x)", "the square root, or NaN below zero", Form::Function(Symbol::NumberSqrt)),
+    ("EXP(x)", "e to the power of `x`", Form::Method(Symbol::Exp)),
+    ("LN(x)", "the natural logarithm", Form::Method(Symbol::Ln)),
+    ("LOG(x)", "the natural logarithm", Form::Method(Symbol::Ln)),
+    ("LOG2(x)", "the logarithm to base 2", Form::Function(Symbol::NumberLog2)),
+    ("LOG10(x)", "the logarithm to base 10", Form::Method(Symbol::Log10)),
+    ("SIN(radians)", "the sine", Form::Method(Symbol::Sin)),
+    ("COS(radians)", "the cosine", Form::Method(Symbol::Cos)),
+    ("TAN(radians)", "the tangent", Form::Method(Symbol::Tan)),
+    ("COT(radians)", "the cotangent", Form::Function(Symbol::NumberCot)),
+    ("ASIN(x)", "the arc sine, in radians", Form::Method(Symbol::Asin)),
+    ("ACOS(x)", "the arc cosine, in radians", Form::Method(Symbol::Acos)),
+    ("ATAN(x)", "the arc tangent, in radians", Form::Method(Symbol::Atan)),
+    ("SINH(x)", "the hyperbolic sine", Form::Method(Symbol::Sinh)),
+    ("COSH(x)", "the hyperbolic cosine", Form::Method(Symbol::Cosh)),
+    ("TANH(x)", "the hyperbolic tangent", Form::Method(Symbol::Tanh)),
+    ("DEGREES(radians)", "the angle in degrees", Form::Method(Symbol::ToDegrees)),
+    ("RADIANS(degrees)", "the angle in radians", Form::Method(Symbol::ToRadians)),
 ];
 
 const OF_TWO_DOUBLES: [(&str, &str, Form); 3] = [
-    ("POWER(x, y)", "`x` to the power of `y`, as a `DOUBLE`", Form::Function("number::power")),
-    ("LOG(base, x)", "the logarithm of `x` to `base`", Form::Function("number::log")),
-    ("ATAN2(y, x)", "the angle of the point (`x`, `y`), in radians", Form::Method("atan2")),
+    ("POWER(x, y)", "`x` to the power of `y`, as a `DOUBLE`", Form::Function(Symbol::NumberPower)),
+    ("LOG(base, x)", "the logarithm of `x` to `base`", Form::Function(Symbol::NumberLog)),
+    ("ATAN2(y, x)", "the angle of the point (`x`, `y`), in radians", Form::Method(Symbol::Atan2)),
 ];
 
 pub(super) fn entries() -> Vec<Entry> {
@@ -96,9 +96,9 @@ fn of_any_number() -> Vec<Entry> {
         Entry::new("ABS(x)", "`x` without its sign", &[NUMBER], |call| {
             let kind = call.arguments[0].sql_type().clone();
             let kernel = match kind {
-                _ if kind.is_decimal() => Kernel::function("decimal::abs"),
-                TypeKind::Float | TypeKind::Double => Kernel::method("abs"),
-                _ => Kernel::method("wrapping_abs").checked("checked::integer::abs"),
+                _ if kind.is_decimal() => Kernel::function(Symbol::DecimalAbs),
+                TypeKind::Float | TypeKind::Double => Kernel::method(Symbol::Abs),
+                _ => Kernel::method(Symbol::WrappingAbs).checked(Symbol::CheckedIntegerAbs),
             };
             Ok(call.call(kernel, kind))
         }),
@@ -116,24 +116,24 @@ fn of_any_number() -> Vec<Entry> {
             "FLOOR(x)",
             "the greatest whole number that is not above `x`",
             &[NUMBER],
-            |call| Ok(to_whole(call, "floor", "number::Rounding::Floor")),
+            |call| Ok(to_whole(call, "FLOOR", Symbol::Floor, Symbol::NumberRoundingFloor)),
         ),
         Entry::new("CEIL(x)", "the least whole number that is not below `x`", &[NUMBER], |call| {
-            Ok(to_whole(call, "ceil", "number::Rounding::Ceiling"))
+            Ok(to_whole(call, "CEIL", Symbol::Ceil, Symbol::NumberRoundingCeiling))
         })
         .also_named(&["CEILING"]),
         Entry::new(
             "ROUND(x[, places])",
             "`x` to `places` digits after the point, halves away from zero; -1 rounds to tens",
             &[NUMBER, INT],
-            |call| round(call, "ROUND", "number::Rounding::HalfUp"),
+            |call| round(call, "ROUND", Symbol::NumberRoundingHalfUp),
         )
         .optional(1),
         Entry::new(
             "TRUNCATE(x[, places])",
             "as `ROUND`, but towards zero",
             &[NUMBER, INT],
-            |call| round(call, "TRUNCATE", "number::Rounding::TowardsZero"),
+            |call| round(call, "TRUNCATE", Symbol::NumberRoundingTowardsZero),
         )
         .optional(1),
     ]
@@ -150,35 +150,35 @@ fn double(value: f64) -> Expr {
 fn sign(mut call: Invocation<'_>) -> Result<Expr> {
     let kind = call.arguments[0].sql_type().clone();
     match Digits::of(&kind) {
-        Some(_) if kind.is_integer() => Ok(call.call(Kernel::method("signum"), kind)),
+        Some(_) if kind.is_integer() => Ok(call.call(Kernel::method(Symbol::Signum), kind)),
         Some(digits) => {
             // Flink keeps even a `DECIMAL(3, 3)`, which has no room for a 1.
             let result =
                 plain::like(&kind, Digits { whole: digits.whole.max(1), ..digits }.decimal(0));
-            Ok(call.call(Kernel::function("decimal::sign").sized_as(&result), result))
+            Ok(call.call(Kernel::function(Symbol::DecimalSign).sized_as(&result), result))
         }
         None => {
             let value = cast(call.arguments.remove(0).expr, &TypeKind::Double, call.context)?;
-            let kernel = Kernel::function("number::sign").named("SIGN");
+            let kernel = Kernel::function(Symbol::NumberSign).named("SIGN");
             cast(kernel.call([value], TypeKind::Double), &kind, call.context)
         }
     }
 }
 
 /// `FLOOR` or `CEIL`, which is `method` for a float and `rounding` for a decimal.
-fn to_whole(mut call: Invocation<'_>, method: &'static str, rounding: &'static str) -> Expr {
+fn to_whole(mut call: Invocation<'_>, name: &str, method: Symbol, rounding: Symbol) -> Expr {
     match call.arguments[0].sql_type().clone() {
         kind @ (TypeKind::Decimal { precision, .. } | TypeKind::PlainDecimal { precision, .. }) => {
             let result = plain::like(&kind, TypeKind::Decimal { precision, scale: 0 });
             let operands = [call.arguments.remove(0).expr, Expr::int(0)];
-            round_decimal(&call, &method.to_uppercase(), operands, rounding, result)
+            round_decimal(&call, name, operands, rounding, result)
         }
         kind if kind.is_float() => call.call(Kernel::method(method), kind),
         _ => call.arguments.remove(0).expr,
     }
 }
 
-fn round(mut call: Invocation<'_>, name: &str, rounding: &'static str) -> Result<Expr> {
+fn round(mut call: Invocation<'_>, name: &str, rounding: Symbol) -> Result<Expr> {
     let value = call.arguments.remove(0).expr;
     let places = call.arguments.pop().map_or(Expr::int(0), |places| places.expr);
     let kind = value.sql_type().clone();
@@ -194,14 +194,19 @@ fn round(mut call: Invocation<'_>, name: &str, rounding: &'static str) -> Result
     }
     let (kernel, worked_as) = if kind.is_float() {
         (
-            Kernel::function("number::round_float").fallible().checked("checked::float::round"),
+            Kernel::function(Symbol::NumberRoundFloat)
+                .fallible()
+                .checked(Symbol::CheckedFloatRound),
             TypeKind::Double,
         )
     } else {
-        (Kernel::function("number::round_integer").checked("checked::integer::round"), kind.clone())
+        (
+            Kernel::function(Symbol::NumberRoundInteger).checked(Symbol::CheckedIntegerRound),
+            kind.clone(),
+        )
     };
     let value = cast(value, &worked_as, call.context)?;
-    let arguments = [value.into(), places.into(), Argument::Setup(Setup::Path(rounding))];
+    let arguments = [value.into(), places.into(), Argument::constant(rounding)];
     let kernel = kernel.named(name);
     cast(kernel.call_at(call.context.span, arguments, worked_as), &kind, call.context)
 }
@@ -210,18 +215,18 @@ fn round_decimal(
     call: &Invocation<'_>,
     name: &str,
     [value, places]: [Expr; 2],
-    rounding: &'static str,
+    rounding: Symbol,
     result: TypeKind,
 ) -> Expr {
     let nullable = value.is_nullable() || places.is_nullable();
-    let rounded = Kernel::function("decimal::round")
+    let rounded = Kernel::function(Symbol::DecimalRound)
         .sized_as(&result)
         .optional()
-        .checked("checked::decimal::round")
+        .checked(Symbol::CheckedDecimalRound)
         .named(name)
         .call_at(
             call.context.span,
-            [value.into(), places.into(), Argument::Setup(Setup::Path(rounding))],
+            [value.into(), places.into(), Argument::constant(rounding)],
             result,
         );
     if nullable { rounded } else { not_overflowing(rounded, call.context) }
@@ -229,28 +234,28 @@ fn round_decimal(
 
 /// The kernels of a random function, by the kind of its seed.
 struct Draws {
-    unseeded: &'static str,
-    of_constant_seed: &'static str,
-    of_row_seed: &'static str,
+    unseeded: Symbol,
+    of_constant_seed: Symbol,
+    of_row_seed: Symbol,
     is_bounded: bool,
 }
 
 const FRACTIONS: Draws = Draws {
-    unseeded: "random::fraction",
-    of_constant_seed: "random::next_fraction",
-    of_row_seed: "random::first_fraction",
+    unseeded: Symbol::RandomFraction,
+    of_constant_seed: Symbol::RandomNextFraction,
+    of_row_seed: Symbol::RandomFirstFraction,
     is_bounded: false,
 };
 const INTEGERS: Draws = Draws {
-    unseeded: "random::integer",
-    of_constant_seed: "random::next_integer",
-    of_row_seed: "random::first_integer",
+    unseeded: Symbol::RandomInteger,
+    of_constant_seed: Symbol::RandomNextInteger,
+    of_row_seed: Symbol::RandomFirstInteger,
     is_bounded: true,
 };
 
 fn random(call: Invocation<'_>, draws: &Draws) -> Expr {
     let has_seed = call.arguments.len() > usize::from(draws.is_bounded);
-    let (path, sequence) = match call.arguments.first().filter(|_| has_seed) {
+    let (symbol, sequence) = match call.arguments.first().filter(|_| has_seed) {
         None => (draws.unseeded, None),
         Some(seed) if seed.expr.is_constant() => {
             let state = Argument::state(RustType::plain("random::Sequence"));
@@ -258,7 +263,7 @@ fn random(call: Invocation<'_>, draws: &Draws) -> Expr {
         }
         Some(_) => (draws.of_row_seed, None),
     };
-    let kernel = Kernel::function(path).volatile();
+    let kernel = Kernel::function(symbol).volatile();
     let (kernel, result) = if draws.is_bounded {
         (kernel.fallible(), TypeKind::Int)
     } else {

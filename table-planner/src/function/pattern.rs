@@ -9,31 +9,31 @@ use super::signature::{Entry, INTEGER, TEXT};
 use super::text::text_array;
 use super::{Context, Operand};
 use crate::diagnostic::{Diagnostic, Result, all};
-use crate::expr::{Argument, Expr, Kernel, Label};
-use crate::rust::{RustType, Setup};
+use crate::expr::{Argument, Expr, Kernel, Label, Setting, Symbol};
+use crate::rust::RustType;
 use crate::syntax::ast::PatternLanguage;
 use crate::text::{Text, text};
 
 pub(super) fn entries() -> Vec<Entry> {
-    let optional = |path| Kernel::function(path).optional();
+    let optional = |symbol| Kernel::function(symbol).optional();
     vec![
         Entry::new(
             "REGEXP(text, regex)",
             "whether `regex`, in Java's syntax, matches anywhere in `text`",
             &[TEXT, TEXT],
-            |call| search(call, Kernel::function("pattern::is_match"), TypeKind::Boolean),
+            |call| search(call, Kernel::function(Symbol::PatternIsMatch), TypeKind::Boolean),
         ),
         Entry::new(
             "REGEXP_COUNT(text, regex)",
             "the number of matches",
             &[TEXT, TEXT],
-            move |call| search(call, optional("pattern::count"), TypeKind::Int),
+            move |call| search(call, optional(Symbol::PatternCount), TypeKind::Int),
         ),
         Entry::new(
             "REGEXP_INSTR(text, regex)",
             "where the first match is, counted from 1, or 0",
             &[TEXT, TEXT],
-            move |call| search(call, optional("pattern::position"), TypeKind::Int),
+            move |call| search(call, optional(Symbol::PatternPosition), TypeKind::Int),
         ),
         Entry::new(
             "REGEXP_SUBSTR(text, regex)",
@@ -55,7 +55,7 @@ pub(super) fn entries() -> Vec<Entry> {
             move |call| {
                 check_regex(&call.arguments[1])?;
                 let leading = [Argument::buffer(&text_array()), regexes()];
-                let kernel = optional("pattern::extract_all").fallible();
+                let kernel = optional(Symbol::PatternExtractAll).fallible();
                 Ok(call.or_default(2, Expr::bigint(1)).call_after(leading, kernel, text_array()))
             },
         )
@@ -66,9 +66,9 @@ pub(super) fn entries() -> Vec<Entry> {
             &[TEXT, TEXT, TEXT],
             move |call| {
                 let kernel = if call.has_nullable_argument() {
-                    optional("pattern::replace")
+                    optional(Symbol::PatternReplace)
                 } else {
-                    Kernel::function("pattern::replace_not_null")
+                    Kernel::function(Symbol::PatternReplaceNotNull)
                 };
                 search(call, kernel.buffered(), TypeKind::STRING)
             },
@@ -94,7 +94,7 @@ fn search(call: Invocation<'_>, kernel: Kernel, result: TypeKind) -> Result<Expr
 }
 
 fn extract(call: Invocation<'_>) -> Result<Expr> {
-    let kernel = Kernel::function("pattern::extract").optional();
+    let kernel = Kernel::function(Symbol::PatternExtract).optional();
     search(call.or_default(2, Expr::bigint(0)), kernel, TypeKind::STRING)
 }
 
@@ -102,7 +102,7 @@ fn to_map(call: Invocation<'_>) -> Result<Expr> {
     let call = call.or_default(1, Expr::text(",")).or_default(2, Expr::text("="));
     check_regex(&call.arguments[2])?;
     let text = || TypeKind::STRING.nullable().into();
-    let kernel = Kernel::function("pattern::to_map").owned().named("STR_TO_MAP");
+    let kernel = Kernel::function(Symbol::PatternToMap).owned().named("STR_TO_MAP");
     search(call, kernel, TypeKind::Map(text(), text())).map(Expr::nullable)
 }
 
@@ -147,8 +147,8 @@ pub fn matches(
                 }
             }
             let kernel = match has_escape {
-                true => Kernel::function("pattern::like_escaped").fallible(),
-                false => Kernel::function("pattern::like"),
+                true => Kernel::function(Symbol::PatternLikeEscaped).fallible(),
+                false => Kernel::function(Symbol::PatternLike),
             };
             (Argument::state(RustType::plain("pattern::LastLike")), kernel)
         }
@@ -156,8 +156,9 @@ pub fn matches(
             if let Some((pattern, escape)) = literal {
                 Regex::similar(pattern, escape).map_err(refused)?;
             }
-            let path = if has_escape { "pattern::similar_escaped" } else { "pattern::similar" };
-            (regexes(), Kernel::function(path).fallible())
+            let symbol =
+                if has_escape { Symbol::PatternSimilarEscaped } else { Symbol::PatternSimilar };
+            (regexes(), Kernel::function(symbol).fallible())
         }
     };
     Ok(call.call_after([kept], kernel.labelled(label), TypeKind::Boolean))
@@ -184,11 +185,11 @@ fn literal_pattern(operands: &[Operand]) -> Result<Option<(&str, Option<char>)>>
 
 fn simple_like(text: Expr, shape: LikeShape<'_>, shown: String) -> Expr {
     let (method, part) = match shape {
-        LikeShape::Prefix(part) => ("starts_with", part),
-        LikeShape::Suffix(part) => ("ends_with", part),
-        LikeShape::Infix(part) => ("contains", part),
+        LikeShape::Prefix(part) => (Symbol::StartsWith, part),
+        LikeShape::Suffix(part) => (Symbol::EndsWith, part),
+        LikeShape::Infix(part) => (Symbol::Contains, part),
     };
     Kernel::method(method)
         .labelled(Label::Postfix(shown))
-        .call([text.into(), Argument::Setup(Setup::text(part))], TypeKind::Boolean)
+        .call([text.into(), Argument::Setting(Setting::Text(part.into()))], TypeKind::Boolean)
 }

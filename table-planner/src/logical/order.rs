@@ -6,7 +6,7 @@ use table_core::TypeKind;
 
 use super::{Node, Plan};
 use crate::diagnostic::Span;
-use crate::expr::{Column, Expr, Kernel, Label};
+use crate::expr::{Column, Expr, Kernel, Label, Symbol};
 use crate::syntax::ast::{Direction, NullOrder};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -102,7 +102,7 @@ impl TopN {
             (Some(left), Some(right)) => Expr::bigint(left.saturating_add(right)),
             (Some(0), _) => right,
             (_, Some(0)) => left,
-            _ => Kernel::method("saturating_add")
+            _ => Kernel::method(Symbol::SaturatingAdd)
                 .labelled(Label::Infix("+"))
                 .call([left, right], TypeKind::BigInt),
         }

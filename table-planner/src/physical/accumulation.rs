@@ -5,7 +5,7 @@ use table_core::{MAX_TUPLE, TypeKind};
 use super::explain::names;
 use super::operator::Accumulation;
 use super::{Layout, Tree};
-use crate::expr::{Argument, Column, Expr, Kernel};
+use crate::expr::{Argument, Column, Expr, Kernel, Symbol};
 use crate::function::aggregate::{Accumulator, Aggregate};
 use crate::rust::nest;
 
@@ -61,7 +61,7 @@ fn accumulator(calls: &[&Call], retracts: bool) -> (Accumulator, Tree<Expr>, Lay
     let filters = members.iter().map(|call| {
         Argument::Raw(call.value_and_filter().1.cloned().unwrap_or(Expr::boolean(true)))
     });
-    let passed = Kernel::function("aggregation::bits")
+    let passed = Kernel::function(Symbol::AggregationBits)
         .call([Argument::List(filters.collect())], TypeKind::BigInt);
     (
         Aggregate::shared_accumulator(&members, retracts),

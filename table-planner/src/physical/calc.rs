@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Layout, Tree};
-use crate::expr::{Argument, Column, ColumnId, ColumnSet, Expr, ExprKind, Form};
+use crate::expr::{Argument, Column, ColumnId, ColumnSet, Expr, ExprKind};
 
 /// A definition of up to this many nodes may be written out in the places that use it.
 const INLINE_LIMIT: usize = 64;
@@ -62,10 +62,7 @@ impl Calc {
     }
 
     pub(super) fn calls_user(&self) -> bool {
-        let is_call = |value: &Expr| {
-            value.as_call().is_some_and(|call| matches!(call.kernel.form, Form::Bound(_)))
-        };
-        self.exprs().any(|value| value.contains(&is_call))
+        self.exprs().any(Expr::calls_user)
     }
 
     pub(super) fn reads_clock(&self) -> bool {

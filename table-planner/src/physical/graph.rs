@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use table_core::Field;
 
-use super::format_1::{Migration, Part};
+use super::format_1::Migration;
 use super::operator::{Distribution, Memory, Operator, StateKind};
-use super::{Calc, Layout, Placement, ResultRows, SetAside, Tree};
+use super::{Calc, Layout, PartOutline, Placement, ResultRows, SetAside, Tree};
 use crate::bindings::FunctionUse;
 use crate::connector::Connector;
 use crate::diagnostic::Span;
@@ -32,7 +32,7 @@ pub struct Job {
     pub explain: String,
     /// `None` without the `parallel` feature.
     pub placement: Option<Placement>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<PartOutline>,
     pub checkpoints: Checkpointing,
     /// Its place among the jobs of its script, from 1.
     pub number: usize,
@@ -48,8 +48,7 @@ pub struct Job {
     pub sum_sites: Vec<Span>,
     /// `None` if the first row on which an expression fails ends the job.
     pub set_aside: Option<SetAside>,
-    /// `None` if it can take a checkpoint of format 1 as it is.
-    pub migration: Option<Migration>,
+    pub migration: Migration,
 }
 
 #[derive(Debug)]
@@ -295,6 +294,12 @@ impl Node {
 
     pub fn takes_updates(&self) -> bool {
         self.inputs.iter().any(|input| input.updates)
+    }
+}
+
+impl Incoming {
+    pub fn row_type(&self) -> RustType {
+        self.values.rust_type()
     }
 }
 

@@ -17,7 +17,7 @@ pub struct SetAside {
     pub guards: Vec<Guard>,
 }
 
-/// A `failed::Guarded` in the generated code.
+/// A `operator::Guarded` in the generated code.
 #[derive(Debug)]
 pub struct Guard {
     pub node: usize,

@@ -8,8 +8,8 @@ use super::retention::Growth;
 use super::stream::Stream;
 use super::{Calc, Step, Tree};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::expr::{Column, Expr, Form, Kernel};
-use crate::function::temporal::{CURRENT_WATERMARK, epoch_millis, processing_time};
+use crate::expr::{Column, Expr, Form, Kernel, Symbol};
+use crate::function::temporal::{epoch_millis, processing_time};
 
 impl Axis {
     /// The value of a time attribute. The clock is read anew, since the row may have waited. An
@@ -30,13 +30,16 @@ impl Axis {
 
 pub(super) fn from_epoch_millis(millis: Expr, kind: TypeKind) -> Expr {
     let is_instant = matches!(kind, TypeKind::TimestampLtz(_));
-    let path =
-        if is_instant { "TimestampLtz::from_epoch_millis" } else { "Timestamp::from_epoch_millis" };
-    Kernel::function(path).call([millis], kind)
+    let symbol = if is_instant {
+        Symbol::TimestampLtzFromEpochMillis
+    } else {
+        Symbol::TimestampFromEpochMillis
+    };
+    Kernel::function(symbol).call([millis], kind)
 }
 
 fn is_current_watermark(expr: &Expr) -> bool {
-    expr.as_call().is_some_and(|call| call.kernel.form == Form::Function(CURRENT_WATERMARK))
+    expr.as_call().is_some_and(|call| call.kernel.form == Form::Function(Symbol::CurrentWatermark))
 }
 
 fn replace_calls(expr: &mut Expr, replace: &mut impl FnMut(&Expr) -> Expr) {

@@ -9,7 +9,7 @@ use super::retention::Growth;
 use super::stream::Stream;
 use super::time::from_epoch_millis;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::expr::{Argument, Column, Expr, Kernel, Label};
+use crate::expr::{Argument, Column, Expr, Kernel, Label, Symbol};
 use crate::function::Context;
 use crate::function::cast::wall_clock;
 use crate::function::temporal::epoch_millis;
@@ -107,7 +107,7 @@ impl Lowering<'_> {
     ) -> Stream {
         let Windowed { mut stream, axis, time } = rows;
         if let WindowKind::Tumble { size, offset } = window.kind {
-            let start = Kernel::function("window::start").named("TUMBLE_START");
+            let start = Kernel::function(Symbol::WindowStart).named("TUMBLE_START");
             let start = start.call(
                 [time.into(), Argument::number(size), Argument::number(offset)],
                 TypeKind::BigInt,
@@ -154,21 +154,21 @@ impl Lowering<'_> {
         let mut last = shifted(&window.end, -1);
         if window.is_zoned() {
             let arguments = [Argument::zone(self.zone_of(window)), last.into()];
-            last = Kernel::method("to_instant").call(arguments, TypeKind::TimestampLtz(3));
+            last = Kernel::method(Symbol::ToInstant).call(arguments, TypeKind::TimestampLtz(3));
         }
         if let [start, end] = &given
             && *end != window.end
         {
             let instant =
-                |utc: Expr| Kernel::method("and_utc").call([utc], TypeKind::TimestampLtz(3));
-            let on_wall_clock = |path, bound: &Column| {
+                |utc: Expr| Kernel::method(Symbol::AndUtc).call([utc], TypeKind::TimestampLtz(3));
+            let on_wall_clock = |symbol, bound: &Column| {
                 let arguments =
                     [Argument::zone(self.zone_of(window)), instant(bound.expr()).into()];
-                let local = Kernel::function(path).labelled(Label::Cast);
+                let local = Kernel::function(symbol).labelled(Label::Cast);
                 local.call(arguments, TypeKind::Timestamp(3)).in_place_of(bound.expr())
             };
-            stream.define(&window.start, on_wall_clock("Zone::to_local", start));
-            stream.define(&window.end, on_wall_clock("window::session_end", end));
+            stream.define(&window.start, on_wall_clock(Symbol::ZoneToLocal, start));
+            stream.define(&window.end, on_wall_clock(Symbol::WindowSessionEnd, end));
             last = instant(shifted(end, -1)).in_place_of(last);
         }
         stream.define(&window.last, last);
@@ -204,6 +204,6 @@ pub(super) fn last_millisecond(window: &Window) -> Expr {
 }
 
 fn shifted(time: &Column, millis: i64) -> Expr {
-    let add = Kernel::function("temporal::add").labelled(Label::Infix("+"));
+    let add = Kernel::function(Symbol::TemporalAdd).labelled(Label::Infix("+"));
     add.call([time.expr(), Expr::millis(millis)], time.data_type.kind.clone())
 }

@@ -1,11 +1,13 @@
 //! Tests of the planner that need no generated code.
 
 mod chains;
+mod identities;
 mod joins;
 mod limits;
 mod manual;
 mod parser;
 mod ranks;
+mod sharing;
 mod user_functions;
 
 /// No bindings, and the library's connectors.

@@ -28,14 +28,19 @@ pub struct Contents<State> {
 }
 
 pub struct Heading {
-    pub meaning: [u64; 2],
+    /// The hashes of its identity, completed by the values of the job's parameters.
+    pub identity: [u64; 2],
     /// A hash of what its rows are for: its `INSERT`, and its branch there.
     pub place: u64,
+    /// The stable name of its kind of part.
+    pub tag: String,
     pub description: String,
     /// Whether results are wrong without it.
     pub is_essential: bool,
     /// The table that it works for. `None` for an input.
     pub sink: Option<String>,
+    /// The columns that it stores without reading them: the input that has each, and its identity.
+    pub carried: Vec<(usize, u64)>,
 }
 
 /// A file beside the manifest, which never changes, and which later manifests can share.
@@ -48,7 +53,7 @@ pub struct Blob {
 }
 
 table_core::persist! {
-    [] Heading { meaning, place, description, is_essential, sink }
+    [] Heading { identity, place, tag, description, is_essential, sink, carried }
     [] Blob { name, length, checksum }
 }
 

@@ -13,7 +13,7 @@ type Kinship = fn(&Heading, &Heading) -> bool;
 
 /// What the user calls a piece of state.
 pub fn id(heading: &Heading) -> String {
-    short(heading.meaning[0])
+    short(heading.identity[0])
 }
 
 fn short(hash: u64) -> String {
@@ -57,7 +57,7 @@ pub fn pair(
     {
         for (at, heading) in new.iter().enumerate() {
             let fits = |other: &Heading| {
-                other.meaning[level] == heading.meaning[level] && is_akin(other, heading)
+                other.identity[level] == heading.identity[level] && is_akin(other, heading)
             };
             let mut free =
                 (0..old.len()).filter(|&other| is_free(&pairs, other) && fits(old[other]));
@@ -73,6 +73,11 @@ pub fn pair(
         }
     }
 
+    // State with other columns cannot be read, and is refused below as state that is lost.
+    for (heading, pair) in new.iter().zip(&mut pairs) {
+        pair.take_if(|&mut at| old[at].carried != heading.carried);
+    }
+
     let mut added: Vec<_> = new
         .iter()
         .zip(&pairs)
@@ -85,11 +90,10 @@ pub fn pair(
         .collect();
     let mut objections = Vec::new();
     for heading in &lost {
-        let successor = added
-            .iter()
-            .position(|other| other.sink == heading.sink && kind(other) == kind(heading));
+        let successor =
+            added.iter().position(|other| other.sink == heading.sink && other.tag == heading.tag);
         let difference = difference(heading, successor.map(|at| added.remove(at)));
-        objections.push(Objection::new(heading.meaning[0], difference));
+        objections.push(Objection::new(heading.identity[0], difference));
     }
     let inserts = |sinks: &[(String, u64)], name: &String| {
         sinks.iter().filter(|(own, _)| own == name).count()
@@ -100,7 +104,7 @@ pub fn pair(
         added.into_iter().filter(|heading| heading.sink.as_ref().is_some_and(has_no_new_insert))
     {
         objections.push(Objection::new(
-            heading.meaning[0],
+            heading.identity[0],
             format!("{} is new, and has missed the rows so far", heading.description),
         ));
     }
@@ -134,13 +138,14 @@ pub fn overrule(objections: Vec<Objection>, recovery: &Recovery) -> Result<()> {
     Ok(())
 }
 
-fn kind(heading: &Heading) -> &str {
-    heading.description.split(['(', ' ']).next().unwrap_or_default()
-}
-
-fn difference(Heading { description, .. }: &Heading, successor: Option<&Heading>) -> String {
+fn difference(old @ Heading { description, .. }: &Heading, successor: Option<&Heading>) -> String {
     match successor {
         None => format!("{description} is no longer there"),
+        Some(new) if new.identity[1] == old.identity[1] && new.carried != old.carried => {
+            format!(
+                "{description} must now pass on columns that it has not stored, or has stored with other types"
+            )
+        }
         Some(new) if new.description != *description => {
             format!("{description} is now {}", new.description)
         }

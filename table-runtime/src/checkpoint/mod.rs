@@ -21,7 +21,9 @@ mod transactions;
 pub(crate) use checkpointer::{Checkpointer, Due};
 pub use input::InputState;
 pub(crate) use input::poll_refuse_unread;
-pub use outline::{Outline, Part, Role, Stateful, fingerprint_of};
+pub use outline::{
+    Identity, Outline, PartKind, PartOutline, StateOutline, Stateful, fingerprint_of,
+};
 pub(crate) use parts::{Holder, Parts};
 pub(crate) use restore::restore_bytes;
 pub(crate) use snapshot::{save_part, take_bytes};

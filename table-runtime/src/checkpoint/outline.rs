@@ -8,7 +8,7 @@ use crate::flow::Report;
 
 pub struct Outline {
     /// The nodes, then the inputs, and then the result.
-    pub parts: &'static [Part],
+    pub parts: &'static [PartOutline],
     pub first_input: usize,
     /// The table of each `INSERT`, or an empty name for the result, its last part, and whether
     /// its rows update.
@@ -24,44 +24,79 @@ pub struct Outline {
     pub watermark_reset: Option<i64>,
     /// For each of the user's aggregates, its name and location if it cannot be saved.
     pub unsaved: &'static [fn() -> Option<Call>],
-    /// `None` if the job can take a checkpoint of format 1 as it is.
-    pub migration: Option<&'static Migration>,
+    pub migration: Migration,
 }
 
 type Call = (&'static str, &'static str);
 
-pub struct Part {
+/// An operator, a sink, an input or the result.
+pub struct PartOutline {
+    /// Its line in `.explain()`.
     pub label: &'static str,
-    pub role: Role,
-    /// Two hashes. The second leaves out the filters that can change without harm to the state.
-    pub meaning: [u64; 2],
-    /// Their values have a share in the meaning.
-    pub parameters: &'static [usize],
+    pub kind: PartKind,
     pub inputs: &'static [usize],
+    /// The first of the job's sinks that it works for. An input has none.
     pub sink: Option<usize>,
-    /// Tells the branches that lead to that sink apart.
-    pub branch: u64,
+    /// `None` for a part that checkpoints do not know.
+    pub state: Option<StateOutline>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum PartKind {
     /// `.explain()` does not show it.
     Hidden,
     Stateless,
-    /// It holds only a watermark or a count, and does without them.
-    Minor,
-    Stateful,
-    /// It holds rows only to retract them exactly. Format 1 has no such part.
-    Memory,
-    Source,
+    /// It holds only a watermark or a count, and can resume without them.
+    Auxiliary,
+    /// Results are wrong without its state.
+    Essential,
+    /// It holds rows only to retract them exactly.
+    Retractions,
+    /// It reads this table.
+    Source(&'static str),
     Result,
 }
 
-impl Part {
-    /// The table of a part that is a source.
-    pub(super) fn table(&self) -> &'static str {
-        self.label.trim_start_matches("Scan(").trim_end_matches(')')
+pub struct StateOutline {
+    /// The stable name of its kind of operator.
+    pub tag: &'static str,
+    pub identity: Identity,
+    /// The columns that it stores without reading them, which have no share in its identity.
+    pub carried: &'static [CarriedColumn],
+}
+
+pub struct Identity {
+    /// The second hash leaves out the filters that can change without harm to the state.
+    pub hashes: [u64; 2],
+    /// The values of these parameters complete the hashes.
+    pub parameters: &'static [usize],
+    /// Tells the branches that lead to the part's sink apart.
+    pub branch: u64,
+}
+
+/// The operator's input that has it, a hash of its origin and its type, and the parameters whose
+/// values complete that hash.
+pub type CarriedColumn = (usize, u64, &'static [usize]);
+
+impl Identity {
+    /// `values` has the fingerprint of each of the job's parameters.
+    pub(super) fn completed(&self, values: &[u64]) -> [u64; 2] {
+        self.hashes.map(|hash| with_parameters(hash, self.parameters, values))
     }
+
+    /// A hash of what the part's rows are for, given that of its sink.
+    pub(super) fn place(&self, sink: u64) -> u64 {
+        mix(sink, self.branch)
+    }
+}
+
+pub(super) fn with_parameters(hash: u64, parameters: &[usize], values: &[u64]) -> u64 {
+    parameters.iter().map(|&parameter| values[parameter]).fold(hash, mix)
+}
+
+/// Checkpoints store what it gives, so it never changes.
+fn mix(hash: u64, other: u64) -> u64 {
+    (hash ^ other).wrapping_mul(0x100_0000_01b3)
 }
 
 pub trait Stateful: State + Report {}
@@ -77,9 +112,9 @@ pub fn fingerprint_of(value: &impl Value) -> u64 {
 impl Outline {
     /// The part's line in `.explain()`, and those that lead to it from the state or tables before.
     pub(super) fn describe(&self, part: usize) -> String {
-        let Part { label, inputs, .. } = &self.parts[part];
+        let PartOutline { label, inputs, .. } = &self.parts[part];
         let input = |&at: &usize| match &self.parts[at] {
-            Part { role: Role::Stateful, label, .. } => (*label).to_owned(),
+            PartOutline { kind: PartKind::Essential, label, .. } => (*label).to_owned(),
             _ => self.describe(at),
         };
         let inputs = inputs.iter().map(input).collect::<Vec<_>>().join(" and ");

@@ -2,17 +2,17 @@
 
 use table_core::persist::fingerprint;
 
-use super::manifest::{Contents, Format};
+use super::manifest::Contents;
 use super::matching::Objection;
 
 /// What a checkpoint says of a job's outputs.
 #[derive(Default)]
 pub struct Outputs {
-    /// The table of each `INSERT`, or an empty name for the result, and the meaning of its rows.
+    /// The table of each `INSERT`, or an empty name for the result, and the identity of its rows.
     pub sinks: Vec<(String, u64)>,
-    /// Each table that is a directory or a topic, with that. Format 1 has none.
+    /// Each table that is a directory or a topic, with that.
     pub destinations: Vec<(String, String)>,
-    /// A hash of all that the job computes, with every filter and parameter. Format 1 has none.
+    /// A hash of all that the job computes, with every filter and parameter.
     pub job: u64,
 }
 
@@ -29,7 +29,7 @@ pub fn objections(
     // An id is that of one change, so that a setting which is left in place allows no later one.
     let id_of = |text: String| fingerprint(text.as_bytes());
     let mut objections = Vec::new();
-    for sink @ (name, meaning) in old.sinks.iter().filter(|sink| !new.sinks.contains(sink)) {
+    for sink @ (name, identity) in old.sinks.iter().filter(|sink| !new.sinks.contains(sink)) {
         let (id, rows) = (id_of(name.clone()), rows_of(name));
         objections.extend(if new.sinks.iter().all(|(own, _)| *own != sink.0) {
             Some(Objection::new(id, format!("it no longer gives rows to {rows}")))
@@ -44,7 +44,7 @@ pub fn objections(
                 "{rows} now has other columns, conditions or parameter values, \
                  so the job would retract rows that it has never given"
             );
-            retracts(name).then(|| Objection::new(id_of(format!("{name} {meaning}")), difference))
+            retracts(name).then(|| Objection::new(id_of(format!("{name} {identity}")), difference))
         });
     }
     for destination @ (name, place) in &old.destinations {
@@ -58,7 +58,7 @@ pub fn objections(
             objections.push(Objection::new(id_of(format!("{name} {place}")), difference));
         }
     }
-    if objections.is_empty() && has_finished && saved.format != Format::One && old.job != new.job {
+    if objections.is_empty() && has_finished && old.job != new.job {
         let difference = format!(
             "it has finished, with other filters, parameter values or `INSERT`s; {RUN_AGAIN}"
         );

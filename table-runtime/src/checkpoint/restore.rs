@@ -4,7 +4,7 @@ use table_core::persist::State;
 
 use super::manifest::{Contents, Format, Heading, Manifest, Stored};
 use super::matching::{self, Objection, id};
-use super::{Holder, InputState, Parts, Recovery, Role, format_1};
+use super::{Holder, InputState, PartKind, Parts, Recovery, format_1};
 use crate::io::source::Saved;
 use crate::{Result, warn};
 
@@ -18,21 +18,19 @@ impl dyn Parts + '_ {
     /// Returns whether every part has got its state, as far as the checkpoint's format has such parts.
     pub(super) fn restore(&mut self, saved: &Contents<&[u8]>, recovery: &Recovery) -> Result<bool> {
         let recovery = &recovery.after_reset(saved.watermark_reset);
-        let (outline, mut headings) = (self.outline(), self.headings(saved.format));
-        let is_format_1 = saved.format == Format::One;
-        for (at, heading) in &mut headings {
-            heading.is_essential &= !(is_format_1 && outline.parts[*at].role == Role::Memory);
-        }
+        let (outline, mut headings, mut outputs) =
+            (self.outline(), self.headings(), self.outputs());
+        let job = (outline, self.parameters());
+        let never_saved = format_1::describe_as_released(saved, job, &mut headings, &mut outputs);
         let updating: Vec<_> =
             outline.sinks.iter().filter(|sink| sink.2).map(|sink| sink.0).collect();
-        let outputs = self.outputs(saved.format);
         let pairs = matching::pair(saved, &headings, (&outputs, &updating), recovery)
             .map_err(|mismatch| outline.explain_mismatch(mismatch, saved.format))?;
         let has_state = |sink: Option<usize>| {
             let mut own =
                 headings.iter().zip(&pairs).map(|((at, _), pair)| (&outline.parts[*at], pair));
             own.any(|(part, pair)| {
-                part.sink == sink && part.role == Role::Stateful && pair.is_some()
+                part.sink == sink && part.kind == PartKind::Essential && pair.is_some()
             })
         };
         let has_job_finished = saved.has_finished && !recovery.is_outer_job_running;
@@ -50,10 +48,10 @@ impl dyn Parts + '_ {
                     heading.description
                 ));
             }
-            is_whole &= is_format_1 && !heading.is_essential;
+            is_whole &= never_saved.contains(at);
             let is_old_sink =
                 || saved.outputs.sinks.iter().any(|(name, _)| heading.sink.as_ref() == Some(name));
-            if (has_state(part.sink) || (is_format_1 && is_old_sink()))
+            if (has_state(part.sink) || (never_saved.contains(at) && is_old_sink()))
                 && let Some(Holder::Operator(operator)) = self.holder(*at)
             {
                 operator.resume_empty();
@@ -96,7 +94,7 @@ impl dyn Parts + '_ {
             failure => {
                 let cause = failure.err().map_or(OTHER_WAY.to_owned(), |error| error.to_string());
                 let difference = format!("{}: {cause}", old.description);
-                Err(matching::mismatch(&[Objection::new(old.meaning[0], difference)]))
+                Err(matching::mismatch(&[Objection::new(old.identity[0], difference)]))
             }
         }
     }
@@ -110,7 +108,7 @@ impl dyn Parts + '_ {
             else {
                 continue;
             };
-            let table = part.table();
+            let PartKind::Source(table) = part.kind else { continue };
             if recovery.may_drop(&matching::id_of_unread(table)) {
                 warn(format_args!("`{table}` has ended in an earlier run, and is not read again"));
             } else if let Some(unread) = source.find_unread()? {

@@ -1,61 +1,63 @@
 //! Copies the state of a job's parts.
 
-use super::manifest::{Contents, Format, Heading};
+use super::manifest::{Contents, Heading};
+use super::outline::with_parameters;
 use super::outputs::Outputs;
-use super::{Holder, Outline, Parts, Role};
+use super::{Holder, Outline, PartKind, Parts};
 use crate::io::source::JobStart;
 
 impl dyn Parts + '_ {
-    fn meaning(&self, part: usize, format: Format) -> [u64; 2] {
-        let parameters = self.outline().parts[part].parameters;
-        self.outline().meaning_in(part, format).map(|hash| {
-            parameters.iter().map(|&parameter| self.parameters()[parameter]).fold(hash, mix)
-        })
+    fn hashes(&self, part: usize) -> [u64; 2] {
+        let state = self.outline().parts[part].state.as_ref();
+        state.map_or([0; 2], |state| state.identity.completed(self.parameters()))
     }
 
-    pub(super) fn outputs(&mut self, format: Format) -> Outputs {
+    pub(super) fn outputs(&mut self) -> Outputs {
         let mut start = JobStart::default();
         self.sinks(&mut |_, sink| sink.declare(&mut start));
         let Outline { sinks, parameters, .. } = self.outline();
-        let exact = sinks
-            .iter()
-            .map(|&(_, part, _)| self.meaning(part, format)[0])
-            .fold(0, u64::wrapping_add);
+        let exact =
+            sinks.iter().map(|&(_, part, _)| self.hashes(part)[0]).fold(0, u64::wrapping_add);
         Outputs {
             sinks: sinks
                 .iter()
-                .map(|&(table, part, _)| (table.to_owned(), self.meaning(part, format)[1]))
+                .map(|&(table, part, _)| (table.to_owned(), self.hashes(part)[1]))
                 .collect(),
             destinations: start.destinations,
-            job: parameters.iter().map(|&parameter| self.parameters()[parameter]).fold(exact, mix),
+            job: with_parameters(exact, parameters, self.parameters()),
         }
     }
 
     /// Those of the parts that hold anything, each after its number.
-    pub(super) fn headings(&mut self, format: Format) -> Vec<(usize, Heading)> {
+    pub(super) fn headings(&mut self) -> Vec<(usize, Heading)> {
         let outline = self.outline();
         let with_state: Vec<_> =
             (0..outline.parts.len()).filter(|&at| self.holder(at).is_some()).collect();
         let heading = |at: usize| {
             let part = &outline.parts[at];
+            let state = part.state.as_ref()?;
+            let carried = state.carried.iter().map(|&(input, hash, parameters)| {
+                (input, with_parameters(hash, parameters, self.parameters()))
+            });
+            let sink = part.sink.map(|sink| outline.sinks[sink]);
             let heading = Heading {
-                meaning: self.meaning(at, format),
-                place: part.sink.map_or(0, |sink| {
-                    mix(self.meaning(outline.sinks[sink].1, format)[1], part.branch)
-                }),
+                identity: self.hashes(at),
+                place: sink.map_or(0, |sink| state.identity.place(self.hashes(sink.1)[1])),
+                tag: state.tag.to_owned(),
                 description: outline.describe(at),
-                is_essential: part.role != Role::Minor,
-                sink: part.sink.map(|sink| outline.sinks[sink].0.to_owned()),
+                is_essential: part.kind != PartKind::Auxiliary,
+                sink: sink.map(|sink| sink.0.to_owned()),
+                carried: carried.collect(),
             };
-            (at, heading)
+            Some((at, heading))
         };
-        with_state.into_iter().map(heading).collect()
+        with_state.into_iter().filter_map(heading).collect()
     }
 
     /// `sizes` has those of the parts in the last snapshot, and gets their new ones.
     pub(super) fn snapshot(&mut self, sizes: &mut Vec<usize>) -> Contents<Vec<u8>> {
         sizes.resize(self.outline().parts.len(), 0);
-        let parts = self.headings(Format::default()).into_iter().map(|(at, heading)| {
+        let parts = self.headings().into_iter().map(|(at, heading)| {
             let mut state = Vec::with_capacity(sizes[at] + sizes[at] / 8);
             self.holder(at).into_iter().for_each(|holder| save_part(holder, &mut state));
             sizes[at] = state.len();
@@ -63,15 +65,11 @@ impl dyn Parts + '_ {
         });
         Contents {
             parts: parts.collect(),
-            outputs: self.outputs(Format::default()),
+            outputs: self.outputs(),
             has_finished: self.have_ended(),
             ..Contents::default()
         }
     }
-}
-
-fn mix(hash: u64, other: u64) -> u64 {
-    (hash ^ other).wrapping_mul(0x100_0000_01b3)
 }
 
 pub(crate) fn save_part(holder: Holder<'_>, out: &mut Vec<u8>) {

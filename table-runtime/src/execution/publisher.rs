@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use futures_timer::Delay;
 
 use super::instance::Job;
-use crate::checkpoint::{Checkpointer, Holder, Role, save_part};
+use crate::checkpoint::{Checkpointer, Holder, PartKind, save_part};
 use crate::flow::Watermark;
 use crate::io::control::{Link, OperatorStats, Stats};
 use crate::{LossKind, Summary};
@@ -100,7 +100,7 @@ impl Publisher {
             .chain(0..outline.first_input)
             .chain([outline.parts.len() - 1]);
         let operators = order
-            .filter(|&at| outline.parts[at].role != Role::Hidden)
+            .filter(|&at| outline.parts[at].kind != PartKind::Hidden)
             .map(|at| self.figures[at].clone());
         self.stats.operators.clear();
         self.stats.operators.extend(operators);
@@ -117,7 +117,7 @@ impl Publisher {
 /// A hidden part has no count of its own, and passes every row on.
 fn rows_out(parts: &dyn Job, at: usize) -> u64 {
     match &parts.outline().parts[at] {
-        part if part.role == Role::Hidden => {
+        part if part.kind == PartKind::Hidden => {
             part.inputs.iter().map(|&input| rows_out(parts, input)).sum()
         }
         _ => parts.gauges()[at].rows.get(),

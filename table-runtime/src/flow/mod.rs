@@ -4,6 +4,7 @@ pub(crate) mod aside;
 pub mod damaged;
 mod error;
 pub mod failed;
+mod fork;
 mod gauge;
 pub mod late;
 mod push;
@@ -16,6 +17,7 @@ pub(crate) mod waiters;
 mod watermark;
 
 pub use error::{BoxError, CallSite, Error, ErrorKind, Result, excerpt};
+pub use fork::fork;
 pub use gauge::Gauge;
 pub use push::{BinaryOperator, Message, Operator, Receiver, RowMessage, Side, Signal, Then};
 pub use record_place::RecordPlace;

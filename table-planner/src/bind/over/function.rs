@@ -5,7 +5,7 @@ use table_core::{DataType, TypeKind};
 use super::Window;
 use crate::bind::Binder;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Expr, Kernel, Label};
+use crate::expr::{Expr, Kernel, Label, Symbol};
 use crate::function::OVER_NAMES;
 use crate::function::aggregate::aggregate_names;
 use crate::function::cast::cast;
@@ -103,7 +103,7 @@ impl Binder<'_> {
         let ahead = match distance.as_integer() {
             _ if name == "LEAD" => distance,
             Some(rows) => Expr::bigint(rows.saturating_neg()),
-            None => Kernel::method("saturating_neg")
+            None => Kernel::method(Symbol::SaturatingNeg)
                 .labelled(Label::Prefix("-"))
                 .call([distance], TypeKind::BigInt),
         };

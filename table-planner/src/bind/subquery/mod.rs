@@ -15,7 +15,7 @@ use self::summary::Summary;
 use super::scope::Place;
 use super::{Binder, Relation};
 use crate::diagnostic::{Diagnostic, Result, Span, counted};
-use crate::expr::{Argument, Column, ColumnSet, Expr, Kernel};
+use crate::expr::{Argument, Column, ColumnSet, Expr, Kernel, Symbol};
 use crate::function::aggregate::Aggregate;
 use crate::logical::{Node, Plan, ids};
 use crate::syntax::ast;
@@ -70,7 +70,7 @@ impl Binder<'_> {
             let mut summary = Summary::new(plan, span);
             let rows = summary.add(Aggregate::count_of_rows(), &mut self.ids);
             let any = summary.add(Aggregate::least(value.expr()), &mut self.ids);
-            let only = Kernel::function("subquery::single")
+            let only = Kernel::function(Symbol::SubquerySingle)
                 .fallible()
                 .optional()
                 .named("SINGLE_VALUE")

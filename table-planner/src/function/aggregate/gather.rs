@@ -4,7 +4,7 @@ use table_core::TypeKind;
 
 use super::{Builder, Function, record};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Expr, Kernel};
+use crate::expr::{Expr, Kernel, Symbol};
 use crate::function::Operand;
 use crate::function::json::member_text;
 use crate::text::{Text, term, text};
@@ -40,7 +40,7 @@ pub(super) fn single(call: &mut Builder<'_, '_>, mut arguments: Vec<Operand>) ->
     });
     let kind = input.sql_type().clone();
     let value = call.accumulate(Function::First, input.clone(), kind.clone().nullable());
-    let is_single = Kernel::function("aggregation::has_single_row")
+    let is_single = Kernel::function(Symbol::AggregationHasSingleRow)
         .fallible()
         .named("IS_SINGLE")
         .call_at(call.context.span, [rows], TypeKind::Boolean);
@@ -106,7 +106,7 @@ fn json_text(call: &mut Builder<'_, '_>, arguments: &[Operand]) -> Result<Expr> 
 
 pub(super) fn json_array(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) -> Result<Expr> {
     let text = json_text(call, &arguments)?;
-    let kernel = Kernel::function("json::from_array").buffered().named(call.name);
+    let kernel = Kernel::function(Symbol::JsonFromArray).buffered().named(call.name);
     Ok(Expr::coalesce(kernel.call([list(call, text)], TypeKind::STRING), [Expr::string("[]")]))
 }
 
@@ -119,7 +119,7 @@ pub(super) fn json_object(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) -
     }
     let name = name.expr.clone().required("a name in JSON cannot be NULL", name.span);
     let member = record(vec![name, json_text(call, &arguments)?]);
-    let kernel = Kernel::function("json::from_members").buffered().fallible();
+    let kernel = Kernel::function(Symbol::JsonFromMembers).buffered().fallible();
     let kernel = kernel.named(call.name);
     let object = kernel.call_at(call.context.span, [list(call, member)], TypeKind::STRING);
     Ok(Expr::coalesce(object, [Expr::string("{}")]))

@@ -4,7 +4,7 @@ use table_core::TypeKind;
 
 use super::{Builder, Function, record};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Comparison, Expr, Form, Kernel, Label, Literal};
+use crate::expr::{Comparison, Expr, Form, Kernel, Label, Literal, Symbol};
 use crate::function::arithmetic::Arithmetic;
 use crate::function::cast::cast;
 use crate::function::{Context, Operand, untyped_null};
@@ -118,11 +118,11 @@ pub(super) fn spread(
     }
     let divide = Kernel::new(Form::Infix("/"))
         .labelled(Label::Infix("/"))
-        .checked("checked::float::variance");
+        .checked(Symbol::CheckedFloatVariance);
     let operands = [squares, cast(divisor, &TypeKind::Double, context)?];
     let mut result = divide.call_at(context.span, operands, TypeKind::Double);
     if spread == Spread::Deviation {
-        let root = Kernel::method("sqrt").named("SQRT");
+        let root = Kernel::method(Symbol::Sqrt).named("SQRT");
         result = root.call([result], TypeKind::Double);
     }
     let result = cast(result, &quotient_type(input.sql_type()), context)?;
@@ -149,10 +149,10 @@ pub(super) fn percentile(call: &mut Builder<'_, '_>, arguments: Vec<Operand>) ->
 
 /// A `DOUBLE` or an array of them, whose range is checked.
 fn percentages(call: &Builder<'_, '_>, given: &Operand) -> Result<Expr> {
-    let (path, kind) = match given.sql_type() {
-        kind if kind.is_numeric() => ("aggregation::percentage", TypeKind::Double),
+    let (symbol, kind) = match given.sql_type() {
+        kind if kind.is_numeric() => (Symbol::AggregationPercentage, TypeKind::Double),
         TypeKind::Array(element) if element.kind.is_numeric() => {
-            ("aggregation::percentages", TypeKind::Array(TypeKind::Double.not_null().into()))
+            (Symbol::AggregationPercentages, TypeKind::Array(TypeKind::Double.not_null().into()))
         }
         _ => return Err(call.unsuited("a percentage or an array of them", given)),
     };
@@ -166,6 +166,6 @@ fn percentages(call: &Builder<'_, '_>, given: &Operand) -> Result<Expr> {
         Some(Literal::Float(number)) if (0.0..=1.0).contains(number) => Ok(value),
         Some(_) => Err(Diagnostic::new(given.span, "a percentage must be between 0 and 1")
             .help("the median is at `0.5`")),
-        None => Ok(Kernel::function(path).fallible().call_at(given.span, [value], kind)),
+        None => Ok(Kernel::function(symbol).fallible().call_at(given.span, [value], kind)),
     }
 }

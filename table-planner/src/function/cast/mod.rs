@@ -12,12 +12,12 @@ pub use temporal::wall_clock;
 
 use super::Context;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Argument, Expr, ExprKind, Failure, Kernel, Label};
+use crate::expr::{Argument, Expr, ExprKind, Failure, Kernel, Label, Symbol};
 use crate::rust::RustType;
 use crate::types::same_rust_type;
 
 /// The kernel around a `TRY_CAST` whose steps can overflow.
-pub const ATTEMPTED: &str = "cast::attempted";
+pub const ATTEMPTED: Symbol = Symbol::CastAttempted;
 
 /// In Flink, a decimal that overflows is NULL. Where the value is `NOT NULL`, so is the result, and
 /// such a decimal is an error there too.
@@ -48,7 +48,7 @@ pub fn try_cast(value: Expr, to: &TypeKind, context: Context<'_>) -> Result<Expr
             .optional()
             .call([Argument::Raw(converted)], to.clone()));
     }
-    Ok(Kernel::function("cast::apply")
+    Ok(Kernel::function(Symbol::CastApply)
         .generic(RustType::Value(from.not_null()))
         .generic(RustType::Value(attempt.data_type.clone()))
         .optional_if(attempt.is_nullable())
@@ -128,8 +128,8 @@ fn convert(value: Expr, to: &TypeKind, context: Context<'_>) -> Option<Expr> {
 }
 
 /// A kernel that is shown as a cast.
-fn kernel(path: &'static str) -> Kernel {
-    Kernel::function(path).labelled(Label::Cast)
+fn kernel(symbol: Symbol) -> Kernel {
+    Kernel::function(symbol).labelled(Label::Cast)
 }
 
 fn impossible(from: &TypeKind, to: &TypeKind, context: Context<'_>) -> Diagnostic {

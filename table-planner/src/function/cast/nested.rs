@@ -3,7 +3,7 @@
 use table_core::{DataType, TypeKind};
 
 use super::{Context, coerce, convert, kernel};
-use crate::expr::{Argument, Expr, ExprKind, Failure, Form, Kernel, Label};
+use crate::expr::{Argument, Expr, ExprKind, Failure, Form, Kernel, Label, Symbol};
 use crate::rust::{RustType, nested_path};
 use crate::types::{is_widening, parts, parts_match, same_rust_type};
 
@@ -42,14 +42,14 @@ pub(super) fn to_text(value: Expr, context: Context<'_>) -> Option<Expr> {
         return per_row(value, |fields| {
             let texts = fields.into_iter().map(|field| part(field).map(Argument::Raw));
             let texts = Argument::List(texts.collect::<Option<_>>()?);
-            Some(kernel("cast::row_text").buffered().call([texts], TypeKind::STRING))
+            Some(kernel(Symbol::CastRowText).buffered().call([texts], TypeKind::STRING))
         });
     }
     let lambdas = parts(&from).into_iter().map(|from| part(Expr::operand(from.clone())));
     let text = || Box::new(TypeKind::STRING.not_null());
     let (texts, path) = match from {
-        TypeKind::Array(_) => (TypeKind::Array(text()), "cast::array_text"),
-        _ => (TypeKind::Map(text(), text()), "cast::map_text"),
+        TypeKind::Array(_) => (TypeKind::Array(text()), Symbol::CastArrayText),
+        _ => (TypeKind::Map(text(), text()), Symbol::CastMapText),
     };
     let texts = per_part(value, lambdas.collect::<Option<_>>()?, texts);
     Some(kernel(path).buffered().call([texts], TypeKind::STRING))
@@ -78,7 +78,7 @@ pub fn per_row(row: Expr, build: impl FnOnce(Vec<Expr>) -> Option<Expr>) -> Opti
     let body = build(fields.collect())?;
     let result = body.sql_type().clone();
     Some(
-        kernel("cast::apply")
+        kernel(Symbol::CastApply)
             .generic(RustType::Value(present.data_type))
             .generic(RustType::Value(body.data_type.clone()))
             .failing(Failure::Propagates)
@@ -89,7 +89,7 @@ pub fn per_row(row: Expr, build: impl FnOnce(Vec<Expr>) -> Option<Expr>) -> Opti
 
 /// Converts each element of an array, or each key and value of a map.
 pub fn per_part(collection: Expr, lambdas: Vec<Expr>, result: TypeKind) -> Expr {
-    let path = if lambdas.len() == 1 { "cast::elements" } else { "cast::entries" };
+    let path = if lambdas.len() == 1 { Symbol::CastElements } else { Symbol::CastEntries };
     let types = parts(collection.sql_type()).into_iter().chain(parts(&result));
     let kernel =
         types.fold(kernel(path), |kernel, part| kernel.generic(RustType::Value(part.clone())));

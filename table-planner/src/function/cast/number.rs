@@ -4,7 +4,7 @@ use table_core::TypeKind;
 use table_core::decimal::digits::{self, POWERS_OF_TEN};
 
 use super::{Context, kernel};
-use crate::expr::{Expr, Form, Kernel, Label, Literal};
+use crate::expr::{Expr, Form, Kernel, Label, Literal, Symbol};
 use crate::rust::RustType;
 use crate::types::decimal::Digits;
 use crate::types::plain;
@@ -24,48 +24,48 @@ fn step(value: Expr, to: &TypeKind, goal: &TypeKind, context: Context<'_>) -> Op
         |middle: TypeKind, value| between(step(value, &middle, goal, context)?, to, context);
     let fits = Digits::of(to).zip(Digits::of(&from)).is_some_and(|(to, from)| to.holds(from));
     let rust_type = |kind: &TypeKind| RustType::Value(kind.clone().not_null());
-    let to_goal = |path| Kernel::function(path).generic(rust_type(goal));
+    let to_goal = |symbol| Kernel::function(symbol).generic(rust_type(goal));
     let as_cast = Kernel::new(Form::As).labelled(Label::Cast);
     let kernel = match (&plain::as_written(&from), &plain::as_written(to)) {
         _ if from == *to => return Some(value),
         (TinyInt | SmallInt | Int | BigInt, IntervalMillis | IntervalMonths) => {
-            let kernel = kernel("temporal::from_count").generic(rust_type(to));
+            let kernel = kernel(Symbol::TemporalFromCount).generic(rust_type(to));
             let count = between(value, &BigInt, context)?;
-            let kernel = kernel.checked("checked::temporal::from_count");
+            let kernel = kernel.checked(Symbol::CheckedTemporalFromCount);
             return Some(kernel.call_at(context.span, [count], to.clone()));
         }
         (Boolean, Float | Double | Decimal { .. }) => return through(TinyInt, value),
-        (_, Boolean) if from.is_numeric() => kernel("cast::is_not_zero"),
+        (_, Boolean) if from.is_numeric() => kernel(Symbol::CastIsNotZero),
         _ if !(from.is_numeric() || from == Boolean) || !to.is_numeric() => return None,
         // As in Java, a float saturates at the ends of INT, and then wraps.
         (Float | Double, TinyInt | SmallInt) => return through(Int, value),
         (Float | Double, Int | BigInt) => {
-            as_cast.checked_by(to_goal("checked::cast::float_to_integer").generic(rust_type(to)))
+            as_cast.checked_by(to_goal(Symbol::CheckedCastFloatToInteger).generic(rust_type(to)))
         }
-        (Double, Float) => as_cast.checked("checked::cast::double_to_float"),
-        (Decimal { .. }, Double) => Kernel::method("to_f64").labelled(Label::Cast),
+        (Double, Float) => as_cast.checked(Symbol::CheckedCastDoubleToFloat),
+        (Decimal { .. }, Double) => Kernel::method(Symbol::ToF64).labelled(Label::Cast),
         (Decimal { .. }, Float) => return through(Double, value),
-        (Decimal { .. }, BigInt) => kernel("decimal::to_integer")
-            .checked_by(to_goal("checked::cast::decimal_to_integer").sized_as(&from)),
+        (Decimal { .. }, BigInt) => kernel(Symbol::DecimalToInteger)
+            .checked_by(to_goal(Symbol::CheckedCastDecimalToInteger).sized_as(&from)),
         (Decimal { .. }, TinyInt | SmallInt | Int) => return through(BigInt, value),
-        (Decimal { .. }, _) if fits => kernel("decimal::widen").sized_as(to).sized_as(&from),
-        (Decimal { .. }, _) => Kernel::method("rescale")
+        (Decimal { .. }, _) if fits => kernel(Symbol::DecimalWiden).sized_as(to).sized_as(&from),
+        (Decimal { .. }, _) => Kernel::method(Symbol::Rescale)
             .labelled(Label::Cast)
             .sized_as(to)
             .optional()
-            .checked_by(Kernel::function("checked::cast::rescale").sized_as(to).sized_as(&from)),
-        (Float | Double, Decimal { .. }) => kernel("decimal::from_float")
+            .checked_by(Kernel::function(Symbol::CheckedCastRescale).sized_as(to).sized_as(&from)),
+        (Float | Double, Decimal { .. }) => kernel(Symbol::DecimalFromFloat)
             .sized_as(to)
             .fallible()
             .optional()
-            .checked("checked::cast::float_to_decimal"),
-        (_, Decimal { .. }) if fits => kernel("decimal::from_small_integer").sized_as(to),
-        (_, Decimal { .. }) => kernel("decimal::from_integer")
+            .checked(Symbol::CheckedCastFloatToDecimal),
+        (_, Decimal { .. }) if fits => kernel(Symbol::DecimalFromSmallInteger).sized_as(to),
+        (_, Decimal { .. }) => kernel(Symbol::DecimalFromInteger)
             .sized_as(to)
             .optional()
-            .checked("checked::cast::integer_to_decimal"),
+            .checked(Symbol::CheckedCastIntegerToDecimal),
         _ if from.is_integer() && to.is_integer() && !fits => {
-            as_cast.checked_by(to_goal("checked::cast::integer"))
+            as_cast.checked_by(to_goal(Symbol::CheckedCastInteger))
         }
         _ => as_cast,
     };

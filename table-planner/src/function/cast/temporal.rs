@@ -3,7 +3,7 @@
 use table_core::TypeKind;
 
 use super::{Context, kernel};
-use crate::expr::{Argument, Expr, Kernel, Label};
+use crate::expr::{Argument, Expr, Kernel, Label, Symbol};
 use crate::types::second_digits;
 
 pub(super) fn between(value: Expr, to: &TypeKind, context: Context<'_>) -> Option<Expr> {
@@ -13,25 +13,26 @@ pub(super) fn between(value: Expr, to: &TypeKind, context: Context<'_>) -> Optio
     let converted = match (value.sql_type(), to) {
         (Time(_), Time(_)) | (TimestampLtz(_), TimestampLtz(_)) => value,
         (Date, Time(_)) | (Time(_), Date) => return None,
-        (_, Date) => method("date").checked("checked::cast::date").call_at(
+        (_, Date) => method(Symbol::Date).checked(Symbol::CheckedCastDate).call_at(
             context.span,
             [wall_clock(value, context)],
             Date,
         ),
-        (_, Time(_)) => method("time").call([wall_clock(value, context)], Time(digits)),
+        (_, Time(_)) => method(Symbol::Time).call([wall_clock(value, context)], Time(digits)),
         (_, Timestamp(_)) => wall_clock(value, context),
         (_, TimestampLtz(_)) => {
             let local = wall_clock(value, context);
             match context.zone {
-                "UTC" => method("and_utc").call([local], TimestampLtz(digits)),
-                zone => kernel("Zone::to_instant")
+                "UTC" => method(Symbol::AndUtc).call([local], TimestampLtz(digits)),
+                zone => kernel(Symbol::ZoneToInstant)
                     .call([Argument::zone(zone), local.into()], TimestampLtz(digits)),
             }
         }
         _ => return None,
     };
     Some(if second_digits(converted.sql_type()) > second_digits(to) {
-        method("truncate").call([converted.into(), Argument::number(second_digits(to))], to.clone())
+        method(Symbol::Truncate)
+            .call([converted.into(), Argument::number(second_digits(to))], to.clone())
     } else {
         converted.retyped(to.clone())
     })
@@ -41,13 +42,13 @@ pub(super) fn between(value: Expr, to: &TypeKind, context: Context<'_>) -> Optio
 pub fn wall_clock(value: Expr, context: Context<'_>) -> Expr {
     let result = TypeKind::Timestamp(second_digits(value.sql_type()));
     match (value.sql_type(), context.zone) {
-        (TypeKind::Date, _) => kernel("cast::midnight").call([value], result),
-        (TypeKind::Time(_), _) => kernel("cast::on_first_day").call([value], result),
+        (TypeKind::Date, _) => kernel(Symbol::CastMidnight).call([value], result),
+        (TypeKind::Time(_), _) => kernel(Symbol::CastOnFirstDay).call([value], result),
         (TypeKind::TimestampLtz(_), "UTC") => {
-            Kernel::method("to_utc").labelled(Label::Cast).call([value], result)
+            Kernel::method(Symbol::ToUtc).labelled(Label::Cast).call([value], result)
         }
         (TypeKind::TimestampLtz(_), zone) => {
-            kernel("Zone::to_local").call([Argument::zone(zone), value.into()], result)
+            kernel(Symbol::ZoneToLocal).call([Argument::zone(zone), value.into()], result)
         }
         _ => value,
     }

@@ -3,7 +3,7 @@
 use table_core::TypeKind;
 
 use super::{Context, kernel, nested, temporal};
-use crate::expr::{Argument, Expr, Kernel, Label};
+use crate::expr::{Argument, Expr, Kernel, Label, Symbol};
 use crate::rust::RustType;
 use crate::types::{length, second_digits};
 
@@ -11,42 +11,43 @@ pub(super) fn to_text(value: Expr, to: &TypeKind, context: Context<'_>) -> Optio
     use TypeKind::*;
     let from = value.sql_type().clone();
     let digits = Argument::number(second_digits(&from));
-    let written =
-        |path, arguments: Vec<Argument>| kernel(path).buffered().call(arguments, TypeKind::STRING);
+    let written = |symbol, arguments: Vec<Argument>| {
+        kernel(symbol).buffered().call(arguments, TypeKind::STRING)
+    };
     let text = match from {
         Char(_) | VarChar(_) => value,
-        Boolean => kernel("cast::boolean_text").call([value], TypeKind::STRING),
+        Boolean => kernel(Symbol::CastBooleanText).call([value], TypeKind::STRING),
         Binary(_) | VarBinary(_) => {
-            kernel("cast::bytes_text").owned().call([value], TypeKind::STRING)
+            kernel(Symbol::CastBytesText).owned().call([value], TypeKind::STRING)
         }
-        Float | Double => written("cast::printed", vec![value.into()]),
-        Time(_) => written("cast::time_text", vec![value.into(), digits]),
+        Float | Double => written(Symbol::CastPrinted, vec![value.into()]),
+        Time(_) => written(Symbol::CastTimeText, vec![value.into(), digits]),
         Timestamp(_) | TimestampLtz(_) => written(
-            "cast::timestamp_text",
+            Symbol::CastTimestampText,
             vec![temporal::wall_clock(value, context).into(), digits],
         ),
-        IntervalMonths => written("cast::months_text", vec![value.into()]),
-        IntervalMillis => written("cast::millis_text", vec![value.into()]),
+        IntervalMonths => written(Symbol::CastMonthsText, vec![value.into()]),
+        IntervalMillis => written(Symbol::CastMillisText, vec![value.into()]),
         Array(_) | Map(..) | Row(_) => nested::to_text(value, context)?,
-        _ => written("cast::plain_text", vec![value.into()]),
+        _ => written(Symbol::CastPlainText, vec![value.into()]),
     };
     Some(match to {
-        Char(_) => fit(text, to, kernel("cast::char").buffered()),
+        Char(_) => fit(text, to, kernel(Symbol::CastChar).buffered()),
         _ if length(text.sql_type()) <= length(to) => text.retyped(to.clone()),
-        _ => fit(text, to, kernel("cast::varchar")),
+        _ => fit(text, to, kernel(Symbol::CastVarchar)),
     })
 }
 
 pub(super) fn to_binary(value: Expr, to: &TypeKind) -> Option<Expr> {
     let bytes = if value.sql_type().is_text() {
-        Kernel::method("as_bytes").labelled(Label::Cast).call([value], TypeKind::BYTES)
+        Kernel::method(Symbol::AsBytes).labelled(Label::Cast).call([value], TypeKind::BYTES)
     } else {
         value.sql_type().is_binary().then_some(value)?
     };
     Some(match to {
-        TypeKind::Binary(_) => fit(bytes, to, kernel("cast::binary").owned()),
+        TypeKind::Binary(_) => fit(bytes, to, kernel(Symbol::CastBinary).owned()),
         _ if length(bytes.sql_type()) <= length(to) => bytes.retyped(to.clone()),
-        _ => fit(bytes, to, kernel("cast::varbinary")),
+        _ => fit(bytes, to, kernel(Symbol::CastVarbinary)),
     })
 }
 
@@ -55,16 +56,16 @@ fn fit(value: Expr, to: &TypeKind, kernel: Kernel) -> Expr {
 }
 
 pub(super) fn from_text(text: Expr, to: &TypeKind, context: Context<'_>) -> Option<Expr> {
-    let of_type = |path| kernel(path).generic(RustType::Value(to.clone().not_null()));
+    let of_type = |symbol| kernel(symbol).generic(RustType::Value(to.clone().not_null()));
     let (parser, parsed) = match to {
-        TypeKind::Boolean => (kernel("cast::parse_boolean"), to.clone()),
-        _ if to.is_decimal() => (kernel("cast::parse_decimal").sized_as(to), to.clone()),
-        TypeKind::Date => (kernel("cast::parse_date"), to.clone()),
-        TypeKind::Time(_) => (kernel("cast::parse_time"), TypeKind::Time(3)),
-        _ if to.is_timestamp() => (kernel("cast::parse_timestamp"), TypeKind::Timestamp(9)),
-        _ if to.is_integer() => (of_type("cast::parse_integer"), to.clone()),
+        TypeKind::Boolean => (kernel(Symbol::CastParseBoolean), to.clone()),
+        _ if to.is_decimal() => (kernel(Symbol::CastParseDecimal).sized_as(to), to.clone()),
+        TypeKind::Date => (kernel(Symbol::CastParseDate), to.clone()),
+        TypeKind::Time(_) => (kernel(Symbol::CastParseTime), TypeKind::Time(3)),
+        _ if to.is_timestamp() => (kernel(Symbol::CastParseTimestamp), TypeKind::Timestamp(9)),
+        _ if to.is_integer() => (of_type(Symbol::CastParseInteger), to.clone()),
         _ if to.is_float() => {
-            (of_type("cast::parse_float").checked("checked::cast::text_to_float"), to.clone())
+            (of_type(Symbol::CastParseFloat).checked(Symbol::CheckedCastTextToFloat), to.clone())
         }
         _ => return None,
     };

@@ -4,7 +4,7 @@ use table_core::{DataType, TypeKind};
 
 use super::{ARRAY, element_type, of_elements};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Argument, Expr, Kernel};
+use crate::expr::{Argument, Expr, Kernel, Symbol};
 use crate::function::cast::cast;
 use crate::function::invocation::Invocation;
 use crate::function::signature::{ANY, Accepts, BOOLEAN, Entry, TEXT, converted};
@@ -37,15 +37,15 @@ pub(super) fn entries() -> Vec<Entry> {
 }
 
 fn searches() -> Vec<Entry> {
-    let extreme = |path| {
+    let extreme = |symbol| {
         move |call: Invocation<'_>| {
             let element = element_type(call.arguments[0].sql_type()).kind;
-            Ok(call.call(of_elements(path, &element).optional(), element))
+            Ok(call.call(of_elements(symbol, &element).optional(), element))
         }
     };
     vec![
         Entry::new("CARDINALITY(array)", "the number of elements", &[ARRAY], |call| {
-            Ok(call.call(Kernel::function("collection::length"), TypeKind::Int))
+            Ok(call.call(Kernel::function(Symbol::CollectionLength), TypeKind::Int))
         }),
         Entry::new(
             "ELEMENT(array)",
@@ -53,7 +53,7 @@ fn searches() -> Vec<Entry> {
             &[ARRAY],
             |call| {
                 let DataType { kind, nullable } = element_type(call.arguments[0].sql_type());
-                let kernel = Kernel::function("collection::only_element").fallible().optional();
+                let kernel = Kernel::function(Symbol::CollectionOnlyElement).fallible().optional();
                 Ok(call.call(kernel.optional_if(nullable), kind))
             },
         ),
@@ -63,7 +63,7 @@ fn searches() -> Vec<Entry> {
             &[ARRAY, ANY],
             |call| {
                 let (array, value) = array_and_element(&call)?;
-                let kernel = of_elements("collection::contains", value.sql_type());
+                let kernel = of_elements(Symbol::CollectionContains, value.sql_type());
                 Ok(kernel.call([array.into(), Argument::Raw(value.nullable())], TypeKind::Boolean))
             },
         ),
@@ -73,7 +73,7 @@ fn searches() -> Vec<Entry> {
             &[ARRAY, ANY],
             |call| {
                 let (array, value) = array_and_element(&call)?;
-                let kernel = of_elements("collection::position", value.sql_type());
+                let kernel = of_elements(Symbol::CollectionPosition, value.sql_type());
                 Ok(kernel.call([array, value], TypeKind::Int))
             },
         ),
@@ -81,24 +81,24 @@ fn searches() -> Vec<Entry> {
             "ARRAY_MIN(array)",
             "the least element that is not NULL",
             &[ORDERED],
-            extreme("collection::least"),
+            extreme(Symbol::CollectionLeast),
         ),
         Entry::new(
             "ARRAY_MAX(array)",
             "the greatest element that is not NULL",
             &[ORDERED],
-            extreme("collection::greatest"),
+            extreme(Symbol::CollectionGreatest),
         ),
         Entry::new(
             "ARRAY_JOIN(array, separator[, for_null])",
             "the strings, joined; a NULL is left out, or becomes `for_null`",
             &[TEXTS, TEXT, TEXT],
             |call| {
-                let path = match call.arguments.len() {
-                    2 => "collection::join",
-                    _ => "collection::join_with_nulls",
+                let symbol = match call.arguments.len() {
+                    2 => Symbol::CollectionJoin,
+                    _ => Symbol::CollectionJoinWithNulls,
                 };
-                Ok(call.call(Kernel::function(path).buffered(), TypeKind::STRING))
+                Ok(call.call(Kernel::function(symbol).buffered(), TypeKind::STRING))
             },
         )
         .optional(1),
@@ -111,13 +111,13 @@ fn edits() -> Vec<Entry> {
             "ARRAY_APPEND(array, value)",
             "the array with `value` at its end",
             &[ARRAY, ANY],
-            |call| extended("collection::append", &call),
+            |call| extended(Symbol::CollectionAppend, &call),
         ),
         Entry::new(
             "ARRAY_PREPEND(array, value)",
             "the array with `value` at its start",
             &[ARRAY, ANY],
-            |call| extended("collection::prepend", &call),
+            |call| extended(Symbol::CollectionPrepend, &call),
         ),
         Entry::new(
             "ARRAY_REMOVE(array, value)",
@@ -126,20 +126,20 @@ fn edits() -> Vec<Entry> {
             |call| {
                 let (array, value) = array_and_element(&call)?;
                 let result = array.sql_type().clone();
-                let kernel = of_elements("collection::remove", value.sql_type())
+                let kernel = of_elements(Symbol::CollectionRemove, value.sql_type())
                     .generic(RustType::Value(element_type(&result)));
                 let value = Argument::Raw(value.nullable());
                 Ok(kernel.call([Argument::buffer(&result), array.into(), value], result))
             },
         ),
         Entry::new("ARRAY_REVERSE(array)", "the elements from last to first", &[ARRAY], |call| {
-            Ok(refilled("collection::reverse", call.into_exprs()))
+            Ok(refilled(Symbol::CollectionReverse, call.into_exprs()))
         }),
         Entry::new(
             "ARRAY_DISTINCT(array)",
             "the first of each group of equal elements",
             &[ARRAY],
-            |call| Ok(refilled("collection::distinct", call.into_exprs())),
+            |call| Ok(refilled(Symbol::CollectionDistinct, call.into_exprs())),
         ),
         Entry::new(
             "ARRAY_SORT(array[, ascending[, nulls_first]])",
@@ -150,11 +150,11 @@ fn edits() -> Vec<Entry> {
                 if arguments.len() == 1 {
                     arguments.push(Expr::boolean(true));
                 }
-                let path = match arguments.len() {
-                    2 => "collection::sort",
-                    _ => "collection::sort_placing_nulls",
+                let symbol = match arguments.len() {
+                    2 => Symbol::CollectionSort,
+                    _ => Symbol::CollectionSortPlacingNulls,
                 };
-                Ok(refilled(path, arguments))
+                Ok(refilled(symbol, arguments))
             },
         )
         .optional(2),
@@ -165,7 +165,7 @@ fn edits() -> Vec<Entry> {
             |call| {
                 let result = call.arguments[0].sql_type().clone();
                 let arguments = call.into_exprs().into_iter().chain([Expr::int(-1)]).take(3);
-                Ok(Kernel::function("collection::slice").call(arguments, result))
+                Ok(Kernel::function(Symbol::CollectionSlice).call(arguments, result))
             },
         )
         .optional(1),
@@ -173,13 +173,13 @@ fn edits() -> Vec<Entry> {
 }
 
 fn combinations() -> Vec<Entry> {
-    let of_two = |path| move |call: Invocation<'_>| Ok(refilled(path, unified(call)?));
+    let of_two = |symbol| move |call: Invocation<'_>| Ok(refilled(symbol, unified(call)?));
     vec![
         Entry::new("ARRAY_CONCAT(array, …)", "the elements of all, in turn", &[ARRAY], |call| {
             let arrays = unified(call)?;
             let result = arrays[0].sql_type().clone();
             let arrays = Argument::List(arrays.into_iter().map(Argument::Strict).collect());
-            Ok(Kernel::function("collection::concat")
+            Ok(Kernel::function(Symbol::CollectionConcat)
                 .call([Argument::buffer(&result), arrays], result))
         })
         .variadic(),
@@ -187,19 +187,19 @@ fn combinations() -> Vec<Entry> {
             "ARRAY_UNION(a, b)",
             "the distinct elements of both",
             &[ARRAY, ARRAY],
-            of_two("collection::union"),
+            of_two(Symbol::CollectionUnion),
         ),
         Entry::new(
             "ARRAY_INTERSECT(a, b)",
             "the distinct elements of `a` that are in `b`",
             &[ARRAY, ARRAY],
-            of_two("collection::intersect"),
+            of_two(Symbol::CollectionIntersect),
         ),
         Entry::new(
             "ARRAY_EXCEPT(a, b)",
             "the distinct elements of `a` that are not in `b`",
             &[ARRAY, ARRAY],
-            of_two("collection::except"),
+            of_two(Symbol::CollectionExcept),
         ),
     ]
 }
@@ -209,21 +209,21 @@ fn unified(call: Invocation<'_>) -> Result<Vec<Expr>> {
 }
 
 /// Calls a kernel whose result has the type of its first argument.
-fn refilled(path: &'static str, arguments: Vec<Expr>) -> Expr {
+fn refilled(symbol: Symbol, arguments: Vec<Expr>) -> Expr {
     let result = arguments[0].sql_type().clone();
     let arguments =
         [Argument::buffer(&result)].into_iter().chain(arguments.into_iter().map(Into::into));
-    Kernel::function(path).call(arguments, result)
+    Kernel::function(symbol).call(arguments, result)
 }
 
-fn extended(path: &'static str, call: &Invocation<'_>) -> Result<Expr> {
+fn extended(symbol: Symbol, call: &Invocation<'_>) -> Result<Expr> {
     let (array, value) = array_and_element(call)?;
     let nullable = value.is_nullable() || element_type(array.sql_type()).nullable;
     let element = value.sql_type().clone().nullable_if(nullable);
     let result = TypeKind::Array(element.into());
     let array = cast(array, &result, call.context)?;
     let value = Argument::Raw(value.nullable_if(nullable));
-    Ok(Kernel::function(path).call([Argument::buffer(&result), array.into(), value], result))
+    Ok(Kernel::function(symbol).call([Argument::buffer(&result), array.into(), value], result))
 }
 
 /// The two arguments, with the second as one of the first's elements.

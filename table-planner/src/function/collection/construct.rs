@@ -3,7 +3,7 @@
 use table_core::{DataType, Field, TypeKind};
 
 use crate::diagnostic::{Diagnostic, Result, both};
-use crate::expr::{Argument, Expr, ExprKind, Kernel};
+use crate::expr::{Argument, Expr, ExprKind, Kernel, Symbol};
 use crate::function::{Context, Operand, unify, untyped_null};
 use crate::rust::RustType;
 
@@ -11,7 +11,7 @@ use crate::rust::RustType;
 pub fn array(elements: Vec<Operand>, context: Context<'_>) -> Result<Expr> {
     let (elements, element) = listed(elements, "the elements of this array", context)?;
     let result = TypeKind::Array(element.into());
-    Ok(Kernel::function("collection::array")
+    Ok(Kernel::function(Symbol::CollectionArray)
         .named("ARRAY")
         .call([Argument::buffer(&result), elements], result))
 }
@@ -33,7 +33,7 @@ pub fn map(mut items: Vec<Operand>, context: Context<'_>) -> Result<Expr> {
         listed(every_other(0), "the keys of this map", context),
         listed(every_other(1), "the values of this map", context),
     )?;
-    Ok(Kernel::function("collection::map")
+    Ok(Kernel::function(Symbol::CollectionMap)
         .generic(RustType::Value(key.clone()))
         .generic(RustType::Value(value.clone()))
         .owned()

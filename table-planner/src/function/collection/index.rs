@@ -4,7 +4,7 @@ use table_core::{DataType, Field, TypeKind};
 
 use super::of_elements;
 use crate::diagnostic::{Diagnostic, Result, counted};
-use crate::expr::{Expr, Kernel};
+use crate::expr::{Expr, Kernel, Symbol};
 use crate::function::cast::{cast, field};
 use crate::function::{Context, Operand};
 use crate::rust::RustType;
@@ -35,7 +35,7 @@ fn element_at(array: Expr, index: Operand, element: DataType) -> Result<Expr> {
         return Err(Diagnostic::new(index.span, "an array's elements are counted from 1")
             .help("the first is `a[1]`, and the last is `a[CARDINALITY(a)]`"));
     }
-    Ok(lookup(Kernel::function("collection::element_at"), [array, index.expr], element))
+    Ok(lookup(Kernel::function(Symbol::CollectionElementAt), [array, index.expr], element))
 }
 
 fn value_of(
@@ -52,7 +52,7 @@ fn value_of(
     let keys = common.clone().nullable_if(key.nullable);
     let map = cast(map, &TypeKind::Map(keys.into(), value.clone().into()), context)?;
     let operands = [map, cast(wanted.expr, &common, context)?];
-    let kernel = of_elements("collection::value_of", &common);
+    let kernel = of_elements(Symbol::CollectionValueOf, &common);
     Ok(lookup(kernel.generic(RustType::Value(value.clone())), operands, value))
 }
 

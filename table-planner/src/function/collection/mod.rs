@@ -10,7 +10,7 @@ pub use index::index;
 use table_core::{DataType, TypeKind};
 
 use super::signature::{Accepts, Entry};
-use crate::expr::Kernel;
+use crate::expr::{Kernel, Symbol};
 use crate::rust::RustType;
 use crate::types::parts;
 
@@ -34,6 +34,6 @@ fn element_type(collection: &TypeKind) -> DataType {
 }
 
 /// A kernel that is told the type of the elements that are not NULL.
-fn of_elements(path: &'static str, element: &TypeKind) -> Kernel {
-    Kernel::function(path).generic(RustType::Value(element.clone().not_null()))
+fn of_elements(symbol: Symbol, element: &TypeKind) -> Kernel {
+    Kernel::function(symbol).generic(RustType::Value(element.clone().not_null()))
 }

@@ -3,12 +3,12 @@
 use table_core::TypeKind;
 
 use crate::diagnostic::{Diagnostic, Result, all, both};
-use crate::expr::{Argument, Expr, Kernel};
+use crate::expr::{Argument, Expr, Kernel, Symbol};
 use crate::function::cast::{cast, per_part, per_row};
 use crate::function::invocation::Invocation;
 use crate::function::signature::{ANY, Entry, TEXT};
 use crate::function::{Context, Operand, untyped_null};
-use crate::rust::{RustType, Setup};
+use crate::rust::RustType;
 use crate::text::{Text, term, text};
 use crate::types::parts;
 
@@ -43,7 +43,7 @@ pub(super) fn entries() -> Vec<Entry> {
             Ok(value_text(call.arguments.remove(0), call.context)?.copied())
         }),
         Entry::new("JSON_QUOTE(text)", "the text as a JSON string, in ASCII", &[TEXT], |call| {
-            Ok(call.call(Kernel::function("json::quote").buffered(), TypeKind::STRING))
+            Ok(call.call(Kernel::function(Symbol::JsonQuote).buffered(), TypeKind::STRING))
         }),
     ]
 }
@@ -58,15 +58,15 @@ fn json_object(Invocation { arguments, context }: Invocation<'_>) -> Result<Expr
 fn json_array(Invocation { arguments, context }: Invocation<'_>) -> Result<Expr> {
     let texts =
         arguments[1..].chunks_exact(2).map(|item| member_text(&item[0], item[1].clone(), context));
-    Ok(written("json::array", [on_null(&arguments[0]), nullable_list(all(texts)?)]))
+    Ok(written(Symbol::JsonArray, [on_null(&arguments[0]), nullable_list(all(texts)?)]))
 }
 
 fn on_null(keyword: &Operand) -> Argument {
     let is_absent = keyword.expr.as_text() == Some("ABSENT");
-    Argument::Setup(Setup::Path(if is_absent { "json::OnNull::Absent" } else { KEEPS_NULL }))
+    Argument::constant(if is_absent { Symbol::JsonOnNullAbsent } else { KEEPS_NULL })
 }
 
-const KEEPS_NULL: &str = "json::OnNull::Null";
+const KEEPS_NULL: Symbol = Symbol::JsonOnNullNull;
 
 fn member_name(Operand { expr, span }: &Operand) -> Result<Expr> {
     if !expr.sql_type().is_text() {
@@ -92,7 +92,7 @@ pub fn member_text(format: &Operand, value: Operand, context: Context<'_>) -> Re
             Err(Diagnostic::new(span, format!("`JSON` needs a string here, and this is {kind}")))
         }
         Some("JSON") => {
-            let kernel = Kernel::function("json::embed").buffered().fallible().optional();
+            let kernel = Kernel::function(Symbol::JsonEmbed).buffered().fallible().optional();
             Ok(kernel.call_at(span, [value.expr], TypeKind::STRING))
         }
         _ => value_text(value, context),
@@ -117,32 +117,32 @@ fn encode(value: Expr, context: Context<'_>) -> Option<Expr> {
         Some(Expr::coalesce(text, [Expr::string("null")]))
     };
     let text = || Box::new(TypeKind::STRING.not_null());
-    let path = match value.sql_type().clone() {
+    let symbol = match value.sql_type().clone() {
         Null => return Some(Expr::null(TypeKind::STRING)),
         Boolean | TinyInt | SmallInt | Int | BigInt | Decimal { .. } | PlainDecimal { .. } => {
-            "cast::printed"
+            Symbol::CastPrinted
         }
-        Char(_) | VarChar(_) => "json::string",
-        Binary(_) | VarBinary(_) => "json::bytes",
-        Timestamp(_) => "json::timestamp",
-        TimestampLtz(_) => "json::instant",
+        Char(_) | VarChar(_) => Symbol::JsonString,
+        Binary(_) | VarBinary(_) => Symbol::JsonBytes,
+        Timestamp(_) => Symbol::JsonTimestamp,
+        TimestampLtz(_) => Symbol::JsonInstant,
         Float | Double => {
             let scratch = Argument::state(RustType::plain("String"));
             return Some(written(
-                "json::float",
+                Symbol::JsonFloat,
                 [scratch, cast(value, &Double, context).ok()?.into()],
             ));
         }
         Array(element) => {
             return Some(written(
-                "json::from_array",
+                Symbol::JsonFromArray,
                 [per_part(value, vec![part(*element)?], Array(text())).into()],
             ));
         }
         Map(key, element) if key.kind.is_text() => {
             let lambdas = vec![Expr::operand((*key).clone()), part(*element)?];
             let texts = per_part(value, lambdas, Map(key, text()));
-            let kernel = Kernel::function("json::from_map").buffered().fallible();
+            let kernel = Kernel::function(Symbol::JsonFromMap).buffered().fallible();
             return Some(kernel.call_at(context.span, [texts], TypeKind::STRING));
         }
         Row(fields) => {
@@ -150,15 +150,12 @@ fn encode(value: Expr, context: Context<'_>) -> Option<Expr> {
                 let members = fields.iter().zip(values);
                 let members = members
                     .map(|(field, value)| Some((Expr::text(&field.name), encode(value, context)?)));
-                Some(object(
-                    Argument::Setup(Setup::Path(KEEPS_NULL)),
-                    members.collect::<Option<_>>()?,
-                ))
+                Some(object(Argument::constant(KEEPS_NULL), members.collect::<Option<_>>()?))
             });
         }
         _ => return None,
     };
-    Some(written(path, [value.into()]))
+    Some(written(symbol, [value.into()]))
 }
 
 /// Literal names are sorted here, which spares the kernel that work for each row.
@@ -168,15 +165,15 @@ fn object(on_null: Argument, mut members: Vec<(Expr, Expr)>) -> Expr {
     }
     let (names, texts): (Vec<_>, _) =
         members.into_iter().map(|(name, text)| (Argument::Raw(name), text)).unzip();
-    written("json::object", [on_null, Argument::List(names), nullable_list(texts)])
+    written(Symbol::JsonObject, [on_null, Argument::List(names), nullable_list(texts)])
 }
 
 fn nullable_list(texts: Vec<Expr>) -> Argument {
     Argument::List(texts.into_iter().map(|text| Argument::Raw(text.nullable())).collect())
 }
 
-fn written<const N: usize>(path: &'static str, arguments: [Argument; N]) -> Expr {
-    Kernel::function(path).buffered().call(arguments, TypeKind::STRING)
+fn written<const N: usize>(symbol: Symbol, arguments: [Argument; N]) -> Expr {
+    Kernel::function(symbol).buffered().call(arguments, TypeKind::STRING)
 }
 
 fn unwritable(kind: &TypeKind, context: Context<'_>) -> Diagnostic {

@@ -4,12 +4,12 @@ use table_core::TypeKind;
 use table_core::json_path::{Path, PathError};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Argument, Expr, Kernel, Label};
+use crate::expr::{Argument, Expr, Kernel, Label, Setting, Symbol};
 use crate::function::cast::cast;
 use crate::function::invocation::Invocation;
 use crate::function::signature::{ANY, Entry, TEXT};
 use crate::function::{Context, Operand};
-use crate::rust::{RustType, Setup};
+use crate::rust::RustType;
 use crate::syntax::ast::IsTest;
 
 pub(super) fn entries() -> Vec<Entry> {
@@ -37,7 +37,7 @@ pub(super) fn entries() -> Vec<Entry> {
             "JSON_UNQUOTE(text)",
             "the characters of a JSON string; other text stays",
             &[TEXT],
-            |call| Ok(call.call(Kernel::function("json::unquote").buffered(), TypeKind::STRING)),
+            |call| Ok(call.call(Kernel::function(Symbol::JsonUnquote).buffered(), TypeKind::STRING)),
         ),
     ]
 }
@@ -52,10 +52,10 @@ pub fn is_json(
         Diagnostic::new(span, format!("`IS JSON` needs a string, and this is {}", expr.sql_type()))
     })?;
     let (path, words) = match test {
-        IsTest::JsonScalar => ("json::is_scalar", " IS JSON SCALAR"),
-        IsTest::JsonArray => ("json::is_array", " IS JSON ARRAY"),
-        IsTest::JsonObject => ("json::is_object", " IS JSON OBJECT"),
-        _ => ("json::is_value", " IS JSON"),
+        IsTest::JsonScalar => (Symbol::JsonIsScalar, " IS JSON SCALAR"),
+        IsTest::JsonArray => (Symbol::JsonIsArray, " IS JSON ARRAY"),
+        IsTest::JsonObject => (Symbol::JsonIsObject, " IS JSON OBJECT"),
+        _ => (Symbol::JsonIsValue, " IS JSON"),
     };
     let text = Argument::Raw(cast(expr, &kind, context)?.nullable());
     Ok(Kernel::function(path)
@@ -71,7 +71,7 @@ fn exists(call: Invocation<'_>) -> Result<Expr> {
         _ => Expr::null(TypeKind::Boolean),
     };
     let clauses = fails([None, on_error]);
-    at_path(&call, Kernel::function("json::exists"), clauses, [if_error], TypeKind::Boolean)
+    at_path(&call, Kernel::function(Symbol::JsonExists), clauses, [if_error], TypeKind::Boolean)
 }
 
 fn value(call: Invocation<'_>) -> Result<Expr> {
@@ -95,7 +95,7 @@ fn value(call: Invocation<'_>) -> Result<Expr> {
         cast(expr, &result, Context { span, ..call.context }).map(Expr::nullable)
     };
     let kernel =
-        Kernel::function("json::value").generic(RustType::Value(result.clone().not_null()));
+        Kernel::function(Symbol::JsonValue).generic(RustType::Value(result.clone().not_null()));
     let clauses = fails([3, 5].map(|index| call.arguments[index].expr.as_text()));
     at_path(&call, kernel.buffered(), clauses, [default(4)?, default(6)?], result)
 }
@@ -104,39 +104,39 @@ fn query(call: Invocation<'_>) -> Result<Expr> {
     let word = |index: usize| call.arguments[index].expr.as_text();
     let (behaviours, Operand { expr: returned, span }) = ([word(4), word(5)], &call.arguments[2]);
     let (kernel, result) = match returned.sql_type() {
-        text @ TypeKind::VarChar(_) => (Kernel::function("json::query"), text.clone()),
+        text @ TypeKind::VarChar(_) => (Kernel::function(Symbol::JsonQuery), text.clone()),
         TypeKind::Array(element) if element.kind.is_text() => {
             if behaviours.contains(&Some("EMPTY OBJECT")) {
                 return Err(Diagnostic::new(*span, "an array cannot be `EMPTY OBJECT`")
                     .help("write `EMPTY ARRAY`"));
             }
             let texts = TypeKind::Array(TypeKind::STRING.nullable().into());
-            (Kernel::function("json::query_array").owned(), texts)
+            (Kernel::function(Symbol::JsonQueryArray).owned(), texts)
         }
         other => {
             let message = format!("`JSON_QUERY` returns STRING or ARRAY<STRING>, and not {other}");
             return Err(Diagnostic::new(*span, message).help("convert its result with `CAST`"));
         }
     };
-    let wrapper = Setup::Path(match word(3) {
-        Some("CONDITIONAL") => "json::Wrapper::UnlessArray",
-        Some("UNCONDITIONAL") => "json::Wrapper::Always",
-        _ => "json::Wrapper::Never",
+    let wrapper = Setting::Constant(match word(3) {
+        Some("CONDITIONAL") => Symbol::JsonWrapperUnlessArray,
+        Some("UNCONDITIONAL") => Symbol::JsonWrapperAlways,
+        _ => Symbol::JsonWrapperNever,
     });
     let fallbacks = behaviours.map(|behaviour| match behaviour {
         Some("EMPTY ARRAY") => Expr::text("[]").nullable(),
         Some("EMPTY OBJECT") => Expr::text("{}").nullable(),
         _ => Expr::null(TypeKind::STRING),
     });
-    let clauses = Setup::Tuple(vec![wrapper, fails(behaviours)]);
+    let clauses = Setting::Tuple(vec![wrapper, fails(behaviours)]);
     at_path(&call, kernel.buffered(), clauses, fallbacks, result)
 }
 
 /// From the keywords of `ON EMPTY` and `ON ERROR`.
-fn fails(behaviours: [Option<&str>; 2]) -> Setup {
-    Setup::Call(
-        "json::Fails::new",
-        behaviours.map(|word| Setup::Boolean(word == Some("ERROR"))).into(),
+fn fails(behaviours: [Option<&str>; 2]) -> Setting {
+    Setting::Call(
+        Symbol::JsonFailsNew,
+        behaviours.map(|word| Setting::Boolean(word == Some("ERROR"))).into(),
     )
 }
 
@@ -144,7 +144,7 @@ fn fails(behaviours: [Option<&str>; 2]) -> Setup {
 fn at_path<const N: usize>(
     call: &Invocation<'_>,
     kernel: Kernel,
-    clauses: Setup,
+    clauses: Setting,
     fallbacks: [Expr; N],
     result: TypeKind,
 ) -> Result<Expr> {
@@ -161,7 +161,7 @@ fn at_path<const N: usize>(
         Argument::state(RustType::plain("json::Finder")),
         document.expr.clone().into(),
         path.expr.clone().into(),
-        Argument::Setup(clauses),
+        Argument::Setting(clauses),
     ];
     let arguments = arguments.into_iter().chain(fallbacks.map(Argument::Raw));
     Ok(kernel.fallible().optional().call_at(call.context.span, arguments, result))

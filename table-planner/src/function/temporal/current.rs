@@ -4,12 +4,11 @@ use table_core::TypeKind;
 
 use super::POINT;
 use super::parts::extract;
-use crate::expr::{Argument, Expr, ExprKind, Form, Kernel};
+use crate::expr::{Argument, Expr, ExprKind, Form, Kernel, Symbol};
 use crate::function::Context;
 use crate::function::cast::cast;
 use crate::function::signature::Entry;
 
-pub const CURRENT_WATERMARK: &str = "CURRENT_WATERMARK";
 const INSTANT: TypeKind = TypeKind::TimestampLtz(3);
 
 pub(super) fn entries() -> Vec<Entry> {
@@ -37,10 +36,10 @@ pub(super) fn entries() -> Vec<Entry> {
                 // The physical plan puts a column in the place of this call.
                 let (time, span) = (call.value_at(0), call.arguments[0].span);
                 let (kernel, kind) = (
-                    Kernel::function(CURRENT_WATERMARK).volatile().optional(),
+                    Kernel::function(Symbol::CurrentWatermark).volatile().optional(),
                     time.sql_type().clone(),
                 );
-                Ok(kernel.named(CURRENT_WATERMARK).call_at(span, [Argument::Raw(time)], kind))
+                Ok(kernel.named("CURRENT_WATERMARK").call_at(span, [Argument::Raw(time)], kind))
             },
         ),
         Entry::new("PROCTIME()", "the same, as a time attribute", &[], |_| Ok(processing_time())),
@@ -63,7 +62,7 @@ pub fn fix_now(expr: &mut Expr) {
     let is_now = expr.is_call_of("NOW");
     match &mut expr.kind {
         ExprKind::Call(call) if is_now => {
-            call.kernel.form = Form::Method("fixed_instant");
+            call.kernel.form = Form::Method(Symbol::FixedInstant);
         }
         _ => expr.children_mut().into_iter().for_each(fix_now),
     }
@@ -74,6 +73,6 @@ fn now() -> Expr {
 }
 
 fn read_clock(name: &str) -> Expr {
-    let kernel = Kernel::method("instant").volatile();
+    let kernel = Kernel::method(Symbol::Instant).volatile();
     kernel.named(name).call([Argument::now()], INSTANT)
 }

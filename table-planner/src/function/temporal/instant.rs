@@ -7,7 +7,7 @@ use table_core::temporal::pattern::Dialect;
 use super::STRING;
 use super::text::{check_pattern, check_zone, patterns, read_timestamp, zones};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Expr, Kernel};
+use crate::expr::{Expr, Kernel, Symbol};
 use crate::function::cast::cast;
 use crate::function::number::INT;
 use crate::function::signature::{Accepts, Entry};
@@ -41,8 +41,8 @@ pub(super) fn entries() -> Vec<Entry> {
     ]
 }
 
-fn kernel(path: &'static str) -> Kernel {
-    Kernel::function(path).optional().named("TO_TIMESTAMP_LTZ")
+fn kernel(symbol: Symbol) -> Kernel {
+    Kernel::function(symbol).optional().named("TO_TIMESTAMP_LTZ")
 }
 
 fn from_count(call: Invocation<'_>) -> Result<Expr> {
@@ -56,12 +56,12 @@ fn from_count(call: Invocation<'_>) -> Result<Expr> {
         }
         None => (9, 3),
     };
-    let (path, exact_digits) = match count.sql_type() {
-        TypeKind::Double => ("calendar::from_fractional_epoch", 9),
-        _ => ("calendar::from_epoch", exact_digits),
+    let (symbol, exact_digits) = match count.sql_type() {
+        TypeKind::Double => (Symbol::CalendarFromFractionalEpoch, 9),
+        _ => (Symbol::CalendarFromEpoch, exact_digits),
     };
     let exact = TypeKind::TimestampLtz(exact_digits);
-    let instant = kernel(path).fallible().call_at(call.context.span, [count, precision], exact);
+    let instant = kernel(symbol).fallible().call_at(call.context.span, [count, precision], exact);
     cast(instant, &TypeKind::TimestampLtz(digits), call.context)
 }
 
@@ -77,13 +77,14 @@ fn from_text(call: Invocation<'_>) -> Result<Expr> {
     if let Some(zone) = call.arguments.get(2) {
         check_zone(zone, Zone::named)?;
         let arguments = [zones(), read.into(), zone.expr.clone().into()];
-        read = kernel("calendar::in_zone").call(arguments, TypeKind::TimestampLtz(9));
+        read = kernel(Symbol::CalendarInZone).call(arguments, TypeKind::TimestampLtz(9));
     }
     if check_pattern(pattern, Dialect::Strict)?.is_none_or(|pattern| pattern.reads_zone()) {
         let zone = call.arguments.get(2).map_or(Expr::text("UTC"), |zone| zone.expr.clone());
         let written = [call.value_at(0), pattern.expr.clone(), zone].map(Into::into);
         let arguments = [patterns(), zones()].into_iter().chain(written);
-        let instant = kernel("calendar::read_instant").call(arguments, TypeKind::TimestampLtz(9));
+        let instant =
+            kernel(Symbol::CalendarReadInstant).call(arguments, TypeKind::TimestampLtz(9));
         read = instant.in_place_of(cast(read, &TypeKind::TimestampLtz(9), in_utc)?);
     }
     cast(read, &TypeKind::TimestampLtz(digits as u8), in_utc)
@@ -91,5 +92,5 @@ fn from_text(call: Invocation<'_>) -> Result<Expr> {
 
 /// A timestamp as its milliseconds since 1970.
 pub fn epoch_millis(time: Expr) -> Expr {
-    Kernel::method("epoch_millis").call([time], TypeKind::BigInt)
+    Kernel::method(Symbol::EpochMillis).call([time], TypeKind::BigInt)
 }

@@ -6,11 +6,10 @@ use table_core::temporal::{Length, Unit};
 use super::unit::NamedUnit;
 use super::{POINT, STRING};
 use crate::diagnostic::{Result, Span};
-use crate::expr::{Argument, Expr, Kernel};
+use crate::expr::{Argument, Expr, Kernel, Symbol};
 use crate::function::cast::{cast, wall_clock};
 use crate::function::signature::{Accepts, Entry};
 use crate::function::{Context, Invocation};
-use crate::rust::Setup;
 
 const POINT_OR_INTERVAL: Accepts = Accepts {
     description: "a date, a time, a timestamp or an interval",
@@ -54,13 +53,13 @@ pub(super) fn entries() -> Vec<Entry> {
             "FLOOR(time TO unit)",
             "the start of the unit, from `MILLENNIUM` to `MILLISECOND`; a week starts on Sunday",
             &[POINT, STRING],
-            |call| align(&call, "FLOOR", "calendar::Direction::Down"),
+            |call| align(&call, "FLOOR", Symbol::CalendarDirectionDown),
         ),
         Entry::new(
             "CEIL(time TO unit)",
             "`time` rounded up to the start of a unit",
             &[POINT, STRING],
-            |call| align(&call, "CEIL", "calendar::Direction::Up"),
+            |call| align(&call, "CEIL", Symbol::CalendarDirectionUp),
         )
         .also_named(&["CEILING"]),
     ]);
@@ -85,17 +84,17 @@ pub(super) fn extract(
         _ => true,
     };
     let unit = NamedUnit::named(unit_name, unit_span, &kind.to_string(), suits)?;
-    let (path, value) = match kind {
-        TypeKind::IntervalMillis => ("calendar::extract_of_millis", value),
-        TypeKind::IntervalMonths => ("calendar::extract_of_months", value),
+    let (symbol, value) = match kind {
+        TypeKind::IntervalMillis => (Symbol::CalendarExtractOfMillis, value),
+        TypeKind::IntervalMonths => (Symbol::CalendarExtractOfMonths, value),
         // Flink counts even an instant's `EPOCH` on the session's clock.
-        _ => ("calendar::extract", wall_clock(value, context)),
+        _ => (Symbol::CalendarExtract, wall_clock(value, context)),
     };
-    let kernel = Kernel::function(path).named(unit.name);
+    let kernel = Kernel::function(symbol).named(unit.name);
     Ok(kernel.call([value.into(), unit.argument()], TypeKind::BigInt))
 }
 
-fn align(call: &Invocation<'_>, name: &str, direction: &'static str) -> Result<Expr> {
+fn align(call: &Invocation<'_>, name: &str, direction: Symbol) -> Result<Expr> {
     let (value, context) = (call.value_at(0), call.context);
     let kind = value.sql_type().clone();
     let suits = |unit: Unit| match kind {
@@ -103,16 +102,16 @@ fn align(call: &Invocation<'_>, name: &str, direction: &'static str) -> Result<E
         _ => unit.length().is_some() && unit != Unit::IsoYear,
     };
     let unit = NamedUnit::written(&call.arguments[1], &format!("`{name}` of {kind}"), suits)?;
-    let (path, zone, value) = match kind {
-        TypeKind::Date => ("calendar::align_date", None, value),
+    let (symbol, zone, value) = match kind {
+        TypeKind::Date => (Symbol::CalendarAlignDate, None, value),
         TypeKind::TimestampLtz(_) => {
-            ("calendar::align_instant", Some(Argument::zone(context.zone)), value)
+            (Symbol::CalendarAlignInstant, Some(Argument::zone(context.zone)), value)
         }
-        _ => ("calendar::align", None, wall_clock(value, context)),
+        _ => (Symbol::CalendarAlign, None, wall_clock(value, context)),
     };
     let worked_as = value.sql_type().clone();
-    let arguments = [value.into(), unit.argument(), Argument::Setup(Setup::Path(direction))];
-    let aligned = Kernel::function(path)
+    let arguments = [value.into(), unit.argument(), Argument::constant(direction)];
+    let aligned = Kernel::function(symbol)
         .named(format!("{name}_TO_{}", unit.name))
         .call(zone.into_iter().chain(arguments), worked_as);
     cast(aligned, &kind, context)

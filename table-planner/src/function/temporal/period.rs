@@ -8,7 +8,7 @@ use table_core::temporal::{Length, Unit};
 use super::unit::NamedUnit;
 use super::{POINT, STRING, WHOLE};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Argument, Expr, Kernel, Label, Literal};
+use crate::expr::{Argument, Expr, Kernel, Label, Literal, Symbol};
 use crate::function::arithmetic::Arithmetic;
 use crate::function::cast::{cast, field, wall_clock};
 use crate::function::signature::Entry;
@@ -79,8 +79,8 @@ fn difference(call: Invocation<'_>) -> Result<Expr> {
     // The months between two instants are those of UTC.
     let in_utc = Context { zone: "UTC", ..call.context };
     let [start, end] = [1, 2].map(|index| wall_clock(call.value_at(index), in_utc).into());
-    let count = Kernel::function("calendar::difference")
-        .checked("checked::temporal::difference")
+    let count = Kernel::function(Symbol::CalendarDifference)
+        .checked(Symbol::CheckedTemporalDifference)
         .named(format!("TIMESTAMPDIFF_IN_{}", unit.name))
         .call_at(call.context.span, [start, end, unit.argument()], TypeKind::BigInt);
     if unit.unit == Unit::Nanosecond {
@@ -100,10 +100,10 @@ pub fn overlaps([left, right]: [Operand; 2], context: Context<'_>) -> Result<Exp
     }
     let (ends, label) = ([a, b, c, d], Label::Function("OVERLAPS".to_owned()));
     Ok(if ends.iter().any(Expr::is_nullable) {
-        let kernel = Kernel::function("calendar::overlaps_nullable").optional().labelled(label);
+        let kernel = Kernel::function(Symbol::CalendarOverlapsNullable).optional().labelled(label);
         kernel.call(ends.map(|end| Argument::Raw(end.nullable())), TypeKind::Boolean)
     } else {
-        Kernel::function("calendar::overlaps").labelled(label).call(ends, TypeKind::Boolean)
+        Kernel::function(Symbol::CalendarOverlaps).labelled(label).call(ends, TypeKind::Boolean)
     })
 }
 

@@ -6,7 +6,7 @@ use table_core::temporal::pattern::{Dialect, Pattern, PatternError};
 
 use super::{STRING, WHOLE};
 use crate::diagnostic::{Diagnostic, Result, both};
-use crate::expr::{Argument, Expr, Kernel};
+use crate::expr::{Argument, Expr, Kernel, Symbol};
 use crate::function::cast::{cast, wall_clock};
 use crate::function::signature::{Accepts, Entry};
 use crate::function::{Invocation, Operand};
@@ -35,9 +35,9 @@ pub(super) fn entries() -> Vec<Entry> {
             "the `DATE` in `text`, or NULL",
             &[STRING, STRING],
             |call| match call.arguments.len() {
-                1 => Ok(call.call(Kernel::function("calendar::to_date").optional(), TypeKind::Date)),
+                1 => Ok(call.call(Kernel::function(Symbol::CalendarToDate).optional(), TypeKind::Date)),
                 _ => {
-                    let kernel = Kernel::function("calendar::read_date").optional();
+                    let kernel = Kernel::function(Symbol::CalendarReadDate).optional();
                     by_lenient_pattern(&call, kernel, None, TypeKind::Date)
                 }
             },
@@ -56,7 +56,7 @@ pub(super) fn entries() -> Vec<Entry> {
              holds none",
             &[STRING, STRING],
             |call| {
-                let (kernel, zone) = (Kernel::function("calendar::unix_time"), call.context.zone);
+                let (kernel, zone) = (Kernel::function(Symbol::CalendarUnixTime), call.context.zone);
                 by_lenient_pattern(&call, kernel, Some(zone), TypeKind::BigInt)
             },
         )
@@ -66,7 +66,7 @@ pub(super) fn entries() -> Vec<Entry> {
             "the time that is `seconds` after 1970, as text in the session's zone",
             &[WHOLE, STRING],
             |call| {
-                let kernel = Kernel::function("calendar::from_unix_time").buffered().optional();
+                let kernel = Kernel::function(Symbol::CalendarFromUnixTime).buffered().optional();
                 by_lenient_pattern(&call, kernel, Some(call.context.zone), TypeKind::STRING)
             },
         )
@@ -79,7 +79,7 @@ pub(super) fn entries() -> Vec<Entry> {
                 let check = |index: usize| check_zone(&call.arguments[index], Zone::named_as_legacy);
                 both(check(1), check(2))?;
                 let written = [0, 1, 2].map(|index| call.value_at(index).into());
-                let kernel = Kernel::function("calendar::convert_zone").buffered().optional();
+                let kernel = Kernel::function(Symbol::CalendarConvertZone).buffered().optional();
                 Ok(kernel.call([zones()].into_iter().chain(written), TypeKind::STRING))
             },
         ),
@@ -101,7 +101,7 @@ fn format(call: Invocation<'_>) -> Result<Expr> {
             .help(text!("make it a timestamp: {}", Text::cast_to("TIMESTAMP"))));
     }
     if value.sql_type().is_text() {
-        let kernel = Kernel::function("calendar::reformat").buffered().optional();
+        let kernel = Kernel::function(Symbol::CalendarReformat).buffered().optional();
         return by_lenient_pattern(&call, kernel, None, TypeKind::STRING);
     }
     if check_pattern(pattern, Dialect::Strict)?.is_some_and(|pattern| pattern.needs_zone()) {
@@ -111,7 +111,7 @@ fn format(call: Invocation<'_>) -> Result<Expr> {
     }
     let local = wall_clock(value, call.context);
     let arguments = [patterns(), local.into(), pattern.expr.clone().into()];
-    let kernel = Kernel::function("calendar::format").buffered().fallible();
+    let kernel = Kernel::function(Symbol::CalendarFormat).buffered().fallible();
     let kernel = kernel.named("DATE_FORMAT");
     Ok(kernel.call_at(call.context.span, arguments, TypeKind::STRING).nullable())
 }
@@ -135,14 +135,14 @@ fn by_lenient_pattern(
 /// The `TIMESTAMP(9)` that the first argument holds, by the pattern in the second, if there is one.
 pub(super) fn read_timestamp(call: &Invocation<'_>) -> Result<Expr> {
     let text = call.value_at(0).into();
-    let (path, arguments) = match call.arguments.get(1) {
+    let (symbol, arguments) = match call.arguments.get(1) {
         Some(pattern) => {
             check_pattern(pattern, Dialect::Strict)?;
-            ("calendar::read_timestamp", vec![patterns(), text, pattern.expr.clone().into()])
+            (Symbol::CalendarReadTimestamp, vec![patterns(), text, pattern.expr.clone().into()])
         }
-        None => ("calendar::to_timestamp", vec![text]),
+        None => (Symbol::CalendarToTimestamp, vec![text]),
     };
-    let kernel = Kernel::function(path).optional().named("TO_TIMESTAMP");
+    let kernel = Kernel::function(symbol).optional().named("TO_TIMESTAMP");
     Ok(kernel.call(arguments, TypeKind::Timestamp(9)))
 }
 

@@ -3,32 +3,46 @@
 use table_core::temporal::Unit;
 
 use crate::diagnostic::{Diagnostic, Result, Span, quoted_list};
-use crate::expr::Argument;
+use crate::expr::{Argument, Symbol};
 use crate::function::Operand;
-use crate::rust::Setup;
 
 #[derive(Clone, Copy)]
 pub(super) struct NamedUnit {
     pub name: &'static str,
     pub unit: Unit,
-    path: &'static str,
+    symbol: Symbol,
 }
 
 macro_rules! units {
-    ($($name:literal $unit:ident),*) => {
+    ($($name:literal $unit:ident $symbol:ident),*) => {
         &[$(NamedUnit {
             name: $name,
             unit: Unit::$unit,
-            path: concat!("calendar::Unit::", stringify!($unit)),
+            symbol: Symbol::$symbol,
         }),*]
     };
 }
 
 const UNITS: &[NamedUnit] = units! {
-    "MILLENNIUM" Millennium, "CENTURY" Century, "DECADE" Decade, "YEAR" Year, "ISOYEAR" IsoYear,
-    "QUARTER" Quarter, "MONTH" Month, "WEEK" Week, "DAY" Day, "DOW" DayOfWeek,
-    "ISODOW" IsoDayOfWeek, "DOY" DayOfYear, "HOUR" Hour, "MINUTE" Minute, "SECOND" Second,
-    "MILLISECOND" Millisecond, "MICROSECOND" Microsecond, "NANOSECOND" Nanosecond, "EPOCH" Epoch
+    "MILLENNIUM" Millennium CalendarUnitMillennium,
+    "CENTURY" Century CalendarUnitCentury,
+    "DECADE" Decade CalendarUnitDecade,
+    "YEAR" Year CalendarUnitYear,
+    "ISOYEAR" IsoYear CalendarUnitIsoYear,
+    "QUARTER" Quarter CalendarUnitQuarter,
+    "MONTH" Month CalendarUnitMonth,
+    "WEEK" Week CalendarUnitWeek,
+    "DAY" Day CalendarUnitDay,
+    "DOW" DayOfWeek CalendarUnitDayOfWeek,
+    "ISODOW" IsoDayOfWeek CalendarUnitIsoDayOfWeek,
+    "DOY" DayOfYear CalendarUnitDayOfYear,
+    "HOUR" Hour CalendarUnitHour,
+    "MINUTE" Minute CalendarUnitMinute,
+    "SECOND" Second CalendarUnitSecond,
+    "MILLISECOND" Millisecond CalendarUnitMillisecond,
+    "MICROSECOND" Microsecond CalendarUnitMicrosecond,
+    "NANOSECOND" Nanosecond CalendarUnitNanosecond,
+    "EPOCH" Epoch CalendarUnitEpoch
 };
 
 impl NamedUnit {
@@ -48,6 +62,6 @@ impl NamedUnit {
     }
 
     pub fn argument(self) -> Argument {
-        Argument::Setup(Setup::Path(self.path))
+        Argument::constant(self.symbol)
     }
 }

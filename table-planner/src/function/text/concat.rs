@@ -4,13 +4,13 @@ use table_core::TypeKind;
 
 use super::joined_length;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Argument, Expr, ExprKind, Form, Kernel, Label};
+use crate::expr::{Argument, Expr, ExprKind, Form, Kernel, Label, Symbol};
 use crate::function::invocation::Invocation;
 use crate::function::signature::{Entry, TEXT};
 use crate::function::{Context, Operand, untyped_null};
 use crate::text::{Text, term, text};
 
-const CONCAT: &str = "text::concat";
+const CONCAT: Symbol = Symbol::TextConcat;
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![
@@ -38,7 +38,7 @@ pub fn concatenate(operands: [Operand; 2], context: Context<'_>) -> Result<Expr>
         let kind = other.sql_type();
         let error = Diagnostic::new(other.span, format!("`||` joins strings, and this is {kind}"));
         return Err(error.help(match kind {
-            TypeKind::Array(_) => "for arrays, write `ARRAY_CONCAT(a, b)`",
+            TypeKind::Array(_) => "for arrays, write `ARRAY_CONCAT(a, b)`".into(),
             TypeKind::Boolean => text!("for either of two conditions, write {}", term::OR),
             _ => text!("write {}", Text::cast_to("STRING")),
         }));
@@ -72,7 +72,7 @@ fn with_separator(mut call: Invocation<'_>) -> Expr {
     let is_nullable = call.has_nullable_argument();
     let separator = call.arguments.remove(0).expr;
     let parts = call.arguments.into_iter().map(|part| Argument::Raw(part.expr.nullable()));
-    Kernel::function("text::concat_ws")
+    Kernel::function(Symbol::TextConcatWs)
         .buffered()
         .named("CONCAT_WS")
         .call([separator.into(), Argument::List(parts.collect())], TypeKind::STRING)

@@ -4,47 +4,46 @@ use table_core::TypeKind;
 
 use super::{joined_length, writer};
 use crate::diagnostic::Result;
-use crate::expr::{Argument, Expr};
+use crate::expr::{Argument, Expr, Symbol};
 use crate::function::invocation::{Invocation, calling, declared_nullable};
 use crate::function::signature::{Entry, INTEGER, TEXT};
-use crate::rust::Setup;
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![
-        Entry::new("UPPER(text)", "`text` in upper case", &[TEXT], recased("text::upper")),
-        Entry::new("LOWER(text)", "`text` in lower case", &[TEXT], recased("text::lower")),
+        Entry::new("UPPER(text)", "`text` in upper case", &[TEXT], recased(Symbol::TextUpper)),
+        Entry::new("LOWER(text)", "`text` in lower case", &[TEXT], recased(Symbol::TextLower)),
         Entry::new(
             "INITCAP(text)",
             "each word of ASCII letters and digits in lower case, but for its first letter",
             &[TEXT],
-            recased("text::initcap"),
+            recased(Symbol::TextInitcap),
         ),
         Entry::new("REVERSE(text)", "the characters in reverse order", &[TEXT], |call| {
-            Ok(declared_nullable("REVERSE", writer("text::reverse"), call, TypeKind::STRING))
+            Ok(declared_nullable("REVERSE", writer(Symbol::TextReverse), call, TypeKind::STRING))
         }),
         Entry::new(
             "REPEAT(text, count)",
             "`text`, `count` times",
             &[TEXT, INTEGER],
-            calling(writer("text::repeat").fallible(), TypeKind::STRING),
+            calling(writer(Symbol::TextRepeat).fallible(), TypeKind::STRING),
         ),
         Entry::new(
             "LPAD(text, length, filler)",
             "`text` cut to `length`, or filled to it on the left",
             &[TEXT, INTEGER, TEXT],
-            |call| Ok(padded("text::Side::Left", call)),
+            |call| Ok(padded(Symbol::TextSideLeft, call)),
         ),
         Entry::new(
             "RPAD(text, length, filler)",
             "`text` cut to `length`, or filled to it on the right",
             &[TEXT, INTEGER, TEXT],
-            |call| Ok(padded("text::Side::Right", call)),
+            |call| Ok(padded(Symbol::TextSideRight, call)),
         ),
         Entry::new(
             "REPLACE(text, old, new)",
             "`text` with each `old` replaced",
             &[TEXT, TEXT, TEXT],
-            calling(writer("text::replace").fallible(), TypeKind::STRING),
+            calling(writer(Symbol::TextReplace).fallible(), TypeKind::STRING),
         ),
         Entry::new(
             "OVERLAY(text PLACING new FROM start [FOR length])",
@@ -53,8 +52,8 @@ pub(super) fn entries() -> Vec<Entry> {
             |call| {
                 let result = TypeKind::VarChar(joined_length(&call.arguments[..2]));
                 let has_length = call.arguments.len() == 4;
-                let path = if has_length { "text::overlay_for" } else { "text::overlay" };
-                Ok(call.call(writer(path), result))
+                let symbol = if has_length { Symbol::TextOverlayFor } else { Symbol::TextOverlay };
+                Ok(call.call(writer(symbol), result))
             },
         )
         .optional(1),
@@ -65,7 +64,8 @@ pub(super) fn entries() -> Vec<Entry> {
             |mut call| {
                 let text = Argument::Strict(call.arguments.remove(0).expr);
                 let sets = call.arguments.into_iter().map(|set| Argument::Raw(set.expr.nullable()));
-                Ok(writer("text::translate").call([text].into_iter().chain(sets), TypeKind::STRING))
+                Ok(writer(Symbol::TextTranslate)
+                    .call([text].into_iter().chain(sets), TypeKind::STRING))
             },
         )
         .also_named(&["TRANSLATE3"]),
@@ -73,25 +73,28 @@ pub(super) fn entries() -> Vec<Entry> {
             "CHR(code)",
             "the character of `code` modulo 256; the empty string if it is negative",
             &[INTEGER],
-            |call| Ok(declared_nullable("CHR", writer("text::chr"), call, TypeKind::STRING)),
+            |call| Ok(declared_nullable("CHR", writer(Symbol::TextChr), call, TypeKind::STRING)),
         ),
     ]
 }
 
-fn recased(path: &'static str) -> impl Fn(Invocation<'_>) -> Result<Expr> {
+fn recased(symbol: Symbol) -> impl Fn(Invocation<'_>) -> Result<Expr> {
     move |call| {
         let result = call.arguments[0].sql_type().clone();
-        Ok(call.call(writer(path), result))
+        Ok(call.call(writer(symbol), result))
     }
 }
 
 /// Flink gives NULL for a negative length or an empty filler, even where the type is `NOT NULL`.
 /// There we fail, unless a literal asks for that NULL.
-fn padded(side: &'static str, call: Invocation<'_>) -> Expr {
+fn padded(side: Symbol, call: Invocation<'_>) -> Expr {
     let is_nullable = call.has_nullable_argument()
         || call.arguments[1].expr.as_integer().is_some_and(i64::is_negative)
         || call.arguments[2].expr.as_text() == Some("");
-    let kernel =
-        if is_nullable { writer("text::pad").optional() } else { writer("text::pad_not_null") };
-    call.call_after([Argument::Setup(Setup::Path(side))], kernel.fallible(), TypeKind::STRING)
+    let kernel = if is_nullable {
+        writer(Symbol::TextPad).optional()
+    } else {
+        writer(Symbol::TextPadNotNull)
+    };
+    call.call_after([Argument::constant(side)], kernel.fallible(), TypeKind::STRING)
 }

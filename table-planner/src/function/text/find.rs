@@ -3,7 +3,7 @@
 use table_core::TypeKind;
 
 use super::BYTES;
-use crate::expr::{Expr, Kernel};
+use crate::expr::{Expr, Kernel, Symbol};
 use crate::function::invocation::{Invocation, calling};
 use crate::function::signature::{Entry, INTEGER, TEXT};
 
@@ -14,21 +14,21 @@ pub(super) fn entries() -> Vec<Entry> {
             "CHAR_LENGTH(text)",
             "the number of characters",
             &[TEXT],
-            calling(Kernel::function("text::length"), TypeKind::Int),
+            calling(Kernel::function(Symbol::TextLength), TypeKind::Int),
         )
         .also_named(&["CHARACTER_LENGTH"]),
         Entry::new(
             "POSITION(part IN text [FROM start])",
             "where `part` first is, counted from 1, or 0",
             &[TEXT, TEXT, INTEGER],
-            |call| Ok(searched("text::locate", call)),
+            |call| Ok(searched(Symbol::TextLocate, call)),
         )
         .optional(1),
         Entry::new(
             "LOCATE(part, text [, start])",
             "the same as `POSITION`",
             &[TEXT, TEXT, INTEGER],
-            |call| Ok(searched("text::locate", call)),
+            |call| Ok(searched(Symbol::TextLocate, call)),
         )
         .optional(1),
         Entry::new(
@@ -37,8 +37,10 @@ pub(super) fn entries() -> Vec<Entry> {
             &[TEXT, TEXT, INTEGER, INTEGER],
             |call| {
                 Ok(match call.arguments.len() {
-                    4 => call.call(Kernel::function("text::nth_instr").fallible(), TypeKind::Int),
-                    _ => searched("text::instr", call),
+                    4 => {
+                        call.call(Kernel::function(Symbol::TextNthInstr).fallible(), TypeKind::Int)
+                    }
+                    _ => searched(Symbol::TextInstr, call),
                 })
             },
         )
@@ -47,35 +49,35 @@ pub(super) fn entries() -> Vec<Entry> {
             "STARTSWITH(text, prefix)",
             "whether `text` starts with `prefix`",
             &[TEXT, TEXT],
-            test("starts_with"),
+            test(Symbol::StartsWith),
         ),
         Entry::new(
             "STARTSWITH(bytes, prefix)",
             "the same for binary strings",
             &[BYTES, BYTES],
-            test("starts_with"),
+            test(Symbol::StartsWith),
         ),
         Entry::new(
             "ENDSWITH(text, suffix)",
             "whether `text` ends with `suffix`",
             &[TEXT, TEXT],
-            test("ends_with"),
+            test(Symbol::EndsWith),
         ),
         Entry::new(
             "ENDSWITH(bytes, suffix)",
             "the same for binary strings",
             &[BYTES, BYTES],
-            test("ends_with"),
+            test(Symbol::EndsWith),
         ),
         Entry::new(
             "ASCII(text)",
             "the first byte, which is negative beyond ASCII; 0 for the empty string",
             &[TEXT],
-            calling(Kernel::function("text::ascii"), TypeKind::Int),
+            calling(Kernel::function(Symbol::TextAscii), TypeKind::Int),
         ),
     ]
 }
 
-fn searched(path: &'static str, call: Invocation<'_>) -> Expr {
-    call.or_default(2, Expr::bigint(1)).call(Kernel::function(path), TypeKind::Int)
+fn searched(symbol: Symbol, call: Invocation<'_>) -> Expr {
+    call.or_default(2, Expr::bigint(1)).call(Kernel::function(symbol), TypeKind::Int)
 }

@@ -11,7 +11,7 @@ use table_core::TypeKind;
 
 use super::Operand;
 use super::signature::{Accepts, Entry, kept};
-use crate::expr::Kernel;
+use crate::expr::{Kernel, Symbol};
 use crate::function::invocation::Invocation;
 use crate::types::length;
 
@@ -26,8 +26,8 @@ pub(super) fn entries() -> Vec<Entry> {
 }
 
 /// A kernel that writes its text into a reused buffer.
-pub(super) fn writer(path: &'static str) -> Kernel {
-    Kernel::function(path).buffered()
+pub(super) fn writer(symbol: Symbol) -> Kernel {
+    Kernel::function(symbol).buffered()
 }
 
 pub(super) fn text_array() -> TypeKind {

@@ -4,12 +4,12 @@ use table_core::TypeKind;
 use table_core::pattern::format::{self, FormatError};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Argument, Expr, Kernel};
+use crate::expr::{Argument, Expr, Kernel, Setting, Symbol};
 use crate::function::cast::cast;
 use crate::function::invocation::Invocation;
 use crate::function::signature::{ANY, Entry, TEXT};
 use crate::function::{Context, Operand};
-use crate::rust::{RustType, Setup};
+use crate::rust::RustType;
 
 pub(super) fn entries() -> Vec<Entry> {
     let entry = Entry::new(
@@ -28,24 +28,25 @@ fn printf(Invocation { mut arguments, context }: Invocation<'_>) -> Result<Expr>
     for Operand { expr, span } in arguments {
         let (variant, bits, list, passed_as) = match expr.sql_type() {
             TypeKind::Boolean => {
-                ("text::printf::Slot::Boolean", None, &mut integers, TypeKind::BigInt)
+                (Symbol::TextPrintfSlotBoolean, None, &mut integers, TypeKind::BigInt)
             }
-            TypeKind::Float => ("text::printf::Slot::Float", None, &mut floats, TypeKind::Double),
-            TypeKind::Double => ("text::printf::Slot::Double", None, &mut floats, TypeKind::Double),
+            TypeKind::Float => (Symbol::TextPrintfSlotFloat, None, &mut floats, TypeKind::Double),
+            TypeKind::Double => (Symbol::TextPrintfSlotDouble, None, &mut floats, TypeKind::Double),
             kind => match integer_bits(kind) {
-                None => ("text::printf::Slot::Text", None, &mut texts, TypeKind::STRING),
-                bits => ("text::printf::Slot::Integer", bits, &mut integers, TypeKind::BigInt),
+                None => (Symbol::TextPrintfSlotText, None, &mut texts, TypeKind::STRING),
+                bits => (Symbol::TextPrintfSlotInteger, bits, &mut integers, TypeKind::BigInt),
             },
         };
-        let place = [list.len()].into_iter().chain(bits).map(Setup::count);
-        slots.push(Setup::Call(variant, place.collect()));
+        let place =
+            [list.len()].into_iter().chain(bits).map(|number| Setting::Integer(number as i64));
+        slots.push(Setting::Call(variant, place.collect()));
         let value = cast(as_printed(expr), &passed_as, Context { span, ..context })?;
         list.push(Argument::Raw(value.nullable()));
     }
     let buffers = Argument::state(RustType::plain("text::printf::Buffers"));
-    let leading = [buffers, format.expr.into(), Argument::Setup(Setup::Slice(slots))];
+    let leading = [buffers, format.expr.into(), Argument::Setting(Setting::Slice(slots))];
     let arguments = leading.into_iter().chain([texts, integers, floats].map(Argument::List));
-    let kernel = Kernel::function("text::printf::printf").optional().fallible();
+    let kernel = Kernel::function(Symbol::TextPrintfPrintf).optional().fallible();
     Ok(kernel.call_at(context.span, arguments, TypeKind::STRING))
 }
 
@@ -77,12 +78,12 @@ fn as_printed(value: Expr) -> Expr {
     let shown = match kind {
         TypeKind::TimestampLtz(digits) => {
             let result = TypeKind::Timestamp(*digits);
-            Kernel::method("to_utc").call([value], result)
+            Kernel::method(Symbol::ToUtc).call([value], result)
         }
         _ => value,
     };
     let rust_type = RustType::Value(shown.sql_type().clone().not_null());
-    Kernel::function("text::printf::printed")
+    Kernel::function(Symbol::TextPrintfPrinted)
         .generic(rust_type)
         .buffered()
         .call([shown], TypeKind::STRING)

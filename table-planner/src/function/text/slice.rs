@@ -4,7 +4,7 @@ use table_core::TypeKind;
 
 use super::{BYTES, text_array};
 use crate::diagnostic::Result;
-use crate::expr::{Argument, Comparison, Expr, Kernel};
+use crate::expr::{Argument, Comparison, Expr, Kernel, Symbol};
 use crate::function::invocation::{Invocation, calling, declared_nullable};
 use crate::function::signature::{Entry, INTEGER, TEXT};
 use crate::function::unify;
@@ -18,8 +18,8 @@ pub(super) fn entries() -> Vec<Entry> {
             &[TEXT, INTEGER, INTEGER],
             |call| {
                 let kernel = match call.arguments.len() {
-                    2 => Kernel::function("text::substring_from"),
-                    _ => Kernel::function("text::substring").optional(),
+                    2 => Kernel::function(Symbol::TextSubstringFrom),
+                    _ => Kernel::function(Symbol::TextSubstring).optional(),
                 };
                 Ok(nullable_part("SUBSTRING", kernel, call))
             },
@@ -30,47 +30,47 @@ pub(super) fn entries() -> Vec<Entry> {
             "LEFT(text, length)",
             "the first `length` characters",
             &[TEXT, INTEGER],
-            |call| Ok(nullable_part("LEFT", Kernel::function("text::left"), call)),
+            |call| Ok(nullable_part("LEFT", Kernel::function(Symbol::TextLeft), call)),
         ),
         Entry::new(
             "RIGHT(text, length)",
             "the last `length` characters",
             &[TEXT, INTEGER],
-            |call| Ok(nullable_part("RIGHT", Kernel::function("text::right"), call)),
+            |call| Ok(nullable_part("RIGHT", Kernel::function(Symbol::TextRight), call)),
         ),
         Entry::new(
             "TRIM([[BOTH | LEADING | TRAILING] [characters] FROM] text)",
             "`text` without spaces, or any of `characters`, at its ends",
             &[TEXT, TEXT, TEXT],
             |mut call| {
-                let path = match call.arguments.remove(0).expr.as_text() {
-                    Some("LEADING") => "text::trim_start",
-                    Some("TRAILING") => "text::trim_end",
-                    _ => "text::trim",
+                let symbol = match call.arguments.remove(0).expr.as_text() {
+                    Some("LEADING") => Symbol::TextTrimStart,
+                    Some("TRAILING") => Symbol::TextTrimEnd,
+                    _ => Symbol::TextTrim,
                 };
                 call.arguments.reverse();
-                Ok(trimmed(path, call))
+                Ok(trimmed(symbol, call))
             },
         ),
         Entry::new(
             "LTRIM(text [, characters])",
             "`text` without spaces, or any of `characters`, at its start",
             &[TEXT, TEXT],
-            |call| Ok(trimmed("text::trim_start", call)),
+            |call| Ok(trimmed(Symbol::TextTrimStart, call)),
         )
         .optional(1),
         Entry::new(
             "RTRIM(text [, characters])",
             "`text` without spaces, or any of `characters`, at its end",
             &[TEXT, TEXT],
-            |call| Ok(trimmed("text::trim_end", call)),
+            |call| Ok(trimmed(Symbol::TextTrimEnd, call)),
         )
         .optional(1),
         Entry::new(
             "BTRIM(text [, characters])",
             "`text` without spaces, or any of `characters`, at both ends",
             &[TEXT, TEXT],
-            |call| Ok(trimmed("text::trim", call).retyped(TypeKind::STRING)),
+            |call| Ok(trimmed(Symbol::TextTrim, call).retyped(TypeKind::STRING)),
         )
         .optional(1),
         Entry::new(
@@ -78,7 +78,7 @@ pub(super) fn entries() -> Vec<Entry> {
             "an array of the pieces between the separators, empty ones included",
             &[TEXT, TEXT],
             |call| {
-                let kernel = Kernel::function("text::split");
+                let kernel = Kernel::function(Symbol::TextSplit);
                 Ok(call.call_after([Argument::buffer(&text_array())], kernel, text_array()))
             },
         ),
@@ -86,13 +86,13 @@ pub(super) fn entries() -> Vec<Entry> {
             "SPLIT_INDEX(text, separator, index)",
             "the piece at `index`, which counts from 0, or NULL",
             &[TEXT, TEXT, INTEGER],
-            calling(Kernel::function("text::split_index").optional(), TypeKind::STRING),
+            calling(Kernel::function(Symbol::TextSplitIndex).optional(), TypeKind::STRING),
         ),
         Entry::new(
             "SPLIT_INDEX(text, code, index)",
             "the same, where the separator is `CHR(code)`",
             &[TEXT, INTEGER, INTEGER],
-            calling(Kernel::function("text::split_index_at_code").optional(), TypeKind::STRING),
+            calling(Kernel::function(Symbol::TextSplitIndexAtCode).optional(), TypeKind::STRING),
         ),
         Entry::new(
             "ELT(index, text, …)",
@@ -116,9 +116,9 @@ fn nullable_part(name: &str, kernel: Kernel, call: Invocation<'_>) -> Expr {
     declared_nullable(name, kernel, call, result)
 }
 
-fn trimmed(path: &'static str, call: Invocation<'_>) -> Expr {
+fn trimmed(symbol: Symbol, call: Invocation<'_>) -> Expr {
     let result = call.part_type();
-    call.or_default(1, Expr::text(" ")).call(Kernel::function(path), result)
+    call.or_default(1, Expr::text(" ")).call(Kernel::function(symbol), result)
 }
 
 fn chosen(mut call: Invocation<'_>) -> Result<Expr> {

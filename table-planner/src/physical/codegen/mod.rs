@@ -11,6 +11,7 @@ pub(super) use accumulators::{accumulator, sort_order};
 use super::operator::{Memory, Operator, Retention, Timing};
 use super::set_aside::{Guard, Scope, Updates};
 use super::{Axis, Calc, Input, InputOrigin, Job, Node};
+use crate::expr::Setting;
 use crate::rust::{RustType, Setup};
 
 /// A type of the runtime, with the call that makes it. If the operator runs a stateless step itself,
@@ -124,17 +125,35 @@ impl Input {
     }
 }
 
+impl Setting {
+    pub fn setup(&self) -> Setup {
+        let each = |items: &[Self]| items.iter().map(Self::setup).collect();
+        match self {
+            Self::Integer(number) => Setup::Integer(*number),
+            Self::Boolean(flag) => Setup::Boolean(*flag),
+            Self::Text(text) | Self::Message(text) => Setup::text(text),
+            Self::Constant(symbol) => Setup::Path(symbol.rust_path()),
+            Self::Call(symbol, arguments) => Setup::Call(symbol.rust_path(), each(arguments)),
+            Self::Tuple(items) => Setup::Tuple(each(items)),
+            Self::Slice(items) => Setup::Slice(each(items)),
+            Self::Zone(name) => Setup::zone(name),
+            Self::Now => Setup::Now,
+            Self::Default => Setup::by_default(),
+        }
+    }
+}
+
 impl Guard {
     /// Those of the runtime's `Guarded::new` that follow the guarded part.
     pub fn arguments(&self) -> [Setup; 5] {
         let scope = Setup::Path(match self.scope {
-            Scope::Results => "failed::Scope::Results",
-            Scope::Rows => "failed::Scope::Rows",
+            Scope::Results => "operator::Scope::Results",
+            Scope::Rows => "operator::Scope::Rows",
         });
         let updates = Setup::Path(match self.updates {
-            Updates::Kept => "failed::Updates::Kept",
-            Updates::Paired => "failed::Updates::Paired",
-            Updates::Split => "failed::Updates::Split",
+            Updates::Kept => "operator::Updates::Kept",
+            Updates::Paired => "operator::Updates::Paired",
+            Updates::Split => "operator::Updates::Split",
         });
         let [input, output] = self.schemas.clone().map(Setup::Schema);
         [Setup::FailureLog, scope, updates, input, output]
@@ -174,9 +193,9 @@ fn late_counter(timing: &Timing) -> Setup {
 fn waiting(timing: &Timing) -> impl Iterator<Item = Setup> + use<> {
     let zone = Setup::zone(&timing.zone);
     let progress = match timing.axis {
-        Axis::Event => Setup::Call("time::Progress::of_event_time", vec![zone]),
+        Axis::Event => Setup::Call("operator::Progress::of_event_time", vec![zone]),
         Axis::Processing => {
-            Setup::Call("time::Progress::of_processing_time", vec![zone, Setup::Now])
+            Setup::Call("operator::Progress::of_processing_time", vec![zone, Setup::Now])
         }
     };
     [late_counter(timing), progress].into_iter()

@@ -7,29 +7,15 @@ use std::mem::discriminant;
 
 use table_core::DataType;
 
-use super::{Part, Rescaling, Role, drift, scales};
+use super::{ReleasedPart, drift, scales};
 use crate::bindings::{Bindings, FormerColumn, RustTable, Wanted};
 use crate::expr::{Expr, ExprKind};
-use crate::physical::{Job, Node};
+use crate::physical::operator::StateKind;
+use crate::physical::{Job, Node, PartId};
 use crate::types::decimal::Digits;
 use crate::types::{plain, same_rust_type};
 
-#[derive(Debug)]
-pub struct Migration {
-    pub parts: Vec<FormerPart>,
-    /// Whether there is no safe way to rescale the job's state.
-    pub is_refused: bool,
-}
-
-/// A part whose meaning or state differs in format 1.
-#[derive(Debug)]
-pub struct FormerPart {
-    pub part: usize,
-    pub meaning: [u64; 2],
-    pub rescaling: Option<Rescaling>,
-}
-
-/// Gives each job that needs one its migration. `plan` plans the same text with other bindings.
+/// Corrects the migration of each job that computes such decimals. `plan` plans the same text with other bindings.
 pub(crate) fn add_migrations(
     jobs: &mut [Job],
     bindings: &Bindings,
@@ -86,14 +72,13 @@ fn migrate(job: &mut Job, former: &Job, bindings: &Bindings) {
         (None, _) if !drifting_inputs.iter().flatten().any(|drifts| *drifts) => (None, Vec::new()),
         // Even state whose meaning has not changed would meet retractions that do not match it.
         _ => {
-            job.migration = Some(Migration { parts: without_meaning(job), is_refused: true });
+            job.migration.is_refused = true;
+            spoil_meanings(job);
             return note_former_columns(job, former, &[]);
         }
     };
-    job.migration = match parts {
-        Some(parts) if parts.is_empty() => None,
-        parts => Some(Migration { is_refused: parts.is_none(), parts: parts.unwrap_or_default() }),
-    };
+    job.migration.is_refused = parts.is_none();
+    job.migration.parts.extend(parts.into_iter().flatten());
     note_former_columns(job, former, &drifting_columns);
 }
 
@@ -105,46 +90,54 @@ fn align(job: &Job, former: &Job) -> Option<Vec<(usize, usize)>> {
         (0..job.nodes.len()).filter(|&at| counts(&job.nodes[at])).collect()
     };
     let (own, others) = (numbers(job), numbers(former));
+    let place = |job: &Job, node| {
+        let part = job.migration.parts.get(&PartId::Node(node));
+        part.map(|part| (part.branch, part.parameters.clone()))
+    };
     let is_same = |(&at, &former_at): (&usize, &usize)| {
         let (node, other) = (&job.nodes[at], &former.nodes[former_at]);
         let names = |node: &Node| node.operator.unpadded_columns().into_iter().map(|id| id.name);
         discriminant(&node.operator) == discriminant(&other.operator)
             && names(node).eq(names(other))
-            && job.parts[at].branch == former.parts[former_at].branch
-            && job.parts[at].parameters == former.parts[former_at].parameters
+            && place(job, at) == place(former, former_at)
     };
     let is_aligned = own.len() == others.len() && own.iter().zip(&others).all(is_same);
     is_aligned.then(|| own.into_iter().zip(others).collect())
 }
 
 /// `None` if the state of a part differs in more than the scales of its decimals.
-fn former_parts(job: &Job, former: &Job, nodes: &[(usize, usize)]) -> Option<Vec<FormerPart>> {
-    let result = (job.parts.len() - 1, former.parts.len() - 1);
+fn former_parts(
+    job: &Job,
+    former: &Job,
+    nodes: &[(usize, usize)],
+) -> Option<Vec<(PartId, ReleasedPart)>> {
     let mut parts = Vec::new();
-    for &(part, former_part) in nodes.iter().chain([&result]) {
-        let (own, other) = (&job.parts[part], &former.parts[former_part]);
-        let rescaling = match own.role {
-            Role::Result => scales::of_result(job, former),
-            Role::Stateful | Role::Minor => scales::of_node((job, part), (former, former_part)),
-            _ => Ok(None),
+    let mut add = |part, former_part, rescaling| {
+        let released = former.migration.parts.get(&former_part).cloned();
+        parts.extend(released.map(|released| (part, ReleasedPart { rescaling, ..released })));
+    };
+    for &(node, former_node) in nodes {
+        let rescaling = match job.nodes[node].state() {
+            StateKind::Essential | StateKind::Auxiliary => {
+                scales::of_node((job, node), (former, former_node)).ok()?
+            }
+            StateKind::Stateless | StateKind::Retractions => None,
         };
-        let (meaning, rescaling) = ([other.exact, other.loose], rescaling.ok()?);
-        if meaning != [own.exact, own.loose] || rescaling.is_some() {
-            parts.push(FormerPart { part, meaning, rescaling });
-        }
+        add(PartId::Node(node), PartId::Node(former_node), rescaling);
+    }
+    if job.result.is_some() {
+        add(PartId::Result, PartId::Result, scales::of_result(job, former).ok()?);
     }
     Some(parts)
 }
 
 /// Keeps all parts but the sources from finding their state.
-fn without_meaning(job: &Job) -> Vec<FormerPart> {
-    let parts = job.parts.iter().enumerate().filter(|(_, part)| part.role != Role::Source);
-    let spoiled = |(part, own): (usize, &Part)| FormerPart {
-        part,
-        meaning: [!own.exact, !own.loose],
-        rescaling: None,
-    };
-    parts.map(spoiled).collect()
+fn spoil_meanings(job: &mut Job) {
+    for (part, released) in &mut job.migration.parts {
+        if !matches!(part, PartId::Input(_)) {
+            released.meaning = released.meaning.map(|hash| !hash);
+        }
+    }
 }
 
 /// A query that reads this one needs these for its own migration.

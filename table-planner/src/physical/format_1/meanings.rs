@@ -1,50 +1,29 @@
-//! What each part of a job means, so that its state finds it again in another version of the job.
+//! The hashes by which release 0.1 found the state of each part.
 //!
-//! A meaning is a hash of the part's type, its settings, the expressions that feed it and the
-//! meanings of its inputs. No alias, location or position in the plan has a share in it. Changing
-//! what is hashed here orphans the state of every checkpoint that users have.
+//! A meaning is a hash of the part's type, its settings, the expressions that feed it and the meanings
+//! of its inputs.
 
 use std::collections::BTreeMap;
 
 use table_core::persist::fingerprint;
 
+use super::Rescaling;
 use super::released::{self, Signature, Type};
 use super::speller::{Meaning, Parameters, Speller, hashed, layout, listed};
-use crate::physical::operator::{Operator, StateKind, UpsertRule};
-use crate::physical::{Calc, Edge, Incoming, Job, Node, Producer, Step};
+use crate::physical::operator::{Operator, UpsertRule};
+use crate::physical::{Calc, Edge, Incoming, Job, Node, PartId, Producer, Step};
 
-/// A node, an input or the result of a job. They are numbered in that order.
-#[derive(Debug, Default)]
-pub struct Part {
-    pub label: String,
-    pub role: Role,
-    pub exact: u64,
-    /// Leaves out the filters of rows that are only inserted. State stays right if those change.
-    pub loose: u64,
+/// A part as the release knew it.
+#[derive(Debug, Clone)]
+pub struct ReleasedPart {
+    /// Two hashes. The second leaves out the filters of rows that are only inserted.
+    pub meaning: [u64; 2],
     /// The parameters on whose values its state depends.
     pub parameters: Vec<usize>,
-    /// The parts that feed it.
-    pub inputs: Vec<usize>,
-    /// The number of the `INSERT` or result that it works for, unless it is an input.
-    pub sink: Option<usize>,
-    /// A hash of the way from that to it, which tells the branches of a union or a join apart.
+    /// A hash of the way from its sink to it.
     pub branch: u64,
-}
-
-/// The names are those of the runtime's variants.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// `.explain()` does not show it.
-    #[default]
-    Hidden,
-    Stateless,
-    /// It holds only a watermark or a count, and does without them.
-    Minor,
-    Stateful,
-    /// It holds rows only to retract them exactly, and has no share in the meaning of those that it gives.
-    Memory,
-    Source,
-    Result,
+    /// `None` if its decimals have the places that they had.
+    pub rescaling: Option<Rescaling>,
 }
 
 /// What the rows of an edge mean.
@@ -60,77 +39,42 @@ struct Flow {
 struct Walk<'a> {
     job: &'a Job,
     speller: Speller<'a>,
-    parts: Vec<Part>,
+    parts: BTreeMap<PartId, ReleasedPart>,
 }
 
-/// `functions` has the name of each use of a user's function.
-pub fn parts(job: &Job, functions: &[&str]) -> Vec<Part> {
-    let result = job.nodes.len() + job.inputs.len();
-    let mut walk = Walk {
-        job,
-        speller: Speller { functions },
-        parts: (0..=result).map(|_| Part::default()).collect(),
-    };
-    for (sink, (_, edge)) in job.sinks.iter().enumerate() {
+/// `functions` has the name of each use of a user's function. No node of the job may be shared yet.
+pub fn released_parts(job: &Job, functions: &[&str]) -> BTreeMap<PartId, ReleasedPart> {
+    let mut walk = Walk { job, speller: Speller { functions }, parts: BTreeMap::new() };
+    for (_, edge) in &job.sinks {
         if let Edge::Node(node, _) = edge {
-            walk.flow(Producer::Node(*node), sink);
-        } else {
-            let columns = job
-                .result
-                .iter()
-                .flat_map(|rows| &rows.columns)
-                .map(|column| layout(&column.data_type));
-            let inputs = walk.inputs(result, job.output.as_slice(), sink);
-            let key =
-                job.result.iter().flat_map(|rows| rows.key.iter().flatten()).map(usize::to_string);
-            let flow = joined(&listed(columns.chain(key)), inputs, &[]);
-            walk.describe(result, &job.result_label, Role::Result, &flow);
-        }
-    }
-    for (at, node) in job.nodes.iter().enumerate() {
-        if let Operator::FailureLog = node.operator {
+            walk.flow(Producer::Node(*node), 0);
+        } else if let Some(rows) = &job.result {
+            let columns = rows.columns.iter().map(|column| layout(&column.data_type));
+            let key = rows.key.iter().flatten().map(usize::to_string);
             let flow =
-                Flow { exact: node.label.clone(), loose: node.label.clone(), ..Flow::default() };
-            walk.describe(at, &node.label, Role::Minor, &flow);
+                joined(&listed(columns.chain(key)), walk.inputs(job.output.as_slice(), 0), &[]);
+            walk.record(PartId::Result, &flow, 0);
         }
     }
     walk.parts
 }
 
 impl Walk<'_> {
-    fn inputs(&mut self, part: usize, feeders: &[Incoming], sink: usize) -> Vec<Flow> {
-        let number = |input: &Incoming| match input.producer {
-            Producer::Node(node) => node,
-            Producer::Input(input) => self.job.nodes.len() + input,
-        };
-        for (side, feeder) in feeders
-            .iter()
-            .map(number)
-            .enumerate()
-            .filter(|(_, feeder)| *feeder < self.job.nodes.len())
-        {
-            let own = self.parts[part].branch;
-            self.parts[feeder].branch = if feeders.len() > 1 {
-                fingerprint(format!("{own} {side}").as_bytes())
-            } else {
-                own
-            };
-        }
-        (self.parts[part].inputs, self.parts[part].sink) =
-            (feeders.iter().map(number).collect(), Some(sink));
-        feeders.iter().map(|input| self.flow(input.producer, sink)).collect()
+    fn inputs(&mut self, inputs: &[Incoming], branch: u64) -> Vec<Flow> {
+        let flows = inputs.iter().enumerate().map(|(side, input)| {
+            let own = fingerprint(format!("{branch} {side}").as_bytes());
+            self.flow(input.producer, if inputs.len() > 1 { own } else { branch })
+        });
+        flows.collect()
     }
 
-    fn describe(&mut self, part: usize, label: &str, role: Role, flow: &Flow) {
-        let part = &mut self.parts[part];
-        (part.label, part.role) =
-            (label.to_owned(), if label.is_empty() { Role::Hidden } else { role });
-        (part.exact, part.loose) =
-            (fingerprint(flow.exact.as_bytes()), fingerprint(flow.loose.as_bytes()));
-        part.parameters = flow.parameters.0.clone();
+    fn record(&mut self, part: PartId, flow: &Flow, branch: u64) {
+        let meaning = [&flow.exact, &flow.loose].map(|text| fingerprint(text.as_bytes()));
+        let parameters = flow.parameters.0.clone();
+        self.parts.insert(part, ReleasedPart { meaning, parameters, branch, rescaling: None });
     }
 
-    fn flow(&mut self, producer: Producer, sink: usize) -> Flow {
+    fn flow(&mut self, producer: Producer, branch: u64) -> Flow {
         let at = match producer {
             Producer::Node(node) => node,
             Producer::Input(number) => {
@@ -143,37 +87,14 @@ impl Walk<'_> {
                     parameters: Parameters::default(),
                     columns,
                 };
-                let role = if input.lookup.is_some() { Role::Stateless } else { Role::Source };
-                self.describe(
-                    self.job.nodes.len() + number,
-                    &format!("Scan({})", input.table),
-                    role,
-                    &flow,
-                );
+                self.record(PartId::Input(number), &flow, 0);
                 return flow;
             }
         };
         let node = &self.job.nodes[at];
-        let inputs = self.inputs(at, &node.inputs, sink);
-        let (taken, flow) = (inputs.clone(), self.output(node, inputs));
-        let role = match node.state() {
-            StateKind::Stateless => Role::Stateless,
-            StateKind::Auxiliary => Role::Minor,
-            StateKind::Essential => Role::Stateful,
-            StateKind::Retractions => Role::Memory,
-        };
-        if node.memory.is_some() || is_transparent(&node.operator) {
-            let row = node.operator.inputs()[0].exprs();
-            let row = listed(row.leaves().into_iter().map(|value| layout(&value.data_type)));
-            let own = joined(
-                &format!("{} of {row}", node.field_name()),
-                [taken, vec![flow.clone()]].concat(),
-                &[],
-            );
-            self.describe(at, &node.label, role, &own);
-        } else {
-            self.describe(at, &node.label, role, &flow);
-        }
+        let inputs = self.inputs(&node.inputs, branch);
+        let flow = self.output(node, inputs);
+        self.record(PartId::Node(at), &flow, branch);
         flow
     }
 
@@ -221,7 +142,7 @@ impl Walk<'_> {
 }
 
 /// Whether the release ran the same query without this operator.
-fn is_transparent(operator: &Operator) -> bool {
+pub(super) fn is_transparent(operator: &Operator) -> bool {
     matches!(
         operator,
         Operator::GrandTotals { .. }
@@ -229,12 +150,6 @@ fn is_transparent(operator: &Operator) -> bool {
             | Operator::CheckRetractions { .. }
             | Operator::Upsert { rule: UpsertRule::Normalize | UpsertRule::CompleteRows, .. }
     )
-}
-
-impl Role {
-    pub fn has_state(self) -> bool {
-        matches!(self, Self::Minor | Self::Stateful | Self::Memory)
-    }
 }
 
 impl Flow {

@@ -11,8 +11,39 @@ mod released;
 mod scales;
 mod speller;
 
+use std::collections::BTreeMap;
+
 pub(crate) use decimals::add_migrations;
-pub use decimals::{FormerPart, Migration};
-pub(super) use meanings::parts;
-pub use meanings::{Part, Role};
+pub use meanings::ReleasedPart;
 pub use scales::{Rescaling, TupleField};
+
+use super::{Job, PartId};
+
+/// How a job finds its state in a checkpoint of format 1.
+#[derive(Debug, Default)]
+pub struct Migration {
+    parts: BTreeMap<PartId, ReleasedPart>,
+    /// Whether there is no safe way to rescale the decimals in the job's state.
+    pub is_refused: bool,
+}
+
+impl Migration {
+    /// For a job as it has been lowered. `functions` has the name of each use of a user's function.
+    pub(super) fn new(job: &Job, functions: &[&str]) -> Self {
+        Self { parts: meanings::released_parts(job, functions), is_refused: false }
+    }
+
+    /// Those of the job's parts that such a checkpoint knows, each after its number.
+    pub fn parts<'a>(&'a self, job: &'a Job) -> impl Iterator<Item = (usize, &'a ReleasedPart)> {
+        let existed = |part: &PartId| match *part {
+            PartId::Node(node) => {
+                let node = &job.nodes[node];
+                node.memory.is_none() && !meanings::is_transparent(&node.operator)
+            }
+            PartId::Input(_) | PartId::Result => true,
+        };
+        let parts = self.parts.iter().filter(move |(part, _)| existed(part));
+        let numbered = parts.map(|(part, released)| (job.part_number(*part), released));
+        numbered.filter(|(number, _)| job.parts[*number].identity.is_some())
+    }
+}

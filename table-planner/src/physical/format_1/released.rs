@@ -2,7 +2,7 @@
 
 use table_core::{DataType, TypeKind};
 
-use super::speller::listed;
+use super::speller::{listed, zone};
 use crate::function::aggregate::{Accumulator, End};
 use crate::logical::{self, JoinKind, SetRule, SortKey, TableFunction};
 use crate::physical::operator::*;
@@ -115,10 +115,10 @@ pub fn signature(operator: &Operator) -> Option<Signature> {
     Some(Signature { name, generics, settings })
 }
 
-type Parts = (&'static str, Vec<Type>, Vec<String>);
+type Spelling = (&'static str, Vec<Type>, Vec<String>);
 
 /// The call's location was hashed too.
-fn flat_map(FlatMap { row, function, site, left_join, .. }: &FlatMap) -> Parts {
+fn flat_map(FlatMap { row, function, site, left_join, .. }: &FlatMap) -> Spelling {
     let function = match function {
         TableFunction::Elements(element) => Type::Named("operator::Elements", vec![value(element)]),
         TableFunction::Entries(key, held) => {
@@ -133,7 +133,7 @@ fn flat_map(FlatMap { row, function, site, left_join, .. }: &FlatMap) -> Parts {
     }
 }
 
-fn aggregate(Aggregate { accumulation, strategy }: &Aggregate) -> Parts {
+fn aggregate(Aggregate { accumulation, strategy }: &Aggregate) -> Spelling {
     let mut generics = vec![of(&accumulation.keys), accumulators(&accumulation.accumulators)];
     let (name, settings) = match strategy {
         AggregateStrategy::Stream { retention, .. } => {
@@ -174,7 +174,7 @@ fn aggregate(Aggregate { accumulation, strategy }: &Aggregate) -> Parts {
     (name, generics, settings)
 }
 
-fn rank(Rank { row, strategy, .. }: &Rank) -> Parts {
+fn rank(Rank { row, strategy, .. }: &Rank) -> Spelling {
     let [partition, order, rest] = sorted(row);
     match strategy {
         RankStrategy::FirstN { retention, .. } => (
@@ -215,7 +215,7 @@ fn rank(Rank { row, strategy, .. }: &Rank) -> Parts {
     }
 }
 
-fn set_operation(row: &Layout, rule: SetRule, mode: &SetMode) -> Parts {
+fn set_operation(row: &Layout, rule: SetRule, mode: &SetMode) -> Spelling {
     let rule = String::from(match rule {
         SetRule::Intersect => "operator::SetRule::Intersect",
         SetRule::IntersectAll => "operator::SetRule::IntersectAll",
@@ -232,7 +232,7 @@ fn set_operation(row: &Layout, rule: SetRule, mode: &SetMode) -> Parts {
     }
 }
 
-fn join(Join { kind, sides, algorithm, .. }: &Join) -> Parts {
+fn join(Join { kind, sides, algorithm, .. }: &Join) -> Spelling {
     let key = sides[0].key.fold(&|own| value(&own.data_type), &Type::Tuple);
     let ([left, right], [pads_left, pads_right]) =
         (sides.each_ref().map(|side| of(&side.row)), kind.pads());
@@ -387,10 +387,7 @@ fn overlap(overlap: Overlap) -> String {
 
 /// The counter of late rows and the time that an operator waits for, and then its other settings.
 fn waiting(timing: &Timing, others: impl IntoIterator<Item = String>) -> Vec<String> {
-    let zone = match timing.zone.as_str() {
-        "UTC" => "Zone::UTC".to_owned(),
-        name => call("Zone::checked", [name]),
-    };
+    let zone = zone(&timing.zone);
     let progress = match timing.axis {
         Axis::Event => call("time::Progress::of_event_time", [zone]),
         Axis::Processing => call("time::Progress::of_processing_time", [zone, UNHASHED]),

@@ -10,13 +10,13 @@ use crate::types::decimal::Digits;
 use crate::types::{parts, parts_match, same_rust_type};
 
 /// The runtime's type of the same name says what its fields mean.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Rescaling {
     pub fields: Vec<TupleField>,
     pub elsewhere: Option<u8>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct TupleField {
     pub tuple: RustType,
     pub index: usize,

@@ -6,9 +6,9 @@ use table_core::persist::fingerprint;
 use table_core::{DataType, TypeKind};
 
 use super::released::{self, Type};
-use crate::expr::{Argument, ColumnId, Expr, ExprKind, Failure, Form, Literal};
+use crate::expr::{Argument, ColumnId, Expr, ExprKind, Failure, Form, Literal, Setting, Symbol};
 use crate::function::cast::ATTEMPTED;
-use crate::rust::{RustType, Setup};
+use crate::rust::RustType;
 
 #[derive(Clone)]
 pub struct Meaning {
@@ -76,16 +76,14 @@ impl Speller<'_> {
             ExprKind::Parameter(number, _) => format!("parameter {}", parameters.place(*number)),
             ExprKind::Call(call) => {
                 let form = match &call.kernel.form {
-                    Form::Function(name)
-                    | Form::Method(name)
-                    | Form::Infix(name)
-                    | Form::Prefix(name) => (*name).to_owned(),
+                    Form::Function(symbol) | Form::Method(symbol) => released_name(*symbol),
+                    Form::Infix(name) | Form::Prefix(name) => (*name).to_owned(),
                     Form::As => "as".to_owned(),
                     Form::Field(path) => listed(path.iter().map(usize::to_string)),
                     Form::Bound(number) => self.functions[*number].to_owned(),
                 };
                 let caught = if call.kernel.failure == Failure::Caught { "try " } else { "" };
-                let generics = listed(call.kernel.generics.iter().map(|ty| self.type_text(ty)));
+                let generics = listed(call.kernel.generics.iter().map(type_text));
                 format!(
                     "{caught}{form}{generics}{}",
                     listed(call.arguments.iter().map(argument_settings))
@@ -117,28 +115,32 @@ impl Speller<'_> {
             Type::Accumulator(own) => self.released_type(&released::accumulator(own)),
         }
     }
+}
 
-    fn type_text(&self, ty: &RustType) -> String {
-        let all = |types: &[RustType]| {
-            let meant = types.iter().filter(|ty| !matches!(ty, RustType::Site(_)));
-            listed(meant.map(|ty| self.type_text(ty)))
-        };
-        match ty {
-            RustType::Named(path, generics) => format!("{path}{}", all(generics)),
-            RustType::Value(data_type) => layout(data_type),
-            RustType::Tuple(items) => all(items),
-            RustType::Number(number) => number.to_string(),
-            RustType::Site(_) => String::new(),
-            RustType::Bound(number) => self.functions[*number].to_owned(),
-        }
+/// A kernel's generic argument.
+fn type_text(ty: &RustType) -> String {
+    match ty {
+        RustType::Value(data_type) => layout(data_type),
+        RustType::Tuple(items) => listed(items.iter().map(type_text)),
+        RustType::Number(number) => number.to_string(),
+        _ => String::new(),
     }
+}
+
+/// The tags of the release's kernels were made from their paths of then, with dots for colons.
+fn released_name(symbol: Symbol) -> String {
+    symbol.tag().trim_start_matches('.').replace('.', "::")
+}
+
+pub fn zone(name: &str) -> String {
+    if name == "UTC" { "Zone::UTC".to_owned() } else { format!("Zone::checked({name})") }
 }
 
 fn argument_settings(argument: &Argument) -> String {
     match argument {
         Argument::Strict(_) | Argument::Raw(_) | Argument::Lambda(_) => String::new(),
         Argument::List(items) => listed(items.iter().map(argument_settings)),
-        Argument::Setup(setup) | Argument::State(_, setup) => setting(setup),
+        Argument::Setting(own) | Argument::State(_, own) => setting(own),
     }
 }
 
@@ -158,16 +160,18 @@ fn literal_text(literal: &Literal) -> String {
     }
 }
 
-fn setting(setup: &Setup) -> String {
-    let all = |items: &[Setup]| listed(items.iter().map(setting));
-    match setup {
-        Setup::Call(path, arguments) => format!("{path}{}", all(arguments)),
-        Setup::Tuple(items) | Setup::Slice(items) => all(items),
-        Setup::Integer(number) => number.to_string(),
-        Setup::Boolean(flag) => flag.to_string(),
-        Setup::Text(text) => text.clone(),
-        Setup::Path(path) => (*path).to_owned(),
-        _ => String::new(),
+fn setting(own: &Setting) -> String {
+    let all = |items: &[Setting]| listed(items.iter().map(setting));
+    match own {
+        Setting::Integer(number) => number.to_string(),
+        Setting::Boolean(flag) => flag.to_string(),
+        Setting::Text(text) | Setting::Message(text) => text.clone(),
+        Setting::Constant(symbol) => released_name(*symbol),
+        Setting::Call(symbol, arguments) => released_name(*symbol) + &all(arguments),
+        Setting::Tuple(items) | Setting::Slice(items) => all(items),
+        Setting::Zone(name) => zone(name),
+        Setting::Now => String::new(),
+        Setting::Default => "Default::default()".to_owned(),
     }
 }
 

@@ -7,7 +7,7 @@ use super::distance::{Bound, bounds};
 use super::in_time::plain_condition;
 use super::input::HOLDS;
 use crate::diagnostic::Result;
-use crate::expr::{Column, ColumnId, Expr, Kernel};
+use crate::expr::{Column, ColumnId, Expr, Kernel, Symbol};
 use crate::function::temporal::epoch_millis;
 use crate::logical::{Join, JoinKind, Node, Plan, Window, WindowKind};
 use crate::physical::lower::Lowering;
@@ -71,7 +71,7 @@ fn horizon(join: &Join, side: usize, other: &Traits) -> Option<Expr> {
         let time = is_exact
             .then(|| Expr::coalesce(epoch_millis(time.expr()), [Expr::bigint(i64::MIN)]))?;
         let reach = Expr::bigint(millis.saturating_add(before_end));
-        Some(Kernel::method("saturating_add").call([time, reach], TypeKind::BigInt))
+        Some(Kernel::method(Symbol::SaturatingAdd).call([time, reach], TypeKind::BigInt))
     })
 }
 

@@ -3,7 +3,7 @@
 use table_core::temporal::MILLIS_PER_DAY;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::{Column, ColumnId, Comparison, Expr, ExprKind, Form, Label, Literal};
+use crate::expr::{Column, ColumnId, Comparison, Expr, ExprKind, Form, Label, Literal, Symbol};
 use crate::logical::Join;
 use crate::physical::Axis;
 use crate::physical::traits::Traits;
@@ -111,8 +111,10 @@ fn shifted<'a>(value: &'a Expr, operand: Option<Shifted<'a>>) -> Option<Shifted<
     let kernel = value.as_call().map(|call| &call.kernel);
     match (kernel.map(|kernel| &kernel.form), &value.children()[..]) {
         _ if value.kind == ExprKind::Operand => operand,
-        (Some(Form::Function("temporal::add")), [time, interval]) => moved(time, length(interval)?),
-        (Some(Form::Function("temporal::subtract")), [time, interval]) => {
+        (Some(Form::Function(Symbol::TemporalAdd)), [time, interval]) => {
+            moved(time, length(interval)?)
+        }
+        (Some(Form::Function(Symbol::TemporalSubtract)), [time, interval]) => {
             moved(time, times(length(interval)?, -1))
         }
         // A comparison casts its operands to one type.
@@ -135,7 +137,7 @@ fn length(interval: &Expr) -> Option<Length> {
         (Some(Literal::Months(months)), ..) => {
             Some(times([28 * MILLIS_PER_DAY, 31 * MILLIS_PER_DAY], (*months).into()))
         }
-        (_, Some(Form::Function("temporal::multiply")), [interval, factor]) => {
+        (_, Some(Form::Function(Symbol::TemporalMultiply)), [interval, factor]) => {
             Some(times(length(interval)?, factor.as_widened_integer()?))
         }
         _ => None,

@@ -298,7 +298,7 @@ impl<'a> Placer<'a> {
             format!("Exchange({way}{})", if combines.is_some() { "; combined first" } else { "" });
         self.placement.exchanges.push(Exchange {
             edge,
-            row: self.job.incoming(edge).values.rust_type(),
+            row: self.job.incoming(edge).row_type(),
             route,
             stage: 0,
             combines,

@@ -18,32 +18,7 @@ pub type OutputOf<A> = <A as Accumulator>::Out;
 const CURE: &str = "to keep the old places and resume, give the job's `rust_decimal` fields \
                     `#[table(sql_type = \"DECIMAL(38, 18)\")]`";
 
-pub struct Migration {
-    pub parts: &'static [FormerPart],
-    /// Whether the planner has found no safe way to rescale the job's state.
-    pub is_refused: bool,
-}
-
-/// A part whose meaning or state differs in format 1.
-pub struct FormerPart {
-    pub part: usize,
-    pub meaning: [u64; 2],
-    pub rescaling: Option<Rescaling>,
-}
-
 impl Outline {
-    fn migration_from(&self, format: Format) -> Option<&Migration> {
-        self.migration.filter(|_| format == Format::One)
-    }
-
-    fn former(&self, part: usize, format: Format) -> Option<&'static FormerPart> {
-        self.migration_from(format)?.parts.iter().find(|former| former.part == part)
-    }
-
-    pub(crate) fn meaning_in(&self, part: usize, format: Format) -> [u64; 2] {
-        self.former(part, format).map_or(self.parts[part].meaning, |former| former.meaning)
-    }
-
     /// Runs `restore`, which loads the state of this part, with its decimals rescaled.
     pub(crate) fn rescaled<T>(
         &self,
@@ -51,7 +26,11 @@ impl Outline {
         format: Format,
         restore: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let rescaling = self.former(part, format).and_then(|former| former.rescaling.as_ref());
+        let rescaling = self
+            .migration
+            .part(part)
+            .filter(|_| format == Format::One)
+            .and_then(|own| own.rescaling.as_ref());
         let Some(rescaling) = rescaling else { return restore() };
         let cause = match rescaling.during(restore) {
             (restored, None) => return restored,
@@ -67,7 +46,7 @@ impl Outline {
 
     /// Adds the cause and the cure to a mismatch that plain decimals may have caused.
     pub(crate) fn explain_mismatch(&self, mismatch: Error, format: Format) -> Error {
-        if !self.migration_from(format).is_some_and(|migration| migration.is_refused) {
+        if format != Format::One || !self.migration.is_refused {
             return mismatch;
         }
         refusal(format!(

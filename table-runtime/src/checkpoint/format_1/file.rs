@@ -5,8 +5,9 @@ use std::path::Path;
 
 use table_core::persist::{Persist, load_bytes};
 
+use super::meanings::load_heading;
 use crate::Result;
-use crate::checkpoint::manifest::{Contents, Format, Heading, Manifest, malformed};
+use crate::checkpoint::manifest::{Contents, Format, Manifest, malformed};
 use crate::checkpoint::outputs::Outputs;
 use crate::io::Disk;
 
@@ -19,7 +20,7 @@ type Start = (Vec<(String, u64)>, bool, Vec<(String, String)>);
 pub(in crate::checkpoint) fn contents(mut body: &[u8]) -> Option<Contents<&[u8]>> {
     let ((sinks, has_finished, _), schedule, count) = <(Start, _, usize)>::load(&mut body)?;
     let parts = (0..count)
-        .map(|_| Heading::load(&mut body).zip(load_bytes(&mut body)))
+        .map(|_| load_heading(&mut body).zip(load_bytes(&mut body)))
         .collect::<Option<_>>()?;
     body.is_empty().then(|| Contents {
         format: Format::One,

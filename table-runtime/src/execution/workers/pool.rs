@@ -354,7 +354,10 @@ impl Pool {
 /// A hash of all that two processes must agree on.
 fn identity(graph: &dyn Replica) -> u64 {
     let mut bytes = [env!("CARGO_PKG_VERSION"), graph.layout().explain].concat().into_bytes();
-    graph.outline().parts.iter().for_each(|part| part.meaning.store(&mut bytes));
+    for state in graph.outline().parts.iter().flat_map(|part| &part.state) {
+        state.identity.hashes.store(&mut bytes);
+        state.carried.iter().for_each(|(_, hash, _)| hash.store(&mut bytes));
+    }
     graph.parameters().iter().for_each(|parameter| parameter.store(&mut bytes));
     // Machines of another kind may hash keys otherwise.
     (graph.outline().number, worker_of::<(i64, String)>((1, "key"), 0b11, u32::MAX as usize))

@@ -1,0 +1,269 @@
+//! What identifies each part's state, so that it is found again by another version of the job.
+//!
+//! An identity is a hash of an operator's tag and settings, of the rows that feed it, and of the columns
+//! that it reads. A column is identified by the table column or the expression that it comes from. No
+//! alias, location, position or Rust name has a share in it, and neither has a column that the operator
+//! only carries: those are listed beside the identity, so that a restore can drop the ones that are gone.
+//!
+//! Changing what is hashed here orphans the state of every checkpoint of format 2.
+
+mod digest;
+mod expression;
+mod tags;
+
+use std::collections::BTreeMap;
+
+use digest::{Digest, Identity, storage};
+use expression::{Known, expression};
+use tags::{Carried, Tag};
+
+use super::operator::{InputValue, Operator, Usage};
+use super::{Calc, Edge, Incoming, Job, Node, PartId, Producer, Step};
+
+#[derive(Debug)]
+pub struct StateIdentity {
+    /// The kind of the part, by which a refusal pairs the state that is lost with its successor.
+    pub tag: &'static str,
+    pub exact: u64,
+    /// Leaves out the filters of rows that are only inserted. State stays right if those change.
+    pub loose: u64,
+    /// The parameters on whose values the state depends.
+    pub parameters: Vec<usize>,
+    /// A hash of the way from its sink to it, which tells the branches of a union or a join apart.
+    pub branch: u64,
+    pub carried: Vec<CarriedColumn>,
+}
+
+/// A column that an operator stores and passes on without reading it.
+#[derive(Debug)]
+pub struct CarriedColumn {
+    /// The operator's input that has it.
+    pub input: usize,
+    /// A hash of where it comes from, and of how its type is stored.
+    pub identity: u64,
+    pub parameters: Vec<usize>,
+}
+
+/// What the rows of an edge are.
+#[derive(Clone, Default)]
+struct Rows {
+    exact: u64,
+    loose: Identity,
+    columns: Vec<Identity>,
+}
+
+struct Walk<'a> {
+    job: &'a Job,
+    /// The name of each use of a user's function.
+    functions: &'a [&'a str],
+    /// Those of the producers that have been visited, since one can have several consumers.
+    rows: BTreeMap<Producer, Rows>,
+    identities: BTreeMap<PartId, StateIdentity>,
+}
+
+/// For the inputs, the sinks, the result and each operator that is more than a step.
+pub(super) fn identities(job: &Job, functions: &[&str]) -> BTreeMap<PartId, StateIdentity> {
+    let mut walk = Walk { job, functions, rows: BTreeMap::new(), identities: BTreeMap::new() };
+    for (_, edge) in &job.sinks {
+        match *edge {
+            Edge::Node(node, _) => drop(walk.rows(Producer::Node(node), 0)),
+            Edge::Output => walk.result(job.incoming(*edge)),
+        }
+    }
+    // No row passes these.
+    for (node, _) in job.nodes.iter().enumerate().filter(|(_, node)| node.inputs.is_empty()) {
+        walk.rows(Producer::Node(node), 0);
+    }
+    walk.identities
+}
+
+impl Walk<'_> {
+    fn rows(&mut self, producer: Producer, branch: u64) -> Rows {
+        if let Some(rows) = self.rows.get(&producer) {
+            return rows.clone();
+        }
+        let rows = match producer {
+            Producer::Input(input) => self.input(input),
+            Producer::Node(node) => self.node(node, branch),
+        };
+        self.rows.insert(producer, rows.clone());
+        rows
+    }
+
+    fn input(&mut self, number: usize) -> Rows {
+        let input = &self.job.inputs[number];
+        let loose = Digest::of("table").text(&input.table).finish();
+        // `VALUES` has one column, which its table does not list.
+        let name = |at: usize| input.columns[0].get(at).map_or("", |column| &column.name);
+        let columns =
+            (0..input.row.leaves().len()).map(|at| Digest::of("column").text(name(at)).finish());
+        let rows = Rows { exact: loose.hash, loose, columns: columns.collect() };
+        self.record(PartId::Input(number), "table", &rows, 0, Vec::new());
+        rows
+    }
+
+    fn result(&mut self, input: &Incoming) {
+        let Some(result) = &self.job.result else { return };
+        let rows = self.rows(input.producer, 0);
+        let mut digest = Digest::of("result").part(&rows.loose);
+        for (column, own) in rows.columns.iter().zip(&result.columns) {
+            digest = digest.part(column).text(&storage(&own.data_type));
+        }
+        let digest = result.key.iter().flatten().fold(digest, |digest, at| digest.value(at));
+        self.record(PartId::Result, "result", &derived(digest, &[rows]), 0, Vec::new());
+    }
+
+    fn node(&mut self, number: usize, branch: u64) -> Rows {
+        let node = &self.job.nodes[number];
+        let inputs = node.inputs.iter().enumerate().map(|(side, input)| {
+            let own = Digest::of("branch").value(branch).value(side).finish().hash;
+            self.rows(input.producer, if node.inputs.len() > 1 { own } else { branch })
+        });
+        let inputs: Vec<Rows> = inputs.collect();
+        let (tag, values) = (tags::of(&node.operator, self.functions), input_values(node, &inputs));
+        let (own, given) = self.operator(node, &tag, &inputs, &values);
+        let carried = values.iter().filter(|value| value.own.usage == Usage::Carried);
+        let (state, carried) = match (&node.memory, tag.carried) {
+            (None, Carried::NotStored) if node.operator.is_calc() => return given,
+            (None, Carried::NotStored) => (own, Vec::new()),
+            (None, Carried::Stored) => (own, carried.map(Value::as_carried).collect()),
+            (Some(_), _) | (_, Carried::StoredAsKey) => {
+                let digest = carried.fold(Digest::of("by row").part(&own.loose), Value::add_to);
+                let digest = given.columns.iter().fold(digest, Digest::part);
+                let expires = node.memory.as_ref().is_some_and(|own| own.retention.expires());
+                (derived(digest.value(expires), &[own]), Vec::new())
+            }
+        };
+        self.record(PartId::Node(number), tag.name, &state, branch, carried);
+        given
+    }
+
+    /// What the operator's own state is, apart from the columns that it carries, and the rows that it gives.
+    fn operator(&self, node: &Node, tag: &Tag, inputs: &[Rows], values: &[Value]) -> (Rows, Rows) {
+        let mut known = Known::new();
+        for Value { own, identity, .. } in values {
+            own.value.as_column().map(|id| known.entry(id.clone()).or_insert(identity.clone()));
+        }
+        if let Operator::Calc(calc) = &node.operator {
+            let rows = self.through(calc, inputs[0].clone(), known, node.takes_updates());
+            return (rows.clone(), rows);
+        }
+        let mut read: Vec<_> =
+            values.iter().filter(|value| value.own.usage != Usage::Carried).collect();
+        if let Operator::Watermarks { .. } = node.operator {
+            // Only the event time counts, so that the delay can change.
+            read.truncate(1);
+        }
+        let digest =
+            inputs.iter().fold(tag.digest.clone(), |digest, rows| digest.part(&rows.loose));
+        let mut own = derived(read.into_iter().fold(digest, Value::add_to), inputs);
+        let base = own.loose.clone();
+        let computed = |ordinal: usize| Digest::of("computed").part(&base).value(ordinal).finish();
+        if let Some(calc) = node.operator.calc() {
+            for column in calc.input.leaves() {
+                known.entry(column.id.clone()).or_insert_with(|| computed(0));
+            }
+            own = self.through(calc, own, known.clone(), true);
+        }
+        let mut ordinals = 0..;
+        let columns = match &node.operator {
+            Operator::FlatMap(flat_map) if flat_map.left_join.is_some() => own.columns.clone(),
+            Operator::Union { .. } => {
+                let merged = |at| {
+                    inputs
+                        .iter()
+                        .fold(Digest::of("union"), |digest, rows| digest.part(&rows.columns[at]))
+                        .finish()
+                };
+                (0..inputs[0].columns.len()).map(merged).collect()
+            }
+            operator => (operator.output().leaves().into_iter())
+                .map(|column| {
+                    let passed = known.get(&column.id).cloned();
+                    passed.unwrap_or_else(|| computed(ordinals.next().unwrap_or_default()))
+                })
+                .collect(),
+        };
+        let given =
+            Rows { columns, ..if tag.is_transparent { inputs[0].clone() } else { own.clone() } };
+        (own, given)
+    }
+
+    /// `filters_count` says whether other filters would leave the later state wrong.
+    fn through(&self, calc: &Calc, mut rows: Rows, mut known: Known, filters_count: bool) -> Rows {
+        for step in &calc.steps {
+            let value = expression(step.expr(), &known, self.functions);
+            match step {
+                Step::Let(column, _) => _ = known.insert(column.id.clone(), value),
+                Step::Filter(_) => {
+                    rows.exact =
+                        Digest::of("where").value(rows.exact).value(value.hash).finish().hash;
+                    if filters_count {
+                        rows.loose = Digest::of("where").part(&rows.loose).part(&value).finish();
+                    }
+                }
+            }
+        }
+        let columns = calc.output.leaves().into_iter();
+        Rows {
+            columns: columns.map(|value| expression(value, &known, self.functions)).collect(),
+            ..rows
+        }
+    }
+
+    fn record(
+        &mut self,
+        part: PartId,
+        tag: &'static str,
+        state: &Rows,
+        branch: u64,
+        carried: Vec<CarriedColumn>,
+    ) {
+        let (exact, Identity { hash: loose, parameters }) = (state.exact, state.loose.clone());
+        self.identities
+            .insert(part, StateIdentity { tag, exact, loose, parameters, branch, carried });
+    }
+}
+
+/// One value of the rows that a node takes.
+struct Value {
+    input: usize,
+    own: InputValue,
+    identity: Identity,
+}
+
+fn input_values(node: &Node, inputs: &[Rows]) -> Vec<Value> {
+    let mut values = Vec::new();
+    for (input, (row, rows)) in node.operator.inputs().iter().zip(inputs).enumerate() {
+        for (own, column) in row.leaves().into_iter().zip(&rows.columns) {
+            // Both sides of a join can have the same column of one table.
+            let identity = match inputs.len() {
+                1 => column.clone(),
+                _ => Digest::of("side").value(input).part(column).finish(),
+            };
+            values.push(Value { input, own: own.clone(), identity });
+        }
+    }
+    values
+}
+
+impl Value {
+    fn add_to(digest: Digest, value: &Self) -> Digest {
+        let role = if value.own.usage == Usage::Key { "key" } else { "value" };
+        digest.text(role).part(&value.identity).text(&storage(&value.own.value.data_type))
+    }
+
+    fn as_carried(&self) -> CarriedColumn {
+        let Identity { hash, parameters } = Self::add_to(Digest::of("carried"), self).finish();
+        CarriedColumn { input: self.input, identity: hash, parameters }
+    }
+}
+
+/// The rows of something that `digest` describes, and that has these inputs. It has no columns yet.
+fn derived(digest: Digest, inputs: &[Rows]) -> Rows {
+    let loose = digest.finish();
+    let exact = inputs
+        .iter()
+        .fold(Digest::of("exact").value(loose.hash), |digest, rows| digest.value(rows.exact));
+    Rows { exact: exact.finish().hash, loose, columns: Vec::new() }
+}
