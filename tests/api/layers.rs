@@ -24,6 +24,21 @@ fn the_connectors_import_downwards() {
 }
 
 #[test]
+fn no_connector_imports_another() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("table-connectors/src/connectors");
+    let folders = fs::read_dir(&root).unwrap().map(|entry| entry.unwrap().path());
+    let folders: Vec<_> = folders.filter(|path| path.is_dir()).collect();
+    for file in folders.iter().flat_map(|folder| files(folder)) {
+        let text = fs::read_to_string(&file).unwrap();
+        for other in folders.iter().filter(|folder| !file.starts_with(folder)) {
+            let name = other.file_name().unwrap().display();
+            let paths = [format!("connectors::{name}"), format!("super::{name}::")];
+            assert!(!paths.iter().any(|path| text.contains(path)), "{file:?} imports `{name}`");
+        }
+    }
+}
+
+#[test]
 fn an_import_is_found_however_it_is_written() {
     let code = "use crate::{Error, api::Query, io::{self, sink}};\n\
                 /// [`Query`](crate::execution::Graph)\n\

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use futures::executor::block_on_stream;
 use spool::{Packed, Spool};
 use tempfile::tempdir;
 use typed_table::prelude::*;
@@ -95,6 +96,26 @@ fn a_socket_carries_the_format_and_a_query_reads_some_columns() {
     let expected = format!("127.0.0.1:{port}: the footer is missing, so rows may be too");
     assert_eq!(read().unwrap_err().to_string(), expected);
     serving.join().unwrap();
+}
+
+#[test]
+fn a_watched_file_gives_each_block_once_it_is_whole() {
+    let directory = tempdir().unwrap();
+    let (path, bytes) = (directory.path().join("readings"), packed(readings(20)));
+    // The first 7 rows, and a part of the next block.
+    let (start, rest) = bytes.split_at(packed(readings(7)).len());
+    fs::write(&path, start).unwrap();
+    let query = sql!(
+        "CREATE TABLE t (sensor STRING, id BIGINT NOT NULL, celsius DOUBLE) WITH (
+           'connector' = 'filesystem', 'path' = :path, 'source.monitor-interval' = '10 ms', 'format' = 'packed');
+         SELECT id FROM t",
+        path: &Path = &path,
+        use Packed,
+    );
+    let mut ids = block_on_stream(query.rows()).map(|row| row.unwrap().id);
+    assert!(ids.by_ref().take(7).eq(0..7));
+    fs::File::options().append(true).open(&path).unwrap().write_all(rest).unwrap();
+    assert!(ids.take(13).eq(7..20));
 }
 
 #[test]

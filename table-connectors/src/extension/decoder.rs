@@ -39,7 +39,7 @@ pub trait Decoder: Sized + Send + 'static {
         rows: &mut Vec<(ChangeKind, Vec<Datum>)>,
     ) -> Result<(), BoxError>;
 
-    /// The input has ended after at least one frame. This is the place to miss a footer.
+    /// The input has ended after at least one frame. It fails here if a footer is missing.
     fn finish(self) -> Result<(), BoxError> {
         Ok(())
     }

@@ -41,6 +41,10 @@ pub trait SplitReader: Sized + 'static {
     /// Where the next record starts. It is asked after each, and a checkpoint stores that of the last
     /// record which the job has taken.
     fn position(&self) -> Vec<u8>;
+
+    /// A checkpoint with this position is stored, so no earlier record is asked for again. It is called
+    /// on another thread than the reader's, and a process that ends can leave the last calls out.
+    fn acknowledge(_connector: &Self::Connector, _split: &str, _position: &[u8]) {}
 }
 
 /// What a [`SplitReader`] has found.
@@ -116,6 +120,7 @@ pub struct SourceCode {
     pub(super) can_rewind: bool,
     pub(super) splits: fn(&Options) -> Result<Vec<String>, BoxError>,
     pub(super) open: Open,
+    pub(super) acknowledge: fn(&Options, &str, &[u8]),
 }
 
 impl SourceCode {
@@ -126,6 +131,12 @@ impl SourceCode {
             boundedness,
             can_rewind: R::CAN_REWIND,
             splits: |options| R::splits(&C::from_options(options)?),
+            acknowledge: |options, split, position| {
+                // The split has been opened with these options, so they are valid.
+                if let Ok(connector) = C::from_options(options) {
+                    R::acknowledge(&connector, split, position);
+                }
+            },
             open: |options, table, split, position| {
                 Ok(Box::new(R::open(&C::from_options(options)?, table, split, position)?))
             },

@@ -1,7 +1,7 @@
 //! Connectors and formats that a descriptor declares. `examples/spool` tests checkpoints and binary formats.
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use futures::executor::block_on_stream;
@@ -68,7 +68,15 @@ impl SplitReader for Script {
     fn position(&self) -> Vec<u8> {
         vec![self.next as u8]
     }
+
+    fn acknowledge(options: &Scripted, split: &str, position: &[u8]) {
+        ACKNOWLEDGED.lock().unwrap().push(format!("{}: {split} at {position:?}", options.script));
+        HAS_ACKNOWLEDGED.notify_all();
+    }
 }
+
+static ACKNOWLEDGED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+static HAS_ACKNOWLEDGED: Condvar = Condvar::new();
 
 fn scripted(script: &str) -> Query<impl typed_table::PlanOf<(i32,)> + AppendOnly> {
     sql!(
@@ -98,7 +106,7 @@ fn splits_that_end_are_read_in_order_and_a_wrong_row_is_an_error() {
 }
 
 #[test]
-fn a_finished_job_refuses_records_that_have_come_since() {
+fn a_finished_job_acknowledges_its_records_and_refuses_those_that_have_come_since() {
     let directory = tempfile::tempdir().unwrap();
     let run = |script| {
         let mut count = 0;
@@ -106,6 +114,10 @@ fn a_finished_job_refuses_records_that_have_come_since() {
         query.for_each(|_| count += 1).run_blocking().map(|_| count)
     };
     assert_eq!((run("1;2").unwrap(), run("1;2").unwrap()), (2, 0));
+    let (acknowledged, limit) = (ACKNOWLEDGED.lock().unwrap(), Duration::from_secs(60));
+    let acknowledged =
+        HAS_ACKNOWLEDGED.wait_timeout_while(acknowledged, limit, |all| all.len() < 2);
+    assert_eq!(acknowledged.unwrap().0[..2], ["1;2: 0 at [1]", "1;2: 1 at [1]"]);
     let error = run("1;2 3").unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Checkpoint);
     assert!(error.to_string().contains("the split `1` of `t` has more records"), "{error}");

@@ -9,6 +9,7 @@
 #![deny(clippy::all, clippy::pedantic)]
 
 mod decoys;
+pub mod descriptors;
 pub mod functions;
 pub mod named;
 #[cfg(test)]

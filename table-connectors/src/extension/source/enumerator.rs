@@ -1,10 +1,11 @@
 //! The splits of another crate's connector.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use table_runtime::Result;
-use table_runtime::io::background::Worker;
+use table_runtime::io::background::{Background, Worker};
 use table_runtime::io::source::{Checkpointed, Positions, Saved, Split, SplitEnumerator};
 
 use super::thread::{Event, Position, Table};
@@ -39,6 +40,9 @@ pub struct Enumerator {
     names: Option<std::vec::IntoIter<String>>,
     /// Describes a split that has records beyond the positions of the checkpoint.
     unread: Option<Worker<String>>,
+    /// For each split that it has given, how many records were read at the last acknowledgement.
+    acknowledged: BTreeMap<String, u64>,
+    acknowledgements: Background,
 }
 
 impl Enumerator {
@@ -46,7 +50,14 @@ impl Enumerator {
         let listed = table.clone();
         let listing =
             Worker::new(1, move |handover| listed.splits().map(|names| _ = handover.give(names)));
-        Self { table, listing, names: None, unread: None }
+        Self {
+            table,
+            listing,
+            names: None,
+            unread: None,
+            acknowledged: BTreeMap::new(),
+            acknowledgements: Background::default(),
+        }
     }
 }
 
@@ -60,11 +71,9 @@ impl SplitEnumerator for Enumerator {
                 none.insert(ready!(self.listing.poll_next(cx))?.unwrap_or_default().into_iter())
             }
         };
-        Poll::Ready(Ok(names.next().map(|name| NamedSplit {
-            name,
-            position: (0, None),
-            events: None,
-        })))
+        let name = names.next();
+        self.acknowledged.extend(name.clone().map(|name| (name, 0)));
+        Poll::Ready(Ok(name.map(|name| NamedSplit { name, position: (0, None), events: None })))
     }
 }
 
@@ -85,6 +94,21 @@ impl Checkpointed for Enumerator {
             })
         });
         Ok(())
+    }
+
+    fn commit(&mut self, positions: &Positions) {
+        for (name, acknowledged) in &mut self.acknowledged {
+            if let Ok(Some((records, Some(position)))) = positions.get::<Position>(name)
+                && std::mem::replace(acknowledged, records) != records
+            {
+                let (table, name) = (self.table.clone(), name.clone());
+                // The job does not wait for it.
+                drop(self.acknowledgements.run(move || {
+                    (table.code.acknowledge)(&table.options, &name, &position);
+                    Ok(())
+                }));
+            }
+        }
     }
 
     fn poll_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<String>>> {
