@@ -6,23 +6,24 @@ mod tables;
 use std::future::poll_fn;
 use std::sync::LazyLock;
 
-use table_connectors::format::{Decoder, FromRecord, Typed};
-use table_connectors::text::{Piece, Supply, TextSource};
-use table_connectors::{CsvDecoder, DebeziumDecoder, JsonDecoder, RawDecoder};
-use table_core::connector::{FormatKind, Options, csv, json, spelling};
+use table_connectors::codec::{Decoder, FromRecord, Typed};
+use table_connectors::formats::csv::{CsvDecoder, descriptor as csv};
+use table_connectors::formats::debezium_json::DebeziumDecoder;
+use table_connectors::formats::json::{JsonDecoder, descriptor as json};
+use table_connectors::formats::raw::RawDecoder;
+use table_connectors::transport::{Piece, Supply, TextReader, TextSplit};
+use table_core::connector::{Options, spelling};
 use table_core::{ChangeKind, Value};
-use table_runtime::io::background::Worker;
-use table_runtime::flow::Watermark;
 use table_runtime::flow::late::Origin;
-use table_runtime::io::portion::{Portion, Reach};
-use table_runtime::io::source::{Feed, Scan, Source, TimeSettings};
+use table_runtime::io::background::Worker;
+use table_runtime::io::source::{ReaderOutput, Scan, SplitReader};
 use table_runtime::{RecordPlace, Result};
-use tables::{Columns, Flat, Nested, Short};
+use tables::{Columns, Flat, Format, Nested, Short};
 
-static FORMAT: LazyLock<FormatKind> = LazyLock::new(|| {
+static FORMAT: LazyLock<Format> = LazyLock::new(|| {
     std::env::var("FUZZ_FORMAT")
         .ok()
-        .and_then(|name| FormatKind::named(&name))
+        .and_then(|name| Format::named(&name))
         .expect("`run` names the format")
 });
 
@@ -34,17 +35,17 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         bytes,
     };
     match (*FORMAT, table % 4) {
-        (FormatKind::Csv, 0) => case.check::<Short, CsvDecoder>(),
-        (FormatKind::Csv, _) => case.check::<Flat, CsvDecoder>(),
-        (FormatKind::Json, 0) => case.check::<Short, JsonDecoder>(),
-        (FormatKind::Json, 1) => case.check::<Flat, JsonDecoder>(),
-        (FormatKind::Json, _) => case.check::<Nested, JsonDecoder>(),
-        (FormatKind::Debezium, 0) => case.check::<Short, DebeziumDecoder>(),
-        (FormatKind::Debezium, _) => case.check::<Nested, DebeziumDecoder>(),
-        (FormatKind::Raw, 0) => case.check::<(String,), RawDecoder>(),
-        (FormatKind::Raw, 1) => case.check::<(Vec<u8>,), RawDecoder>(),
-        (FormatKind::Raw, 2) => case.check::<(i16,), RawDecoder>(),
-        (FormatKind::Raw, _) => case.check::<(f32,), RawDecoder>(),
+        (Format::Csv, 0) => case.check::<Short, CsvDecoder>(),
+        (Format::Csv, _) => case.check::<Flat, CsvDecoder>(),
+        (Format::Json, 0) => case.check::<Short, JsonDecoder>(),
+        (Format::Json, 1) => case.check::<Flat, JsonDecoder>(),
+        (Format::Json, _) => case.check::<Nested, JsonDecoder>(),
+        (Format::Debezium, 0) => case.check::<Short, DebeziumDecoder>(),
+        (Format::Debezium, _) => case.check::<Nested, DebeziumDecoder>(),
+        (Format::Raw, 0) => case.check::<(String,), RawDecoder>(),
+        (Format::Raw, 1) => case.check::<(Vec<u8>,), RawDecoder>(),
+        (Format::Raw, 2) => case.check::<(i16,), RawDecoder>(),
+        (Format::Raw, _) => case.check::<(f32,), RawDecoder>(),
     }
 });
 
@@ -57,8 +58,12 @@ struct Case<'a> {
 impl Case<'_> {
     fn check<R: FromRecord + Columns, D: Decoder>(&self) {
         let scan = R::scan();
-        let _ = D::new(&self.options, scan.clone())
-            .decode_message(Some(self.bytes), &mut Typed::<R>::new(Vec::new()).rows(|_, _| Ok(())));
+        let _ = D::new(&self.options, scan.clone()).and_then(|mut decoder| {
+            decoder.decode_message(
+                Some(self.bytes),
+                &mut Typed::<R>::new(Vec::new()).rows(|_, _| Ok(())),
+            )
+        });
         self.read::<R, D>(self.piece, &scan);
         // What a column shows is sampled from the lines that have arrived, so here it is stated.
         let stated = [
@@ -77,64 +82,37 @@ impl Case<'_> {
 
     /// The rows, and then whether the file failed.
     fn read<R: FromRecord, D: Decoder>(&self, piece: usize, scan: &Scan) -> (Vec<String>, bool) {
-        let start =
-            Piece::Start(RecordPlace::File { path: "input".into(), line: None }, Vec::new(), None);
-        let pieces: Vec<_> = [start]
-            .into_iter()
-            .chain(self.bytes.chunks(piece).map(|bytes| Piece::Bytes(bytes.to_vec())))
+        let pieces: Vec<_> = self
+            .bytes
+            .chunks(piece)
+            .map(|bytes| Piece::Bytes(bytes.to_vec()))
             .chain([Piece::End])
             .collect();
         let pieces = Worker::new(pieces.len(), |handover| {
             pieces.into_iter().all(|piece| handover.give(piece));
             Ok(())
         });
-        let (supply, mut printed) = (
-            Supply { pieces, name: String::new(), is_live: false, shelf: None },
-            Printed(Vec::new()),
-        );
-        let mut source = TextSource::<R, D, ()>::with_supply(supply, &self.options, scan);
-        let outcome = pollster::block_on(poll_fn(|cx| source.poll_rows(cx, &mut printed)));
+        let origin = RecordPlace::File { path: "input".into(), line: None };
+        let (splits, mut printed) =
+            (&mut [TextSplit::new(origin, Supply::Thread(pieces))], Printed(Vec::new()));
+        let reader = TextReader::<R, D, TextSplit>::new(String::new(), None, &self.options, scan);
+        let outcome = reader.and_then(|mut reader| {
+            reader.start_splits(splits)?;
+            pollster::block_on(poll_fn(|cx| reader.poll_rows(splits, cx, &mut printed)))
+        });
         (printed.0, outcome.is_err())
     }
 }
 
 struct Printed(Vec<String>);
 
-impl<R: Value> Feed<R> for Printed {
+impl<R: Value> ReaderOutput<R> for Printed {
     fn push(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
         R::print(row, self.0.push_mut(kind.as_str().to_owned())).expect("a string takes any text");
         Ok(())
     }
 
-    fn wants_more(&self) -> bool {
-        true
-    }
-
-    fn takes_portions(&self) -> Option<Reach> {
-        None
-    }
-
-    fn push_portion(&mut self, _: Portion) -> Result<()> {
-        unreachable!("it takes no portions")
-    }
-
-    fn advance(&mut self, _: Watermark) -> Result<()> {
-        Ok(())
-    }
-
-    fn set_late_rows_aside(&mut self, origin: impl FnOnce() -> Origin) {
+    fn end_record(&mut self, origin: impl FnOnce() -> Origin) {
         origin();
-    }
-
-    fn take_over_watermarks(&mut self) -> Option<TimeSettings> {
-        None
-    }
-
-    fn take_proposal(&mut self) -> Watermark {
-        Watermark::START
-    }
-
-    fn set_idle(&mut self, _: bool) -> Result<()> {
-        Ok(())
     }
 }

@@ -1,6 +1,12 @@
 //! The columns and the options with which an input is decoded.
 
-use table_core::connector::{FORMAT, FormatKind, Key, LOOSE, Options, csv, debezium, json, raw};
+use table_connectors::codec::Codec;
+use table_connectors::formats;
+use table_connectors::formats::csv::descriptor as csv;
+use table_connectors::formats::debezium_json::descriptor as debezium;
+use table_connectors::formats::json::descriptor as json;
+use table_connectors::formats::raw::descriptor as raw;
+use table_core::connector::{Key, Options};
 use table_core::{
     Column, DataType, Date, Decimal, Field, Map, Record, Time, Timestamp, TimestampLtz, TypeKind,
 };
@@ -8,13 +14,37 @@ use table_runtime::io::source::Scan;
 
 const NAMES: [&str; 12] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"];
 
+#[derive(Clone, Copy)]
+pub enum Format {
+    Csv,
+    Json,
+    Debezium,
+    Raw,
+}
+
+impl Format {
+    pub fn named(name: &str) -> Option<Self> {
+        let all = [Self::Csv, Self::Json, Self::Debezium, Self::Raw];
+        all.into_iter().find(|format| format.codec().descriptor.name == name)
+    }
+
+    fn codec(self) -> &'static Codec {
+        match self {
+            Self::Csv => formats::csv::CODEC,
+            Self::Json => formats::json::CODEC,
+            Self::Debezium => formats::debezium_json::CODEC,
+            Self::Raw => formats::raw::CODEC,
+        }
+    }
+}
+
 /// Each bit turns one option on.
-pub fn options(format: FormatKind, bits: u16) -> Options {
+pub fn options(format: Format, bits: u16) -> Options {
     let choices: &[(Key, &str)] = match format {
-        FormatKind::Csv => &[
+        Format::Csv => &[
             (csv::IGNORE_ERRORS, "true"),
             (csv::HEADER, "true"),
-            (LOOSE, "true"),
+            (csv::LOOSE, "true"),
             (csv::DELIMITER, ";"),
             (csv::NO_QUOTE, "true"),
             (csv::ESCAPE, "\\"),
@@ -26,22 +56,16 @@ pub fn options(format: FormatKind, bits: u16) -> Options {
             (csv::FAIL_ON_MISSING, "true"),
             (csv::IGNORE_FIRST_LINE, "true"),
         ],
-        FormatKind::Json => {
-            &[(json::IGNORE_ERRORS, "true"), (LOOSE, "true"), (json::FAIL_ON_MISSING, "true")]
-        }
-        FormatKind::Debezium => {
-            &[(debezium::IGNORE_ERRORS, "true"), (debezium::HAS_SCHEMA, "true")]
-        }
-        FormatKind::Raw => &[
+        Format::Json => &[(json::IGNORE_ERRORS, "true"), (json::FAIL_ON_MISSING, "true")],
+        Format::Debezium => &[(debezium::IGNORE_ERRORS, "true"), (debezium::HAS_SCHEMA, "true")],
+        Format::Raw => &[
             (raw::ENDIANNESS, "little-endian"),
             (raw::CHARSET, "ISO-8859-1"),
             (raw::CHARSET, "UTF-16"),
         ],
     };
     let chosen = choices.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1);
-    chosen.fold(Options::default().with(FORMAT, format.name()), |options, (_, (key, value))| {
-        options.with(*key, value)
-    })
+    chosen.fold(format.codec().options(), |options, (_, (key, value))| options.with(*key, value))
 }
 
 pub trait Columns {
