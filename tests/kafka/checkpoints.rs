@@ -1,13 +1,15 @@
 //! Offsets in checkpoints.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::executor::block_on_stream;
+use rdkafka::Offset;
+use rdkafka::consumer::Consumer;
 use typed_table::Checkpoints;
 use typed_table::connector::{Csv, Offsets, Raw, UpsertKafka};
 use typed_table::prelude::*;
 
-use crate::broker::{Broker, sale};
+use crate::broker::{Broker, PATIENCE, offset, sale};
 use crate::support::Sale;
 
 /// Stops the query once it has given `count` changes.
@@ -104,4 +106,21 @@ fn a_finished_job_is_refused_if_it_is_to_read_further() {
         .assume_stored();
     let error = crate::support::run(endless).1.unwrap_err().to_string();
     assert!(error.contains("it now reads the topic `t` without an end"), "{error}");
+}
+
+#[test]
+fn the_group_gets_the_offsets_of_the_last_checkpoint() {
+    let (broker, directory) = (Broker::new(1), tempfile::tempdir().unwrap());
+    broker.send(0, &[&sale(1), &sale(2), &sale(3)]);
+    let group = broker.bounded().start_at(Offsets::Group("readers".into()));
+    let query =
+        sql!("SELECT amount FROM t", t: Sale = group.property("auto.offset.reset", "earliest"));
+    assert_eq!(run(query, &directory, 2), ["+I[1]", "+I[2]"]);
+    // The source's thread commits after the job has ended.
+    let (consumer, start) = (broker.consumer(), Instant::now());
+    let committed = || consumer.committed_offsets(offset(0, Offset::Invalid), PATIENCE).unwrap();
+    while committed().elements()[0].offset() != Offset::Offset(2) {
+        assert!(start.elapsed() < PATIENCE, "{:?}", committed());
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }

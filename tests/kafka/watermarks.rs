@@ -104,3 +104,14 @@ fn a_reset_reaches_the_watermark_of_a_partition() {
     let reset = Checkpoints::new(directory.path()).reset_watermark(std::time::UNIX_EPOCH);
     assert_eq!(first_window(reset), 2);
 }
+
+#[test]
+fn a_partition_that_stays_quiet_after_a_restart_has_its_old_watermark() {
+    let (broker, directory) = (Broker::new(2), tempfile::tempdir().unwrap());
+    let next_window = || crate::checkpoints::run(per_second!(broker.topic()), &directory, 1);
+    broker.send(0, &["100", "5000"]);
+    broker.send(1, &["200", "1100"]);
+    assert_eq!(next_window(), ["+I[2]"]);
+    broker.send(1, &["2100"]);
+    assert_eq!(next_window(), ["+I[1]"]);
+}

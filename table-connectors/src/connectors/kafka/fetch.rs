@@ -26,6 +26,8 @@ const BATCH_BYTES: usize = 1 << 20;
 
 /// A partition is known by its place among those that have been assigned.
 pub enum Event {
+    /// The thread has taken on new partitions. An automatic commit then records where they start.
+    Assigned,
     Message(usize, Message),
     /// The broker has had no message for it for this long.
     Quiet(usize, Duration),
@@ -153,6 +155,7 @@ impl Fetcher {
 
     fn assign(&mut self, splits: Vec<PartitionSplit>) -> Result<()> {
         let first = self.partitions.len();
+        self.events.push(Event::Assigned);
         for PartitionSplit { position: Offsets { partition: id, next, stop }, log_end } in splits {
             let (at, has_ended) = (self.partitions.len(), stop.is_some_and(|stop| stop <= next));
             self.by_topic.entry(id.topic.clone()).or_default().insert(id.number, at);

@@ -162,7 +162,7 @@ impl<R: FromRecord, D: Decoder> SplitReader for PartitionReader<R, D> {
                 Event::AllEnded if !self.fetching.commits_automatically => {
                     return Poll::Ready(Ok(ReadStatus::Finished));
                 }
-                Event::AllEnded => {}
+                Event::Assigned | Event::AllEnded => {}
             }
             if self.fetching.commits_automatically && self.fetching.events.len() == 0 {
                 self.fetching.commit(splits.iter().map(|split| split.position.clone()).collect());
