@@ -113,7 +113,7 @@ pub fn parallel(
 }
 
 fn layout(
-    Placement { parallelism, obstacle, exchanges, sites, stages, levels, is_portioned, explain }: &Placement,
+    Placement { parallelism, obstacle, exchanges, sites, stages, levels, has_subsplits, explain }: &Placement,
 ) -> TokenStream {
     let exchanges = exchanges.iter().map(|Exchange { route, stage, has_held_rows, needs_each_watermark, .. }| {
         let route = if let Route::Hashed(_) = route { format_ident!("Hashed") } else { format_ident!("{route:?}") };
@@ -135,7 +135,7 @@ fn layout(
             sites: &[#(#sites),*],
             stages: &[#(#stages),*],
             levels: &[#(#levels),*],
-            is_portioned: &[#(#is_portioned),*],
+            has_subsplits: &[#(#has_subsplits),*],
             explain: #explain,
         }
     }

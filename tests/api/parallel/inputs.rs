@@ -1,4 +1,4 @@
-//! Files and generated rows, which workers read in portions, and streams, which the caller reads.
+//! Files and generated rows, which workers read in subsplits, and streams, which the caller reads.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -73,7 +73,7 @@ fn workers_decode_a_file_and_the_same_rows_are_late() {
 }
 
 #[test]
-fn a_bad_record_in_a_portion_has_its_line_and_follows_the_earlier_results() {
+fn a_bad_record_in_a_subsplit_has_its_line_and_follows_the_earlier_results() {
     let (_warnings, bids) = (quietly(), file("bids.csv", bids(9000)));
     let [(alone, expected), (spread, error)] =
         [1, 2].map(|workers| run(Windows::query(bids.path.clone()).with_parallelism(workers)));

@@ -26,8 +26,8 @@ pub struct Placement {
     pub stages: Vec<usize>,
     /// For each stage. Its level is above those of the stages that feed it.
     pub levels: Vec<usize>,
-    /// For each input, whether workers may read portions of it.
-    pub is_portioned: Vec<bool>,
+    /// For each input, whether workers may read subsplits of it.
+    pub has_subsplits: Vec<bool>,
     pub explain: String,
 }
 
@@ -37,7 +37,7 @@ pub enum Site {
     /// With the caller.
     #[default]
     Caller,
-    /// With whoever reads the row: the caller, or a worker that has a portion of the input.
+    /// With whoever reads the row: the caller, or a worker that has a subsplit of the input.
     Reader,
     /// On the worker that the key's columns with these bits hash to.
     Hashed(u64),
@@ -95,9 +95,9 @@ pub(super) fn place(job: &Job, parallelism: usize) -> Placement {
     let heeds_turns = job.counts_late_rows
         || (job.nodes.iter().map(|node| &node.operator))
             .any(|operator| operator.is_order_sensitive() || operator.time().shows_watermark);
-    // Portions cannot take turns row by row, as several inputs do on one worker. The input with the
-    // lowest watermark is read, and the caller does not see those of portions.
-    let is_portioned = |input: &Input| {
+    // Subsplits cannot take turns row by row, as several inputs do on one worker. The input with the
+    // lowest watermark is read, and the caller does not see those of subsplits.
+    let has_subsplits = |input: &Input| {
         let could_starve_others = !input.watermarks.is_empty()
             && connector(input).is_some_and(Connector::can_starve_other_inputs);
         job.inputs.len() == 1 || !(heeds_turns || could_starve_others)
@@ -107,7 +107,7 @@ pub(super) fn place(job: &Job, parallelism: usize) -> Placement {
         sites: vec![Site::Caller; job.nodes.len()],
         stages: vec![0; job.nodes.len()],
         levels: vec![0],
-        is_portioned: job.inputs.iter().map(is_portioned).collect(),
+        has_subsplits: job.inputs.iter().map(has_subsplits).collect(),
         ..Placement::default()
     };
     if job.inputs.iter().any(|input| input.lookup.is_some()) {
@@ -164,7 +164,7 @@ impl<'a> Placer<'a> {
             };
             let is_whole =
                 input.readers.iter().any(|edge| self.downstream(*edge).any(needs_all_rows));
-            self.placement.is_portioned[number] &= !is_whole;
+            self.placement.has_subsplits[number] &= !is_whole;
         }
     }
 
@@ -172,7 +172,7 @@ impl<'a> Placer<'a> {
         match input.producer {
             Producer::Node(node) => self.placed[node].clone().unwrap_or_else(|| self.place(node)),
             Producer::Input(input) => Whereabouts {
-                site: if self.placement.is_portioned[input] { Site::Reader } else { Site::Caller },
+                site: if self.placement.has_subsplits[input] { Site::Reader } else { Site::Caller },
                 hashed: Hashed::new(),
                 are_originals: true,
                 have_waited: false,
@@ -234,7 +234,7 @@ impl<'a> Placer<'a> {
     fn would_slow_reader(&self, node: &Node, site: Site) -> bool {
         let Operator::Calc(calc) = &node.operator else { return false };
         let input = self.job.input_behind(node.inputs[0].producer);
-        let is_read_by_workers = self.placement.is_portioned[input]
+        let is_read_by_workers = self.placement.has_subsplits[input]
             && connector(&self.job.inputs[input]).is_some_and(Connector::is_read_by_workers);
         matches!(site, Site::Caller | Site::Reader) && !is_read_by_workers && calc.calls_user()
     }

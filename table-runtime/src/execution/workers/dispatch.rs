@@ -18,7 +18,7 @@ pub struct Dispatch {
     open_updates: OpenUpdates,
     pub(super) overflow: Arc<Overflow>,
     /// Empty if no input may give subsplits.
-    pub(super) is_portioned: &'static [bool],
+    pub(super) has_subsplits: &'static [bool],
     pub(super) locality: Locality,
     pub(super) subsplit: Option<(usize, AnySubsplit)>,
     /// The numbers of the records that are rows, if those are kept.
@@ -53,7 +53,7 @@ impl<R: Value> Output<R> for Dispatch {
 
     #[inline]
     fn workers(&self, input: usize) -> Option<Locality> {
-        (self.is_portioned.get(input) == Some(&true) && self.open_updates.are_whole())
+        (self.has_subsplits.get(input) == Some(&true) && self.open_updates.are_whole())
             .then_some(self.locality)
     }
 

@@ -14,7 +14,7 @@ pub struct Layout {
     /// The level of each stage. The stage of the inputs is the first, and the only one at level 0.
     pub levels: &'static [usize],
     /// For each input, whether workers may read subsplits of it.
-    pub is_portioned: &'static [bool],
+    pub has_subsplits: &'static [bool],
     pub explain: &'static str,
 }
 

@@ -87,10 +87,10 @@ impl Pool {
         dispatch.locality =
             if size.processes > 1 { Locality::Cluster } else { Locality::SameProcess };
         // The stream of late rows needs their records, so the caller reads them all.
-        (dispatch.is_portioned, dispatch.rows) = if handshake.is_exact {
+        (dispatch.has_subsplits, dispatch.rows) = if handshake.is_exact {
             (&[][..], Some(Vec::new()))
         } else {
-            (layout.is_portioned, None)
+            (layout.has_subsplits, None)
         };
         let factories = std::iter::repeat_with(work_factory).take(size.threads).collect();
         Ok(Self {

@@ -10,7 +10,7 @@ use super::dispatch::Dispatch;
 use super::failure;
 use crate::execution::graph::Port;
 use crate::flow::RowMessage;
-use crate::io::source::{AnySubsplit, ReaderOutput, WorkerReader};
+use crate::io::source::{AnySubsplit, ReadStatus, ReaderOutput, WorkerReader};
 use crate::{Result, Summary};
 
 /// A subsplit for whichever worker comes to it first, so that one with a hot key decodes less.
@@ -64,7 +64,9 @@ impl<const N: usize, G: Port<N>, R: WorkerReader<G::Row>> WorkerInput<G> for Por
     ) -> Result<()> {
         let subsplits = &mut [subsplit.downcast().ok_or_else(other_input)?];
         let output = &mut WorkerOutput::<N, G> { graph, dispatch };
-        pollster::block_on(poll_fn(|cx| self.0.poll_rows(subsplits, cx, output))).map(drop)
+        let mut read = || pollster::block_on(poll_fn(|cx| self.0.poll_rows(subsplits, cx, output)));
+        while read()? == ReadStatus::MoreAvailable {}
+        Ok(())
     }
 
     fn report(&self, summary: &mut Summary) {
@@ -76,7 +78,6 @@ pub(super) fn other_input() -> crate::Error {
     failure("a process has another kind of input than the first")
 }
 
-/// It always wants more, so a reader returns only when its subsplit is finished.
 struct WorkerOutput<'a, const N: usize, G> {
     graph: &'a mut G,
     dispatch: &'a mut Dispatch,
