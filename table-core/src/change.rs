@@ -18,6 +18,10 @@ pub enum ChangeKind {
 }
 
 impl ChangeKind {
+    /// Each at the number by which it is stored.
+    #[doc(hidden)]
+    pub const ALL: [Self; 4] = [Self::Insert, Self::UpdateBefore, Self::UpdateAfter, Self::Delete];
+
     /// Whether the change takes its row out of the table (`-U` or `-D`).
     #[inline]
     pub const fn is_retraction(self) -> bool {

@@ -14,11 +14,10 @@ pub mod json_path;
 pub mod parse;
 pub mod pattern;
 pub mod persist;
-#[doc(hidden)]
-pub mod rescaling;
 mod schema;
 #[cfg(feature = "serde")]
 pub mod serialize;
+mod shape;
 pub mod table;
 pub mod temporal;
 mod value;

@@ -5,16 +5,23 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::marker::PhantomData;
 use std::ops::Range;
 
+pub use crate::shape::Shape;
 use crate::{
     ChangeKind, Date, Decimal, IntervalMillis, IntervalMonths, Map, Record, Time, Timestamp,
-    TimestampLtz, Value, for_each_tuple, rescaling,
+    TimestampLtz, Value, for_each_tuple,
 };
 
 /// Something that its bytes alone can bring back.
 #[doc(hidden)]
 pub trait Persist: Sized {
-    /// False spares a type the work of [`rescaling`].
-    const MAY_HOLD_DECIMALS: bool = true;
+    /// What [`Persist::store`] writes. A type in an operator's state must say.
+    const SHAPE: Shape = Shape::Opaque;
+
+    /// About how many bytes of memory it owns beyond its own size.
+    #[inline]
+    fn heap_size(&self) -> usize {
+        0
+    }
 
     fn store(&self, out: &mut Vec<u8>);
 
@@ -25,16 +32,15 @@ pub trait Persist: Sized {
 /// Something that is made from a plan, and then takes over what another like it has saved.
 #[doc(hidden)]
 pub trait State {
+    /// What [`State::save`] writes.
+    fn shape(&self) -> Shape {
+        Shape::Opaque
+    }
+
     fn save(&self, out: &mut Vec<u8>);
 
     #[must_use]
     fn restore(&mut self, saved: &mut &[u8]) -> Option<()>;
-
-    /// Lowers every copy of the watermark that it has restored to this time.
-    fn reset_watermark(&mut self, _millis: i64) {}
-
-    /// Called in place of `restore`, if rows have gone by of which the checkpoint has nothing for it.
-    fn resume_empty(&mut self) {}
 }
 
 impl<T: Persist> State for T {
@@ -49,8 +55,8 @@ impl<T: Persist> State for T {
 }
 
 /// For the type of a field, which a macro cannot name.
-pub const fn may_hold_decimals<Owner, T: Persist>(_field: fn(&Owner) -> &T) -> bool {
-    T::MAY_HOLD_DECIMALS
+pub const fn shape_of_field<Owner, T: Persist>(_field: fn(&Owner) -> &T) -> Shape {
+    T::SHAPE
 }
 
 /// Implements [`Persist`] for structs, field by field. The order here is that of the format.
@@ -59,8 +65,14 @@ pub const fn may_hold_decimals<Owner, T: Persist>(_field: fn(&Owner) -> &T) -> b
 macro_rules! persist {
     ($([$($generics:tt)*] $ty:ty { $($field:tt),* })*) => {$(
         impl<$($generics)*> $crate::persist::Persist for $ty {
-            const MAY_HOLD_DECIMALS: bool =
-                false $(|| $crate::persist::may_hold_decimals(|own: &Self| &own.$field))*;
+            const SHAPE: $crate::persist::Shape = $crate::persist::Shape::Struct(&[
+                $($crate::persist::shape_of_field(|own: &Self| &own.$field)),*
+            ]);
+
+            #[inline]
+            fn heap_size(&self) -> usize {
+                0 $(+ $crate::persist::Persist::heap_size(&self.$field))*
+            }
 
             #[inline]
             #[allow(unused_variables)]
@@ -107,12 +119,11 @@ macro_rules! persist_variants {
 }
 
 /// Implements [`State`] for structs. After `but` come the fields that the plan gives or that are
-/// only scratch, so a new field does not compile until it is put on one side. After
-/// `on_reset` comes the method that lowers the plain fields which follow the watermark.
+/// only scratch, so a new field does not compile until it is put on one side.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! state {
-    ($([$($generics:tt)*] $ty:ty { $($field:tt),* } $(but { $($other:tt),* })? $(on_reset $reset:ident)?)*) => {$(
+    ($([$($generics:tt)*] $ty:ty { $($field:tt),* } $(but { $($other:tt),* })?)*) => {$(
         impl<$($generics)*> $crate::persist::State for $ty {
             #[allow(unused_variables)]
             fn save(&self, out: &mut Vec<u8>) {
@@ -124,12 +135,6 @@ macro_rules! state {
             fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
                 $($crate::persist::State::restore(&mut self.$field, saved)?;)*
                 Some(())
-            }
-
-            #[allow(unused_variables)]
-            fn reset_watermark(&mut self, millis: i64) {
-                $($crate::persist::State::reset_watermark(&mut self.$field, millis);)*
-                $(self.$reset(millis);)?
             }
         }
     )*};
@@ -146,6 +151,21 @@ pub fn store_list<'a, T: Persist + 'a>(
     items.into_iter().for_each(|item| item.store(out));
 }
 
+/// The [`Persist::heap_size`] of a list with room for `capacity` items.
+#[inline]
+pub fn heap_size_of_list<'a, T: Persist + 'a>(
+    capacity: usize,
+    items: impl IntoIterator<Item = &'a T>,
+) -> usize {
+    let mut size = capacity * size_of::<T>();
+    if std::mem::needs_drop::<T>() {
+        for item in items {
+            size += item.heap_size();
+        }
+    }
+    size
+}
+
 pub fn store_bytes(bytes: &[u8], out: &mut Vec<u8>) {
     bytes.len().store(out);
     out.extend_from_slice(bytes);
@@ -154,19 +174,6 @@ pub fn store_bytes(bytes: &[u8], out: &mut Vec<u8>) {
 pub fn load_bytes<'a>(saved: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = usize::load(saved)?;
     saved.split_off(..length)
-}
-
-/// Zero in two bytes, which is how no integer is stored.
-const MARK: [u8; 2] = [0x80, 0];
-
-/// Announces fields that format 1 lacks. What follows in that format must start with an integer or a list.
-pub fn store_mark(out: &mut Vec<u8>) {
-    out.extend(MARK);
-}
-
-/// Takes what [`store_mark`] stores from the start of `saved`, if it is there.
-pub fn take_mark(saved: &mut &[u8]) -> bool {
-    saved.strip_prefix(&MARK).map(|rest| *saved = rest).is_some()
 }
 
 /// FNV-1a, which is the same in every process and release.
@@ -179,7 +186,7 @@ pub fn fingerprint(bytes: &[u8]) -> u64 {
 macro_rules! unsigned {
     ($($ty:ty),*) => {$(
         impl Persist for $ty {
-            const MAY_HOLD_DECIMALS: bool = false;
+            const SHAPE: Shape = Shape::Integer(stringify!($ty));
 
             #[inline]
             fn store(&self, out: &mut Vec<u8>) {
@@ -210,9 +217,9 @@ unsigned!(u64, u128);
 
 /// Each is stored as another type is.
 macro_rules! stored_as {
-    ($([$($generics:tt)*] $ty:ty: $stored:ty = |$value:ident| $store:expr, |$loaded:pat_param| $load:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty: $stored:ty, $shape:expr, |$value:ident| $store:expr, |$loaded:pat_param| $load:expr;)*) => {$(
         impl<$($generics)*> Persist for $ty {
-            const MAY_HOLD_DECIMALS: bool = false;
+            const SHAPE: Shape = $shape;
 
             #[inline]
             fn store(&self, out: &mut Vec<u8>) {
@@ -229,27 +236,28 @@ macro_rules! stored_as {
     )*};
 }
 
-persist_variants! { ChangeKind { Insert, UpdateBefore, UpdateAfter, Delete } }
-
 stored_as! {
-    [] bool: u64 = |flag| u64::from(*flag), |number| (number < 2).then_some(number == 1);
-    [] u32: u64 = |number| u64::from(*number), |number| number.try_into().ok();
-    [] usize: u64 = |count| *count as u64, |count| Some(count.try_into().unwrap_or(usize::MAX));
-    [] i64: u64 = |n| (n << 1 ^ n >> 63).cast_unsigned(), |n| Some((n >> 1).cast_signed() ^ -(n & 1).cast_signed());
-    [] i128: u128 = |n| (n << 1 ^ n >> 127).cast_unsigned(), |n| Some((n >> 1).cast_signed() ^ -(n & 1).cast_signed());
-    [] i8: i64 = |number| i64::from(*number), |number| number.try_into().ok();
-    [] i16: i64 = |number| i64::from(*number), |number| number.try_into().ok();
-    [] i32: i64 = |number| i64::from(*number), |number| number.try_into().ok();
-    [] Date: i32 = |date| date.epoch_days(), |days| Some(Self::from_epoch_days(days));
-    [] Time: i64 = |time| time.nanos(), |nanos| Some(Self::from_nanos(nanos));
-    [] Timestamp: (i64, u32) = |at| (at.epoch_millis(), at.nanos_of_milli()), |(millis, nanos)| Some(Self::from_parts(millis, nanos));
-    [] TimestampLtz: Timestamp = |at| at.to_utc(), |at| Some(at.and_utc());
-    [] std::num::NonZeroUsize: usize = |count| count.get(), |count| Self::new(count);
-    [] Cell<bool>: bool = |flag| flag.get(), |flag| Some(flag.into());
-    [T] PhantomData<T>: () = |_marker| (), |()| Some(PhantomData);
+    [] bool: u64, Shape::Integer("bool"), |flag| u64::from(*flag), |number| (number < 2).then_some(number == 1);
+    [] u32: u64, Shape::Integer("u32"), |number| u64::from(*number), |number| number.try_into().ok();
+    [] usize: u64, Shape::Integer("u64"), |count| *count as u64, |count| Some(count.try_into().unwrap_or(usize::MAX));
+    [] i64: u64, Shape::Integer("i64"), |n| (n << 1 ^ n >> 63).cast_unsigned(), |n| Some((n >> 1).cast_signed() ^ -(n & 1).cast_signed());
+    [] i128: u128, Shape::Integer("i128"), |n| (n << 1 ^ n >> 127).cast_unsigned(), |n| Some((n >> 1).cast_signed() ^ -(n & 1).cast_signed());
+    [] i8: i64, Shape::Integer("i8"), |number| i64::from(*number), |number| number.try_into().ok();
+    [] i16: i64, Shape::Integer("i16"), |number| i64::from(*number), |number| number.try_into().ok();
+    [] i32: i64, Shape::Integer("i32"), |number| i64::from(*number), |number| number.try_into().ok();
+    [] Date: i32, Shape::Integer("date"), |date| date.epoch_days(), |days| Some(Self::from_epoch_days(days));
+    [] Time: i64, Shape::Integer("time"), |time| time.nanos(), |nanos| Some(Self::from_nanos(nanos));
+    [] Timestamp: (i64, u32), Shape::Struct(&[Shape::Integer("timestamp"), u32::SHAPE]), |at| (at.epoch_millis(), at.nanos_of_milli()), |(millis, nanos)| Some(Self::from_parts(millis, nanos));
+    [] TimestampLtz: Timestamp, Shape::Struct(&[Shape::Integer("instant"), u32::SHAPE]), |at| at.to_utc(), |at| Some(at.and_utc());
+    [] std::num::NonZeroUsize: usize, Shape::Integer("u64"), |count| count.get(), |count| Self::new(count);
+    [] ChangeKind: usize, Shape::Integer("change"), |kind| *kind as usize, |number| ChangeKind::ALL.get(number).copied();
+    [] Cell<bool>: bool, Shape::Integer("bool"), |flag| flag.get(), |flag| Some(flag.into());
+    [T] PhantomData<T>: (), Shape::Struct(&[]), |_marker| (), |()| Some(PhantomData);
 }
 
 impl<const P: u8, const S: u8> Persist for Decimal<P, S> {
+    const SHAPE: Shape = Shape::Decimal(P, S);
+
     #[inline]
     fn store(&self, out: &mut Vec<u8>) {
         self.unscaled().store(out);
@@ -257,7 +265,7 @@ impl<const P: u8, const S: u8> Persist for Decimal<P, S> {
 
     #[inline]
     fn load(saved: &mut &[u8]) -> Option<Self> {
-        rescaling::decimal(i128::load(saved)?)
+        Self::from_unscaled(i128::load(saved)?)
     }
 }
 
@@ -271,7 +279,7 @@ persist! {
 macro_rules! floats {
     ($($ty:ty),*) => {$(
         impl Persist for $ty {
-            const MAY_HOLD_DECIMALS: bool = false;
+            const SHAPE: Shape = Shape::Float(size_of::<Self>());
 
             #[inline]
             fn store(&self, out: &mut Vec<u8>) {
@@ -288,7 +296,12 @@ macro_rules! floats {
 floats!(f32, f64);
 
 impl Persist for Vec<u8> {
-    const MAY_HOLD_DECIMALS: bool = false;
+    const SHAPE: Shape = Shape::Bytes;
+
+    #[inline]
+    fn heap_size(&self) -> usize {
+        self.capacity()
+    }
 
     fn store(&self, out: &mut Vec<u8>) {
         store_bytes(self, out);
@@ -300,7 +313,12 @@ impl Persist for Vec<u8> {
 }
 
 impl Persist for String {
-    const MAY_HOLD_DECIMALS: bool = false;
+    const SHAPE: Shape = Shape::Text;
+
+    #[inline]
+    fn heap_size(&self) -> usize {
+        self.capacity()
+    }
 
     #[inline]
     fn store(&self, out: &mut Vec<u8>) {
@@ -313,7 +331,12 @@ impl Persist for String {
 }
 
 impl<T: Persist> Persist for Option<T> {
-    const MAY_HOLD_DECIMALS: bool = T::MAY_HOLD_DECIMALS;
+    const SHAPE: Shape = Shape::Option(&T::SHAPE);
+
+    #[inline]
+    fn heap_size(&self) -> usize {
+        if let Some(value) = self { value.heap_size() } else { 0 }
+    }
 
     #[inline]
     fn store(&self, out: &mut Vec<u8>) {
@@ -327,7 +350,12 @@ impl<T: Persist> Persist for Option<T> {
 }
 
 impl<T: Persist> Persist for Vec<T> {
-    const MAY_HOLD_DECIMALS: bool = T::MAY_HOLD_DECIMALS;
+    const SHAPE: Shape = Shape::List(&T::SHAPE);
+
+    #[inline]
+    fn heap_size(&self) -> usize {
+        heap_size_of_list(self.capacity(), self)
+    }
 
     fn store(&self, out: &mut Vec<u8>) {
         store_list(self.len(), self, out);
@@ -342,6 +370,13 @@ impl<T: Persist> Persist for Vec<T> {
 }
 
 impl<T: Persist, const N: usize> Persist for [T; N] {
+    const SHAPE: Shape = Shape::List(&T::SHAPE);
+
+    #[inline]
+    fn heap_size(&self) -> usize {
+        heap_size_of_list(0, self)
+    }
+
     fn store(&self, out: &mut Vec<u8>) {
         store_list(N, self, out);
     }
@@ -354,7 +389,13 @@ impl<T: Persist, const N: usize> Persist for [T; N] {
 macro_rules! lists {
     ($([$($generics:tt)*] $ty:ty: $item:ty = |$list:ident| $items:expr;)*) => {$(
         impl<$($generics)*> Persist for $ty {
-            const MAY_HOLD_DECIMALS: bool = <$item>::MAY_HOLD_DECIMALS;
+            const SHAPE: Shape = Shape::List(&<$item>::SHAPE);
+
+            #[inline]
+            fn heap_size(&self) -> usize {
+                let $list = self;
+                heap_size_of_list($items.len(), $items)
+            }
 
             fn store(&self, out: &mut Vec<u8>) {
                 let $list = self;
@@ -375,6 +416,13 @@ lists! {
 }
 
 impl<K: Persist + Ord, V: Persist> Persist for BTreeMap<K, V> {
+    const SHAPE: Shape = Shape::List(&Shape::Struct(&[K::SHAPE, V::SHAPE]));
+
+    #[inline]
+    fn heap_size(&self) -> usize {
+        heap_size_of_list(self.len(), self.keys()) + heap_size_of_list(self.len(), self.values())
+    }
+
     fn store(&self, out: &mut Vec<u8>) {
         self.len().store(out);
         for (key, value) in self {
@@ -392,7 +440,12 @@ macro_rules! tuple_persist {
     ($($T:ident $i:tt),*) => {
         #[allow(unused_variables)]
         impl<$($T: Persist),*> Persist for ($($T,)*) {
-            const MAY_HOLD_DECIMALS: bool = false $(|| $T::MAY_HOLD_DECIMALS)*;
+            const SHAPE: Shape = Shape::Tuple(&[$($T::SHAPE),*]);
+
+            #[inline]
+            fn heap_size(&self) -> usize {
+                0 $(+ self.$i.heap_size())*
+            }
 
             #[inline]
             fn store(&self, out: &mut Vec<u8>) {
@@ -401,13 +454,7 @@ macro_rules! tuple_persist {
 
             #[inline]
             fn load(saved: &mut &[u8]) -> Option<Self> {
-                Some(($(
-                    if $T::MAY_HOLD_DECIMALS {
-                        rescaling::load_field::<Self, $T>($i, saved)?
-                    } else {
-                        $T::load(saved)?
-                    },
-                )*))
+                Some(($($T::load(saved)?,)*))
             }
         }
     };

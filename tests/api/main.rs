@@ -23,6 +23,7 @@ mod failed_rows;
 mod flights;
 mod functions;
 mod joins;
+mod key_groups;
 mod layers;
 mod named;
 mod overflow;

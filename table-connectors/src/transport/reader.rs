@@ -223,9 +223,10 @@ impl<R, D: Decoder, S> Checkpointed for TextReader<R, D, S> {
         Ok(())
     }
 
-    fn save(&mut self, out: &mut Vec<u8>) {
+    fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
         if self.cursor.files.is_some() {
             self.cursor.save(&self.decoder, out);
         }
+        Ok(())
     }
 }

@@ -9,6 +9,10 @@ pub trait Texts: Default + Send + 'static {
     fn push(&mut self, text: &str);
 
     fn as_str(&self) -> &str;
+
+    fn heap_size(&self) -> usize {
+        0
+    }
 }
 
 /// For a row that has none.
@@ -39,6 +43,10 @@ impl Default for SomeTexts {
 }
 
 impl Texts for SomeTexts {
+    fn heap_size(&self) -> usize {
+        if let Self::Long(texts) = self { texts.capacity() } else { 0 }
+    }
+
     #[inline]
     fn reset(&mut self, length: usize) {
         match self {

@@ -68,14 +68,6 @@ pub fn parallel(
         if *route == Route::Caller { &mut with_caller } else { &mut on_workers }
             .push(quote!(#number => #delivery,));
     }
-    let with_state = fields
-        .iter()
-        .zip(&job.parts)
-        .enumerate()
-        .filter(|(_, (_, part))| part.kind.is_operator_with_state());
-    // Even a job that cannot have workers may resume from the checkpoint of one that had.
-    let shares = with_state
-        .map(|(at, (field, _))| quote!(#at => self.#field.take_share(&mut other.#field, share),));
     let layout = layout(placement);
     Parallel {
         writers: quote! {
@@ -103,10 +95,6 @@ pub fn parallel(
             }
             fn receive_results(&mut self, run: parallel::Run<'_>, output: &mut impl Receiver<Self::Output>) -> Result<()> {
                 match run.exchange() { #(#with_caller)* _ => Ok(()) }
-            }
-            fn take_share(&mut self, other: &mut Self, part: usize, share: &parallel::Share) {
-                use parallel::Divisible;
-                match part { #(#shares)* _ => {} }
             }
         },
     }

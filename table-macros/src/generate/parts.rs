@@ -10,7 +10,8 @@ use super::function_type;
 use super::migration::migration;
 
 pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
-    let (parts, number) = (job.parts.iter().map(part), job.number);
+    let parts = job.parts.iter().enumerate().map(|(at, own)| part(own, job.key_mask(at)));
+    let number = job.number;
     let sinks = job.sinks.iter().zip(job.sink_parts()).map(|((table, edge), part)| {
         let updates = job.incoming(*edge).updates;
         let part = job.part_number(part);
@@ -56,7 +57,10 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
     }
 }
 
-fn part(PartOutline { label, kind, inputs, sink, identity }: &PartOutline) -> TokenStream {
+fn part(
+    PartOutline { label, kind, inputs, sink, identity }: &PartOutline,
+    key_mask: u64,
+) -> TokenStream {
     let kind = match kind {
         PartKind::Hidden => quote!(Hidden),
         PartKind::Operator(StateKind::Stateless) => quote!(Stateless),
@@ -68,7 +72,7 @@ fn part(PartOutline { label, kind, inputs, sink, identity }: &PartOutline) -> To
     };
     let (sink, state) = (option(*sink), option(identity.as_ref().map(state)));
     quote! {
-        PartOutline { label: #label, kind: PartKind::#kind, inputs: &[#(#inputs),*], sink: #sink, state: #state }
+        PartOutline { label: #label, kind: PartKind::#kind, inputs: &[#(#inputs),*], sink: #sink, state: #state, key_mask: #key_mask }
     }
 }
 

@@ -175,7 +175,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
         self.failure.clone().map_or(Ok(()), Err)?;
         (&self.job as &dyn Parts).check()?;
-        Ok(take_bytes(&mut self.job, Vec::new(), G::OUTLINE.watermark_reset))
+        take_bytes(&mut self.job, Vec::new(), G::OUTLINE.watermark_reset)
     }
 
     /// A failure leaves the state half restored.

@@ -41,7 +41,7 @@ pub(crate) struct Checkpointer {
     /// When the checkpoint under way was begun, and for how long the job stood still.
     timing: (Instant, Duration),
     /// Those of the parts in the last checkpoint.
-    pub sizes: Vec<usize>,
+    sizes: Vec<usize>,
     pub last: Option<CheckpointStats>,
 }
 
@@ -172,7 +172,7 @@ impl Checkpointer {
         let transactions = ready!(self.transactions.poll_prepare(job, cx))?;
         let (started, watermark_reset) = (Instant::now(), self.settings.recovery.watermark_reset);
         let contents =
-            Contents { transactions, schedule, watermark_reset, ..job.snapshot(&mut self.sizes) };
+            Contents { transactions, schedule, watermark_reset, ..job.snapshot(&mut self.sizes)? };
         self.timing = (started, started.elapsed());
         self.stage = match self.ledger.as_ref().and_then(Ledger::cut) {
             Some(barrier) => Stage::Acknowledging(barrier, contents.into()),

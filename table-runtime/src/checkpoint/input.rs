@@ -24,9 +24,9 @@ impl InputState<'_> {
         self.source.as_mut().is_some_and(|source| source.can_rewind())
     }
 
-    pub(super) fn save(mut self, out: &mut Vec<u8>) {
+    pub(super) fn save(mut self, out: &mut Vec<u8>) -> Result<()> {
         (*self.has_ended, self.can_rewind()).store(out);
-        self.source.into_iter().for_each(|source| source.save(out));
+        self.source.map_or(Ok(()), |source| source.save(out))
     }
 
     /// Unless it succeeds, the input stays as it was.

@@ -9,6 +9,7 @@ pub mod format_1;
 mod input;
 mod manifest;
 mod matching;
+mod operators;
 mod outline;
 mod outputs;
 mod parts;
@@ -21,12 +22,12 @@ mod transactions;
 pub(crate) use checkpointer::{Checkpointer, Due};
 pub use input::InputState;
 pub(crate) use input::poll_refuse_unread;
-pub use outline::{
-    Identity, Outline, PartKind, PartOutline, StateOutline, Stateful, fingerprint_of,
-};
+pub(crate) use operators::OperatorCopies;
+pub use operators::{Stateful, WorkerCopies};
+pub use outline::{Identity, Outline, PartKind, PartOutline, StateOutline, fingerprint_of};
 pub(crate) use parts::{Holder, Parts};
 pub(crate) use restore::restore_bytes;
-pub(crate) use snapshot::{save_part, take_bytes};
+pub(crate) use snapshot::take_bytes;
 
 use crate::io::control::Checkpoints;
 use crate::io::{Format, Recovery};

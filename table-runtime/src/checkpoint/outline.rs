@@ -1,10 +1,10 @@
 //! What the planner says of a job's parts.
 
 use table_core::Value;
-use table_core::persist::{State, fingerprint};
+use table_core::persist::fingerprint;
 
 use super::format_1::Migration;
-use crate::flow::Report;
+use crate::state::KeyMask;
 
 pub struct Outline {
     /// The nodes, then the inputs, and then the result.
@@ -39,6 +39,8 @@ pub struct PartOutline {
     pub sink: Option<usize>,
     /// `None` for a part that checkpoints do not know.
     pub state: Option<StateOutline>,
+    /// The columns that put its keys into key groups.
+    pub key_mask: KeyMask,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -98,10 +100,6 @@ pub(super) fn with_parameters(hash: u64, parameters: &[usize], values: &[u64]) -
 fn mix(hash: u64, other: u64) -> u64 {
     (hash ^ other).wrapping_mul(0x100_0000_01b3)
 }
-
-pub trait Stateful: State + Report {}
-
-impl<T: State + Report> Stateful for T {}
 
 pub fn fingerprint_of(value: &impl Value) -> u64 {
     let mut bytes = Vec::new();

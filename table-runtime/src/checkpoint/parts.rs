@@ -4,13 +4,14 @@ use std::task::{Context, Poll, ready};
 
 use table_core::persist::State;
 
-use super::{InputState, Outline, Stateful, poll_refuse_unread, refusal};
+use super::{InputState, OperatorCopies, Outline, poll_refuse_unread, refusal};
 use crate::Result;
+use crate::flow::time::Now;
 use crate::io::sink::SinkVisitor;
 use crate::io::source::AnySource;
 
 pub(crate) enum Holder<'a> {
-    Operator(&'a mut dyn Stateful),
+    Operator(OperatorCopies<'a>),
     Input(InputState<'a>),
     Output(&'a mut dyn State),
 }
@@ -21,13 +22,7 @@ pub(crate) trait Parts {
     fn parameters(&self) -> &[u64];
     fn holder(&mut self, part: usize) -> Option<Holder<'_>>;
     fn sinks(&mut self, visit: &mut SinkVisitor<'_>);
-    /// Has a tick sent soon, on which each operator asks for its next.
-    fn restart_timers(&mut self);
-
-    /// Restores an operator from what one or more workers have saved. If that fails, it stays as it was.
-    fn restore_copies(&mut self, _part: usize, _saved: &[u8]) -> Option<()> {
-        None
-    }
+    fn now(&self) -> Option<&Now>;
 }
 
 impl dyn Parts + '_ {

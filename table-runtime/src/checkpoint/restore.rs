@@ -6,13 +6,8 @@ use super::manifest::{Contents, Format, Heading, Manifest, Stored};
 use super::matching::{self, Objection, id};
 use super::{Holder, InputState, PartKind, Parts, Recovery, format_1};
 use crate::io::source::Saved;
+use crate::state::{Resume, Snapshot, unreadable};
 use crate::{Result, warn};
-
-const OTHER_WAY: &str = if cfg!(feature = "parallel") {
-    "it is stored in another way"
-} else {
-    "it is stored in another way, perhaps by several workers, which needs the `parallel` feature"
-};
 
 impl dyn Parts + '_ {
     /// Returns whether every part has got its state, as far as the checkpoint's format has such parts.
@@ -52,14 +47,17 @@ impl dyn Parts + '_ {
             let is_old_sink =
                 || saved.outputs.sinks.iter().any(|(name, _)| heading.sink.as_ref() == Some(name));
             if (has_state(part.sink) || (never_saved.contains(at) && is_old_sink()))
-                && let Some(Holder::Operator(operator)) = self.holder(*at)
+                && let Some(Holder::Operator(mut operator)) = self.holder(*at)
             {
-                operator.resume_empty();
+                operator.resume(Resume::Empty)?;
             }
         }
         self.refuse_unread(recovery)?;
-        recovery.watermark_reset.into_iter().for_each(|millis| self.reset_watermarks(millis));
-        self.restart_timers();
+        if let Some(millis) = recovery.watermark_reset {
+            self.reset_watermarks(millis)?;
+        }
+        // Each operator asks for its next tick on the first.
+        self.now().inspect(|now| now.wake_at(i64::MIN));
         Ok(is_whole)
     }
 
@@ -70,32 +68,35 @@ impl dyn Parts + '_ {
         saved: Saved<'_>,
         format: Format,
     ) -> Result<()> {
-        let restored = self.outline().rescaled(part, format, || {
-            let upgraded = match self.holder(part) {
-                Some(Holder::Input(input)) if format == Format::One => {
-                    Some(format_1::upgrade_input(input, saved.bytes)?)
-                }
-                _ => None,
-            };
-            let saved = Saved { bytes: upgraded.as_deref().unwrap_or(saved.bytes), ..saved };
-            if self.restore_copies(part, saved.bytes).is_some() {
-                return Ok(Some(()));
-            }
-            self.holder(part).map_or(Ok(Some(())), |holder| restore_part(holder, saved))
-        });
+        let restored = format_1::convert(self, part, format, saved.bytes)
+            .and_then(|bytes| self.restore_part(part, Saved { bytes: &bytes, ..saved }));
         match restored {
-            Ok(Some(())) => Ok(()),
+            Ok(()) => Ok(()),
             _ if saved.recovery.may_drop(&id(old)) => {
                 warn(format_args!("the state of {} is dropped", old.description));
                 Ok(())
             }
             // The refusal of a query that this job reads already names the state to drop.
             Err(error) if error.is_overrulable() => Err(error),
-            failure => {
-                let cause = failure.err().map_or(OTHER_WAY.to_owned(), |error| error.to_string());
+            Err(cause) => {
                 let difference = format!("{}: {cause}", old.description);
                 Err(matching::mismatch(&[Objection::new(old.identity[0], difference)]))
             }
+        }
+    }
+
+    /// Unless it succeeds, the part stays as it was.
+    fn restore_part(&mut self, part: usize, saved: Saved<'_>) -> Result<()> {
+        let outline = self.outline();
+        match self.holder(part) {
+            Some(Holder::Operator(mut operator)) => {
+                let (key_mask, has_user_aggregates) =
+                    (outline.parts[part].key_mask, !outline.unsaved.is_empty());
+                operator.restore(&Snapshot::read(saved.bytes)?, key_mask, has_user_aggregates)
+            }
+            Some(Holder::Output(output)) => restore_output(output, saved.bytes),
+            Some(Holder::Input(input)) => input.restore(saved),
+            None => Ok(()),
         }
     }
 
@@ -119,34 +120,28 @@ impl dyn Parts + '_ {
     }
 
     /// Those of a source's splits are lowered when it is restored.
-    fn reset_watermarks(&mut self, millis: i64) {
+    fn reset_watermarks(&mut self, millis: i64) -> Result<()> {
         for at in 0..self.outline().first_input {
-            if let Some(Holder::Operator(operator)) = self.holder(at) {
-                operator.reset_watermark(millis);
+            if let Some(Holder::Operator(mut operator)) = self.holder(at) {
+                operator.resume(Resume::WatermarkReset(millis))?;
             }
         }
         warn(format_args!(
             "the saved watermarks go back to {}, and windows that end after it can fire again",
             crate::flow::time::shown(millis)
         ));
+        Ok(())
     }
 }
 
-/// Unless it succeeds, the part stays as it was.
-fn restore_part(holder: Holder<'_>, part: Saved<'_>) -> Result<Option<()>> {
-    let mut saved = part.bytes;
-    let state: &mut dyn State = match holder {
-        Holder::Operator(operator) => operator,
-        Holder::Output(output) => output,
-        Holder::Input(input) => return input.restore(part).map(Some),
-    };
+fn restore_output(output: &mut dyn State, mut saved: &[u8]) -> Result<()> {
     let mut blank = Vec::new();
-    state.save(&mut blank);
-    let restored = state.restore(&mut saved).filter(|()| saved.is_empty());
-    if restored.is_none() {
-        let _ = state.restore(&mut &blank[..]);
+    output.save(&mut blank);
+    if output.restore(&mut saved).is_some() && saved.is_empty() {
+        return Ok(());
     }
-    Ok(restored)
+    let _ = output.restore(&mut &blank[..]);
+    Err(unreadable())
 }
 
 /// Returns the schedule, if the job has all its state again.

@@ -4,6 +4,7 @@ use super::manifest::{Contents, Heading};
 use super::outline::with_parameters;
 use super::outputs::Outputs;
 use super::{Holder, Outline, PartKind, Parts};
+use crate::Result;
 use crate::io::source::JobStart;
 
 impl dyn Parts + '_ {
@@ -55,28 +56,28 @@ impl dyn Parts + '_ {
     }
 
     /// `sizes` has those of the parts in the last snapshot, and gets their new ones.
-    pub(super) fn snapshot(&mut self, sizes: &mut Vec<usize>) -> Contents<Vec<u8>> {
-        sizes.resize(self.outline().parts.len(), 0);
+    pub(super) fn snapshot(&mut self, sizes: &mut Vec<usize>) -> Result<Contents<Vec<u8>>> {
+        let outline = self.outline();
+        sizes.resize(outline.parts.len(), 0);
         let parts = self.headings().into_iter().map(|(at, heading)| {
             let mut state = Vec::with_capacity(sizes[at] + sizes[at] / 8);
-            self.holder(at).into_iter().for_each(|holder| save_part(holder, &mut state));
+            match self.holder(at) {
+                Some(Holder::Operator(mut operator)) => {
+                    operator.save(outline.parts[at].key_mask, &mut state)?
+                }
+                Some(Holder::Output(output)) => output.save(&mut state),
+                Some(Holder::Input(input)) => input.save(&mut state)?,
+                None => {}
+            }
             sizes[at] = state.len();
-            (heading, state)
+            Ok((heading, state))
         });
-        Contents {
-            parts: parts.collect(),
+        Ok(Contents {
+            parts: parts.collect::<Result<_>>()?,
             outputs: self.outputs(),
             has_finished: self.have_ended(),
             ..Contents::default()
-        }
-    }
-}
-
-pub(crate) fn save_part(holder: Holder<'_>, out: &mut Vec<u8>) {
-    match holder {
-        Holder::Operator(operator) => operator.save(out),
-        Holder::Output(output) => output.save(out),
-        Holder::Input(input) => input.save(out),
+        })
     }
 }
 
@@ -85,7 +86,7 @@ pub(crate) fn take_bytes(
     parts: &mut dyn Parts,
     schedule: Vec<u8>,
     watermark_reset: Option<i64>,
-) -> Vec<u8> {
-    let contents = Contents { schedule, watermark_reset, ..parts.snapshot(&mut Vec::new()) };
-    contents.manifest(&vec![None; contents.parts.len()])
+) -> Result<Vec<u8>> {
+    let contents = Contents { schedule, watermark_reset, ..parts.snapshot(&mut Vec::new())? };
+    Ok(contents.manifest(&vec![None; contents.parts.len()]))
 }

@@ -11,7 +11,7 @@ use table_core::{Ref, Schema, Value};
 use crate::checkpoint::{Outline, Stateful};
 use crate::execution::Output;
 #[cfg(feature = "parallel")]
-use crate::execution::workers::{Exchanges, GraphFactory, Layout, Run, Share};
+use crate::execution::workers::{Exchanges, GraphFactory, Layout, Run};
 use crate::flow::Gauge;
 use crate::flow::failed::FailureLog;
 use crate::flow::late::Lateness;
@@ -127,10 +127,6 @@ pub trait Graph: Sized + Send + 'static {
         run: Run<'_>,
         output: &mut impl crate::flow::Receiver<Self::Output>,
     ) -> Result<()>;
-
-    /// Adds a share of the state that this part has in another copy of the graph.
-    #[cfg(feature = "parallel")]
-    fn take_share(&mut self, other: &mut Self, part: usize, share: &Share);
 }
 
 /// The graph's input number `N`.

@@ -6,9 +6,9 @@ use super::bound::BoundGraph;
 use super::coordinator::Executor;
 use super::graph::Graph;
 use super::{Cause, Execute, InputStatus, Inputs, Output, OutputOf, Turn};
-use crate::checkpoint::{Holder, InputState, Outline, Parts};
+use crate::checkpoint::{Holder, InputState, OperatorCopies, Outline, Parts};
 use crate::flow::Gauge;
-use crate::flow::time::Alarm;
+use crate::flow::time::{Alarm, Now};
 use crate::io::control::Controls;
 use crate::io::sink::SinkVisitor;
 use crate::io::source::{JobStart, ReadStatus};
@@ -169,12 +169,12 @@ impl<P: Execute, O: Output<OutputOf<P>>> Parts for Instance<P, O> {
         if let Some(input) = part.checked_sub(outline.first_input) {
             return inputs.state(input).map(Holder::Input);
         }
-        let operator = graph.operator(part)?;
+        let local = graph.operator(part)?;
         #[cfg(feature = "parallel")]
-        if let Some(pool) = self.workers.pool().filter(|pool| pool.has_copies_of(part)) {
-            return Some(Holder::Operator(pool.copies(part, operator)));
+        if let Some(pool) = self.workers.pool() {
+            return Some(Holder::Operator(OperatorCopies { local, on_workers: pool.copies(part) }));
         }
-        Some(Holder::Operator(operator))
+        Some(Holder::Operator(OperatorCopies { local, on_workers: None }))
     }
 
     fn sinks(&mut self, visit: &mut SinkVisitor<'_>) {
@@ -184,14 +184,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Parts for Instance<P, O> {
         self.output.sink().into_iter().for_each(|sink| visit("", sink));
     }
 
-    #[cfg(feature = "parallel")]
-    fn restore_copies(&mut self, part: usize, saved: &[u8]) -> Option<()> {
-        super::workers::restore_copies(&mut self.plan.bound_mut().graph, part, saved)
-    }
-
-    fn restart_timers(&mut self) {
-        #[cfg(feature = "parallel")]
-        self.workers.pool().into_iter().for_each(|pool| pool.note_restored());
-        self.plan.bound().graph.now().inspect(|now| now.wake_at(i64::MIN));
+    fn now(&self) -> Option<&Now> {
+        self.plan.bound().graph.now()
     }
 }

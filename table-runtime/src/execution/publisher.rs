@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use futures_timer::Delay;
 
 use super::instance::Job;
-use crate::checkpoint::{Checkpointer, Holder, PartKind, save_part};
+use crate::checkpoint::{Checkpointer, Holder, PartKind};
 use crate::flow::Watermark;
 use crate::io::control::{Link, OperatorStats, Stats};
 use crate::{LossKind, Summary};
@@ -73,25 +73,14 @@ impl Publisher {
                     (figures.bytes_read, figures.total_bytes) = input.progress.unzip();
                     add_losses(figures, &input.summary);
                 }
-                Some(Holder::Operator(operator)) if measures => {
+                Some(Holder::Operator(mut operator)) if measures => {
                     let mut summary = Summary::default();
-                    operator.report(&mut summary);
+                    figures.state_bytes = operator.report(&mut summary);
                     add_losses(figures, &summary);
                     figures.state_entries = summary.state_entries();
-                    // With the feature `metrics` alone, nobody has asked for a copy of all state.
-                    if checkpointer.is_none_or(|checkpointer| checkpointer.sizes.is_empty())
-                        && link.notes().is_watched
-                    {
-                        let mut bytes = Vec::new();
-                        save_part(Holder::Operator(operator), &mut bytes);
-                        figures.state_bytes = bytes.len() as u64;
-                    }
                 }
                 _ => {}
             }
-            figures.state_bytes = checkpointer
-                .and_then(|checkpointer| checkpointer.sizes.get(at))
-                .map_or(figures.state_bytes, |size| *size as u64);
         }
         if measures {
             self.next_measuring = Some(start + start.elapsed() * MEASURING_SHARE);

@@ -84,8 +84,8 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
         self.started.as_mut().map_or(Ok(()), |(_, job)| job.prepare(start.clone()))
     }
 
-    pub fn snapshot(&mut self) -> Vec<u8> {
-        let Ok((coordinator, job)) = &mut self.started else { return Vec::new() };
+    pub fn snapshot(&mut self) -> Result<Vec<u8>> {
+        let Ok((coordinator, job)) = &mut self.started else { return Ok(Vec::new()) };
         take_bytes(job, coordinator.schedule.save(), None)
     }
 

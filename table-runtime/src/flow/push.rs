@@ -98,10 +98,9 @@ pub struct Then<'a, O, N> {
     next: N,
 }
 
-#[cfg(feature = "parallel")]
 impl<O, N> Then<'_, O, N> {
     #[inline(always)]
-    pub(crate) fn operator(&mut self) -> &mut O {
+    pub fn operator(&mut self) -> &mut O {
         self.operator
     }
 }

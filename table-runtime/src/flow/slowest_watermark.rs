@@ -1,7 +1,6 @@
 //! The watermark of an operator with several inputs, or of a source with several partitions.
 
 use crate::flow::{Signal, Watermark};
-use table_core::persist::{Persist, State};
 
 /// The lowest of the watermarks of the inputs that are not idle.
 pub struct SlowestWatermark {
@@ -32,6 +31,12 @@ impl SlowestWatermark {
     #[inline]
     pub(crate) fn of_input(&self, input: usize) -> Watermark {
         self.inputs[input].watermark
+    }
+
+    /// All the watermarks that it holds, for a checkpoint.
+    pub(crate) fn watermarks_mut(&mut self) -> impl Iterator<Item = &mut Watermark> {
+        let of_inputs = self.inputs.iter_mut().map(|input| &mut input.watermark);
+        of_inputs.chain([&mut self.current, &mut self.highest])
     }
 
     /// It holds the watermark where it is until it has caught up.
@@ -84,33 +89,5 @@ impl SlowestWatermark {
             (true, false) => [Some(Signal::Active), advance],
             _ => [advance, None],
         }
-    }
-}
-
-/// Every input starts as active, and no tick is on its way at a checkpoint.
-impl State for SlowestWatermark {
-    fn save(&self, out: &mut Vec<u8>) {
-        self.inputs.iter().for_each(|input| input.watermark.store(out));
-        (self.current, self.highest).store(out);
-    }
-
-    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        self.inputs.iter_mut().try_for_each(|input| input.watermark.restore(saved))?;
-        (self.current, self.highest) = Persist::load(saved)?;
-        Some(())
-    }
-
-    fn reset_watermark(&mut self, millis: i64) {
-        let of_inputs = self.inputs.iter_mut().map(|input| &mut input.watermark);
-        of_inputs
-            .chain([&mut self.current, &mut self.highest])
-            .for_each(|own| own.reset_to(millis));
-    }
-}
-
-#[cfg(feature = "parallel")]
-impl crate::execution::workers::Divisible for SlowestWatermark {
-    fn take_share(&mut self, other: &mut Self, _: &crate::execution::workers::Share) {
-        std::mem::swap(self, other);
     }
 }

@@ -198,10 +198,10 @@ impl fmt::Display for Loss {
     }
 }
 
-#[cfg(feature = "parallel")]
 impl Summary {
     /// Adds the figures that another worker has of the same job.
-    pub(crate) fn add(&mut self, other: &Self) {
+    #[doc(hidden)]
+    pub fn add(&mut self, other: &Self) {
         for loss in &other.losses {
             match self.losses[self.warned..]
                 .iter_mut()

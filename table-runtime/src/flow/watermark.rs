@@ -1,6 +1,6 @@
 //! How far event time has got.
 
-use table_core::persist::Persist;
+use table_core::persist::{Persist, Shape};
 
 /// A promise about the event times of all later rows, in milliseconds since 1970.
 ///
@@ -72,7 +72,7 @@ impl Watermark {
     }
 }
 
-/// A watermark is stored as its milliseconds, as in format 1. One that admits ties is moved by this
+/// A watermark is stored as its milliseconds. One that admits ties is moved by this
 /// much, which is some 146 million years, to where no event time lies.
 const TIES_SHIFT: i64 = i64::MIN / 2;
 
@@ -80,6 +80,8 @@ const TIES_SHIFT: i64 = i64::MIN / 2;
 const EVENT_TIMES_REACH: u64 = 1 << 50;
 
 impl Persist for Watermark {
+    const SHAPE: Shape = Shape::Integer("watermark");
+
     fn store(&self, out: &mut Vec<u8>) {
         (self.millis() + if self.admits_ties() { TIES_SHIFT } else { 0 }).store(out);
     }

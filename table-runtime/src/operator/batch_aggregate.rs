@@ -5,36 +5,37 @@ use table_core::{ChangeKind, Lend, Ref, Value};
 use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::aggregate::{Accumulator, Step};
-use crate::state::Groups;
+use crate::operator::Combine;
+use crate::state::{Backend, KeyedValues, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// Takes `(key, inputs)` and gives `(key, results)`, in the order in which the groups began.
-pub struct BatchAggregate<K, A> {
-    groups: Groups<K, A>,
-    #[cfg_attr(not(feature = "parallel"), expect(dead_code, reason = "only workers take shares"))]
+pub struct BatchAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
+    groups: B::Values<K, A>,
     is_global: bool,
+    has_ended: bool,
 }
 
-impl<K: Value, A: Accumulator> BatchAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> BatchAggregate<K, A, B> {
     /// A global aggregate has its one group even if no row comes.
     pub fn new(is_global: bool) -> Self {
-        let mut groups = Groups::default();
-        if is_global {
-            groups.get_or_default(K::default().lend());
-        }
-        Self { groups, is_global }
+        Self { groups: Default::default(), is_global, has_ended: false }
     }
 
     #[inline(never)]
     fn finish(&mut self, next: &mut impl Receiver<(K, A::Out)>) -> Result<()> {
+        if !std::mem::replace(&mut self.has_ended, true) && self.is_global {
+            self.groups.get_or_default(K::default().lend())?;
+        }
         let mut result = A::Out::default();
-        std::mem::take(&mut self.groups).entries().iter().try_for_each(|(key, accumulator)| {
-            next.insert_result(accumulator.write(&mut result), (key.lend(), result.lend()))
-        })
+        self.groups.for_each(|key, accumulator| {
+            next.insert_result(accumulator.write(&mut result), (K::reborrow(key), result.lend()))
+        })?;
+        self.groups.clear()
     }
 }
 
-impl<K: Value, A: Accumulator> Operator for BatchAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> Operator for BatchAggregate<K, A, B> {
     type In = (K, A::In);
     type Out = (K, A::Out);
 
@@ -45,7 +46,7 @@ impl<K: Value, A: Accumulator> Operator for BatchAggregate<K, A> {
         (key, input): Ref<'_, Self::In>,
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        self.groups.get_or_default(key).update(Step::Add, input)
+        self.groups.get_or_default(key)?.update(Step::Add, input)
     }
 
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
@@ -56,29 +57,17 @@ impl<K: Value, A: Accumulator> Operator for BatchAggregate<K, A> {
     }
 }
 
-impl<K: Value, A: Accumulator> Report for BatchAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> Report for BatchAggregate<K, A, B> {
     fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.groups.len());
+        summary.add_state_entries(self.groups.count());
     }
 }
 
-table_core::state! {
-    [K: Value, A: Accumulator] BatchAggregate<K, A> { groups } but { is_global }
+operator_state! {
+    [K: Value, A: Accumulator, B: Backend] BatchAggregate<K, A, B> { groups, has_ended } but { is_global }
 }
 
-#[cfg(feature = "parallel")]
-impl<K: Value, A: Accumulator> crate::execution::workers::Divisible for BatchAggregate<K, A> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
-        // A global aggregate starts with its group, which the other has no more if it has finished.
-        if self.is_global {
-            self.groups.clear();
-        }
-        self.groups.take_share(&mut other.groups, share);
-    }
-}
-
-#[cfg(feature = "parallel")]
-impl<K: Value, A: Accumulator> crate::execution::workers::Combine for BatchAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> Combine for BatchAggregate<K, A, B> {
     type Key = K;
     type Sum = A;
 
@@ -88,6 +77,6 @@ impl<K: Value, A: Accumulator> crate::execution::workers::Combine for BatchAggre
     }
 
     fn add_sum(&mut self, key: K::Ref<'_>, _: i64, _: i64, sum: &A) -> Result<()> {
-        self.groups.get_or_default(key).merge(sum)
+        self.groups.get_or_default(key)?.merge(sum)
     }
 }

@@ -7,6 +7,7 @@ use table_core::{ChangeKind, Value};
 use crate::Result;
 use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal};
+use crate::state::{Resume, operator_state};
 
 /// Gives each row with the watermark that came before it, if any did.
 #[derive(Default)]
@@ -39,13 +40,16 @@ impl<R: Value> Operator for CurrentWatermark<R> {
 }
 
 impl<R> CurrentWatermark<R> {
-    fn reset_own_watermark(&mut self, millis: i64) {
-        self.millis = self.millis.min(Some(millis));
+    fn on_resume(&mut self, event: Resume) -> Result<()> {
+        if let Resume::WatermarkReset(millis) = event {
+            self.millis = self.millis.min(Some(millis));
+        }
+        Ok(())
     }
 }
 
 impl<R> Report for CurrentWatermark<R> {}
 
-crate::keyed_state! {
-    [R] CurrentWatermark<R> { millis } but { row } on_reset reset_own_watermark
+operator_state! {
+    [R] CurrentWatermark<R> { millis } but { row } on_resume on_resume
 }

@@ -6,6 +6,7 @@ use table_core::{ChangeKind, Ref, Value};
 
 use crate::flow::{Operator, Receiver};
 use crate::flow::{Place, Report};
+use crate::state::operator_state;
 use crate::{LossKind, Result, Summary};
 
 /// Takes `(row, is_complete)`, passes on the rows that are, and counts the others.
@@ -44,6 +45,6 @@ impl<R> Report for DropNulls<R> {
     }
 }
 
-crate::keyed_state! {
+operator_state! {
     [R] DropNulls<R> { dropped } but { kind, place, row }
 }

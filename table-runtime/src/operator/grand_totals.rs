@@ -2,13 +2,13 @@
 
 use std::marker::PhantomData;
 
-use table_core::persist::{Persist, State};
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use crate::Result;
 use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::aggregate::Accumulator;
+use crate::state::{Resume, operator_state};
 
 /// Follows an aggregate with the accumulators `A`, and passes its rows on. If it has given none, no
 /// set has had a row, and each of `keys` gets the results of no rows.
@@ -55,18 +55,13 @@ impl<K: Value, A: Accumulator> Operator for GrandTotals<K, A> {
 
 impl<K, A> Report for GrandTotals<K, A> {}
 
-impl<K, A> State for GrandTotals<K, A> {
-    fn save(&self, out: &mut Vec<u8>) {
-        self.has_rows.store(out);
-    }
-
-    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        self.has_rows.restore(saved)
-    }
-
-    fn resume_empty(&mut self) {
-        self.has_rows = true;
+impl<K, A> GrandTotals<K, A> {
+    fn on_resume(&mut self, event: Resume) -> Result<()> {
+        self.has_rows |= event == Resume::Empty;
+        Ok(())
     }
 }
 
-crate::divisible! { [K, A] GrandTotals<K, A> { has_rows } }
+operator_state! {
+    [K, A] GrandTotals<K, A> { has_rows } but { keys, accumulators } on_resume on_resume
+}

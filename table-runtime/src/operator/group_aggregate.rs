@@ -5,13 +5,13 @@ use table_core::{ChangeKind, Lend, Ref, Value};
 use crate::flow::{Operator, Receiver, Signal};
 use crate::flow::{Place, Report};
 use crate::kernel::aggregate::{Accumulator, Step};
-use crate::state::{Expiring, Expiry};
+use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
 use crate::{Error, LossKind, Result, Summary};
 
 /// Takes `(key, inputs)` and gives `(key, results)`. A result that has not changed is not repeated,
 /// and a group that loses its last row is deleted. So is one whose result fails, until it has one again.
-pub struct GroupAggregate<K: Value, A: Accumulator, E: Expiry> {
-    groups: Expiring<K, Group<A>, E>,
+pub struct GroupAggregate<K: Value, A: Accumulator, E: Expiry, B: Backend = Memory> {
+    groups: Expiring<K, Group<A>, E, B>,
     before: A::Out,
     after: A::Out,
     /// The groups whose result fails since a `-U`. That is no error yet, since its `+U` may mend it.
@@ -26,7 +26,7 @@ struct Group<A> {
     accumulator: A,
 }
 
-impl<K: Value, A: Accumulator, E: Expiry> GroupAggregate<K, A, E> {
+impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self {
             groups: Expiring::new(expiry),
@@ -51,7 +51,7 @@ impl<K: Value, A: Accumulator, E: Expiry> GroupAggregate<K, A, E> {
         let mut accumulator = A::default();
         accumulator.update(Step::Add, input)?;
         let written = accumulator.write(&mut self.after);
-        self.groups.insert(key, Group { rows: 1, accumulator });
+        self.groups.insert(key, Group { rows: 1, accumulator })?;
         Ok(written)
     }
 
@@ -76,7 +76,7 @@ impl<K: Value, A: Accumulator, E: Expiry> GroupAggregate<K, A, E> {
     #[cold]
     fn finish_updates(&mut self, next: &mut impl Receiver<(K, A::Out)>) -> Result<()> {
         for key in std::mem::take(&mut self.half_updated) {
-            let group = self.groups.peek(key.lend());
+            let group = self.groups.peek(key.lend())?;
             if let Some(Err(error)) = group.map(|group| group.accumulator.write(&mut self.after)) {
                 next.reject(error, (key.lend(), self.after.lend()))?;
             }
@@ -92,7 +92,7 @@ impl<K: Value, A: Accumulator, E: Expiry> GroupAggregate<K, A, E> {
         next: &mut impl Receiver<(K, A::Out)>,
     ) -> Result<()> {
         let step = Step::from(kind);
-        let (had_result, written) = match self.groups.get_mut(key) {
+        let (had_result, written) = match self.groups.get_mut(key)? {
             None if step == Step::Retract => {
                 self.unmatched_retractions += 1;
                 return Ok(());
@@ -105,7 +105,7 @@ impl<K: Value, A: Accumulator, E: Expiry> GroupAggregate<K, A, E> {
                 let had_result = group.accumulator.write(&mut self.before).is_ok();
                 group.rows += step.weight();
                 if step == Step::Retract && group.rows == 0 {
-                    self.groups.remove(key);
+                    self.groups.remove(key)?;
                     (had_result, None)
                 } else {
                     group.accumulator.update(step, input)?;
@@ -139,7 +139,7 @@ impl<A: Accumulator> Group<A> {
     }
 }
 
-impl<K: Value, A: Accumulator, E: Expiry> Operator for GroupAggregate<K, A, E> {
+impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for GroupAggregate<K, A, E, B> {
     type In = (K, A::In);
     type Out = (K, A::Out);
 
@@ -163,12 +163,12 @@ impl<K: Value, A: Accumulator, E: Expiry> Operator for GroupAggregate<K, A, E> {
         if !self.half_updated.is_empty() {
             self.finish_updates(next)?;
         }
-        self.groups.on_signal(signal);
+        self.groups.on_signal(signal)?;
         next.signal(signal)
     }
 }
 
-impl<K: Value, A: Accumulator, E: Expiry> Report for GroupAggregate<K, A, E> {
+impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Report for GroupAggregate<K, A, E, B> {
     fn report(&self, summary: &mut Summary) {
         self.groups.report(self.place, summary);
         summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
@@ -179,7 +179,7 @@ table_core::persist! {
     [A: Accumulator] Group<A> { rows, accumulator }
 }
 
-crate::keyed_state! {
-    [K: Value, A: Accumulator, E: Expiry] GroupAggregate<K, A, E> { groups, unmatched_retractions }
+operator_state! {
+    [K: Value, A: Accumulator, E: Expiry, B: Backend] GroupAggregate<K, A, E, B> { groups, unmatched_retractions }
         but { before, after, half_updated, checks_rows, place }
 }

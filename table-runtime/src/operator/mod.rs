@@ -2,6 +2,7 @@
 
 mod batch_aggregate;
 mod changelog;
+mod combine;
 mod current_watermark;
 mod drop_nulls;
 mod expand;
@@ -27,6 +28,7 @@ pub mod window;
 
 pub use batch_aggregate::BatchAggregate;
 pub use changelog::{ApplyUpserts, CheckRetractions, CompleteRows, Normalize, PairUpdates};
+pub use combine::Combine;
 pub use current_watermark::CurrentWatermark;
 pub use drop_nulls::DropNulls;
 pub use expand::Expand;

@@ -4,22 +4,22 @@ use table_core::{ChangeKind, Ref, Value};
 
 use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal};
-use crate::state::Emitted;
+use crate::state::{Backend, Emitted, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// Gives `(row, position)`, counting from 0. A retraction gets the position that its row had.
-pub struct NumberRows<R: Value> {
-    positions: Emitted<R, i64>,
+pub struct NumberRows<R: Value, B: Backend = Memory> {
+    positions: Emitted<R, i64, B>,
     count: i64,
 }
 
-impl<R: Value> NumberRows<R> {
-    pub fn new(positions: Emitted<R, i64>) -> Self {
+impl<R: Value, B: Backend> NumberRows<R, B> {
+    pub fn new(positions: Emitted<R, i64, B>) -> Self {
         Self { positions, count: 0 }
     }
 }
 
-impl<R: Value> Operator for NumberRows<R> {
+impl<R: Value, B: Backend> Operator for NumberRows<R, B> {
     type In = R;
     type Out = (R, i64);
 
@@ -31,11 +31,11 @@ impl<R: Value> Operator for NumberRows<R> {
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         if kind.is_retraction() {
-            let mut positions = self.positions.take(row).into_iter().flatten();
+            let mut positions = self.positions.take(row)?.into_iter().flatten();
             return positions.try_for_each(|position| next.row(kind, (row, position)));
         }
         if self.positions.is_needed() {
-            self.positions.add(row, vec![self.count]);
+            self.positions.add(row, vec![self.count])?;
         }
         self.count += 1;
         next.row(kind, (row, self.count - 1))
@@ -43,17 +43,17 @@ impl<R: Value> Operator for NumberRows<R> {
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        self.positions.on_signal(signal);
+        self.positions.on_signal(signal)?;
         next.signal(signal)
     }
 }
 
-impl<R: Value> Report for NumberRows<R> {
+impl<R: Value, B: Backend> Report for NumberRows<R, B> {
     fn report(&self, summary: &mut Summary) {
         self.positions.report(summary);
     }
 }
 
-crate::keyed_state! {
-    [R: Value] NumberRows<R> { positions, count }
+operator_state! {
+    [R: Value, B: Backend] NumberRows<R, B> { positions, count }
 }

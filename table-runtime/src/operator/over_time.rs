@@ -9,7 +9,7 @@ use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::operator::Progress;
-use crate::state::{Expiring, Expiry, Timeline};
+use crate::state::{Backend, Expiring, Expiry, Memory, Resume, Timers, operator_state};
 use crate::{Result, Summary};
 
 /// The rows that a frame holds. It ends at the row or, in a range, at the last of its millisecond.
@@ -22,13 +22,13 @@ pub enum Preceding {
 }
 
 /// Takes `(partition, rest, inputs, time)` and gives `(partition, rest, results)`.
-pub struct OverTime<K: Value, R, A: Accumulator, E: Expiry> {
+pub struct OverTime<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend = Memory> {
     preceding: Preceding,
-    waiting: Timeline<(K, R, A::In)>,
+    waiting: B::Timers<(K, R, A::In)>,
     peers: Vec<(K, R, A::In)>,
-    partitions: Expiring<K, Partition<A>, E>,
+    partitions: Expiring<K, Partition<A>, E, B>,
     /// When to look whether a partition of [`Preceding::Millis`] can be forgotten.
-    lapses: Timeline<K>,
+    lapses: B::Timers<K>,
     /// The time of the newest row of any partition that has been forgotten.
     forgotten_until: Option<i64>,
     progress: Progress,
@@ -71,7 +71,7 @@ impl<A: Accumulator> Partition<A> {
     }
 }
 
-impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
+impl<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend> OverTime<K, R, A, E, B> {
     pub fn new(late: LateCounter, progress: Progress, expiry: E, preceding: Preceding) -> Self {
         let (waiting, peers, lapses, forgotten_until, result) = Default::default();
         let partitions = Expiring::new(expiry);
@@ -96,26 +96,26 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
 
     /// Whether a row that is not late has nothing to wait for, as it ties with one that is out.
     #[inline(always)]
-    fn follows_its_peer(&mut self, key: K::Ref<'_>, time: i64) -> bool {
-        time - 1 == self.progress.reached()
+    fn follows_its_peer(&mut self, key: K::Ref<'_>, time: i64) -> Result<bool> {
+        Ok(time - 1 == self.progress.reached()
             && !self.is_range()
-            && self.partitions.peek(key).is_some_and(|own| own.emitted_until == Some(time))
+            && self.partitions.peek(key)?.is_some_and(|own| own.emitted_until == Some(time)))
     }
 
     /// As in Flink, a bounded frame takes a row behind the watermark if its partition is behind too.
     #[inline]
-    fn is_late(&mut self, key: K::Ref<'_>, time: i64) -> bool {
-        time <= self.progress.reached()
+    fn is_late(&mut self, key: K::Ref<'_>, time: i64) -> Result<bool> {
+        Ok(time <= self.progress.reached()
             && (matches!(self.preceding, Preceding::AllRows | Preceding::WholeRange)
-                || self.partitions.peek(key).is_some_and(|own| Some(time) <= own.emitted_until))
+                || self.partitions.peek(key)?.is_some_and(|own| Some(time) <= own.emitted_until)))
     }
 
     /// The half as long again is Flink's, and saves most rows a timer. Only a row behind the watermark
     /// can have a frame that reaches back to what has been forgotten.
     #[inline]
-    fn keep_partition(&mut self, key: K::Ref<'_>, time: i64, millis: i64) {
+    fn keep_partition(&mut self, key: K::Ref<'_>, time: i64, millis: i64) -> Result<()> {
         let (partition, needed_until) =
-            (self.partitions.get_or_default(key), time.saturating_add(millis));
+            (self.partitions.get_or_default(key)?, time.saturating_add(millis));
         if partition.lapses_at.is_none() {
             partition.incomplete_until = self.forgotten_until;
         }
@@ -125,8 +125,9 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
         if partition.lapses_at <= Some(needed_until) {
             let lapse = needed_until.saturating_add(millis / 2 + 1);
             partition.lapses_at = Some(lapse);
-            self.lapses.push(lapse, K::own(key));
+            self.lapses.push(lapse, K::own(key))?;
         }
+        Ok(())
     }
 
     /// `ties_at` is the time of the watermark, if more rows may have it.
@@ -137,15 +138,15 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
     ) -> Result<()> {
         let (is_range, watermark) = (self.is_range(), ties_at.unwrap_or(self.progress.reached()));
         let last = if is_range { self.progress.reached() } else { watermark };
-        while let Some(time) = self.waiting.pop_peers_until(last, &mut self.peers) {
+        while let Some(time) = self.waiting.pop_peers_until(last, &mut self.peers)? {
             self.emit_peers(time, next)?;
         }
         if let (Preceding::Millis(_), Some(time)) = (self.preceding, ties_at) {
-            self.close_partitions_before(time);
+            self.close_partitions_before(time)?;
         }
-        while let Some((time, key)) = self.lapses.pop_until(watermark) {
-            if self.partitions.peek(key.lend()).is_some_and(|own| own.lapses_at == Some(time))
-                && let Some(own) = self.partitions.remove(key.lend())
+        while let Some((time, key)) = self.lapses.pop_until(watermark)? {
+            if self.partitions.peek(key.lend())?.is_some_and(|own| own.lapses_at == Some(time))
+                && let Some(own) = self.partitions.remove(key.lend())?
             {
                 self.forgotten_until = self.forgotten_until.max(own.emitted_until);
             }
@@ -160,7 +161,7 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
             self.peers.sort_by(|left, right| K::order(left.0.lend(), right.0.lend()));
         }
         for rows in self.peers.chunk_by(|a, b| is_range && K::same(a.0.lend(), b.0.lend())) {
-            let partition = self.partitions.get_or_default(rows[0].0.lend());
+            let partition = self.partitions.get_or_default(rows[0].0.lend())?;
             let mut own_results = Vec::new();
             for (.., input) in rows {
                 partition.add(self.preceding, time, input.lend())?;
@@ -185,29 +186,33 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
     #[cold]
     fn emit_closed(&mut self, time: i64, next: &mut impl Receiver<(K, R, A::Out)>) -> Result<()> {
         self.peers.clear();
-        let rows: Vec<_> = std::iter::from_fn(|| self.waiting.pop_until(time)).collect();
+        let mut rows = Vec::new();
+        while let Some(row) = self.waiting.pop_until(time)? {
+            rows.push(row);
+        }
         for (own_time, row) in rows {
-            match self.partitions.peek(row.0.lend()) {
+            match self.partitions.peek(row.0.lend())? {
                 Some(own) if own.emitted_until == Some(time) => self.peers.push(row),
-                _ => self.waiting.push(own_time, row),
+                _ => self.waiting.push(own_time, row)?,
             }
         }
         self.emit_peers(time, next)
     }
 
     /// The rows at the watermark wait only for their peers. What is older than them is late.
-    fn close_partitions_before(&mut self, time: i64) {
-        self.waiting.pop_peers_until(time, &mut self.peers);
+    fn close_partitions_before(&mut self, time: i64) -> Result<()> {
+        self.waiting.pop_peers_until(time, &mut self.peers)?;
         for row in self.peers.drain(..) {
-            self.partitions.get_or_default(row.0.lend()).emitted_until = Some(time);
-            self.waiting.push(time, row);
+            self.partitions.get_or_default(row.0.lend())?.emitted_until = Some(time);
+            self.waiting.push(time, row)?;
         }
+        Ok(())
     }
 
-    fn reset_own_watermark(&mut self, millis: i64) {
-        if !self.progress.is_event_time() {
-            return;
-        }
+    fn on_resume(&mut self, event: Resume) -> Result<()> {
+        let (Resume::WatermarkReset(millis), true) = (event, self.progress.is_event_time()) else {
+            return Ok(());
+        };
         let (limit, preceding) = (Some(millis), self.preceding);
         self.forgotten_until = self.forgotten_until.min(limit);
         self.partitions.change_all(|own| {
@@ -223,11 +228,13 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
                     ..Partition::default()
                 };
             }
-        });
+        })
     }
 }
 
-impl<K: Value, R: Value, A: Accumulator, E: Expiry> Operator for OverTime<K, R, A, E> {
+impl<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend> Operator
+    for OverTime<K, R, A, E, B>
+{
     type In = (K, R, A::In, i64);
     type Out = (K, R, A::Out);
 
@@ -238,17 +245,17 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> Operator for OverTime<K, R, 
         (key, rest, input, time): Ref<'_, Self::In>,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        if self.is_late(key, time) {
+        if self.is_late(key, time)? {
             self.late.count();
             return Ok(());
         }
         self.late.note_used();
-        let waits = self.progress.is_event_time() && !self.follows_its_peer(key, time);
+        let waits = self.progress.is_event_time() && !self.follows_its_peer(key, time)?;
         match self.preceding {
-            Preceding::Millis(millis) => self.keep_partition(key, time, millis),
+            Preceding::Millis(millis) => self.keep_partition(key, time, millis)?,
             _ if waits => {}
             preceding => {
-                let partition = self.partitions.get_or_default(key);
+                let partition = self.partitions.get_or_default(key)?;
                 partition.add(preceding, time, input)?;
                 let written = partition.accumulator.write(&mut self.result);
                 return next.insert_result(
@@ -257,14 +264,14 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> Operator for OverTime<K, R, 
                 );
             }
         }
-        self.waiting.push(time, (K::own(key), R::own(rest), A::In::own(input)));
+        self.waiting.push(time, (K::own(key), R::own(rest), A::In::own(input)))?;
         self.progress.wait_for(Some(time));
         Ok(())
     }
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        self.partitions.on_signal(signal);
+        self.partitions.on_signal(signal)?;
         let before = self.progress.reached();
         if self.progress.follows(signal) {
             if matches!(self.preceding, Preceding::Millis(_))
@@ -281,10 +288,10 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry> Operator for OverTime<K, R, 
     }
 }
 
-impl<K: Value, R, A: Accumulator, E: Expiry> Report for OverTime<K, R, A, E> {
+impl<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend> Report for OverTime<K, R, A, E, B> {
     fn report(&self, summary: &mut Summary) {
         summary
-            .add_state_entries(self.waiting.len() + self.partitions.total(|own| own.frame.len()));
+            .add_state_entries(self.waiting.count() + self.partitions.total(|own| own.frame.len()));
         self.partitions.report(self.late.place(), summary);
         self.late.report(summary);
     }
@@ -294,8 +301,8 @@ table_core::persist! {
     [A: Accumulator] Partition<A> { accumulator, frame, emitted_until, lapses_at, incomplete_until }
 }
 
-crate::keyed_state! {
-    [K: Value, R: Value, A: Accumulator, E: Expiry] OverTime<K, R, A, E>
+operator_state! {
+    [K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend] OverTime<K, R, A, E, B>
         { waiting, partitions, lapses, forgotten_until, progress, late } but { preceding, peers, result }
-        on_reset reset_own_watermark
+        on_resume on_resume
 }

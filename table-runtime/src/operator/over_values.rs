@@ -7,12 +7,13 @@ use crate::flow::{Operator, Receiver, Signal};
 use crate::flow::{Place, Report};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::kernel::order::Order;
-use crate::state::{Expiring, Expiry};
+use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
 use crate::{LossKind, Result, Summary};
 
 /// Takes `(partition, sort key, rest, inputs)`, and gives the same with results for the inputs.
-pub struct OverValues<K: Value, O: Order, R, A: Accumulator, E: Expiry> {
-    partitions: Expiring<K, Partition<O::Key, R, A>, E>,
+pub struct OverValues<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend = Memory>
+{
+    partitions: Expiring<K, Partition<O::Key, R, A>, E, B>,
     /// Whether a frame ends with the last row that ties with its own.
     is_range: bool,
     result: A::Out,
@@ -45,15 +46,17 @@ impl<S: Value, R: Value, A: Accumulator> Held<S, R, A> {
     }
 }
 
-impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> OverValues<K, O, R, A, E> {
+impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend>
+    OverValues<K, O, R, A, E, B>
+{
     pub fn new(place: Place, expiry: E, is_range: bool) -> Self {
         let (partitions, result) = (Expiring::new(expiry), A::Out::default());
         Self { partitions, is_range, result, unmatched_retractions: 0, place }
     }
 }
 
-impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> Operator
-    for OverValues<K, O, R, A, E>
+impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend> Operator
+    for OverValues<K, O, R, A, E, B>
 {
     type In = (K, O::Key, R, A::In);
     type Out = (K, O::Key, R, A::Out);
@@ -64,7 +67,7 @@ impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> Operator
         (key, sort_key, rest, input): Ref<'_, Self::In>,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        let rows = self.partitions.get_or_default(key);
+        let rows = self.partitions.get_or_default(key)?;
         let first_peer =
             rows.partition_point(|held| O::compare(held.sort_key.lend(), sort_key).is_lt());
         let past_peers =
@@ -128,18 +131,20 @@ impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> Operator
             }
         }
         if rows.is_empty() {
-            self.partitions.remove(key);
+            self.partitions.remove(key)?;
         }
         Ok(())
     }
 
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        self.partitions.on_signal(signal);
+        self.partitions.on_signal(signal)?;
         next.signal(signal)
     }
 }
 
-impl<K: Value, O: Order, R, A: Accumulator, E: Expiry> Report for OverValues<K, O, R, A, E> {
+impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend> Report
+    for OverValues<K, O, R, A, E, B>
+{
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(self.partitions.total(|rows| rows.len().saturating_sub(1)));
         self.partitions.report(self.place, summary);
@@ -151,7 +156,7 @@ table_core::persist! {
     [S: Value, R: Value, A: Accumulator] Held<S, R, A> { sort_key, rest, input, accumulator, result }
 }
 
-crate::keyed_state! {
-    [K: Value, O: Order, R: Value, A: Accumulator, E: Expiry] OverValues<K, O, R, A, E>
+operator_state! {
+    [K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend] OverValues<K, O, R, A, E, B>
         { partitions, unmatched_retractions } but { is_range, result, place }
 }

@@ -1,11 +1,12 @@
 //! How far an operator's time has got, be it event time or processing time.
 
-use table_core::Timestamp;
 use table_core::temporal::{MILLIS_PER_DAY, Zone};
 
+use crate::Result;
 use crate::flow::time::Now;
 use crate::flow::{Signal, Watermark};
 use crate::kernel::window::{first_instant, last_instant};
+use crate::state::{Resume, operator_state};
 
 /// Its times are those of the wall clock in a zone, as the bounds of windows are.
 pub struct Progress {
@@ -27,17 +28,9 @@ impl Progress {
         Self { now: Some(now), ..Self::of_event_time(zone) }
     }
 
-    /// From now on its times are instants. Returns the zone whose wall clock it has followed.
-    pub(crate) fn take_zone(&mut self) -> Zone {
-        std::mem::take(&mut self.zone)
-    }
-
-    /// For an operator that has restored a time of this zone's wall clock, and now goes by instants.
-    pub(crate) fn leave_wall_clock(&mut self, zone: &Zone) {
-        if self.reached != i64::MIN && self.reached != i64::MAX {
-            let local = Timestamp::from_epoch_millis(self.reached);
-            self.reached = zone.to_later_instant(local).epoch_millis();
-        }
+    /// The same, with instants for its times.
+    pub(crate) fn by_instants(self) -> Self {
+        Self { zone: Zone::UTC, ..self }
     }
 
     /// The last millisecond for which no more rows are expected.
@@ -80,10 +73,14 @@ impl Progress {
         }
     }
 
-    fn reset_own_watermark(&mut self, millis: i64) {
-        if self.is_event_time() && self.reached != i64::MAX {
+    fn on_resume(&mut self, event: Resume) -> Result<()> {
+        if let Resume::WatermarkReset(millis) = event
+            && self.is_event_time()
+            && self.reached != i64::MAX
+        {
             self.reached = self.reached.min(self.on_wall_clock(millis));
         }
+        Ok(())
     }
 
     fn reached_by_tick(&self, time: i64) -> i64 {
@@ -114,6 +111,6 @@ impl Progress {
     }
 }
 
-crate::keyed_state! {
-    [] Progress { reached } but { now, zone, offset } on_reset reset_own_watermark
+operator_state! {
+    [] Progress { reached } but { now, zone, offset } on_resume on_resume
 }

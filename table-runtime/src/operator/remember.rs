@@ -4,22 +4,22 @@ use table_core::{ChangeKind, Lend, Ref, Value};
 
 use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal};
-use crate::state::Emitted;
+use crate::state::{Backend, Emitted, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// Runs the stateless operator `O` on each row that is added, and keeps what that gives.
-pub struct Remember<O: Operator> {
-    emitted: Emitted<O::In, O::Out>,
+pub struct Remember<O: Operator, B: Backend = Memory> {
+    emitted: Emitted<O::In, O::Out, B>,
     step: O,
 }
 
-impl<O: Operator> Remember<O> {
-    pub fn new(emitted: Emitted<O::In, O::Out>, step: O) -> Self {
+impl<O: Operator, B: Backend> Remember<O, B> {
+    pub fn new(emitted: Emitted<O::In, O::Out, B>, step: O) -> Self {
         Self { emitted, step }
     }
 }
 
-impl<O: Operator> Operator for Remember<O> {
+impl<O: Operator, B: Backend> Operator for Remember<O, B> {
     type In = O::In;
     type Out = O::Out;
 
@@ -29,7 +29,7 @@ impl<O: Operator> Operator for Remember<O> {
         row: Ref<'_, O::In>,
         next: &mut impl Receiver<O::Out>,
     ) -> Result<()> {
-        let known = kind.is_retraction().then(|| self.emitted.take(row)).flatten();
+        let known = if kind.is_retraction() { self.emitted.take(row)? } else { None };
         let rows = match known {
             Some(rows) => rows,
             None => {
@@ -40,14 +40,14 @@ impl<O: Operator> Operator for Remember<O> {
         };
         rows.iter().try_for_each(|row| next.row(kind, O::Out::lend(row)))?;
         if !kind.is_retraction() {
-            self.emitted.add(row, rows);
+            self.emitted.add(row, rows)?;
         }
         Ok(())
     }
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<O::Out>) -> Result<()> {
-        self.emitted.on_signal(signal);
+        self.emitted.on_signal(signal)?;
         self.step.on_signal(signal, next)
     }
 }
@@ -61,12 +61,12 @@ impl<R: Value> Receiver<R> for Given<R> {
     }
 }
 
-impl<O: Operator> Report for Remember<O> {
+impl<O: Operator, B: Backend> Report for Remember<O, B> {
     fn report(&self, summary: &mut Summary) {
         self.emitted.report(summary);
     }
 }
 
-crate::keyed_state! {
-    [O: Operator] Remember<O> { emitted } but { step }
+operator_state! {
+    [O: Operator, B: Backend] Remember<O, B> { emitted } but { step }
 }

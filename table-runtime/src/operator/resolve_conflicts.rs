@@ -4,24 +4,24 @@ use table_core::{ChangeKind, Ref, Value};
 
 use crate::flow::{Operator, Receiver, Signal};
 use crate::flow::{Place, Report};
-use crate::state::{Expiring, Expiry};
+use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
 use crate::{LossKind, Result, Summary};
 
 /// Takes `(key, row)`, and gives the latest of the rows that have each key. It emits no `-U`, so
 /// only a sink may follow it.
-pub struct ResolveConflicts<K: Value, R, E: Expiry> {
-    rows: Expiring<K, Vec<R>, E>,
+pub struct ResolveConflicts<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
+    rows: Expiring<K, Vec<R>, E, B>,
     unmatched_retractions: u64,
     place: Place,
 }
 
-impl<K: Value, R: Value, E: Expiry> ResolveConflicts<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> ResolveConflicts<K, R, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self { rows: Expiring::new(expiry), unmatched_retractions: 0, place }
     }
 }
 
-impl<K: Value, R: Value, E: Expiry> Operator for ResolveConflicts<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for ResolveConflicts<K, R, E, B> {
     type In = (K, R);
     type Out = R;
 
@@ -31,10 +31,10 @@ impl<K: Value, R: Value, E: Expiry> Operator for ResolveConflicts<K, R, E> {
         (key, row): Ref<'_, Self::In>,
         next: &mut impl Receiver<R>,
     ) -> Result<()> {
-        let held = self.rows.get_mut(key);
+        let held = self.rows.get_mut(key)?;
         if !kind.is_retraction() {
             let Some(held) = held else {
-                self.rows.insert(key, vec![R::own(row)]);
+                self.rows.insert(key, vec![R::own(row)])?;
                 return next.row(ChangeKind::Insert, row);
             };
             held.push(R::own(row));
@@ -51,27 +51,27 @@ impl<K: Value, R: Value, E: Expiry> Operator for ResolveConflicts<K, R, E> {
             Some(latest) if at == held.len() => next.row(ChangeKind::UpdateAfter, latest.lend()),
             Some(_) => Ok(()),
             None => {
-                self.rows.remove(key);
+                self.rows.remove(key)?;
                 next.row(ChangeKind::Delete, row)
             }
         }
     }
 
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
-        self.rows.on_signal(signal);
+        self.rows.on_signal(signal)?;
         next.signal(signal)
     }
 }
 
-impl<K: Value, R: Value, E: Expiry> Report for ResolveConflicts<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Report for ResolveConflicts<K, R, E, B> {
     fn report(&self, summary: &mut Summary) {
         self.rows.report(self.place, summary);
         summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
     }
 }
 
-crate::keyed_state! {
-    [K: Value, R: Value, E: Expiry] ResolveConflicts<K, R, E> { rows, unmatched_retractions } but { place }
+operator_state! {
+    [K: Value, R: Value, E: Expiry, B: Backend] ResolveConflicts<K, R, E, B> { rows, unmatched_retractions } but { place }
 }
 
 // Only a table can follow this operator, so the public API cannot show its changes to a test.

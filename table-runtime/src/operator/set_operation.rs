@@ -5,7 +5,7 @@ use table_core::{ChangeKind, Value};
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
 use crate::flow::{Place, Report};
 use crate::kernel::aggregate::Step;
-use crate::state::{Expiring, Expiry, Groups};
+use crate::state::{Backend, Expiring, Expiry, KeyedValues, Memory, operator_state};
 use crate::{LossKind, Result, Summary};
 
 /// How often a row is on the left, and on the right.
@@ -33,15 +33,15 @@ impl SetRule {
 }
 
 /// One change to either side inserts or deletes at most one row.
-pub struct SetOperation<R: Value, E: Expiry> {
+pub struct SetOperation<R: Value, E: Expiry, B: Backend = Memory> {
     rule: SetRule,
-    rows: Expiring<R, Counts, E>,
+    rows: Expiring<R, Counts, E, B>,
     watermark: SlowestWatermark,
     unmatched_retractions: u64,
     place: Place,
 }
 
-impl<R: Value, E: Expiry> SetOperation<R, E> {
+impl<R: Value, E: Expiry, B: Backend> SetOperation<R, E, B> {
     pub fn new(rule: SetRule, place: Place, expiry: E) -> Self {
         let (rows, watermark) = (Expiring::new(expiry), SlowestWatermark::new(2));
         Self { rule, rows, watermark, unmatched_retractions: 0, place }
@@ -55,9 +55,9 @@ impl<R: Value, E: Expiry> SetOperation<R, E> {
         next: &mut impl Receiver<R>,
     ) -> Result<()> {
         let step = Step::from(kind);
-        let counts = match self.rows.get_mut(row) {
+        let counts = match self.rows.get_mut(row)? {
             Some(counts) if step == Step::Add || counts[side as usize] > 0 => counts,
-            None if step == Step::Add => self.rows.insert(row, [0, 0]),
+            None if step == Step::Add => self.rows.insert(row, [0, 0])?,
             _ => {
                 self.unmatched_retractions += 1;
                 return Ok(());
@@ -67,7 +67,7 @@ impl<R: Value, E: Expiry> SetOperation<R, E> {
         counts[side as usize] += step.weight();
         let after = self.rule.copies(*counts);
         if *counts == [0, 0] {
-            self.rows.remove(row);
+            self.rows.remove(row)?;
         }
         if after == before {
             return Ok(());
@@ -81,21 +81,21 @@ impl<R: Value, E: Expiry> SetOperation<R, E> {
         signal: Signal,
         next: &mut impl Receiver<R>,
     ) -> Result<()> {
-        self.rows.on_signal(signal);
+        self.rows.on_signal(signal)?;
         self.watermark.pass(side as usize, signal).try_for_each(|signal| next.signal(signal))
     }
 }
 
 /// Gives its rows once both inputs have ended, in the order in which they first came.
-pub struct BatchSetOperation<R> {
+pub struct BatchSetOperation<R: Value, B: Backend = Memory> {
     rule: SetRule,
-    rows: Groups<R, Counts>,
+    rows: B::Values<R, Counts>,
     watermark: SlowestWatermark,
 }
 
-impl<R: Value> BatchSetOperation<R> {
+impl<R: Value, B: Backend> BatchSetOperation<R, B> {
     pub fn new(rule: SetRule) -> Self {
-        Self { rule, rows: Groups::default(), watermark: SlowestWatermark::new(2) }
+        Self { rule, rows: Default::default(), watermark: SlowestWatermark::new(2) }
     }
 
     #[inline]
@@ -106,7 +106,7 @@ impl<R: Value> BatchSetOperation<R> {
         row: R::Ref<'_>,
         _: &mut impl Receiver<R>,
     ) -> Result<()> {
-        self.rows.get_or_default(row)[side as usize] += 1;
+        self.rows.get_or_default(row)?[side as usize] += 1;
         Ok(())
     }
 
@@ -119,10 +119,10 @@ impl<R: Value> BatchSetOperation<R> {
         // In batch mode no input is idle, so there is at most one.
         let Some(signal) = self.watermark.pass(side as usize, signal).next() else { return Ok(()) };
         if signal == Signal::Watermark(Watermark::END) {
-            for (row, counts) in std::mem::take(&mut self.rows).entries() {
-                let mut copies = 0..self.rule.copies(*counts);
-                copies.try_for_each(|_| next.row(ChangeKind::Insert, row.lend()))?;
-            }
+            self.rows.for_each(|row, counts| {
+                (0..self.rule.copies(*counts)).try_for_each(|_| next.row(ChangeKind::Insert, row))
+            })?;
+            self.rows.clear()?;
         }
         next.signal(signal)
     }
@@ -155,24 +155,24 @@ macro_rules! symmetric {
 }
 
 symmetric! {
-    [R: Value, E: Expiry] SetOperation<R, E>;
-    [R: Value] BatchSetOperation<R>;
+    [R: Value, E: Expiry, B: Backend] SetOperation<R, E, B>;
+    [R: Value, B: Backend] BatchSetOperation<R, B>;
 }
 
-impl<R: Value, E: Expiry> Report for SetOperation<R, E> {
+impl<R: Value, E: Expiry, B: Backend> Report for SetOperation<R, E, B> {
     fn report(&self, summary: &mut Summary) {
         self.rows.report(self.place, summary);
         summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
     }
 }
 
-impl<R: Value> Report for BatchSetOperation<R> {
+impl<R: Value, B: Backend> Report for BatchSetOperation<R, B> {
     fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.rows.len());
+        summary.add_state_entries(self.rows.count());
     }
 }
 
-crate::keyed_state! {
-    [R: Value, E: Expiry] SetOperation<R, E> { rows, watermark, unmatched_retractions } but { rule, place }
-    [R: Value] BatchSetOperation<R> { rows, watermark } but { rule }
+operator_state! {
+    [R: Value, E: Expiry, B: Backend] SetOperation<R, E, B> { rows, watermark, unmatched_retractions } but { rule, place }
+    [R: Value, B: Backend] BatchSetOperation<R, B> { rows, watermark } but { rule }
 }

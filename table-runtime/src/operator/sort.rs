@@ -6,29 +6,33 @@ use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::order::Order;
 use crate::kernel::over::{Cursor, OverFunction};
+use crate::state::{Backend, Memory, SortBuffer, operator_state};
 use crate::{Result, Summary};
 
 /// Takes `(partition, sort key, rest, inputs)`, and gives the same with results for the inputs.
 /// Rows that tie keep their order. `ORDER BY` has no partition and no function.
-pub struct Sort<K, O: Order, R, F: OverFunction> {
-    rows: Vec<(K, O::Key, R, F::In)>,
+pub struct Sort<K: Value, O: Order, R: Value, F: OverFunction, B: Backend = Memory> {
+    rows: B::SortBuffer<(K, O::Key, R, F::In)>,
     functions: F,
 }
 
-impl<K: Value, O: Order, R: Value, F: OverFunction> Sort<K, O, R, F> {
+impl<K: Value, O: Order, R: Value, F: OverFunction, B: Backend> Sort<K, O, R, F, B> {
     pub fn new(functions: F) -> Self {
-        Self { rows: Vec::new(), functions }
+        Self { rows: Default::default(), functions }
     }
 
     #[inline(never)]
     fn finish(&mut self, next: &mut impl Receiver<<Self as Operator>::Out>) -> Result<()> {
-        let mut rows = std::mem::take(&mut self.rows);
-        rows.sort_by(|left, right| {
+        let compare = |left: &(K, O::Key, R, F::In), right: &(K, O::Key, R, F::In)| {
             K::order(left.0.lend(), right.0.lend())
                 .then_with(|| O::compare(left.1.lend(), right.1.lend()))
-        });
+        };
+        // Only a function needs its whole partition at once.
+        let share_partition = |left: &(K, _, _, _), right: &(K, _, _, _)| {
+            size_of::<F::Out>() > 0 && K::same(left.0.lend(), right.0.lend())
+        };
         let mut results = F::Out::default();
-        for partition in rows.chunk_by(|left, right| K::same(left.0.lend(), right.0.lend())) {
+        self.rows.drain_sorted(compare, share_partition, |partition| {
             let mut at = Cursor { row: 0, rows: partition.len(), peers: 0..0, peer_groups: 0 };
             for peers in partition.chunk_by(|a, b| O::Key::same(a.1.lend(), b.1.lend())) {
                 at.peers = at.row..at.row + peers.len();
@@ -40,12 +44,12 @@ impl<K: Value, O: Order, R: Value, F: OverFunction> Sort<K, O, R, F> {
                     at.row += 1;
                 }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }
 
-impl<K: Value, O: Order, R: Value, F: OverFunction> Operator for Sort<K, O, R, F> {
+impl<K: Value, O: Order, R: Value, F: OverFunction, B: Backend> Operator for Sort<K, O, R, F, B> {
     type In = (K, O::Key, R, F::In);
     type Out = (K, O::Key, R, F::Out);
 
@@ -56,8 +60,7 @@ impl<K: Value, O: Order, R: Value, F: OverFunction> Operator for Sort<K, O, R, F
         row: Ref<'_, Self::In>,
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        self.rows.push(Self::In::own(row));
-        Ok(())
+        self.rows.push(Self::In::own(row))
     }
 
     #[inline]
@@ -69,21 +72,12 @@ impl<K: Value, O: Order, R: Value, F: OverFunction> Operator for Sort<K, O, R, F
     }
 }
 
-impl<K, O: Order, R, F: OverFunction> Report for Sort<K, O, R, F> {
+impl<K: Value, O: Order, R: Value, F: OverFunction, B: Backend> Report for Sort<K, O, R, F, B> {
     fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.rows.len());
+        summary.add_state_entries(self.rows.count());
     }
 }
 
-table_core::state! {
-    [K: Value, O: Order, R: Value, F: OverFunction] Sort<K, O, R, F> { rows } but { functions }
-}
-
-#[cfg(feature = "parallel")]
-impl<K: Value, O: Order, R: Value, F: OverFunction> crate::execution::workers::Divisible
-    for Sort<K, O, R, F>
-{
-    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
-        self.rows.extend(other.rows.drain(..).filter(|(key, ..)| share.has::<K>(key.lend())));
-    }
+operator_state! {
+    [K: Value, O: Order, R: Value, F: OverFunction, B: Backend] Sort<K, O, R, F, B> { rows } but { functions }
 }

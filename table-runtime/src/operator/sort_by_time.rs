@@ -7,13 +7,13 @@ use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::order::Order;
 use crate::operator::Progress;
-use crate::state::Timeline;
+use crate::state::{Backend, Memory, Resume, Timers, operator_state};
 use crate::{Result, Summary};
 
 /// Takes `(sort key, rest, time)`. As in Flink, a row is late only if the watermark has reached one
 /// at least as new. A tie with a watermark that admits ties is not.
-pub struct SortByTime<O: Order, R> {
-    waiting: Timeline<(O::Key, R)>,
+pub struct SortByTime<O: Order, R: Value, B: Backend = Memory> {
+    waiting: B::Timers<(O::Key, R)>,
     peers: Vec<(O::Key, R)>,
     /// Rows up to this time are late.
     emitted_until: Option<i64>,
@@ -23,10 +23,10 @@ pub struct SortByTime<O: Order, R> {
     late: LateCounter,
 }
 
-impl<O: Order, R> SortByTime<O, R> {
+impl<O: Order, R: Value, B: Backend> SortByTime<O, R, B> {
     pub fn new(late: LateCounter, progress: Progress) -> Self {
         Self {
-            waiting: Timeline::default(),
+            waiting: Default::default(),
             peers: Vec::new(),
             emitted_until: None,
             sorts_peers: true,
@@ -40,14 +40,15 @@ impl<O: Order, R> SortByTime<O, R> {
         Self { sorts_peers: false, ..Self::new(late, progress) }
     }
 
-    fn reset_own_watermark(&mut self, millis: i64) {
-        if self.progress.is_event_time() {
+    fn on_resume(&mut self, event: Resume) -> Result<()> {
+        if let (Resume::WatermarkReset(millis), true) = (event, self.progress.is_event_time()) {
             self.emitted_until = self.emitted_until.min(Some(millis));
         }
+        Ok(())
     }
 }
 
-impl<O: Order, R: Value> Operator for SortByTime<O, R> {
+impl<O: Order, R: Value, B: Backend> Operator for SortByTime<O, R, B> {
     type In = (O::Key, R, i64);
     type Out = (O::Key, R);
 
@@ -62,7 +63,7 @@ impl<O: Order, R: Value> Operator for SortByTime<O, R> {
             self.late.count();
         } else {
             self.late.note_used();
-            self.waiting.push(time, (O::Key::own(sort_key), R::own(rest)));
+            self.waiting.push(time, (O::Key::own(sort_key), R::own(rest)))?;
             self.progress.wait_for(Some(time));
         }
         Ok(())
@@ -72,7 +73,7 @@ impl<O: Order, R: Value> Operator for SortByTime<O, R> {
         if self.progress.follows(signal) {
             let (reached, ties_at) = (self.progress.reached(), self.progress.ties_at(signal));
             let last = ties_at.filter(|_| !self.sorts_peers).unwrap_or(reached);
-            while let Some(time) = self.waiting.pop_peers_until(last, &mut self.peers) {
+            while let Some(time) = self.waiting.pop_peers_until(last, &mut self.peers)? {
                 self.emitted_until = Some(time.min(reached));
                 self.peers.sort_by(|left, right| O::compare(left.0.lend(), right.0.lend()));
                 self.peers.iter().try_for_each(|row| next.row(ChangeKind::Insert, row.lend()))?;
@@ -86,14 +87,14 @@ impl<O: Order, R: Value> Operator for SortByTime<O, R> {
     }
 }
 
-impl<O: Order, R> Report for SortByTime<O, R> {
+impl<O: Order, R: Value, B: Backend> Report for SortByTime<O, R, B> {
     fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.waiting.len());
+        summary.add_state_entries(self.waiting.count());
         self.late.report(summary);
     }
 }
 
-crate::keyed_state! {
-    [O: Order, R: Value] SortByTime<O, R> { waiting, emitted_until, progress, late }
-        but { peers, sorts_peers } on_reset reset_own_watermark
+operator_state! {
+    [O: Order, R: Value, B: Backend] SortByTime<O, R, B> { waiting, emitted_until, progress, late }
+        but { peers, sorts_peers } on_resume on_resume
 }

@@ -7,6 +7,7 @@ use table_core::{ChangeKind, Value};
 use crate::Result;
 use crate::flow::Report;
 use crate::flow::{Receiver, Signal, SlowestWatermark};
+use crate::state::operator_state;
 
 /// Passes on the rows of all its inputs, under the lowest of their watermarks.
 pub struct Union<R> {
@@ -45,6 +46,6 @@ impl<R: Value, N: Receiver<R>> Receiver<R> for UnionInput<'_, N> {
 
 impl<R> Report for Union<R> {}
 
-crate::keyed_state! {
+operator_state! {
     [R] Union<R> { watermark } but { row }
 }

@@ -2,12 +2,15 @@
 
 use std::marker::PhantomData;
 
-use table_core::persist::{Persist, State};
+use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref, Value};
 
 use crate::flow::Report;
 use crate::flow::time::{EVENT_TIMES, Logbook, Mover};
 use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::state::{
+    OperatorState, PersistentState, RecordWriter, Resume, StateKind, StateSchema, decode,
+};
 use crate::{Error, ErrorKind, Result, Summary};
 
 /// Takes `(row, event time, watermark)` and gives the row, then the watermark if it is the highest
@@ -202,40 +205,50 @@ impl<R> Report for Watermarks<R> {
     }
 }
 
-/// Format 1 has only the watermark, which is never the end. So that value announces the longer layout.
-const LONG_LAYOUT: Watermark = Watermark::END;
+/// The watermark, what has set it, and the number of the last row.
+type Record = (Watermark, Mover, i64);
 
 /// An input that had ended says so again, for the operators that are new.
-impl<R> State for Watermarks<R> {
-    fn save(&self, out: &mut Vec<u8>) {
-        let EventTime { current, rows, .. } = self.event_time;
-        (LONG_LAYOUT, current, self.logbook.mover(), rows, self.future_rows).store(out);
+impl<R> OperatorState for Watermarks<R> {
+    fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn PersistentState)) {
+        visit(&mut Position(&mut self.event_time, &self.logbook));
+        visit(&mut self.future_rows);
     }
 
-    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        let (current, mover, rows, future_rows) = match Watermark::load(saved)? {
-            LONG_LAYOUT => Persist::load(saved)?,
-            current => (current, Mover::Checkpoint, UNNUMBERED, 0),
-        };
-        (self.event_time.rows, self.future_rows) = (rows, future_rows);
-        self.move_to(current, mover);
-        Some(())
-    }
-
-    fn reset_watermark(&mut self, millis: i64) {
-        if Watermark::through(millis) < self.event_time.current {
+    fn resume(&mut self, event: Resume) -> Result<()> {
+        if let Resume::WatermarkReset(millis) = event
+            && Watermark::through(millis) < self.event_time.current
+        {
             self.move_to(Watermark::through(millis), Mover::Reset);
         }
+        Ok(())
     }
 }
 
-/// Only the caller numbers rows, so their count is no part of a share.
-#[cfg(feature = "parallel")]
-impl<R> crate::execution::workers::Divisible for Watermarks<R> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
-        if other.event_time.current > self.event_time.current {
-            self.move_to(other.event_time.current, other.logbook.mover().unnumbered());
+struct Position<'a>(&'a mut EventTime, &'a Logbook);
+
+impl PersistentState for Position<'_> {
+    fn schema(&self) -> StateSchema {
+        StateSchema { kind: StateKind::Broadcast, record: Record::SHAPE }
+    }
+
+    fn save(&self, out: &mut RecordWriter) -> Result<()> {
+        out.write_unkeyed(&(self.0.current, self.1.mover(), self.0.rows));
+        Ok(())
+    }
+
+    /// The first record is the caller's, which alone sees the rows in order and can number them.
+    fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
+        for (copy, record) in records.iter().enumerate() {
+            let (watermark, mover, rows) = decode::<Record>(record)?;
+            if copy == 0 {
+                (self.0.current, self.0.rows) = (watermark, rows);
+                self.1.note_move(watermark, mover);
+            } else if watermark > self.0.current {
+                self.0.current = watermark;
+                self.1.note_move(watermark, mover.unnumbered());
+            }
         }
-        self.future_rows.take_share(&mut other.future_rows, share);
+        Ok(())
     }
 }

@@ -1,110 +1,116 @@
-//! Keyed state whose entries expire, and are counted when they do.
+//! Keyed values that have a time to live, and are counted when they expire.
 
 use table_core::Value;
-use table_core::persist::{Persist, State, store_mark, take_mark};
 
-use super::{Dense, Expiry, Packed};
+use super::{Backend, Expiry, KeyedValues, Slot, Stored, operator_state};
 use crate::flow::Signal;
-use crate::{LossKind, Summary};
+use crate::{LossKind, Result, Summary};
 
-pub struct Expiring<K: Value, V, E: Expiry> {
-    map: Dense<Packed<K>, (V, E::Stamp)>,
+pub struct Expiring<K: Value, V: Stored, E: Expiry, B: Backend> {
+    values: B::Values<K, (V, E::Stamp)>,
     expiry: E,
     expired: u64,
 }
 
-impl<K: Value, V, E: Expiry> Expiring<K, V, E> {
+impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
     pub fn new(expiry: E) -> Self {
-        Self { map: Dense::of(Vec::new()), expiry, expired: 0 }
+        Self { values: Default::default(), expiry, expired: 0 }
     }
 
     /// Looks an entry up to write it, which starts its time to live anew.
     #[inline(always)]
-    pub fn get_mut(&mut self, key: K::Ref<'_>) -> Option<&mut V> {
-        let position = self.position(key)?;
-        Some(self.renewed(position))
+    pub fn get_mut(&mut self, key: K::Ref<'_>) -> Result<Option<&mut V>> {
+        let Some(slot) = self.find(key)? else { return Ok(None) };
+        Ok(Some(self.renewed(slot)))
     }
 
     /// As [`Expiring::get_mut`], for a key that may be new.
     #[inline(always)]
-    pub fn get_or_default(&mut self, key: K::Ref<'_>) -> &mut V
+    pub fn get_or_default(&mut self, key: K::Ref<'_>) -> Result<&mut V>
     where
         V: Default,
     {
-        match self.position(key) {
-            Some(position) => self.renewed(position),
+        match self.find(key)? {
+            Some(slot) => Ok(self.renewed(slot)),
             None => self.insert(key, V::default()),
         }
     }
 
     /// Looks an entry up without keeping it alive.
     #[inline(always)]
-    pub fn peek(&mut self, key: K::Ref<'_>) -> Option<&V> {
-        self.position(key).map(|position| &self.map.entries[position].1.0)
+    pub fn peek(&mut self, key: K::Ref<'_>) -> Result<Option<&V>> {
+        let Some(slot) = self.find(key)? else { return Ok(None) };
+        Ok(Some(&self.values.get(slot).0))
     }
 
     /// A lookup must just have found no such key.
-    pub fn insert(&mut self, key: K::Ref<'_>, value: V) -> &mut V {
-        let position = self.map.push((Packed::new(key), (value, Default::default())));
-        self.renewed(position)
+    pub fn insert(&mut self, key: K::Ref<'_>, value: V) -> Result<&mut V> {
+        let slot = self.values.insert(key, (value, self.expiry.stamp()))?;
+        Ok(&mut self.values.get_mut(slot).0)
     }
 
-    pub fn remove(&mut self, key: K::Ref<'_>) -> Option<V> {
-        self.position(key).map(|position| self.map.remove(position).0)
+    pub fn remove(&mut self, key: K::Ref<'_>) -> Result<Option<V>> {
+        let Some(slot) = self.find(key)? else { return Ok(None) };
+        Ok(Some(self.values.remove(slot).0))
     }
 
     /// An entry that has expired is forgotten.
     #[inline(always)]
-    fn position(&mut self, key: K::Ref<'_>) -> Option<usize> {
-        let position = self.map.position(key)?;
-        if E::IS_LIMITED && self.expiry.has_expired(self.map.entries[position].1.1) {
-            self.map.remove(position);
+    fn find(&mut self, key: K::Ref<'_>) -> Result<Option<Slot>> {
+        let Some(slot) = self.values.find(key)? else { return Ok(None) };
+        if E::IS_LIMITED && self.expiry.has_expired(self.values.get(slot).1) {
+            self.values.remove(slot);
             self.expired += 1;
-            return None;
+            return Ok(None);
         }
-        Some(position)
+        Ok(Some(slot))
     }
 
     #[inline(always)]
-    fn renewed(&mut self, position: usize) -> &mut V {
-        let (_, (value, stamp)) = &mut self.map.entries[position];
+    fn renewed(&mut self, slot: Slot) -> &mut V {
+        let (value, stamp) = self.values.get_mut(slot);
         *stamp = self.expiry.stamp();
         value
     }
 
     /// Gives back the memory of expired entries, now and then. It must be given every signal.
     #[inline(always)]
-    pub fn on_signal(&mut self, signal: Signal) {
-        self.on_signal_with(signal, |_, _| {});
+    pub fn on_signal(&mut self, signal: Signal) -> Result<()> {
+        self.on_signal_with(signal, |_, _| {})
     }
 
     /// The same, and `thin` may drop the expired parts of each entry that lives on.
     #[inline(always)]
-    pub fn on_signal_with(&mut self, signal: Signal, mut thin: impl FnMut(&mut V, &E)) {
-        if self.expiry.is_time_to_sweep(signal) {
+    pub fn on_signal_with(
+        &mut self,
+        signal: Signal,
+        mut thin: impl FnMut(&mut V, &E),
+    ) -> Result<()> {
+        if E::IS_LIMITED && self.expiry.is_time_to_sweep(signal) {
             let before = self.len();
-            self.map.retain(|(value, stamp)| {
+            self.values.retain(|(value, stamp)| {
                 let lives = !self.expiry.has_expired(*stamp);
                 if lives {
                     thin(value, &self.expiry);
                 }
                 lives
-            });
+            })?;
             self.expired += (before - self.len()) as u64;
         }
+        Ok(())
     }
 
     /// With the entries that have expired and are not yet swept.
     pub(crate) fn len(&self) -> usize {
-        self.map.entries.len()
+        self.values.count()
     }
 
     /// `change` sees the entries in no order.
-    pub fn change_all(&mut self, mut change: impl FnMut(&mut V)) {
-        self.map.retain(|(value, _)| {
+    pub fn change_all(&mut self, mut change: impl FnMut(&mut V)) -> Result<()> {
+        self.values.retain(|(value, _)| {
             change(value);
             true
-        });
+        })
     }
 
     pub fn expiry(&self) -> &E {
@@ -118,7 +124,7 @@ impl<K: Value, V, E: Expiry> Expiring<K, V, E> {
 
     /// The sum of a figure of each entry.
     pub fn total(&self, figure: impl Fn(&V) -> usize) -> usize {
-        self.map.entries.iter().map(|(_, (value, _))| figure(value)).sum()
+        self.values.total(|(value, _)| figure(value))
     }
 
     pub fn report(&self, place: &str, summary: &mut Summary) {
@@ -127,37 +133,6 @@ impl<K: Value, V, E: Expiry> Expiring<K, V, E> {
     }
 }
 
-impl<K: Value, V: Persist, E: Expiry> Expiring<K, V, E> {
-    /// As [`State::restore`]. If the entries were saved without stamps, `load` reads each value, and
-    /// their time to live starts now.
-    pub fn restore_stamping(
-        &mut self,
-        saved: &mut &[u8],
-        load: fn(&mut &[u8], E::Stamp) -> Option<V>,
-    ) -> Option<()> {
-        self.map = if self.expiry.adopts_unstamped() && !take_mark(saved) {
-            let (count, stamp) = (usize::load(saved)?, self.expiry.stamp());
-            let entry = |_| Some((Packed::load(saved)?, (load(saved, stamp)?, stamp)));
-            Dense::of((0..count).map(entry).collect::<Option<_>>()?)
-        } else {
-            Dense::load(saved)?
-        };
-        self.expired.restore(saved)
-    }
+operator_state! {
+    [K: Value, V: Stored, E: Expiry, B: Backend] Expiring<K, V, E, B> { values, expired } but { expiry }
 }
-
-impl<K: Value, V: Persist, E: Expiry> State for Expiring<K, V, E> {
-    fn save(&self, out: &mut Vec<u8>) {
-        if self.expiry.adopts_unstamped() {
-            store_mark(out);
-        }
-        self.map.store(out);
-        self.expired.store(out);
-    }
-
-    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        self.restore_stamping(saved, |saved, _| V::load(saved))
-    }
-}
-
-crate::divisible! { [K: Value, V, E: Expiry] Expiring<K, V, E> { map, expired } }

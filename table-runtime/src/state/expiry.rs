@@ -2,11 +2,11 @@
 
 use crate::flow::Signal;
 use crate::flow::time::Now;
-use table_core::persist::Persist;
+use table_core::persist::{Persist, Shape};
 
 pub trait Expiry: Send + 'static {
     /// When an entry was last written.
-    type Stamp: Persist + Copy + Default + Send + 'static;
+    type Stamp: Persist + Copy + Send + 'static;
 
     /// If so, an operator repeats a result that has not changed, as Flink's do, so that the state
     /// of those after it does not expire first.
@@ -19,11 +19,6 @@ pub trait Expiry: Send + 'static {
 
     /// Whether it is time to look for expired entries. It must be given every signal.
     fn is_time_to_sweep(&mut self, signal: Signal) -> bool;
-
-    /// Whether it takes over state that was kept for ever, and so has no stamps.
-    fn adopts_unstamped(&self) -> bool {
-        false
-    }
 }
 
 #[derive(Default, Clone)]
@@ -47,13 +42,28 @@ impl Expiry for Forever {
     }
 }
 
+/// The processing time at which an entry was last written.
+#[derive(Clone, Copy)]
+pub struct Stamp(i64);
+
+impl Persist for Stamp {
+    const SHAPE: Shape = Shape::Integer("stamp");
+
+    fn store(&self, out: &mut Vec<u8>) {
+        self.0.store(out);
+    }
+
+    fn load(saved: &mut &[u8]) -> Option<Self> {
+        i64::load(saved).map(Self)
+    }
+}
+
 /// An entry expires this long, in processing time, after it was last written.
 #[derive(Clone)]
 pub struct TimeToLive {
     millis: i64,
     now: Now,
     next_sweep: i64,
-    adopts_unstamped: bool,
 }
 
 /// However short the time to live, an idle job is not woken more often.
@@ -62,27 +72,22 @@ const SHORTEST_SWEEP_INTERVAL: i64 = 100;
 impl TimeToLive {
     pub fn new(millis: i64, now: Now) -> Self {
         now.wake_at(i64::MIN);
-        Self { millis, now, next_sweep: i64::MIN, adopts_unstamped: false }
-    }
-
-    /// For the hint on a ranking or on `DISTINCT`, whose state has no stamps in format 1.
-    pub fn adopting(millis: i64, now: Now) -> Self {
-        Self { adopts_unstamped: true, ..Self::new(millis, now) }
+        Self { millis, now, next_sweep: i64::MIN }
     }
 }
 
 impl Expiry for TimeToLive {
-    type Stamp = i64;
+    type Stamp = Stamp;
     const IS_LIMITED: bool = true;
 
     #[inline]
-    fn stamp(&self) -> i64 {
-        self.now.millis()
+    fn stamp(&self) -> Stamp {
+        Stamp(self.now.millis())
     }
 
     #[inline]
-    fn has_expired(&self, stamp: i64) -> bool {
-        stamp.saturating_add(self.millis) <= self.now.millis()
+    fn has_expired(&self, stamp: Stamp) -> bool {
+        stamp.0.saturating_add(self.millis) <= self.now.millis()
     }
 
     /// Two sweeps in each time to live visit an entry at most three times after its last write.
@@ -99,22 +104,18 @@ impl Expiry for TimeToLive {
         self.now.wake_at(self.next_sweep);
         is_time
     }
-
-    fn adopts_unstamped(&self) -> bool {
-        self.adopts_unstamped
-    }
 }
 
 /// For state that is seldom needed, and so is not worth an operator type for each expiry.
 impl Expiry for Option<TimeToLive> {
-    type Stamp = i64;
+    type Stamp = Stamp;
     const IS_LIMITED: bool = true;
 
-    fn stamp(&self) -> i64 {
-        self.as_ref().map_or(i64::MAX, TimeToLive::stamp)
+    fn stamp(&self) -> Stamp {
+        self.as_ref().map_or(Stamp(i64::MAX), TimeToLive::stamp)
     }
 
-    fn has_expired(&self, stamp: i64) -> bool {
+    fn has_expired(&self, stamp: Stamp) -> bool {
         self.as_ref().is_some_and(|limit| limit.has_expired(stamp))
     }
 

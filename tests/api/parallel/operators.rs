@@ -1,6 +1,7 @@
 //! Each operator leaves the table of one worker on several, also when their number changes on the way.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use futures::{StreamExt, stream};
 use typed_table::prelude::*;
@@ -39,8 +40,11 @@ macro_rules! operators {
                     let rows = (1..).zip(clicks).skip(given.unwrap_or(0) as usize);
                     // A turn ends where a stream has to wait.
                     stream::iter(rows).then(move |row| {
-                        let mut waits = Some(row.0) == last;
-                        waits.then(|| stopper.wait().stop());
+                        let stops = Some(row.0) == last;
+                        stops.then(|| stopper.wait().stop());
+                        let mut waits = stops || (last.is_some() && row.0 % 4 == 0);
+                        // Leaves a periodic checkpoint the time to come due.
+                        waits.then(|| std::thread::sleep(Duration::from_millis(2)));
                         let mut row = Some(row);
                         std::future::poll_fn(move |cx| {
                             cx.waker().wake_by_ref();
@@ -86,7 +90,9 @@ fn check(is_in_order: bool, has_copies: bool, run: fn(Plan) -> Outcome) {
             run(Plan { clicks: clicks.clone(), workers: 2 + seed as usize % 3, stop: None });
         let (scratch, mut resumed) = (Scratch::new(), Outcome::default());
         for row in [25, 50, 75, 100, u64::MAX] {
-            let stop = Some((row, scratch.checkpoints()));
+            // With several checkpoints in a run, a worker sends only the key groups that have changed.
+            let interval = if seed % 2 == 0 { Duration::MAX } else { Duration::from_millis(1) };
+            let stop = Some((row, scratch.checkpoints().interval(interval)));
             let (changes, summary) =
                 run(Plan { clicks: clicks.clone(), workers: random.usize(1..=4), stop });
             assert_eq!(summary.was_stopped(), row != u64::MAX);

@@ -94,8 +94,9 @@ impl Checkpointed for FileEnumerator {
         Poll::Ready(Ok(unread))
     }
 
-    fn save(&mut self, out: &mut Vec<u8>) {
+    fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.table.absolute_root().store(out);
         self.table.bookmark().store(out);
+        Ok(())
     }
 }

@@ -202,11 +202,12 @@ impl<R: FromRecord, D> Checkpointed for PartitionReader<R, D> {
         restored.ok_or_else(Saved::mismatch)
     }
 
-    fn save(&mut self, out: &mut Vec<u8>) {
+    fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.decoder.messages.empty.store(out);
         self.decoder.messages.damaged.save(out);
         self.layout.store(out);
         self.decoder.last.store(out);
+        Ok(())
     }
 
     fn commit(&mut self, positions: &Positions) {

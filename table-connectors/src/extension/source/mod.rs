@@ -157,7 +157,8 @@ impl<R> Checkpointed for Reader<R> {
         self.damaged.restore(&mut bytes).filter(|()| bytes.is_empty()).ok_or_else(Saved::mismatch)
     }
 
-    fn save(&mut self, out: &mut Vec<u8>) {
+    fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.damaged.save(out);
+        Ok(())
     }
 }

@@ -166,11 +166,10 @@ fn expiry_type(retention: &Retention) -> RustType {
 }
 
 fn expiry(retention: &Retention) -> Setup {
-    let Retention::TimeToLive { millis, adopts_state } = *retention else {
+    let Retention::TimeToLive { millis, .. } = *retention else {
         return Setup::Path("state::Forever");
     };
-    let path = if adopts_state { "state::TimeToLive::adopting" } else { "state::TimeToLive::new" };
-    Setup::Call(path, vec![Setup::Integer(millis), Setup::Now])
+    Setup::Call("state::TimeToLive::new", vec![Setup::Integer(millis), Setup::Now])
 }
 
 /// The runtime's `Emitted`.

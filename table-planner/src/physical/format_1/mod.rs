@@ -6,6 +6,7 @@
 
 mod decimals;
 mod drift;
+mod layouts;
 mod meanings;
 mod released;
 mod scales;
@@ -14,6 +15,7 @@ mod speller;
 use std::collections::BTreeMap;
 
 pub(crate) use decimals::add_migrations;
+pub use layouts::OperatorLayout;
 pub use meanings::ReleasedPart;
 pub use scales::{Rescaling, TupleField};
 

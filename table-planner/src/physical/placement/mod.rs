@@ -55,6 +55,16 @@ pub enum Route {
     Caller,
 }
 
+impl Job {
+    /// The columns by which a part's state falls into key groups: those that decide its worker, or else all.
+    pub fn key_mask(&self, part: usize) -> u64 {
+        match self.placement.as_ref().and_then(|placement| placement.sites.get(part)) {
+            Some(Site::Hashed(mask)) => *mask,
+            _ => u64::MAX,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Exchange {
     pub edge: Edge,

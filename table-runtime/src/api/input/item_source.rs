@@ -148,13 +148,14 @@ impl<T: InputType, C: Pick<T::Table, Row = R>, R: Value, Items: PollItem<Item: I
         Ok(())
     }
 
-    fn save(&mut self, out: &mut Vec<u8>) {
+    fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
         let digest = match self.earlier {
             Earlier::Nothing => self.digester.as_ref().map(|own| own.digest),
             Earlier::Begun(digest) => Some(digest),
             Earlier::Ended { digest, .. } => digest,
         };
         digest.iter().for_each(|digest| digest.store(out));
+        Ok(())
     }
 
     fn restore(&mut self, saved: Saved<'_>, _: &mut Positions) -> Result<()> {

@@ -103,8 +103,9 @@ impl<P: Plan, T, C> Checkpointed for QueryReader<P, T, C> {
         self.events.running.is_settled()
     }
 
-    fn save(&mut self, out: &mut Vec<u8>) {
-        out.append(&mut self.events.running.snapshot());
+    fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        out.append(&mut self.events.running.snapshot()?);
+        Ok(())
     }
 
     fn commit(&mut self, _: &Positions) {

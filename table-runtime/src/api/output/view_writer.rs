@@ -3,7 +3,7 @@
 use std::sync::{Arc, PoisonError};
 use std::task::{Context, Poll, ready};
 
-use table_core::persist::{Persist, State};
+use table_core::persist::{Persist, Shape, State};
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::view::{Contents, Held, Shared};
@@ -80,6 +80,10 @@ fn keep<P: Plan>(kept: &mut Kept<P>, kind: ChangeKind, row: Ref<'_, OutputOf<P>>
 }
 
 impl<P: Plan> State for ViewWriter<P> {
+    fn shape(&self) -> Shape {
+        Option::<Kept<P>>::SHAPE
+    }
+
     fn save(&self, out: &mut Vec<u8>) {
         self.kept.store(out);
     }

@@ -1,9 +1,6 @@
 //! The migration from format 1, for a job whose computed plain decimals had fewer places there.
 
-pub use std::any::type_name;
-
-use table_core::rescaling::Failure;
-pub use table_core::rescaling::{Rescaling, TupleField};
+use table_core::persist::{Persist, Shape};
 
 use crate::checkpoint::{Format, Outline, refusal};
 use crate::kernel::aggregate::Accumulator;
@@ -18,32 +15,55 @@ pub type OutputOf<A> = <A as Accumulator>::Out;
 const CURE: &str = "to keep the old places and resume, give the job's `rust_decimal` fields \
                     `#[table(sql_type = \"DECIMAL(38, 18)\")]`";
 
-impl Outline {
-    /// Runs `restore`, which loads the state of this part, with its decimals rescaled.
-    pub(crate) fn rescaled<T>(
-        &self,
-        part: usize,
-        format: Format,
-        restore: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        let rescaling = self
-            .migration
-            .part(part)
-            .filter(|_| format == Format::One)
-            .and_then(|own| own.rescaling.as_ref());
-        let Some(rescaling) = rescaling else { return restore() };
-        let cause = match rescaling.during(restore) {
-            (restored, None) => return restored,
-            (_, Some(Failure::UnknownScale)) => {
-                "it holds computed decimals that now have more places, and that cannot be told from its other decimals".to_owned()
-            }
-            (_, Some(Failure::Overflow { precision, scale })) => {
-                format!("it holds a decimal that does not fit its new type, DECIMAL({precision}, {scale})")
-            }
-        };
-        Err(refusal(format!("{cause}; {CURE}")))
-    }
+/// The places that the decimals in the state of one part gain. `None` means that they are not known.
+pub struct Rescaling {
+    pub fields: &'static [TupleField],
+    /// For a decimal that is in none of those.
+    pub elsewhere: Option<u8>,
+}
 
+/// A field that holds decimals, which all gain the same number of places.
+pub struct TupleField {
+    pub tuple: Shape,
+    pub index: usize,
+    /// In a join, the input whose rows have the field. The rows of both can have one shape.
+    pub side: Option<usize>,
+    pub gain: Option<u8>,
+}
+
+pub const fn shape_of<T: Persist>() -> Shape {
+    T::SHAPE
+}
+
+impl Rescaling {
+    /// `None` if the field is not listed. Tuples of one shape cannot be told apart, so they must agree.
+    pub(super) fn gain_of(
+        &self,
+        tuple: Shape,
+        index: usize,
+        side: Option<usize>,
+    ) -> Option<Option<u8>> {
+        let fields = self.fields.iter().filter(|field| {
+            field.index == index && (side.is_none() || side == field.side) && field.tuple == tuple
+        });
+        fields.map(|field| field.gain).reduce(|a, b| a.filter(|_| a == b))
+    }
+}
+
+/// The digits of a decimal after it has gained its places.
+pub(super) fn rescale(stored: i128, gain: Option<u8>, precision: u8, scale: u8) -> Result<i128> {
+    let Some(gain) = gain.or((stored == 0).then_some(0)) else {
+        return Err(refusal(format!(
+            "it holds computed decimals that now have more places, and that cannot be told from its other decimals; {CURE}"
+        )));
+    };
+    let digits = stored.checked_mul(10_i128.pow(gain.into()));
+    digits.filter(|digits| digits.unsigned_abs() < 10_u128.pow(precision.into())).ok_or_else(|| {
+        refusal(format!("it holds a decimal that does not fit its new type, DECIMAL({precision}, {scale}); {CURE}"))
+    })
+}
+
+impl Outline {
     /// Adds the cause and the cure to a mismatch that plain decimals may have caused.
     pub(crate) fn explain_mismatch(&self, mismatch: Error, format: Format) -> Error {
         if format != Format::One || !self.migration.is_refused {

@@ -2,7 +2,7 @@
 
 use table_core::persist::Persist;
 
-use super::Rescaling;
+use super::{OperatorLayout, Rescaling};
 use crate::checkpoint::manifest::{Contents, Format, Heading};
 use crate::checkpoint::outputs::Outputs;
 use crate::checkpoint::{Identity, Outline};
@@ -17,6 +17,7 @@ pub struct Migration {
 pub struct ReleasedPart {
     pub part: usize,
     pub meaning: Identity,
+    pub layout: OperatorLayout,
     /// `None` if its decimals have the places that they had.
     pub rescaling: Option<Rescaling>,
 }

@@ -4,9 +4,48 @@ mod decimals;
 mod file;
 mod inputs;
 mod meanings;
+mod operators;
+mod values;
+
+use std::borrow::Cow;
 
 pub use decimals::*;
 pub(super) use file::{VERSION, commit_part_files, contents};
-pub(super) use inputs::upgrade_input;
 pub(super) use meanings::describe_as_released;
 pub use meanings::{Migration, ReleasedPart};
+pub use operators::OperatorLayout;
+use values::ValueReader;
+
+use super::{Format, Holder, Parts};
+use crate::Result;
+
+/// The bytes of a part as format 2 has them.
+pub(super) fn convert<'a>(
+    job: &mut dyn Parts,
+    part: usize,
+    format: Format,
+    bytes: &'a [u8],
+) -> Result<Cow<'a, [u8]>> {
+    let (released, now) =
+        (job.outline().migration.part(part), job.now().map_or(0, |now| now.millis()));
+    let (Format::One, Some(released), Some(holder)) = (format, released, job.holder(part)) else {
+        return Ok(bytes.into());
+    };
+    let (rescaling, mut converted) = (released.rescaling.as_ref(), Vec::new());
+    match holder {
+        Holder::Operator(mut operator) => {
+            operators::convert(bytes, (released.layout, rescaling), &operator.schemas(), now)?
+                .write(&mut converted);
+        }
+        Holder::Output(view) if rescaling.is_some() => {
+            ValueReader { bytes, rescaling, missing_stamp: None }.copy(
+                view.shape(),
+                None,
+                &mut converted,
+            )?;
+        }
+        Holder::Output(_) => return Ok(bytes.into()),
+        Holder::Input(input) => converted = inputs::upgrade_input(input, bytes)?,
+    }
+    Ok(converted.into())
+}

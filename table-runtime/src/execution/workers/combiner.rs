@@ -6,37 +6,18 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use table_core::{ChangeKind, Lend, Ref, Value};
+use table_core::{ChangeKind, Lend, Ref};
 
 use super::batch::Batch;
 use super::exchange::Buffers;
-use super::share::worker_of;
 use super::stamp::Stamper;
 use super::{ExchangeSpec, Exchanges, Writer};
 use crate::Result;
-use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Receiver, Signal};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::kernel::window;
-use crate::state::Groups;
-
-/// An aggregate that can take sums in the place of rows.
-pub trait Combine: Operator {
-    type Key: Value;
-    type Sum: Accumulator;
-
-    fn split(row: Ref<'_, Self::In>) -> Ref<'_, Split<Self>>;
-
-    fn add_sum(
-        &mut self,
-        key: Ref<'_, Self::Key>,
-        time: i64,
-        rows: i64,
-        sum: &Self::Sum,
-    ) -> Result<()>;
-}
-
-/// A row's key, what is summed of it, and its time.
-type Split<O> = (<O as Combine>::Key, <<O as Combine>::Sum as Accumulator>::In, i64);
+use crate::operator::Combine;
+use crate::state::{Groups, KeyGroup};
 
 /// A key and the start of a period, the number of their rows, and the sum of those.
 pub(super) type Summed<O> = ((<O as Combine>::Key, i64), (i64, <O as Combine>::Sum));
@@ -95,7 +76,8 @@ impl<O: Combine> Sums<O> {
     fn flush(&mut self, stamper: &Stamper) -> usize {
         let mut bytes = 0;
         for summed @ ((key, _), _) in self.sums.entries() {
-            let worker = worker_of::<O::Key>(key.lend(), self.mask, self.buffers.workers());
+            let worker =
+                KeyGroup::of::<O::Key>(key.lend(), self.mask).worker(self.buffers.workers());
             bytes += self.buffers.push(worker, stamper, ChangeKind::Insert, |_| summed.clone());
         }
         self.sums.clear();

@@ -1,113 +1,180 @@
-//! The state and the figures of a job whose operators have a copy on each worker.
+//! What the caller knows of the operators that have a copy on each worker.
 //!
-//! In a checkpoint, an operator's state is that of its copies, end to end. Whoever resumes puts them
-//! together, and deals them out to the workers that it has.
+//! A worker owns a range of key groups. On a restore it gets only the bytes of those. For a checkpoint
+//! it sends only the groups that have changed, and the caller keeps the others from the last one.
 
 use std::collections::BTreeMap;
 
-use table_core::persist::State;
-
 use super::packet::StatusReport;
-use super::replica::Replica;
-use super::{Layout, Share, Site};
-use crate::Summary;
-use crate::checkpoint::Stateful;
-use crate::execution::graph::Graph;
-use crate::flow::Gauge;
-use crate::flow::Report;
+use super::{Layout, Site};
+use crate::checkpoint::{Stateful, WorkerCopies};
+use crate::flow::{Gauge, Watermark};
+use crate::state::{Extent, KeyGroup, KeyMask, OperatorState, Resume, Snapshot};
+use crate::{Result, Summary};
 
-/// Restores a node from one or more copies. If that fails, it stays as it was.
-pub(crate) fn restore_copies<G: Graph>(graph: &mut G, node: usize, mut saved: &[u8]) -> Option<()> {
-    let mut blank = Vec::new();
-    Graph::operator(graph, node)?.save(&mut blank);
-    let mut restore = || {
-        Graph::operator(graph, node)?.restore(&mut saved)?;
-        while !saved.is_empty() {
-            let mut copy = graph.factory().make(0).ok()?;
-            Graph::operator(&mut copy, node)?.restore(&mut saved)?;
-            graph.take_share(&mut copy, node, &Share::ALL);
-        }
-        Some(())
-    };
-    restore().or_else(|| Graph::operator(graph, node)?.restore(&mut &blank[..]).and(None))
+/// What a worker says of its copy of one node.
+pub struct NodeReport {
+    node: usize,
+    figures: Summary,
+    size: u64,
+    /// A snapshot of what has changed since its last one.
+    changes: Option<Vec<u8>>,
 }
 
-/// What the workers have last said.
+/// What a worker's copy of one node takes over from a checkpoint.
+#[derive(Default)]
+pub struct NodeRestore {
+    snapshot: Option<Vec<u8>>,
+    events: Vec<Resume>,
+}
+
+table_core::persist! {
+    [] NodeReport { node, figures, size, changes }
+    [] NodeRestore { snapshot, events }
+}
+
+impl NodeReport {
+    /// With a `key_mask`, it has the state too.
+    pub fn new(
+        node: usize,
+        operator: &mut dyn Stateful,
+        key_mask: Option<KeyMask>,
+    ) -> Result<Self> {
+        let mut figures = Summary::default();
+        operator.report(&mut figures);
+        let state: &mut dyn OperatorState = operator;
+        let changes = key_mask.map(|mask| state.snapshot(mask, Extent::Changes)).transpose()?;
+        Ok(Self { node, figures, size: state.size(), changes: changes.map(Snapshot::into_bytes) })
+    }
+}
+
+impl NodeRestore {
+    pub fn apply(self, operator: &mut dyn OperatorState) -> Result<()> {
+        if let Some(bytes) = self.snapshot {
+            operator.load(&Snapshot::read(&bytes)?)?;
+        }
+        self.events.into_iter().try_for_each(|event| operator.resume(event))
+    }
+}
+
+/// The copies of all nodes.
 pub struct Copies {
-    layout: &'static Layout,
-    /// For each worker and level.
-    reports: BTreeMap<(usize, usize), StatusReport>,
+    nodes: Vec<NodeCopies>,
+    /// By each subtask's worker and level.
+    graphs: BTreeMap<(usize, usize), GraphReport>,
     /// The sums of the workers' and the caller's.
     pub gauges: Vec<Gauge>,
-    /// The node that is looked at, and the state and figures that the caller has of it.
-    focus: (usize, Vec<u8>, Summary),
+}
+
+/// The gauges of a subtask's graph, and the records of its input that gave no row.
+type GraphReport = (Vec<(u64, Watermark)>, Summary);
+
+struct NodeCopies {
+    site: Site,
+    /// By the worker. The node has none if it runs in the caller alone.
+    copies: Vec<WorkerCopy>,
+}
+
+#[derive(Default)]
+struct WorkerCopy {
+    figures: Summary,
+    size: u64,
+    snapshot: Snapshot<'static>,
+    /// It waits here until the workers start.
+    restore: Option<NodeRestore>,
 }
 
 impl Copies {
-    pub fn new(graph: &dyn Replica) -> Self {
-        let gauges = graph.gauges().iter().flat_map(|_| Gauge::all::<1>()).collect();
-        Self { layout: graph.layout(), reports: BTreeMap::new(), gauges, focus: Default::default() }
+    pub fn new(layout: &Layout, parts: usize, workers: usize) -> Self {
+        let node = |&site: &Site| {
+            let count = match site {
+                Site::Caller => 0,
+                Site::First => 1,
+                Site::Reader | Site::Hashed(_) => workers,
+            };
+            NodeCopies { site, copies: (0..count).map(|_| WorkerCopy::default()).collect() }
+        };
+        let gauges = (0..parts).flat_map(|_| Gauge::all::<1>()).collect();
+        Self { nodes: layout.sites.iter().map(node).collect(), graphs: BTreeMap::new(), gauges }
     }
 
-    pub fn note(&mut self, report: StatusReport) {
-        self.reports.insert(report.subtask, report);
+    pub fn note(&mut self, report: StatusReport) -> Result<()> {
+        let (worker, _) = report.subtask;
+        self.graphs.insert(report.subtask, (report.gauges, report.unread));
+        for NodeReport { node, figures, size, changes } in report.nodes {
+            let copy = &mut self.nodes[node].copies[worker];
+            (copy.figures, copy.size) = (figures, size);
+            if let Some(bytes) = changes {
+                copy.snapshot.update(Snapshot::read(&bytes)?);
+            }
+        }
+        Ok(())
     }
 
     pub fn add_gauges_up(&self, own: &[Gauge]) {
         for (part, (sum, own)) in self.gauges.iter().zip(own).enumerate() {
-            let theirs = || self.reports.values().filter_map(|report| report.gauges.get(part));
+            let theirs = || self.graphs.values().filter_map(|(gauges, _)| gauges.get(part));
             sum.rows.set(theirs().map(|(rows, _)| rows).sum::<u64>() + own.rows.get());
             sum.watermark
                 .set(theirs().map(|(_, watermark)| *watermark).fold(own.watermark.get(), Ord::max));
         }
     }
 
-    /// Stands for all copies of a node. The caller's counts only if it reads rows there too.
-    pub fn of(&mut self, node: usize, own: &dyn Stateful) -> &mut dyn Stateful {
-        self.focus = (node, Vec::new(), Summary::default());
-        if self.layout.sites[node] == Site::Reader {
-            own.save(&mut self.focus.1);
-            own.report(&mut self.focus.2);
-        }
-        self
+    /// `None` if no worker runs this part.
+    pub fn of(&mut self, part: usize) -> Option<&mut dyn WorkerCopies> {
+        self.nodes.get_mut(part).filter(|node| !node.copies.is_empty()).map(|node| node as _)
     }
 
-    fn in_focus(&self) -> impl Iterator<Item = &(usize, Summary, Vec<u8>)> {
-        self.reports
-            .values()
-            .flat_map(|report| &report.nodes)
-            .filter(|(node, ..)| *node == self.focus.0)
+    /// Each with its node and its worker.
+    pub fn take_restores(&mut self) -> impl Iterator<Item = (usize, usize, NodeRestore)> {
+        self.nodes.iter_mut().enumerate().flat_map(|(node, own)| {
+            let copies = own.copies.iter_mut().enumerate();
+            copies.filter_map(move |(worker, copy)| Some((node, worker, copy.restore.take()?)))
+        })
     }
 
     /// Adds the figures of all nodes on all workers.
     pub fn report_all(&self, summary: &mut Summary) {
-        for StatusReport { nodes, unread, .. } in self.reports.values() {
-            nodes
-                .iter()
-                .map(|(_, figures, _)| figures)
-                .chain([unread])
-                .for_each(|figures| summary.add(figures));
+        self.nodes.iter().for_each(|node| _ = node.report(summary));
+        self.graphs.values().for_each(|(_, unread)| summary.add(unread));
+    }
+}
+
+impl WorkerCopies for NodeCopies {
+    fn runs_in_caller(&self) -> bool {
+        self.site == Site::Reader
+    }
+
+    fn is_partitioned(&self) -> bool {
+        self.copies.len() > 1
+    }
+
+    fn snapshot(&self) -> Snapshot<'_> {
+        let mut whole = Snapshot::default();
+        self.copies
+            .iter()
+            .for_each(|copy| whole.append(copy.snapshot.select(0..KeyGroup::COUNT, true)));
+        whole
+    }
+
+    /// The counters go to the first copy that takes rows.
+    fn restore(&mut self, saved: &Snapshot<'_>) {
+        let (workers, caller_counts) = (self.copies.len(), self.runs_in_caller());
+        for (worker, copy) in self.copies.iter_mut().enumerate() {
+            let own =
+                saved.select(KeyGroup::range_of(worker, workers), worker == 0 && !caller_counts);
+            copy.restore.get_or_insert_default().snapshot = Some(own.into_bytes());
         }
     }
-}
 
-impl State for Copies {
-    fn save(&self, out: &mut Vec<u8>) {
-        out.extend(&self.focus.1);
-        self.in_focus().for_each(|(.., state)| out.extend(state));
+    fn resume(&mut self, event: Resume) {
+        self.copies
+            .iter_mut()
+            .for_each(|copy| copy.restore.get_or_insert_default().events.push(event));
     }
 
-    /// A job resumes before its workers have anything.
-    fn restore(&mut self, _: &mut &[u8]) -> Option<()> {
-        None
-    }
-}
-
-impl Report for Copies {
-    fn report(&self, summary: &mut Summary) {
-        self.in_focus()
-            .map(|(_, figures, _)| figures)
-            .chain([&self.focus.2])
-            .for_each(|figures| summary.add(figures));
+    fn report(&self, summary: &mut Summary) -> u64 {
+        self.copies.iter().for_each(|copy| summary.add(&copy.figures));
+        self.copies.iter().map(|copy| copy.size).sum()
     }
 }

@@ -6,12 +6,12 @@ use table_core::persist::Persist;
 use table_core::{ChangeKind, Value};
 
 use super::batch::{self, Batch, Rows};
-use super::share::worker_of;
 use super::stamp::Stamper;
 use super::{ExchangeSpec, Exchanges, Route, Writer};
 use crate::Result;
 use crate::flow::spill::{SAMPLING, heap_size};
 use crate::flow::{Receiver, Signal, Watermark};
+use crate::state::KeyGroup;
 
 /// The messages that wait to be sent, for each worker.
 pub(super) struct Buffers<T> {
@@ -172,7 +172,7 @@ impl<R: Value, const MASK: u64> Receiver<R> for Sender<'_, R, MASK> {
         let mut buffers = self.0.0.borrow_mut();
         let worker = match MASK {
             0 => buffers.default_worker,
-            _ => worker_of::<R>(row, MASK, buffers.workers()),
+            _ => KeyGroup::of::<R>(row, MASK).worker(buffers.workers()),
         };
         let bytes = buffers.push(worker, &self.1.stamper, kind, |texts| {
             R::pack(row, &mut |text| texts.push_str(text))

@@ -5,10 +5,11 @@ use table_core::{ChangeKind, Lend, Value};
 
 use super::batch::{self, Batch, KINDS};
 use super::combiner::Summed;
-use super::{Combine, Exchanges, Layout, failure, stamp};
+use super::{Exchanges, Layout, failure, stamp};
 use crate::Result;
 use crate::flow::late::Lateness;
 use crate::flow::{Receiver, Signal, Then, Watermark};
+use crate::operator::Combine;
 
 /// What a subtask, or the caller, knows of the messages that it has taken.
 pub struct InputGate {

@@ -26,14 +26,12 @@ mod position;
 mod replica;
 mod results;
 mod scheduler;
-mod share;
 mod stamp;
 mod subsplits;
 mod subtask;
 mod termination;
 
-pub use combiner::{Combine, Combiner};
-pub(crate) use copies::restore_copies;
+pub use combiner::Combiner;
 pub use exchange::Exchange;
 pub use exchanges::{Exchanges, Writer, Writers};
 pub use layout::{ExchangeSpec, Layout, Route, Site};
@@ -41,7 +39,6 @@ pub use merge::Run;
 pub(crate) use pool::{Delivery, Pool};
 pub use replica::GraphFactory;
 pub(crate) use replica::{obstacle, work_factory};
-pub use share::{Divisible, Share};
 pub use subsplits::Reader;
 pub(crate) use subsplits::reader;
 

@@ -7,6 +7,7 @@ use serde_core::{Serialize, Serializer};
 use table_core::persist::Persist;
 
 use super::batch::Batch;
+use super::copies::{NodeReport, NodeRestore};
 use super::subsplits::SharedSubsplit;
 use crate::flow::Watermark;
 use crate::flow::failed::Failure;
@@ -17,8 +18,8 @@ pub enum Payload {
     Batch(Batch),
     /// The number of an input, the caller's processing time, and some of the input's records.
     Subsplit(usize, i64, SharedSubsplit),
-    /// The number of a node, and the state of all its keys.
-    State(usize, Vec<u8>),
+    /// The number of a node, and what its copy takes over from a checkpoint.
+    State(usize, NodeRestore),
     Request(StatusRequest),
     Report(StatusReport),
     /// An operator wants a tick at this time.
@@ -62,7 +63,7 @@ pub struct StatusReport {
     /// The rows and the watermark of each part.
     pub gauges: Vec<(u64, Watermark)>,
     /// Each node that the subtask runs, with its figures and perhaps its state.
-    pub nodes: Vec<(usize, Summary, Vec<u8>)>,
+    pub nodes: Vec<NodeReport>,
     /// The records of its subsplits that gave no row.
     pub unread: Summary,
 }
@@ -71,7 +72,7 @@ table_core::persist_variants! { StatusRequest { RoughFigures, Figures, FiguresAn
 table_core::persist! { [] StatusReport { subtask, gauges, nodes, unread } }
 table_core::persist_variants! {
     Payload {
-        Batch(batch), Subsplit(input, millis, subsplit), State(node, bytes), Request(request), Report(report),
+        Batch(batch), Subsplit(input, millis, subsplit), State(node, restore), Request(request), Report(report),
         Wake(millis), Late(records), Failure(record, error), Marker, News(news), SetAside(rows)
     }
 }

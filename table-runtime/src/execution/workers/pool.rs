@@ -16,11 +16,10 @@ use super::feeder::Feeder;
 use super::packet::{Packet, Payload, Piece, StatusRequest};
 use super::replica::{Replica, WorkFactory};
 use super::results::{Next, Results, SentEpoch};
-use super::share::worker_of;
 use super::subsplits::SharedSubsplit;
 use super::termination::Outcome;
-use super::{Layout, Run, Site, WorkerSettings, failure};
-use crate::checkpoint::Stateful;
+use super::{Layout, Run, WorkerSettings, failure};
+use crate::checkpoint::WorkerCopies;
 use crate::flow::Gauge;
 use crate::flow::late::{LateRow, Lateness};
 use crate::io::source::Locality;
@@ -34,7 +33,7 @@ pub(crate) struct Pool {
     dataflow: Dataflow,
     workers: usize,
     is_following: bool,
-    stage: Stage,
+    has_begun: bool,
     /// The worker whose turn it is to get rows that may go to any, and in a cluster a subsplit.
     next_worker: usize,
     feeder: Feeder,
@@ -49,14 +48,6 @@ pub(crate) struct Pool {
     keeps_state: bool,
     /// The error of an input, which is returned after the results of the epochs before it.
     failure: Option<Error>,
-}
-
-#[derive(PartialEq)]
-enum Stage {
-    New,
-    /// The caller's graph has the state of a checkpoint.
-    Restored,
-    Running,
 }
 
 pub(crate) enum Delivery<'a> {
@@ -106,13 +97,13 @@ impl Pool {
             ),
             workers: size.workers(),
             is_following: size.own_process > 0,
-            stage: Stage::New,
+            has_begun: false,
             next_worker: 0,
             in_flight: VecDeque::new(),
             epochs_of_rows: 0,
             feeder: Feeder::new(layout.caller_level(), size.workers()),
             results: Results::new(layout),
-            copies: Copies::new(graph),
+            copies: Copies::new(layout, graph.gauges().len(), size.workers()),
             asked: None,
             keeps_state: false,
             failure: None,
@@ -143,39 +134,18 @@ impl Pool {
         self.keeps_state = true;
     }
 
-    pub fn note_restored(&mut self) {
-        self.stage = Stage::Restored;
-    }
-
-    /// Before the first row, moves the state of a checkpoint to the workers.
+    /// Before anything else is sent, gives each worker what it takes over from a checkpoint.
     #[inline]
-    pub fn begin(&mut self, graph: &mut dyn Replica) {
-        if std::mem::replace(&mut self.stage, Stage::Running) == Stage::Restored {
-            let dealt = graph.blank().map(|mut blank| self.deal_state(graph, &mut *blank));
-            self.failure = dealt.err();
-        }
-    }
-
-    fn deal_state(&mut self, graph: &mut dyn Replica, blank: &mut dyn Replica) {
-        let mut packets = Vec::new();
-        for node in self.layout.nodes_of(0) {
-            let Some((own, blank)) = graph.operator(node).zip(blank.operator(node)) else {
-                continue;
+    pub fn begin(&mut self) {
+        if !std::mem::replace(&mut self.has_begun, true) {
+            let packet = |(node, worker, restore)| {
+                Packet::new(worker, self.layout.level_of_node(node), Payload::State(node, restore))
             };
-            let (site, mut state, mut nothing) = (self.layout.sites[node], Vec::new(), Vec::new());
-            own.save(&mut state);
-            let level = self.layout.level_of_node(node);
-            let workers = 0..if site == Site::First { 1 } else { self.workers };
-            packets.extend(
-                workers
-                    .map(|worker| Packet::new(worker, level, Payload::State(node, state.clone()))),
-            );
-            if site != Site::Reader {
-                blank.save(&mut nothing);
-                let _ = own.restore(&mut &nothing[..]);
+            let packets: Vec<_> = self.copies.take_restores().map(packet).collect();
+            if !packets.is_empty() {
+                self.send(packets);
             }
         }
-        self.send(packets);
     }
 
     /// Sends an epoch that has no rows of the caller's.
@@ -253,6 +223,7 @@ impl Pool {
     /// Waits until all rows so far have had their results given out, and the workers have answered.
     /// It follows a [`Pool::poll_delivery`] that has found nothing, and so has left its waker.
     pub fn poll_gather(&mut self, graph: &mut dyn Replica) -> Poll<()> {
+        self.begin();
         self.send_off(graph);
         self.ask(if self.keeps_state {
             StatusRequest::FiguresAndState
@@ -266,8 +237,7 @@ impl Pool {
     }
 
     pub fn refresh(&mut self, graph: &mut dyn Replica) {
-        if self.stage == Stage::Running && self.in_flight.len() <= EPOCHS_PER_WORKER * self.workers
-        {
+        if self.has_begun && self.in_flight.len() <= EPOCHS_PER_WORKER * self.workers {
             self.ask(StatusRequest::RoughFigures);
         }
         self.copies.add_gauges_up(graph.gauges());
@@ -334,13 +304,9 @@ impl Pool {
         &self.copies.gauges
     }
 
-    pub fn has_copies_of(&self, part: usize) -> bool {
-        self.stage == Stage::Running
-            && self.layout.sites.get(part).is_some_and(|site| *site != Site::Caller)
-    }
-
-    pub fn copies(&mut self, node: usize, own: &dyn Stateful) -> &mut dyn Stateful {
-        self.copies.of(node, own)
+    /// `None` if no worker runs this part.
+    pub fn copies(&mut self, part: usize) -> Option<&mut dyn WorkerCopies> {
+        self.copies.of(part)
     }
 
     pub fn report(&self, summary: &mut Summary) {
@@ -359,8 +325,6 @@ fn identity(graph: &dyn Replica) -> u64 {
         state.carried.iter().for_each(|(_, hash, _)| hash.store(&mut bytes));
     }
     graph.parameters().iter().for_each(|parameter| parameter.store(&mut bytes));
-    // Machines of another kind may hash keys otherwise.
-    (graph.outline().number, worker_of::<(i64, String)>((1, "key"), 0b11, u32::MAX as usize))
-        .store(&mut bytes);
+    graph.outline().number.store(&mut bytes);
     fingerprint(&bytes)
 }

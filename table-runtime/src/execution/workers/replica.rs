@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::dispatch::Dispatch;
 use super::subsplits::{Reader, other_input};
-use super::{Exchanges, Layout, Run, Share, failure};
+use super::{Exchanges, Layout, Run};
 use crate::checkpoint::{Outline, Stateful};
 use crate::execution::graph::Graph;
 use crate::flow::Gauge;
@@ -50,7 +50,6 @@ pub(crate) trait Replica: Send {
     fn gauges(&self) -> &[Gauge];
     fn operator(&mut self, node: usize) -> Option<&mut dyn Stateful>;
     fn exchanges(&self) -> &Exchanges;
-    fn blank(&self) -> Result<Box<dyn Replica>>;
 }
 
 impl<G: Graph> Replica for G {
@@ -93,10 +92,6 @@ impl<G: Graph> Replica for G {
     fn exchanges(&self) -> &Exchanges {
         Graph::exchanges(self)
     }
-
-    fn blank(&self) -> Result<Box<dyn Replica>> {
-        Ok(Box::new(self.factory().make(0)?))
-    }
 }
 
 /// What only a subtask does with its copy.
@@ -106,7 +101,6 @@ pub(crate) trait Work: Send {
     fn read(&mut self, input: usize, subsplit: AnySubsplit, dispatch: &mut Dispatch) -> Result<()>;
     /// Adds the records of its subsplits that gave no row.
     fn report_unread(&self, summary: &mut Summary);
-    fn take_share(&mut self, node: usize, saved: &[u8], share: &Share) -> Result<()>;
 }
 
 struct Working<G> {
@@ -153,14 +147,5 @@ impl<G: Graph> Work for Working<G> {
 
     fn report_unread(&self, summary: &mut Summary) {
         self.readers.iter().flatten().for_each(|reader| reader.report(summary));
-    }
-
-    fn take_share(&mut self, node: usize, mut saved: &[u8], share: &Share) -> Result<()> {
-        let mut whole = self.graph.factory().make(0)?;
-        let restored =
-            Graph::operator(&mut whole, node).and_then(|operator| operator.restore(&mut saved));
-        restored.ok_or_else(|| failure("a worker cannot read the state that it has been sent"))?;
-        self.graph.take_share(&mut whole, node, share);
-        Ok(())
     }
 }

@@ -82,7 +82,11 @@ impl Results {
         for payload in std::mem::take(&mut chunk.payloads) {
             match payload {
                 Payload::Batch(batch) => self.merge.add(batch),
-                Payload::Report(report) => copies.note(report),
+                Payload::Report(report) => {
+                    if let Err(error) = copies.note(report) {
+                        self.note_failure(NO_RECORD, error);
+                    }
+                }
                 Payload::Wake(millis) => {
                     graph.now().into_iter().for_each(|now| now.wake_at(millis))
                 }

@@ -3,13 +3,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
+use super::Layout;
+use super::copies::NodeReport;
 use super::dispatch::Dispatch;
 use super::exchanges::Downstream;
 use super::merge::{InputGate, Merge};
 use super::packet::{Packet, Payload, Piece, StatusReport, StatusRequest};
 use super::replica::Work;
 use super::termination::panic_error;
-use super::{Layout, Share, Site};
 use crate::flow::failed::FailureLog;
 use crate::{Result, Summary};
 
@@ -20,7 +21,6 @@ pub struct Subtask {
     work: Box<dyn Work>,
     layout: &'static Layout,
     worker: usize,
-    workers: usize,
     level: usize,
     gate: InputGate,
     /// The messages of the current epoch that have not been processed.
@@ -55,7 +55,6 @@ impl Subtask {
             work,
             layout,
             worker,
-            workers,
             level,
             gate: InputGate::new(layout, lateness, is_exact),
             merge: Merge::default(),
@@ -73,10 +72,10 @@ impl Subtask {
         let mut request = None;
         for payload in payloads {
             match payload {
-                Payload::State(node, saved) => {
-                    let share = self.share_of(node);
-                    self.run(0, |subtask| subtask.work.take_share(node, &saved, &share));
-                }
+                Payload::State(node, restore) => self.run(0, |subtask| {
+                    let operator = subtask.work.replica().operator(node);
+                    operator.map_or(Ok(()), |operator| restore.apply(operator))
+                }),
                 Payload::Subsplit(input, millis, shared) if !self.has_failed => {
                     let Some(subsplit) = shared.take() else { continue };
                     self.subsplits += 1;
@@ -112,7 +111,7 @@ impl Subtask {
             None => self.end_epoch(),
         };
         let report = request.and_then(|request| self.report(request));
-        let notes = self.notes.drain(..).chain(report.map(Payload::Report));
+        let notes = self.notes.drain(..).chain(report);
         piece.packets.extend(notes.map(|note| Packet::new(0, self.layout.caller_level(), note)));
         piece
     }
@@ -123,18 +122,6 @@ impl Subtask {
         let late = std::mem::take(&mut self.gate.late_records);
         self.notes.extend(Some(late).filter(|late| !late.is_empty()).map(Payload::Late));
         self.work.replica().exchanges().end_epoch()
-    }
-
-    fn share_of(&self, node: usize) -> Share {
-        match self.layout.sites[node] {
-            Site::Hashed(mask) => Share {
-                mask,
-                workers: self.workers,
-                worker: self.worker,
-                has_counts: self.worker == 0,
-            },
-            site => Share { has_counts: site == Site::First, ..Share::ALL },
-        }
     }
 
     /// Does work at the caller's processing time, and notes what the caller must learn of it.
@@ -155,7 +142,7 @@ impl Subtask {
         self.notes.extend([failure, wake, news, failed].into_iter().flatten());
     }
 
-    fn report(&mut self, request: StatusRequest) -> Option<StatusReport> {
+    fn report(&mut self, request: StatusRequest) -> Option<Payload> {
         let start = Instant::now();
         if request == StatusRequest::RoughFigures && start < self.next_measuring {
             return None;
@@ -167,25 +154,20 @@ impl Subtask {
             .map(|gauge| (gauge.rows.get(), gauge.watermark.get()))
             .collect();
         let nodes = self.layout.nodes_of(self.worker);
-        let nodes = nodes.filter(|node| self.layout.level_of_node(*node) == self.level).filter_map(
-            |node| {
-                let (operator, mut summary, mut state) =
-                    (replica.operator(node)?, Summary::default(), Vec::new());
-                operator.report(&mut summary);
-                if request == StatusRequest::FiguresAndState {
-                    operator.save(&mut state);
-                }
-                Some((node, summary, state))
-            },
-        );
-        let mut report = StatusReport {
-            subtask: (self.worker, self.level),
-            gauges,
-            nodes: nodes.collect(),
-            unread: Summary::default(),
+        let nodes = nodes.filter(|node| self.layout.level_of_node(*node) == self.level);
+        let nodes = nodes.filter_map(|node| {
+            let key_mask = replica.outline().parts[node].key_mask;
+            let with_state = (request == StatusRequest::FiguresAndState).then_some(key_mask);
+            Some(NodeReport::new(node, replica.operator(node)?, with_state))
+        });
+        let (subtask, nodes, mut unread) =
+            ((self.worker, self.level), nodes.collect::<Result<_>>(), Summary::default());
+        self.work.report_unread(&mut unread);
+        let payload = match nodes {
+            Ok(nodes) => Payload::Report(StatusReport { subtask, gauges, nodes, unread }),
+            Err(error) => Payload::Failure(self.gate.record, error),
         };
-        self.work.report_unread(&mut report.unread);
         self.next_measuring = start + start.elapsed() * MEASURING_SHARE;
-        Some(report)
+        Some(payload)
     }
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_channel::mpsc::UnboundedSender;
-use table_core::persist::{Persist, State};
 use table_core::{Change, ChangeKind, Row, Schema, Value};
 
 use super::FailedRow;
@@ -109,22 +108,24 @@ impl FailureLog {
     }
 }
 
-#[cfg(feature = "parallel")]
 impl FailureLog {
     /// Makes it the log of a worker.
-    pub(crate) fn gather_for_caller(&self) {
+    pub fn gather_for_caller(&self) {
         self.lock().for_caller = Some(Vec::new());
     }
 
-    pub(crate) fn take_gathered(&self) -> Vec<Failure> {
+    pub fn take_gathered(&self) -> Vec<Failure> {
         self.lock().for_caller.as_mut().map(std::mem::take).unwrap_or_default()
     }
-}
 
-// Only the caller counts, so there is nothing to deal out.
-#[cfg(feature = "parallel")]
-impl crate::execution::workers::Divisible for FailureLog {
-    fn take_share(&mut self, _: &mut Self, _: &crate::execution::workers::Share) {}
+    /// How many rows have failed at each place.
+    pub(crate) fn counts(&self) -> Vec<(String, u64)> {
+        self.lock().counts.clone().into_iter().collect()
+    }
+
+    pub(crate) fn set_counts(&self, counts: BTreeMap<String, u64>) {
+        self.lock().counts = counts;
+    }
 }
 
 impl Report for FailureLog {
@@ -132,16 +133,6 @@ impl Report for FailureLog {
         for (place, rows) in &self.lock().counts {
             summary.add_loss(LossKind::Failed, place, *rows);
         }
-    }
-}
-
-impl State for FailureLog {
-    fn save(&self, out: &mut Vec<u8>) {
-        self.lock().counts.save(out);
-    }
-
-    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        Persist::load(saved).map(|counts| self.lock().counts = counts)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Late rows. An operator counts them, and the input that gave the row sets it aside.
 
-#[cfg(feature = "parallel")]
 mod remote;
 mod row;
 
@@ -222,6 +221,11 @@ impl LateCounter {
         self.count();
     }
 
+    /// The late rows and the partly late ones, for a checkpoint.
+    pub(crate) fn counts_mut(&mut self) -> [&mut u64; 2] {
+        [&mut self.rows, &mut self.partly_late]
+    }
+
     pub fn place(&self) -> Place {
         self.place
     }
@@ -250,8 +254,3 @@ impl LateCounter {
         summary.add_loss(LossKind::PartlyLate, self.place, self.partly_late);
     }
 }
-
-table_core::state! {
-    [] LateCounter { rows, partly_late } but { last_used, last_missed, is_dropped, place, number_in_log, job }
-}
-crate::divisible! { [] LateCounter { rows, partly_late } }

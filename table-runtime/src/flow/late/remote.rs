@@ -6,22 +6,22 @@ use super::{LateRow, Lateness};
 
 /// With the caller.
 impl Lateness {
-    pub(crate) fn has_readers(&self) -> bool {
+    pub fn has_readers(&self) -> bool {
         self.0.has_readers.load(Relaxed)
     }
 
     /// From now on, every input row is kept.
-    pub(crate) fn defer(&self) {
+    pub fn defer(&self) {
         self.mail().is_deferred = true;
         self.0.verdicts.store(1, Relaxed);
     }
 
-    pub(crate) fn take_kept(&self) -> Vec<LateRow> {
+    pub fn take_kept(&self) -> Vec<LateRow> {
         std::mem::take(&mut self.mail().rows)
     }
 
     /// `counter` is the number of the one that has found the row late.
-    pub(crate) fn send_kept(&self, row: &LateRow, counter: usize) {
+    pub fn send_kept(&self, row: &LateRow, counter: usize) {
         let mail = &mut *self.mail();
         let late = LateRow { operator: mail.places[counter], ..row.clone() };
         mail.readers.retain(|reader| reader.unbounded_send(late.clone()).is_ok());
@@ -30,13 +30,13 @@ impl Lateness {
 
 /// On a worker.
 impl Lateness {
-    pub(crate) fn give_verdicts(&self) {
+    pub fn give_verdicts(&self) {
         self.0.has_readers.store(true, Relaxed);
     }
 
     /// The numbers of the counters that have found the last row late.
     #[cold]
-    pub(crate) fn take_verdicts(&self) -> Vec<usize> {
+    pub fn take_verdicts(&self) -> Vec<usize> {
         self.0.verdicts.store(0, Relaxed);
         let mail = &mut *self.mail();
         mail.verdicts
@@ -46,7 +46,7 @@ impl Lateness {
     }
 
     /// `deliver` gives the sum of this many rows.
-    pub(crate) fn weigh<T>(&self, rows: u64, deliver: impl FnOnce() -> T) -> T {
+    pub fn weigh<T>(&self, rows: u64, deliver: impl FnOnce() -> T) -> T {
         self.begin_row();
         self.0.further_rows.store(rows - 1, Relaxed);
         let outcome = deliver();

@@ -9,8 +9,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub(crate) use alarm::Alarm;
-#[cfg(feature = "parallel")]
-pub(crate) use log::News;
+pub use log::News;
 pub(crate) use log::{EVENT_TIMES, Mover, shown};
 pub use log::{Logbook, WatermarkLog};
 pub use manual_clock::ManualClock;
@@ -62,8 +61,7 @@ impl Now {
     }
 
     /// When an operator wants a tick, if one has asked since the last call.
-    #[cfg(feature = "parallel")]
-    pub(crate) fn take_due(&self) -> Option<i64> {
+    pub fn take_due(&self) -> Option<i64> {
         Some(self.0.due.swap(NEVER, Relaxed)).filter(|due| *due != NEVER)
     }
 }

@@ -25,7 +25,7 @@ pub struct OperatorStats {
     pub rows_out: u64,
     /// How many keyed entries it holds. Large state is measured less often than rows are counted.
     pub state_entries: u64,
-    /// The size of its state in a checkpoint.
+    /// About how many bytes of memory its state takes.
     pub state_bytes: u64,
     /// The last that it has passed on, in milliseconds since 1970. It is `i64::MAX` after the end.
     pub watermark: Option<i64>,

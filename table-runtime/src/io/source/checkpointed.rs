@@ -36,7 +36,9 @@ pub trait Checkpointed {
     }
 
     /// Writes the state that belongs to no split, such as a count of damaged records.
-    fn save(&mut self, _out: &mut Vec<u8>) {}
+    fn save(&mut self, _out: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
 
     /// The checkpoint with these positions is complete, so no earlier row is asked for again.
     fn commit(&mut self, _positions: &Positions) {}

@@ -113,7 +113,7 @@ impl dyn AnySource + '_ {
         self.parts().1.iter().all(|part| part.is_settled())
     }
 
-    pub(crate) fn save(&mut self, out: &mut Vec<u8>) {
+    pub(crate) fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.record_positions();
         let (state, [enumerator, reader]) = self.parts();
         if !state.properties.can_rewind {
@@ -125,9 +125,10 @@ impl dyn AnySource + '_ {
             watermarks: state.watermarks.as_ref().map(SplitWatermarks::by_id).unwrap_or_default(),
             ..Snapshot::default()
         };
-        enumerator.save(&mut snapshot.enumerator);
-        reader.save(&mut snapshot.reader);
+        enumerator.save(&mut snapshot.enumerator)?;
+        reader.save(&mut snapshot.reader)?;
         snapshot.store(out);
+        Ok(())
     }
 
     /// Unless it succeeds, the source stays as it was.
@@ -138,7 +139,7 @@ impl dyn AnySource + '_ {
         let mut snapshot: Snapshot = saved.load()?;
         self.check_positions(&snapshot.positions)?;
         let ((state, [enumerator, reader]), mut blank) = (self.parts(), Vec::new());
-        enumerator.save(&mut blank);
+        enumerator.save(&mut blank)?;
         let positions = &mut snapshot.positions;
         enumerator.restore(Saved { bytes: &snapshot.enumerator, ..saved }, positions)?;
         if let Err(error) = reader.restore(Saved { bytes: &snapshot.reader, ..saved }, positions) {

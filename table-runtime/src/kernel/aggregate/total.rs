@@ -2,7 +2,7 @@
 //! of the rows nor the way in which partial sums are merged decides whether it does.
 
 use table_core::decimal::digits::POWERS_OF_TEN;
-use table_core::persist::Persist;
+use table_core::persist::{Persist, Shape};
 use table_core::{Decimal, Value};
 
 use super::Step;
@@ -180,7 +180,11 @@ impl<T: Addend> Total<T> {
 
 /// Checkpoints of format 1 have a flag for a lost sum where the carries are, so 0 and 1 keep that meaning.
 impl<T: Persist> Persist for Total<T> {
-    const MAY_HOLD_DECIMALS: bool = T::MAY_HOLD_DECIMALS;
+    const SHAPE: Shape = Shape::Struct(&[
+        T::SHAPE,
+        i64::SHAPE,
+        Shape::Variants(&[<()>::SHAPE, <()>::SHAPE, i64::SHAPE]),
+    ]);
 
     fn store(&self, out: &mut Vec<u8>) {
         self.low.store(out);

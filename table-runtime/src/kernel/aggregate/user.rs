@@ -1,6 +1,6 @@
 //! An aggregate function that the user has written.
 
-use table_core::persist::{Persist, load_bytes, store_bytes};
+use table_core::persist::{Persist, Shape, load_bytes, store_bytes};
 use table_core::{Record, Ref, Value};
 
 use super::{Accumulator, Step};
@@ -145,6 +145,8 @@ impl<A: Adapter> User<A> {
 }
 
 impl<A: Adapter> Persist for User<A> {
+    const SHAPE: Shape = Shape::Option(&Shape::Bytes);
+
     fn store(&self, out: &mut Vec<u8>) {
         let bytes = A::save(&self.0);
         bytes.is_some().store(out);

@@ -5,25 +5,25 @@ use table_core::{ChangeKind, Ref, Value};
 use super::{replace, require_values};
 use crate::flow::{Operator, Receiver, Signal};
 use crate::flow::{Place, Report};
-use crate::state::{Expiring, Expiry};
+use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
 use crate::{LossKind, Result, Summary};
 
 /// Takes `(key, row)`. A row replaces the one of its key, and of a retraction only the key counts.
-pub struct ApplyUpserts<K: Value, R, E: Expiry> {
-    rows: Expiring<K, R, E>,
+pub struct ApplyUpserts<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
+    rows: Expiring<K, R, E, B>,
     /// Whether the last change out was a `-U`, whose `+U` is still to come.
     is_mid_update: bool,
     unmatched_retractions: u64,
     place: Place,
 }
 
-impl<K: Value, R: Value, E: Expiry> ApplyUpserts<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> ApplyUpserts<K, R, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self { rows: Expiring::new(expiry), is_mid_update: false, unmatched_retractions: 0, place }
     }
 }
 
-impl<K: Value, R: Value, E: Expiry> Operator for ApplyUpserts<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for ApplyUpserts<K, R, E, B> {
     type In = (K, R);
     type Out = R;
 
@@ -37,18 +37,18 @@ impl<K: Value, R: Value, E: Expiry> Operator for ApplyUpserts<K, R, E> {
         let ends_update =
             std::mem::take(&mut self.is_mid_update) && kind == ChangeKind::UpdateAfter;
         if kind.is_retraction() {
-            let Some(held) = self.rows.remove(key) else {
+            let Some(held) = self.rows.remove(key)? else {
                 self.unmatched_retractions += 1;
                 return Ok(());
             };
             self.is_mid_update = kind == ChangeKind::UpdateBefore;
             return next.row(kind, held.lend());
         }
-        match self.rows.get_mut(key) {
+        match self.rows.get_mut(key)? {
             Some(held) => replace::<R, E>(held, row, next),
             None => {
                 require_values::<K, R>(key, row, self.place)?;
-                self.rows.insert(key, R::own(row));
+                self.rows.insert(key, R::own(row))?;
                 next.row(if ends_update { kind } else { ChangeKind::Insert }, row)
             }
         }
@@ -56,18 +56,18 @@ impl<K: Value, R: Value, E: Expiry> Operator for ApplyUpserts<K, R, E> {
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
-        self.rows.on_signal(signal);
+        self.rows.on_signal(signal)?;
         next.signal(signal)
     }
 }
 
-impl<K: Value, R: Value, E: Expiry> Report for ApplyUpserts<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Report for ApplyUpserts<K, R, E, B> {
     fn report(&self, summary: &mut Summary) {
         self.rows.report(self.place, summary);
         summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
     }
 }
 
-crate::keyed_state! {
-    [K: Value, R: Value, E: Expiry] ApplyUpserts<K, R, E> { rows, is_mid_update, unmatched_retractions } but { place }
+operator_state! {
+    [K: Value, R: Value, E: Expiry, B: Backend] ApplyUpserts<K, R, E, B> { rows, is_mid_update, unmatched_retractions } but { place }
 }

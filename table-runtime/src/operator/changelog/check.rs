@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use table_core::persist::{Persist, State, fingerprint};
+use table_core::persist::fingerprint;
 use table_core::{ChangeKind, Ref, Value};
 
 use super::unusable;
 use crate::flow::{Operator, Receiver};
 use crate::flow::{Place, Report};
-use crate::state::{Expiring, Forever};
+use crate::state::{Backend, Expiring, Forever, Memory, Resume, operator_state};
 use crate::{Result, Summary};
 
 const UNKNOWN_ROW: &str = "was never inserted, or not with these values; \
@@ -19,9 +19,9 @@ const UNKNOWN_ROW: &str = "was never inserted, or not with these values; \
 ///
 /// It takes the stored columns `R` that the query reads, the unread ones `U`, and the metadata `M`. A
 /// retraction comes in a record of its own, so it is given the metadata that its row had.
-pub struct CheckRetractions<R: Value, U, M> {
+pub struct CheckRetractions<R: Value, U, M: Value, B: Backend = Memory> {
     /// By the columns that are read, and a hash of the others.
-    copies: Expiring<(R, i64), VecDeque<M>, Forever>,
+    copies: Expiring<(R, i64), VecDeque<M>, Forever, B>,
     /// Whether rows have gone by that it does not hold. It then trusts every retraction.
     has_missed_rows: bool,
     unread: U,
@@ -29,10 +29,15 @@ pub struct CheckRetractions<R: Value, U, M> {
     place: Place,
 }
 
-impl<R: Value, U: Value, M: Value> CheckRetractions<R, U, M> {
+impl<R: Value, U: Value, M: Value, B: Backend> CheckRetractions<R, U, M, B> {
     pub fn new(place: Place) -> Self {
         let (has_missed_rows, unread, bytes) = Default::default();
         Self { copies: Expiring::new(Forever), has_missed_rows, unread, bytes, place }
+    }
+
+    fn on_resume(&mut self, event: Resume) -> Result<()> {
+        self.has_missed_rows |= event == Resume::Empty;
+        Ok(())
     }
 
     /// Checkpoints hold it, so it must be the same in every process.
@@ -44,7 +49,7 @@ impl<R: Value, U: Value, M: Value> CheckRetractions<R, U, M> {
     }
 }
 
-impl<R: Value, U: Value, M: Value> Operator for CheckRetractions<R, U, M> {
+impl<R: Value, U: Value, M: Value, B: Backend> Operator for CheckRetractions<R, U, M, B> {
     type In = (R, U, M);
     type Out = (R, M);
 
@@ -57,14 +62,14 @@ impl<R: Value, U: Value, M: Value> Operator for CheckRetractions<R, U, M> {
     ) -> Result<()> {
         let key = (row, self.hash(unread));
         if !kind.is_retraction() {
-            self.copies.get_or_default(key).push_back(M::own(metadata));
+            self.copies.get_or_default(key)?.push_back(M::own(metadata));
             return next.row(kind, (row, metadata));
         }
         let take_oldest = |copies: &mut VecDeque<M>| Some((copies.pop_front()?, copies.is_empty()));
-        match self.copies.get_mut(key).and_then(take_oldest) {
+        match self.copies.get_mut(key)?.and_then(take_oldest) {
             Some((held, was_last)) => {
                 if was_last {
-                    self.copies.remove(key);
+                    self.copies.remove(key)?;
                 }
                 next.row(kind, (R::reborrow(row), held.lend()))
             }
@@ -74,26 +79,13 @@ impl<R: Value, U: Value, M: Value> Operator for CheckRetractions<R, U, M> {
     }
 }
 
-impl<R: Value, U, M> Report for CheckRetractions<R, U, M> {
+impl<R: Value, U, M: Value, B: Backend> Report for CheckRetractions<R, U, M, B> {
     fn report(&self, summary: &mut Summary) {
         self.copies.report(self.place, summary);
     }
 }
 
-impl<R: Value, U, M: Value> State for CheckRetractions<R, U, M> {
-    fn save(&self, out: &mut Vec<u8>) {
-        self.copies.save(out);
-        self.has_missed_rows.store(out);
-    }
-
-    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        self.copies.restore(saved)?;
-        self.has_missed_rows.restore(saved)
-    }
-
-    fn resume_empty(&mut self) {
-        self.has_missed_rows = true;
-    }
+operator_state! {
+    [R: Value, U: Value, M: Value, B: Backend] CheckRetractions<R, U, M, B> { copies, has_missed_rows }
+        but { unread, bytes, place } on_resume on_resume
 }
-
-crate::divisible! { [R: Value, U, M] CheckRetractions<R, U, M> { copies, has_missed_rows } }

@@ -5,23 +5,23 @@ use table_core::{ChangeKind, Gap, Lend, Ref, Value};
 use super::{filled, require_values};
 use crate::flow::{Operator, Receiver, Signal};
 use crate::flow::{Place, Report};
-use crate::state::{Expiring, Expiry};
+use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// Takes `(key, row)` after [`PairUpdates`](super::PairUpdates), and gives upserts and deletions. A
 /// deletion keeps the values that it has, since a temporal join goes by its time.
-pub struct CompleteRows<K: Value, R, E: Expiry> {
-    rows: Expiring<K, R, E>,
+pub struct CompleteRows<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
+    rows: Expiring<K, R, E, B>,
     place: Place,
 }
 
-impl<K: Value, R: Value, E: Expiry> CompleteRows<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> CompleteRows<K, R, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self { rows: Expiring::new(expiry), place }
     }
 }
 
-impl<K: Value, R: Value, E: Expiry> Operator for CompleteRows<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for CompleteRows<K, R, E, B> {
     type In = (K, R);
     type Out = R;
 
@@ -32,13 +32,13 @@ impl<K: Value, R: Value, E: Expiry> Operator for CompleteRows<K, R, E> {
         next: &mut impl Receiver<R>,
     ) -> Result<()> {
         if kind.is_retraction() {
-            let whole = self.rows.remove(key).map(|held| filled(row, &held, Gap::Blank));
+            let whole = self.rows.remove(key)?.map(|held| filled(row, &held, Gap::Blank));
             let row = whole.as_ref().map_or(R::reborrow(row), Lend::lend);
             return next.row(ChangeKind::Delete, row);
         }
-        let Some(held) = self.rows.get_mut(key) else {
+        let Some(held) = self.rows.get_mut(key)? else {
             require_values::<K, R>(key, row, self.place)?;
-            self.rows.insert(key, R::own(row));
+            self.rows.insert(key, R::own(row))?;
             return next.row(kind, row);
         };
         *held = filled(row, held, Gap::Placeholder);
@@ -47,18 +47,18 @@ impl<K: Value, R: Value, E: Expiry> Operator for CompleteRows<K, R, E> {
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
-        self.rows.on_signal(signal);
+        self.rows.on_signal(signal)?;
         next.signal(signal)
     }
 }
 
-impl<K: Value, R: Value, E: Expiry> Report for CompleteRows<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Report for CompleteRows<K, R, E, B> {
     /// The operator after it reports the same keys when they expire.
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(self.rows.len());
     }
 }
 
-crate::keyed_state! {
-    [K: Value, R: Value, E: Expiry] CompleteRows<K, R, E> { rows } but { place }
+operator_state! {
+    [K: Value, R: Value, E: Expiry, B: Backend] CompleteRows<K, R, E, B> { rows } but { place }
 }

@@ -1,12 +1,11 @@
 //! Applies Debezium's changes to a table with a key.
 
-use table_core::persist::{Persist, State};
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{replace, require_values, unusable};
 use crate::flow::{Operator, Receiver, Signal};
 use crate::flow::{Place, Report};
-use crate::state::{Expiring, Expiry};
+use crate::state::{Backend, Expiring, Expiry, Memory, Resume, operator_state};
 use crate::{LossKind, Result, Summary};
 
 const UNKNOWN_KEY: &str = "has no whole row `before`, and the checkpoint from which this job \
@@ -18,10 +17,10 @@ const UNKNOWN_KEY: &str = "has no whole row `before`, and the checkpoint from wh
 /// A `-U` here only announces the whole row that the next change of its key replaces or deletes.
 /// That is of use where the operator does not know the key, though the job has had its row. A second
 /// `-U` says that an update takes the row away from this key.
-pub struct Normalize<K: Value, R, E: Expiry> {
-    rows: Expiring<K, R, E>,
+pub struct Normalize<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
+    rows: Expiring<K, R, E, B>,
     /// While it trusts `before`, the keys that it has deleted, so that no repeated deletion is trusted.
-    deleted: Expiring<K, (), E>,
+    deleted: Expiring<K, (), E, B>,
     /// Whether the job had rows before this operator kept them.
     has_missed_rows: bool,
     has_forgotten_rows: bool,
@@ -30,7 +29,7 @@ pub struct Normalize<K: Value, R, E: Expiry> {
     place: Place,
 }
 
-impl<K: Value, R: Value, E: Expiry + Clone> Normalize<K, R, E> {
+impl<K: Value, R: Value, E: Expiry + Clone, B: Backend> Normalize<K, R, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self {
             rows: Expiring::new(expiry.clone()),
@@ -44,35 +43,40 @@ impl<K: Value, R: Value, E: Expiry + Clone> Normalize<K, R, E> {
     }
 }
 
-impl<K: Value, R: Value, E: Expiry> Normalize<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Normalize<K, R, E, B> {
+    fn on_resume(&mut self, event: Resume) -> Result<()> {
+        self.has_missed_rows |= event == Resume::Empty;
+        Ok(())
+    }
+
     /// Whether the job may have a row of this key, which is not held.
-    fn may_have_had(&mut self, key: K::Ref<'_>) -> bool {
+    fn may_have_had(&mut self, key: K::Ref<'_>) -> Result<bool> {
         self.has_forgotten_rows |= self.rows.expired() > 0;
-        (self.has_missed_rows || self.has_forgotten_rows) && self.deleted.peek(key).is_none()
+        Ok((self.has_missed_rows || self.has_forgotten_rows) && self.deleted.peek(key)?.is_none())
     }
 
     /// A time to live explains a key that is unknown. A checkpoint without rows does not.
     fn require_new(&mut self, key: K::Ref<'_>) -> Result<()> {
-        if self.may_have_had(key) && !self.has_forgotten_rows {
+        if self.may_have_had(key)? && !self.has_forgotten_rows {
             return Err(unusable::<K>(self.place, "the change to the key", key, UNKNOWN_KEY));
         }
         Ok(())
     }
 
     fn delete(&mut self, key: K::Ref<'_>, next: &mut impl Receiver<R>) -> Result<()> {
-        let Some(held) = self.rows.remove(key) else {
+        let Some(held) = self.rows.remove(key)? else {
             self.require_new(key)?;
             self.unmatched_retractions += 1;
             return Ok(());
         };
         if self.has_missed_rows || E::IS_LIMITED {
-            self.deleted.get_or_default(key);
+            self.deleted.get_or_default(key)?;
         }
         next.row(ChangeKind::Delete, held.lend())
     }
 }
 
-impl<K: Value, R: Value, E: Expiry> Operator for Normalize<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for Normalize<K, R, E, B> {
     type In = (K, R);
     type Out = R;
 
@@ -86,37 +90,37 @@ impl<K: Value, R: Value, E: Expiry> Operator for Normalize<K, R, E> {
         let was_announced = std::mem::take(&mut self.is_announced);
         if kind == ChangeKind::UpdateBefore && !was_announced {
             self.is_announced = true;
-            let is_unknown = self.rows.peek(key).is_none() && self.may_have_had(key);
+            let is_unknown = self.rows.peek(key)?.is_none() && self.may_have_had(key)?;
             if is_unknown && !R::has_placeholder(row) {
-                self.rows.insert(key, R::own(row));
+                self.rows.insert(key, R::own(row))?;
             }
             return Ok(());
         }
         if kind.is_retraction() {
             return self.delete(key, next);
         }
-        if let Some(held) = self.rows.get_mut(key) {
+        if let Some(held) = self.rows.get_mut(key)? {
             return replace::<R, E>(held, row, next);
         }
         if kind == ChangeKind::UpdateAfter {
             self.require_new(key)?;
         }
         require_values::<K, R>(key, row, self.place)?;
-        self.deleted.remove(key);
-        self.rows.insert(key, R::own(row));
+        self.deleted.remove(key)?;
+        self.rows.insert(key, R::own(row))?;
         next.row(ChangeKind::Insert, row)
     }
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
-        self.rows.on_signal(signal);
-        self.deleted.on_signal(signal);
+        self.rows.on_signal(signal)?;
+        self.deleted.on_signal(signal)?;
         self.has_forgotten_rows |= E::IS_LIMITED && self.rows.expired() > 0;
         next.signal(signal)
     }
 }
 
-impl<K: Value, R: Value, E: Expiry> Report for Normalize<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Report for Normalize<K, R, E, B> {
     fn report(&self, summary: &mut Summary) {
         self.rows.report(self.place, summary);
         summary.add_state_entries(self.deleted.len());
@@ -124,28 +128,9 @@ impl<K: Value, R: Value, E: Expiry> Report for Normalize<K, R, E> {
     }
 }
 
-/// No checkpoint falls between the changes of one record, so none is announced.
-impl<K: Value, R: Value, E: Expiry> State for Normalize<K, R, E> {
-    fn save(&self, out: &mut Vec<u8>) {
-        self.rows.save(out);
-        self.deleted.save(out);
-        (self.has_missed_rows, self.has_forgotten_rows, self.unmatched_retractions).store(out);
-    }
-
-    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        self.rows.restore(saved)?;
-        self.deleted.restore(saved)?;
-        (self.has_missed_rows, self.has_forgotten_rows, self.unmatched_retractions) =
-            Persist::load(saved)?;
-        Some(())
-    }
-
-    fn resume_empty(&mut self) {
-        self.has_missed_rows = true;
-    }
-}
-
-crate::divisible! {
-    [K: Value, R: Value, E: Expiry] Normalize<K, R, E>
+// No checkpoint falls between the changes of one record, so none is announced.
+operator_state! {
+    [K: Value, R: Value, E: Expiry, B: Backend] Normalize<K, R, E, B>
         { rows, deleted, has_missed_rows, has_forgotten_rows, unmatched_retractions }
+        but { is_announced, place } on_resume on_resume
 }

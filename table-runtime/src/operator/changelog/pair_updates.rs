@@ -1,10 +1,12 @@
 //! Makes one upsert of a `-U` and the change after it, if they have one key.
 
+use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref, Value};
 
 use crate::Result;
 use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::state::{PersistentState, RecordWriter, StateKind, StateSchema, decode};
 
 /// Takes `(key, row)`. It must see all changes of its table in order, since the one after a `-U`
 /// can have another key.
@@ -51,17 +53,24 @@ impl<K: Value, R: Value> Operator for PairUpdates<K, R> {
 
 impl<K, R> Report for PairUpdates<K, R> {}
 
-/// A row that no longer waits is not stored.
-impl<K: Value, R: Value> table_core::persist::Persist for PairUpdates<K, R> {
-    fn store(&self, out: &mut Vec<u8>) {
-        self.is_waiting.then(|| self.before.clone()).store(out);
+/// It has only one copy, which holds one row at most, and so needs no backend.
+impl<K: Value, R: Value> PersistentState for PairUpdates<K, R> {
+    fn schema(&self) -> StateSchema {
+        StateSchema { kind: StateKind::Broadcast, record: <(K, R)>::SHAPE }
     }
 
-    fn load(saved: &mut &[u8]) -> Option<Self> {
-        let before = Option::load(saved)?;
-        Some(Self { is_waiting: before.is_some(), before: before.unwrap_or_default() })
+    fn save(&self, out: &mut RecordWriter) -> Result<()> {
+        if self.is_waiting {
+            out.write_unkeyed(&self.before);
+        }
+        Ok(())
+    }
+
+    fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
+        if let Some(record) = records.first() {
+            self.before = decode(record)?;
+        }
+        self.is_waiting = !records.is_empty();
+        Ok(())
     }
 }
-
-// It runs with the caller, so workers have no share in it.
-crate::divisible! { [K, R] PairUpdates<K, R> {} }

@@ -4,12 +4,13 @@ mod updates;
 
 use std::ops::{Deref, DerefMut};
 
-use table_core::persist::State;
 use table_core::{ChangeKind, Ref, Schema, Value};
 
 use crate::flow::Report;
 use crate::flow::failed::FailureLog;
 use crate::flow::{Operator, Receiver, Signal};
+use crate::operator::combine::{Combine, Split};
+use crate::state::{OperatorState, operator_state};
 use crate::{Error, Result, Summary};
 use updates::Pairing;
 pub use updates::Updates;
@@ -134,39 +135,20 @@ impl<O: Operator + Report> Report for Guarded<O> {
 }
 
 // No checkpoint is taken between the halves of an update, so no row waits in the outflow then.
-table_core::state! {
-    [O: Operator + State] Guarded<O> { operator } but { scope, outflow, input_type }
+operator_state! {
+    [O: Operator + OperatorState] Guarded<O> { operator } but { scope, outflow, input_type }
 }
 
-#[cfg(feature = "parallel")]
-mod on_workers {
-    use table_core::Ref;
+impl<O: Combine> Combine for Guarded<O> {
+    type Key = O::Key;
+    type Sum = O::Sum;
 
-    use super::Guarded;
-    use crate::Result;
-    use crate::execution::workers::{Combine, Divisible};
-    use crate::flow::Operator;
-    use crate::kernel::aggregate::Accumulator;
+    #[inline(always)]
+    fn split(row: Ref<'_, O::In>) -> Ref<'_, Split<O>> {
+        O::split(row)
+    }
 
-    crate::divisible! { [O: Operator + Divisible] Guarded<O> { operator } }
-
-    impl<O: Combine> Combine for Guarded<O> {
-        type Key = O::Key;
-        type Sum = O::Sum;
-
-        #[inline(always)]
-        fn split(row: Ref<'_, O::In>) -> Ref<'_, (O::Key, <O::Sum as Accumulator>::In, i64)> {
-            O::split(row)
-        }
-
-        fn add_sum(
-            &mut self,
-            key: Ref<'_, O::Key>,
-            time: i64,
-            rows: i64,
-            sum: &O::Sum,
-        ) -> Result<()> {
-            self.operator.add_sum(key, time, rows, sum)
-        }
+    fn add_sum(&mut self, key: Ref<'_, O::Key>, time: i64, rows: i64, sum: &O::Sum) -> Result<()> {
+        self.operator.add_sum(key, time, rows, sum)
     }
 }

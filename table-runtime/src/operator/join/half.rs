@@ -4,7 +4,7 @@ use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref, Value};
 
 use crate::flow::{Signal, Watermark};
-use crate::state::{Expiry, Indexed};
+use crate::state::{Expiry, Indexed, operator_state};
 use crate::{LossKind, Summary};
 
 /// A number beside each row. It is a type, so that a join which has no use for it pays nothing.
@@ -88,14 +88,13 @@ pub(super) struct Retracted {
 pub(super) struct Half<H: Holding> {
     expiry: H::Expiry,
     pub has_ended: bool,
-    pub entries: usize,
     expired: u64,
     unmatched_retractions: u64,
 }
 
 impl<H: Holding> Half<H> {
     pub fn new(expiry: H::Expiry) -> Self {
-        Self { expiry, has_ended: false, entries: 0, expired: 0, unmatched_retractions: 0 }
+        Self { expiry, has_ended: false, expired: 0, unmatched_retractions: 0 }
     }
 
     /// Rows are held for the other side's changes, and for their own retraction.
@@ -124,7 +123,6 @@ impl<H: Holding> Half<H> {
         } else {
             bucket.insert(row, held(1));
         }
-        self.entries += 1;
         true
     }
 
@@ -139,7 +137,6 @@ impl<H: Holding> Half<H> {
         (held.copies, held.stamp) = (Tally::new(copies), self.expiry.stamp());
         if copies == 0 {
             bucket.remove(position);
-            self.entries -= 1;
         }
         Some(Retracted { was_last_copy: copies == 0, matches })
     }
@@ -151,7 +148,6 @@ impl<H: Holding> Half<H> {
             return Some(position);
         }
         bucket.remove(position);
-        self.entries -= 1;
         self.expired += 1;
         None
     }
@@ -190,7 +186,6 @@ impl<H: Holding> Half<H> {
             bucket.retain(|held| self.is_live(held));
             self.expired += (before - bucket.entries().len()) as u64;
         }
-        self.entries -= before - bucket.entries().len();
     }
 }
 
@@ -206,7 +201,6 @@ pub(super) fn report(
     place: &str,
     summary: &mut Summary,
 ) {
-    summary.add_state_entries(left.entries + right.entries);
     summary.add_loss(LossKind::Expired, place, left.expired + right.expired);
     let strays = left.unmatched_retractions + right.unmatched_retractions;
     summary.add_loss(LossKind::UnmatchedRetraction, place, strays);
@@ -218,7 +212,6 @@ table_core::persist! {
     [H: Holding] Held<H> { copies, matches, stamp }
 }
 
-table_core::state! {
-    [H: Holding] Half<H> { has_ended, entries, expired, unmatched_retractions } but { expiry }
+operator_state! {
+    [H: Holding] Half<H> { has_ended, expired, unmatched_retractions } but { expiry }
 }
-crate::divisible! { [H: Holding] Half<H> { has_ended, expired, unmatched_retractions } }

@@ -10,14 +10,14 @@ use crate::flow::Report;
 use crate::flow::late::LateCounter;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
 use crate::operator::Progress;
-use crate::state::{Ranking, Timed};
+use crate::state::{Backend, Memory, Ranking, TimedValues, operator_state};
 use crate::{Result, Summary};
 
 /// Takes `((key, can_match, row), time)` on each side. A pair is emitted as soon as both its rows
 /// are there, and a row without a match once time has passed all that it could match.
-pub struct IntervalJoin<K, L, R, C> {
+pub struct IntervalJoin<K: Value, L: Value, R: Value, C, B: Backend = Memory> {
     /// A key's timer is when its first row expires.
-    keys: Timed<K, Both<Rows<L>, Rows<R>>>,
+    keys: B::TimedValues<K, Both<Rows<L>, Rows<R>>>,
     rules: [Rule; 2],
     progress: Progress,
     watermark: SlowestWatermark,
@@ -70,7 +70,7 @@ impl Rule {
     }
 }
 
-impl<K: Value, L: Value, R: Value, C> IntervalJoin<K, L, R, C> {
+impl<K: Value, L: Value, R: Value, C, B: Backend> IntervalJoin<K, L, R, C, B> {
     /// For each side, how much later a row's partner can be, and whether a row without one is kept.
     pub fn new(
         late: LateCounter,
@@ -79,27 +79,27 @@ impl<K: Value, L: Value, R: Value, C> IntervalJoin<K, L, R, C> {
         residual: C,
     ) -> Self {
         let rules = [left, right].map(|(reach, is_outer)| Rule { reach, is_outer });
-        let (keys, watermark) = (Timed::default(), SlowestWatermark::new(2));
+        let (keys, watermark) = (Default::default(), SlowestWatermark::new(2));
         Self { keys, rules, progress, watermark, late, residual }
     }
 
-    /// A row of the side `A`. `pair` emits it with a partner if they match, and says so. Returns
+    /// A row of the side `Own`. `pair` emits it with a partner if they match, and says so. Returns
     /// whether the row is to be padded at once.
     #[inline]
-    fn arrive<A: Value, B: Value>(
+    fn arrive<Own: Value, Other: Value>(
         &mut self,
         side: Side,
-        ((key, can_match, row), time): Ref<'_, ((K, bool, A), i64)>,
-        sides: impl Fn(&mut Both<Rows<L>, Rows<R>>) -> (&mut Rows<A>, &Rows<B>),
-        mut pair: impl FnMut(&mut C, &B) -> Result<bool>,
+        ((key, can_match, row), time): Ref<'_, ((K, bool, Own), i64)>,
+        sides: impl Fn(&mut Both<Rows<L>, Rows<R>>) -> (&mut Rows<Own>, &Rows<Other>),
+        mut pair: impl FnMut(&mut C, &Other) -> Result<bool>,
     ) -> Result<bool> {
         let (own, other) = (self.rules[side as usize], self.rules[1 - side as usize]);
         if !can_match {
             return Ok(own.is_outer);
         }
-        let (found, expiry, mut has_match) = (self.keys.find(key), own.expiry(time), false);
+        let (found, expiry, mut has_match) = (self.keys.find(key)?, own.expiry(time), false);
         if let Some(slot) = found {
-            let partners = sides(self.keys.at(slot).1).1;
+            let partners = sides(self.keys.get_mut(slot)).1;
             let first = partners.partition_point(|held| other.expiry(held.time) <= time);
             for held in partners.range(first..partners.len()).take_while(|held| held.time < expiry)
             {
@@ -111,11 +111,14 @@ impl<K: Value, L: Value, R: Value, C> IntervalJoin<K, L, R, C> {
         }
         let is_held = expiry > self.progress.reached();
         if is_held {
-            let slot = found.unwrap_or_else(|| self.keys.insert(key));
-            let rows = sides(self.keys.at(slot).1).0;
-            let held = Held { time, row: A::own(row), has_match: has_match.into() };
+            let slot = match found {
+                Some(slot) => slot,
+                None => self.keys.insert(key, expiry)?,
+            };
+            let rows = sides(self.keys.get_mut(slot)).0;
+            let held = Held { time, row: Own::own(row), has_match: has_match.into() };
             rows.insert(rows.partition_point(|held| held.time <= time), held);
-            self.keys.wake_by(slot, expiry);
+            self.keys.wake_by(slot, expiry)?;
             self.progress.wait_for(Some(expiry));
         }
         match time < self.progress.reached() {
@@ -138,7 +141,9 @@ impl<K: Value, L: Value, R: Value, C> IntervalJoin<K, L, R, C> {
     }
 }
 
-impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for IntervalJoin<K, L, R, C> {
+impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
+    for IntervalJoin<K, L, R, C, B>
+{
     type Left = ((K, bool, L), i64);
     type Right = ((K, bool, R), i64);
     type Out = (L, R);
@@ -180,18 +185,15 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for Interva
             let ties_at = self.progress.ties_at(signal).map(Watermark::through);
             if self.progress.follows(ties_at.map_or(signal, Signal::Watermark)) {
                 let [left_rule, right_rule] = self.rules;
-                self.keys.ring_until(
-                    self.progress.reached(),
-                    |time, _, Both(left, right)| -> Result<_> {
-                        let left = left_rule.expire(left, time, |row| {
-                            emit(next, Insert, row.lend(), R::default().lend())
-                        })?;
-                        let right = right_rule.expire(right, time, |row| {
-                            emit(next, Insert, L::default().lend(), row.lend())
-                        })?;
-                        Ok(left.into_iter().chain(right).min())
-                    },
-                )?;
+                self.keys.fire_until(self.progress.reached(), |time, _, Both(left, right)| {
+                    let left = left_rule.expire(left, time, |row| {
+                        emit(next, Insert, row.lend(), R::default().lend())
+                    })?;
+                    let right = right_rule.expire(right, time, |row| {
+                        emit(next, Insert, L::default().lend(), row.lend())
+                    })?;
+                    Ok(left.into_iter().chain(right).min())
+                })?;
                 self.progress.wait_for(self.keys.first_time());
             }
             next.signal(self.held_back(signal))?;
@@ -200,7 +202,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for Interva
     }
 }
 
-impl<K: Value, L, R, C> Report for IntervalJoin<K, L, R, C> {
+impl<K: Value, L: Value, R: Value, C, B: Backend> Report for IntervalJoin<K, L, R, C, B> {
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(self.keys.total(|Both(left, right)| left.len() + right.len()));
         self.late.report(summary);
@@ -211,7 +213,7 @@ table_core::persist! {
     [R: Value] Held<R> { time, row, has_match }
 }
 
-crate::keyed_state! {
-    [K: Value, L: Value, R: Value, C] IntervalJoin<K, L, R, C> { keys, progress, watermark, late }
+operator_state! {
+    [K: Value, L: Value, R: Value, C, B: Backend] IntervalJoin<K, L, R, C, B> { keys, progress, watermark, late }
         but { rules, residual }
 }

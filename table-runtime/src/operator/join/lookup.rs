@@ -8,7 +8,7 @@ use super::{Residual, emit};
 use crate::flow::Report;
 use crate::flow::time::Now;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, Watermark};
-use crate::state::Emitted;
+use crate::state::{Backend, Emitted, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// A deadline that has passed stays until the table is next polled. Asking for a tick at once would
@@ -17,9 +17,9 @@ const OVERDUE_MILLIS: i64 = 100;
 
 /// Takes `(key, row)` on the left, where no key asks for nothing. On the right it takes the rows of
 /// one answer, and then [`Signal::Answered`].
-pub struct LookupJoin<K: Value, L: Value, R, C> {
+pub struct LookupJoin<K: Value, L: Value, R: Value, C, B: Backend = Memory> {
     /// The table may have changed by the time that a row is retracted.
-    partners: Emitted<(K, L), R>,
+    partners: Emitted<(K, L), R, B>,
     pub requests: Requests<K>,
     /// If there is anything, the first is a row that waits for its answer.
     waiting: VecDeque<Waiting<K, L>>,
@@ -53,8 +53,8 @@ pub struct Requests<K> {
     pub(crate) has_ended: bool,
 }
 
-impl<K: Value, L: Value, R: Value, C> LookupJoin<K, L, R, C> {
-    pub fn new(now: Now, is_outer: bool, partners: Emitted<(K, L), R>, residual: C) -> Self {
+impl<K: Value, L: Value, R: Value, C, B: Backend> LookupJoin<K, L, R, C, B> {
+    pub fn new(now: Now, is_outer: bool, partners: Emitted<(K, L), R, B>, residual: C) -> Self {
         let (requests, waiting, found, nulls) = Default::default();
         Self {
             partners,
@@ -94,18 +94,18 @@ impl<K: Value, L: Value, R: Value, C> LookupJoin<K, L, R, C> {
         asked: (K, L),
         next: &mut impl Receiver<(L, R)>,
     ) -> Result<()> {
-        let known = kind.is_retraction().then(|| self.partners.take(asked.lend())).flatten();
+        let known = if kind.is_retraction() { self.partners.take(asked.lend())? } else { None };
         let (partners, row) = (known.unwrap_or(std::mem::take(&mut self.found)), asked.1.lend());
         partners.iter().try_for_each(|partner| emit(next, kind, row, R::lend(partner)))?;
         self.has_match = !partners.is_empty();
         if !kind.is_retraction() {
-            self.partners.add(asked.lend(), partners);
+            self.partners.add(asked.lend(), partners)?;
         }
         self.finish(kind, row, next)
     }
 
     fn pass(&mut self, signal: Signal, next: &mut impl Receiver<(L, R)>) -> Result<()> {
-        self.partners.on_signal(signal);
+        self.partners.on_signal(signal)?;
         self.requests.has_ended |= signal == Signal::Watermark(Watermark::END);
         next.signal(signal)
     }
@@ -129,7 +129,9 @@ impl<K: Value, L: Value, R: Value, C> LookupJoin<K, L, R, C> {
     }
 }
 
-impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for LookupJoin<K, L, R, C> {
+impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
+    for LookupJoin<K, L, R, C, B>
+{
     type Left = (Option<K>, L);
     type Right = R;
     type Out = (L, R);
@@ -198,7 +200,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for LookupJ
     }
 }
 
-impl<K: Value, L: Value, R: Value, C> Report for LookupJoin<K, L, R, C> {
+impl<K: Value, L: Value, R: Value, C, B: Backend> Report for LookupJoin<K, L, R, C, B> {
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(self.waiting.len());
         self.partners.report(summary);
@@ -206,8 +208,8 @@ impl<K: Value, L: Value, R: Value, C> Report for LookupJoin<K, L, R, C> {
 }
 
 // A checkpoint waits until every row has its answer.
-crate::keyed_state! {
+operator_state! {
     [K] Requests<K> { has_ended } but { keys, is_being_answered, last_kind, deadline }
-    [K: Value, L: Value, R: Value, C] LookupJoin<K, L, R, C> { partners, requests }
+    [K: Value, L: Value, R: Value, C, B: Backend] LookupJoin<K, L, R, C, B> { partners, requests }
         but { waiting, found, has_match, is_outer, nulls, now, residual }
 }

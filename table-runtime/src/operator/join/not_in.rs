@@ -5,15 +5,15 @@ use table_core::{ChangeKind, Ref, Value};
 use super::Residual;
 use super::half::{Bucket, Half, Holding};
 use super::semi::{Keep, Test, is_news};
-use super::sides::{Shelf, Sides};
+use super::sides::{KeyRows, Sides};
 use crate::flow::{BinaryOperator, Receiver, Side, Signal};
 use crate::flow::{Place, Report};
-use crate::state::Indexed;
+use crate::state::{Backend, Indexed, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// A [`SemiJoin`](super::SemiJoin) whose key is `(key, value)`. The value must be nullable.
-pub struct NotInJoin<K, V, L: Holding, R: Holding, C> {
-    sides: Sides<K, L, R, ByValue<V, L>, ByValue<V, R>>,
+pub struct NotInJoin<K: Value, V: Value, L: Holding, R: Holding, C, B: Backend = Memory> {
+    sides: Sides<K, L, R, B, ByValue<V, L>, ByValue<V, R>>,
     test: Test<C>,
 }
 
@@ -25,12 +25,11 @@ impl<V, H: Holding> Default for ByValue<V, H> {
     }
 }
 
-impl<V: Value, H: Holding> Shelf<H> for ByValue<V, H> {
-    fn is_bare(&self) -> bool {
+impl<V: Value, H: Holding> KeyRows<H> for ByValue<V, H> {
+    fn has_no_rows(&self) -> bool {
         self.0.is_empty()
     }
 
-    #[cfg(feature = "parallel")]
     fn entry_count(&self) -> usize {
         self.0.entries().iter().map(|(_, bucket)| bucket.entries().len()).sum()
     }
@@ -70,7 +69,7 @@ impl<V: Value, H: Holding> ByValue<V, H> {
     }
 }
 
-impl<K: Value, V: Value, L: Holding, R: Holding, C> NotInJoin<K, V, L, R, C> {
+impl<K: Value, V: Value, L: Holding, R: Holding, C, B: Backend> NotInJoin<K, V, L, R, C, B> {
     /// If the residual reads no right column, all right rows are one match for a left NULL. That
     /// saves it from counting them, and from hearing of any but the first and the last.
     const ARE_RIGHT_ROWS_ALIKE: bool = size_of::<R::Row>() == 0;
@@ -85,8 +84,8 @@ impl<K: Value, V: Value, L: Holding, R: Holding, C> NotInJoin<K, V, L, R, C> {
     }
 }
 
-impl<K: Value, V: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperator
-    for NotInJoin<K, V, L, R, C>
+impl<K: Value, V: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend>
+    BinaryOperator for NotInJoin<K, V, L, R, C, B>
 {
     type Left = ((K, V), bool, L::Row);
     type Right = ((K, V), bool, R::Row);
@@ -155,7 +154,9 @@ impl<K: Value, V: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> Bi
     }
 }
 
-impl<K: Value, V: Value, L: Holding, R: Holding, C> Report for NotInJoin<K, V, L, R, C> {
+impl<K: Value, V: Value, L: Holding, R: Holding, C, B: Backend> Report
+    for NotInJoin<K, V, L, R, C, B>
+{
     fn report(&self, summary: &mut Summary) {
         self.sides.report(summary);
     }
@@ -165,6 +166,6 @@ table_core::persist! {
     [V: Value, H: Holding] ByValue<V, H> { 0 }
 }
 
-crate::keyed_state! {
-    [K: Value, V: Value, L: Holding, R: Holding, C] NotInJoin<K, V, L, R, C> { sides } but { test }
+operator_state! {
+    [K: Value, V: Value, L: Holding, R: Holding, C, B: Backend] NotInJoin<K, V, L, R, C, B> { sides } but { test }
 }

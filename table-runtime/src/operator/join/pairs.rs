@@ -8,19 +8,20 @@ use super::sides::Sides;
 use super::{Residual, Unmatched, emit};
 use crate::flow::{BinaryOperator, Receiver, Side, Signal};
 use crate::flow::{Place, Report};
+use crate::state::{Backend, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// Takes `(key, can_match, row)` on each side, and gives `(left, right)`.
 ///
 /// A side whose matches are counted is an outer one. Its rows without a match are paired with the
 /// default row of the other side, whose columns must all be nullable.
-pub struct Join<K, L: Holding, R: Holding, C> {
-    sides: Sides<K, L, R>,
+pub struct Join<K: Value, L: Holding, R: Holding, C, B: Backend = Memory> {
+    sides: Sides<K, L, R, B>,
     unmatched: Unmatched,
     residual: C,
 }
 
-impl<K: Value, L: Holding, R: Holding, C> Join<K, L, R, C> {
+impl<K: Value, L: Holding, R: Holding, C, B: Backend> Join<K, L, R, C, B> {
     pub fn new(
         place: Place,
         (left, right): (L::Expiry, R::Expiry),
@@ -77,8 +78,8 @@ fn change<A: Holding, B: Holding>(
     Ok(())
 }
 
-impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperator
-    for Join<K, L, R, C>
+impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend> BinaryOperator
+    for Join<K, L, R, C, B>
 {
     type Left = (K, bool, L::Row);
     type Right = (K, bool, R::Row);
@@ -146,12 +147,12 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperat
     }
 }
 
-impl<K: Value, L: Holding, R: Holding, C> Report for Join<K, L, R, C> {
+impl<K: Value, L: Holding, R: Holding, C, B: Backend> Report for Join<K, L, R, C, B> {
     fn report(&self, summary: &mut Summary) {
         self.sides.report(summary);
     }
 }
 
-crate::keyed_state! {
-    [K: Value, L: Holding, R: Holding, C] Join<K, L, R, C> { sides } but { unmatched, residual }
+operator_state! {
+    [K: Value, L: Holding, R: Holding, C, B: Backend] Join<K, L, R, C, B> { sides } but { unmatched, residual }
 }

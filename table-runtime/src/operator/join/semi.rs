@@ -8,6 +8,7 @@ use super::sides::Sides;
 use super::{Residual, Unmatched};
 use crate::flow::{BinaryOperator, Receiver, Side, Signal};
 use crate::flow::{Place, Report};
+use crate::state::{Backend, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// Which left rows are the result.
@@ -21,8 +22,8 @@ pub enum Keep {
 ///
 /// The left side must count its matches, and the right its copies. Equal right rows are one match,
 /// so a second one costs nothing, however many left rows have its key.
-pub struct SemiJoin<K, L: Holding, R: Holding, C> {
-    sides: Sides<K, L, R>,
+pub struct SemiJoin<K: Value, L: Holding, R: Holding, C, B: Backend = Memory> {
+    sides: Sides<K, L, R, B>,
     test: Test<C>,
 }
 
@@ -135,7 +136,7 @@ pub(super) fn is_news<R: Holding>(
     }
 }
 
-impl<K: Value, L: Holding, R: Holding, C> SemiJoin<K, L, R, C> {
+impl<K: Value, L: Holding, R: Holding, C, B: Backend> SemiJoin<K, L, R, C, B> {
     pub fn new(
         place: Place,
         (left, right): (L::Expiry, R::Expiry),
@@ -146,8 +147,8 @@ impl<K: Value, L: Holding, R: Holding, C> SemiJoin<K, L, R, C> {
     }
 }
 
-impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperator
-    for SemiJoin<K, L, R, C>
+impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend> BinaryOperator
+    for SemiJoin<K, L, R, C, B>
 {
     type Left = (K, bool, L::Row);
     type Right = (K, bool, R::Row);
@@ -195,12 +196,12 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperat
     }
 }
 
-impl<K: Value, L: Holding, R: Holding, C> Report for SemiJoin<K, L, R, C> {
+impl<K: Value, L: Holding, R: Holding, C, B: Backend> Report for SemiJoin<K, L, R, C, B> {
     fn report(&self, summary: &mut Summary) {
         self.sides.report(summary);
     }
 }
 
-crate::keyed_state! {
-    [K: Value, L: Holding, R: Holding, C] SemiJoin<K, L, R, C> { sides } but { test }
+operator_state! {
+    [K: Value, L: Holding, R: Holding, C, B: Backend] SemiJoin<K, L, R, C, B> { sides } but { test }
 }

@@ -1,14 +1,14 @@
 //! A join with the version of a table that held at each row's event time.
 
-use std::collections::VecDeque;
-
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{Residual, emit};
 use crate::flow::Report;
 use crate::flow::late::LateCounter;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
-use crate::state::{Emitted, Expiring, Expiry, Ranking, Timeline};
+use crate::state::{
+    Backend, Emitted, Expiring, Expiry, Memory, Ranking, Resume, Timers, operator_state,
+};
 use crate::{Result, Summary};
 
 /// So many deletions are remembered, or one for each key that lives, if that is more.
@@ -16,15 +16,16 @@ const DELETIONS_KEPT: usize = 32;
 
 /// Takes `((key, can_match, row), time)` on each side. A left row waits until the watermark shows
 /// that all versions up to its time are there.
-pub struct TemporalJoin<K: Value, L: Value, R, E: Expiry, C> {
+pub struct TemporalJoin<K: Value, L: Value, R: Value, E: Expiry, C, B: Backend = Memory> {
     /// By each left row with its time. A version may be gone by the time that its row is retracted.
-    partners: Emitted<((K, bool, L), i64), R>,
-    waiting: Timeline<(ChangeKind, (K, bool, L))>,
-    keys: Expiring<K, History<R>, E>,
+    partners: Emitted<((K, bool, L), i64), R, B>,
+    /// Each row with the number of its kind of change.
+    waiting: B::Timers<((K, bool, L), i8)>,
+    keys: Expiring<K, History<R>, E, B>,
     /// The keys that get a new version, which makes the older ones useless.
-    changes: Timeline<K>,
+    changes: B::Timers<K>,
     /// Those that the watermark has passed, oldest first. They keep a late version from reviving a key.
-    deletions: VecDeque<(i64, K)>,
+    deletions: B::Timers<K>,
     /// The latest time of a deletion that has been forgotten.
     forgotten_until: Option<i64>,
     /// [`History::joined_until`] for all the keys that are not held.
@@ -58,20 +59,22 @@ impl<R> History<R> {
     }
 }
 
-impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K, L, R, E, C> {
+impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend>
+    TemporalJoin<K, L, R, E, C, B>
+{
     pub fn new(
         late: LateCounter,
         is_outer: bool,
         expiry: E,
-        partners: Emitted<((K, bool, L), i64), R>,
+        partners: Emitted<((K, bool, L), i64), R, B>,
         residual: C,
     ) -> Self {
         Self {
             partners,
-            waiting: Timeline::default(),
+            waiting: Default::default(),
             keys: Expiring::new(expiry),
-            changes: Timeline::default(),
-            deletions: VecDeque::new(),
+            changes: Default::default(),
+            deletions: Default::default(),
             forgotten_until: None,
             others_joined_until: None,
             is_outer,
@@ -90,7 +93,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K,
         next: &mut impl Receiver<(L, R)>,
     ) -> Result<bool> {
         if kind.is_retraction()
-            && let Some(partners) = self.partners.take(input)
+            && let Some(partners) = self.partners.take(input)?
         {
             match partners.first() {
                 Some(partner) => emit(next, kind, row, R::lend(partner))?,
@@ -99,7 +102,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K,
             }
             return Ok(true);
         }
-        let version = match can_match.then(|| self.keys.get_mut(key)) {
+        let version = match if can_match { Some(self.keys.get_mut(key)?) } else { None } {
             Some(Some(history)) => {
                 history.joined_until = history.joined_until.max(Some(time));
                 history.begun(time).checked_sub(1).and_then(|last| history.versions.get(last))
@@ -116,7 +119,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K,
         };
         if self.partners.is_needed() && !kind.is_retraction() {
             let partner = version.and_then(|(_, version)| version.clone()).filter(|_| has_match);
-            self.partners.add(input, partner.into_iter().collect());
+            self.partners.add(input, partner.into_iter().collect())?;
         }
         if self.is_outer && !has_match {
             emit(next, kind, row, R::default().lend())?;
@@ -128,8 +131,12 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K,
     fn join_waiting(&mut self, next: &mut impl Receiver<(L, R)>) -> Result<()> {
         let of_versions = self.inputs.of_input(Side::Right as usize).max(self.watermark);
         let last = self.watermark.millis().min(of_versions.complete_until());
-        while let Some((time, (kind, row))) = self.waiting.pop_until(last) {
-            self.join(kind, (table_core::Lend::lend(&row), time), next)?;
+        while let Some((time, (row, kind))) = self.waiting.pop_until(last)? {
+            self.join(
+                ChangeKind::ALL[kind as usize % 4],
+                (table_core::Lend::lend(&row), time),
+                next,
+            )?;
         }
         Ok(())
     }
@@ -137,33 +144,33 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K,
     fn advance(&mut self, next: &mut impl Receiver<(L, R)>) -> Result<()> {
         self.join_waiting(next)?;
         let time = self.watermark.millis();
-        while let Some((since, key)) = self.changes.pop_until(time) {
-            let Some(history) = self.keys.get_mut(key.lend()) else { continue };
+        while let Some((since, key)) = self.changes.pop_until(time)? {
+            let Some(history) = self.keys.get_mut(key.lend())? else { continue };
             (1..history.begun(time)).for_each(|_| drop(history.versions.remove(0)));
             if history.ends_at(since) {
-                self.deletions.push_back((since, key));
+                self.deletions.push(since, key)?;
             }
         }
-        self.forget_old_deletions();
-        Ok(())
+        self.forget_old_deletions()
     }
 
-    fn forget_old_deletions(&mut self) {
-        while self.deletions.len() > DELETIONS_KEPT.max(self.keys.len() / 2)
-            && let Some((time, key)) = self.deletions.pop_front()
+    fn forget_old_deletions(&mut self) -> Result<()> {
+        while self.deletions.count() > DELETIONS_KEPT.max(self.keys.len() / 2)
+            && let Some((time, key)) = self.deletions.pop_until(i64::MAX)?
         {
-            if self.keys.peek(key.lend()).is_some_and(|history| history.ends_at(time))
-                && let Some(history) = self.keys.remove(key.lend())
+            if self.keys.peek(key.lend())?.is_some_and(|history| history.ends_at(time))
+                && let Some(history) = self.keys.remove(key.lend())?
             {
                 self.others_joined_until = self.others_joined_until.max(history.joined_until);
                 self.forgotten_until = self.forgotten_until.max(Some(time));
             }
         }
+        Ok(())
     }
 }
 
-impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
-    for TemporalJoin<K, L, R, E, C>
+impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend> BinaryOperator
+    for TemporalJoin<K, L, R, E, C, B>
 {
     type Left = ((K, bool, L), i64);
     type Right = ((K, bool, R), i64);
@@ -177,7 +184,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         if time >= self.watermark.millis() {
-            self.waiting.push(time, (kind, Value::own(row)));
+            self.waiting.push(time, (Value::own(row), kind as i8))?;
         } else if !self.join(kind, input, next)? {
             if self.is_outer {
                 self.late.count_partly_late()
@@ -200,7 +207,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
         if kind == ChangeKind::UpdateBefore {
             return Ok(());
         }
-        let history = self.keys.get_or_default(key);
+        let history = self.keys.get_or_default(key)?;
         if history.versions.len() == 0 {
             history.joined_until = self.others_joined_until;
         }
@@ -213,7 +220,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
         }
         self.late.note_used();
         history.versions.insert(history.begun(time), (time, version));
-        self.changes.push(time, K::own(key));
+        self.changes.push(time, K::own(key))?;
         Ok(())
     }
 
@@ -224,8 +231,8 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         for signal in self.inputs.pass(side as usize, signal) {
-            self.keys.on_signal(signal);
-            self.partners.on_signal(signal);
+            self.keys.on_signal(signal)?;
+            self.partners.on_signal(signal)?;
             if let Signal::Watermark(watermark) = signal {
                 self.watermark = watermark;
                 self.advance(next)?;
@@ -239,20 +246,22 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
     }
 }
 
-impl<K: Value, L: Value, R, E: Expiry, C> TemporalJoin<K, L, R, E, C> {
-    fn reset_own_watermark(&mut self, millis: i64) {
+impl<K: Value, L: Value, R: Value, E: Expiry, C, B: Backend> TemporalJoin<K, L, R, E, C, B> {
+    fn on_resume(&mut self, event: Resume) -> Result<()> {
+        let Resume::WatermarkReset(millis) = event else { return Ok(()) };
         let limit = Some(millis);
-        self.watermark.reset_to(millis);
         self.forgotten_until = self.forgotten_until.min(limit);
         self.others_joined_until = self.others_joined_until.min(limit);
-        self.keys.change_all(|history| history.joined_until = history.joined_until.min(limit));
+        self.keys.change_all(|history| history.joined_until = history.joined_until.min(limit))
     }
 }
 
-impl<K: Value, L: Value, R: Value, E: Expiry, C> Report for TemporalJoin<K, L, R, E, C> {
+impl<K: Value, L: Value, R: Value, E: Expiry, C, B: Backend> Report
+    for TemporalJoin<K, L, R, E, C, B>
+{
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(
-            self.waiting.len() + self.keys.total(|history| history.versions.len() - 1),
+            self.waiting.count() + self.keys.total(|history| history.versions.len() - 1),
         );
         self.keys.report(self.late.place(), summary);
         self.partners.report(summary);
@@ -264,28 +273,8 @@ table_core::persist! {
     [R: Value] History<R> { versions, joined_until }
 }
 
-table_core::state! {
-    [K: Value, L: Value, R: Value, E: Expiry, C] TemporalJoin<K, L, R, E, C>
+operator_state! {
+    [K: Value, L: Value, R: Value, E: Expiry, C, B: Backend] TemporalJoin<K, L, R, E, C, B>
         { partners, waiting, keys, changes, deletions, forgotten_until, others_joined_until, inputs, watermark, late }
-        but { is_outer, residual } on_reset reset_own_watermark
-}
-
-#[cfg(feature = "parallel")]
-impl<K: Value, L: Value, R: Value, E: Expiry, C> crate::execution::workers::Divisible
-    for TemporalJoin<K, L, R, E, C>
-{
-    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
-        self.waiting.take_from(&mut other.waiting, |(_, (key, ..))| share.has::<K>(key.lend()));
-        self.deletions
-            .extend(other.deletions.drain(..).filter(|(_, key)| share.has::<K>(key.lend())));
-        self.deletions.make_contiguous().sort_by_key(|(time, _)| *time);
-        self.partners.take_share(&mut other.partners, share);
-        self.keys.take_share(&mut other.keys, share);
-        self.changes.take_share(&mut other.changes, share);
-        self.forgotten_until.take_share(&mut other.forgotten_until, share);
-        self.others_joined_until.take_share(&mut other.others_joined_until, share);
-        self.inputs.take_share(&mut other.inputs, share);
-        self.watermark.take_share(&mut other.watermark, share);
-        self.late.take_share(&mut other.late, share);
-    }
+        but { is_outer, residual } on_resume on_resume
 }

@@ -7,22 +7,22 @@ use super::{Candidate, Ranked};
 use crate::flow::Report;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::order::Order;
-use crate::state::Groups;
+use crate::state::{Backend, KeyedValues, Memory, operator_state};
 use crate::{Result, Summary};
 
-pub struct BatchTopN<K, O: Order, R: Value> {
-    boards: Groups<K, Board<O, R, ()>>,
+pub struct BatchTopN<K: Value, O: Order, R: Value, B: Backend = Memory> {
+    boards: B::Values<K, Board<O, R, ()>>,
     /// See [`Board::offer`].
     keeps_last: bool,
 }
 
-impl<K, O: Order, R: Value> BatchTopN<K, O, R> {
+impl<K: Value, O: Order, R: Value, B: Backend> BatchTopN<K, O, R, B> {
     pub fn new(keeps_last: bool) -> Self {
-        Self { boards: Groups::default(), keeps_last }
+        Self { boards: Default::default(), keeps_last }
     }
 }
 
-impl<K: Value, O: Order, R: Value> Operator for BatchTopN<K, O, R> {
+impl<K: Value, O: Order, R: Value, B: Backend> Operator for BatchTopN<K, O, R, B> {
     type In = Candidate<K, O::Key, R>;
     type Out = Ranked<K, O::Key, R>;
 
@@ -33,29 +33,26 @@ impl<K: Value, O: Order, R: Value> Operator for BatchTopN<K, O, R> {
         (key, sort_key, rest, ranks): Ref<'_, Self::In>,
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        self.boards.get_or_default(key).offer(sort_key, rest, ranks, self.keeps_last);
+        self.boards.get_or_default(key)?.offer(sort_key, rest, ranks, self.keeps_last);
         Ok(())
     }
 
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
         if signal == Signal::Watermark(Watermark::END) {
-            let boards = std::mem::take(&mut self.boards);
             // Flink sorts by the partition too.
-            let mut sorted: Vec<_> = boards.entries().iter().collect();
-            sorted.sort_unstable_by(|left, right| K::order(left.0.lend(), right.0.lend()));
-            sorted.into_iter().try_for_each(|(key, board)| board.emit(key, next))?;
+            self.boards.for_each_by_key(|key, board| board.emit::<K>(key, next))?;
+            self.boards.clear()?;
         }
         next.signal(signal)
     }
 }
 
-impl<K: Value, O: Order, R: Value> Report for BatchTopN<K, O, R> {
+impl<K: Value, O: Order, R: Value, B: Backend> Report for BatchTopN<K, O, R, B> {
     fn report(&self, summary: &mut Summary) {
-        let boards = self.boards.entries().iter();
-        summary.add_state_entries(boards.map(|(_, board)| board.entries.len()).sum());
+        summary.add_state_entries(self.boards.total(|board| board.entries.len()));
     }
 }
 
-crate::keyed_state! {
-    [K: Value, O: Order, R: Value] BatchTopN<K, O, R> { boards } but { keeps_last }
+operator_state! {
+    [K: Value, O: Order, R: Value, B: Backend] BatchTopN<K, O, R, B> { boards } but { keeps_last }
 }

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
-use table_core::persist::Persist;
+use table_core::persist::{Persist, Shape};
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::{Ranked, positions, rank};
@@ -174,13 +174,13 @@ impl<O: Order, R: Value> Board<O, R, ()> {
 
     pub fn emit<K: Value>(
         &self,
-        key: &K,
+        key: K::Ref<'_>,
         next: &mut impl Receiver<Ranked<K, O::Key, R>>,
     ) -> Result<()> {
         self.entries.range(self.shown.clone()).zip(self.shown.clone()).try_for_each(|(row, at)| {
             next.row(
                 ChangeKind::Insert,
-                (key.lend(), row.sort_key.lend(), row.rest.lend(), rank(at)),
+                (K::reborrow(key), row.sort_key.lend(), row.rest.lend(), rank(at)),
             )
         })
     }
@@ -192,6 +192,13 @@ table_core::persist! {
 
 /// Hashes differ from one process to the next, so [`Board::find_ties`] makes them anew.
 impl<O: Order, R: Value, T: Persist> Persist for Board<O, R, T> {
+    const SHAPE: Shape =
+        Shape::Struct(&[Ranking::<Entry<O::Key, R, T>>::SHAPE, Range::<usize>::SHAPE, u64::SHAPE]);
+
+    fn heap_size(&self) -> usize {
+        self.entries.heap_size() + self.tied.heap_size()
+    }
+
     fn store(&self, out: &mut Vec<u8>) {
         self.entries.store(out);
         (self.shown.clone(), self.arrivals).store(out);
@@ -200,18 +207,5 @@ impl<O: Order, R: Value, T: Persist> Persist for Board<O, R, T> {
     fn load(saved: &mut &[u8]) -> Option<Self> {
         let (entries, shown, arrivals) = Persist::load(saved)?;
         Some(Self { entries, shown, tied: BTreeSet::new(), arrivals })
-    }
-}
-
-impl<O: Order, R: Value, T: Copy> Board<O, R, T> {
-    /// Loads a board that was kept for ever, and gives each of its rows this stamp.
-    pub fn load_unstamped(saved: &mut &[u8], stamp: T) -> Option<Self> {
-        let Board::<O, R, ()> { mut entries, shown, arrivals, .. } = Persist::load(saved)?;
-        let mut board = Self { arrivals, ..Self::new(shown) };
-        for position in 0..entries.len() {
-            let Entry { sort_key, rest, arrival, .. } = entries.remove(0);
-            board.entries.insert(position, Entry { sort_key, rest, stamp, arrival });
-        }
-        Some(board)
     }
 }

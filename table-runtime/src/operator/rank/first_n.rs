@@ -8,12 +8,12 @@ use table_core::{ChangeKind, Ref, Value};
 use super::{Candidate, Ranked, positions, rank};
 use crate::flow::{Operator, Receiver, Signal};
 use crate::flow::{Place, Report};
-use crate::state::{Expiring, Expiry};
+use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// It only counts, and holds no row.
-pub struct FirstN<K: Value, R, E: Expiry> {
-    partitions: Expiring<K, Tally, E>,
+pub struct FirstN<K: Value, R, E: Expiry, B: Backend = Memory> {
+    partitions: Expiring<K, Tally, E, B>,
     place: Place,
     row: PhantomData<R>,
 }
@@ -23,13 +23,13 @@ struct Tally {
     shown: Range<usize>,
 }
 
-impl<K: Value, R, E: Expiry> FirstN<K, R, E> {
+impl<K: Value, R, E: Expiry, B: Backend> FirstN<K, R, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self { partitions: Expiring::new(expiry), place, row: PhantomData }
     }
 }
 
-impl<K: Value, R: Value, E: Expiry> Operator for FirstN<K, R, E> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for FirstN<K, R, E, B> {
     type In = Candidate<K, (), R>;
     type Out = Ranked<K, (), R>;
 
@@ -41,12 +41,12 @@ impl<K: Value, R: Value, E: Expiry> Operator for FirstN<K, R, E> {
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         // As in Flink, the rows that are dropped do not keep their partition alive.
-        if self.partitions.peek(key).is_some_and(|tally| tally.seen >= tally.shown.end) {
+        if self.partitions.peek(key)?.is_some_and(|tally| tally.seen >= tally.shown.end) {
             return Ok(());
         }
-        let tally = match self.partitions.get_mut(key) {
+        let tally = match self.partitions.get_mut(key)? {
             Some(tally) => tally,
-            None => self.partitions.insert(key, Tally { seen: 0, shown: positions(ranks) }),
+            None => self.partitions.insert(key, Tally { seen: 0, shown: positions(ranks) })?,
         };
         let position = tally.seen;
         tally.seen += 1;
@@ -58,12 +58,12 @@ impl<K: Value, R: Value, E: Expiry> Operator for FirstN<K, R, E> {
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        self.partitions.on_signal(signal);
+        self.partitions.on_signal(signal)?;
         next.signal(signal)
     }
 }
 
-impl<K: Value, R, E: Expiry> Report for FirstN<K, R, E> {
+impl<K: Value, R, E: Expiry, B: Backend> Report for FirstN<K, R, E, B> {
     fn report(&self, summary: &mut Summary) {
         self.partitions.report(self.place, summary);
     }
@@ -73,6 +73,6 @@ table_core::persist! {
     [] Tally { seen, shown }
 }
 
-crate::keyed_state! {
-    [K: Value, R, E: Expiry] FirstN<K, R, E> { partitions } but { place, row }
+operator_state! {
+    [K: Value, R, E: Expiry, B: Backend] FirstN<K, R, E, B> { partitions } but { place, row }
 }

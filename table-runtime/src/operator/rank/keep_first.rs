@@ -6,31 +6,27 @@ use super::{Candidate, Ranked};
 use crate::flow::Report;
 use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::state::{Expiring, Expiry, Timed};
+use crate::state::{Backend, Expiring, Expiry, Memory, TimedValues, operator_state};
 use crate::{Result, Summary};
 
 /// Takes each row with its time. It waits until the watermark shows that no earlier row will come,
 /// and so never retracts.
-pub struct KeepFirst<K: Value, S, R, E: Expiry> {
+pub struct KeepFirst<K: Value, S: Value, R: Value, E: Expiry, B: Backend = Memory> {
     /// Each with its time.
-    waiting: Timed<K, (i64, S, R)>,
-    emitted: Expiring<K, (), E>,
+    waiting: B::TimedValues<K, (i64, S, R)>,
+    emitted: Expiring<K, (), E, B>,
     watermark: Watermark,
     late: LateCounter,
 }
 
-impl<K: Value, S, R, E: Expiry> KeepFirst<K, S, R, E> {
+impl<K: Value, S: Value, R: Value, E: Expiry, B: Backend> KeepFirst<K, S, R, E, B> {
     pub fn new(late: LateCounter, expiry: E) -> Self {
-        let (waiting, emitted) = (Timed::default(), Expiring::new(expiry));
+        let (waiting, emitted) = (Default::default(), Expiring::new(expiry));
         Self { waiting, emitted, watermark: Watermark::START, late }
-    }
-
-    fn reset_own_watermark(&mut self, millis: i64) {
-        self.watermark.reset_to(millis);
     }
 }
 
-impl<K: Value, S: Value, R: Value, E: Expiry> Operator for KeepFirst<K, S, R, E> {
+impl<K: Value, S: Value, R: Value, E: Expiry, B: Backend> Operator for KeepFirst<K, S, R, E, B> {
     type In = (Candidate<K, S, R>, i64);
     type Out = Ranked<K, S, R>;
 
@@ -46,24 +42,23 @@ impl<K: Value, S: Value, R: Value, E: Expiry> Operator for KeepFirst<K, S, R, E>
             return Ok(());
         }
         self.late.note_used();
-        let slot = match self.waiting.find(key) {
-            Some(slot) if self.waiting.at(slot).1.0 <= time => return Ok(()),
+        let slot = match self.waiting.find(key)? {
+            Some(slot) if self.waiting.get(slot).0 <= time => return Ok(()),
             Some(slot) => slot,
-            None if self.emitted.peek(key).is_some() => return Ok(()),
-            None => self.waiting.insert(key),
+            None if self.emitted.peek(key)?.is_some() => return Ok(()),
+            None => self.waiting.insert(key, time)?,
         };
-        self.waiting.at(slot).1.assign((time, S::reborrow(sort_key), R::reborrow(rest)));
-        self.waiting.wake_by(slot, time);
-        Ok(())
+        self.waiting.get_mut(slot).assign((time, S::reborrow(sort_key), R::reborrow(rest)));
+        self.waiting.wake_by(slot, time)
     }
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        self.emitted.on_signal(signal);
+        self.emitted.on_signal(signal)?;
         if let Signal::Watermark(watermark) = signal {
             self.watermark = watermark;
-            self.waiting.ring_until(watermark.millis(), |_, key, (_, sort_key, rest)| {
-                self.emitted.insert(key.lend(), ());
+            self.waiting.fire_until(watermark.millis(), |_, key, (_, sort_key, rest)| {
+                self.emitted.insert(key.lend(), ())?;
                 let row = (key.lend(), S::lend(sort_key), R::lend(rest), 1);
                 next.row(ChangeKind::Insert, row).map(|()| None)
             })?;
@@ -72,7 +67,7 @@ impl<K: Value, S: Value, R: Value, E: Expiry> Operator for KeepFirst<K, S, R, E>
     }
 }
 
-impl<K: Value, S: Value, R: Value, E: Expiry> Report for KeepFirst<K, S, R, E> {
+impl<K: Value, S: Value, R: Value, E: Expiry, B: Backend> Report for KeepFirst<K, S, R, E, B> {
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(self.waiting.total(|_| 1));
         self.emitted.report(self.late.place(), summary);
@@ -80,7 +75,6 @@ impl<K: Value, S: Value, R: Value, E: Expiry> Report for KeepFirst<K, S, R, E> {
     }
 }
 
-crate::keyed_state! {
-    [K: Value, S: Value, R: Value, E: Expiry] KeepFirst<K, S, R, E> { waiting, emitted, watermark, late }
-        on_reset reset_own_watermark
+operator_state! {
+    [K: Value, S: Value, R: Value, E: Expiry, B: Backend] KeepFirst<K, S, R, E, B> { waiting, emitted, watermark, late }
 }

@@ -6,25 +6,25 @@ use super::{Candidate, Ranked};
 use crate::flow::{Operator, Receiver, Signal};
 use crate::flow::{Place, Report};
 use crate::kernel::order::Order;
-use crate::state::{Expiring, Expiry, Packed};
+use crate::state::{Backend, Expiring, Expiry, Memory, Packed, operator_state};
 use crate::{Result, Summary};
 
 /// A row replaces the one that is held unless it comes after that in the order `O`, which is
 /// empty for processing time.
-pub struct KeepLast<K: Value, O: Order, R: Value, E: Expiry> {
-    rows: Expiring<K, (O::Key, Packed<R>), E>,
+pub struct KeepLast<K: Value, O: Order, R: Value, E: Expiry, B: Backend = Memory> {
+    rows: Expiring<K, (O::Key, Packed<R>), E, B>,
     /// Flink repeats a row that equals the held one by event time, and not by processing time.
     repeats: bool,
     place: Place,
 }
 
-impl<K: Value, O: Order, R: Value, E: Expiry> KeepLast<K, O, R, E> {
+impl<K: Value, O: Order, R: Value, E: Expiry, B: Backend> KeepLast<K, O, R, E, B> {
     pub fn new(place: Place, by_event_time: bool, expiry: E) -> Self {
         Self { rows: Expiring::new(expiry), repeats: by_event_time || E::IS_LIMITED, place }
     }
 }
 
-impl<K: Value, O: Order, R: Value, E: Expiry> Operator for KeepLast<K, O, R, E> {
+impl<K: Value, O: Order, R: Value, E: Expiry, B: Backend> Operator for KeepLast<K, O, R, E, B> {
     type In = Candidate<K, O::Key, R>;
     type Out = Ranked<K, O::Key, R>;
 
@@ -35,7 +35,7 @@ impl<K: Value, O: Order, R: Value, E: Expiry> Operator for KeepLast<K, O, R, E> 
         (key, time, rest, _): Ref<'_, Self::In>,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        let kind = match self.rows.get_mut(key) {
+        let kind = match self.rows.get_mut(key)? {
             Some((held_time, held)) => {
                 if O::compare(time, held_time.lend()).is_gt()
                     || (!self.repeats && R::same(held.lend(), rest))
@@ -49,7 +49,7 @@ impl<K: Value, O: Order, R: Value, E: Expiry> Operator for KeepLast<K, O, R, E> 
                 ChangeKind::UpdateAfter
             }
             None => {
-                self.rows.insert(key, (O::Key::own(time), Packed::new(rest)));
+                self.rows.insert(key, (O::Key::own(time), Packed::new(rest)))?;
                 ChangeKind::Insert
             }
         };
@@ -58,17 +58,17 @@ impl<K: Value, O: Order, R: Value, E: Expiry> Operator for KeepLast<K, O, R, E> 
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        self.rows.on_signal(signal);
+        self.rows.on_signal(signal)?;
         next.signal(signal)
     }
 }
 
-impl<K: Value, O: Order, R: Value, E: Expiry> Report for KeepLast<K, O, R, E> {
+impl<K: Value, O: Order, R: Value, E: Expiry, B: Backend> Report for KeepLast<K, O, R, E, B> {
     fn report(&self, summary: &mut Summary) {
         self.rows.report(self.place, summary);
     }
 }
 
-crate::keyed_state! {
-    [K: Value, O: Order, R: Value, E: Expiry] KeepLast<K, O, R, E> { rows } but { repeats, place }
+operator_state! {
+    [K: Value, O: Order, R: Value, E: Expiry, B: Backend] KeepLast<K, O, R, E, B> { rows } but { repeats, place }
 }

@@ -3,7 +3,6 @@
 use std::marker::PhantomData;
 
 use foldhash::fast::RandomState;
-use table_core::persist::{Persist, State};
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::board::{Board, Entry};
@@ -12,7 +11,7 @@ use super::{Candidate, Ranked, positions, rank};
 use crate::flow::{Operator, Receiver, Signal};
 use crate::flow::{Place, Report};
 use crate::kernel::order::Order;
-use crate::state::{Expiring, Expiry, Packed};
+use crate::state::{Backend, Expiring, Expiry, Memory, Packed, Resume, operator_state};
 use crate::{LossKind, Result, Summary};
 
 /// What the input of a [`TopN`] does, and so which rows must be held.
@@ -45,8 +44,8 @@ impl Feed for AnyChanges {
     const PROMOTES: bool = true;
 }
 
-pub struct TopN<K: Value, O: Order, R: Value, F, E: Expiry> {
-    boards: Expiring<K, Board<O, R, E::Stamp>, E>,
+pub struct TopN<K: Value, O: Order, R: Value, F, E: Expiry, B: Backend = Memory> {
+    boards: Expiring<K, Board<O, R, E::Stamp>, E, B>,
     style: Style,
     seed: RandomState,
     /// For [`Improvements`], the position of the row whose `-U` has just come.
@@ -59,7 +58,7 @@ pub struct TopN<K: Value, O: Order, R: Value, F, E: Expiry> {
     feed: PhantomData<F>,
 }
 
-impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> TopN<K, O, R, F, E> {
+impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> TopN<K, O, R, F, E, B> {
     /// Without `updates_ranks`, the first rank must be 1, and the ranks in the output mean nothing.
     pub fn new(place: Place, updates_ranks: bool, expiry: E) -> Self {
         Self {
@@ -75,6 +74,13 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> TopN<K, O, R, F, E> {
         }
     }
 
+    fn on_resume(&mut self, event: Resume) -> Result<()> {
+        if F::RETRACTS && event == Resume::Restored {
+            self.boards.change_all(|board| board.find_ties(&self.seed))?;
+        }
+        Ok(())
+    }
+
     #[inline]
     fn add(
         &mut self,
@@ -82,11 +88,11 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> TopN<K, O, R, F, E> {
         emit: &mut impl Emit<O::Key, R, E::Stamp>,
     ) -> Result<()> {
         let (stamp, lookup) = (self.boards.expiry().stamp(), F::RETRACTS.then_some(&self.seed));
-        let (board, climber) = match self.boards.get_mut(key) {
+        let (board, climber) = match self.boards.get_mut(key)? {
             Some(board) => (board, self.climber.take()),
             None => {
                 self.climber = None;
-                (self.boards.insert(key, Board::new(positions(ranks))), None)
+                (self.boards.insert(key, Board::new(positions(ranks)))?, None)
             }
         };
         if let Some(from) = climber.filter(|_| F::RETRACTS && !F::PROMOTES) {
@@ -126,7 +132,7 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> TopN<K, O, R, F, E> {
     ) -> Result<()> {
         let found = self
             .boards
-            .get_mut(key)
+            .get_mut(key)?
             .and_then(|board| Some((board.find(sort_key, rest, &self.seed)?, board)));
         if !F::PROMOTES {
             self.climber = found.map(|(position, _)| position);
@@ -139,13 +145,15 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> TopN<K, O, R, F, E> {
         let gone = board.remove(position, Some(&self.seed));
         board.left(&gone, position, self.style, emit)?;
         if board.entries.len() == 0 {
-            self.boards.remove(key);
+            self.boards.remove(key)?;
         }
         Ok(())
     }
 }
 
-impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> Operator for TopN<K, O, R, F, E> {
+impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> Operator
+    for TopN<K, O, R, F, E, B>
+{
     type In = Candidate<K, O::Key, R>;
     type Out = Ranked<K, O::Key, R>;
 
@@ -176,7 +184,7 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> Operator for TopN<K, O, R
                     self.expired_rows += 1;
                 }
             }
-        });
+        })?;
         next.signal(signal)
     }
 }
@@ -192,7 +200,7 @@ fn send<K: Value, S: Value, R: Value, T>(
     next.row(kind, (K::reborrow(key), sort_key.lend(), rest.lend(), rank(position)))
 }
 
-impl<K: Value, O: Order, R: Value, F, E: Expiry> Report for TopN<K, O, R, F, E> {
+impl<K: Value, O: Order, R: Value, F, E: Expiry, B: Backend> Report for TopN<K, O, R, F, E, B> {
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(self.boards.total(|board| board.entries.len()));
         summary.add_loss(LossKind::Expired, self.place, self.boards.expired() + self.expired_rows);
@@ -200,32 +208,8 @@ impl<K: Value, O: Order, R: Value, F, E: Expiry> Report for TopN<K, O, R, F, E> 
     }
 }
 
-impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> State for TopN<K, O, R, F, E> {
-    fn save(&self, out: &mut Vec<u8>) {
-        self.boards.save(out);
-        (self.climber, self.unmatched_retractions, self.expired_rows).store(out);
-    }
-
-    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        self.boards.restore_stamping(saved, Board::load_unstamped)?;
-        (self.climber, self.unmatched_retractions, self.expired_rows) = Persist::load(saved)?;
-        if F::RETRACTS {
-            self.boards.change_all(|board| board.find_ties(&self.seed));
-        }
-        Some(())
-    }
-}
-
-#[cfg(feature = "parallel")]
-impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> crate::execution::workers::Divisible
-    for TopN<K, O, R, F, E>
-{
-    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
-        self.boards.take_share(&mut other.boards, share);
-        self.unmatched_retractions.take_share(&mut other.unmatched_retractions, share);
-        self.expired_rows.take_share(&mut other.expired_rows, share);
-        if F::RETRACTS {
-            self.boards.change_all(|board| board.find_ties(&self.seed));
-        }
-    }
+operator_state! {
+    [K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend] TopN<K, O, R, F, E, B>
+        { boards, climber, unmatched_retractions, expired_rows }
+        but { style, seed, spare, place, feed } on_resume on_resume
 }

@@ -7,15 +7,15 @@ use table_core::{ChangeKind, Lend, Ref, Value};
 use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::flow::{Place, Report};
 use crate::kernel::aggregate::{Accumulator, Step};
-use crate::state::{Expiring, Expiry};
+use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
 use crate::{LossKind, Result, Summary};
 
 /// Takes `(key, inputs)` and gives `(key, results)`. A window starts at each `slide`th row of a
 /// key, and closes with its `size`th. As in Flink, one that is not full has no result.
-pub struct CountAggregate<K: Value, A: Accumulator, E: Expiry> {
+pub struct CountAggregate<K: Value, A: Accumulator, E: Expiry, B: Backend = Memory> {
     size: u64,
     slide: u64,
-    keys: Expiring<K, Open<A>, E>,
+    keys: Expiring<K, Open<A>, E, B>,
     result: A::Out,
     has_ended: bool,
     place: Place,
@@ -29,7 +29,7 @@ struct Open<A> {
     unused: usize,
 }
 
-impl<K: Value, A: Accumulator, E: Expiry> CountAggregate<K, A, E> {
+impl<K: Value, A: Accumulator, E: Expiry, B: Backend> CountAggregate<K, A, E, B> {
     pub fn new(place: Place, expiry: E, size: u64, slide: u64) -> Self {
         Self {
             size,
@@ -42,7 +42,7 @@ impl<K: Value, A: Accumulator, E: Expiry> CountAggregate<K, A, E> {
     }
 }
 
-impl<K: Value, A: Accumulator, E: Expiry> Operator for CountAggregate<K, A, E> {
+impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for CountAggregate<K, A, E, B> {
     type In = (K, A::In);
     type Out = (K, A::Out);
 
@@ -53,7 +53,7 @@ impl<K: Value, A: Accumulator, E: Expiry> Operator for CountAggregate<K, A, E> {
         (key, input): Ref<'_, Self::In>,
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        let open = self.keys.get_or_default(key);
+        let open = self.keys.get_or_default(key)?;
         if open.rows.is_multiple_of(self.slide) {
             open.windows.push_back(A::default());
         }
@@ -64,20 +64,20 @@ impl<K: Value, A: Accumulator, E: Expiry> Operator for CountAggregate<K, A, E> {
         let Some(window) = open.windows.pop_front_if(|_| is_full) else { return Ok(()) };
         open.unused = 0;
         if self.size == self.slide {
-            self.keys.remove(key);
+            self.keys.remove(key)?;
         }
         next.insert_result(window.write(&mut self.result), (K::reborrow(key), self.result.lend()))
     }
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        self.keys.on_signal(signal);
+        self.keys.on_signal(signal)?;
         self.has_ended |= signal == Signal::Watermark(Watermark::END);
         next.signal(signal)
     }
 }
 
-impl<K: Value, A: Accumulator, E: Expiry> Report for CountAggregate<K, A, E> {
+impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Report for CountAggregate<K, A, E, B> {
     fn report(&self, summary: &mut Summary) {
         self.keys.report(self.place, summary);
         if self.has_ended {
@@ -94,7 +94,7 @@ table_core::persist! {
     [A: Accumulator] Open<A> { windows, rows, unused }
 }
 
-crate::keyed_state! {
-    [K: Value, A: Accumulator, E: Expiry] CountAggregate<K, A, E> { keys, has_ended }
+operator_state! {
+    [K: Value, A: Accumulator, E: Expiry, B: Backend] CountAggregate<K, A, E, B> { keys, has_ended }
         but { size, slide, result, place }
 }

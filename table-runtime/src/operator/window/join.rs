@@ -8,6 +8,7 @@ use crate::flow::late::LateCounter;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark};
 use crate::operator::Progress;
 use crate::operator::join::{Both, Residual, emit};
+use crate::state::{Backend, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// Which rows a join gives. One that stands alone comes with the other side's default row.
@@ -20,14 +21,14 @@ pub enum Keeps {
 }
 
 /// Takes `((key, can_match, row), window)` on each side, where `window` is its last millisecond.
-pub struct WindowJoin<K, L, R, C> {
-    windows: OpenWindows<(K, bool), Both<Vec<L>, Vec<R>>>,
+pub struct WindowJoin<K: Value, L: Value, R: Value, C, B: Backend = Memory> {
+    windows: OpenWindows<(K, bool), Both<Vec<L>, Vec<R>>, B>,
     watermark: SlowestWatermark,
     keeps: Keeps,
     residual: C,
 }
 
-impl<K: Value, L, R, C> WindowJoin<K, L, R, C> {
+impl<K: Value, L: Value, R: Value, C, B: Backend> WindowJoin<K, L, R, C, B> {
     pub fn new(late: LateCounter, progress: Progress, keeps: Keeps, residual: C) -> Self {
         let (windows, watermark) = (OpenWindows::new(late, progress), SlowestWatermark::new(2));
         Self { windows, watermark, keeps, residual }
@@ -64,7 +65,9 @@ fn join<L: Value, R: Value>(
     unmatched.try_for_each(|(row, _)| emit(&L::default(), row))
 }
 
-impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for WindowJoin<K, L, R, C> {
+impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
+    for WindowJoin<K, L, R, C, B>
+{
     type Left = ((K, bool, L), i64);
     type Right = ((K, bool, R), i64);
     type Out = (L, R);
@@ -76,7 +79,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for WindowJ
         ((key, can_match, row), window): Ref<'_, Self::Left>,
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        let rows = self.windows.group(window, (key, can_match));
+        let rows = self.windows.group(window, (key, can_match))?;
         rows.into_iter().for_each(|Both(left, _)| left.push(L::own(row)));
         Ok(())
     }
@@ -88,7 +91,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for WindowJ
         ((key, can_match, row), window): Ref<'_, Self::Right>,
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        let rows = self.windows.group(window, (key, can_match));
+        let rows = self.windows.group(window, (key, can_match))?;
         rows.into_iter().for_each(|Both(_, right)| right.push(R::own(row)));
         Ok(())
     }
@@ -111,12 +114,12 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for WindowJ
     }
 }
 
-impl<K: Value, L, R, C> Report for WindowJoin<K, L, R, C> {
+impl<K: Value, L: Value, R: Value, C, B: Backend> Report for WindowJoin<K, L, R, C, B> {
     fn report(&self, summary: &mut Summary) {
         self.windows.report(summary, |Both(left, right)| left.len() + right.len());
     }
 }
 
-crate::keyed_state! {
-    [K: Value, L: Value, R: Value, C] WindowJoin<K, L, R, C> { windows, watermark } but { keeps, residual }
+operator_state! {
+    [K: Value, L: Value, R: Value, C, B: Backend] WindowJoin<K, L, R, C, B> { windows, watermark } but { keeps, residual }
 }

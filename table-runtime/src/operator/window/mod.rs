@@ -104,8 +104,7 @@ table_core::persist! {
 /// Lets an aggregate take sums from other workers, if its `group` finds the one of a key and a time.
 macro_rules! combine_by_group {
     ($operator:ident) => {
-        #[cfg(feature = "parallel")]
-        impl<K: Value, A: Accumulator> crate::execution::workers::Combine for $operator<K, A> {
+        impl<K: Value, A: Accumulator, B: Backend> crate::operator::Combine for $operator<K, A, B> {
             type Key = K;
             type Sum = A;
 
@@ -115,7 +114,7 @@ macro_rules! combine_by_group {
             }
 
             fn add_sum(&mut self, key: K::Ref<'_>, time: i64, rows: i64, sum: &A) -> Result<()> {
-                self.group(key, time).map_or(Ok(()), |group| group.add(rows, sum))
+                self.group(key, time)?.map_or(Ok(()), |group| group.add(rows, sum))
             }
         }
     };

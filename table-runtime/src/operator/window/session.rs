@@ -9,21 +9,22 @@ use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::operator::Progress;
+use crate::state::{Backend, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// As in Flink, a retraction does not shorten its session.
-pub struct SessionAggregate<K, A: Accumulator> {
-    sessions: Sessions<K, Group<A>>,
+pub struct SessionAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
+    sessions: Sessions<K, Group<A>, B>,
     result: A::Out,
 }
 
-impl<K: Value, A: Accumulator> SessionAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> SessionAggregate<K, A, B> {
     pub fn new(late: LateCounter, progress: Progress, gap: i64) -> Self {
         Self { sessions: Sessions::new(late, progress, gap), result: A::Out::default() }
     }
 }
 
-impl<K: Value, A: Accumulator> Operator for SessionAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> Operator for SessionAggregate<K, A, B> {
     type In = TimedRow<K, A>;
     type Out = Aggregated<K, A>;
 
@@ -47,7 +48,7 @@ impl<K: Value, A: Accumulator> Operator for SessionAggregate<K, A> {
     }
 }
 
-impl<K: Value, A: Accumulator> Report for SessionAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> Report for SessionAggregate<K, A, B> {
     fn report(&self, summary: &mut Summary) {
         self.sessions.report(summary, |_| 1);
     }
@@ -55,18 +56,18 @@ impl<K: Value, A: Accumulator> Report for SessionAggregate<K, A> {
 
 /// Takes `(key, row, time)`, and gives `(key, row, bounds)` once the row's session has closed. The
 /// rows of a session keep the order of their arrival.
-pub struct AssignSessions<K, R> {
-    sessions: Sessions<K, Vec<(u64, ChangeKind, R)>>,
-    arrivals: u64,
+pub struct AssignSessions<K: Value, R: Value, B: Backend = Memory> {
+    sessions: Sessions<K, Vec<(usize, ChangeKind, R)>, B>,
+    arrivals: usize,
 }
 
-impl<K: Value, R> AssignSessions<K, R> {
+impl<K: Value, R: Value, B: Backend> AssignSessions<K, R, B> {
     pub fn new(late: LateCounter, progress: Progress, gap: i64) -> Self {
         Self { sessions: Sessions::new(late, progress, gap), arrivals: 0 }
     }
 }
 
-impl<K: Value, R: Value> Operator for AssignSessions<K, R> {
+impl<K: Value, R: Value, B: Backend> Operator for AssignSessions<K, R, B> {
     type In = (K, R, i64);
     type Out = (K, R, Bounds);
 
@@ -101,22 +102,13 @@ impl<K: Value, R: Value> Operator for AssignSessions<K, R> {
     }
 }
 
-impl<K: Value, R> Report for AssignSessions<K, R> {
+impl<K: Value, R: Value, B: Backend> Report for AssignSessions<K, R, B> {
     fn report(&self, summary: &mut Summary) {
         self.sessions.report(summary, Vec::len);
     }
 }
 
-table_core::state! {
-    [K: Value, A: Accumulator] SessionAggregate<K, A> { sessions } but { result }
-    [K: Value, R: Value] AssignSessions<K, R> { sessions, arrivals }
-}
-crate::divisible! { [K: Value, A: Accumulator] SessionAggregate<K, A> { sessions } }
-
-#[cfg(feature = "parallel")]
-impl<K: Value, R: Value> crate::execution::workers::Divisible for AssignSessions<K, R> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
-        self.sessions.take_share(&mut other.sessions, share);
-        self.arrivals = self.arrivals.max(other.arrivals);
-    }
+operator_state! {
+    [K: Value, A: Accumulator, B: Backend] SessionAggregate<K, A, B> { sessions } but { result }
+    [K: Value, R: Value, B: Backend] AssignSessions<K, R, B> { sessions, arrivals }
 }

@@ -4,24 +4,21 @@
 
 use std::collections::VecDeque;
 
-use table_core::persist::{Persist, State};
-use table_core::temporal::Zone;
-use table_core::{Timestamp, Value};
+use table_core::Value;
+use table_core::persist::Persist;
 
 use super::{Bounds, bounds, within_range};
 use crate::flow::late::LateCounter;
 use crate::flow::{Signal, Watermark};
 use crate::operator::Progress;
-use crate::state::Timed;
+use crate::state::{Backend, Stored, TimedValues, operator_state};
 use crate::{Result, Summary};
 
 /// A key's timer is no later than the last millisecond of its first session.
-pub(super) struct Sessions<K, V> {
+pub(super) struct Sessions<K: Value, V: Stored + Default, B: Backend> {
     gap: i64,
-    keys: Timed<K, VecDeque<Session<V>>>,
+    keys: B::TimedValues<K, VecDeque<Session<V>>>,
     progress: Progress,
-    /// A checkpoint of format 1 has the times of this zone's wall clock.
-    zone: Zone,
     late: LateCounter,
 }
 
@@ -31,9 +28,9 @@ struct Session<V> {
     value: V,
 }
 
-impl<K: Value, V: Default> Sessions<K, V> {
-    pub fn new(late: LateCounter, mut progress: Progress, gap: i64) -> Self {
-        Self { gap, keys: Timed::default(), zone: progress.take_zone(), progress, late }
+impl<K: Value, V: Stored + Default, B: Backend> Sessions<K, V, B> {
+    pub fn new(late: LateCounter, progress: Progress, gap: i64) -> Self {
+        Self { gap, keys: Default::default(), progress: progress.by_instants(), late }
     }
 
     /// The session of a row. If that has already closed, the row is counted as late. `merge` adds
@@ -45,10 +42,10 @@ impl<K: Value, V: Default> Sessions<K, V> {
         time: i64,
         merge: impl FnOnce(&mut V, V) -> Result<()>,
     ) -> Result<Option<&mut V>> {
-        let (start, found) = (within_range(time), self.keys.find(key));
+        let (start, found) = (within_range(time), self.keys.find(key)?);
         let end = start + self.gap;
         let (index, touches) = found.map_or((0, false), |slot| {
-            let sessions = self.keys.at(slot).1;
+            let sessions = self.keys.get(slot);
             let index = sessions.partition_point(|session| session.end < start);
             (index, sessions.get(index).is_some_and(|session| session.start <= end))
         });
@@ -57,12 +54,12 @@ impl<K: Value, V: Default> Sessions<K, V> {
             return Ok(None);
         }
         self.late.note_used();
-        let slot = found.unwrap_or_else(|| self.keys.insert(key));
+        let slot = found.map_or_else(|| self.keys.insert(key, end - 1), Ok)?;
         if !touches {
-            self.keys.wake_by(slot, end - 1);
+            self.keys.wake_by(slot, end - 1)?;
             self.progress.wait_for(Some(end - 1));
         }
-        let sessions = self.keys.at(slot).1;
+        let sessions = self.keys.get_mut(slot);
         if !touches {
             // Most keys have one session, and a `VecDeque` would start with room for four.
             sessions.reserve_exact(usize::from(sessions.is_empty()));
@@ -92,7 +89,7 @@ impl<K: Value, V: Default> Sessions<K, V> {
         let ties_at = self.progress.ties_at(signal);
         if self.progress.follows(signal) {
             let last = self.progress.reached() - i64::from(ties_at.is_some());
-            self.keys.ring_until(last, |time, key, sessions| -> Result<_> {
+            self.keys.fire_until(last, |time, key, sessions| {
                 if let Some(session) = sessions.pop_front_if(|session| session.end - 1 <= time) {
                     close(key, bounds(session.start, session.end), session.value)?;
                 }
@@ -116,64 +113,6 @@ table_core::persist! {
     [V: Persist] Session<V> { start, end, value }
 }
 
-/// Format 1 starts with the number of keys, which is never this. It says that the times are instants.
-const BY_INSTANTS: u64 = u64::MAX;
-
-impl<K: Value, V: Persist + Default> State for Sessions<K, V> {
-    fn save(&self, out: &mut Vec<u8>) {
-        BY_INSTANTS.store(out);
-        self.keys.save(out);
-        self.progress.save(out);
-        self.late.save(out);
-    }
-
-    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        let mut after_mark = *saved;
-        let is_by_instants = u64::load(&mut after_mark)? == BY_INSTANTS;
-        if is_by_instants {
-            *saved = after_mark;
-        }
-        self.keys.restore(saved)?;
-        self.progress.restore(saved)?;
-        if !is_by_instants && !matches!(self.zone, Zone::Fixed(0)) {
-            self.leave_wall_clock();
-        }
-        self.late.restore(saved)
-    }
-
-    fn reset_watermark(&mut self, millis: i64) {
-        self.progress.reset_watermark(millis);
-    }
+operator_state! {
+    [K: Value, V: Stored + Default, B: Backend] Sessions<K, V, B> { keys, progress, late } but { gap }
 }
-
-impl<K: Value, V: Default> Sessions<K, V> {
-    /// Turns the restored times into instants. One that the clocks show twice is the first, unless
-    /// its session would then have closed.
-    fn leave_wall_clock(&mut self) {
-        self.progress.leave_wall_clock(&self.zone);
-        let Self { gap, keys, progress, zone, .. } = self;
-        let mut old = std::mem::take(keys);
-        let Ok(()) = old.ring_until(i64::MAX, |_, key, sessions| {
-            for session in sessions.iter_mut() {
-                let [first_row, last_row] =
-                    [session.start, session.end - *gap].map(Timestamp::from_epoch_millis);
-                let mut end = zone.to_instant(last_row).epoch_millis() + *gap;
-                let mut start = zone.to_instant(first_row).epoch_millis();
-                if end - 1 <= progress.reached() {
-                    end = zone.to_later_instant(last_row).epoch_millis() + *gap;
-                    start = zone.to_later_instant(first_row).epoch_millis();
-                }
-                (session.start, session.end) = (start, end);
-            }
-            sessions.make_contiguous().sort_by_key(|session| session.start);
-            if let Some(first) = sessions.front() {
-                let slot = keys.insert(key.lend());
-                keys.wake_by(slot, first.end - 1);
-                *keys.at(slot).1 = std::mem::take(sessions);
-            }
-            Ok::<_, std::convert::Infallible>(None)
-        });
-    }
-}
-
-crate::divisible! { [K: Value, V: Persist] Sessions<K, V> { keys, progress, late } }

@@ -12,13 +12,13 @@ use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::operator::Progress;
-use crate::state::Timed;
+use crate::state::{Backend, Memory, TimedValues, operator_state};
 use crate::{Result, Summary};
 
 /// A key's timer is the last millisecond of its next window.
-pub struct SlicedAggregate<K, A: Accumulator> {
+pub struct SlicedAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
     overlap: Overlap,
-    keys: Timed<K, Slices<A>>,
+    keys: B::TimedValues<K, Slices<A>>,
     /// The slice of the last row for which no window had closed.
     recent: Range<i64>,
     merging: Merging,
@@ -27,7 +27,7 @@ pub struct SlicedAggregate<K, A: Accumulator> {
     late: LateCounter,
 }
 
-impl<K: Value, A: Accumulator> SlicedAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> SlicedAggregate<K, A, B> {
     pub fn new(late: LateCounter, progress: Progress, overlap: Overlap, merging: Merging) -> Self {
         let (keys, result) = Default::default();
         Self { overlap, keys, recent: 0..0, merging, progress, result, late }
@@ -53,18 +53,21 @@ impl<K: Value, A: Accumulator> SlicedAggregate<K, A> {
             self.late.note_used();
             self.recent = slice..slice + self.overlap.slice;
         }
-        let slot = self.keys.find(key).unwrap_or_else(|| self.keys.insert(key));
         let due = first_open.max(*ends.start()) - 1;
-        self.keys.wake_by(slot, due);
+        let slot = match self.keys.find(key)? {
+            Some(slot) => slot,
+            None => self.keys.insert(key, due)?,
+        };
+        self.keys.wake_by(slot, due)?;
         self.progress.wait_for(Some(due));
-        self.keys.at(slot).1.open(slice).update(kind, input)
+        self.keys.get_mut(slot).open(slice).update(kind, input)
     }
 
     #[inline(never)]
     fn close(&mut self, next: &mut impl Receiver<Aggregated<K, A>>) -> Result<()> {
         let overlap = self.overlap;
         self.recent = 0..0;
-        self.keys.ring_until(self.progress.reached(), |last, key, slices| {
+        self.keys.fire_until(self.progress.reached(), |last, key, slices| {
             let (start, end) = (overlap.start_of(last + 1), last + 1);
             let (bounds, result) = (bounds(start, end), &mut self.result);
             match overlap.cumulates {
@@ -77,7 +80,7 @@ impl<K: Value, A: Accumulator> SlicedAggregate<K, A> {
     }
 }
 
-impl<K: Value, A: Accumulator> Operator for SlicedAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> Operator for SlicedAggregate<K, A, B> {
     type In = TimedRow<K, A>;
     type Out = Aggregated<K, A>;
 
@@ -89,8 +92,8 @@ impl<K: Value, A: Accumulator> Operator for SlicedAggregate<K, A> {
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         if self.recent.contains(&time)
-            && let Some(slot) = self.keys.find(key)
-            && let Some(group) = self.keys.at(slot).1.latest(self.recent.start)
+            && let Some(slot) = self.keys.find(key)?
+            && let Some(group) = self.keys.get_mut(slot).latest(self.recent.start)
         {
             self.late.note_used();
             return group.update(kind, input);
@@ -110,14 +113,14 @@ impl<K: Value, A: Accumulator> Operator for SlicedAggregate<K, A> {
     }
 }
 
-impl<K: Value, A: Accumulator> Report for SlicedAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> Report for SlicedAggregate<K, A, B> {
     fn report(&self, summary: &mut Summary) {
         summary.add_state_entries(self.keys.total(Slices::len));
         self.late.report(summary);
     }
 }
 
-crate::keyed_state! {
-    [K: Value, A: Accumulator] SlicedAggregate<K, A> { keys, progress, late }
+operator_state! {
+    [K: Value, A: Accumulator, B: Backend] SlicedAggregate<K, A, B> { keys, progress, late }
         but { overlap, recent, merging, result }
 }

@@ -9,22 +9,23 @@ use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::order::Order;
 use crate::operator::Progress;
 use crate::operator::rank::{Board, Candidate, Ranked};
+use crate::state::{Backend, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// Takes each row with the last millisecond of its window.
-pub struct WindowTopN<K, O: Order, R: Value> {
-    windows: OpenWindows<K, Board<O, R, ()>>,
+pub struct WindowTopN<K: Value, O: Order, R: Value, B: Backend = Memory> {
+    windows: OpenWindows<K, Board<O, R, ()>, B>,
     keeps_last: bool,
 }
 
-impl<K: Value, O: Order, R: Value> WindowTopN<K, O, R> {
+impl<K: Value, O: Order, R: Value, B: Backend> WindowTopN<K, O, R, B> {
     /// See `Board::offer` for `keeps_last`.
     pub fn new(late: LateCounter, progress: Progress, keeps_last: bool) -> Self {
         Self { windows: OpenWindows::new(late, progress), keeps_last }
     }
 }
 
-impl<K: Value, O: Order, R: Value> Operator for WindowTopN<K, O, R> {
+impl<K: Value, O: Order, R: Value, B: Backend> Operator for WindowTopN<K, O, R, B> {
     type In = (Candidate<K, O::Key, R>, i64);
     type Out = Ranked<K, O::Key, R>;
 
@@ -35,7 +36,7 @@ impl<K: Value, O: Order, R: Value> Operator for WindowTopN<K, O, R> {
         ((key, sort_key, rest, ranks), window): Ref<'_, Self::In>,
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        if let Some(board) = self.windows.group(window, key) {
+        if let Some(board) = self.windows.group(window, key)? {
             board.offer(sort_key, rest, ranks, self.keeps_last);
         }
         Ok(())
@@ -43,17 +44,17 @@ impl<K: Value, O: Order, R: Value> Operator for WindowTopN<K, O, R> {
 
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        self.windows.on_signal(signal, |_, key, board| board.emit(key, next))?;
+        self.windows.on_signal(signal, |_, key, board| board.emit::<K>(key.lend(), next))?;
         next.signal(signal)
     }
 }
 
-impl<K: Value, O: Order, R: Value> Report for WindowTopN<K, O, R> {
+impl<K: Value, O: Order, R: Value, B: Backend> Report for WindowTopN<K, O, R, B> {
     fn report(&self, summary: &mut Summary) {
         self.windows.report(summary, |board| board.entries.len());
     }
 }
 
-crate::keyed_state! {
-    [K: Value, O: Order, R: Value] WindowTopN<K, O, R> { windows } but { keeps_last }
+operator_state! {
+    [K: Value, O: Order, R: Value, B: Backend] WindowTopN<K, O, R, B> { windows } but { keeps_last }
 }

@@ -10,19 +10,20 @@ use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::kernel::window;
 use crate::operator::Progress;
+use crate::state::{Backend, Memory, operator_state};
 use crate::{Result, Summary};
 
 /// With a size of one millisecond, it serves rows that already know their window's last.
-pub struct TumbleAggregate<K, A: Accumulator> {
+pub struct TumbleAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
     size: i64,
     offset: i64,
     /// The last millisecond of the last row's window. It saves most rows a division.
     recent: i64,
-    windows: OpenWindows<K, Group<A>>,
+    windows: OpenWindows<K, Group<A>, B>,
     result: A::Out,
 }
 
-impl<K: Value, A: Accumulator> TumbleAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> TumbleAggregate<K, A, B> {
     pub fn new(late: LateCounter, progress: Progress, size: i64, offset: i64) -> Self {
         let windows = OpenWindows::new(late, progress);
         Self { size, offset, recent: offset - 1, windows, result: A::Out::default() }
@@ -30,7 +31,7 @@ impl<K: Value, A: Accumulator> TumbleAggregate<K, A> {
 
     /// `None` if the row is late.
     #[inline(always)]
-    fn group(&mut self, key: K::Ref<'_>, time: i64) -> Option<&mut Group<A>> {
+    fn group(&mut self, key: K::Ref<'_>, time: i64) -> Result<Option<&mut Group<A>>> {
         if self.recent.wrapping_sub(time) as u64 >= self.size as u64 {
             self.recent = window::start(time, self.size, self.offset).saturating_add(self.size - 1);
         }
@@ -38,7 +39,7 @@ impl<K: Value, A: Accumulator> TumbleAggregate<K, A> {
     }
 }
 
-impl<K: Value, A: Accumulator> Operator for TumbleAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> Operator for TumbleAggregate<K, A, B> {
     type In = TimedRow<K, A>;
     type Out = Aggregated<K, A>;
 
@@ -49,7 +50,7 @@ impl<K: Value, A: Accumulator> Operator for TumbleAggregate<K, A> {
         (key, input, time): Ref<'_, Self::In>,
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
-        self.group(key, time).map_or(Ok(()), |group| group.update(kind, input))
+        self.group(key, time)?.map_or(Ok(()), |group| group.update(kind, input))
     }
 
     #[inline(always)]
@@ -62,14 +63,14 @@ impl<K: Value, A: Accumulator> Operator for TumbleAggregate<K, A> {
     }
 }
 
-impl<K: Value, A: Accumulator> Report for TumbleAggregate<K, A> {
+impl<K: Value, A: Accumulator, B: Backend> Report for TumbleAggregate<K, A, B> {
     fn report(&self, summary: &mut Summary) {
         self.windows.report(summary, |_| 1);
     }
 }
 
-crate::keyed_state! {
-    [K: Value, A: Accumulator] TumbleAggregate<K, A> { windows } but { size, offset, recent, result }
+operator_state! {
+    [K: Value, A: Accumulator, B: Backend] TumbleAggregate<K, A, B> { windows } but { size, offset, recent, result }
 }
 
 super::combine_by_group!(TumbleAggregate);

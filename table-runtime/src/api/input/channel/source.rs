@@ -93,8 +93,9 @@ impl<I, T, C> Checkpointed for ChannelReader<I, T, C> {
         self.open.is_none()
     }
 
-    fn save(&mut self, _: &mut Vec<u8>) {
+    fn save(&mut self, _: &mut Vec<u8>) -> Result<()> {
         self.saved.append(&mut self.given);
+        Ok(())
     }
 
     fn commit(&mut self, _: &Positions) {

@@ -3,7 +3,6 @@
 
 mod logbook;
 mod mover;
-#[cfg(feature = "parallel")]
 mod remote;
 
 use std::collections::BTreeMap;
@@ -14,7 +13,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use logbook::Logbook;
 use logbook::Table;
 pub(crate) use mover::{Mover, shown};
-#[cfg(feature = "parallel")]
 pub use remote::News;
 use table_core::temporal::MILLIS_PER_DAY;
 

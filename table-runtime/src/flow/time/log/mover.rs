@@ -3,7 +3,7 @@
 use std::fmt;
 
 use table_core::Timestamp;
-use table_core::persist::Persist;
+use table_core::persist::{Persist, Shape};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Mover {
@@ -29,7 +29,6 @@ impl Mover {
     }
 
     /// A worker sees only some of the rows, so its numbers mean nothing.
-    #[cfg(feature = "parallel")]
     pub fn unnumbered(self) -> Self {
         if let Self::Row { time, .. } = self { Self::Row { number: 0, time } } else { self }
     }
@@ -71,6 +70,8 @@ impl Mover {
 }
 
 impl Persist for Mover {
+    const SHAPE: Shape = <(i64, i64)>::SHAPE;
+
     fn store(&self, out: &mut Vec<u8>) {
         self.to_words().store(out);
     }

@@ -12,21 +12,21 @@ pub struct News {
 
 impl News {
     /// Whether the caller may have to warn of it.
-    pub(crate) fn is_urgent(&self) -> bool {
+    pub fn is_urgent(&self) -> bool {
         !self.counts.is_empty()
     }
 }
 
 impl WatermarkLog {
     /// Makes this the log of a worker, which follows the caller's clock if that is a manual one.
-    pub(crate) fn work_for(&self, caller: &Self) {
+    pub fn work_for(&self, caller: &Self) {
         caller.clock().manual().into_iter().for_each(|clock| self.clock().follow(clock));
         let entries = &mut *self.entries();
         entries.told = Some(vec![Watermark::START; entries.tables.len()]);
     }
 
     /// On a worker.
-    pub(crate) fn take_news(&self) -> Option<News> {
+    pub fn take_news(&self) -> Option<News> {
         let entries = &mut *self.entries();
         let tables = entries.tables.iter().zip(entries.told.as_mut()?).enumerate();
         let moves = tables.filter_map(|(number, (table, told))| {
@@ -42,7 +42,7 @@ impl WatermarkLog {
     }
 
     /// With the caller, for all the news of one epoch. A warning names the watermarks after it.
-    pub(crate) fn add_news(&self, all: Vec<News>) {
+    pub fn add_news(&self, all: Vec<News>) {
         for &(table, watermark, mover) in all.iter().flat_map(|news| &news.moves) {
             let table = &self.entries().tables[table];
             if watermark > table.last_move().0 {

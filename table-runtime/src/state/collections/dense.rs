@@ -94,23 +94,8 @@ impl<K: Lend, V> Dense<K, V> {
     }
 }
 
-impl<K: Lend + Persist, V: Persist> Persist for Dense<K, V> {
-    fn store(&self, out: &mut Vec<u8>) {
-        self.entries.store(out);
-    }
-
-    fn load(saved: &mut &[u8]) -> Option<Self> {
-        Vec::load(saved).map(Self::of)
-    }
-}
-
-#[cfg(feature = "parallel")]
-impl<K: Lend, V> crate::execution::workers::Divisible for Dense<K, V> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
-        let own = std::mem::take(&mut other.entries)
-            .into_iter()
-            .filter(|(key, _)| share.has::<K::Value>(key.lend()));
-        self.entries.extend(own);
-        self.index_all();
+impl<K: Persist, V: Persist> Dense<K, V> {
+    pub fn heap_size(&self) -> usize {
+        self.entries.heap_size() + self.positions.allocation_size()
     }
 }

@@ -3,7 +3,7 @@
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use table_core::Value;
-use table_core::persist::{Persist, store_list};
+use table_core::persist::{Persist, Shape, heap_size_of_list, store_list};
 
 use super::hash;
 
@@ -79,6 +79,12 @@ impl<K: Value, V> Keyed<K, V> {
 }
 
 impl<K: Value, V: Persist> Persist for Keyed<K, V> {
+    const SHAPE: Shape = Shape::List(&Shape::Struct(&[K::SHAPE, V::SHAPE]));
+
+    fn heap_size(&self) -> usize {
+        heap_size_of_list(self.table.num_buckets(), &self.table)
+    }
+
     fn store(&self, out: &mut Vec<u8>) {
         store_list(self.len(), &self.table, out);
     }

@@ -2,7 +2,7 @@
 //! know their sizes. `BTreeMap` cannot tell a position, nor be searched with a borrowed row.
 
 use std::ops::Range;
-use table_core::persist::{Persist, store_list};
+use table_core::persist::{Persist, Shape, store_list};
 
 const MOST_ITEMS: usize = 32;
 const FEWEST_ITEMS: usize = MOST_ITEMS / 3;
@@ -171,6 +171,12 @@ impl<T> Ranking<T> {
 }
 
 impl<T: Persist> Persist for Ranking<T> {
+    const SHAPE: Shape = Shape::List(&T::SHAPE);
+
+    fn heap_size(&self) -> usize {
+        self.items.heap_size() + self.children.heap_size()
+    }
+
     fn store(&self, out: &mut Vec<u8>) {
         store_list(self.len, self.range(0..self.len), out);
     }

@@ -3,9 +3,9 @@
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use table_core::Value;
-use table_core::persist::{Persist, store_list};
+use table_core::persist::Persist;
 
-use super::{hash, index};
+use super::hash;
 
 pub struct Groups<K, V> {
     positions: HashTable<usize>,
@@ -36,19 +36,20 @@ impl<K: Value, V: Default> Groups<K, V> {
 
     #[inline(always)]
     pub fn get_or_default(&mut self, key: K::Ref<'_>) -> &mut V {
-        self.entry(key).1
+        self.entry(key).2
     }
 
-    /// The same, with the entry's position.
+    /// The same, with the entry's position and key.
     #[inline(always)]
-    pub fn entry(&mut self, key: K::Ref<'_>) -> (usize, &mut V) {
+    pub fn entry(&mut self, key: K::Ref<'_>) -> (usize, &K, &mut V) {
         let hash = hash::<K>(&self.seed, key);
         let found = self.positions.find(hash, |&at| K::same(self.entries[at].0.lend(), key));
         let position = match found {
             Some(&position) => position,
             None => self.insert(hash, key),
         };
-        (position, &mut self.entries[position].1)
+        let (key, value) = &mut self.entries[position];
+        (position, key, value)
     }
 
     #[inline(never)]
@@ -75,30 +76,8 @@ impl<K: Value, V: Default> Groups<K, V> {
     }
 }
 
-impl<K: Value, V: Persist + Default> Persist for Groups<K, V> {
-    fn store(&self, out: &mut Vec<u8>) {
-        store_list(self.len(), self.entries(), out);
-    }
-
-    fn load(saved: &mut &[u8]) -> Option<Self> {
-        let (entries, seed) = (Vec::<(K, V)>::load(saved)?, RandomState::default());
-        Some(Self {
-            positions: index(0..entries.len(), |&at| hash::<K>(&seed, entries[at].0.lend())),
-            entries,
-            seed,
-        })
-    }
-}
-
-#[cfg(feature = "parallel")]
-impl<K: Value, V: Default> crate::execution::workers::Divisible for Groups<K, V> {
-    fn take_share(&mut self, other: &mut Self, share: &crate::execution::workers::Share) {
-        let count = other.len();
-        for (key, value) in
-            other.entries.drain(..count).filter(|(key, _)| share.has::<K>(key.lend()))
-        {
-            *self.get_or_default(key.lend()) = value;
-        }
-        *other = Self::default();
+impl<K: Persist, V: Persist> Groups<K, V> {
+    pub fn heap_size(&self) -> usize {
+        self.entries.heap_size() + self.positions.allocation_size()
     }
 }

@@ -1,7 +1,7 @@
 //! A map from rows to state that can be walked, in an order that no hash decides.
 
 use table_core::Value;
-use table_core::persist::{Persist, store_list};
+use table_core::persist::{Persist, Shape, store_list};
 
 use super::Dense;
 
@@ -141,6 +141,17 @@ impl<K: Value, V> Indexed<K, V> {
 }
 
 impl<K: Value, V: Persist> Persist for Indexed<K, V> {
+    const SHAPE: Shape =
+        Shape::Struct(&[bool::SHAPE, Shape::List(&Shape::Struct(&[K::SHAPE, V::SHAPE]))]);
+
+    fn heap_size(&self) -> usize {
+        match self {
+            Self::One(entry) => entry.heap_size(),
+            Self::Listed(entries) => entries.heap_size(),
+            Self::Hashed(hashed) => hashed.heap_size(),
+        }
+    }
+
     fn store(&self, out: &mut Vec<u8>) {
         matches!(self, Self::Hashed(_)).store(out);
         store_list(self.entries().len(), self.entries(), out);

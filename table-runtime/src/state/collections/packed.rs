@@ -1,6 +1,6 @@
 //! A row in state, with all of its texts in one allocation.
 
-use table_core::persist::Persist;
+use table_core::persist::{Persist, Shape};
 use table_core::{Lend, Texts, Value};
 
 pub struct Packed<R: Value> {
@@ -43,7 +43,11 @@ impl<R: Value> Lend for Packed<R> {
 }
 
 impl<R: Value> Persist for Packed<R> {
-    const MAY_HOLD_DECIMALS: bool = R::MAY_HOLD_DECIMALS;
+    const SHAPE: Shape = R::SHAPE;
+
+    fn heap_size(&self) -> usize {
+        self.slim.heap_size() + self.texts.heap_size()
+    }
 
     fn store(&self, out: &mut Vec<u8>) {
         R::own(self.lend()).store(out);

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use table_core::Value;
+use table_core::persist::Persist;
 
 const PAGE_ROWS: usize = 1024;
 
@@ -125,18 +126,27 @@ impl<R: Value> Journal<R> {
         R::unpack(&page.rows[at], &mut texts)
     }
 
-    /// Each row in order, with the latest time of its page.
-    pub fn rows(&self) -> impl Iterator<Item = (R::Ref<'_>, i64)> {
-        (self.start..self.end).map(|number| (self.row(number), self.page_of(number).latest))
+    /// The latest time in the page of this row.
+    pub fn latest_near(&self, number: usize) -> i64 {
+        self.page_of(number).latest
     }
 
-    /// Forgets the full pages at the start that have no later time than this.
+    /// Forgets the full pages at the start that have no later time than this. Returns whether there were any.
     #[inline]
-    pub fn forget_until(&mut self, time: i64) {
+    pub fn forget_until(&mut self, time: i64) -> bool {
+        let before = self.start;
         while self.len() >= PAGE_ROWS
             && let Some(page) = self.pages.pop_front_if(|page| page.latest <= time)
         {
             (self.spare, self.start) = (Some(page), self.start + PAGE_ROWS);
         }
+        self.start > before
+    }
+
+    pub fn heap_size(&self) -> usize {
+        let of_page = |Page { rows, words, texts, offsets, .. }: &Page<R>| {
+            rows.heap_size() + words.heap_size() + texts.heap_size() + offsets.heap_size()
+        };
+        self.pages.iter().map(of_page).sum()
     }
 }

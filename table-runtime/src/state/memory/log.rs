@@ -1,0 +1,177 @@
+//! A [`Journal`] in which the rows of one key are linked.
+
+use std::sync::LazyLock;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use table_core::persist::{Persist, Shape};
+use table_core::{Lend, Value};
+
+use super::changes::Changes;
+use super::journal::{Journal, NO_ROW};
+use crate::Result;
+use crate::state::{
+    KeyGroupSet, KeyMask, KeyedLog, PersistentState, RecordWriter, StateKind, StateSchema, decode,
+    hash,
+};
+
+/// Indexing a row costs about as much as passing over its hash this many times.
+const SEARCHES_PER_INDEXING: usize = 64;
+/// Up to this many new rows are indexed at the first search.
+const FEW_ROWS: usize = 256;
+
+/// All logs share it, since the hash of one must serve another.
+static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
+/// Rows are indexed only when they are searched, and if that is rare, not at all. The word of a
+/// row is its key's hash until it is indexed, and then the number of the last row before it with that hash.
+pub struct MemoryLog<K: Value, R: Value> {
+    journal: Journal<(K, R)>,
+    /// Each hash, with the last row that has it.
+    last_rows: HashTable<(u64, usize)>,
+    first_unindexed: usize,
+    /// How many hashes have been passed over since the last indexing.
+    searched: usize,
+    /// The numbers of the rows that the last search has found, from the last to the first.
+    found: Vec<usize>,
+    seed: RandomState,
+    changes: Changes,
+}
+
+impl<K: Value, R: Value> Default for MemoryLog<K, R> {
+    fn default() -> Self {
+        let (journal, last_rows, searched, found, changes) = Default::default();
+        let seed = SEED.clone();
+        Self { journal, last_rows, first_unindexed: NO_ROW, searched, found, seed, changes }
+    }
+}
+
+impl<K: Value, R: Value> KeyedLog<K, R> for MemoryLog<K, R> {
+    #[inline(always)]
+    fn hash(&self, key: K::Ref<'_>) -> u64 {
+        hash::<K>(&self.seed, key)
+    }
+
+    #[inline(always)]
+    fn append(&mut self, hash: u64, key: K::Ref<'_>, row: R::Ref<'_>, time: i64) -> Result<()> {
+        self.journal.push((K::reborrow(key), R::reborrow(row)), hash, time);
+        if self.changes.are_tracked() {
+            self.note_last();
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn for_each(
+        &mut self,
+        hash: u64,
+        key: K::Ref<'_>,
+        mut visit: impl FnMut(R::Ref<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.found.clear();
+        if self.first_unindexed < self.journal.numbers().end {
+            self.find_among_new_rows(hash);
+        }
+        let mut last =
+            self.last_rows.find(hash, |held| held.0 == hash).map_or(NO_ROW, |held| held.1);
+        while self.journal.holds(last) {
+            self.found.push(last);
+            last = self.journal.word(last) as usize;
+        }
+        for &number in self.found.iter().rev() {
+            let (held_key, row) = self.journal.row(number);
+            if K::same(key, held_key) {
+                visit(row)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn forget_until(&mut self, time: i64) -> Result<()> {
+        if self.journal.forget_until(time) {
+            self.changes.note_all();
+        }
+        Ok(())
+    }
+
+    fn clear(&mut self) -> Result<()> {
+        *self = Self::default();
+        Ok(())
+    }
+
+    fn count(&self) -> usize {
+        self.journal.len()
+    }
+}
+
+impl<K: Value, R: Value> MemoryLog<K, R> {
+    #[cold]
+    fn note_last(&mut self) {
+        self.changes.note(&K::own(self.journal.row(self.journal.numbers().end - 1).0));
+    }
+
+    #[inline(never)]
+    fn find_among_new_rows(&mut self, hash: u64) {
+        let held = self.journal.numbers();
+        let new = held.start.max(self.first_unindexed)..held.end;
+        self.searched += new.len();
+        if new.len() > FEW_ROWS && self.searched < SEARCHES_PER_INDEXING * new.len() {
+            return self.journal.search(new.start, hash, &mut self.found);
+        }
+        (self.first_unindexed, self.searched) = (new.end, 0);
+        for number in new {
+            if self.last_rows.len() == self.last_rows.capacity() {
+                make_room(&mut self.last_rows, held.start);
+            }
+            let word = self.journal.word_mut(number);
+            let entry = self.last_rows.entry(*word, |held| held.0 == *word, |held| held.0);
+            let (_, last) = entry.or_insert((*word, NO_ROW)).into_mut();
+            *word = std::mem::replace(last, number) as u64;
+        }
+    }
+}
+
+/// Leaves out the hashes whose rows are all before `start`, and so forgotten.
+#[cold]
+fn make_room(last_rows: &mut HashTable<(u64, usize)>, start: usize) {
+    last_rows.retain(|held| held.1 >= start);
+    last_rows.reserve(last_rows.len().max(1), |held| held.0);
+}
+
+/// A record is a key, a row, and a time that is no earlier than the row's.
+impl<K: Value, R: Value> PersistentState for MemoryLog<K, R> {
+    fn schema(&self) -> StateSchema {
+        let record = const { Shape::Struct(&[K::SHAPE, R::SHAPE, i64::SHAPE]) };
+        StateSchema { kind: StateKind::Log, record }
+    }
+
+    fn save(&self, out: &mut RecordWriter) -> Result<()> {
+        let mut owned = <(K, R)>::default();
+        for number in self.journal.numbers() {
+            owned.assign(self.journal.row(number));
+            out.write::<K>(owned.0.lend(), number as u64, &|bytes| {
+                owned.store(bytes);
+                self.journal.latest_near(number).store(bytes);
+            });
+        }
+        Ok(())
+    }
+
+    fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
+        *self = Self::default();
+        for record in records {
+            let (row, time) = decode::<((K, R), i64)>(record)?;
+            self.journal.push(row.lend(), self.hash(row.0.lend()), time);
+        }
+        Ok(())
+    }
+
+    fn take_changes(&mut self, mask: KeyMask) -> Option<KeyGroupSet> {
+        self.changes.take(mask)
+    }
+
+    fn size(&self) -> usize {
+        self.journal.heap_size() + self.last_rows.allocation_size()
+    }
+}

@@ -1,0 +1,104 @@
+//! State without a key. Each copy of an operator saves one record of it, and the field's type says how
+//! the records of several copies combine.
+
+use table_core::persist::Persist;
+
+use super::{OperatorState, PersistentState, RecordWriter, Resume, StateKind, StateSchema, decode};
+use crate::Result;
+use crate::flow::failed::FailureLog;
+use crate::flow::late::LateCounter;
+use crate::flow::{SlowestWatermark, Watermark};
+
+/// When something is next due. Of several copies, the earliest counts.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Earliest(pub Option<i64>);
+
+table_core::persist! { [] Earliest { 0 } }
+
+/// `None` if there are no records.
+fn combined<T: Persist>(records: &[&[u8]], combine: fn(T, T) -> T) -> Result<Option<T>> {
+    let values = records.iter().map(|record| decode(record)).collect::<Result<Vec<_>>>()?;
+    Ok(values.into_iter().reduce(combine))
+}
+
+macro_rules! unkeyed {
+    ($($($ty:ty),+ => $kind:ident by $combine:expr, else $none:expr;)*) => {$($(
+        impl PersistentState for $ty {
+            fn schema(&self) -> StateSchema {
+                StateSchema { kind: StateKind::$kind, record: Self::SHAPE }
+            }
+
+            fn save(&self, out: &mut RecordWriter) -> Result<()> {
+                out.write_unkeyed(self);
+                Ok(())
+            }
+
+            fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
+                *self = combined::<Self>(records, $combine)?.unwrap_or($none);
+                Ok(())
+            }
+        }
+    )+)*};
+}
+
+unkeyed! {
+    // A count of rows.
+    u64 => Counter by u64::saturating_add, else 0;
+    // Flags, times and sequence numbers only ever rise.
+    bool, [bool; 2], i64, Option<i64>, usize, Option<usize> => Broadcast by Ord::max, else Self::default();
+    Earliest => Broadcast by |a, b| Earliest(a.0.into_iter().chain(b.0).min()), else Earliest(None);
+}
+
+impl PersistentState for Watermark {
+    fn schema(&self) -> StateSchema {
+        StateSchema { kind: StateKind::Broadcast, record: Self::SHAPE }
+    }
+
+    fn save(&self, out: &mut RecordWriter) -> Result<()> {
+        out.write_unkeyed(self);
+        Ok(())
+    }
+
+    fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
+        *self = combined(records, Ord::max)?.unwrap_or(Self::START);
+        Ok(())
+    }
+
+    fn reset_watermark(&mut self, millis: i64) {
+        self.reset_to(millis);
+    }
+}
+
+/// Every input starts as active, and no tick is on its way at a checkpoint.
+impl OperatorState for SlowestWatermark {
+    fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn PersistentState)) {
+        self.watermarks_mut().for_each(|watermark| visit(watermark));
+    }
+
+    fn resume(&mut self, event: Resume) -> Result<()> {
+        self.watermarks_mut().try_for_each(|watermark| watermark.resume(event))
+    }
+}
+
+impl OperatorState for LateCounter {
+    fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn PersistentState)) {
+        self.counts_mut().into_iter().for_each(|count| visit(count));
+    }
+}
+
+/// The count of each place. Only the caller's copy of the log counts.
+impl PersistentState for FailureLog {
+    fn schema(&self) -> StateSchema {
+        StateSchema { kind: StateKind::Counter, record: <(String, u64)>::SHAPE }
+    }
+
+    fn save(&self, out: &mut RecordWriter) -> Result<()> {
+        self.counts().iter().for_each(|count| out.write_unkeyed(count));
+        Ok(())
+    }
+
+    fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
+        self.set_counts(records.iter().map(|record| decode(record)).collect::<Result<_>>()?);
+        Ok(())
+    }
+}
