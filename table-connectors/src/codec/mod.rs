@@ -30,13 +30,15 @@ use table_runtime::io::source::Scan;
 
 use crate::framing::Framing;
 
+type Factory<Columns, T> = fn(&Options, Columns) -> Result<Box<T>>;
+
 /// The code of a format, as far as it does not depend on the type of a row. A table's options carry
 /// it beside the format's name, so no connector needs a list of formats.
 pub struct Codec {
     pub descriptor: &'static FormatDescriptor,
     framing: Framing,
-    new_decoder: fn(&Options, Scan) -> Result<Box<dyn DynamicDecoder>>,
-    new_encoder: fn(&Options, Vec<Field>) -> Result<Box<dyn RecordEncoder>>,
+    new_decoder: Factory<Scan, dyn DynamicDecoder>,
+    new_encoder: Factory<Vec<Field>, dyn RecordEncoder>,
     /// The value that a message has for one of the descriptor's metadata keys.
     pub metadata: fn(&str, Option<&[u8]>) -> Datum,
     /// For a format of lines, see [`Codec::takes_bytes`].

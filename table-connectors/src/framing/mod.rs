@@ -1,7 +1,7 @@
 //! Framing cuts a stream of bytes, such as a file or a connection, into what a codec decodes.
 
-pub mod lines;
-pub mod marks;
+pub(crate) mod lines;
+pub(crate) mod marks;
 mod place;
 mod window;
 
