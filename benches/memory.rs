@@ -1,11 +1,14 @@
 //! The peak memory of each query that time keeps bounded, on one million rows and on ten million.
+//! Then that of a join whose output is far larger than its state.
 //!
-//! `cargo bench --bench memory` prints both. See `docs/performance.md` for the method.
+//! `cargo bench --bench memory --features parallel` prints them. See `docs/performance.md` for the method.
 
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
 
 use typed_table::prelude::*;
 
@@ -69,7 +72,35 @@ macro_rules! measure {
     };
 }
 
+/// Has a new process of this program print the large join, on this many workers.
+const WORKERS: &str = "JOIN_WORKERS";
+
+/// Prints 36 million rows, and then its figures on standard error.
+fn print_large_join(workers: usize) {
+    let side = || (0..6000).map(|id| (0, id));
+    let program = sql!(
+        "CREATE TABLE pairs (a BIGINT, b BIGINT) WITH ('connector' = 'print');
+         INSERT INTO pairs SELECT a.id, b.id FROM a JOIN b ON a.k = b.k",
+        a(k, id): (i64, i64) = side(),
+        b(k, id): (i64, i64) = side(),
+    );
+    #[cfg(feature = "parallel")]
+    let program = program.with_parallelism(workers);
+    let start = Instant::now();
+    program.run_blocking().unwrap();
+    let (time, heap) = (start.elapsed(), PEAK.load(Relaxed) / 1000);
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let resident =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown").trim();
+    eprintln!(
+        "6,000 by 6,000 into print, parallelism {workers}: heap {heap} kB, resident {resident}, {time:.2?}"
+    );
+}
+
 fn main() {
+    if let Ok(workers) = std::env::var(WORKERS) {
+        return print_large_join(workers.parse().unwrap());
+    }
     println!("{:<20}{:>12}{:>12}", "", "1 million", "10 million");
     measure!(
         "TUMBLE",
@@ -124,4 +155,14 @@ fn main() {
         "SELECT MAX(price) OVER (PARTITION BY auction ORDER BY ts ROWS 10 PRECEDING) FROM bids"
     );
     measure!("ORDER BY", "SELECT bidder FROM bids ORDER BY ts");
+    for workers in 1..=if cfg!(feature = "parallel") { 2 } else { 1 } {
+        let mut join = Command::new(std::env::current_exe().unwrap());
+        assert!(
+            join.env(WORKERS, workers.to_string())
+                .stdout(Stdio::null())
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
 }

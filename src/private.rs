@@ -48,6 +48,7 @@ pub use table_runtime::flow::{
 };
 pub use table_runtime::flow::{Gauge, failed, time};
 pub use table_runtime::io::option_value::Given;
+pub use table_runtime::io::sink::Backpressure;
 pub use table_runtime::io::sink::Connected;
 pub use table_runtime::io::sink::Outbox;
 pub use table_runtime::io::sink::SinkVisitor;

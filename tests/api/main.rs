@@ -5,7 +5,7 @@ mod aggregates;
 mod async_sinks;
 mod batch_order;
 mod bindings;
-#[cfg(all(target_os = "linux", feature = "parallel"))]
+#[cfg(target_os = "linux")]
 mod bounded_output;
 mod bridges;
 mod changelogs;

@@ -7,16 +7,13 @@ use table_core::persist::Persist;
 use table_core::{ChangeKind, Datum};
 use table_runtime::flow::BoxError;
 use table_runtime::io::background::Remote;
-use table_runtime::io::sink::{Flush, Guarantee, JobRun, RowSink, Sink};
+use table_runtime::io::sink::{BACKLOG_LIMIT, Flush, Guarantee, JobRun, RowSink, Sink};
 use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, Result};
 
 use super::writer::{AnyTransactions, AnyWriter};
 use super::{ConnectorCode, SinkRecord, TableContext, failed};
 use crate::codec::{self, Encoder};
-
-/// With this many records unwritten, the job waits.
-const BACKLOG_LIMIT: usize = 1024;
 
 pub type AtLeastOnceSink = ExtensionSink<false>;
 pub type ExactlyOnceSink = ExtensionSink<true>;
@@ -26,6 +23,8 @@ pub struct ExtensionSink<const IS_EXACTLY_ONCE: bool> {
     encoder: Option<Encoder>,
     writer: Remote<Writer>,
     backlog: Vec<SinkRecord>,
+    /// About how much memory the backlog takes.
+    backlog_bytes: usize,
     needs_flush: bool,
     /// Whether no checkpoint will have it commit.
     commits_itself: bool,
@@ -59,6 +58,18 @@ impl Writer {
     ) -> Result<T> {
         self.call(|own| own.transactions().map_or(Ok(T::default()), step))
     }
+}
+
+/// About how much memory a value takes.
+fn size(value: &Datum) -> usize {
+    let owned = match value {
+        Datum::Text(text) => text.len(),
+        Datum::Bytes(bytes) => bytes.len(),
+        Datum::Array(values) | Datum::Row(values) => values.iter().map(size).sum(),
+        Datum::Map(entries) => entries.iter().map(|(key, value)| size(key) + size(value)).sum(),
+        _ => 0,
+    };
+    size_of::<Datum>() + owned
 }
 
 #[cold]
@@ -99,6 +110,7 @@ impl<const IS_EXACTLY_ONCE: bool> RowSink for ExtensionSink<IS_EXACTLY_ONCE> {
             encoder,
             writer,
             backlog: Vec::new(),
+            backlog_bytes: 0,
             needs_flush: false,
             commits_itself: run.is_none(),
             primary_key: scan.primary_key,
@@ -111,6 +123,9 @@ impl<const IS_EXACTLY_ONCE: bool> RowSink for ExtensionSink<IS_EXACTLY_ONCE> {
             self.encoder.as_mut().map(|encoder| encoder.message(kind, &Vec::from_iter(row)));
         let record =
             SinkRecord { kind, values: row.to_vec(), message: message.transpose()?.flatten() };
+        self.backlog_bytes += size_of::<SinkRecord>()
+            + record.message.as_ref().map_or(0, Vec::len)
+            + row.iter().map(size).sum::<usize>();
         let is_replaced =
             |old: &SinkRecord| self.primary_key.iter().all(|&at| old.values[at] == row[at]);
         self.backlog.extend(self.retracted.take().filter(|old| !is_replaced(old)));
@@ -126,6 +141,7 @@ impl<const IS_EXACTLY_ONCE: bool> RowSink for ExtensionSink<IS_EXACTLY_ONCE> {
 impl<const IS_EXACTLY_ONCE: bool> ExtensionSink<IS_EXACTLY_ONCE> {
     fn poll_write(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
         ready!(self.writer.poll_idle(cx))?;
+        self.backlog_bytes = 0;
         if !self.backlog.is_empty() {
             let records = std::mem::take(&mut self.backlog);
             self.needs_flush = true;
@@ -138,11 +154,15 @@ impl<const IS_EXACTLY_ONCE: bool> ExtensionSink<IS_EXACTLY_ONCE> {
 }
 
 impl<const IS_EXACTLY_ONCE: bool> Sink for ExtensionSink<IS_EXACTLY_ONCE> {
+    fn backlog(&self) -> usize {
+        self.backlog_bytes
+    }
+
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
         self.backlog
             .extend(self.retracted.take_if(|_| !matches!(occasion, Flush::Busy | Flush::Failure)));
         match self.poll_write(cx) {
-            Poll::Pending if occasion == Flush::Busy && self.backlog.len() < BACKLOG_LIMIT => {
+            Poll::Pending if occasion == Flush::Busy && self.backlog_bytes < BACKLOG_LIMIT => {
                 return Poll::Ready(Ok(()));
             }
             written => ready!(written)?,

@@ -100,10 +100,6 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         .iter()
         .enumerate()
         .map(|(number, outlet)| port::outlet(outlet, number, &fields));
-    let outboxes: Vec<_> = job.outlets.iter().map(|outlet| &fields[outlet.node]).collect();
-    let has_outgoing = (!outboxes.is_empty()).then(
-        || quote!(#[inline] fn has_outgoing(&self) -> bool { #(self.#outboxes.has_rows())||* }),
-    );
     let Shared { names: shared, types: shared_types, values: shared_values, items: shared_items } =
         Shared::of(job);
     let callers = (0..job.function_uses.len()).map(function_type);
@@ -174,7 +170,6 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
             #parts
             #parallel_items
             #report
-            #has_outgoing
             #sinks
         }
 

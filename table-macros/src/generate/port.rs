@@ -108,12 +108,20 @@ pub fn picked_columns(job: &Job, port: usize, speller: &Speller) -> Option<Token
 
 /// The item of `Graph` that shows the sinks of connectors.
 pub fn sinks(job: &Job, fields: &[Ident]) -> TokenStream {
-    let visits = job.sinks.iter().filter_map(|(table, edge)| {
-        let Edge::Node(node, _) = *edge else { return None };
-        let (is_outlet, field) = (job.outlets.iter().any(|own| own.node == node), &fields[node]);
-        (!is_outlet).then(|| quote!(visit(#table, &mut self.#field);))
-    });
-    quote!(fn sinks(&mut self, visit: &mut SinkVisitor<'_>) { #(#visits)* })
+    let (mut visits, mut are_full) = (Vec::new(), Vec::new());
+    for (table, edge) in &job.sinks {
+        let Edge::Node(node, _) = *edge else { continue };
+        let field = &fields[node];
+        if job.outlets.iter().any(|outlet| outlet.node == node) {
+            are_full.push(quote!(self.#field.has_rows()));
+        } else {
+            visits.push(quote!(visit(#table, &mut self.#field);));
+            are_full.push(quote!(Backpressure::is_full(&self.#field)));
+        }
+    }
+    let has_outgoing = (!are_full.is_empty())
+        .then(|| quote!(#[inline] fn has_outgoing(&self) -> bool { #(#are_full)||* }));
+    quote!(#has_outgoing fn sinks(&mut self, visit: &mut SinkVisitor<'_>) { #(#visits)* })
 }
 
 pub fn outlet(

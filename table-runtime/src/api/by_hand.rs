@@ -5,7 +5,7 @@ use table_core::{Change, InputType};
 use crate::api::Manual;
 use crate::api::input::Pick;
 use crate::api::named::{Inlet, NamedQuery, Takes};
-use crate::api::output::{ForEach, Queue};
+use crate::api::output::{Collect, ForEach};
 use crate::api::plan::{Bound, Plan};
 use crate::execution::graph::{Graph, Port, RustPort};
 use crate::flow::damaged::DamagedRecords;
@@ -38,13 +38,13 @@ type PlanWithoutInputs<Q> = Bound<<Q as NamedQuery>::Graph, (), <Q as NamedQuery
 /// ```
 pub struct ByHand<Q: NamedQuery> {
     manual: Manual<Q::Graph, Q::Shape>,
-    queue: Queue<PlanWithoutInputs<Q>>,
+    queue: Collect<PlanWithoutInputs<Q>>,
 }
 
 impl<Q: NamedQuery> ByHand<Q> {
     #[doc(hidden)]
     pub fn new(manual: Manual<Q::Graph, Q::Shape>) -> Self {
-        Self { manual, queue: Queue::default() }
+        Self { manual, queue: Collect::default() }
     }
 
     /// Gives an item to an input. The changes that follow wait for [`ByHand::changes`].

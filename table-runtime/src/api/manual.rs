@@ -7,7 +7,7 @@ use table_core::{Change, ChangeKind, InputType, Value};
 
 use crate::api::Query;
 use crate::api::input::{Pick, Reading};
-use crate::api::output::Queue;
+use crate::api::output::Collect;
 use crate::api::plan::Bound;
 use crate::api::shape::Shape;
 use crate::checkpoint::{InputState, Parts, restore_bytes, take_bytes};
@@ -109,9 +109,9 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
 
     fn collected(
         &mut self,
-        step: impl FnOnce(&mut Self, &mut Queue<Bound<G, (), S>>) -> Result<()>,
+        step: impl FnOnce(&mut Self, &mut Collect<Bound<G, (), S>>) -> Result<()>,
     ) -> Result<Vec<Change<S::Row>>> {
-        let mut queue = Queue::default();
+        let mut queue = Collect::default();
         step(self, &mut queue).map(|()| queue.changes.into())
     }
 

@@ -101,7 +101,7 @@ pub trait Graph: Sized + Send + 'static {
     /// Adds the figures of each operator that has any.
     fn report(&self, _summary: &mut Summary) {}
 
-    /// Whether rows wait in an [`Outbox`]. No input is read until they have gone.
+    /// Whether rows wait in an [`Outbox`], or a sink is full. No input is read until they have gone.
     #[inline(always)]
     fn has_outgoing(&self) -> bool {
         false

@@ -10,7 +10,7 @@ use crate::checkpoint::{Holder, InputState, OperatorCopies, Outline, Parts};
 use crate::flow::Gauge;
 use crate::flow::time::{Alarm, Now};
 use crate::io::control::Controls;
-use crate::io::sink::SinkVisitor;
+use crate::io::sink::{Backpressure, SinkVisitor};
 use crate::io::source::{JobStart, ReadStatus};
 use crate::{Result, Summary};
 
@@ -82,7 +82,16 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
     }
 
     fn poll_deliver(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        self.poll_outboxes(cx)
+        ready!(self.poll_outboxes(cx))?;
+        let (graph, mut room) = (&mut self.plan.bound_mut().graph, Poll::Ready(Ok(())));
+        if graph.has_outgoing() {
+            graph.sinks(&mut |_, sink| {
+                if let Poll::Ready(Ok(())) = room {
+                    room = sink.poll_room(cx);
+                }
+            });
+        }
+        room
     }
 
     fn output_is_full(&self) -> bool {

@@ -147,11 +147,10 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Spread<'_, P, O> {
 
     /// Also gives the workers' results to the sinks and the output, and waits while they are far behind.
     fn poll_deliver(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        let (pool, plan, output) = self.parts();
-        pool.begin();
+        self.parts().0.begin();
         loop {
-            ready!(plan.inputs.poll_deliver(&mut plan.graph, cx))?;
-            ready!(output.poll_deliver(cx))?;
+            ready!(self.0.poll_deliver(cx))?;
+            let (pool, plan, output) = self.parts();
             if output.is_full() {
                 return Poll::Ready(Ok(()));
             }

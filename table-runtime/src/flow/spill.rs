@@ -8,11 +8,28 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use table_core::persist::Persist;
+use table_core::{ChangeKind, Value};
 
 use crate::{Error, Result};
 
 /// Items are written and read in blocks of about this size. A smaller queue needs no file.
-const BLOCK_BYTES: usize = 1 << 20;
+const BLOCK_BYTES: usize = 128 << 10;
+
+/// About how much a queue of rows holds in memory before it spills.
+pub const MEMORY_LIMIT: usize = 8 << 20;
+
+/// One row in this many is measured, since that copies it. A prime seldom keeps step with a join's loops.
+const SAMPLING: usize = 31;
+
+/// Whether a queue that holds so many rows in memory, of about this one's size, must spill.
+#[inline(always)]
+pub fn is_due<R: Value>(held: usize, row: R::Ref<'_>) -> bool {
+    #[cold]
+    fn size<R: Value>(row: R::Ref<'_>) -> usize {
+        size_of::<(ChangeKind, R)>() + R::own(row).heap_size()
+    }
+    held >= SAMPLING && held.is_multiple_of(SAMPLING) && held * size::<R>(row) >= MEMORY_LIMIT
+}
 
 /// A first-in, first-out queue of serialized items, with at most two blocks in memory.
 #[derive(Default)]
@@ -26,13 +43,37 @@ pub struct Spill {
 }
 
 impl Spill {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
+    /// Stands behind a queue that has `held` rows in memory. Takes the change as a `(ChangeKind, R)` if
+    /// that queue is full or has spilled already, and returns whether it has.
+    #[inline(always)]
+    pub fn takes<R: Value>(
+        &mut self,
+        held: usize,
+        kind: ChangeKind,
+        row: R::Ref<'_>,
+    ) -> Result<bool> {
+        if self.is_empty() && !is_due::<R>(held, row) {
+            return Ok(false);
+        }
+        self.push_change::<R>(kind, row).map(|()| true)
+    }
+
+    #[cold]
+    fn push_change<R: Value>(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
+        self.push(&(kind, R::own(row)))
+    }
+
     /// If the file cannot be written, the item and all before it can still be popped.
-    pub fn push(&mut self, item: &impl Persist) -> Result<()> {
+    pub fn push<T: Persist>(&mut self, item: &T) -> Result<()> {
         item.store(&mut self.back);
         self.len += 1;
         if self.back.len() >= BLOCK_BYTES { self.write_block() } else { Ok(()) }
@@ -44,7 +85,7 @@ impl Spill {
         let (item, rest) = (T::load(&mut rest), rest.len());
         self.front.1 = self.front.0.len() - rest;
         self.len -= 1;
-        item.map(Some).ok_or_else(|| self.fail_to_read(io::ErrorKind::InvalidData.into()))
+        item.map(Some).ok_or_else(|| self.give_up(damaged()))
     }
 
     /// The bytes from the oldest item to the end of its block.
@@ -57,7 +98,7 @@ impl Spill {
             *read = 0;
             block.clear();
             match &mut self.file {
-                Some(file) => file.read(block).map_err(|error| self.fail_to_read(error))?,
+                Some(file) => file.read(block).map_err(|error| self.give_up(cannot_read(error)))?,
                 None => std::mem::swap(block, &mut self.back),
             }
             self.file.take_if(|file| file.lengths.is_empty());
@@ -84,15 +125,22 @@ impl Spill {
         })
     }
 
-    #[cold]
-    fn fail_to_read(&mut self, error: io::Error) -> Error {
+    fn give_up(&mut self, error: Error) -> Error {
         *self = Self::default();
-        let directory = std::env::temp_dir();
-        Error::io(
-            &format!("read results back from a temporary file in {}", directory.display()),
-            error,
-        )
+        error
     }
+}
+
+#[cold]
+fn cannot_read(error: io::Error) -> Error {
+    let directory = std::env::temp_dir();
+    Error::io(&format!("read results back from a temporary file in {}", directory.display()), error)
+}
+
+/// The error for bytes that are not those which were spilled.
+#[cold]
+pub fn damaged() -> Error {
+    cannot_read(io::ErrorKind::InvalidData.into())
 }
 
 const DIRECTORY_VARIABLE: &str = if cfg!(windows) { "TMP" } else { "TMPDIR" };
@@ -129,20 +177,11 @@ impl BlockFile {
     }
 
     fn read(&mut self, block: &mut Vec<u8>) -> io::Result<()> {
-        block.resize(self.lengths.pop_front().unwrap_or(0), 0);
+        let length = self.lengths.pop_front().unwrap_or(0);
         self.file.seek(SeekFrom::Start(self.start))?;
-        self.start += block.len() as u64;
-        self.file.read_exact(block)
+        self.start += length as u64;
+        block.reserve_exact(length);
+        let read = (&self.file).take(length as u64).read_to_end(block)?;
+        if read == length { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
     }
-}
-
-/// A size of a row is estimated from one row in this many, since measuring serializes it.
-pub const SAMPLING: usize = 16;
-
-/// About how many bytes a value holds on the heap.
-#[cold]
-pub fn heap_size(value: &impl Persist) -> usize {
-    let mut bytes = Vec::new();
-    value.store(&mut bytes);
-    bytes.len()
 }

@@ -6,11 +6,8 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use crate::io::background::{Background, Outcome};
-use crate::io::sink::{Flush, Sink};
+use crate::io::sink::{BACKLOG_LIMIT, Flush, Sink};
 use crate::{Error, Result};
-
-/// Above this many unwritten bytes, the job waits for whoever reads its output.
-const BACKLOG_LIMIT: usize = 256 * 1024;
 
 /// Gathers whole lines and writes them to standard output, in order.
 #[derive(Default)]
@@ -28,7 +25,8 @@ impl Stdout {
     }
 
     /// The text that is still to be written. Add only whole lines.
-    pub fn backlog(&mut self) -> &mut String {
+    #[inline]
+    pub fn text(&mut self) -> &mut String {
         &mut self.backlog
     }
 
@@ -57,6 +55,11 @@ impl Stdout {
 }
 
 impl Sink for Stdout {
+    #[inline]
+    fn backlog(&self) -> usize {
+        self.backlog.len()
+    }
+
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
         match self.poll_write_all(cx) {
             Poll::Pending if occasion == Flush::Busy && self.backlog.len() < BACKLOG_LIMIT => {

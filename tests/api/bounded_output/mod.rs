@@ -2,10 +2,10 @@
 //!
 //! Each test runs in a process of its own, and has a job emit some 200 MB from a small input.
 
+mod consumers;
 #[cfg(feature = "parallel")]
 mod workers;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::{Command, Stdio};
 
 use typed_table::prelude::*;
@@ -50,28 +50,16 @@ fn assert_stays_small(test: impl FnOnce()) {
     assert!(growth < LIMIT_MB, "the peak has grown by {growth} MB");
 }
 
-/// Runs the test in a new process, whose memory must stay small.
-fn bounded(test: impl FnOnce()) {
-    let Some(mut command) = child() else { return assert_stays_small(test) };
-    let output = command.output().unwrap();
+fn assert_passes(child: &mut Command) {
+    let output = child.output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout);
     assert!(said.contains("1 passed"), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
-/// Stands for a sequence of changes, in their order.
-#[derive(Default)]
-struct Digest {
-    count: usize,
-    hasher: DefaultHasher,
-}
-
-impl Digest {
-    fn add(&mut self, item: impl Hash) {
-        self.count += 1;
-        item.hash(&mut self.hasher);
-    }
-
-    fn finish(&self) -> (usize, u64) {
-        (self.count, self.hasher.finish())
+/// Runs the test in a new process, whose memory must stay small.
+fn bounded(test: impl FnOnce()) {
+    match child() {
+        Some(mut command) => assert_passes(&mut command),
+        None => assert_stays_small(test),
     }
 }

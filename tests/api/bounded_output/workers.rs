@@ -1,14 +1,33 @@
 //! The exchanges between stages, and the results for the caller.
 
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::net::TcpListener;
 use std::time::Duration;
 
 use typed_table::Cluster;
 use typed_table::prelude::*;
 
-use super::{Digest, PAIRS, SIDE, Wide, bounded, wide};
+use super::{PAIRS, SIDE, Wide, bounded, wide};
 use crate::support::file;
+
+/// Stands for a sequence of changes, in their order.
+#[derive(Default)]
+struct Digest {
+    count: usize,
+    hasher: DefaultHasher,
+}
+
+impl Digest {
+    fn add(&mut self, item: impl Hash) {
+        self.count += 1;
+        item.hash(&mut self.hasher);
+    }
+
+    fn finish(&self) -> (usize, u64) {
+        (self.count, self.hasher.finish())
+    }
+}
 
 /// Runs the query on one worker and on two, and asserts that the changes are the same. Returns their number.
 macro_rules! same_on_two_workers {

@@ -11,16 +11,13 @@ use table_core::{ChangeKind, Datum};
 use table_runtime::Result;
 use table_runtime::io::background::Remote;
 use table_runtime::io::sink::RowSink;
-use table_runtime::io::sink::{Flush, Sink};
+use table_runtime::io::sink::{BACKLOG_LIMIT, Flush, Sink};
 use table_runtime::io::source::{JobStart, Scan, Written};
 
 use super::Location;
 use super::parts::Parts;
 use crate::codec::{self, Encoder};
 use table_runtime::io::sink::{Guarantee, JobRun};
-
-/// Above this many unwritten bytes, the job waits for the disk.
-const BACKLOG_LIMIT: usize = 1 << 20;
 
 /// A timer is set for at most this long, and then anew.
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
@@ -164,6 +161,11 @@ impl FileSink {
 }
 
 impl Sink for FileSink {
+    #[inline]
+    fn backlog(&self) -> usize {
+        self.backlog.len()
+    }
+
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
         match occasion {
             Flush::Checkpoint | Flush::End => self.cut()?,

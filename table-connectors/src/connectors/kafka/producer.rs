@@ -21,12 +21,22 @@ pub struct Outgoing {
     pub headers: Vec<(String, Option<Vec<u8>>)>,
 }
 
+impl Outgoing {
+    /// About how much memory it takes.
+    fn size(&self) -> usize {
+        let length = |bytes: &Option<Vec<u8>>| bytes.as_ref().map_or(0, Vec::len);
+        let headers = self.headers.iter().map(|(name, value)| name.len() + length(value));
+        size_of::<Self>() + length(&self.key) + length(&self.value) + headers.sum::<usize>()
+    }
+}
+
 pub struct Producer {
     /// `None` only while it is dropped.
     client: Option<ThreadedProducer<Receipts>>,
     receipts: Receipts,
     /// What the client has had no room for.
     waiting: VecDeque<Outgoing>,
+    waiting_bytes: usize,
     sent: u64,
 }
 
@@ -76,11 +86,17 @@ impl Producer {
             .set("delivery.report.only.error", "false")
             .create_with_context(receipts.clone());
         let client = client.map_err(|error| receipts.brokers.refusal(error))?;
-        Ok(Self { client: Some(client), receipts, waiting: VecDeque::new(), sent: 0 })
+        Ok(Self { client: Some(client), receipts, waiting: VecDeque::new(), waiting_bytes: 0, sent: 0 })
     }
 
     pub fn push(&mut self, message: Outgoing) {
+        self.waiting_bytes += message.size();
         self.waiting.push_back(message);
+    }
+
+    /// The size of the messages that the client has not taken.
+    pub fn backlog(&self) -> usize {
+        self.waiting_bytes
     }
 
     /// Waits until the client has taken every message. A later failure wakes the job.
@@ -89,6 +105,7 @@ impl Producer {
             let acknowledged = self.receipts.tally().acknowledged;
             match client.send(record(message)).map_err(|(error, _)| error) {
                 Ok(()) => {
+                    self.waiting_bytes -= message.size();
                     self.waiting.pop_front();
                     self.sent += 1;
                 }
@@ -101,7 +118,7 @@ impl Producer {
                 }
                 Err(error) => {
                     let failure = self.receipts.failure(&message.topic, &error);
-                    self.waiting.clear();
+                    (self.waiting, self.waiting_bytes) = Default::default();
                     return Poll::Ready(Err(failure));
                 }
             }

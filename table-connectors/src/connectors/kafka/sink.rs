@@ -158,6 +158,11 @@ impl KafkaSink {
 }
 
 impl Sink for KafkaSink {
+    #[inline]
+    fn backlog(&self) -> usize {
+        self.producer.backlog()
+    }
+
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
         if let Some(tombstone) =
             self.retracted.take_if(|_| !matches!(occasion, Flush::Busy | Flush::Failure))

@@ -44,6 +44,11 @@ impl<Item, Form> IntoSink<Item, Form, ViaConnector<()>> for Print {
 }
 
 impl Sink for Printer {
+    #[inline]
+    fn backlog(&self) -> usize {
+        self.stdout.backlog()
+    }
+
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
         self.stdout.poll_flush(cx, occasion)
     }

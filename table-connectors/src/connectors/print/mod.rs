@@ -12,7 +12,7 @@ use table_core::connector::Options;
 use table_core::{ChangeKind, Value};
 use table_runtime::Result;
 use table_runtime::flow::Receiver;
-use table_runtime::io::sink::{Flush, Sink};
+use table_runtime::io::sink::{Backpressure, Flush, Sink};
 use table_runtime::io::source::Scan;
 use table_runtime::io::stdout::Stdout;
 
@@ -41,7 +41,7 @@ impl Printer {
     }
 
     pub(crate) fn print<R: Value>(&mut self, kind: ChangeKind, row: R::Ref<'_>) {
-        let out = self.stdout.backlog();
+        let out = self.stdout.text();
         out.extend([&self.prefix, kind.as_str(), "["]);
         // Writing to a `String` cannot fail.
         let _ = R::print(row, out).and_then(|()| out.write_str("]\n"));
@@ -57,11 +57,16 @@ impl<R> PrintSink<R> {
 impl<R: Value> Receiver<R> for PrintSink<R> {
     fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
         self.printer.print::<R>(kind, row);
-        Ok(())
+        self.printer.stdout.block_if_overfull()
     }
 }
 
 impl<R> Sink for PrintSink<R> {
+    #[inline]
+    fn backlog(&self) -> usize {
+        self.printer.stdout.backlog()
+    }
+
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
         self.printer.stdout.poll_flush(cx, occasion)
     }

@@ -2,8 +2,10 @@
 
 mod acknowledged;
 mod backlog;
+mod collect;
 mod for_each;
 mod key_map;
+mod netting;
 mod queue;
 mod readers;
 mod relay;
@@ -15,8 +17,9 @@ mod view;
 mod view_writer;
 
 pub use acknowledged::Acknowledged;
+pub(crate) use collect::Collect;
 pub(crate) use for_each::ForEach;
-pub(crate) use queue::{Drain, Queue};
+pub(crate) use queue::Drain;
 pub(crate) use relay::Relay;
 pub use stream::{Changelog, Rows, Upserts};
 pub use subscription::Subscription;

@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::task::{Context, Poll};
 
-use table_core::{Change, ChangeKind, Ref};
+use table_core::{Change, ChangeKind, Lend, Ref};
 
 use crate::api::plan::Plan;
 use crate::execution::Output;
 use crate::execution::{OutputOf, Progress, Running};
 use crate::flow::Receiver;
+use crate::flow::spill::Spill;
 use crate::io::sink::{Guarantee, Sink};
 use crate::{Error, Result, Summary};
 
@@ -16,24 +17,31 @@ use crate::{Error, Result, Summary};
 pub(crate) trait Queued<P: Plan>: Output<OutputOf<P>> + Default {
     type Item;
 
-    fn pop(&mut self) -> Option<Self::Item>;
+    /// The error is that of reading spilled changes back.
+    fn pop(&mut self) -> Option<Result<Self::Item>>;
 }
 
 /// The changes that the last input row caused. No more input is read until they are taken.
 pub(crate) struct Queue<P: Plan> {
-    pub changes: VecDeque<Change<P::Row>>,
+    changes: VecDeque<Change<P::Row>>,
+    /// The changes after those, if there were too many.
+    spilled: Spill,
 }
 
 impl<P: Plan> Default for Queue<P> {
     fn default() -> Self {
-        Self { changes: VecDeque::new() }
+        Self { changes: VecDeque::new(), spilled: Spill::default() }
     }
 }
 
 impl<P: Plan> Receiver<OutputOf<P>> for Queue<P> {
     #[inline]
     fn row(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
-        self.changes.push_back(Change::new(kind, P::own_row(row)?));
+        // A row that does not fit its struct fails the job at once, even if it is spilled.
+        let change = Change::new(kind, P::own_row(row)?);
+        if !self.spilled.takes::<OutputOf<P>>(self.changes.len(), kind, row)? {
+            self.changes.push_back(change);
+        }
         Ok(())
     }
 }
@@ -51,7 +59,7 @@ impl<P: Plan> Output<OutputOf<P>> for Queue<P> {
 
     #[inline]
     fn is_full(&self) -> bool {
-        !self.changes.is_empty()
+        !self.changes.is_empty() || !self.spilled.is_empty()
     }
 }
 
@@ -59,9 +67,19 @@ impl<P: Plan> Queued<P> for Queue<P> {
     type Item = Change<P::Row>;
 
     #[inline]
-    fn pop(&mut self) -> Option<Change<P::Row>> {
-        self.changes.pop_front()
+    fn pop(&mut self) -> Option<Result<Change<P::Row>>> {
+        match self.changes.pop_front() {
+            Some(change) => Some(Ok(change)),
+            None if self.spilled.is_empty() => None,
+            None => pop_spilled::<P>(&mut self.spilled).transpose(),
+        }
     }
+}
+
+#[cold]
+fn pop_spilled<P: Plan>(spilled: &mut Spill) -> Result<Option<Change<P::Row>>> {
+    let Some((kind, row)) = spilled.pop::<(ChangeKind, OutputOf<P>)>()? else { return Ok(None) };
+    Ok(Some(Change::new(kind, P::own_row(row.lend())?)))
 }
 
 /// Runs a query only as far as its next change needs.
@@ -89,15 +107,23 @@ impl<P: Plan, Q: Queued<P>> Drain<P, Q> {
     }
 
     #[inline]
-    fn pop(&mut self) -> Option<Q::Item> {
-        self.running.output()?.pop()
+    fn pop(&mut self) -> Option<Result<Q::Item>> {
+        let output = self.running.output()?;
+        let item = output.pop()?;
+        // Changes are lost, so this is the last item, and no checkpoint may follow.
+        if item.is_err() {
+            *output = Q::default();
+            self.ending = Some(Ending::Finished);
+            self.running.stop();
+        }
+        Some(item)
     }
 
     #[inline]
     pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Option<Result<Q::Item>>> {
         loop {
-            if let Some(change) = self.pop() {
-                return Poll::Ready(Some(Ok(change)));
+            if let Some(item) = self.pop() {
+                return Poll::Ready(Some(item));
             }
             if self.ending.is_some() {
                 return Poll::Ready(match self.ending.replace(Ending::Finished) {
@@ -109,7 +135,7 @@ impl<P: Plan, Q: Queued<P>> Drain<P, Q> {
                 Poll::Ready(Ok(Progress::OutputIsFull)) => None,
                 Poll::Ready(Ok(Progress::Finished)) => Some(Ending::Finished),
                 Poll::Ready(Err(error)) => Some(Ending::Failed(error)),
-                Poll::Pending => return self.pop().map_or(Poll::Pending, |c| Some(Ok(c)).into()),
+                Poll::Pending => return self.pop().map_or(Poll::Pending, |item| Some(item).into()),
             };
         }
     }

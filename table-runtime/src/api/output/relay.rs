@@ -4,32 +4,50 @@ use std::collections::VecDeque;
 
 use table_core::{Change, ChangeKind, InputEvent, Ref};
 
-use super::queue::Queued;
+use super::queue::{Queue, Queued};
 use crate::Result;
 use crate::api::plan::Plan;
-use crate::execution::OpenUpdates;
-use crate::execution::OutputOf;
-use crate::execution::{Cause, Output};
+use crate::execution::{Cause, OpenUpdates, Output, OutputOf};
 use crate::flow::{Receiver, Signal, Watermark};
 
+/// Its events are numbered from the start of the job.
 pub(crate) struct Relay<P: Plan> {
-    /// A watermark among them is its [`Watermark::to_bits`].
-    events: VecDeque<InputEvent<Change<P::Row>>>,
-    /// How many of the events can be taken without the half of an update.
-    whole: usize,
+    changes: Queue<P>,
+    /// The watermarks among the changes, each with its number.
+    watermarks: VecDeque<(u64, Watermark)>,
+    /// The number of the last change, if that is a `-U`.
+    last_retraction: Option<u64>,
+    /// The numbers of the `-U`s that ended an update. They are given out as deletions, since the next
+    /// query would wait for a `+U` that a filter has dropped.
+    lone_retractions: VecDeque<u64>,
+    pushed: u64,
+    /// The events before this one can be taken without the half of an update.
+    whole: u64,
+    popped: u64,
     open_updates: OpenUpdates,
 }
 
 impl<P: Plan> Default for Relay<P> {
     fn default() -> Self {
-        Self { events: VecDeque::new(), whole: 0, open_updates: OpenUpdates::default() }
+        Self {
+            changes: Queue::default(),
+            watermarks: VecDeque::new(),
+            last_retraction: None,
+            lone_retractions: VecDeque::new(),
+            pushed: 0,
+            whole: 0,
+            popped: 0,
+            open_updates: OpenUpdates::default(),
+        }
     }
 }
 
 impl<P: Plan> Receiver<OutputOf<P>> for Relay<P> {
     #[inline]
     fn row(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
-        self.events.push_back(InputEvent::Row(Change::new(kind, P::own_row(row)?)));
+        self.changes.row(kind, row)?;
+        self.last_retraction = (kind == ChangeKind::UpdateBefore).then_some(self.pushed);
+        self.pushed += 1;
         Ok(())
     }
 
@@ -38,7 +56,8 @@ impl<P: Plan> Receiver<OutputOf<P>> for Relay<P> {
         if let Signal::Watermark(watermark) = signal
             && watermark != Watermark::END
         {
-            self.events.push_back(InputEvent::Watermark(watermark.to_bits()));
+            self.watermarks.push_back((self.pushed, watermark));
+            self.pushed += 1;
         }
         Ok(())
     }
@@ -47,33 +66,36 @@ impl<P: Plan> Receiver<OutputOf<P>> for Relay<P> {
 impl<P: Plan> Output<OutputOf<P>> for Relay<P> {
     #[inline]
     fn is_full(&self) -> bool {
-        self.whole > 0
+        self.popped < self.whole
     }
 
     fn is_settled(&self) -> bool {
-        self.events.is_empty() && self.open_updates.are_whole()
+        self.popped == self.pushed && self.open_updates.are_whole()
     }
 
-    /// The next query would wait for the other half of a `-U` that a filter has left alone.
     #[inline]
     fn settle(&mut self, cause: Cause) {
-        if !self.open_updates.note(cause) {
-            return;
-        }
-        self.whole = self.events.len();
-        let last = self.events.iter_mut().rfind(|event| matches!(event, InputEvent::Row(_)));
-        if let Some(InputEvent::Row(Change { kind: kind @ ChangeKind::UpdateBefore, .. })) = last {
-            *kind = ChangeKind::Delete;
+        if self.open_updates.note(cause) {
+            self.whole = self.pushed;
+            self.lone_retractions.extend(self.last_retraction.take());
         }
     }
 }
 
 impl<P: Plan> Queued<P> for Relay<P> {
+    /// A watermark is its [`Watermark::to_bits`].
     type Item = InputEvent<Change<P::Row>>;
 
     #[inline]
-    fn pop(&mut self) -> Option<Self::Item> {
-        self.whole = self.whole.checked_sub(1)?;
-        self.events.pop_front()
+    fn pop(&mut self) -> Option<Result<Self::Item>> {
+        let number = self.is_full().then_some(self.popped)?;
+        self.popped += 1;
+        if let Some((_, watermark)) = self.watermarks.pop_front_if(|(at, _)| *at == number) {
+            return Some(Ok(InputEvent::Watermark(watermark.to_bits())));
+        }
+        let is_lone = self.lone_retractions.pop_front_if(|at| *at == number).is_some();
+        Some(self.changes.pop()?.map(|Change { kind, row }| {
+            InputEvent::Row(Change::new(if is_lone { ChangeKind::Delete } else { kind }, row))
+        }))
     }
 }

@@ -2,60 +2,81 @@
 
 use std::collections::VecDeque;
 
-use table_core::{Change, ChangeKind, Ref};
+use table_core::persist::Persist;
+use table_core::{Change, ChangeKind, Lend, Ref, Value};
 
+use super::netting::{ChangeLog, Netted, Touched};
 use super::queue::Queued;
-use crate::Result;
 use crate::api::plan::Plan;
-use crate::execution::OpenUpdates;
-use crate::execution::OutputOf;
-use crate::execution::{Cause, Output};
+use crate::execution::{Cause, OpenUpdates, Output, OutputOf};
 use crate::flow::Receiver;
+use crate::flow::spill::{self, Spill};
 use crate::io::sink::{Guarantee, Sink};
 use crate::state::Groups;
+use crate::{Error, Result};
 
 /// Holds the changes of an input row back until its update is whole, and gives one for each key. So
 /// it never shows a row that the result has only between two such changes, as an outer join's padding.
 pub(crate) struct UpsertQueue<P: Plan> {
-    changes: VecDeque<Change<P::Row>>,
+    ready: VecDeque<Ready<P::Row>>,
     touched: Groups<P::Key, Touched<P::Row>>,
+    /// The changes to further keys, once `touched` is full.
+    overflow: ChangeLog,
     open_updates: OpenUpdates,
 }
 
-/// What the changes of one update do to a key.
-struct Touched<R> {
-    /// The row that it had before them.
-    old: Option<R>,
-    new: Option<Change<R>>,
-}
-
-impl<R> Default for Touched<R> {
-    fn default() -> Self {
-        Self { old: None, new: None }
-    }
+enum Ready<R> {
+    Change(Change<R>),
+    Spilled(Box<Spill>),
+    Failed(Error),
 }
 
 impl<P: Plan> Default for UpsertQueue<P> {
     fn default() -> Self {
-        Self {
-            changes: VecDeque::new(),
-            touched: Groups::default(),
-            open_updates: OpenUpdates::default(),
-        }
+        let (ready, touched, overflow, open_updates) = Default::default();
+        Self { ready, touched, overflow, open_updates }
     }
 }
 
 impl<P: Plan> Receiver<OutputOf<P>> for UpsertQueue<P> {
     #[inline]
     fn row(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
-        let Touched { old, new } = self.touched.get_or_default(P::key(row));
-        if !kind.is_retraction() {
-            let kind = if old.is_some() { ChangeKind::UpdateAfter } else { kind };
-            *new = Some(Change::new(kind, P::own_row(row)?));
-        } else if new.take().is_none() {
-            *old = Some(P::own_row(row)?);
+        let is_full =
+            !self.overflow.is_empty() || spill::is_due::<OutputOf<P>>(self.touched.len(), row);
+        if is_full && !self.touched.contains(P::key(row)) {
+            return self.spill(kind, row);
         }
-        Ok(())
+        self.touched.get_or_default(P::key(row)).apply(kind, || Ok(P::own_row(row)?))
+    }
+}
+
+impl<P: Plan> UpsertQueue<P> {
+    #[cold]
+    fn spill(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
+        // A row that does not fit its struct fails the job at once.
+        P::own_row(row)?;
+        let (mut key, mut bytes) = Default::default();
+        P::Key::own(P::key(row)).store(&mut key);
+        OutputOf::<P>::own(row).store(&mut bytes);
+        self.overflow.push(key, kind, bytes)
+    }
+
+    #[cold]
+    fn net_overflow(&mut self) -> [Option<Ready<P::Row>>; 2] {
+        match self.overflow.net() {
+            Ok(netted) => netted.map(|changes| Some(Ready::Spilled(changes.into()))),
+            Err(error) => [Some(Ready::Failed(error)), None],
+        }
+    }
+
+    #[cold]
+    fn pop_spilled(&mut self, mut changes: Box<Spill>) -> Result<Option<Change<P::Row>>> {
+        let Some((_, kind, bytes)) = changes.pop::<Netted>()? else {
+            return self.pop().transpose();
+        };
+        self.ready.push_front(Ready::Spilled(changes));
+        let row = OutputOf::<P>::load(&mut &bytes[..]).ok_or_else(spill::damaged)?;
+        Ok(Some(Change::new(kind, P::own_row(row.lend())?)))
     }
 }
 
@@ -72,7 +93,7 @@ impl<P: Plan> Output<OutputOf<P>> for UpsertQueue<P> {
 
     #[inline]
     fn is_full(&self) -> bool {
-        !self.changes.is_empty()
+        !self.ready.is_empty()
     }
 
     fn is_settled(&self) -> bool {
@@ -84,14 +105,13 @@ impl<P: Plan> Output<OutputOf<P>> for UpsertQueue<P> {
         if !self.open_updates.note(cause) || self.touched.len() == 0 {
             return;
         }
-        for Touched { old, new } in self.touched.values_mut() {
-            if let Some(change) = new.take() {
-                self.changes.push_back(change);
-                *old = None;
-            }
-        }
-        let gone = self.touched.values_mut().filter_map(|key| key.old.take());
-        self.changes.extend(gone.map(|row| Change::new(ChangeKind::Delete, row)));
+        let [more_upserts, more_deletions] =
+            if self.overflow.is_empty() { [None, None] } else { self.net_overflow() };
+        let ready = |(kind, row)| Ready::Change(Change::new(kind, row));
+        self.ready.extend(self.touched.values_mut().filter_map(Touched::take_upsert).map(ready));
+        self.ready.extend(more_upserts);
+        self.ready.extend(self.touched.values_mut().filter_map(Touched::take_deletion).map(ready));
+        self.ready.extend(more_deletions);
         self.touched.clear();
     }
 }
@@ -100,7 +120,11 @@ impl<P: Plan> Queued<P> for UpsertQueue<P> {
     type Item = Change<P::Row>;
 
     #[inline]
-    fn pop(&mut self) -> Option<Change<P::Row>> {
-        self.changes.pop_front()
+    fn pop(&mut self) -> Option<Result<Change<P::Row>>> {
+        match self.ready.pop_front()? {
+            Ready::Change(change) => Some(Ok(change)),
+            Ready::Spilled(changes) => self.pop_spilled(changes).transpose(),
+            Ready::Failed(error) => Some(Err(error)),
+        }
     }
 }

@@ -15,6 +15,7 @@ use crate::execution::graph::Graph;
 use crate::execution::{Cause, Output};
 use crate::execution::{OutputOf, Running};
 use crate::flow::Receiver;
+use crate::flow::spill::{self, Spill};
 use crate::io::sink::{Flush, Sink};
 use crate::state::{Keyed, Ordered};
 use crate::{Error, ErrorKind, LossKind, Result, Summary};
@@ -24,6 +25,7 @@ pub(crate) fn materialize<P: Plan>(plan: Result<P>) -> (View<P::Row, P::Key>, im
     let writer = ViewWriter::<P> {
         shared: view.shared.clone(),
         edits: Vec::new(),
+        spilled: Spill::default(),
         whole: 0,
         open_updates: OpenUpdates::default(),
         unmatched_retractions: 0,
@@ -37,8 +39,10 @@ pub(crate) fn materialize<P: Plan>(plan: Result<P>) -> (View<P::Row, P::Key>, im
 
 struct ViewWriter<P: Plan> {
     shared: Arc<Shared<P::Row>>,
-    /// What the readers have not yet been shown. A retraction has no row.
-    edits: Vec<(P::Key, Option<P::Row>)>,
+    /// What the readers have not yet been shown.
+    edits: Vec<Edit<P>>,
+    /// The changes after those, if one update has had too many.
+    spilled: Spill,
     /// How many of the edits can be shown without the half of an update.
     whole: usize,
     open_updates: OpenUpdates,
@@ -51,18 +55,35 @@ struct ViewWriter<P: Plan> {
     has_started: bool,
 }
 
+/// A retraction has no row.
+type Edit<P> = (<P as Plan>::Key, Option<<P as Plan>::Row>);
+
 type Kept<P> = Keyed<<P as Plan>::Key, (OutputOf<P>, usize)>;
 
 impl<P: Plan> Receiver<OutputOf<P>> for ViewWriter<P> {
     #[inline]
     fn row(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
-        let owned = (!kind.is_retraction()).then(|| P::own_row(row)).transpose()?;
-        self.edits.push((P::Key::own(P::key(row)), owned));
+        let edit = edit::<P>(kind, row)?;
+        if !self.spilled.takes::<OutputOf<P>>(self.edits.len(), kind, row)? {
+            self.edits.push(edit);
+        }
         if let Some(kept) = &mut self.kept {
             keep::<P>(kept, kind, row);
         }
         Ok(())
     }
+}
+
+#[inline]
+fn edit<P: Plan>(kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<Edit<P>> {
+    let owned = (!kind.is_retraction()).then(|| P::own_row(row)).transpose()?;
+    Ok((P::Key::own(P::key(row)), owned))
+}
+
+#[cold]
+fn spilled_edit<P: Plan>(spilled: &mut Spill) -> Result<Edit<P>> {
+    let (kind, row) = spilled.pop::<(ChangeKind, OutputOf<P>)>()?.ok_or_else(spill::damaged)?;
+    edit::<P>(kind, row.lend())
 }
 
 #[inline(never)]
@@ -105,7 +126,7 @@ impl<P: Plan> State for ViewWriter<P> {
 impl<P: Plan> Sink for ViewWriter<P> {
     fn poll_flush(&mut self, _: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
         if self.whole > 0 {
-            self.show_edits();
+            self.show_edits()?;
         }
         // A job that cannot resume from its checkpoint also flushes, on its way out.
         if occasion != Flush::Failure && !std::mem::replace(&mut self.has_started, true) {
@@ -118,11 +139,15 @@ impl<P: Plan> Sink for ViewWriter<P> {
 }
 
 impl<P: Plan> ViewWriter<P> {
-    fn show_edits(&mut self) {
+    fn show_edits(&mut self) -> Result<()> {
         self.shared.write(|Contents { rows, len, version, .. }| {
             let subscribers = self.shared.subscribers.current();
             let mut standings: Vec<_> = subscribers.iter().map(|one| one.lock()).collect();
-            for (key, row) in self.edits.drain(..std::mem::take(&mut self.whole)) {
+            let whole = std::mem::take(&mut self.whole);
+            let mut in_memory = self.edits.drain(..whole.min(self.edits.len()));
+            for _ in 0..whole {
+                let (key, row) =
+                    in_memory.next().map_or_else(|| spilled_edit::<P>(&mut self.spilled), Ok)?;
                 let key = Ordered(key);
                 if !standings.is_empty() {
                     let held = rows.get(&key);
@@ -152,7 +177,8 @@ impl<P: Plan> ViewWriter<P> {
                 });
             }
             *version += 1;
-        });
+            Ok(())
+        })
     }
 }
 
@@ -164,8 +190,18 @@ impl<P: Plan> Output<OutputOf<P>> for ViewWriter<P> {
     #[inline]
     fn settle(&mut self, cause: Cause) {
         if self.open_updates.note(cause) {
-            self.whole = self.edits.len();
+            self.whole = self.edits.len() + self.spilled.len();
         }
+    }
+
+    #[inline]
+    fn has_outgoing(&self) -> bool {
+        !self.spilled.is_empty() && self.whole > 0
+    }
+
+    #[inline]
+    fn poll_deliver(&mut self, _: &mut Context<'_>) -> Poll<Result<()>> {
+        Poll::Ready(if self.has_outgoing() { self.show_edits() } else { Ok(()) })
     }
 
     fn is_settled(&self) -> bool {
@@ -187,10 +223,11 @@ impl<P: Plan> Output<OutputOf<P>> for ViewWriter<P> {
 }
 
 impl<R> Shared<R> {
-    fn write(&self, change: impl FnOnce(&mut Contents<R>)) {
-        change(&mut self.contents.write().unwrap_or_else(PoisonError::into_inner));
+    fn write<T>(&self, change: impl FnOnce(&mut Contents<R>) -> T) -> T {
+        let outcome = change(&mut self.contents.write().unwrap_or_else(PoisonError::into_inner));
         self.readers.wake_all();
         self.subscribers.wake_all();
+        outcome
     }
 
     /// The first ending stays.

@@ -21,7 +21,7 @@ pub(crate) use result::SinkOutput;
 use table_core::{ChangeKind, SinkType, Value};
 
 use crate::flow::{BoxError, Receiver};
-use crate::io::sink::{self, Connected, RowSink};
+use crate::io::sink::{self, Backpressure, Connected, RowSink};
 use crate::io::source::Scan;
 use crate::{Error, ErrorKind, Result};
 
@@ -45,8 +45,8 @@ pub trait IntoSink<Item, Form, Via> {
 #[doc(hidden)]
 pub trait Target<T: SinkType, R: Value>: sink::Sink {
     /// Waits until it has room for a row.
-    fn poll_ready(&mut self, _cx: &mut Context<'_>) -> Poll<Result<()>> {
-        Poll::Ready(Ok(()))
+    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        Backpressure::poll_room(self, cx)
     }
 
     fn send(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()>;

@@ -63,7 +63,7 @@ fn poll_send<T: SinkType, R: Value>(
 ) -> Poll<Result<()>> {
     while outbox.has_rows() {
         ready!(sink.poll_ready(cx))?;
-        let Some(Change { kind, row }) = outbox.pop() else { break };
+        let Some(Change { kind, row }) = outbox.pop()? else { break };
         sink.send(*kind, row.lend())?;
     }
     sink.poll_flush(cx, Flush::Busy)

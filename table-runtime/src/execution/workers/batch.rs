@@ -13,7 +13,7 @@ pub struct Batch {
     pub millis: i64,
     /// For each message its tag and its stamp, and for a signal then its time.
     pub heads: Vec<u64>,
-    /// Those of the rows, end to end.
+    /// The texts of the rows, end to end.
     pub texts: String,
     pub rows: Rows,
 }
@@ -68,7 +68,7 @@ table_core::persist! { [] Batch { exchange, millis, heads, texts, rows } }
 pub const KINDS: [ChangeKind; 4] =
     [ChangeKind::Insert, ChangeKind::UpdateBefore, ChangeKind::UpdateAfter, ChangeKind::Delete];
 
-/// Its tag and its time.
+/// A signal's tag and time.
 pub fn encode(signal: Signal) -> (u64, u64) {
     match signal {
         Signal::Watermark(watermark) => (4, watermark.to_bits().cast_unsigned()),

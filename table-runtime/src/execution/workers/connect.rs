@@ -14,7 +14,7 @@ use crate::{Error, Result};
 
 const MAGIC: u64 = u64::from_be_bytes(*b"typedtbl");
 const PAUSE: Duration = Duration::from_millis(10);
-/// A caller that has said nothing by then is none of ours.
+/// A peer that has sent no handshake by then is not a process of this job.
 const LONGEST_HANDSHAKE: Duration = Duration::from_secs(2);
 
 /// What a process says of its job.
@@ -22,11 +22,11 @@ const LONGEST_HANDSHAKE: Duration = Duration::from_secs(2);
 pub struct Handshake {
     /// A hash of the plan and of its parameters.
     pub job: u64,
-    /// A hash of the numbers of processes and workers.
+    /// The numbers of processes and workers.
     pub size: u64,
-    /// When the job began. Only what the first process says of this and the next counts.
+    /// When the job began. For this and `is_exact`, all processes take the first one's value.
     pub start: i64,
-    /// Whether each late row is to be told of.
+    /// Whether the caller is told of each late row.
     pub is_exact: bool,
 }
 
@@ -58,10 +58,10 @@ pub fn connect(
     if let Some(listener) = listener {
         listener.set_nonblocking(true).map_err(cannot_listen)?;
         while let Some(missing) = (own + 1..count).find(|&process| sockets[process].len() < 2) {
-            let shaken = listener.accept().and_then(|(socket, _)| {
+            let answered = listener.accept().and_then(|(socket, _)| {
                 Ok((rendezvous.shake_hands(&socket, LONGEST_HANDSHAKE)?, socket))
             });
-            match shaken {
+            match answered {
                 Ok(((process, theirs), socket)) => {
                     rendezvous.check(
                         process,
@@ -93,9 +93,9 @@ impl Rendezvous<'_> {
     fn call(&mut self, process: usize) -> Result<TcpStream> {
         loop {
             let left = self.deadline.saturating_duration_since(Instant::now()).max(PAUSE);
-            let shaken = open(&self.cluster.addresses[process], left)
+            let answered = open(&self.cluster.addresses[process], left)
                 .and_then(|socket| Ok((self.shake_hands(&socket, left)?, socket)));
-            match shaken {
+            match answered {
                 Ok(((number, theirs), socket)) => {
                     self.check(number, theirs, number == process)?;
                     self.handshake = if process == 0 { theirs } else { self.handshake };

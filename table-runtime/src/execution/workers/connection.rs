@@ -1,7 +1,7 @@
 //! The connections to one other process.
 //!
-//! Timely's threads panic when theirs breaks, and cannot tell a process that hangs from one that is
-//! quiet. So they are given one that ends in good order whatever happens, and a second carries
+//! Timely's threads panic when their socket breaks, and cannot tell a process that hangs from one that
+//! is quiet. So they get a stream that ends cleanly whatever happens, and a second socket carries
 //! heartbeats and the job's outcome.
 
 use std::io::{self, ErrorKind, Read, Write};
@@ -22,12 +22,12 @@ const ENDED: u8 = 1;
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_OUTCOME: u64 = 1 << 20;
 
-/// The header of no message, with which timely ends a connection.
+/// The empty header with which timely ends a connection.
 const CLOSING_HEADER: [u8; 48] = [0; 48];
 
 pub struct Connection {
     socket: TcpStream,
-    /// The message that is being read. None is passed on in part.
+    /// The message that is being read. Timely only ever sees whole messages.
     message: io::Cursor<Vec<u8>>,
     has_ended: bool,
     lose: Arc<dyn Fn(&io::Error) + Send + Sync>,
@@ -98,7 +98,7 @@ fn watch(
     let (mut last_heard, mut last_sent, mut tag) = (Instant::now(), Instant::now(), [HEARTBEAT]);
     while tag == [HEARTBEAT] {
         if last_sent.elapsed() >= LONGEST_PAUSE.min(timeout / 4) {
-            // Reading shows whatever is wrong.
+            // If the write fails, so does the read that follows.
             let _ = writer.lock().unwrap_or_else(PoisonError::into_inner).write_all(&[HEARTBEAT]);
             last_sent = Instant::now();
         }

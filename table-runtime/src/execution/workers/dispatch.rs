@@ -1,4 +1,4 @@
-//! What stands in the place of the output while rows go into a graph that is cut.
+//! The output of a graph that is cut at its exchanges. It gets no rows, and only numbers the input's records.
 
 use std::sync::Arc;
 
@@ -11,7 +11,6 @@ use crate::execution::{Cause, OpenUpdates, Output};
 use crate::flow::Receiver;
 use crate::io::source::{AnySubsplit, Locality};
 
-/// It numbers the records of an epoch.
 #[derive(Default)]
 pub struct Dispatch {
     pub(super) records: u64,

@@ -9,7 +9,6 @@ use super::batch::{self, Batch, Rows};
 use super::stamp::Stamper;
 use super::{ExchangeSpec, Exchanges, Route, Writer};
 use crate::Result;
-use crate::flow::spill::{SAMPLING, heap_size};
 use crate::flow::{Receiver, Signal, Watermark};
 use crate::state::KeyGroup;
 
@@ -71,12 +70,10 @@ impl<T: Persist + Send + 'static> Buffers<T> {
         let Buffer { heads, texts, rows } = &mut self.buffers[worker];
         let words = stamper.write(kind as u64, stamper.next_row(), heads);
         let texts_before = texts.len();
-        rows.push(row(texts));
-        let mut bytes = words * size_of::<u64>() + size_of::<T>() + (texts.len() - texts_before);
-        if std::mem::needs_drop::<T>() && rows.len() % SAMPLING == 0 {
-            bytes += SAMPLING * heap_size(&rows[rows.len() - 1]);
-        }
-        bytes
+        let row = row(texts);
+        let row_bytes = size_of::<T>() + row.heap_size() + (texts.len() - texts_before);
+        rows.push(row);
+        words * size_of::<u64>() + row_bytes
     }
 
     /// A watermark of an input may be held back until the epoch ends, or another signal comes.

@@ -43,7 +43,7 @@ impl Termination {
         }
     }
 
-    /// The same, on a thread of its own.
+    /// Runs [`Termination::guard`] on a thread of its own.
     pub fn spawn(&self, name: &str, work: impl FnOnce() -> Result<()> + Send + 'static) {
         let termination = self.clone();
         let thread = std::thread::Builder::new().name(format!("typed-table-{name}"));

@@ -5,7 +5,7 @@ use std::task::{Context, Poll};
 use table_core::connector::Options;
 use table_core::{ChangeKind, Datum, TypeKind, Value};
 
-use super::{Flush, Guarantee, JobRun, Sink};
+use super::{Backpressure, Flush, Guarantee, JobRun, Sink};
 use crate::Result;
 use crate::flow::Receiver;
 use crate::io::source::{JobStart, Scan};
@@ -50,7 +50,8 @@ impl<S: RowSink> Connected<S> {
         for (value, (_, column)) in self.row.iter_mut().zip(&self.scan.columns) {
             as_stored(value, &column.data_type().kind);
         }
-        self.sink.iter_mut().try_for_each(|sink| sink.write(kind, &self.row))
+        self.sink.iter_mut().try_for_each(|sink| sink.write(kind, &self.row))?;
+        self.block_if_overfull()
     }
 
     fn opened(&mut self) -> Result<&mut S> {
@@ -96,6 +97,11 @@ impl<S: RowSink> Sink for Connected<S> {
     /// The sink of an earlier job belongs to that job's checkpoints.
     fn join(&mut self, run: &JobRun) {
         (self.sink, self.run) = (None, Some(run.clone()));
+    }
+
+    #[inline]
+    fn backlog(&self) -> usize {
+        self.sink.as_ref().map_or(0, S::backlog)
     }
 
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {

@@ -8,6 +8,7 @@
 //! ```
 
 mod acknowledgement;
+mod backpressure;
 mod connector;
 mod outbox;
 mod run;
@@ -16,6 +17,7 @@ use std::task::{Context, Poll};
 
 pub use acknowledgement::Ack;
 pub(crate) use acknowledgement::{Barrier, Handover, Ledger};
+pub use backpressure::{BACKLOG_LIMIT, Backpressure};
 pub use connector::{Connected, RowSink};
 pub use outbox::Outbox;
 pub use run::JobRun;
@@ -64,6 +66,13 @@ pub trait Sink {
 
     /// The job takes checkpoints. It is called before any row.
     fn join(&mut self, _run: &JobRun) {}
+
+    /// The bytes that it has gathered for a thread of its own. From [`BACKLOG_LIMIT`] on, a busy flush
+    /// must wait for that thread, and may be blocked on: see [`Backpressure`].
+    #[inline(always)]
+    fn backlog(&self) -> usize {
+        0
+    }
 
     fn poll_flush(&mut self, _cx: &mut Context<'_>, _occasion: Flush) -> Poll<Result<()>> {
         Poll::Ready(Ok(()))

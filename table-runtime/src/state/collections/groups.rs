@@ -34,6 +34,11 @@ impl<K: Value, V: Default> Groups<K, V> {
         self.entries[..self.positions.len()].iter_mut().map(|(_, value)| value)
     }
 
+    pub fn contains(&self, key: K::Ref<'_>) -> bool {
+        let is_same = |&at: &usize| K::same(self.entries[at].0.lend(), key);
+        self.positions.find(hash::<K>(&self.seed, key), is_same).is_some()
+    }
+
     #[inline(always)]
     pub fn get_or_default(&mut self, key: K::Ref<'_>) -> &mut V {
         self.entry(key).2
