@@ -54,36 +54,36 @@ fn identities_never_change() {
                 STDDEV(n), LISTAGG(s), ARRAY_AGG(s), PERCENTILE(n, 0.5), COUNT(DISTINCT s)";
     let hours = |kind: &str, lengths: &[u32]| {
         let lengths: String =
-            lengths.iter().map(|hours| format!(", INTERVAL '{hours}' HOUR(3)")).collect();
+            lengths.iter().map(|hours| format!(", INTERVAL '{hours}' HOUR")).collect();
         format!("{kind}(TABLE t, DESCRIPTOR(ts){lengths})")
     };
     let tumble = hours("TUMBLE", &[1]);
     let cases: Vec<(String, &str, u64)> = vec![
-        (format!("SELECT {sums} FROM t GROUP BY UPPER(s), FLOOR(ts TO DAY)"), "group-aggregate", 0),
-        (format!("{BATCH} SELECT {sums} FROM t GROUP BY ROLLUP(s)"), "batch-aggregate", 0),
-        (windows(&tumble), "window-aggregate", 0),
-        (windows(&hours("HOP", &[1, 2])), "window-aggregate", 0),
-        (windows(&hours("CUMULATE", &[1, 24])), "window-aggregate", 0),
-        (windows(&hours("SESSION", &[1])), "window-aggregate", 0),
-        (format!("SELECT s, window_end FROM {}", hours("SESSION", &[1])), "assign-sessions", 0),
-        (ranked("k", "n", "s"), "top-n", 0),
-        (ranked("k", "ts", "s"), "keep-first", 0),
-        (ranked("k", "ts DESC", "s"), "keep-last", 0),
-        (format!("{BATCH}{}", ranked("k", "n", "s")), "batch-top-n", 0),
-        (ranked("window_start, window_end", "n", "s").replace("FROM t)", &format!("FROM {tumble})")), "window-top-n", 0),
-        ("SELECT s FROM t LIMIT 3".into(), "first-n", 0),
-        ("SELECT s FROM t ORDER BY ts, n".into(), "sort-by-time", 0),
-        (format!("{BATCH} SELECT s, RANK() OVER (ORDER BY n), SUM(k) OVER (ORDER BY n) FROM t"), "sort", 0),
-        ("SELECT s, SUM(n) OVER (ORDER BY ts ROWS 2 PRECEDING) FROM t".into(), "over-time", 0),
-        ("SELECT s, LAG(k) OVER (ORDER BY n) FROM t".into(), "over-values", 0),
-        ("SELECT k FROM t EXCEPT SELECT k FROM c".into(), "set-operation", 0),
-        ("SELECT t.s, c.s FROM t LEFT JOIN c ON t.k = c.k AND t.s < c.s".into(), "join", 0),
-        ("SELECT a.s, b.n FROM t a JOIN t b ON a.k = b.k".into(), "append-join", 0),
-        ("SELECT a.s FROM t a JOIN t b ON a.k = b.k AND a.ts BETWEEN b.ts AND b.ts + INTERVAL '1' HOUR".into(), "interval-join", 0),
-        ("SELECT t.s, c.s FROM t JOIN c FOR SYSTEM_TIME AS OF t.ts ON t.k = c.k".into(), "temporal-join", 0),
-        (format!("SELECT a.s FROM {tumble} a JOIN {tumble} b ON a.window_start = b.window_start AND a.window_end = b.window_end"), "window-join", 0),
-        ("SELECT COUNT(u) FROM (SELECT u FROM t, UNNEST(tags) AS x (u) UNION ALL SELECT s FROM c)".into(), "union", 0),
-        ("SELECT UUID(), s FROM c".into(), "calc", 0),
+        (format!("SELECT {sums} FROM t GROUP BY UPPER(s), FLOOR(ts TO DAY)"), "group-aggregate", 0x7c2cfe4a),
+        (format!("{BATCH} SELECT {sums} FROM t GROUP BY ROLLUP(s)"), "batch-aggregate", 0x6df61520),
+        (windows(&tumble), "window-aggregate", 0x76c70ca3),
+        (windows(&hours("HOP", &[1, 2])), "window-aggregate", 0x21b9eed5),
+        (windows(&hours("CUMULATE", &[1, 24])), "window-aggregate", 0x843fcab9),
+        (windows(&hours("SESSION", &[1])), "window-aggregate", 0x5e01c77b),
+        (format!("SELECT s, window_end FROM {}", hours("SESSION", &[1])), "assign-sessions", 0x9fb99f45),
+        (ranked("k", "n", "s"), "top-n", 0x2f889251),
+        (ranked("k", "ts", "s"), "keep-first", 0x065e1c1d),
+        (ranked("k", "ts DESC", "s"), "keep-last", 0x13414d63),
+        (format!("{BATCH}{}", ranked("k", "n", "s")), "batch-top-n", 0xd7bcfd7a),
+        (ranked("window_start, window_end", "n", "s").replace("FROM t)", &format!("FROM {tumble})")), "window-top-n", 0x1d9185fd),
+        ("SELECT s FROM t LIMIT 3".into(), "first-n", 0x29a48922),
+        ("SELECT s FROM t ORDER BY ts, n".into(), "sort-by-time", 0x315a4027),
+        (format!("{BATCH} SELECT s, RANK() OVER (ORDER BY n), SUM(k) OVER (ORDER BY n) FROM t"), "sort", 0xa06f3981),
+        ("SELECT s, SUM(n) OVER (ORDER BY ts ROWS 2 PRECEDING) FROM t".into(), "over-time", 0x745ec09b),
+        ("SELECT s, LAG(k) OVER (ORDER BY n) FROM t".into(), "over-values", 0xe6602951),
+        ("SELECT k FROM t EXCEPT SELECT k FROM c".into(), "set-operation", 0x0be5cbbe),
+        ("SELECT t.s, c.s FROM t LEFT JOIN c ON t.k = c.k AND t.s < c.s".into(), "join", 0x0a57fde7),
+        ("SELECT a.s, b.n FROM t a JOIN t b ON a.k = b.k".into(), "append-join", 0xed9e0f71),
+        ("SELECT a.s FROM t a JOIN t b ON a.k = b.k AND a.ts BETWEEN b.ts AND b.ts + INTERVAL '1' HOUR".into(), "interval-join", 0x14b38687),
+        ("SELECT t.s, c.s FROM t JOIN c FOR SYSTEM_TIME AS OF t.ts ON t.k = c.k".into(), "temporal-join", 0xb6d3ab50),
+        (format!("SELECT a.s FROM {tumble} a JOIN {tumble} b ON a.window_start = b.window_start AND a.window_end = b.window_end"), "window-join", 0x3e93a754),
+        ("SELECT COUNT(u) FROM (SELECT u FROM t, UNNEST(tags) AS x (u) UNION ALL SELECT s FROM c)".into(), "union", 0x164b28c9),
+        ("SELECT UUID(), s FROM c".into(), "calc", 0xdfe8bde1),
     ];
     let mut changed = String::new();
     for (query, tag, pinned) in cases {
