@@ -4,7 +4,6 @@
 
 use table_core::Field;
 
-use super::lower::Lowering;
 use super::operator::{AggregateStrategy, Feed, Operator, RankStrategy, UpdatePairs};
 use super::{Edge, Incoming, InputOrigin, Job, Node, Producer, Tree};
 use crate::expr::Expr;
@@ -54,16 +53,6 @@ pub(super) enum Updates {
     Paired,
     /// Every update becomes a deletion and an insertion.
     Split,
-}
-
-impl Lowering<'_> {
-    pub(super) fn add_failure_log(&mut self) {
-        if self.settings.sets_failed_rows_aside {
-            self.job.add(Operator::FailureLog, "FailedRows".to_owned());
-            let limit = self.settings.failed_row_limit;
-            self.job.set_aside = Some(SetAside { limit, guards: Vec::new() });
-        }
-    }
 }
 
 pub(super) fn add_guards(job: &mut Job) {

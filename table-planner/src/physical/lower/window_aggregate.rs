@@ -1,0 +1,174 @@
+//! Aggregates that give one final result for each window.
+
+use table_core::IntervalMillis;
+
+use super::accumulation::describe;
+use super::retention::Growth;
+use super::stream::Stream;
+use super::traits::Traits;
+use super::window::{Windowed, last_millisecond, overlap};
+use super::{Lowering, NewNode};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expr::Column;
+use crate::logical::{Aggregation, Spelling, Window, WindowKind, ids};
+use crate::physical::operator::{
+    Accumulation, Aggregate, AggregateStrategy, Axis, Merging, Operator, WindowStore,
+};
+
+const MOST_MERGED_SLICES: i64 = 16;
+
+/// How an aggregate groups its rows into windows.
+struct WindowGroups {
+    store: WindowStore,
+    keys: Vec<Column>,
+    /// The start and the end that it gives.
+    bounds: [Column; 2],
+}
+
+impl Lowering<'_> {
+    /// For a window that is part of the aggregate, so that a row is added only once.
+    pub(super) fn window_aggregate(
+        &mut self,
+        stream: Stream,
+        aggregation: &Aggregation,
+        window: &Window,
+    ) -> Result<Stream> {
+        let Aggregation { input, keys, calls, .. } = aggregation;
+        if let WindowKind::Rows { slide, size } = window.kind {
+            return self.count_aggregate(stream, aggregation, window, [size, slide]);
+        }
+        let rows = self.windowed(stream, window, &input.columns)?;
+        let is_table_function = window.spelling == Spelling::TableFunction;
+        if let WindowKind::Hop { slide, size, .. } = window.kind
+            && size % slide != 0
+            && is_table_function
+            && !self.settings.is_batch()
+        {
+            let (slide, size) = (IntervalMillis(slide), IntervalMillis(size));
+            return Err(Diagnostic::new(
+                window.span,
+                "under an aggregate, the size of `HOP` must be a multiple of its slide",
+            )
+            .label(format!("it slides by {slide}, and its size is {size}"))
+            .help("the slide comes first, and then the size"));
+        }
+        let merges =
+            calls.iter().filter_map(|(_, call)| call.as_user()).all(|user| user.abilities.merges);
+        let store = match window.kind {
+            WindowKind::Tumble { size, offset } => WindowStore::Tumble { size, offset },
+            kind if !merges => {
+                let is_session = matches!(kind, WindowKind::Session { .. });
+                let partition = if is_session { keys.clone() } else { Vec::new() };
+                let (window, axis) = (Window { partition, ..window.clone() }, rows.axis);
+                let stream = self.assign_windows(rows, &window, &input.columns);
+                return Ok(self.aggregate_of_windows(stream, aggregation, &window, axis));
+            }
+            WindowKind::Session { gap } => WindowStore::Session { gap },
+            kind => {
+                let retracts = rows.stream.traits.is_updating();
+                let holds_values =
+                    calls.iter().any(|(_, call)| call.grows(retracts) || call.as_user().is_some());
+                let latest_first = is_table_function
+                    && !self.settings.is_batch()
+                    && !calls.iter().any(|(_, call)| call.heeds_arrival());
+                let merging = Merging { holds_values, latest_first };
+                match kind {
+                    // With few slices, it is cheap to merge each window anew.
+                    WindowKind::Hop { slide, size, offset }
+                        if size % slide == 0 && size / slide <= MOST_MERGED_SLICES =>
+                    {
+                        WindowStore::Hop { slide, size, offset, merging }
+                    }
+                    _ => WindowStore::Sliced { overlap: overlap(kind), merging },
+                }
+            }
+        };
+        let groups = WindowGroups { store, keys: keys.clone(), bounds: self.given_bounds(window) };
+        Ok(self.keep_windows(rows, aggregation, window, groups))
+    }
+
+    /// For rows that carry their window. Its start is one more key, since several can end at once.
+    pub(super) fn aggregate_of_windows(
+        &mut self,
+        stream: Stream,
+        aggregation: &Aggregation,
+        window: &Window,
+        axis: Axis,
+    ) -> Stream {
+        let others = aggregation.keys.iter().filter(|key| !window.has(key));
+        let groups = WindowGroups {
+            store: WindowStore::Tumble { size: 1, offset: 0 },
+            keys: others.chain([&window.start]).cloned().collect(),
+            bounds: [self.ids.column("last", window.end.data_type.clone()), window.end.clone()],
+        };
+        let rows = Windowed { stream, axis, time: last_millisecond(window) };
+        self.keep_windows(rows, aggregation, window, groups)
+    }
+
+    fn count_aggregate(
+        &mut self,
+        stream: Stream,
+        aggregation: &Aggregation,
+        window: &Window,
+        [size, slide]: [u32; 2],
+    ) -> Result<Stream> {
+        if stream.traits.axis_of(&window.time.id) != Some(Axis::Processing)
+            || self.settings.is_batch()
+        {
+            let message = "a window of a number of rows needs a processing time, on a stream";
+            return Err(Diagnostic::new(window.time_span, message)
+                .note("it counts rows in the order of their arrival")
+                .help("add a column with `#[table(proctime)]`, and put the window on that"));
+        }
+        let message = || "a window of a number of rows cannot take rows back".to_owned();
+        stream
+            .traits
+            .refuse_updates(message)
+            .map_err(|error| error.related(window.span, "the window"))?;
+        let Aggregation { keys, calls, .. } = aggregation;
+        let (retention, growth) =
+            self.retention(&stream.traits, None, window.span, "the open windows of every key");
+        let place = self.place("the window", window.span);
+        let node = NewNode {
+            operator: Operator::Aggregate(Aggregate {
+                accumulation: Accumulation::new(keys, calls, false),
+                strategy: AggregateStrategy::Count { place, retention, size, slide },
+            }),
+            description: format!("WindowAggregate({window}; {})", describe(keys, calls)),
+            traits: Traits::default(),
+            growth: match growth {
+                Growth::Unbounded { .. } if keys.is_empty() => Growth::Bounded,
+                growth => growth,
+            },
+        };
+        Ok(self.then(stream, node))
+    }
+
+    fn keep_windows(
+        &mut self,
+        rows: Windowed,
+        aggregation: &Aggregation,
+        window: &Window,
+        WindowGroups { store, keys, bounds }: WindowGroups,
+    ) -> Stream {
+        let Windowed { mut stream, axis, time } = rows;
+        // A retraction counts in the window in which it arrives.
+        stream.traits.has_loose_retractions |= axis == Axis::Processing;
+        let (calls, timing) =
+            (&aggregation.calls, self.window_timing("the window", window.span, (window, axis)));
+        let node = NewNode {
+            operator: Operator::Aggregate(Aggregate {
+                accumulation: Accumulation::new(&keys, calls, stream.traits.is_updating()),
+                strategy: AggregateStrategy::Window { time, timing, store, bounds: bounds.clone() },
+            }),
+            description: format!("WindowAggregate({window}; {})", describe(&keys, calls)),
+            traits: Traits {
+                keys: vec![ids(keys.iter().chain([&window.start, &window.end]))],
+                ..Traits::default()
+            },
+            growth: Growth::Bounded,
+        };
+        let stream = self.then(stream, node);
+        self.with_window(stream, window, axis, bounds)
+    }
+}
