@@ -9,11 +9,11 @@ use super::{PatternError, escaped, is_line_end};
 pub struct Like {
     /// All characters that are no wildcards, without their escapes.
     literals: String,
-    parts: Vec<Part>,
+    parts: Vec<Element>,
 }
 
 #[derive(Debug, PartialEq)]
-enum Part {
+enum Element {
     Literal(Range<usize>),
     /// `_`.
     One,
@@ -43,9 +43,9 @@ impl Like {
                 _ if Some(character) == escape => {
                     self.push_literal(escaped(characters.next(), character, "%_")?);
                 }
-                '%' if self.parts.last() == Some(&Part::Many) => {}
-                '%' => self.parts.push(Part::Many),
-                '_' => self.parts.push(Part::One),
+                '%' if self.parts.last() == Some(&Element::Many) => {}
+                '%' => self.parts.push(Element::Many),
+                '_' => self.parts.push(Element::One),
                 _ => self.push_literal(character),
             }
         }
@@ -56,17 +56,19 @@ impl Like {
         let start = self.literals.len();
         self.literals.push(character);
         match self.parts.last_mut() {
-            Some(Part::Literal(range)) => range.end = self.literals.len(),
-            _ => self.parts.push(Part::Literal(start..self.literals.len())),
+            Some(Element::Literal(range)) => range.end = self.literals.len(),
+            _ => self.parts.push(Element::Literal(start..self.literals.len())),
         }
     }
 
     /// Its shape, if it has one of the simple ones.
     pub fn shape(&self) -> Option<LikeShape<'_>> {
         match self.parts[..] {
-            [Part::Literal(_), Part::Many] => Some(LikeShape::Prefix(&self.literals)),
-            [Part::Many, Part::Literal(_)] => Some(LikeShape::Suffix(&self.literals)),
-            [Part::Many, Part::Literal(_), Part::Many] => Some(LikeShape::Infix(&self.literals)),
+            [Element::Literal(_), Element::Many] => Some(LikeShape::Prefix(&self.literals)),
+            [Element::Many, Element::Literal(_)] => Some(LikeShape::Suffix(&self.literals)),
+            [Element::Many, Element::Literal(_), Element::Many] => {
+                Some(LikeShape::Infix(&self.literals))
+            }
             _ => None,
         }
     }
@@ -74,7 +76,7 @@ impl Like {
     /// Whether it matches all of the text.
     pub fn is_match(&self, text: &str) -> bool {
         // What stands between two `%` has a fixed length, so its first match is always the best.
-        let mut runs = self.parts.split(|part| *part == Part::Many);
+        let mut runs = self.parts.split(|part| *part == Element::Many);
         let Some(rest) = self.strip_prefix(runs.next().unwrap_or_default(), text) else {
             return false;
         };
@@ -84,24 +86,24 @@ impl Like {
             .is_some()
     }
 
-    fn strip_prefix<'a>(&self, run: &[Part], text: &'a str) -> Option<&'a str> {
+    fn strip_prefix<'a>(&self, run: &[Element], text: &'a str) -> Option<&'a str> {
         run.iter().try_fold(text, |rest, part| match part {
-            Part::Literal(range) => rest.strip_prefix(&self.literals[range.clone()]),
+            Element::Literal(range) => rest.strip_prefix(&self.literals[range.clone()]),
             _ => rest.strip_prefix(|character| !is_line_end(character)),
         })
     }
 
-    fn strip_suffix<'a>(&self, run: &[Part], text: &'a str) -> Option<&'a str> {
+    fn strip_suffix<'a>(&self, run: &[Element], text: &'a str) -> Option<&'a str> {
         run.iter().try_rfold(text, |rest, part| match part {
-            Part::Literal(range) => rest.strip_suffix(&self.literals[range.clone()]),
+            Element::Literal(range) => rest.strip_suffix(&self.literals[range.clone()]),
             _ => rest.strip_suffix(|character| !is_line_end(character)),
         })
     }
 
     /// What follows the first match of `run`.
-    fn after_first<'a>(&self, run: &[Part], mut text: &'a str) -> Option<&'a str> {
+    fn after_first<'a>(&self, run: &[Element], mut text: &'a str) -> Option<&'a str> {
         loop {
-            if let [Part::Literal(range), ..] = run {
+            if let [Element::Literal(range), ..] = run {
                 let literal = self.literals[range.clone()].as_bytes();
                 text = &text[memchr::memmem::find(text.as_bytes(), literal)?..];
             }

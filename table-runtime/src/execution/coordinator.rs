@@ -7,7 +7,7 @@ use super::instance::Job;
 use super::schedule::{Readiness, Schedule};
 use super::stalls::Stalls;
 use super::supervisor::{Request, Supervisor};
-use super::{InputStatus, Role, Turn, sinks};
+use super::{InputKind, InputStatus, Turn, sinks};
 use crate::checkpoint::Parts;
 use crate::flow::time::Now;
 use crate::io::control::Link;
@@ -258,8 +258,8 @@ impl Coordinator {
             stalls.after_turn((input, rows, readiness), |input| executor.status(input), cx);
         }
         // What has been read may have asked a lookup table for something.
-        if status.role == Role::Source || rows > 0 {
-            self.schedule.retry(|other| executor.status(other).role != Role::Source);
+        if status.kind == InputKind::Source || rows > 0 {
+            self.schedule.retry(|other| executor.status(other).kind != InputKind::Source);
         }
         match pulled? {
             Poll::Ready(ReadStatus::MoreAvailable) => self.schedule.end_turn_if_over(status),

@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 use table_core::for_each_tuple;
 
 use super::pump::{Activity, PortOutput, pump};
-use super::{InputStatus, Role, Turn};
+use super::{InputKind, InputStatus, Turn};
 use crate::checkpoint::{InputState, poll_refuse_unread};
 use crate::execution::Output;
 use crate::execution::graph::{Graph, Port};
@@ -98,7 +98,7 @@ impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Inputs<G> for Input<N
             is_settled: source.ok().is_none_or(|source| {
                 source.assigner.enumerator.is_settled() && source.reader.is_settled()
             }),
-            role: Role::Source,
+            kind: InputKind::Source,
             size: None,
         })
     }

@@ -4,7 +4,7 @@ use std::task::{Context, Poll};
 
 use table_core::{ChangeKind, Ref};
 
-use super::{InputStatus, Inputs, Role, Turn};
+use super::{InputKind, InputStatus, Inputs, Turn};
 use crate::Result;
 use crate::execution::graph::LookupPort;
 use crate::execution::{Cause, Output};
@@ -35,7 +35,7 @@ impl<const N: usize, G: LookupPort<N>, T: LookupTable<G::Request, G::Row>> Input
         (input == N).then(|| {
             // Each row can have a watermark behind it.
             let is_congested = graph.backlog() / 2 >= self.0.concurrency().saturating_add(BACKLOG);
-            let role = Role::Lookup { is_congested };
+            let kind = InputKind::Lookup { is_congested };
             InputStatus {
                 size: None,
                 table: G::TABLE,
@@ -43,7 +43,7 @@ impl<const N: usize, G: LookupPort<N>, T: LookupTable<G::Request, G::Row>> Input
                 is_live: true,
                 is_idle: false,
                 is_settled: graph.backlog() == 0,
-                role,
+                kind,
             }
         })
     }

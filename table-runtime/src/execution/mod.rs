@@ -32,6 +32,6 @@ pub(crate) use instance::Instance;
 pub use lookups::LookupInput;
 pub use output::{Discard, Output};
 pub(crate) use running::{OutputOf, Running};
-pub use schedule::{InputStatus, Role, Turn};
+pub use schedule::{InputKind, InputStatus, Turn};
 pub use settling::Cause;
 pub(crate) use settling::OpenUpdates;

@@ -22,14 +22,14 @@ pub struct InputStatus {
     pub is_idle: bool,
     /// Whether a checkpoint can be taken, as far as this input goes.
     pub is_settled: bool,
-    pub role: Role,
+    pub kind: InputKind,
     /// Its bytes, if it ends and the order of the inputs is free. The smallest such input is read
     /// first, and then a join need not keep the rows of the others.
     pub size: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum InputKind {
     Source,
     /// While too many rows wait for its answers, no source is read.
     Lookup {
@@ -40,9 +40,9 @@ pub enum Role {
 impl InputStatus {
     /// While a job settles, no source is read until the lookups have all their answers.
     pub(super) fn settling(self) -> Self {
-        let is_waited_for = self.role != Role::Source && !self.is_settled;
+        let is_waited_for = self.kind != InputKind::Source && !self.is_settled;
         if is_waited_for {
-            Self { role: Role::Lookup { is_congested: true }, ..self }
+            Self { kind: InputKind::Lookup { is_congested: true }, ..self }
         } else {
             self
         }
@@ -94,7 +94,7 @@ pub(super) struct Schedule {
     turn: Option<Turn>,
     next_in_line: usize,
     /// The inputs that may have the next turn, in line.
-    ready: Vec<(usize, Role, Option<Watermark>)>,
+    ready: Vec<(usize, InputKind, Option<Watermark>)>,
 }
 
 impl Schedule {
@@ -120,22 +120,22 @@ impl Schedule {
         let (count, mut is_congested, mut smallest) = (self.inputs.len(), false, None);
         self.ready.clear();
         for input in (self.next_in_line..count).chain(0..self.next_in_line) {
-            let InputStatus { role, watermark, size, .. } = status(input);
-            is_congested |= role == Role::Lookup { is_congested: true };
+            let InputStatus { kind, watermark, size, .. } = status(input);
+            is_congested |= kind == InputKind::Lookup { is_congested: true };
             if self.inputs[input] == Readiness::Ready {
                 match size {
                     Some(size) => smallest = smallest.into_iter().chain([(size, input)]).min(),
-                    None => self.ready.push((input, role, watermark)),
+                    None => self.ready.push((input, kind, watermark)),
                 }
             }
         }
         if let Some((_, input)) = smallest {
             let place = |input: usize| (input + count - self.next_in_line) % count;
             let at = self.ready.partition_point(|(other, ..)| place(*other) < place(input));
-            self.ready.insert(at, (input, Role::Source, None));
+            self.ready.insert(at, (input, InputKind::Source, None));
         }
         if is_congested {
-            self.ready.retain(|(_, role, _)| *role != Role::Source);
+            self.ready.retain(|(_, kind, _)| *kind != InputKind::Source);
         }
         let lowest_without = |excluded: usize| {
             let others = self.ready.iter().filter(|(input, ..)| *input != excluded);

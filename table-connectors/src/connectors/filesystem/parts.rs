@@ -15,7 +15,7 @@ pub struct Parts {
     /// What each name starts with. Parts are read in the order of their names, so it holds the time.
     stem: String,
     count: u64,
-    open: Option<Part>,
+    open: Option<PartFile>,
     run: JobRun,
     /// With checkpoints, the parts that are complete, and that the next checkpoint gives their names.
     uncommitted: Option<Vec<Rename>>,
@@ -24,7 +24,7 @@ pub struct Parts {
 /// A part's hidden and final path. They are absolute, since the next run may start elsewhere.
 type Rename = (String, String);
 
-struct Part {
+struct PartFile {
     file: File,
     hidden: PathBuf,
     complete: PathBuf,
@@ -52,13 +52,13 @@ impl Parts {
             return Ok(());
         }
         let part = self.open.take().map_or_else(|| self.start(), Ok)?;
-        let Part { file, hidden, .. } = self.open.insert(part);
+        let PartFile { file, hidden, .. } = self.open.insert(part);
         self.run.disk().write(file, hidden, records)
     }
 
     /// Puts the open part on the disk, and gives it its final name, or has the next checkpoint do that.
     pub fn complete(&mut self) -> Result<()> {
-        let Some(Part { file, hidden, complete }) = &self.open else { return Ok(()) };
+        let Some(PartFile { file, hidden, complete }) = &self.open else { return Ok(()) };
         let disk = self.run.disk();
         disk.sync(file, hidden)?;
         match &mut self.uncommitted {
@@ -104,12 +104,12 @@ impl Parts {
         Ok(())
     }
 
-    fn start(&mut self) -> Result<Part> {
+    fn start(&mut self) -> Result<PartFile> {
         let name = format!("part-{}-{:08}", self.stem, self.count);
         self.count += 1;
         let hidden = self.directory.join(format!(".{name}.inprogress"));
         let file = self.run.disk().create(&hidden)?;
-        Ok(Part { file, hidden, complete: self.directory.join(name) })
+        Ok(PartFile { file, hidden, complete: self.directory.join(name) })
     }
 }
 

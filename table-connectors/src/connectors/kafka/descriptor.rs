@@ -273,7 +273,7 @@ pub fn check_topics(options: &Options) -> Result<(), Objection> {
 }
 
 /// The key or the value of a table's messages.
-pub struct Part {
+pub struct MessagePart {
     /// What the names of its format's options start with.
     pub prefix: &'static str,
     /// The position of each of its columns in the table, and its name in the message.
@@ -285,7 +285,7 @@ pub fn parts(
     options: &Options,
     names: &[&str],
     primary_key: &[usize],
-) -> Result<(Option<Part>, Part), Objection> {
+) -> Result<(Option<MessagePart>, MessagePart), Objection> {
     if options.is_set(FORMAT) && options.is_set(VALUE_FORMAT) {
         return Err(Objection::conflict(VALUE_FORMAT, FORMAT));
     }
@@ -303,12 +303,12 @@ pub fn parts(
             Err(Objection::new(KEY_PREFIX.name, cause))
         }
     };
-    let key = Part {
+    let key = MessagePart {
         prefix: KEY_FORMAT_PREFIX,
         columns: in_key.iter().map(unprefixed).collect::<Result<_, _>>()?,
     };
     let in_value = (0..names.len()).filter(|at| !excepts_key || !in_key.contains(at));
-    let value = Part {
+    let value = MessagePart {
         prefix: if options.is_set(FORMAT) { "" } else { VALUE_PREFIX },
         columns: in_value.map(|at| (at, names[at].to_owned())).collect(),
     };
@@ -392,7 +392,7 @@ fn check(table: &TableDefinition) -> Result<(), Objection> {
     let has_changes = |prefix| table.format(prefix).is_some_and(FormatDescriptor::has_changes);
     check_topics(options)?;
     let (key, value) = parts(options, &names, primary_key)?;
-    for Part { prefix, columns: own } in key.iter().chain([&value]) {
+    for MessagePart { prefix, columns: own } in key.iter().chain([&value]) {
         let own: Vec<_> = own.iter().map(|(at, _)| columns[*at].clone()).collect();
         table.check_format(prefix, &own)?;
         if has_changes(prefix) && (*prefix == KEY_FORMAT_PREFIX || is_upsert(options)) {

@@ -11,7 +11,7 @@ use table_runtime::{Error, ErrorKind, LossKind, RecordPlace, Result, Summary};
 
 use super::checked_parts;
 use super::cluster::PartitionId;
-use super::descriptor::{self as kafka, Metadata, Part};
+use super::descriptor::{self as kafka, MessagePart, Metadata};
 use super::fetch::Message;
 use crate::codec::{self, Codec, DynamicDecoder, Fault};
 
@@ -43,7 +43,7 @@ impl MetadataOf {
 }
 
 /// What the query reads of a key or a value: those of the `columns` that it holds, in the row's order.
-fn scan_of(part: &Part, columns: &[&(usize, Column)], scan: &Scan) -> Scan {
+fn scan_of(part: &MessagePart, columns: &[&(usize, Column)], scan: &Scan) -> Scan {
     let placed = |(position, column): &&(usize, Column)| {
         let at = part.columns.iter().position(|(own, _)| own == position)?;
         Some((at, Column::new(&part.columns[at].1, column.data_type().clone())))
@@ -81,8 +81,9 @@ impl Messages {
     pub fn new(options: &Options, scan: &Scan) -> Result<(Self, Options, Scan, Vec<bool>)> {
         let ((key, value), is_upsert, [stored, metadata]) =
             (checked_parts(options, scan)?, kafka::is_upsert(options), scan.split());
-        let holds =
-            |part: &Part, position: usize| part.columns.iter().any(|(own, _)| *own == position);
+        let holds = |part: &MessagePart, position: usize| {
+            part.columns.iter().any(|(own, _)| *own == position)
+        };
         // A tombstone has only its key. Otherwise the value counts, where both have a column.
         let is_from_key = |position| {
             key.as_ref().is_some_and(|key| holds(key, position))
@@ -95,7 +96,7 @@ impl Messages {
             .iter()
             .map(|(position, _)| *position >= scan.names.len() || is_from_key(*position))
             .collect();
-        let checked = |part: &Part, columns: &[_]| {
+        let checked = |part: &MessagePart, columns: &[_]| {
             let (options, scan) = (options.under(part.prefix), scan_of(part, columns, scan));
             codec::checked(&options, &codec::fields(&scan.columns))
                 .map(|codec| (codec, options, scan))

@@ -16,7 +16,7 @@ mod source;
 mod split;
 mod subsplit;
 
-use self::descriptor::{self as kafka, Part};
+use self::descriptor::{self as kafka, MessagePart};
 pub use sink::KafkaSink;
 pub use source::KafkaSource;
 use table_core::connector::Options;
@@ -25,7 +25,7 @@ use table_runtime::Result;
 use table_runtime::io::source::Scan;
 
 /// Checks what the planner cannot check of a builder or a parameter. Returns the key and the value.
-fn checked_parts(options: &Options, scan: &Scan) -> Result<(Option<Part>, Part)> {
+fn checked_parts(options: &Options, scan: &Scan) -> Result<(Option<MessagePart>, MessagePart)> {
     options.check(kafka::KEYS)?;
     options.check(kafka::PLAIN_KEYS)?;
     kafka::check_topics(options)?;

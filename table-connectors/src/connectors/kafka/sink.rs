@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use super::descriptor::{self as kafka, Metadata, Part};
+use super::descriptor::{self as kafka, MessagePart, Metadata};
 use table_core::connector::Options;
 use table_core::{ChangeKind, Datum, Field};
 use table_runtime::io::sink::RowSink;
@@ -38,7 +38,11 @@ struct PartEncoder {
 }
 
 impl PartEncoder {
-    fn new(Part { prefix, columns }: Part, options: &Options, scan: &Scan) -> Result<Self> {
+    fn new(
+        MessagePart { prefix, columns }: MessagePart,
+        options: &Options,
+        scan: &Scan,
+    ) -> Result<Self> {
         let field = |(at, name): &(usize, String)| {
             Field::new(name.clone(), scan.columns[*at].1.data_type().clone())
         };

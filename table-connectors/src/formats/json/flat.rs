@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::keys::{Keys, Role};
+use super::keys::{KeyUse, Keys};
 use crate::codec::plain;
 use crate::framing::marks::{Alphabet, Marked};
 
@@ -36,11 +36,11 @@ pub fn locate(
             }
             _ => return None,
         };
-        has_columns |= role != Role::Foreign;
+        has_columns |= role != KeyUse::Foreign;
         match role {
-            Role::Alike(column) if values[column].is_some() => return None,
-            Role::Column(column) | Role::Alike(column) => values[column] = Some(value),
-            Role::Unread | Role::Foreign => {}
+            KeyUse::Alike(column) if values[column].is_some() => return None,
+            KeyUse::Column(column) | KeyUse::Alike(column) => values[column] = Some(value),
+            KeyUse::Unread | KeyUse::Foreign => {}
         }
         match after {
             b"," | b", " => {}

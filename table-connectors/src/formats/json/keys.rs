@@ -6,7 +6,7 @@ use crate::codec::names;
 
 /// What a key is to the table. That does not depend on which columns the query reads.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Role {
+pub enum KeyUse {
     /// The name of this column of the query.
     Column(usize),
     /// That name in another letter case or spacing. It counts unless the object has the name itself.
@@ -20,7 +20,7 @@ pub enum Role {
 pub struct Keys {
     names: Vec<Name>,
     /// The keys of the last object, in order. The next is likely to have the same.
-    recent: Vec<(Vec<u8>, Role)>,
+    recent: Vec<(Vec<u8>, KeyUse)>,
     scratch: String,
 }
 
@@ -45,7 +45,7 @@ impl Keys {
 
     /// `member` counts the keys of the object from 0.
     #[inline(always)]
-    pub fn role(&mut self, member: usize, key: &[u8]) -> Role {
+    pub fn role(&mut self, member: usize, key: &[u8]) -> KeyUse {
         match self.recent.get(member) {
             Some((known, role)) if are_equal(known, key) => *role,
             _ => self.learn(member, key),
@@ -53,9 +53,9 @@ impl Keys {
     }
 
     #[inline(never)]
-    fn learn(&mut self, member: usize, key: &[u8]) -> Role {
+    fn learn(&mut self, member: usize, key: &[u8]) -> KeyUse {
         let role = match self.names.iter().find(|name| name.exact.as_bytes() == key) {
-            Some(name) => name.column.map_or(Role::Unread, Role::Column),
+            Some(name) => name.column.map_or(KeyUse::Unread, KeyUse::Column),
             None => self.by_likeness(&String::from_utf8_lossy(key)),
         };
         self.recent.resize(self.recent.len().max(member + 1), Default::default());
@@ -64,13 +64,13 @@ impl Keys {
         role
     }
 
-    fn by_likeness(&mut self, key: &str) -> Role {
+    fn by_likeness(&mut self, key: &str) -> KeyUse {
         self.scratch.clear();
         self.scratch.extend(names::plain(key));
         let alike = self.names.iter().filter(|name| name.plain == self.scratch);
         // Of `a_b` and `ab`, the key `AB` means the second.
         let closest = alike.min_by_key(|name| !name.exact.eq_ignore_ascii_case(key));
-        closest.map_or(Role::Foreign, |name| name.column.map_or(Role::Unread, Role::Alike))
+        closest.map_or(KeyUse::Foreign, |name| name.column.map_or(KeyUse::Unread, KeyUse::Alike))
     }
 }
 

@@ -16,7 +16,7 @@ use self::descriptor as json;
 use cell::{JsonCell, TWO_ALIKE_KEYS};
 use document::{Document, Next};
 pub use encode::JsonEncoder;
-use keys::{Keys, Role};
+use keys::{KeyUse, Keys};
 use table_core::connector::Options;
 use table_core::{ChangeKind, TypeKind, parse};
 use table_runtime::io::source::Scan;
@@ -255,11 +255,11 @@ impl JsonDecoder {
         let (mut members, mut has_columns, mut alike) = (0, false, Vec::new());
         split::members(object, |key, value| {
             let role = keys.role(members, key.as_bytes());
-            (members, has_columns) = (members + 1, has_columns || role != Role::Foreign);
+            (members, has_columns) = (members + 1, has_columns || role != KeyUse::Foreign);
             match role {
-                Role::Column(column) => values[column] = Some(range_in(object, value)),
-                Role::Alike(column) => alike.push((column, range_in(object, value))),
-                Role::Unread | Role::Foreign => {}
+                KeyUse::Column(column) => values[column] = Some(range_in(object, value)),
+                KeyUse::Alike(column) => alike.push((column, range_in(object, value))),
+                KeyUse::Unread | KeyUse::Foreign => {}
             }
         })
         .map_err(|error| malformed(object, &error))?;
