@@ -4,6 +4,7 @@ use table_core::persist::fingerprint;
 
 use super::manifest::{Contents, Heading};
 use super::outputs::{self, Outputs};
+use super::pruning::projections;
 use super::{Recovery, refusal};
 use crate::{Error, Result, warn};
 
@@ -73,9 +74,9 @@ pub fn pair(
         }
     }
 
-    // State with other columns cannot be read, and is refused below as state that is lost.
+    // State that lacks a column cannot be read, and is refused below as state that is lost.
     for (heading, pair) in new.iter().zip(&mut pairs) {
-        pair.take_if(|&mut at| old[at].carried != heading.carried);
+        pair.take_if(|&mut at| projections(old[at], heading).is_none());
     }
 
     let mut added: Vec<_> = new
@@ -141,7 +142,7 @@ pub fn overrule(objections: Vec<Objection>, recovery: &Recovery) -> Result<()> {
 fn difference(old @ Heading { description, .. }: &Heading, successor: Option<&Heading>) -> String {
     match successor {
         None => format!("{description} is no longer there"),
-        Some(new) if new.identity[1] == old.identity[1] && new.carried != old.carried => {
+        Some(new) if new.identity[1] == old.identity[1] && projections(old, new).is_none() => {
             format!(
                 "{description} must now pass on columns that it has not stored, or has stored with other types"
             )

@@ -13,6 +13,7 @@ mod operators;
 mod outline;
 mod outputs;
 mod parts;
+mod pruning;
 mod restore;
 mod settings;
 mod snapshot;

@@ -4,9 +4,10 @@ use table_core::persist::State;
 
 use super::manifest::{Contents, Format, Heading, Manifest, Stored};
 use super::matching::{self, Objection, id};
+use super::pruning::projections;
 use super::{Holder, InputState, PartKind, Parts, Recovery, format_1};
 use crate::io::source::Saved;
-use crate::state::{Resume, Snapshot, unreadable};
+use crate::state::{Projection, Resume, Snapshot, unreadable};
 use crate::{Result, warn};
 
 impl dyn Parts + '_ {
@@ -34,7 +35,7 @@ impl dyn Parts + '_ {
             let part = &outline.parts[*at];
             if let Some((old, bytes)) = pair.map(|pair| &saved.parts[pair]) {
                 let own = Saved { bytes, had_ended: false, has_job_finished, recovery };
-                self.restore_from(*at, old, own, saved.format)?;
+                self.restore_from(*at, [old, heading], own, saved.format)?;
                 continue;
             }
             if heading.is_essential {
@@ -64,12 +65,13 @@ impl dyn Parts + '_ {
     fn restore_from(
         &mut self,
         part: usize,
-        old: &Heading,
+        [old, new]: [&Heading; 2],
         saved: Saved<'_>,
         format: Format,
     ) -> Result<()> {
+        let pruned = projections(old, new).unwrap_or_default();
         let restored = format_1::convert(self, part, format, saved.bytes)
-            .and_then(|bytes| self.restore_part(part, Saved { bytes: &bytes, ..saved }));
+            .and_then(|bytes| self.restore_part(part, Saved { bytes: &bytes, ..saved }, &pruned));
         match restored {
             Ok(()) => Ok(()),
             _ if saved.recovery.may_drop(&id(old)) => {
@@ -86,13 +88,17 @@ impl dyn Parts + '_ {
     }
 
     /// Unless it succeeds, the part stays as it was.
-    fn restore_part(&mut self, part: usize, saved: Saved<'_>) -> Result<()> {
+    fn restore_part(&mut self, part: usize, saved: Saved<'_>, pruned: &[Projection]) -> Result<()> {
         let outline = self.outline();
         match self.holder(part) {
             Some(Holder::Operator(mut operator)) => {
                 let (key_mask, has_user_aggregates) =
                     (outline.parts[part].key_mask, !outline.unsaved.is_empty());
-                operator.restore(&Snapshot::read(saved.bytes)?, key_mask, has_user_aggregates)
+                let mut snapshot = Snapshot::read(saved.bytes)?;
+                if !pruned.is_empty() {
+                    snapshot.project(&operator.schemas(), pruned)?;
+                }
+                operator.restore(&snapshot, key_mask, has_user_aggregates)
             }
             Some(Holder::Output(output)) => restore_output(output, saved.bytes),
             Some(Holder::Input(input)) => input.restore(saved),

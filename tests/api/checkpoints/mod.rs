@@ -9,6 +9,7 @@ mod killed;
 mod kills;
 mod operators;
 mod outputs;
+mod pruning;
 mod rescaling;
 mod resuming;
 mod sink_kills;

@@ -177,14 +177,3 @@ fn all_of_an_expression_counts_and_no_name_or_order_of_parameters() {
     };
     assert_eq!(outcomes, [true, false, false, true]);
 }
-
-#[test]
-fn a_column_that_a_join_has_not_stored_is_refused() {
-    let scratch = Scratch::new();
-    let left = sql!("SELECT a.amount FROM t a JOIN t b ON a.name = b.name", t: Sale = four_sales());
-    scratch.run(left, 1).unwrap();
-    let right =
-        sql!("SELECT b.amount FROM t a JOIN t b ON a.name = b.name", t: Sale = four_sales());
-    let error = scratch.run(right, TO_THE_END).unwrap_err().to_string();
-    assert!(error.contains("must now pass on columns that it has not stored"), "{error}");
-}

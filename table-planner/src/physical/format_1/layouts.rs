@@ -34,8 +34,7 @@ impl OperatorLayout {
                 Self::Sessions { gap: *gap, zone: timing.zone.clone() }
             }
             Operator::Aggregate(Aggregate { strategy, .. }) => match strategy {
-                AggregateStrategy::Stream { retention, .. }
-                | AggregateStrategy::Count { retention, .. } => Self::with(retention),
+                AggregateStrategy::Stream { .. } | AggregateStrategy::Count { .. } => Self::Plain,
                 AggregateStrategy::Batch { .. } => Self::BatchAggregate,
                 AggregateStrategy::Window { store, timing, .. } => match *store {
                     WindowStore::Tumble { .. } => Self::Windows,
@@ -71,7 +70,7 @@ impl OperatorLayout {
 
     fn with(retention: &Retention) -> Self {
         match retention {
-            Retention::TimeToLive { adopts_state: true, .. } => Self::Unstamped,
+            Retention::TimeToLive { is_hint_alone: true, .. } => Self::Unstamped,
             _ => Self::Plain,
         }
     }

@@ -94,14 +94,23 @@ pub fn signature(operator: &Operator) -> Option<Signature> {
             };
             (
                 "operator::OverTime",
-                vec![partition, rest, accumulators(&calls.functions), expiry_type(retention)],
-                waiting(timing, [expiry(retention), preceding]),
+                vec![
+                    partition,
+                    rest,
+                    accumulators(&calls.functions),
+                    expiry_type(without_hint(retention)),
+                ],
+                waiting(timing, [expiry(without_hint(retention)), preceding]),
             )
         }
         Operator::OverValues { row, calls, includes_peers, retention, .. } => (
             "operator::OverValues",
-            [&sorted(row)[..], &[accumulators(&calls.functions), expiry_type(retention)]].concat(),
-            vec![expiry(retention), includes_peers.to_string()],
+            [
+                &sorted(row)[..],
+                &[accumulators(&calls.functions), expiry_type(without_hint(retention))],
+            ]
+            .concat(),
+            vec![expiry(without_hint(retention)), includes_peers.to_string()],
         ),
         Operator::SetOperation { output, rule, mode, .. } => set_operation(output, *rule, mode),
         Operator::Join(own) => join(own),
@@ -179,18 +188,18 @@ fn rank(Rank { row, strategy, .. }: &Rank) -> Spelling {
     match strategy {
         RankStrategy::FirstN { retention, .. } => (
             "operator::FirstN",
-            vec![partition, rest, expiry_type(retention)],
-            vec![expiry(retention)],
+            vec![partition, rest, expiry_type(without_hint(retention))],
+            vec![expiry(without_hint(retention))],
         ),
         RankStrategy::KeepFirst { retention, .. } => (
             "operator::KeepFirst",
-            vec![partition, of(&row.sort_key()), rest, expiry_type(retention)],
-            vec![UNHASHED, expiry(retention)],
+            vec![partition, of(&row.sort_key()), rest, expiry_type(without_hint(retention))],
+            vec![UNHASHED, expiry(without_hint(retention))],
         ),
         RankStrategy::KeepLast { by_time, retention, .. } => (
             "operator::KeepLast",
-            vec![partition, order, rest, expiry_type(retention)],
-            vec![by_time.to_string(), expiry(retention)],
+            vec![partition, order, rest, expiry_type(without_hint(retention))],
+            vec![by_time.to_string(), expiry(without_hint(retention))],
         ),
         RankStrategy::Stream { feed, updates_ranks, retention, .. } => {
             let feed = plain(match feed {
@@ -200,8 +209,8 @@ fn rank(Rank { row, strategy, .. }: &Rank) -> Spelling {
             });
             (
                 "operator::TopN",
-                vec![partition, order, rest, feed, expiry_type(retention)],
-                vec![updates_ranks.to_string(), expiry(retention)],
+                vec![partition, order, rest, feed, expiry_type(without_hint(retention))],
+                vec![updates_ranks.to_string(), expiry(without_hint(retention))],
             )
         }
         RankStrategy::Batch { keeps_last } => {
@@ -395,17 +404,20 @@ fn waiting(timing: &Timing, others: impl IntoIterator<Item = String>) -> Vec<Str
     [UNHASHED, progress].into_iter().chain(others).collect()
 }
 
-/// The release ignored the hints of the operators that now adopt its state.
-fn expired(retention: &Retention) -> bool {
-    matches!(retention, Retention::TimeToLive { adopts_state: false, .. })
+/// The release ignored a hint on a ranking and on `OVER`.
+fn without_hint(retention: &Retention) -> &Retention {
+    match retention {
+        Retention::TimeToLive { is_hint_alone: true, .. } => &Retention::Forever,
+        other => other,
+    }
 }
 
 fn expiry_type(retention: &Retention) -> Type {
-    plain(if expired(retention) { "state::TimeToLive" } else { "state::Forever" })
+    plain(if retention.expires() { "state::TimeToLive" } else { "state::Forever" })
 }
 
 fn expiry(retention: &Retention) -> String {
-    if expired(retention) { UNHASHED } else { "state::Forever".to_owned() }
+    if retention.expires() { UNHASHED } else { "state::Forever".to_owned() }
 }
 
 /// The partition, the order and the rest.

@@ -52,21 +52,6 @@ impl Growth {
 }
 
 impl Lowering<'_> {
-    /// As [`Lowering::retention`], for an operator that keeps its state when it gets a hint.
-    pub(super) fn adopting_retention(
-        &self,
-        input: &Traits,
-        hinted: Option<i64>,
-        span: Span,
-        holds: &'static str,
-    ) -> (Retention, Growth) {
-        let (mut retention, growth) = self.retention(input, hinted, span, holds);
-        if let Retention::TimeToLive { adopts_state, .. } = &mut retention {
-            *adopts_state = self.settings.state_ttl.is_none();
-        }
-        (retention, growth)
-    }
-
     /// For an operator that could answer differently when a row of `input` is retracted. `what` names it.
     pub(super) fn memory(
         &self,
@@ -94,7 +79,8 @@ impl Lowering<'_> {
     ) -> (Retention, Growth) {
         match self.settings.time_to_live(hinted) {
             Some(millis) => {
-                (Retention::TimeToLive { millis, adopts_state: false }, Growth::Expires(millis))
+                let is_hint_alone = self.settings.state_ttl.is_none();
+                (Retention::TimeToLive { millis, is_hint_alone }, Growth::Expires(millis))
             }
             None if input.is_bounded || self.settings.is_batch() => {
                 (Retention::Forever, Growth::Bounded)

@@ -184,7 +184,7 @@ impl Lowering<'_> {
         // The count of a plain `LIMIT` must not expire, or more rows would pass.
         let is_count = strategy == Strategy::FirstN && top.partition.is_empty();
         let hinted = if is_count { Some(0) } else { top.state_ttl };
-        let (retention, mut growth) = self.adopting_retention(input, hinted, top.span, holds);
+        let (retention, mut growth) = self.retention(input, hinted, top.span, holds);
         if top.partition.is_empty() && strategy != Strategy::Stream(Feed::AnyChanges) {
             growth = Growth::Bounded;
         }

@@ -162,8 +162,8 @@ pub enum Retention {
     Forever,
     TimeToLive {
         millis: i64,
-        /// Whether it also takes over state that was saved without a time to live.
-        adopts_state: bool,
+        /// Whether it comes from a `STATE_TTL` hint, and the job has no time to live of its own.
+        is_hint_alone: bool,
     },
 }
 

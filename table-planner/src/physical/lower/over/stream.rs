@@ -38,7 +38,7 @@ impl Lowering<'_> {
     ) -> Result<Stream> {
         let calls = calls(over, preceding, Ties::ByValue)?;
         let row = SortedRow::new(&over.partition, &over.order, carried(columns, &over.calls));
-        let (retention, growth) = self.adopting_retention(
+        let (retention, growth) = self.retention(
             &stream.traits,
             over.state_ttl,
             over.span,
@@ -93,12 +93,8 @@ impl Lowering<'_> {
         let holds =
             if holds_values { "every partition, with its values" } else { "every partition" };
         let lapses = matches!(preceding, Preceding::Millis(_));
-        let (retention, mut growth) = self.adopting_retention(
-            input,
-            lapses.then_some(0).or(over.state_ttl),
-            over.span,
-            holds,
-        );
+        let (retention, mut growth) =
+            self.retention(input, lapses.then_some(0).or(over.state_ttl), over.span, holds);
         if lapses || (over.partition.is_empty() && !holds_values) {
             growth = Growth::Bounded;
         }
