@@ -40,9 +40,8 @@ pub use table_runtime::execution::Output as JobOutput;
 pub use table_runtime::execution::graph::{Graph, LookupPort, OutletPort, Port, RustPort};
 #[cfg(feature = "parallel")]
 pub use table_runtime::execution::workers as parallel;
-pub use table_runtime::execution::{Input, LookupInput};
+pub use table_runtime::execution::{GraphSpec, Input, JobContext, LookupInput};
 pub use table_runtime::flow::Report;
-pub use table_runtime::flow::late::Lateness;
 pub use table_runtime::flow::{
     BinaryOperator, CallSite, Message, Operator, Receiver, Signal, Watermark, fork,
 };
@@ -67,5 +66,5 @@ pub fn serialize_row<G: Graph, S: Serializer>(
     row: Ref<'_, G::Output>,
     out: S,
 ) -> Result<S::Ok, S::Error> {
-    crate::Row::new::<G::Output>(G::schema(), row).serialize(out)
+    crate::Row::new::<G::Output>((G::SPEC.schema)(), row).serialize(out)
 }

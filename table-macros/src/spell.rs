@@ -126,7 +126,7 @@ impl Speller {
                 quote!(given.checked(#name, #(#checks),*)?)
             }
             Setup::Extension(number) => quote!(given.extension(#number)),
-            Setup::FailureLog => quote!(&failure_log),
+            Setup::FailureLog => quote!(failure_log),
             Setup::Now => quote!(processing_time.clone()),
             Setup::DataType(data_type) => self.data_type(data_type),
             Setup::Schema(fields) => {

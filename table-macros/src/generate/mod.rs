@@ -13,7 +13,7 @@ mod parallel;
 mod parts;
 mod port;
 mod result;
-mod shared;
+mod spec;
 
 pub use failures::site_type;
 use parallel::Parallel;
@@ -21,7 +21,6 @@ pub use port::picked_columns;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 pub use result::{RowStructs, field_names, row_fields, row_traits};
-use shared::Shared;
 use table_planner::bindings::Bindings;
 use table_planner::physical::operator::Operator;
 use table_planner::physical::{Code, Component, Guarded, Job};
@@ -100,37 +99,17 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         .iter()
         .enumerate()
         .map(|(number, outlet)| port::outlet(outlet, number, &fields));
-    let Shared { names: shared, types: shared_types, values: shared_values, items: shared_items } =
-        Shared::of(job);
+    let (spec, context) = (spec::items(job, bindings), spec::context(&parameters));
     let callers = (0..job.function_uses.len()).map(function_type);
     let key = result::key(job.result.as_ref());
-    let explain = job.explain.trim_end();
-    let (output, schema, rows) = match &job.result {
-        Some(rows) => {
-            let output = row(rows.columns.iter().map(|column| speller.owned(&column.data_type)));
-            let schema = speller
-                .schema(rows.columns.iter().map(|c| (c.name.as_str(), &c.data_type, c.is_rowtime)));
-            (
-                output,
-                Some(quote! {
-                    fn schema() -> &'static Schema {
-                        static SCHEMA: LazyLock<Schema> = LazyLock::new(|| #schema);
-                        &SCHEMA
-                    }
-                }),
-                result::items(rows, source, structs),
-            )
-        }
-        None => (quote!(()), None, quote!()),
-    };
-    let (parts, part_count) = (parts::items(job, bindings, &fields), job.parts.len());
-    let parameter_count = parameters.len();
-    let spread = job
-        .placement
-        .as_ref()
-        .map(|placement| parallel::parallel(job, placement, (&fields, &types), &parameters));
+    let columns = job.result.iter().flat_map(|rows| &rows.columns);
+    let output = row(columns.map(|column| speller.owned(&column.data_type)));
+    let rows = job.result.as_ref().map(|rows| result::items(rows, source, structs));
+    let (parts, part_count) = (parts::items(job, &fields), job.parts.len());
+    let spread = job.placement.as_ref().map(|placement| {
+        parallel::parallel(job, placement, (&fields, &types), &parameters, &output)
+    });
     let Parallel {
-        writers,
         fields: parallel_fields,
         statements,
         values: parallel_values,
@@ -144,31 +123,29 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         #rows
         #(#items)*
         #(pub(super) struct #callers;)*
-        #writers
+        #parallel_items
 
-        pub struct Pipeline { #(#fields: #types,)* #(#shared: #shared_types,)*
+        pub struct Pipeline {
+            #(#fields: #types,)*
             #parallel_fields
             gauges: [Gauge; #part_count],
-            parameters: [u64; #parameter_count], }
+            context: JobContext,
+        }
 
         impl Pipeline {
             pub fn new(given: &Given, #(#parameters: Result<#parameter_types>),*) -> Result<Self> {
                 #(let #parameters = #parameters?;)*
                 #statements
-                #(let #shared = #shared_values;)*
-                let parameters = [#(fingerprint_of(&#parameters)),*];
-                Ok(Self { #(#fields: #values,)* #(#shared,)* #parallel_values gauges: Gauge::all(), parameters })
+                #context
+                Ok(Self { #(#fields: #values,)* #parallel_values gauges: Gauge::all(), context })
             }
         }
 
         impl Graph for Pipeline {
             type Output = #output;
             #key
-            const EXPLAIN: &'static str = #explain;
-            #schema
-            #shared_items
+            #spec
             #parts
-            #parallel_items
             #report
             #sinks
         }

@@ -10,13 +10,11 @@ use crate::spell::Speller;
 /// It is all empty without the `parallel` feature.
 #[derive(Default)]
 pub struct Parallel {
-    /// The struct that holds the writer of each exchange.
-    pub writers: TokenStream,
     pub fields: TokenStream,
     /// For the start of `Pipeline::new`.
     pub statements: TokenStream,
     pub values: TokenStream,
-    /// Those of `Graph`.
+    /// The writers of its exchanges, and its implementation of `Distributed`.
     pub items: TokenStream,
 }
 
@@ -39,6 +37,7 @@ pub fn parallel(
     placement: &Placement,
     (fields, types): (&[Ident], &[TokenStream]),
     parameters: &[Ident],
+    output: &TokenStream,
 ) -> Parallel {
     let exchanges = &placement.exchanges;
     let (numbers, names): (Vec<_>, Vec<_>) =
@@ -70,14 +69,6 @@ pub fn parallel(
     }
     let layout = layout(placement);
     Parallel {
-        writers: quote! {
-            struct Writers { #(#names: #held,)* }
-            impl parallel::Writers for Writers {
-                fn each(&self, visit: &mut dyn FnMut(usize, &dyn parallel::Writer)) {
-                    #(visit(#numbers, &self.#names);)*
-                }
-            }
-        },
         fields: quote!(exchanges: parallel::Exchanges<Writers>, factory: parallel::GraphFactory<Self>,),
         statements: quote! {
             let factory = {
@@ -87,14 +78,23 @@ pub fn parallel(
         },
         values: quote!(exchanges: parallel::Exchanges::new(Writers { #(#names: #made,)* }), factory,),
         items: quote! {
-            const LAYOUT: &'static parallel::Layout = &#layout;
-            fn factory(&self) -> &parallel::GraphFactory<Self> { &self.factory }
-            fn exchanges(&self) -> &parallel::Exchanges { &self.exchanges }
-            fn receive(&mut self, run: parallel::Run<'_>) -> Result<()> {
-                match run.exchange() { #(#on_workers)* _ => Ok(()) }
+            struct Writers { #(#names: #held,)* }
+            impl parallel::Writers for Writers {
+                fn each(&self, visit: &mut dyn FnMut(usize, &dyn parallel::Writer)) {
+                    #(visit(#numbers, &self.#names);)*
+                }
             }
-            fn receive_results(&mut self, run: parallel::Run<'_>, output: &mut impl Receiver<Self::Output>) -> Result<()> {
-                match run.exchange() { #(#with_caller)* _ => Ok(()) }
+
+            impl parallel::Distributed<#output> for Pipeline {
+                const LAYOUT: &'static parallel::Layout = &#layout;
+                fn factory(&self) -> &parallel::GraphFactory<Self> { &self.factory }
+                fn exchanges(&self) -> &parallel::Exchanges { &self.exchanges }
+                fn receive(&mut self, run: parallel::Run<'_>) -> Result<()> {
+                    match run.exchange() { #(#on_workers)* _ => Ok(()) }
+                }
+                fn receive_results(&mut self, run: parallel::Run<'_>, output: &mut impl Receiver<#output>) -> Result<()> {
+                    match run.exchange() { #(#with_caller)* _ => Ok(()) }
+                }
             }
         },
     }

@@ -9,7 +9,7 @@ use table_planner::physical::{CarriedColumn, Job, PartKind, PartOutline, StateId
 use super::function_type;
 use super::migration::migration;
 
-pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
+pub fn outline(job: &Job, bindings: &Bindings) -> TokenStream {
     let parts = job.parts.iter().enumerate().map(|(at, own)| part(own, job.key_mask(at)));
     let number = job.number;
     let sinks = job.sinks.iter().zip(job.sink_parts()).map(|((table, edge), part)| {
@@ -23,12 +23,6 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
     let watermark_reset = option(job.checkpoints.watermark_reset);
     let parameters = job.parameters();
     let migration = migration(job);
-    let with_state = fields
-        .iter()
-        .zip(&job.parts)
-        .enumerate()
-        .filter(|(_, (_, part))| part.kind.is_operator_with_state());
-    let operators = with_state.map(|(at, (field, _))| quote!(#at => Some(&mut self.#field),));
     let aggregates = job.function_uses.iter().enumerate();
     let aggregates = aggregates
         .filter(|(_, used)| {
@@ -36,7 +30,7 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
         })
         .map(|(number, _)| function_type(number));
     quote! {
-        const OUTLINE: &'static Outline = &Outline {
+        Outline {
             parts: &[#(#parts),*],
             first_input: #first_input,
             sinks: &[#(#sinks),*],
@@ -48,9 +42,19 @@ pub fn items(job: &Job, bindings: &Bindings, fields: &[Ident]) -> TokenStream {
             watermark_reset: #watermark_reset,
             unsaved: &[#(aggregate::User::<#aggregates>::unsaved),*],
             migration: #migration,
-        };
+        }
+    }
+}
+
+pub fn items(job: &Job, fields: &[Ident]) -> TokenStream {
+    let with_state = fields
+        .iter()
+        .zip(&job.parts)
+        .enumerate()
+        .filter(|(_, (_, part))| part.kind.is_operator_with_state());
+    let operators = with_state.map(|(at, (field, _))| quote!(#at => Some(&mut self.#field),));
+    quote! {
         fn gauges(&self) -> &[Gauge] { &self.gauges }
-        fn parameters(&self) -> &[u64] { &self.parameters }
         fn operator(&mut self, part: usize) -> Option<&mut dyn Stateful> {
             match part { #(#operators)* _ => None }
         }

@@ -175,5 +175,5 @@ pub fn key(rows: Option<&ResultRows>) -> TokenStream {
     } else {
         (row(types), row(values))
     };
-    quote!(type Key = #ty; const HAS_KEY: bool = true; #signature { #value })
+    quote!(type Key = #ty; #signature { #value })
 }

@@ -157,7 +157,7 @@ impl<Q: NamedQuery> ByHand<Q> {
     /// The plan as text.
     #[must_use]
     pub fn explain(&self) -> String {
-        Q::Graph::EXPLAIN.to_owned()
+        Q::Graph::SPEC.explain.to_owned()
     }
 }
 

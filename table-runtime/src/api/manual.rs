@@ -12,6 +12,7 @@ use crate::api::plan::Bound;
 use crate::api::shape::Shape;
 use crate::checkpoint::{InputState, Parts, restore_bytes, take_bytes};
 use crate::execution::Output;
+use crate::execution::graph::KeepsTime;
 use crate::execution::graph::{Graph, Port, RustPort};
 use crate::execution::pump::{Activity, PortOutput};
 use crate::execution::{BoundGraph, Discard, Instance};
@@ -165,7 +166,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
             let mut open = ports
                 .iter_mut()
                 .flatten()
-                .filter(|port| G::IDLE_TIMEOUT.is_some() && !port.has_ended);
+                .filter(|port| G::SPEC.idle_timeout.is_some() && !port.has_ended);
             open.try_for_each(|port| {
                 (port.note_quiet)(graph, &mut port.activity, &mut AnyOutput(output))
             })
@@ -175,12 +176,12 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
         self.failure.clone().map_or(Ok(()), Err)?;
         (&self.job as &dyn Parts).check()?;
-        take_bytes(&mut self.job, Vec::new(), G::OUTLINE.watermark_reset)
+        take_bytes(&mut self.job, Vec::new(), G::SPEC.outline.watermark_reset)
     }
 
     /// A failure leaves the state half restored.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<()> {
-        restore_bytes(&mut self.job, snapshot, &Recovery::default().with_settings(G::OUTLINE))
+        restore_bytes(&mut self.job, snapshot, &Recovery::default().with_settings(&G::SPEC.outline))
             .map(drop)
             .inspect_err(|error| self.failure = Some(error.clone()))
     }

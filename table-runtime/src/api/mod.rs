@@ -9,6 +9,8 @@ pub mod lookup;
 mod manual;
 pub mod named;
 pub mod output;
+#[cfg(feature = "parallel")]
+mod parallel;
 pub mod plan;
 mod program;
 mod query;

@@ -170,7 +170,7 @@ impl<P: Plan> Plan for Dynamic<P> {
     }
 
     fn own_row(row: Ref<'_, OutputOf<P>>) -> ColumnResult<Row> {
-        Ok(Row::new::<OutputOf<P>>(P::Graph::schema(), row))
+        Ok(Row::new::<OutputOf<P>>((P::Graph::SPEC.schema)(), row))
     }
 
     fn lend_row(row: Ref<'_, OutputOf<P>>) -> ColumnResult<Self::Lent<'_>> {

@@ -11,6 +11,7 @@ use crate::execution::Discard;
 use crate::execution::Execute;
 use crate::execution::Output;
 use crate::execution::graph::Graph;
+use crate::execution::workers;
 use crate::execution::{InputStatus, Inputs, Running, Turn};
 use crate::flow::damaged::DamagedRecords;
 use crate::flow::failed::FailedRows;
@@ -46,7 +47,7 @@ use crate::{Error, Result, Summary};
 #[must_use = "a program does nothing until you call `.run()` or `.run_blocking()`"]
 pub struct Program<T: ?Sized = dyn Task + Send> {
     plans: Vec<Box<dyn Fn() -> &'static str + Send + Sync>>,
-    controls: Controls,
+    pub(super) controls: Controls,
     sequence: Sequence<T>,
 }
 
@@ -71,7 +72,7 @@ impl<'a> Program<dyn Task + Send + 'a> {
         G: Graph,
         I: Inputs<G> + Send + 'a,
     {
-        self.with(graph, inputs, TablePrinter::new(G::schema()))
+        self.with(graph, inputs, TablePrinter::new((G::SPEC.schema)()))
     }
 
     /// The inputs of a query, which are not read until this program has ended.
@@ -88,7 +89,7 @@ impl<'a> Program<dyn Task + Send + 'a> {
         let plan = graph.map(|graph| Bound::<G, _>::new(graph, inputs));
         plan.iter().for_each(|plan| self.controls.add(&plan.bound().controls()));
         let link = plan.as_ref().map(|plan| plan.bound().link.clone()).unwrap_or_default();
-        self.plans.push(Box::new(move || link.explain::<G>()));
+        self.plans.push(Box::new(move || workers::explain::<G>(&link)));
         self.sequence.jobs.push_back(Box::new(Running::new(plan, output)));
         self
     }
@@ -127,22 +128,6 @@ impl<T: Task + Send + ?Sized> Program<T> {
     /// See [`Query::assume_stored`](crate::api::Query::assume_stored).
     pub fn assume_stored(self) -> Self {
         self.controls.assume_stored();
-        self
-    }
-
-    /// Runs each job on this many workers, whatever `SET 'parallelism.default'` says. With more than
-    /// 1,024, it fails when it starts. It needs the feature `parallel`.
-    #[cfg(feature = "parallel")]
-    pub fn with_parallelism(self, workers: usize) -> Self {
-        self.controls.set_parallelism(workers);
-        self
-    }
-
-    /// Spreads the workers over several processes, each of which runs this same code. It needs the
-    /// feature `parallel`.
-    #[cfg(feature = "parallel")]
-    pub fn with_cluster(self, cluster: crate::io::control::Cluster) -> Self {
-        self.controls.join(&cluster);
         self
     }
 

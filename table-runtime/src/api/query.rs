@@ -14,6 +14,7 @@ use crate::api::shape::Shape;
 use crate::api::sink::{IntoBatchSink, ResultItem, SinkOutput};
 use crate::api::{Job, Task};
 use crate::execution::graph::Graph;
+use crate::execution::workers;
 use crate::execution::{Inputs, Running};
 use crate::flow::BoxError;
 use crate::flow::damaged::DamagedRecords;
@@ -134,7 +135,7 @@ impl<P: Plan> Query<P> {
 
     /// Prints the changes to standard output, as a table with an `op` column.
     pub fn print(self) -> Job<impl Task> {
-        Job::new(Running::new(self.plan, TablePrinter::new(P::Graph::schema())))
+        Job::new(Running::new(self.plan, TablePrinter::new((P::Graph::SPEC.schema)())))
     }
 
     /// Runs the query to its end on this thread, and returns its rows. It needs no executor, and
@@ -236,22 +237,6 @@ impl<P: Plan> Query<P> {
         self
     }
 
-    /// Runs the query on this many workers, whatever `SET 'parallelism.default'` says. With more than
-    /// 1,024, it fails when it starts. It needs the feature `parallel`.
-    #[cfg(feature = "parallel")]
-    pub fn with_parallelism(self, workers: usize) -> Self {
-        self.controls().set_parallelism(workers);
-        self
-    }
-
-    /// Spreads the workers over several processes, each of which runs this same code. It needs the
-    /// feature `parallel`.
-    #[cfg(feature = "parallel")]
-    pub fn with_cluster(self, cluster: crate::io::control::Cluster) -> Self {
-        self.controls().join_as_query(&cluster);
-        self
-    }
-
     /// A handle with which another task can read the query's figures, and stop it gracefully.
     #[must_use]
     pub fn handle(&self) -> Handle {
@@ -271,7 +256,7 @@ impl<P: Plan> Query<P> {
     /// The names and SQL types of the result's columns.
     #[must_use]
     pub fn schema(&self) -> Schema {
-        P::Graph::schema().clone()
+        (P::Graph::SPEC.schema)().clone()
     }
 
     /// The plan as text: one line for each operator, with the changes that it emits.
@@ -279,7 +264,7 @@ impl<P: Plan> Query<P> {
     #[must_use]
     pub fn explain(&self) -> String {
         let link = self.plan.as_ref().map(|plan| &plan.bound().link);
-        link.map_or(P::Graph::EXPLAIN, |link| link.explain::<P::Graph>()).to_owned()
+        link.map_or(P::Graph::SPEC.explain, |link| workers::explain::<P::Graph>(link)).to_owned()
     }
 }
 
@@ -294,7 +279,7 @@ impl<P: Plan> std::fmt::Debug for Query<P> {
 /// Such a row borrows from the query, so it can only be lent. For a stream, use a struct that owns
 /// its fields.
 #[must_use = "a query does nothing until you take its `.for_each()`"]
-pub struct BorrowedQuery<P>(Query<P>);
+pub struct BorrowedQuery<P>(pub(super) Query<P>);
 
 impl<P: Plan> BorrowedQuery<P> {
     #[doc(hidden)]
@@ -337,18 +322,6 @@ impl<P: Plan> BorrowedQuery<P> {
     /// See [`Query::with_checkpoints`].
     pub fn with_checkpoints(self, settings: Checkpoints) -> Self {
         Self(self.0.with_checkpoints(settings))
-    }
-
-    /// See [`Query::with_parallelism`].
-    #[cfg(feature = "parallel")]
-    pub fn with_parallelism(self, workers: usize) -> Self {
-        Self(self.0.with_parallelism(workers))
-    }
-
-    /// See [`Query::with_cluster`].
-    #[cfg(feature = "parallel")]
-    pub fn with_cluster(self, cluster: crate::io::control::Cluster) -> Self {
-        Self(self.0.with_cluster(cluster))
     }
 
     /// See [`Query::handle`].

@@ -49,8 +49,7 @@ impl<G: Graph, I: Inputs<G>> BoundGraph<G, I> {
     }
 
     pub(crate) fn controls(&self) -> Controls {
-        let mut controls = Controls::default();
-        controls.add_graph(&self.graph);
+        let mut controls = self.graph.context().controls();
         self.inputs.controls(&mut controls);
         controls.jobs.push(self.link.clone());
         controls

@@ -10,7 +10,6 @@ use super::{InputKind, InputStatus, Turn};
 use crate::checkpoint::{InputState, poll_refuse_unread};
 use crate::execution::Output;
 use crate::execution::graph::{Graph, Port};
-#[cfg(feature = "parallel")]
 use crate::execution::workers::{self, Reader};
 use crate::io::control::Controls;
 use crate::io::sink::SinkVisitor;
@@ -60,7 +59,6 @@ pub trait Inputs<G: Graph> {
     }
 
     /// What a worker reads the input's subsplits with.
-    #[cfg(feature = "parallel")]
     fn reader(&self, _input: usize) -> Option<Reader<G>> {
         None
     }
@@ -157,10 +155,9 @@ impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Inputs<G> for Input<N
         self.source.source().err().cloned()
     }
 
-    #[cfg(feature = "parallel")]
     fn reader(&self, input: usize) -> Option<Reader<G>> {
         let source = self.source.source().ok().filter(|_| input == N)?;
-        source.reader.worker_reader().map(workers::reader::<N, G>)
+        workers::reader::<N, G>(&source.reader)
     }
 }
 
@@ -203,7 +200,6 @@ macro_rules! tuple_inputs {
                 None
             }
 
-            #[cfg(feature = "parallel")]
             fn reader(&self, input: usize) -> Option<Reader<G>> {
                 None $(.or_else(|| self.$i.reader(input)))*
             }

@@ -5,8 +5,10 @@ use std::task::{Context, Poll, ready};
 use super::bound::BoundGraph;
 use super::coordinator::Executor;
 use super::graph::Graph;
+use super::workers::Workers;
 use super::{Cause, Execute, InputStatus, Inputs, Output, OutputOf, Turn};
 use crate::checkpoint::{Holder, InputState, OperatorCopies, Outline, Parts};
+use crate::execution::graph::KeepsTime;
 use crate::flow::Gauge;
 use crate::flow::time::{Alarm, Now};
 use crate::io::control::Controls;
@@ -20,7 +22,7 @@ pub(crate) trait Job: Parts {
 
     fn summary(&self) -> Summary;
 
-    /// Adds the workers' last figures up, and asks them for new ones.
+    /// Brings the figures of its workers up to date, if it has any.
     fn refresh_gauges(&mut self);
 
     /// One for each part.
@@ -43,19 +45,12 @@ pub(crate) struct Instance<P, O> {
     pub plan: P,
     pub output: O,
     pub(super) alarm: Alarm,
-    #[cfg(feature = "parallel")]
-    pub(super) workers: super::spread::Workers,
+    pub(super) workers: Workers,
 }
 
 impl<P, O> Instance<P, O> {
     pub fn new(plan: P, output: O) -> Self {
-        Self {
-            plan,
-            output,
-            alarm: Alarm::default(),
-            #[cfg(feature = "parallel")]
-            workers: Default::default(),
-        }
+        Self { plan, output, alarm: Alarm::default(), workers: Default::default() }
     }
 }
 
@@ -110,25 +105,17 @@ impl<P: Execute, O: Output<OutputOf<P>>> Job for Instance<P, O> {
 
     fn summary(&self) -> Summary {
         let mut summary = self.plan.bound().summary();
-        #[cfg(feature = "parallel")]
         self.workers.report(&mut summary);
         self.output.report(&mut summary);
         summary
     }
 
     fn refresh_gauges(&mut self) {
-        #[cfg(feature = "parallel")]
-        if let Some(pool) = self.workers.pool() {
-            pool.refresh(&mut self.plan.bound_mut().graph);
-        }
+        self.workers.refresh(&mut self.plan.bound_mut().graph);
     }
 
     fn gauges(&self) -> &[Gauge] {
-        #[cfg(feature = "parallel")]
-        if let super::spread::Workers::Some(pool) = &self.workers {
-            return pool.gauges();
-        }
-        self.plan.bound().graph.gauges()
+        self.workers.gauges().unwrap_or(self.plan.bound().graph.gauges())
     }
 
     fn prepare(&mut self, mut start: JobStart) -> Result<()> {
@@ -142,8 +129,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Job for Instance<P, O> {
     }
 
     fn keep_state(&mut self) -> Result<()> {
-        #[cfg(feature = "parallel")]
-        self.workers.pool().into_iter().for_each(|pool| pool.keep_state());
+        self.workers.keep_state();
         self.output.keep_state();
         self.plan.bound().inputs.failure().map_or(Ok(()), Err)
     }
@@ -162,16 +148,16 @@ impl<P: Execute, O: Output<OutputOf<P>>> Job for Instance<P, O> {
 
 impl<P: Execute, O: Output<OutputOf<P>>> Parts for Instance<P, O> {
     fn outline(&self) -> &'static Outline {
-        P::Graph::OUTLINE
+        &P::Graph::SPEC.outline
     }
 
     fn parameters(&self) -> &[u64] {
-        self.plan.bound().graph.parameters()
+        &self.plan.bound().graph.context().parameters
     }
 
     fn holder(&mut self, part: usize) -> Option<Holder<'_>> {
         let (outline, BoundGraph { graph, inputs, .. }) =
-            (P::Graph::OUTLINE, self.plan.bound_mut());
+            (&P::Graph::SPEC.outline, self.plan.bound_mut());
         if part + 1 == outline.parts.len() {
             return self.output.state().map(Holder::Output);
         }
@@ -179,11 +165,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Parts for Instance<P, O> {
             return inputs.state(input).map(Holder::Input);
         }
         let local = graph.operator(part)?;
-        #[cfg(feature = "parallel")]
-        if let Some(pool) = self.workers.pool() {
-            return Some(Holder::Operator(OperatorCopies { local, on_workers: pool.copies(part) }));
-        }
-        Some(Holder::Operator(OperatorCopies { local, on_workers: None }))
+        Some(Holder::Operator(OperatorCopies { local, on_workers: self.workers.copies(part) }))
     }
 
     fn sinks(&mut self, visit: &mut SinkVisitor<'_>) {

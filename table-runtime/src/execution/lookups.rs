@@ -6,6 +6,7 @@ use table_core::{ChangeKind, Ref};
 
 use super::{InputKind, InputStatus, Inputs, Turn};
 use crate::Result;
+use crate::execution::graph::KeepsTime;
 use crate::execution::graph::LookupPort;
 use crate::execution::{Cause, Output};
 use crate::flow::time::Now;

@@ -4,6 +4,7 @@
 //! through an [`Executor`](coordinator::Executor), once for each run of rows.
 
 mod bound;
+mod context;
 mod coordinator;
 pub mod graph;
 mod inputs;
@@ -18,14 +19,13 @@ mod running;
 mod schedule;
 mod settling;
 mod sinks;
-#[cfg(feature = "parallel")]
-mod spread;
 mod stalls;
 mod supervisor;
-#[cfg(feature = "parallel")]
+#[cfg_attr(not(feature = "parallel"), path = "without_workers.rs")]
 pub mod workers;
 
 pub use bound::{BoundGraph, Execute};
+pub use context::{GraphSpec, JobContext};
 pub(crate) use coordinator::Progress;
 pub use inputs::{Input, Inputs};
 pub(crate) use instance::Instance;

@@ -7,6 +7,7 @@ use table_core::{Change, ChangeKind, Ref, Row};
 
 use super::Turn;
 use crate::Result;
+use crate::execution::graph::KeepsTime;
 use crate::execution::graph::Port;
 use crate::execution::{Cause, Output};
 use crate::flow::late::Origin;
@@ -134,7 +135,7 @@ impl<'a, const N: usize, G: Port<N>, O: Output<G::Output>> PortOutput<'a, N, G, 
 
     #[inline(always)]
     fn note_active(&mut self) -> Result<()> {
-        if G::IDLE_TIMEOUT.is_some() && std::mem::take(self.activity).is_idle() {
+        if G::SPEC.idle_timeout.is_some() && std::mem::take(self.activity).is_idle() {
             self.signal(Signal::Active, Cause::Time)?;
         }
         Ok(())
@@ -142,7 +143,7 @@ impl<'a, const N: usize, G: Port<N>, O: Output<G::Output>> PortOutput<'a, N, G, 
 
     /// A live input has nothing to give.
     pub fn note_quiet(&mut self) -> Result<()> {
-        let Some(timeout) = G::IDLE_TIMEOUT.filter(|_| !self.activity.is_idle()) else {
+        let Some(timeout) = G::SPEC.idle_timeout.filter(|_| !self.activity.is_idle()) else {
             return Ok(());
         };
         self.graph.keep_time(self.output)?;
@@ -223,7 +224,8 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
     }
 
     fn idle_timeout(&self) -> Option<Duration> {
-        let of_job = G::IDLE_TIMEOUT.map(|millis| Duration::from_millis(millis.unsigned_abs()));
+        let of_job =
+            G::SPEC.idle_timeout.map(|millis| Duration::from_millis(millis.unsigned_abs()));
         self.watermarks.as_ref()?.idle_timeout.or(of_job)
     }
 

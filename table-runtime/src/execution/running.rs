@@ -7,6 +7,7 @@ use super::graph::Graph;
 use super::instance::{Instance, Job};
 use super::{Execute, Inputs, Output, Progress};
 use crate::checkpoint::{Parts, restore_bytes, take_bytes};
+use crate::execution::graph::KeepsTime;
 use crate::io::Recovery;
 use crate::io::control::Link;
 use crate::io::source::JobStart;
@@ -34,10 +35,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
 
     pub fn poll_progress(&mut self, cx: &mut Context<'_>) -> Poll<Result<Progress>> {
         match &mut self.started {
-            #[cfg(feature = "parallel")]
-            Ok((coordinator, job)) => super::spread::poll(coordinator, job, cx),
-            #[cfg(not(feature = "parallel"))]
-            Ok((coordinator, job)) => coordinator.poll(job, cx),
+            Ok((coordinator, job)) => super::workers::poll(coordinator, job, cx),
             Err(error) => Poll::Ready(error.take().map_or(Ok(Progress::Finished), Err)),
         }
     }

@@ -93,7 +93,7 @@ fn keep<P: Plan>(kept: &mut Kept<P>, kind: ChangeKind, row: Ref<'_, OutputOf<P>>
         *copies = copies.saturating_sub(1);
     } else {
         held.assign(row);
-        *copies = if P::Graph::HAS_KEY { 1 } else { *copies + 1 };
+        *copies = if P::Graph::SPEC.has_key { 1 } else { *copies + 1 };
     }
     if *copies == 0 {
         kept.remove(P::key(row));
@@ -160,7 +160,7 @@ impl<P: Plan> ViewWriter<P> {
                         *slot = Some(Held { row, copies: 1 });
                         *len += 1;
                     }
-                    (Some(held), Some(row)) if P::Graph::HAS_KEY => {
+                    (Some(held), Some(row)) if P::Graph::SPEC.has_key => {
                         held.row = row;
                         self.replaced += 1;
                     }

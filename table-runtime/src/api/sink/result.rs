@@ -99,7 +99,7 @@ impl<P: Plan, S: BatchSink<Item: ResultItem<P, Form>>, Form> SinkOutput<P, S, Fo
         while self.outbox.has_rows() {
             ready!(self.writer.poll_ready(cx))?;
             let Some(Change { kind, row }) = self.outbox.pop()? else { break };
-            let key = (P::Graph::HAS_KEY && S::Item::IS_CHANGE).then(|| {
+            let key = (P::Graph::SPEC.has_key && S::Item::IS_CHANGE).then(|| {
                 let mut key = Key::new();
                 P::Key::own(P::key(row.lend())).store(&mut key);
                 key

@@ -66,12 +66,12 @@ impl Pool {
         work_factory: &dyn Fn() -> WorkFactory,
     ) -> Result<Self> {
         let (layout, size) = (graph.layout(), worker_settings.size(graph.layout().parallelism)?);
-        let lateness = graph.lateness().filter(|lateness| lateness.has_readers());
+        let lateness = graph.context().lateness().filter(|lateness| lateness.has_readers());
         lateness.inspect(|lateness| lateness.defer());
         let handshake = Handshake {
             job: identity(graph),
             size: (size.processes << 16 | size.threads) as u64,
-            start: graph.now().map_or(0, |now| now.fixed_instant().epoch_millis()),
+            start: graph.context().now().map_or(0, |now| now.fixed_instant().epoch_millis()),
             is_exact: lateness.is_some(),
         };
         let mut dispatch = Dispatch::default();
@@ -111,7 +111,7 @@ impl Pool {
     }
 
     pub fn open(&self, graph: &mut dyn Replica) {
-        let (now, is_exact) = (graph.now().cloned(), self.dispatch.rows.is_some());
+        let (now, is_exact) = (graph.context().now().cloned(), self.dispatch.rows.is_some());
         let downstream = self.dispatch.overflow.clone().downstream();
         graph.exchanges().open(self.layout, now, (0, self.workers), is_exact, downstream);
     }
@@ -170,8 +170,9 @@ impl Pool {
     pub fn send_off(&mut self, graph: &mut dyn Replica) {
         let last = graph.exchanges().end_epoch();
         let numbers = self.dispatch.rows.iter_mut().flat_map(std::mem::take);
-        let rows =
-            numbers.zip(graph.lateness().into_iter().flat_map(Lateness::take_kept)).collect();
+        let rows = numbers
+            .zip(graph.context().lateness().into_iter().flat_map(Lateness::take_kept))
+            .collect();
         self.dispatch.records = 0;
         if !last.packets.is_empty() || self.dispatch.overflow.has_pieces() {
             self.send_epoch(last, true, rows);
@@ -191,7 +192,7 @@ impl Pool {
         let Some((input, subsplit)) = self.dispatch.subsplit.take() else { return false };
         self.send_off(graph);
         let (millis, shared) =
-            (graph.now().map_or(0, |now| now.millis()), SharedSubsplit::new(subsplit));
+            (graph.context().now().map_or(0, |now| now.millis()), SharedSubsplit::new(subsplit));
         let workers = match self.dispatch.locality {
             Locality::SameProcess => 0..self.workers,
             Locality::Cluster => self.next_worker..self.next_worker + 1,
@@ -320,11 +321,11 @@ impl Pool {
 /// A hash of all that two processes must agree on.
 fn identity(graph: &dyn Replica) -> u64 {
     let mut bytes = [env!("CARGO_PKG_VERSION"), graph.layout().explain].concat().into_bytes();
-    for state in graph.outline().parts.iter().flat_map(|part| &part.state) {
+    for state in graph.context().spec.outline.parts.iter().flat_map(|part| &part.state) {
         state.identity.hashes.store(&mut bytes);
         state.carried.iter().for_each(|(_, hash, _)| hash.store(&mut bytes));
     }
-    graph.parameters().iter().for_each(|parameter| parameter.store(&mut bytes));
-    graph.outline().number.store(&mut bytes);
+    graph.context().parameters.iter().for_each(|parameter| parameter.store(&mut bytes));
+    graph.context().spec.outline.number.store(&mut bytes);
     fingerprint(&bytes)
 }

@@ -2,17 +2,34 @@
 
 use std::sync::Arc;
 
+use table_core::Value;
+
 use super::dispatch::Dispatch;
 use super::subsplits::{Reader, other_input};
 use super::{Exchanges, Layout, Run};
-use crate::checkpoint::{Outline, Stateful};
+use crate::checkpoint::Stateful;
+use crate::execution::JobContext;
 use crate::execution::graph::Graph;
 use crate::flow::Gauge;
-use crate::flow::failed::FailureLog;
+use crate::flow::Receiver;
 use crate::flow::late::Lateness;
-use crate::flow::time::{Now, WatermarkLog};
 use crate::io::source::AnySubsplit;
 use crate::{Result, Summary};
+
+/// What generated code adds to a graph with the output `R`, so that it can run on workers.
+pub trait Distributed<R: Value>: Sized {
+    const LAYOUT: &'static Layout;
+
+    fn factory(&self) -> &GraphFactory<Self>;
+
+    fn exchanges(&self) -> &Exchanges;
+
+    /// On a worker, takes messages from an exchange as far as the next.
+    fn receive(&mut self, run: Run<'_>) -> Result<()>;
+
+    /// The same with the caller, for the exchanges before the sinks and the result.
+    fn receive_results(&mut self, run: Run<'_>, output: &mut impl Receiver<R>) -> Result<()>;
+}
 
 /// Makes another copy of a graph, with the same parameters and no state, whose job began at a given time.
 pub struct GraphFactory<G>(Arc<dyn Fn(i64) -> Result<G> + Send + Sync>);
@@ -32,21 +49,20 @@ pub(crate) fn obstacle<G: Graph>(graph: &G, is_inner: bool) -> Option<&'static s
     let has_held_rows = G::LAYOUT.exchanges.iter().any(|spec| spec.has_held_rows);
     match () {
         () if is_inner => Some("it is the input of another"),
-        () if has_held_rows && graph.lateness().is_some_and(Lateness::has_readers) => Some(
-            "its late rows are taken as a stream, and some could be results of its own operators",
-        ),
+        () if has_held_rows
+            && Graph::context(graph).lateness().is_some_and(Lateness::has_readers) =>
+        {
+            Some(
+                "its late rows are taken as a stream, and some could be results of its own operators",
+            )
+        }
         () => G::LAYOUT.obstacle,
     }
 }
 
 pub(crate) trait Replica: Send {
     fn layout(&self) -> &'static Layout;
-    fn outline(&self) -> &'static Outline;
-    fn parameters(&self) -> &[u64];
-    fn now(&self) -> Option<&Now>;
-    fn lateness(&self) -> Option<&Lateness>;
-    fn watermark_log(&self) -> Option<&WatermarkLog>;
-    fn failures(&self) -> Option<&FailureLog>;
+    fn context(&self) -> &JobContext;
     fn gauges(&self) -> &[Gauge];
     fn operator(&mut self, node: usize) -> Option<&mut dyn Stateful>;
     fn exchanges(&self) -> &Exchanges;
@@ -57,28 +73,8 @@ impl<G: Graph> Replica for G {
         G::LAYOUT
     }
 
-    fn outline(&self) -> &'static Outline {
-        G::OUTLINE
-    }
-
-    fn parameters(&self) -> &[u64] {
-        Graph::parameters(self)
-    }
-
-    fn now(&self) -> Option<&Now> {
-        Graph::now(self)
-    }
-
-    fn lateness(&self) -> Option<&Lateness> {
-        Graph::lateness(self)
-    }
-
-    fn watermark_log(&self) -> Option<&WatermarkLog> {
-        Graph::watermark_log(self)
-    }
-
-    fn failures(&self) -> Option<&FailureLog> {
-        Graph::failures(self)
+    fn context(&self) -> &JobContext {
+        Graph::context(self)
     }
 
     fn gauges(&self) -> &[Gauge] {
@@ -90,7 +86,7 @@ impl<G: Graph> Replica for G {
     }
 
     fn exchanges(&self) -> &Exchanges {
-        Graph::exchanges(self)
+        Distributed::exchanges(self)
     }
 }
 
@@ -118,10 +114,12 @@ pub(crate) fn work_factory<G: Graph>(
     mut readers: Vec<Option<Reader<G>>>,
 ) -> WorkFactory {
     let factory = GraphFactory(graph.factory().0.clone());
-    let callers_log = Graph::watermark_log(graph).cloned();
+    let callers_log = Graph::context(graph).watermark_log().cloned();
     Box::new(move |start| {
         let graph = factory.make(start)?;
-        if let Some((log, callers)) = Graph::watermark_log(&graph).zip(callers_log.as_ref()) {
+        if let Some((log, callers)) =
+            Graph::context(&graph).watermark_log().zip(callers_log.as_ref())
+        {
             log.work_for(callers);
         }
         Ok(Box::new(Working { graph, readers: std::mem::take(&mut readers) }))

@@ -88,13 +88,13 @@ impl Results {
                     }
                 }
                 Payload::Wake(millis) => {
-                    graph.now().into_iter().for_each(|now| now.wake_at(millis))
+                    graph.context().now().into_iter().for_each(|now| now.wake_at(millis))
                 }
                 Payload::Late(records) => self.late.extend(records),
                 Payload::News(own) => news.push(own),
                 // Beyond the limit, the job fails after the results of this epoch.
                 Payload::SetAside(rows) => {
-                    let add = |row| graph.failures().map_or(Ok(()), |log| log.add(row));
+                    let add = |row| graph.context().failures().map_or(Ok(()), |log| log.add(row));
                     if let Err(error) = rows.into_iter().try_for_each(add) {
                         self.failure.get_or_insert((NO_RECORD, error));
                     }
@@ -106,7 +106,7 @@ impl Results {
                 | Payload::Marker => {}
             }
         }
-        if let Some(log) = graph.watermark_log() {
+        if let Some(log) = graph.context().watermark_log() {
             log.add_news(news);
         }
         self.ends_whole = ended.as_ref().is_some_and(|epoch| epoch.is_whole);
@@ -127,9 +127,10 @@ impl Results {
         self.late.sort_unstable();
         self.late.dedup();
         for (record, counter) in self.late.drain(..) {
-            if let (Some(lateness), Ok(at)) =
-                (graph.lateness(), rows.binary_search_by_key(&record, |(number, _)| *number))
-            {
+            if let (Some(lateness), Ok(at)) = (
+                graph.context().lateness(),
+                rows.binary_search_by_key(&record, |(number, _)| *number),
+            ) {
                 lateness.send_kept(&rows[at].1, counter);
             }
         }

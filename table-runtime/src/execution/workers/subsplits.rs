@@ -10,6 +10,7 @@ use super::dispatch::Dispatch;
 use super::failure;
 use crate::execution::graph::Port;
 use crate::flow::RowMessage;
+use crate::io::source::SplitReader;
 use crate::io::source::{AnySubsplit, ReadStatus, ReaderOutput, WorkerReader};
 use crate::{Result, Summary};
 
@@ -49,8 +50,10 @@ pub trait WorkerInput<G>: Send {
     fn report(&self, summary: &mut Summary);
 }
 
-pub(crate) fn reader<const N: usize, G: Port<N>>(reader: impl WorkerReader<G::Row>) -> Reader<G> {
-    Box::new(PortReader::<N, _>(reader))
+pub(crate) fn reader<const N: usize, G: Port<N>>(
+    source: &impl SplitReader<Row = G::Row>,
+) -> Option<Reader<G>> {
+    Some(Box::new(PortReader::<N, _>(source.worker_reader()?)))
 }
 
 struct PortReader<const N: usize, R>(R);

@@ -46,10 +46,10 @@ impl Subtask {
         downstream: Downstream,
     ) -> Self {
         let replica = work.replica();
-        let (layout, lateness) = (replica.layout(), replica.lateness().cloned());
-        let now = replica.now().cloned();
+        let (layout, lateness) = (replica.layout(), replica.context().lateness().cloned());
+        let now = replica.context().now().cloned();
         replica.exchanges().open(layout, now, (worker, workers), is_exact, downstream);
-        replica.failures().into_iter().for_each(FailureLog::gather_for_caller);
+        replica.context().failures().into_iter().for_each(FailureLog::gather_for_caller);
         lateness.iter().filter(|_| is_exact).for_each(|lateness| lateness.give_verdicts());
         Self {
             work,
@@ -129,15 +129,16 @@ impl Subtask {
         if self.has_failed {
             return;
         }
-        self.work.replica().now().inspect(|now| now.set(millis));
+        self.work.replica().context().now().inspect(|now| now.set(millis));
         let outcome = catch_unwind(AssertUnwindSafe(|| work(self)))
             .unwrap_or_else(|panic| Err(panic_error(&*panic)));
         self.has_failed = outcome.is_err();
         let failure = outcome.err().map(|error| Payload::Failure(self.gate.record, error));
         let replica = self.work.replica();
-        let wake = replica.now().and_then(|now| now.take_due()).map(Payload::Wake);
-        let news = replica.watermark_log().and_then(|log| log.take_news()).map(Payload::News);
-        let failed = replica.failures().map(FailureLog::take_gathered);
+        let wake = replica.context().now().and_then(|now| now.take_due()).map(Payload::Wake);
+        let news =
+            replica.context().watermark_log().and_then(|log| log.take_news()).map(Payload::News);
+        let failed = replica.context().failures().map(FailureLog::take_gathered);
         let failed = failed.filter(|rows| !rows.is_empty()).map(Payload::SetAside);
         self.notes.extend([failure, wake, news, failed].into_iter().flatten());
     }
@@ -156,7 +157,7 @@ impl Subtask {
         let nodes = self.layout.nodes_of(self.worker);
         let nodes = nodes.filter(|node| self.layout.level_of_node(*node) == self.level);
         let nodes = nodes.filter_map(|node| {
-            let key_mask = replica.outline().parts[node].key_mask;
+            let key_mask = replica.context().spec.outline.parts[node].key_mask;
             let with_state = (request == StatusRequest::FiguresAndState).then_some(key_mask);
             Some(NodeReport::new(node, replica.operator(node)?, with_state))
         });

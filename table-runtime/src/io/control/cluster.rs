@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use table_core::MOST_WORKERS;
 
+use super::Controls;
 use crate::{Error, ErrorKind, Result};
 
 /// The processes that run one job together, for [`Query::with_cluster`](crate::api::Query::with_cluster).
@@ -48,7 +49,7 @@ impl Cluster {
 
 /// What has been asked from Rust.
 #[derive(Default, Clone)]
-pub(crate) struct WorkerSettings {
+pub struct WorkerSettings {
     pub parallelism: Option<usize>,
     pub cluster: Option<Cluster>,
     /// Whether it is a query after other statements. Only the process that reads its inputs would run those.
@@ -57,7 +58,7 @@ pub(crate) struct WorkerSettings {
 
 /// The workers of all processes are numbered through.
 #[derive(Clone, Copy)]
-pub(crate) struct Size {
+pub struct Size {
     pub processes: usize,
     pub threads: usize,
     pub own_process: usize,
@@ -101,6 +102,26 @@ impl WorkerSettings {
                 "the parallelism is {workers}, and must be from 1 to {MOST_WORKERS}"
             ))),
         }
+    }
+}
+
+impl Controls {
+    pub(crate) fn set_parallelism(&self, workers: usize) {
+        let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
+        outer.for_each(|job| job.notes().worker_settings.parallelism = Some(workers));
+    }
+
+    pub(crate) fn join(&self, cluster: &Cluster) {
+        let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
+        outer.for_each(|job| job.notes().worker_settings.cluster = Some(cluster.clone()));
+    }
+
+    /// For the jobs of one query.
+    pub(crate) fn join_as_query(&self, cluster: &Cluster) {
+        self.join(cluster);
+        let outer = || self.jobs.iter().filter(|job| !job.notes().is_inner);
+        let is_preceded = outer().count() > 1;
+        outer().for_each(|job| job.notes().worker_settings.is_preceded = is_preceded);
     }
 }
 

@@ -69,7 +69,6 @@ pub(crate) struct Notes {
     pub is_watched: bool,
     pub wants_stop: bool,
     pub stats: Stats,
-    #[cfg(feature = "parallel")]
     pub worker_settings: crate::io::control::WorkerSettings,
 }
 

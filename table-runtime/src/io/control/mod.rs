@@ -1,7 +1,7 @@
 //! What can be asked of a job before it starts, and of the jobs that feed it or run before it.
 
 mod checkpoints;
-#[cfg(feature = "parallel")]
+#[cfg_attr(not(feature = "parallel"), expect(dead_code))]
 mod cluster;
 mod handle;
 mod stats;
@@ -9,10 +9,8 @@ mod stats;
 use std::sync::Arc;
 
 pub use checkpoints::Checkpoints;
-#[cfg(feature = "parallel")]
 pub use cluster::Cluster;
-#[cfg(feature = "parallel")]
-pub(crate) use cluster::{Size, WorkerSettings};
+pub use cluster::{Size, WorkerSettings};
 pub use handle::Handle;
 pub(crate) use handle::Link;
 pub use stats::{CheckpointStats, OperatorStats, Stats};
@@ -61,27 +59,6 @@ impl Controls {
 
     pub(crate) fn assume_stored(&self) {
         self.jobs.iter().for_each(|job| job.notes().handover = Handover::AssumedStored);
-    }
-
-    #[cfg(feature = "parallel")]
-    pub(crate) fn set_parallelism(&self, workers: usize) {
-        let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
-        outer.for_each(|job| job.notes().worker_settings.parallelism = Some(workers));
-    }
-
-    #[cfg(feature = "parallel")]
-    pub(crate) fn join(&self, cluster: &Cluster) {
-        let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
-        outer.for_each(|job| job.notes().worker_settings.cluster = Some(cluster.clone()));
-    }
-
-    /// For the jobs of one query.
-    #[cfg(feature = "parallel")]
-    pub(crate) fn join_as_query(&self, cluster: &Cluster) {
-        self.join(cluster);
-        let outer = || self.jobs.iter().filter(|job| !job.notes().is_inner);
-        let is_preceded = outer().count() > 1;
-        outer().for_each(|job| job.notes().worker_settings.is_preceded = is_preceded);
     }
 
     pub(crate) fn await_inner_queries(&self, is_awaited: bool) {

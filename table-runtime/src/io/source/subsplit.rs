@@ -45,8 +45,7 @@ impl AnySubsplit {
     }
 
     /// `None` if it is of another type.
-    #[cfg(feature = "parallel")]
-    pub(crate) fn downcast<S: Subsplit>(self) -> Option<S> {
+    pub fn downcast<S: Subsplit>(self) -> Option<S> {
         match self {
             Self::Local(own, _) => own.downcast().ok().map(|own| *own),
             Self::Received(bytes) => S::load(&mut &bytes[..]),

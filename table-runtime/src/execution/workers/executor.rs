@@ -3,18 +3,23 @@
 
 use std::task::{Context, Poll, ready};
 
-use super::bound::BoundGraph;
-use super::coordinator::{Coordinator, Executor};
-use super::graph::Graph;
-use super::instance::{Instance, Job};
-use super::workers::{Delivery, Pool, obstacle};
-use super::{Cause, Execute, InputStatus, Inputs, Output, OutputOf, Progress, Turn};
+use super::pool::{Delivery, Pool};
+use super::replica::{Distributed, obstacle, work_factory};
+use crate::checkpoint::WorkerCopies;
+use crate::execution::coordinator::{Coordinator, Executor};
+use crate::execution::graph::{Graph, KeepsTime};
+use crate::execution::instance::{Instance, Job};
+use crate::execution::{
+    BoundGraph, Cause, Execute, InputStatus, Inputs, Output, OutputOf, Progress, Turn,
+};
+use crate::flow::Gauge;
+use crate::io::control::Link;
 use crate::io::source::ReadStatus;
 use crate::{Result, Summary, warn};
 
 /// The settings can change until a job is first polled.
 #[derive(Default)]
-pub(super) enum Workers {
+pub(in crate::execution) enum Workers {
     #[default]
     Undecided,
     None,
@@ -22,8 +27,25 @@ pub(super) enum Workers {
 }
 
 impl Workers {
-    pub fn pool(&mut self) -> Option<&mut Pool> {
+    fn pool(&mut self) -> Option<&mut Pool> {
         if let Self::Some(pool) = self { Some(pool) } else { None }
+    }
+
+    /// Adds the workers' last figures up, and asks them for new ones.
+    pub fn refresh(&mut self, graph: &mut impl Graph) {
+        self.pool().into_iter().for_each(|pool| pool.refresh(graph));
+    }
+
+    pub fn gauges(&self) -> Option<&[Gauge]> {
+        if let Self::Some(pool) = self { Some(pool.gauges()) } else { None }
+    }
+
+    pub fn keep_state(&mut self) {
+        self.pool().into_iter().for_each(Pool::keep_state);
+    }
+
+    pub fn copies(&mut self, part: usize) -> Option<&mut dyn WorkerCopies> {
+        self.pool()?.copies(part)
     }
 
     pub fn report(&self, summary: &mut Summary) {
@@ -33,7 +55,13 @@ impl Workers {
     }
 }
 
-pub(super) fn poll<P: Execute, O: Output<OutputOf<P>>>(
+/// The plan as text, with its exchanges if it runs on several workers.
+pub(crate) fn explain<G: Graph>(link: &Link) -> &'static str {
+    let has_workers = link.notes().worker_settings.are_for_workers(G::LAYOUT.parallelism);
+    if has_workers { G::LAYOUT.explain } else { G::SPEC.explain }
+}
+
+pub(in crate::execution) fn poll<P: Execute, O: Output<OutputOf<P>>>(
     coordinator: &mut Coordinator,
     job: &mut Instance<P, O>,
     cx: &mut Context<'_>,
@@ -48,13 +76,15 @@ pub(super) fn poll<P: Execute, O: Output<OutputOf<P>>>(
             coordinator.stop(job);
             return Poll::Ready(outcome.map(|()| Progress::Finished));
         }
-        Workers::Some(_) => ready!(coordinator.poll(&mut Spread(job), cx)),
+        Workers::Some(_) => ready!(coordinator.poll(&mut OnWorkers(job), cx)),
         _ => return coordinator.poll(job, cx),
     };
     match &progress {
         Ok(Progress::OutputIsFull) => {}
-        Ok(Progress::Finished) => Spread(job).pool().end(Ok(coordinator.supervisor.has_stopped())),
-        Err(error) => Spread(job).pool().end(Err(error.clone())),
+        Ok(Progress::Finished) => {
+            OnWorkers(job).pool().end(Ok(coordinator.supervisor.has_stopped()))
+        }
+        Err(error) => OnWorkers(job).pool().end(Err(error.clone())),
     }
     Poll::Ready(progress)
 }
@@ -75,16 +105,15 @@ fn start<G: Graph, I: Inputs<G>>(plan: &mut BoundGraph<G, I>) -> Result<Workers>
         return Ok(Workers::None);
     }
     let readers = || (0..I::COUNT).map(|input| plan.inputs.reader(input)).collect();
-    let pool = Pool::start(&plan.graph, &worker_settings, &|| {
-        crate::execution::workers::work_factory(&plan.graph, readers())
-    })?;
+    let pool =
+        Pool::start(&plan.graph, &worker_settings, &|| work_factory(&plan.graph, readers()))?;
     pool.open(&mut plan.graph);
     Ok(Workers::Some(pool.into()))
 }
 
-struct Spread<'a, P, O>(&'a mut Instance<P, O>);
+struct OnWorkers<'a, P, O>(&'a mut Instance<P, O>);
 
-impl<P: Execute, O: Output<OutputOf<P>>> Spread<'_, P, O> {
+impl<P: Execute, O: Output<OutputOf<P>>> OnWorkers<'_, P, O> {
     fn parts(&mut self) -> (&mut Pool, &mut BoundGraph<P::Graph, P::Inputs>, &mut O) {
         let Instance { workers: Workers::Some(pool), plan, output, .. } = &mut *self.0 else {
             unreachable!("the job has workers")
@@ -97,7 +126,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Spread<'_, P, O> {
     }
 }
 
-impl<P: Execute, O: Output<OutputOf<P>>> Executor for Spread<'_, P, O> {
+impl<P: Execute, O: Output<OutputOf<P>>> Executor for OnWorkers<'_, P, O> {
     fn job(&mut self) -> &mut dyn Job {
         self.0
     }
