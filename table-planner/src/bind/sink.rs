@@ -196,5 +196,5 @@ fn assignable(field: &Field, wanted: &table_core::Field, table: &str) -> Result<
         field.span,
         format!("this is {from}, and the column `{}` of `{table}` is {to}", wanted.name),
     )
-    .help(text!("write {}", Text::cast_to(&to))))
+    .help(text!("write {}", Text::cast_to(to))))
 }

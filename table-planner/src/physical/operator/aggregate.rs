@@ -21,6 +21,7 @@ pub struct Accumulation {
 }
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "a job has only a few")]
 pub enum AggregateStrategy {
     /// Each row updates the result of its group.
     Stream {

@@ -249,6 +249,7 @@ pub struct Sink {
 }
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "a job has only a few")]
 pub enum SinkTarget {
     /// `scan` tells the connector of its columns.
     Connector { connector: Connector, scan: Setup },
