@@ -3,8 +3,8 @@
 
 use typed_table::__private::Result;
 use typed_table::__private::state::{
-    Backend, Extent, KeyGroup, KeyedLog, KeyedValues, Memory, OperatorState, Snapshot, SortBuffer,
-    TimedValues, Timers, WindowedValues,
+    Backend, Extent, KeyGroup, KeyedLog, KeyedValues, Memory, OperatorState, Projection, Snapshot,
+    SortBuffer, TimedValues, Timers, WindowedValues,
 };
 use typed_table::__private::{Lend, Value};
 use typed_table::value::{Date, Decimal, Timestamp};
@@ -145,4 +145,27 @@ fn records_are_not_read_under_another_schema() {
     let other: &mut dyn OperatorState = &mut <Memory as Backend>::Values::<i64, i32>::default();
     let error = other.restore(&snapshot(&mut values, Extent::Whole)).unwrap_err();
     assert_eq!(error.reason(), "it is stored as `{i64,i64}`, and is now `{i64,i32}`");
+}
+
+#[test]
+fn a_projection_drops_the_pruned_columns_of_each_input() {
+    type Rows<L, R> = <Memory as Backend>::Values<i64, (Vec<L>, Option<R>)>;
+    let mut old = Rows::<(f64, String, Option<i32>), (i64, i64)>::default();
+    old.insert(1, (vec![(0.5, "a".into(), None), (1.5, "é".into(), Some(-3))], Some((7, 8))))
+        .unwrap();
+    let mut new = Rows::<(Option<i32>, String), (i64,)>::default();
+    let schemas = (&mut new as &mut dyn OperatorState).schemas();
+    let inputs = |left| {
+        [
+            Projection { saved_columns: 3, kept: left },
+            Projection { saved_columns: 2, kept: vec![1] },
+        ]
+    };
+
+    let mut saved = snapshot(&mut old, Extent::Whole);
+    assert!(saved.project(&schemas, &inputs(vec![0, 1])).is_err(), "the types of these differ");
+    saved.project(&schemas, &inputs(vec![2, 1])).unwrap();
+    (&mut new as &mut dyn OperatorState).restore(&saved).unwrap();
+    let slot = new.find(1).unwrap().unwrap();
+    assert_eq!(*new.get(slot), (vec![(None, "a".into()), (Some(-3), "é".into())], Some((8,))));
 }

@@ -58,7 +58,8 @@ impl<'a> Snapshot<'a> {
     /// Adds a record to a state of a snapshot that was [empty](Self::empty).
     pub fn push(&mut self, state: usize, ordinal: u64, record: &[u8]) {
         let SavedState { kind, sections, .. } = &mut self.states[state];
-        let group = if *kind > StateKind::Broadcast as usize { 0 } else { UNKEYED };
+        let unkeyed = [StateKind::Counter as usize, StateKind::Broadcast as usize];
+        let group = if unkeyed.contains(kind) { UNKEYED } else { 0 };
         records::append(ordinal, record, sections.entry(group).or_default().to_mut());
     }
 

@@ -3,9 +3,11 @@
 //! Format 1 has an operator's fields end to end, mostly in the order of today's states, and after
 //! them those of its copy on the next worker. It has neither schemas nor key groups.
 
-use table_core::Timestamp;
+use std::collections::BTreeMap;
+
 use table_core::persist::{Persist, Shape};
 use table_core::temporal::Zone;
+use table_core::{ChangeKind, Timestamp};
 
 use super::decimals::Rescaling;
 use super::values::ValueReader;
@@ -225,7 +227,7 @@ impl Converter<'_> {
     fn windows(&mut self) -> Result<()> {
         self.plain()?;
         let windows: Vec<(i64, usize)> = self.input.read()?;
-        let windows: std::collections::BTreeMap<_, _> =
+        let windows: BTreeMap<_, _> =
             windows.into_iter().map(|(window, slot)| (slot, window)).collect();
         for slot in 0..self.input.read()? {
             self.window(windows.get(&slot).copied().unwrap_or_default())?;
@@ -252,7 +254,7 @@ impl Converter<'_> {
         self.state += 2;
         let [_, Shape::Tuple(&[row, _])] = self.fields()? else { return Err(unreadable()) };
         self.timers(|own| {
-            let kind = own.input.read::<table_core::ChangeKind>()? as i8;
+            let kind = own.input.read::<ChangeKind>()? as i8;
             Ok([own.value(row)?, bytes_of(&kind)].concat())
         })?;
         self.state += 1;
@@ -277,6 +279,7 @@ impl Converter<'_> {
             else {
                 return Err(unreadable());
             };
+            // Only the timer for which each key is due stays, and they keep the order in which they would fire.
             timers.retain(|(time, slot)| {
                 entries.get(*slot).is_some_and(|entry| entry.2 == Some(*time))
             });
