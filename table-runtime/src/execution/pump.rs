@@ -45,37 +45,35 @@ pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
     output: &mut impl Output<G::Output>,
 ) -> Poll<Result<ReadStatus>> {
     loop {
-        if source.assigner.wants_splits()
-            && source.assign(cx)?
-            && source.assigner.are_independent()
-            && waits_for_watermark::<N, G>(graph)
-        {
-            graph.event_times().for_each(EventTime::only_propose);
+        if source.assigner.wants_splits() {
+            let has_new = source.assign(cx)?;
+            if has_new && source.assigner.are_independent() && waits_for_watermark::<N, G>(graph) {
+                graph.event_times().for_each(EventTime::only_propose);
+            }
+            if source.assigner.splits.is_empty() {
+                break;
+            }
         }
         let SplitSource { assigner, reader } = source;
-        if assigner.splits.is_empty() && assigner.has_all {
-            let ended = PortOutput::<N, G, _>::new(graph, output, activity).end();
-            return Poll::Ready(ended.map(|()| ReadStatus::Finished));
-        }
         let splits = (&mut assigner.splits[..], assigner.state.watermarks.as_mut());
-        let read = match splits {
-            ([], _) => Poll::Pending,
-            _ => read_splits::<N, G, _>(reader, splits, activity, graph, turn, cx, output)?,
-        };
-        let mut port =
-            PortOutput::<N, G, _> { turn: *turn, ..PortOutput::new(graph, output, activity) };
-        match read {
-            Poll::Ready(ReadStatus::Finished) => assigner.finish(),
-            Poll::Pending if assigner.state.properties.is_live => {
-                port.note_quiet()?;
-                return Poll::Pending;
-            }
-            _ => return read.map(Ok),
+        match read_splits::<N, G, _>(reader, splits, activity, graph, turn, cx, output) {
+            Poll::Ready(Ok(ReadStatus::Finished)) => assigner.finish(),
+            Poll::Pending => break,
+            read => return read,
         }
-        if !port.wants_more() {
+        let port = PortOutput::<N, G, _>::new(graph, output, activity);
+        if !(PortOutput { turn: *turn, ..port }).wants_more() {
             return Poll::Ready(Ok(ReadStatus::MoreAvailable));
         }
     }
+    let mut port = PortOutput::<N, G, _>::new(graph, output, activity);
+    if source.assigner.has_ended() {
+        return Poll::Ready(port.end().map(|()| ReadStatus::Finished));
+    }
+    if source.assigner.state.properties.is_live {
+        port.note_quiet()?;
+    }
+    Poll::Pending
 }
 
 /// The hot loop. As a function of its own, its `&mut` arguments are known not to alias, which

@@ -13,8 +13,8 @@ use super::{IntoSource, Item, Pick, Reading, input_error};
 use crate::Result;
 use crate::flow::BoxError;
 use crate::io::source::{
-    Checkpointed, FixedSplits, Positions, Properties, ReadStatus, ReaderOutput, Saved, Scan, Split,
-    SplitReader, SplitSource, format_1,
+    Checkpointed, FixedSplits, OnlySplit, Positions, Properties, ReadStatus, ReaderOutput, Saved,
+    Scan, SplitReader, SplitSource, format_1,
 };
 
 /// Where a [`Resumable`] stream stands: an integer of 32 or 64 bits, a `usize`, a `String` or a
@@ -118,21 +118,7 @@ impl<P, I, E: Into<BoxError>> Positioned<P> for Result<(P, I), E> {
     }
 }
 
-/// The one split of a stream, with the position of the last item that has been read.
-pub struct StreamSplit<P>(Option<P>);
-
-impl<P: Position> Split for StreamSplit<P> {
-    type Position = Option<P>;
-
-    fn position(&self) -> Option<P> {
-        self.0.clone()
-    }
-
-    fn seek(&mut self, last: Option<P>) {
-        self.0 = last;
-    }
-}
-
+/// Its split has the position of the last item that has been read.
 pub struct ResumableReader<P, F, A, S, T, C> {
     open: Option<F>,
     items: Option<Pin<Box<S>>>,
@@ -153,7 +139,7 @@ where
     A: FnMut(P),
     S: Stream<Item: Positioned<P, Item: Item<T::Item>>>,
 {
-    type Source = SplitSource<FixedSplits<StreamSplit<P>>, ResumableReader<P, F, A, S, T, C>>;
+    type Source = SplitSource<FixedSplits<OnlySplit<Option<P>>>, ResumableReader<P, F, A, S, T, C>>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
         let reader = ResumableReader {
@@ -164,7 +150,7 @@ where
             reading: Reading::new(&scan),
             columns: PhantomData,
         };
-        SplitSource::single(StreamSplit(None), reader, Properties::LIVE)
+        SplitSource::single(OnlySplit(None), reader, Properties::LIVE)
             .with_format_1(format_1::as_position)
     }
 }
@@ -178,16 +164,16 @@ where
     A: FnMut(P),
     S: Stream<Item: Positioned<P, Item: Item<T::Item>>>,
 {
-    type Split = StreamSplit<P>;
+    type Split = OnlySplit<Option<P>>;
     type Row = C::Row;
 
     fn poll_rows(
         &mut self,
-        splits: &mut [StreamSplit<P>],
+        splits: &mut [OnlySplit<Option<P>>],
         cx: &mut Context<'_>,
         output: &mut impl ReaderOutput<C::Row>,
     ) -> Poll<Result<ReadStatus>> {
-        let StreamSplit(last) = &mut splits[0];
+        let OnlySplit(last) = &mut splits[0];
         while let Some(item) = ready!(self.poll_item(cx)) {
             let (position, item) = item.split().map_err(input_error)?;
             self.reading.give::<T, C>(item, output)?;

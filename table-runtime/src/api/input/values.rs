@@ -7,7 +7,7 @@ use table_core::ChangeKind;
 
 use crate::Result;
 use crate::io::source::{
-    Checkpointed, FixedSplits, Positions, Properties, ReadStatus, ReaderOutput, Saved, Split,
+    Checkpointed, FixedSplits, OnlySplit, Positions, Properties, ReadStatus, ReaderOutput, Saved,
     SplitReader, SplitSource, format_1,
 };
 
@@ -17,25 +17,13 @@ pub type Values = SplitSource<FixedSplits<RowNumbers>, ValuesReader>;
 impl Values {
     /// Generated code makes every source through a constructor that can fail.
     pub fn new(rows: i32) -> Result<Self> {
-        let source = Self::single(RowNumbers(0..rows), ValuesReader { rows }, Properties::STORED);
+        let source = Self::single(OnlySplit(0..rows), ValuesReader { rows }, Properties::STORED);
         Ok(source.with_format_1(format_1::as_position))
     }
 }
 
 /// The rows that are still to come.
-pub struct RowNumbers(Range<i32>);
-
-impl Split for RowNumbers {
-    type Position = Range<i32>;
-
-    fn position(&self) -> Range<i32> {
-        self.0.clone()
-    }
-
-    fn seek(&mut self, rest: Range<i32>) {
-        self.0 = rest;
-    }
-}
+type RowNumbers = OnlySplit<Range<i32>>;
 
 pub struct ValuesReader {
     rows: i32,

@@ -12,7 +12,7 @@ pub(crate) struct Assigner<E: SplitEnumerator> {
     /// The splits that the reader is reading.
     pub splits: Vec<E::Split>,
     /// Whether the enumerator has given its last split.
-    pub has_all: bool,
+    has_all: bool,
     pub state: SourceState,
 }
 
@@ -23,7 +23,11 @@ impl<E: SplitEnumerator> Assigner<E> {
 
     #[inline]
     pub fn wants_splits(&self) -> bool {
-        !self.has_all && (self.splits.is_empty() || self.are_independent())
+        self.splits.is_empty() || self.are_independent()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has_all && self.splits.is_empty()
     }
 
     #[inline]
@@ -35,7 +39,8 @@ impl<E: SplitEnumerator> Assigner<E> {
     pub fn assign(&mut self, cx: &mut Context<'_>) -> Result<&mut [E::Split]> {
         self.state.warn_if_unrewindable();
         let known = self.splits.len();
-        while self.wants_splits()
+        while !self.has_all
+            && self.wants_splits()
             && let Poll::Ready(found) = self.enumerator.poll_split(cx)?
         {
             let Some(mut split) = found else {

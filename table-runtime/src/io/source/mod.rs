@@ -28,7 +28,7 @@ pub use checkpointed::{Checkpointed, Saved};
 pub use enumerator::{FixedSplits, SplitEnumerator};
 pub use reader::{ReadStatus, ReaderOutput, SplitEvent, SplitReader};
 pub use scan::Scan;
-pub use split::{Positions, Split};
+pub use split::{OnlySplit, Positions, Split};
 pub use split_source::{AsSplitSource, Properties, SplitOrder, SplitSource};
 pub use state::AnySource;
 pub use subsplit::{AnySubsplit, Locality, Subsplit, WorkerReader};

@@ -38,6 +38,21 @@ impl Split for () {
     fn seek(&mut self, (): ()) {}
 }
 
+/// The only split of a source, if it is no more than its position.
+pub struct OnlySplit<P>(pub P);
+
+impl<P: Persist + Clone> Split for OnlySplit<P> {
+    type Position = P;
+
+    fn position(&self) -> P {
+        self.0.clone()
+    }
+
+    fn seek(&mut self, position: P) {
+        self.0 = position;
+    }
+}
+
 /// The position of each split, by its id.
 #[derive(Clone, Default)]
 pub struct Positions(pub(super) BTreeMap<String, Vec<u8>>);
