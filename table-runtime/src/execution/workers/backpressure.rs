@@ -10,8 +10,10 @@ use super::position::Position;
 
 /// A sender ends a piece once it has buffered this much. Most epochs are smaller.
 pub const PIECE_BYTES: usize = 2 << 20;
-/// A subtask waits while this much of its output is in flight, and the caller at this much for each worker.
-pub const IN_FLIGHT_BYTES: usize = 8 << 20;
+/// Whoever reads an input waits while this much of it is in flight: a worker, or the caller for each worker.
+pub const INPUT_BYTES: usize = 8 << 20;
+/// A subtask of a higher level waits at this much. It is less, since a job may have many levels.
+pub const STAGE_BYTES: usize = 4 << 20;
 /// No input is read while this many epochs for each worker are in flight. With fewer, a worker runs
 /// dry while the caller or another worker waits for a core.
 pub const EPOCHS_PER_WORKER: usize = 16;

@@ -21,7 +21,7 @@ use timely::dataflow::{ProbeHandle, Stream};
 use timely::scheduling::{Activator, SyncActivator};
 use timely::worker::Worker;
 
-use super::backpressure::EPOCHS_PER_WORKER;
+use super::backpressure::{EPOCHS_PER_WORKER, INPUT_BYTES, STAGE_BYTES};
 use super::connect::{Handshake, connect};
 use super::inbox::Inbox;
 use super::packet::{Packet, Payload};
@@ -258,7 +258,8 @@ fn build(
         for (level, subtask) in subtasks.into_iter().enumerate() {
             let (mailbox, operator);
             (stream, mailbox, operator) = add_level(stream, level, &activators, None);
-            levels.push(Level::new(subtask, mailbox, operator));
+            let limit = if level == 0 { INPUT_BYTES } else { STAGE_BYTES };
+            levels.push(Level::new(subtask, mailbox, operator, limit));
         }
         let (stream, _, operator) = add_level(stream, levels.len(), &activators, collector);
         _ = last_operator.set(operator);

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::backpressure::{IN_FLIGHT_BYTES, InFlight};
+use super::backpressure::{INPUT_BYTES, InFlight};
 use super::dataflow::Dataflow;
 use super::exchanges::Downstream;
 use super::packet::{Packet, Payload, Piece};
@@ -63,7 +63,7 @@ pub struct Feeder {
 impl Feeder {
     pub fn new(caller_level: usize, workers: usize) -> Self {
         let (waiting, position, in_flight) = Default::default();
-        Self { caller_level, limit: IN_FLIGHT_BYTES * workers, waiting, position, in_flight }
+        Self { caller_level, limit: INPUT_BYTES * workers, waiting, position, in_flight }
     }
 
     pub fn is_idle(&self) -> bool {

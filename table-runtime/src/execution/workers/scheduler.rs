@@ -13,7 +13,7 @@ use timely::dataflow::operators::Capability;
 use timely::scheduling::Activator;
 use timely::worker::Worker;
 
-use super::backpressure::{IN_FLIGHT_BYTES, InFlight};
+use super::backpressure::InFlight;
 use super::exchanges::Downstream;
 use super::failure;
 use super::inbox::Inbox;
@@ -40,11 +40,18 @@ pub struct Level {
     mailbox: Rc<RefCell<Mailbox>>,
     operator: Activator,
     in_flight: RefCell<InFlight>,
+    /// How many bytes it may have in flight.
+    limit: usize,
 }
 
 impl Level {
-    pub fn new(subtask: Subtask, mailbox: Rc<RefCell<Mailbox>>, operator: Activator) -> Self {
-        Self { subtask: subtask.into(), mailbox, operator, in_flight: RefCell::default() }
+    pub fn new(
+        subtask: Subtask,
+        mailbox: Rc<RefCell<Mailbox>>,
+        operator: Activator,
+        limit: usize,
+    ) -> Self {
+        Self { subtask: subtask.into(), mailbox, operator, in_flight: RefCell::default(), limit }
     }
 
     /// The piece has all that follows from the messages before `end`.
@@ -118,6 +125,6 @@ impl Scheduler {
     }
 
     fn has_room(&self, level: &Level) -> bool {
-        level.in_flight.borrow_mut().bytes(|end| !self.delivered.less_than(end)) < IN_FLIGHT_BYTES
+        level.in_flight.borrow_mut().bytes(|end| !self.delivered.less_than(end)) < level.limit
     }
 }
