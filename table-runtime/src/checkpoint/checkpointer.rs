@@ -137,7 +137,7 @@ impl Checkpointer {
 
     fn warn_at_start(&self, job: &mut dyn Parts) {
         if job.have_ended() {
-            return warn(format_args!(
+            warn(format_args!(
                 "the job of {} has already finished; remove that directory to run it again",
                 self.settings.directory.display()
             ));
