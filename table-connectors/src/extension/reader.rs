@@ -38,8 +38,8 @@ pub trait SplitReader: Sized + 'static {
     /// idle and the thread can end with its job.
     fn read(&mut self) -> Result<Next, BoxError>;
 
-    /// Where the next record starts. It is asked after each, and a checkpoint stores that of the last
-    /// record which the job has taken.
+    /// Where the next record starts. It is asked after `open` and after each record, and a checkpoint
+    /// stores the last that the job has reached.
     fn position(&self) -> Vec<u8>;
 
     /// A checkpoint with this position is stored, so no earlier record is asked for again. It is called

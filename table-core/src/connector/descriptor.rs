@@ -65,6 +65,8 @@ pub struct FormatDescriptor {
     pub decoder: &'static str,
     pub options: &'static [Key],
     pub changelog: ChangelogMode,
+    /// Whether a `-U` and its `+U` are always one record, so that no checkpoint comes between them.
+    pub pairs_updates: bool,
     pub metadata: &'static [MetadataKey],
     /// Objects to options that contradict each other, the columns or the direction.
     pub check_options: fn(&Options, &[Field], Direction) -> Result<(), Objection>,
@@ -206,6 +208,7 @@ impl FormatDescriptor {
             decoder,
             options: &[],
             changelog: ChangelogMode::InsertOnly,
+            pairs_updates: false,
             metadata: &[],
             check_options: |_, _, _| Ok(()),
             holds: |_| true,

@@ -128,6 +128,10 @@ impl Connector {
         self.descriptor.changelog == ChangelogMode::Upsert
     }
 
+    pub fn pairs_updates(&self) -> bool {
+        self.formats.last().is_some_and(|(_, format)| format.pairs_updates)
+    }
+
     pub fn is_read_by_workers(&self) -> bool {
         self.source().is_some_and(|source| source.is_read_by_workers)
     }

@@ -147,7 +147,10 @@ fn carries_pairs(job: &Job, input: &Incoming) -> bool {
         return false;
     }
     match input.producer {
-        Producer::Input(input) => !matches!(job.inputs[input].origin, InputOrigin::Binding { .. }),
+        Producer::Input(input) => match &job.inputs[input].origin {
+ InputOrigin::Connector { connector, .. } => connector.pairs_updates(),
+ InputOrigin::Binding { .. } | InputOrigin::Values { .. } => false,
+},
         Producer::Node(node) => match job.nodes[node].operator.update_pairs() {
             UpdatePairs::Always => true,
             UpdatePairs::AsInput => carries_pairs(job, &job.nodes[node].inputs[0]),

@@ -126,7 +126,7 @@ impl Checkpointer {
 
         let (run, disk) =
             (JobRun::new(&store.job, self.settings.disk.clone()), self.settings.disk.clone());
-        job.sinks(&mut |_, sink| sink.join(&run));
+        job.sinks(&mut |_, sink| sink.join(Some(&run)));
         self.store = Some(Arc::new(Mutex::new(store)));
         self.stage = Stage::Settling(self.on_thread(move |store| {
             store.settle()?;

@@ -71,6 +71,7 @@ impl Supervisor {
         let from_rust = self.link.notes().checkpoints.take();
         let Some(settings) = Checkpoints::of_job(from_rust, job.outline()) else {
             job.prepare(JobStart::default())?;
+            job.sinks(&mut |_, sink| sink.join(None));
             if job.outline().interval.is_some() {
                 warn("there are no checkpoints, since 'execution.checkpointing.dir' is not set");
             }

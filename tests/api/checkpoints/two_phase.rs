@@ -1,6 +1,7 @@
 //! A sink that prepares and commits gets each row once.
 
 use std::collections::BTreeMap;
+use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -8,8 +9,10 @@ use typed_table::connector::{Blackhole, BoxError, TwoPhaseSink};
 use typed_table::prelude::*;
 use typed_table::{Checkpoints, ErrorKind};
 
-use super::{Scratch, numbered, refused_ids};
+use super::{Scratch, committed, numbered, refused_ids};
 use crate::support::quietly;
+
+const IS_CHILD: &str = "TYPED_TABLE_TEST_SCRIPT";
 
 /// What outlasts a job.
 #[derive(Default)]
@@ -159,4 +162,27 @@ fn a_sink_cannot_be_replaced_until_it_has_committed() {
     copy(3, &database).with_checkpoints(scratch.checkpoints()).run_blocking().unwrap_err();
     let error = replaced(scratch.checkpoints()).unwrap_err();
     replaced(scratch.checkpoints().drop_state(refused_ids(&error))).unwrap();
+}
+
+#[test]
+fn a_statement_without_checkpoints_commits_after_one_with_them() {
+    let (scratch, database) = (Scratch::new(), Arc::<Mutex<Database>>::default());
+    let program = sql!(
+        "SET 'execution.checkpointing.dir' = 'checkpoints';
+         EXECUTE STATEMENT SET BEGIN INSERT INTO o VALUES (1); INSERT INTO files VALUES (1); END;
+         RESET 'execution.checkpointing.dir';
+         EXECUTE STATEMENT SET BEGIN INSERT INTO o VALUES (2); INSERT INTO files VALUES (2); END",
+        o: (i32,) = Connection::new(&database),
+        files(n): (i32,) = FileSystem::new("out").format(typed_table::connector::Json::new()),
+    );
+    // The directory of `SET` is fixed, so the job runs in a child, in a directory of its own.
+    if std::env::var_os(IS_CHILD).is_some() {
+        program.run_blocking().unwrap();
+        return assert_eq!(database.lock().unwrap().committed, [1, 2]);
+    }
+    let name = "checkpoints::two_phase::a_statement_without_checkpoints_commits_after_one_with_them";
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    let output = child.args(["--exact", name]).env(IS_CHILD, "1").current_dir(scratch.path("")).output();
+    assert!(output.as_ref().unwrap().status.success(), "{output:?}");
+    assert_eq!(committed(&scratch.path("out")), [r#"{"n":1}"#, r#"{"n":2}"#]);
 }

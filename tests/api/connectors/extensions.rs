@@ -15,7 +15,8 @@ use typed_table::{Checkpoints, Datum, ErrorKind};
 use super::text_in;
 use crate::support::{Sale, printed, run, sales};
 
-/// `script` has the splits, with `;` between them, and each has its records as words.
+/// `script` has the splits, with `;` between them, and each has its records as words. After the word
+/// `latest`, a reader that has no position starts at the end.
 #[derive(ConnectorDescriptor)]
 #[connector(name = "scripted", reader = Script, bounded_unless = "follow")]
 struct Scripted {
@@ -43,7 +44,8 @@ impl SplitReader for Script {
         position: Option<&[u8]>,
     ) -> Result<Self, BoxError> {
         let words = options.script.split(';').nth(split.parse()?).unwrap().split_whitespace();
-        let next = position.map_or(0, |position| position[0].into());
+        let start = if options.script.starts_with("latest") { words.clone().count() } else { 0 };
+        let next = position.map_or(start, |position| position[0].into());
         Ok(Self { words: words.map(str::to_owned).collect(), next, follows: options.follow })
     }
 
@@ -103,6 +105,18 @@ fn splits_that_end_are_read_in_order_and_a_wrong_row_is_an_error() {
         let error = scripted(&format!("1; 2 {word}")).collect_blocking().unwrap_err();
         assert_eq!(error.to_string(), format!("record 2 of the split `1` of `t`: {cause}"));
     }
+}
+
+#[test]
+fn a_reader_that_starts_at_the_latest_record_goes_on_from_there() {
+    let directory = tempfile::tempdir().unwrap();
+    let run = |script| {
+        let query = scripted(script).with_checkpoints(Checkpoints::new(directory.path()));
+        query.for_each(|_| {}).run_blocking()
+    };
+    run("latest 1").unwrap();
+    let error = run("latest 1 2").unwrap_err();
+    assert!(error.to_string().contains("the split `0` of `t` has more records"), "{error}");
 }
 
 #[test]

@@ -123,6 +123,7 @@ impl<R: FromRecord> SplitReader for Reader<R> {
             };
             silent = 0;
             match event? {
+                Some(Event::Opened(position)) => split.position.1 = Some(position),
                 Some(Event::Record(record)) => {
                     output.split_event(at, SplitEvent::RecordBegins)?;
                     if self.push(split, record, output)? {

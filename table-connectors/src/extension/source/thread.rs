@@ -30,6 +30,8 @@ pub struct Table {
 }
 
 pub enum Event {
+    /// Where the reader starts. It could not choose that again if it starts at the latest record.
+    Opened(Vec<u8>),
     Record(Decoded),
     /// The split has had no record for this long.
     Quiet(Duration),
@@ -105,6 +107,9 @@ impl Table {
     ) -> Result<()> {
         let (mut reader, mut decoder) = (self.open(split, position)?, self.decoder()?);
         let (mut number, mut quiet_since) = (position.0 + 1, None);
+        if !handover.give(Event::Opened(reader.position())) {
+            return Ok(());
+        }
         loop {
             let located = |error: Error| error.at(self.place(split, Some(number)));
             let goes_on = match reader.read().map_err(failed(ErrorKind::Input)).map_err(located)? {

@@ -13,6 +13,7 @@ pub static DESCRIPTOR: FormatDescriptor = FormatDescriptor {
     metadata: Metadata::KEYS,
     check_options: |options, _, direction| check(options, direction),
     holds: json::holds,
+    pairs_updates: true,
     ..FormatDescriptor::new("debezium-json", "format::debezium_json::DebeziumDecoder")
 };
 

@@ -95,8 +95,10 @@ impl<S: RowSink> Sink for Connected<S> {
     }
 
     /// The sink of an earlier job belongs to that job's checkpoints.
-    fn join(&mut self, run: &JobRun) {
-        (self.sink, self.run) = (None, Some(run.clone()));
+    fn join(&mut self, run: Option<&JobRun>) {
+        if run.is_some() || self.run.is_some() {
+            (self.sink, self.run) = (None, run.cloned());
+        }
     }
 
     #[inline]

@@ -64,8 +64,8 @@ pub trait Sink {
     /// Adds where its rows go, so that no source reads them and no later run sends them elsewhere.
     fn declare(&self, _start: &mut JobStart) {}
 
-    /// The job takes checkpoints. It is called before any row.
-    fn join(&mut self, _run: &JobRun) {}
+    /// A job starts, with a `run` if it takes checkpoints. The statements of a script can share a sink.
+    fn join(&mut self, _run: Option<&JobRun>) {}
 
     /// The bytes that it has gathered for a thread of its own. From [`BACKLOG_LIMIT`] on, a busy flush
     /// must wait for that thread, and may be blocked on: see [`Backpressure`].

@@ -116,10 +116,10 @@ impl dyn AnySource + '_ {
     pub(crate) fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.record_positions();
         let (state, [enumerator, reader]) = self.parts();
+        state.uncommitted.clone_from(&state.positions);
         if !state.properties.can_rewind {
             return reader.save(out);
         }
-        state.uncommitted.clone_from(&state.positions);
         let mut snapshot = Snapshot {
             positions: state.positions.clone(),
             watermarks: state.watermarks.as_ref().map(SplitWatermarks::by_id).unwrap_or_default(),
