@@ -42,6 +42,6 @@ pub use table_connectors::extension::{
 pub use table_macros::ConnectorDescriptor;
 #[doc = include_str!("format_descriptor.md")]
 pub use table_macros::FormatDescriptor;
-pub use table_runtime::api::custom::Source;
 pub use table_runtime::api::sink::{AsyncSink, Sink, TwoPhaseSink};
+pub use table_runtime::api::source::Source;
 pub use table_runtime::flow::BoxError;

@@ -72,25 +72,24 @@ pub use table_macros::Table;
 pub use table_macros::aggregate;
 #[doc = include_str!("function.md")]
 pub use table_macros::function;
-pub use table_runtime::api::input::{
-    DurableReceiver, DurableSender, Position, Resumable, durable_channel,
-};
 #[doc = include_str!("lookup.md")]
 pub use table_runtime::api::lookup::Lookup;
 pub use table_runtime::api::named::{Inlet, NamedQuery};
-pub use table_runtime::api::output::{
+pub use table_runtime::api::plan::{AppendOnly, Dynamic, HasKey, Plan, PlanOf};
+pub use table_runtime::api::result::{
     Acknowledged, Changelog, ErasedKey, Rows, Status, Subscription, Upserts, View,
 };
-pub use table_runtime::api::plan::{AppendOnly, Dynamic, HasKey, Plan, PlanOf};
+pub use table_runtime::api::source::{
+    DurableReceiver, DurableSender, Position, Resumable, durable_channel,
+};
 pub use table_runtime::api::{BorrowedQuery, ByHand, Job, Program, Query, Task};
 pub use table_runtime::flow::damaged::{DamagedRecord, DamagedRecords};
 pub use table_runtime::flow::failed::{FailedRow, FailedRows};
 pub use table_runtime::flow::late::{LateRow, LateRows};
 pub use table_runtime::flow::time::ManualClock;
-pub use table_runtime::io::control::Checkpoints;
 #[cfg(feature = "parallel")]
 pub use table_runtime::io::control::Cluster;
-pub use table_runtime::io::control::{CheckpointStats, Handle, OperatorStats, Stats};
+pub use table_runtime::io::control::{CheckpointStats, Checkpoints, Handle, OperatorStats, Stats};
 pub use table_runtime::io::sink::Ack;
 pub use table_runtime::kernel::aggregate::Aggregate;
 pub use table_runtime::{Error, ErrorKind, Loss, LossKind, Result, Summary};

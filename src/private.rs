@@ -9,48 +9,42 @@ pub use std::sync::LazyLock;
 pub use table_connectors::codec::Codec;
 pub use table_connectors::connectors::FromOptions as _;
 pub use table_connectors::{connectors as connector, extension, formats as format, registry};
-pub use table_core::connector as descriptor;
 pub use table_core::connector::{Kind as OptionKind, Options};
 pub use table_core::table::*;
 pub use table_core::temporal::Zone;
-pub use table_core::{Bridge, BridgeError, from_sql_via, to_sql_via};
 pub use table_core::{
-    Change, ChangeKind, Column, Event, Field, FromSql, Lend, PrintRow, Ref, Schema, ToSql,
-    TypeKind, Value,
+    Bridge, BridgeError, Change, ChangeKind, Column, Event, Field, FromSql, Lend, PrintRow, Ref,
+    Schema, ToSql, TypeKind, Value, connector as descriptor, from_sql_via, to_sql_via,
 };
 pub use table_macros::{
     begin_query, finish_aggregate, finish_function, finish_query, finish_sql_type, finish_table,
-};
-pub use table_runtime::api::Manual;
-pub use table_runtime::api::input::{
-    At, AtOrDefault, Ends, IntoSource, OrWhole, QueryOf, Values, bind, bind_bounded, bind_query,
-    parameter,
 };
 pub use table_runtime::api::lookup::{AnswersAtOnce, IntoLookup, bind_lookup};
 pub use table_runtime::api::named::{Inlet, NamedQuery, Takes};
 pub use table_runtime::api::plan::{AppendOnly, Bound, HasKey};
 pub use table_runtime::api::shape::{Always, Generated, OnlyLent, Shape};
 pub use table_runtime::api::sink::{bind_sink, callback};
-pub use table_runtime::api::{BorrowedQuery, ByHand, Program, Query, edit};
+pub use table_runtime::api::source::{
+    At, AtOrDefault, Ends, IntoSource, OrWhole, QueryOf, Values, bind, bind_bounded, bind_query,
+    parameter,
+};
+pub use table_runtime::api::{BorrowedQuery, ByHand, Manual, Program, Query, edit};
 pub use table_runtime::checkpoint::{
     Identity, Outline, PartKind, PartOutline, StateOutline, Stateful, fingerprint_of,
     format_1 as migration,
 };
-pub use table_runtime::execution::Output as JobOutput;
 pub use table_runtime::execution::graph::{Graph, LookupPort, OutletPort, Port, RustPort};
 #[cfg(feature = "parallel")]
 pub use table_runtime::execution::workers as parallel;
-pub use table_runtime::execution::{GraphSpec, Input, JobContext, LookupInput};
-pub use table_runtime::flow::Report;
-pub use table_runtime::flow::{
-    BinaryOperator, CallSite, Message, Operator, Receiver, Signal, Watermark, fork,
+pub use table_runtime::execution::{
+    GraphSpec, Input, JobContext, LookupInput, Output as JobOutput,
 };
-pub use table_runtime::flow::{Gauge, failed, time};
+pub use table_runtime::flow::{
+    BinaryOperator, CallSite, Gauge, Message, Operator, Receiver, Report, Signal, Watermark,
+    failed, fork, time,
+};
 pub use table_runtime::io::option_value::Given;
-pub use table_runtime::io::sink::Backpressure;
-pub use table_runtime::io::sink::Connected;
-pub use table_runtime::io::sink::Outbox;
-pub use table_runtime::io::sink::SinkVisitor;
+pub use table_runtime::io::sink::{Backpressure, Connected, Outbox, SinkVisitor};
 pub use table_runtime::io::source::Scan;
 pub use table_runtime::kernel::*;
 pub use table_runtime::{LossKind, Result, Summary, operator, state};

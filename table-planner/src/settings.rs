@@ -1,8 +1,7 @@
 //! What `SET` changes.
 
 use table_core::MOST_WORKERS;
-use table_core::connector::Kind;
-use table_core::connector::parse_duration;
+use table_core::connector::{Kind, parse_duration};
 use table_core::temporal::Zone;
 
 use crate::diagnostic::{Diagnostic, Result, Span, nearest};

@@ -1,12 +1,11 @@
 //! Key groups, and the snapshots that are laid out by them. No query can show these, so the tests use the
 //! state API as an operator does.
 
-use typed_table::__private::Result;
 use typed_table::__private::state::{
     Backend, Extent, KeyGroup, KeyedLog, KeyedValues, Memory, OperatorState, Projection, Snapshot,
     SortBuffer, TimedValues, Timers, WindowedValues,
 };
-use typed_table::__private::{Lend, Value};
+use typed_table::__private::{Lend, Result, Value};
 use typed_table::value::{Date, Decimal, Timestamp};
 
 const WHOLE_KEY: u64 = u64::MAX;

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 pub use format::{Format, FormatCode, Reads, Writes};
 pub(crate) use format::{conventions, format_builder};
-use table_runtime::api::input::Ends;
+use table_runtime::api::source::Ends;
 
 /// Says of a connector that its table ends, so that batch mode can read it.
 #[derive(Debug, Clone, Copy)]

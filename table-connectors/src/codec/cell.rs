@@ -1,8 +1,10 @@
 //! One value of a record, and its way into each SQL type.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use table_core::{Date, Decimal, IntervalMillis, IntervalMonths, Map, Record, Time, Timestamp};
-use table_core::{Lend, TimestampLtz, TypeKind, Value};
+use table_core::{
+    Date, Decimal, IntervalMillis, IntervalMonths, Lend, Map, Record, Time, Timestamp,
+    TimestampLtz, TypeKind, Value,
+};
 
 use super::conventions::Unclear;
 use super::plain::Plain;

@@ -148,9 +148,9 @@ fn carries_pairs(job: &Job, input: &Incoming) -> bool {
     }
     match input.producer {
         Producer::Input(input) => match &job.inputs[input].origin {
- InputOrigin::Connector { connector, .. } => connector.pairs_updates(),
- InputOrigin::Binding { .. } | InputOrigin::Values { .. } => false,
-},
+            InputOrigin::Connector { connector, .. } => connector.pairs_updates(),
+            InputOrigin::Binding { .. } | InputOrigin::Values { .. } => false,
+        },
         Producer::Node(node) => match job.nodes[node].operator.update_pairs() {
             UpdatePairs::Always => true,
             UpdatePairs::AsInput => carries_pairs(job, &job.nodes[node].inputs[0]),

@@ -1,24 +1,32 @@
-//! The highest layer: what users hold and call, and their Rust values as inputs and outputs.
+//! The highest layer: what users hold and call.
+//!
+//! | Module | Has |
+//! |---|---|
+//! | `query`, `program` | what `sql!` gives for a `SELECT`, and for a script |
+//! | [`plan`], [`shape`], [`named`] | the traits behind a query's type: its plan, its Rust rows, and its name |
+//! | `job` | the future that runs either |
+//! | `by_hand` | a query that its owner drives, with no async |
+//! | [`source`], [`lookup`] | Rust values as the tables that a query reads |
+//! | [`sink`] | Rust values as the tables of an `INSERT`, and async sinks |
+//! | [`result`] | the result of a `SELECT`, as a stream or a view |
+//! | [`edit`] | `UPDATE` and `DELETE` on a `Vec` |
 
 mod by_hand;
-pub mod custom;
 pub mod edit;
-pub mod input;
 mod job;
 pub mod lookup;
-mod manual;
 pub mod named;
-pub mod output;
 #[cfg(feature = "parallel")]
 mod parallel;
 pub mod plan;
 mod program;
 mod query;
+pub mod result;
 pub mod shape;
 pub mod sink;
+pub mod source;
 
-pub use by_hand::ByHand;
+pub use by_hand::{ByHand, Manual};
 pub use job::{Job, Task};
-pub use manual::Manual;
 pub use program::Program;
 pub use query::{BorrowedQuery, Query};

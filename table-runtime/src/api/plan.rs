@@ -6,10 +6,8 @@ use table_core::table::{ColumnResult, Columns, ResultOf};
 use table_core::{Ref, Row, Value};
 
 use crate::api::shape::Shape;
-use crate::execution::BoundGraph;
-use crate::execution::Execute;
 use crate::execution::graph::Graph;
-use crate::execution::{Inputs, OutputOf};
+use crate::execution::{BoundGraph, Endpoints, Execute, OutputOf};
 
 /// The compiled form of a query, with its inputs. Only `sql!` and `table!` make one.
 ///
@@ -22,7 +20,7 @@ pub trait Plan: Execute {
     /// A row of the result, as [`Query::for_each`](crate::api::Query::for_each) lends it.
     type Lent<'a>;
 
-    /// What identifies a row in a [`View`](crate::api::output::View): the value of the key's one column, or a tuple
+    /// What identifies a row in a [`View`](crate::api::result::View): the value of the key's one column, or a tuple
     /// of several. If the result has no key, it is a tuple of all its columns.
     type Key: Value;
 
@@ -45,7 +43,7 @@ pub trait Plan: Execute {
 /// |---|---|
 /// | `+ AppendOnly` | [`rows`](crate::api::Query::rows) and [`collect_blocking`](crate::api::Query::collect_blocking) |
 /// | `+ HasKey` | [`upserts`](crate::api::Query::upserts) |
-/// | `PlanOf<T, Key = String>` | [`View::get`](crate::api::output::View::get) with that [key](Plan::Key) |
+/// | `PlanOf<T, Key = String>` | [`View::get`](crate::api::result::View::get) with that [key](Plan::Key) |
 /// | `+ Send` | spawning it |
 ///
 /// ```
@@ -76,7 +74,7 @@ pub trait Plan: Execute {
 pub trait PlanOf<T: Columns>: for<'a> Plan<Row = T::Row, Lent<'a> = T::Lent<'a>> {}
 
 #[diagnostic::do_not_recommend]
-impl<T: ResultOf<G>, G: Graph, I: Inputs<G>, S> PlanOf<T> for Bound<G, I, S> where
+impl<T: ResultOf<G>, G: Graph, I: Endpoints<G>, S> PlanOf<T> for Bound<G, I, S> where
     S: for<'a> Shape<G::Output, Row = T::Row, Lent<'a> = T::Lent<'a>>
 {
 }
@@ -105,13 +103,13 @@ pub struct Bound<G, I, S = ()> {
     shape: PhantomData<fn() -> S>,
 }
 
-impl<G: Graph, I: Inputs<G>, S> Bound<G, I, S> {
+impl<G: Graph, I: Endpoints<G>, S> Bound<G, I, S> {
     pub(crate) fn new(graph: G, inputs: I) -> Self {
         Self { bound: BoundGraph::new(graph, inputs), shape: PhantomData }
     }
 }
 
-impl<G: Graph, I: Inputs<G>, S: Shape<G::Output>> Plan for Bound<G, I, S> {
+impl<G: Graph, I: Endpoints<G>, S: Shape<G::Output>> Plan for Bound<G, I, S> {
     type Row = S::Row;
     type Lent<'a> = S::Lent<'a>;
     type Key = G::Key;
@@ -136,9 +134,9 @@ impl<Proof, G: HasKey<Proof>, I, S> HasKey<Proof> for Bound<G, I, S> {}
 
 impl<Proof, G: AppendOnly<Proof>, I, S> AppendOnly<Proof> for Bound<G, I, S> {}
 
-impl<G: Graph, I: Inputs<G>, S> Execute for Bound<G, I, S> {
+impl<G: Graph, I: Endpoints<G>, S> Execute for Bound<G, I, S> {
     type Graph = G;
-    type Inputs = I;
+    type Endpoints = I;
 
     #[inline(always)]
     fn bound(&self) -> &BoundGraph<G, I> {
@@ -184,15 +182,15 @@ impl<Proof, P: AppendOnly<Proof>> AppendOnly<Proof> for Dynamic<P> {}
 
 impl<P: Execute> Execute for Dynamic<P> {
     type Graph = P::Graph;
-    type Inputs = P::Inputs;
+    type Endpoints = P::Endpoints;
 
     #[inline(always)]
-    fn bound(&self) -> &BoundGraph<P::Graph, P::Inputs> {
+    fn bound(&self) -> &BoundGraph<P::Graph, P::Endpoints> {
         self.0.bound()
     }
 
     #[inline(always)]
-    fn bound_mut(&mut self) -> &mut BoundGraph<P::Graph, P::Inputs> {
+    fn bound_mut(&mut self) -> &mut BoundGraph<P::Graph, P::Endpoints> {
         self.0.bound_mut()
     }
 }

@@ -3,23 +3,17 @@
 use std::collections::VecDeque;
 use std::task::{Context, Poll, ready};
 
-use crate::api::output::TablePrinter;
 use crate::api::plan::Bound;
+use crate::api::result::TablePrinter;
 use crate::api::{Job, Task};
 use crate::checkpoint::InputState;
-use crate::execution::Discard;
-use crate::execution::Execute;
-use crate::execution::Output;
 use crate::execution::graph::Graph;
-use crate::execution::workers;
-use crate::execution::{InputStatus, Inputs, Running, Turn};
+use crate::execution::{Discard, Endpoints, Execute, InputStatus, Output, Running, Turn, workers};
 use crate::flow::damaged::DamagedRecords;
 use crate::flow::failed::FailedRows;
 use crate::flow::late::LateRows;
 use crate::flow::time::ManualClock;
-use crate::io::control::Checkpoints;
-use crate::io::control::Controls;
-use crate::io::control::Handle;
+use crate::io::control::{Checkpoints, Controls, Handle};
 use crate::io::source::ReadStatus;
 use crate::{Error, Result, Summary};
 
@@ -61,7 +55,7 @@ impl<'a> Program<dyn Task + Send + 'a> {
     pub fn with_job<G, I>(self, graph: Result<G>, inputs: I) -> Self
     where
         G: Graph<Output = ()>,
-        I: Inputs<G> + Send + 'a,
+        I: Endpoints<G> + Send + 'a,
     {
         self.with(graph, inputs, Discard)
     }
@@ -70,7 +64,7 @@ impl<'a> Program<dyn Task + Send + 'a> {
     pub fn with_printed_job<G, I>(self, graph: Result<G>, inputs: I) -> Self
     where
         G: Graph,
-        I: Inputs<G> + Send + 'a,
+        I: Endpoints<G> + Send + 'a,
     {
         self.with(graph, inputs, TablePrinter::new((G::SPEC.schema)()))
     }
@@ -83,7 +77,7 @@ impl<'a> Program<dyn Task + Send + 'a> {
     fn with<G: Graph>(
         mut self,
         graph: Result<G>,
-        inputs: impl Inputs<G> + Send + 'a,
+        inputs: impl Endpoints<G> + Send + 'a,
         output: impl Output<G::Output> + Send + 'a,
     ) -> Self {
         let plan = graph.map(|graph| Bound::<G, _>::new(graph, inputs));
@@ -199,7 +193,7 @@ pub struct Preceded<T: ?Sized, I> {
     inputs: I,
 }
 
-impl<G: Graph, T: Task + ?Sized, I: Inputs<G>> Inputs<G> for Preceded<T, I> {
+impl<G: Graph, T: Task + ?Sized, I: Endpoints<G>> Endpoints<G> for Preceded<T, I> {
     const COUNT: usize = I::COUNT;
 
     fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {

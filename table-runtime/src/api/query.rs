@@ -8,22 +8,19 @@ use futures_core::Stream;
 use table_core::{Change, Schema};
 
 use crate::Result;
-use crate::api::output::{Changelog, ForEach, Rows, TablePrinter, Upserts, View, materialize};
 use crate::api::plan::{AppendOnly, Bound, Dynamic, HasKey, Plan};
+use crate::api::result::{Changelog, ForEach, Rows, TablePrinter, Upserts, View, materialize};
 use crate::api::shape::Shape;
 use crate::api::sink::{IntoBatchSink, ResultItem, SinkOutput};
 use crate::api::{Job, Task};
 use crate::execution::graph::Graph;
-use crate::execution::workers;
-use crate::execution::{Inputs, Running};
+use crate::execution::{Endpoints, Running, workers};
 use crate::flow::BoxError;
 use crate::flow::damaged::DamagedRecords;
 use crate::flow::failed::FailedRows;
 use crate::flow::late::LateRows;
 use crate::flow::time::ManualClock;
-use crate::io::control::Checkpoints;
-use crate::io::control::Controls;
-use crate::io::control::Handle;
+use crate::io::control::{Checkpoints, Controls, Handle};
 
 /// A compiled query with its inputs. It reads nothing until one of its outputs is polled.
 ///
@@ -60,7 +57,7 @@ pub struct Query<P> {
     plan: Result<P>,
 }
 
-impl<G: Graph, I: Inputs<G>, S: Shape<G::Output>> Query<Bound<G, I, S>> {
+impl<G: Graph, I: Endpoints<G>, S: Shape<G::Output>> Query<Bound<G, I, S>> {
     #[doc(hidden)]
     pub fn new(graph: Result<G>, inputs: I) -> Self {
         Self { plan: graph.map(|graph| Bound::new(graph, inputs)) }

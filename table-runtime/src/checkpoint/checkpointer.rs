@@ -18,7 +18,7 @@ use futures_timer::Delay;
 use super::manifest::{Contents, Stored};
 use super::store::Store;
 use super::transactions::Transactions;
-use super::{Checkpoints, Parts, format_1};
+use super::{Checkpoints, JobParts, format_1};
 use crate::io::background::{Background, Outcome};
 use crate::io::control::CheckpointStats;
 use crate::io::sink::{Barrier, JobRun, Ledger};
@@ -99,7 +99,7 @@ impl Checkpointer {
     /// Locks the directory, and resumes from its newest checkpoint. Returns that one's schedule.
     pub fn poll_start(
         &mut self,
-        job: &mut dyn Parts,
+        job: &mut dyn JobParts,
         cx: &mut Context<'_>,
     ) -> Poll<Result<Option<Vec<u8>>>> {
         if let Stage::Opening(outcome) = &mut self.stage {
@@ -111,7 +111,12 @@ impl Checkpointer {
         self.poll_complete(job, cx).map_ok(|()| self.schedule.take())
     }
 
-    fn resume(&mut self, job: &mut dyn Parts, store: Store, newest: Option<Stored>) -> Result<()> {
+    fn resume(
+        &mut self,
+        job: &mut dyn JobParts,
+        store: Store,
+        newest: Option<Stored>,
+    ) -> Result<()> {
         let recovery = &self.settings.recovery;
         let mut restore = |stored: &Stored| {
             let saved = stored.contents()?;
@@ -135,7 +140,7 @@ impl Checkpointer {
         Ok(())
     }
 
-    fn warn_at_start(&self, job: &mut dyn Parts) {
+    fn warn_at_start(&self, job: &mut dyn JobParts) {
         if job.have_ended() {
             warn(format_args!(
                 "the job of {} has already finished; remove that directory to run it again",
@@ -165,7 +170,7 @@ impl Checkpointer {
     /// and the sinks have flushed.
     pub fn poll_take(
         &mut self,
-        job: &mut dyn Parts,
+        job: &mut dyn JobParts,
         schedule: Vec<u8>,
         cx: &mut Context<'_>,
     ) -> Poll<Result<()>> {
@@ -198,7 +203,11 @@ impl Checkpointer {
     }
 
     /// Waits until the checkpoint under way, if there is one, is stored and committed.
-    pub fn poll_complete(&mut self, job: &mut dyn Parts, cx: &mut Context<'_>) -> Poll<Result<()>> {
+    pub fn poll_complete(
+        &mut self,
+        job: &mut dyn JobParts,
+        cx: &mut Context<'_>,
+    ) -> Poll<Result<()>> {
         ready!(self.poll_stored(cx))?;
         self.poll_commit(job, cx).map_err(|error| {
             self.stage = Stage::Failed;
@@ -206,7 +215,7 @@ impl Checkpointer {
         })
     }
 
-    fn poll_commit(&mut self, job: &mut dyn Parts, cx: &mut Context<'_>) -> Poll<Result<()>> {
+    fn poll_commit(&mut self, job: &mut dyn JobParts, cx: &mut Context<'_>) -> Poll<Result<()>> {
         loop {
             self.stage = match &mut self.stage {
                 Stage::Settling(outcome) => {
@@ -239,7 +248,7 @@ impl Checkpointer {
         }
     }
 
-    fn after_commit(&mut self, job: &mut dyn Parts, size: Option<u64>) -> Stage {
+    fn after_commit(&mut self, job: &mut dyn JobParts, size: Option<u64>) -> Stage {
         let (Some(size), (started, pause)) = (size, self.timing) else { return Stage::Aborting };
         job.commit();
         self.last = Some(CheckpointStats::new(started, size, pause));
@@ -250,7 +259,7 @@ impl Checkpointer {
 
     /// For a job that has failed. A checkpoint that is being written still counts, and its sinks try to
     /// commit it. The next run commits it again, since a sink that has failed cannot say whether it has.
-    pub fn poll_abandon(&mut self, job: &mut dyn Parts, cx: &mut Context<'_>) -> Poll<()> {
+    pub fn poll_abandon(&mut self, job: &mut dyn JobParts, cx: &mut Context<'_>) -> Poll<()> {
         if matches!(self.stage, Stage::Writing(_)) {
             let _ = ready!(self.poll_stored(cx));
         }

@@ -26,7 +26,7 @@ pub(crate) use input::poll_refuse_unread;
 pub(crate) use operators::OperatorCopies;
 pub use operators::{Stateful, WorkerCopies};
 pub use outline::{Identity, Outline, PartKind, PartOutline, StateOutline, fingerprint_of};
-pub(crate) use parts::{Holder, Parts};
+pub(crate) use parts::{JobParts, PartState};
 pub(crate) use restore::restore_bytes;
 pub(crate) use snapshot::take_bytes;
 

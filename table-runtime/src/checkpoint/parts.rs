@@ -10,22 +10,22 @@ use crate::flow::time::Now;
 use crate::io::sink::SinkVisitor;
 use crate::io::source::AnySource;
 
-pub(crate) enum Holder<'a> {
+pub(crate) enum PartState<'a> {
     Operator(OperatorCopies<'a>),
     Input(InputState<'a>),
     Output(&'a mut dyn State),
 }
 
 /// A job, whichever driver has it.
-pub(crate) trait Parts {
+pub(crate) trait JobParts {
     fn outline(&self) -> &'static Outline;
     fn parameters(&self) -> &[u64];
-    fn holder(&mut self, part: usize) -> Option<Holder<'_>>;
+    fn part_state(&mut self, part: usize) -> Option<PartState<'_>>;
     fn sinks(&mut self, visit: &mut SinkVisitor<'_>);
     fn now(&self) -> Option<&Now>;
 }
 
-impl dyn Parts + '_ {
+impl dyn JobParts + '_ {
     /// Fails if the state of a user's aggregate cannot be saved.
     pub fn check(&self) -> Result<()> {
         match self.outline().unsaved.iter().find_map(|unsaved| unsaved()) {
@@ -39,13 +39,18 @@ impl dyn Parts + '_ {
     pub fn have_ended(&mut self) -> bool {
         let mut inputs = self.outline().first_input..self.outline().parts.len();
         inputs.all(|at| {
-            !matches!(self.holder(at), Some(Holder::Input(InputState { has_ended: false, .. })))
+            !matches!(
+                self.part_state(at),
+                Some(PartState::Input(InputState { has_ended: false, .. }))
+            )
         })
     }
 
     fn for_each_source(&mut self, mut visit: impl FnMut(&mut dyn AnySource)) {
         for at in self.outline().first_input..self.outline().parts.len() {
-            if let Some(Holder::Input(InputState { source: Some(source), .. })) = self.holder(at) {
+            if let Some(PartState::Input(InputState { source: Some(source), .. })) =
+                self.part_state(at)
+            {
                 visit(source);
             }
         }
@@ -54,8 +59,8 @@ impl dyn Parts + '_ {
     /// See [`poll_refuse_unread`].
     pub fn poll_refuse_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
         for at in self.outline().first_input..self.outline().parts.len() {
-            if let Some(Holder::Input(InputState { table, source: Some(source), .. })) =
-                self.holder(at)
+            if let Some(PartState::Input(InputState { table, source: Some(source), .. })) =
+                self.part_state(at)
             {
                 ready!(poll_refuse_unread(table, source, cx))?;
             }

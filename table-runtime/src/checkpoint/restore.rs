@@ -5,12 +5,12 @@ use table_core::persist::State;
 use super::manifest::{Contents, Format, Heading, Manifest, Stored};
 use super::matching::{self, Objection, id};
 use super::pruning::projections;
-use super::{Holder, InputState, PartKind, Parts, Recovery, format_1};
+use super::{InputState, JobParts, PartKind, PartState, Recovery, format_1};
 use crate::io::source::Saved;
 use crate::state::{Projection, Resume, Snapshot, unreadable};
 use crate::{Result, warn};
 
-impl dyn Parts + '_ {
+impl dyn JobParts + '_ {
     /// Returns whether every part has got its state, as far as the checkpoint's format has such parts.
     pub(super) fn restore(&mut self, saved: &Contents<&[u8]>, recovery: &Recovery) -> Result<bool> {
         let recovery = &recovery.after_reset(saved.watermark_reset);
@@ -48,7 +48,7 @@ impl dyn Parts + '_ {
             let is_old_sink =
                 || saved.outputs.sinks.iter().any(|(name, _)| heading.sink.as_ref() == Some(name));
             if (has_state(part.sink) || (never_saved.contains(at) && is_old_sink()))
-                && let Some(Holder::Operator(mut operator)) = self.holder(*at)
+                && let Some(PartState::Operator(mut operator)) = self.part_state(*at)
             {
                 operator.resume(Resume::Empty)?;
             }
@@ -90,8 +90,8 @@ impl dyn Parts + '_ {
     /// Unless it succeeds, the part stays as it was.
     fn restore_part(&mut self, part: usize, saved: Saved<'_>, pruned: &[Projection]) -> Result<()> {
         let outline = self.outline();
-        match self.holder(part) {
-            Some(Holder::Operator(mut operator)) => {
+        match self.part_state(part) {
+            Some(PartState::Operator(mut operator)) => {
                 let (key_mask, has_user_aggregates) =
                     (outline.parts[part].key_mask, !outline.unsaved.is_empty());
                 let mut snapshot = Snapshot::read(saved.bytes)?;
@@ -100,8 +100,8 @@ impl dyn Parts + '_ {
                 }
                 operator.restore(&snapshot, key_mask, has_user_aggregates)
             }
-            Some(Holder::Output(output)) => restore_output(output, saved.bytes),
-            Some(Holder::Input(input)) => input.restore(saved),
+            Some(PartState::Output(output)) => restore_output(output, saved.bytes),
+            Some(PartState::Input(input)) => input.restore(saved),
             None => Ok(()),
         }
     }
@@ -110,8 +110,9 @@ impl dyn Parts + '_ {
     fn refuse_unread(&mut self, recovery: &Recovery) -> Result<()> {
         let outline = self.outline();
         for (at, part) in outline.parts.iter().enumerate().skip(outline.first_input) {
-            let Some(Holder::Input(InputState { has_ended: true, source: Some(source), .. })) =
-                self.holder(at)
+            let Some(PartState::Input(InputState {
+                has_ended: true, source: Some(source), ..
+            })) = self.part_state(at)
             else {
                 continue;
             };
@@ -128,7 +129,7 @@ impl dyn Parts + '_ {
     /// Those of a source's splits are lowered when it is restored.
     fn reset_watermarks(&mut self, millis: i64) -> Result<()> {
         for at in 0..self.outline().first_input {
-            if let Some(Holder::Operator(mut operator)) = self.holder(at) {
+            if let Some(PartState::Operator(mut operator)) = self.part_state(at) {
                 operator.resume(Resume::WatermarkReset(millis))?;
             }
         }
@@ -152,7 +153,7 @@ fn restore_output(output: &mut dyn State, mut saved: &[u8]) -> Result<()> {
 
 /// Returns the schedule, if the job has all its state again.
 pub(crate) fn restore_bytes(
-    parts: &mut dyn Parts,
+    parts: &mut dyn JobParts,
     bytes: &[u8],
     recovery: &Recovery,
 ) -> Result<Option<Vec<u8>>> {

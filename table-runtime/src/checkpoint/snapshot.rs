@@ -3,11 +3,11 @@
 use super::manifest::{Contents, Heading};
 use super::outline::with_parameters;
 use super::outputs::Outputs;
-use super::{Holder, Outline, PartKind, Parts};
+use super::{JobParts, Outline, PartKind, PartState};
 use crate::Result;
 use crate::io::source::JobStart;
 
-impl dyn Parts + '_ {
+impl dyn JobParts + '_ {
     fn hashes(&self, part: usize) -> [u64; 2] {
         let state = self.outline().parts[part].state.as_ref();
         state.map_or([0; 2], |state| state.identity.completed(self.parameters()))
@@ -33,7 +33,7 @@ impl dyn Parts + '_ {
     pub(super) fn headings(&mut self) -> Vec<(usize, Heading)> {
         let outline = self.outline();
         let with_state: Vec<_> =
-            (0..outline.parts.len()).filter(|&at| self.holder(at).is_some()).collect();
+            (0..outline.parts.len()).filter(|&at| self.part_state(at).is_some()).collect();
         let heading = |at: usize| {
             let part = &outline.parts[at];
             let state = part.state.as_ref()?;
@@ -61,12 +61,12 @@ impl dyn Parts + '_ {
         sizes.resize(outline.parts.len(), 0);
         let parts = self.headings().into_iter().map(|(at, heading)| {
             let mut state = Vec::with_capacity(sizes[at] + sizes[at] / 8);
-            match self.holder(at) {
-                Some(Holder::Operator(mut operator)) => {
+            match self.part_state(at) {
+                Some(PartState::Operator(mut operator)) => {
                     operator.save(outline.parts[at].key_mask, &mut state)?
                 }
-                Some(Holder::Output(output)) => output.save(&mut state),
-                Some(Holder::Input(input)) => input.save(&mut state)?,
+                Some(PartState::Output(output)) => output.save(&mut state),
+                Some(PartState::Input(input)) => input.save(&mut state)?,
                 None => {}
             }
             sizes[at] = state.len();
@@ -83,7 +83,7 @@ impl dyn Parts + '_ {
 
 /// A whole checkpoint, for a query that has no directory of its own.
 pub(crate) fn take_bytes(
-    parts: &mut dyn Parts,
+    parts: &mut dyn JobParts,
     schedule: Vec<u8>,
     watermark_reset: Option<i64>,
 ) -> Result<Vec<u8>> {

@@ -5,7 +5,7 @@ use std::task::{Context, Poll, ready};
 use table_core::persist::fingerprint;
 
 use super::matching::{Objection, overrule};
-use super::{Parts, Recovery};
+use super::{JobParts, Recovery};
 use crate::Result;
 use crate::io::sink::{Guarantee, Sink};
 
@@ -35,7 +35,7 @@ impl Transactions {
     pub fn restore(
         saved: Vec<Transaction>,
         is_committed: bool,
-        job: &mut dyn Parts,
+        job: &mut dyn JobParts,
         recovery: &Recovery,
     ) -> Result<Self> {
         let (mut sinks, mut open, mut objections) = (Vec::new(), Vec::new(), Vec::new());
@@ -53,7 +53,7 @@ impl Transactions {
 
     pub fn poll_prepare(
         &mut self,
-        job: &mut dyn Parts,
+        job: &mut dyn JobParts,
         cx: &mut Context<'_>,
     ) -> Poll<Result<Vec<Transaction>>> {
         let open = &mut self.open;
@@ -69,7 +69,11 @@ impl Transactions {
     }
 
     /// Returns whether there was anything to commit.
-    pub fn poll_commit(&mut self, job: &mut dyn Parts, cx: &mut Context<'_>) -> Poll<Result<bool>> {
+    pub fn poll_commit(
+        &mut self,
+        job: &mut dyn JobParts,
+        cx: &mut Context<'_>,
+    ) -> Poll<Result<bool>> {
         while let Some((number, Transaction { prepared, .. })) = self.open.get(self.next) {
             let committed = with_sink(job, *number, |_, sink| sink.poll_commit(cx, prepared));
             ready!(committed.expect("a job keeps its sinks"))?;
@@ -78,7 +82,7 @@ impl Transactions {
         Poll::Ready(Ok(!std::mem::take(self).open.is_empty()))
     }
 
-    pub fn poll_abort(&mut self, job: &mut dyn Parts, cx: &mut Context<'_>) -> Poll<Result<()>> {
+    pub fn poll_abort(&mut self, job: &mut dyn JobParts, cx: &mut Context<'_>) -> Poll<Result<()>> {
         poll_each(&mut self.next, job, |_, _, sink| match protocol_of(sink) {
             Some(_) => sink.poll_abort(cx),
             None => Poll::Ready(Ok(())),
@@ -110,7 +114,7 @@ fn protocol_of(sink: &dyn Sink) -> Option<&'static str> {
 /// Takes each sink through `step`, from the one that is `next` on.
 fn poll_each(
     next: &mut usize,
-    job: &mut dyn Parts,
+    job: &mut dyn JobParts,
     mut step: impl FnMut(usize, &str, &mut dyn Sink) -> Poll<Result<()>>,
 ) -> Poll<Result<()>> {
     while let Some(polled) = with_sink(job, *next, |table, sink| step(*next, table, sink)) {
@@ -123,7 +127,7 @@ fn poll_each(
 
 /// `None` if the job has no sink of this number.
 fn with_sink<T>(
-    job: &mut dyn Parts,
+    job: &mut dyn JobParts,
     number: usize,
     mut call: impl FnMut(&str, &mut dyn Sink) -> T,
 ) -> Option<T> {

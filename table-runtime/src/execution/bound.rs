@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::graph::Graph;
-use super::{InputStatus, Inputs, Output, Turn};
+use super::{Endpoints, InputStatus, Output, Turn};
 use crate::io::control::{Controls, Link};
 use crate::io::source::ReadStatus;
 use crate::{Result, Summary};
 
 pub struct BoundGraph<G, I> {
     pub(crate) graph: G,
-    pub(crate) inputs: I,
+    pub(crate) endpoints: I,
     pub(crate) link: Arc<Link>,
 }
 
@@ -20,19 +20,19 @@ pub struct BoundGraph<G, I> {
 #[doc(hidden)]
 pub trait Execute {
     type Graph: Graph;
-    type Inputs: Inputs<Self::Graph>;
+    type Endpoints: Endpoints<Self::Graph>;
 
-    fn bound(&self) -> &BoundGraph<Self::Graph, Self::Inputs>;
-    fn bound_mut(&mut self) -> &mut BoundGraph<Self::Graph, Self::Inputs>;
+    fn bound(&self) -> &BoundGraph<Self::Graph, Self::Endpoints>;
+    fn bound_mut(&mut self) -> &mut BoundGraph<Self::Graph, Self::Endpoints>;
 }
 
-impl<G: Graph, I: Inputs<G>> BoundGraph<G, I> {
-    pub(crate) fn new(graph: G, inputs: I) -> Self {
-        Self { graph, inputs, link: Arc::default() }
+impl<G: Graph, I: Endpoints<G>> BoundGraph<G, I> {
+    pub(crate) fn new(graph: G, endpoints: I) -> Self {
+        Self { graph, endpoints, link: Arc::default() }
     }
 
     pub(crate) fn status(&self, input: usize) -> InputStatus {
-        self.inputs.status(&self.graph, input).expect("the inputs are numbered from 0")
+        self.endpoints.status(&self.graph, input).expect("the inputs are numbered from 0")
     }
 
     pub(crate) fn statuses(&self) -> impl Iterator<Item = InputStatus> {
@@ -45,19 +45,21 @@ impl<G: Graph, I: Inputs<G>> BoundGraph<G, I> {
         cx: &mut Context<'_>,
         output: &mut impl Output<G::Output>,
     ) -> Poll<Result<ReadStatus>> {
-        self.inputs.pump(&mut self.graph, turn, cx, output).expect("the inputs are numbered from 0")
+        self.endpoints
+            .pump(&mut self.graph, turn, cx, output)
+            .expect("the inputs are numbered from 0")
     }
 
     pub(crate) fn controls(&self) -> Controls {
         let mut controls = self.graph.context().controls();
-        self.inputs.controls(&mut controls);
+        self.endpoints.controls(&mut controls);
         controls.jobs.push(self.link.clone());
         controls
     }
 
     pub(crate) fn summary(&self) -> Summary {
         let mut summary = Summary::default();
-        self.inputs.report(&mut summary);
+        self.endpoints.report(&mut summary);
         self.graph.report(&mut summary);
         summary
     }

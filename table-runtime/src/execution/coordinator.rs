@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use super::instance::Job;
+use super::instance::AnyInstance;
 use super::schedule::{Readiness, Schedule};
 use super::stalls::Stalls;
 use super::supervisor::{Request, Supervisor};
 use super::{InputKind, InputStatus, Turn, sinks};
-use crate::checkpoint::Parts;
+use crate::checkpoint::JobParts;
 use crate::flow::time::Now;
 use crate::io::control::Link;
 use crate::io::sink::Flush;
@@ -20,7 +20,7 @@ const ROWS_BETWEEN_YIELDS: u32 = 4096;
 
 /// Takes a job's rows through its operators: on the caller's thread, or on workers.
 pub(super) trait Executor {
-    fn job(&mut self) -> &mut dyn Job;
+    fn job(&mut self) -> &mut dyn AnyInstance;
 
     fn status(&self, input: usize) -> InputStatus;
 
@@ -147,7 +147,7 @@ impl Coordinator {
     }
 
     /// Does the work of a phase in which no row is read, and enters the next.
-    fn advance(&mut self, job: &mut dyn Job, cx: &mut Context<'_>) -> Poll<Result<()>> {
+    fn advance(&mut self, job: &mut dyn AnyInstance, cx: &mut Context<'_>) -> Poll<Result<()>> {
         let Self { supervisor, schedule, .. } = self;
         let (done, next) = match self.phase {
             Phase::Starting if supervisor.is_cancelled() => (Poll::Ready(Ok(())), Phase::Finished),
@@ -173,7 +173,7 @@ impl Coordinator {
     }
 
     /// The first error is the one to report, so those of these steps are passed over.
-    fn poll_fail(&mut self, job: &mut dyn Job, cx: &mut Context<'_>) -> Poll<()> {
+    fn poll_fail(&mut self, job: &mut dyn AnyInstance, cx: &mut Context<'_>) -> Poll<()> {
         ready!(self.supervisor.poll_abandon(job, cx));
         let mut delivered = job.poll_outboxes(cx);
         while let Poll::Ready(Err(_)) = delivered {
@@ -186,12 +186,12 @@ impl Coordinator {
     }
 
     /// Finishes the job, if it has not finished.
-    pub fn stop(&mut self, job: &mut dyn Job) {
+    pub fn stop(&mut self, job: &mut dyn AnyInstance) {
         if !matches!(std::mem::replace(&mut self.phase, Phase::Finished), Phase::Finished) {
             self.supervisor.close(job);
             job.controls().close();
             job.summary().warn();
-            (job as &mut dyn Parts).abandon();
+            (job as &mut dyn JobParts).abandon();
         }
     }
 

@@ -114,7 +114,7 @@ pub trait Port<const N: usize>: Graph {
 
 /// An input whose rows come from Rust.
 pub trait RustPort<const N: usize>: Port<N> {
-    /// Which of the table's columns make up the row. See [`crate::api::input::Pick`].
+    /// Which of the table's columns make up the row. See [`crate::api::source::Pick`].
     type Columns;
 
     fn scan() -> Scan;

@@ -6,8 +6,8 @@ use super::bound::BoundGraph;
 use super::coordinator::Executor;
 use super::graph::Graph;
 use super::workers::Workers;
-use super::{Cause, Execute, InputStatus, Inputs, Output, OutputOf, Turn};
-use crate::checkpoint::{Holder, InputState, OperatorCopies, Outline, Parts};
+use super::{Cause, Endpoints, Execute, InputStatus, Output, OutputOf, Turn};
+use crate::checkpoint::{InputState, JobParts, OperatorCopies, Outline, PartState};
 use crate::execution::graph::KeepsTime;
 use crate::flow::Gauge;
 use crate::flow::time::{Alarm, Now};
@@ -17,7 +17,7 @@ use crate::io::source::{JobStart, ReadStatus};
 use crate::{Result, Summary};
 
 /// An [`Instance`], for the code that is not generic.
-pub(crate) trait Job: Parts {
+pub(crate) trait AnyInstance: JobParts {
     fn controls(&self) -> Controls;
 
     fn summary(&self) -> Summary;
@@ -55,7 +55,7 @@ impl<P, O> Instance<P, O> {
 }
 
 impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
-    fn job(&mut self) -> &mut dyn Job {
+    fn job(&mut self) -> &mut dyn AnyInstance {
         self
     }
 
@@ -98,7 +98,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
     }
 }
 
-impl<P: Execute, O: Output<OutputOf<P>>> Job for Instance<P, O> {
+impl<P: Execute, O: Output<OutputOf<P>>> AnyInstance for Instance<P, O> {
     fn controls(&self) -> Controls {
         self.plan.bound().controls()
     }
@@ -122,7 +122,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Job for Instance<P, O> {
         self.sinks(&mut |_, sink| sink.declare(&mut start));
         let bound = self.plan.bound_mut();
         start.has_event_time |= bound.statuses().any(|input| input.watermark.is_some());
-        (0..P::Inputs::COUNT).try_for_each(|input| match bound.inputs.state(input) {
+        (0..P::Endpoints::COUNT).try_for_each(|input| match bound.endpoints.state(input) {
             Some(InputState { table, source: Some(source), .. }) => source.open(table, &start),
             _ => Ok(()),
         })
@@ -131,22 +131,22 @@ impl<P: Execute, O: Output<OutputOf<P>>> Job for Instance<P, O> {
     fn keep_state(&mut self) -> Result<()> {
         self.workers.keep_state();
         self.output.keep_state();
-        self.plan.bound().inputs.failure().map_or(Ok(()), Err)
+        self.plan.bound().endpoints.failure().map_or(Ok(()), Err)
     }
 
     #[inline]
     fn poll_outboxes(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        let BoundGraph { graph, inputs, .. } = self.plan.bound_mut();
-        ready!(inputs.poll_deliver(graph, cx))?;
+        let BoundGraph { graph, endpoints, .. } = self.plan.bound_mut();
+        ready!(endpoints.poll_deliver(graph, cx))?;
         self.output.poll_deliver(cx)
     }
 
     fn poll_close(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        self.plan.bound_mut().inputs.poll_close(cx)
+        self.plan.bound_mut().endpoints.poll_close(cx)
     }
 }
 
-impl<P: Execute, O: Output<OutputOf<P>>> Parts for Instance<P, O> {
+impl<P: Execute, O: Output<OutputOf<P>>> JobParts for Instance<P, O> {
     fn outline(&self) -> &'static Outline {
         &P::Graph::SPEC.outline
     }
@@ -155,22 +155,22 @@ impl<P: Execute, O: Output<OutputOf<P>>> Parts for Instance<P, O> {
         &self.plan.bound().graph.context().parameters
     }
 
-    fn holder(&mut self, part: usize) -> Option<Holder<'_>> {
-        let (outline, BoundGraph { graph, inputs, .. }) =
+    fn part_state(&mut self, part: usize) -> Option<PartState<'_>> {
+        let (outline, BoundGraph { graph, endpoints, .. }) =
             (&P::Graph::SPEC.outline, self.plan.bound_mut());
         if part + 1 == outline.parts.len() {
-            return self.output.state().map(Holder::Output);
+            return self.output.state().map(PartState::Output);
         }
         if let Some(input) = part.checked_sub(outline.first_input) {
-            return inputs.state(input).map(Holder::Input);
+            return endpoints.state(input).map(PartState::Input);
         }
         let local = graph.operator(part)?;
-        Some(Holder::Operator(OperatorCopies { local, on_workers: self.workers.copies(part) }))
+        Some(PartState::Operator(OperatorCopies { local, on_workers: self.workers.copies(part) }))
     }
 
     fn sinks(&mut self, visit: &mut SinkVisitor<'_>) {
-        let BoundGraph { graph, inputs, .. } = self.plan.bound_mut();
-        inputs.sinks(visit);
+        let BoundGraph { graph, endpoints, .. } = self.plan.bound_mut();
+        endpoints.sinks(visit);
         graph.sinks(visit);
         self.output.sink().into_iter().for_each(|sink| visit("", sink));
     }

@@ -4,10 +4,9 @@ use std::task::{Context, Poll};
 
 use table_core::{ChangeKind, Ref};
 
-use super::{InputKind, InputStatus, Inputs, Turn};
+use super::{Endpoints, InputKind, InputStatus, Turn};
 use crate::Result;
-use crate::execution::graph::KeepsTime;
-use crate::execution::graph::LookupPort;
+use crate::execution::graph::{KeepsTime, LookupPort};
 use crate::execution::{Cause, Output};
 use crate::flow::time::Now;
 use crate::flow::{RowMessage, Signal};
@@ -27,7 +26,7 @@ impl<const N: usize, T> LookupInput<N, T> {
     }
 }
 
-impl<const N: usize, G: LookupPort<N>, T: LookupTable<G::Request, G::Row>> Inputs<G>
+impl<const N: usize, G: LookupPort<N>, T: LookupTable<G::Request, G::Row>> Endpoints<G>
     for LookupInput<N, T>
 {
     const COUNT: usize = 1;

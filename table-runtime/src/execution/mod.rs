@@ -6,8 +6,8 @@
 mod bound;
 mod context;
 mod coordinator;
+mod endpoints;
 pub mod graph;
-mod inputs;
 mod instance;
 mod lookups;
 #[cfg(feature = "metrics")]
@@ -27,7 +27,7 @@ pub mod workers;
 pub use bound::{BoundGraph, Execute};
 pub use context::{GraphSpec, JobContext};
 pub(crate) use coordinator::Progress;
-pub use inputs::{Input, Inputs};
+pub use endpoints::{Endpoints, Input};
 pub(crate) use instance::Instance;
 pub use lookups::LookupInput;
 pub use output::{Discard, Output};

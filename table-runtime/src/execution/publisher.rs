@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use futures_timer::Delay;
 
-use super::instance::Job;
-use crate::checkpoint::{Checkpointer, Holder, PartKind};
+use super::instance::AnyInstance;
+use crate::checkpoint::{Checkpointer, PartKind, PartState};
 use crate::flow::Watermark;
 use crate::io::control::{Link, OperatorStats, Stats};
 use crate::{LossKind, Summary};
@@ -31,7 +31,7 @@ pub(crate) struct Publisher {
 impl Publisher {
     pub fn publish_if_due(
         &mut self,
-        parts: &mut dyn Job,
+        parts: &mut dyn AnyInstance,
         checkpointer: Option<&Checkpointer>,
         link: &Link,
         cx: &mut Context<'_>,
@@ -47,7 +47,7 @@ impl Publisher {
 
     pub fn publish_last(
         mut self,
-        parts: &mut dyn Job,
+        parts: &mut dyn AnyInstance,
         checkpointer: Option<&Checkpointer>,
         link: &Link,
     ) {
@@ -55,7 +55,12 @@ impl Publisher {
         self.publish(parts, checkpointer, link);
     }
 
-    fn publish(&mut self, parts: &mut dyn Job, checkpointer: Option<&Checkpointer>, link: &Link) {
+    fn publish(
+        &mut self,
+        parts: &mut dyn AnyInstance,
+        checkpointer: Option<&Checkpointer>,
+        link: &Link,
+    ) {
         let (outline, start) = (parts.outline(), Instant::now());
         parts.refresh_gauges();
         let measures = self.next_measuring.is_none_or(|next| next <= start);
@@ -68,12 +73,12 @@ impl Publisher {
             figures.watermark = Some(gauge.watermark.get())
                 .filter(|watermark| *watermark != Watermark::START)
                 .map(Watermark::millis);
-            match parts.holder(at) {
-                Some(Holder::Input(input)) => {
+            match parts.part_state(at) {
+                Some(PartState::Input(input)) => {
                     (figures.bytes_read, figures.total_bytes) = input.progress.unzip();
                     add_losses(figures, &input.summary);
                 }
-                Some(Holder::Operator(mut operator)) if measures => {
+                Some(PartState::Operator(mut operator)) if measures => {
                     let mut summary = Summary::default();
                     figures.state_bytes = operator.report(&mut summary);
                     add_losses(figures, &summary);
@@ -104,7 +109,7 @@ impl Publisher {
 }
 
 /// A hidden part has no count of its own, and passes every row on.
-fn rows_out(parts: &dyn Job, at: usize) -> u64 {
+fn rows_out(parts: &dyn AnyInstance, at: usize) -> u64 {
     match &parts.outline().parts[at] {
         part if part.kind == PartKind::Hidden => {
             part.inputs.iter().map(|&input| rows_out(parts, input)).sum()

@@ -7,8 +7,7 @@ use table_core::{Change, ChangeKind, Ref, Row};
 
 use super::Turn;
 use crate::Result;
-use crate::execution::graph::KeepsTime;
-use crate::execution::graph::Port;
+use crate::execution::graph::{KeepsTime, Port};
 use crate::execution::{Cause, Output};
 use crate::flow::late::Origin;
 use crate::flow::{RowMessage, Signal, Watermark};

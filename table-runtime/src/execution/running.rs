@@ -4,9 +4,9 @@ use std::task::{Context, Poll};
 
 use super::coordinator::{Coordinator, Executor};
 use super::graph::Graph;
-use super::instance::{Instance, Job};
-use super::{Execute, Inputs, Output, Progress};
-use crate::checkpoint::{Parts, restore_bytes, take_bytes};
+use super::instance::{AnyInstance, Instance};
+use super::{Endpoints, Execute, Output, Progress};
+use crate::checkpoint::{JobParts, restore_bytes, take_bytes};
 use crate::execution::graph::KeepsTime;
 use crate::io::Recovery;
 use crate::io::control::Link;
@@ -27,7 +27,8 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
         let started = plan.map(|plan| {
             let bound = plan.bound();
             let stall_clock = bound.graph.lateness().map(|lateness| lateness.stall_clock().clone());
-            let coordinator = Coordinator::new(P::Inputs::COUNT, stall_clock, bound.link.clone());
+            let coordinator =
+                Coordinator::new(P::Endpoints::COUNT, stall_clock, bound.link.clone());
             (coordinator, Instance::new(plan, output))
         });
         Self { started: started.map_err(Some) }
@@ -74,7 +75,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
         self.started.as_ref().ok().is_none_or(|(_, job)| job.is_settled())
     }
 
-    pub fn parts(&mut self) -> Option<&mut dyn Parts> {
+    pub fn parts(&mut self) -> Option<&mut dyn JobParts> {
         Some(&mut self.started.as_mut().ok()?.1)
     }
 
@@ -97,9 +98,12 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
     /// Why the query cannot take part in checkpoints, if it cannot.
     pub fn objection(&self) -> Option<Error> {
         match &self.started {
-            Ok((_, job)) => {
-                job.plan.bound().inputs.failure().or_else(|| (job as &dyn Parts).check().err())
-            }
+            Ok((_, job)) => job
+                .plan
+                .bound()
+                .endpoints
+                .failure()
+                .or_else(|| (job as &dyn JobParts).check().err()),
             Err(error) => error.clone(),
         }
     }

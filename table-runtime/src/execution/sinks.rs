@@ -2,13 +2,17 @@
 
 use std::task::{Context, Poll};
 
-use crate::checkpoint::{Parts, refusal};
+use crate::checkpoint::{JobParts, refusal};
 use crate::io::sink::{Flush, Guarantee};
 use crate::{Error, Result};
 
 /// Flushes the sinks side by side, so that a slow one does not hold back the others' output. After a
 /// failure it waits for all that still work.
-pub fn poll_flush(job: &mut dyn Parts, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
+pub fn poll_flush(
+    job: &mut dyn JobParts,
+    cx: &mut Context<'_>,
+    occasion: Flush,
+) -> Poll<Result<()>> {
     let (mut is_pending, mut failure) = (false, None);
     job.sinks(&mut |_, sink| match sink.poll_flush(cx, occasion) {
         Poll::Ready(Err(error)) if occasion != Flush::Failure => _ = failure.get_or_insert(error),
@@ -21,7 +25,7 @@ pub fn poll_flush(job: &mut dyn Parts, cx: &mut Context<'_>, occasion: Flush) ->
 }
 
 /// Fails if a checkpoint could cover a row that a consumer has not stored.
-pub fn require_storage(job: &mut dyn Parts) -> Result<()> {
+pub fn require_storage(job: &mut dyn JobParts) -> Result<()> {
     let mut unknown = None;
     job.sinks(&mut |table, sink| {
         unknown = unknown.or((sink.guarantee() == Guarantee::Unknown).then_some(table));

@@ -4,9 +4,8 @@ use std::task::Context;
 
 use super::InputStatus;
 use super::schedule::Readiness;
-use crate::flow::Watermark;
 use crate::flow::time::{Alarm, Now};
-use crate::flow::warn;
+use crate::flow::{Watermark, warn};
 
 /// An input is named once others have piled up this many rows, or it has stood still for this long.
 const ROWS_LIMIT: u64 = 100_000;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use super::instance::Job;
+use super::instance::AnyInstance;
 use super::publisher::Publisher;
 use super::schedule::Schedule;
 use super::sinks;
-use crate::checkpoint::{Checkpointer, Due, Parts};
+use crate::checkpoint::{Checkpointer, Due, JobParts};
 use crate::io::control::{Checkpoints, Link};
 use crate::io::sink::Handover;
 use crate::io::source::{JobStart, Written};
@@ -52,7 +52,7 @@ impl Supervisor {
     /// Resumes from a checkpoint, if there is one.
     pub fn poll_start(
         &mut self,
-        job: &mut dyn Job,
+        job: &mut dyn AnyInstance,
         schedule: &mut Schedule,
         cx: &mut Context<'_>,
     ) -> Poll<Result<()>> {
@@ -67,7 +67,7 @@ impl Supervisor {
     }
 
     /// Refuses a job that cannot run as it is set up, before anything is read or written.
-    fn set_up(&self, job: &mut dyn Job) -> Result<Option<Checkpointer>> {
+    fn set_up(&self, job: &mut dyn AnyInstance) -> Result<Option<Checkpointer>> {
         let from_rust = self.link.notes().checkpoints.take();
         let Some(settings) = Checkpoints::of_job(from_rust, job.outline()) else {
             job.prepare(JobStart::default())?;
@@ -83,7 +83,7 @@ impl Supervisor {
             ..JobStart::default()
         })?;
         job.keep_state()?;
-        (job as &dyn Parts).check()?;
+        (job as &dyn JobParts).check()?;
         let handover = std::mem::take(&mut self.link.notes().handover);
         let ledger = match handover {
             Handover::Unconfirmed => sinks::require_storage(job).map(|()| None)?,
@@ -95,7 +95,7 @@ impl Supervisor {
 
     /// It costs one load, unless a timer or another task has asked for more.
     #[inline]
-    pub fn request(&mut self, job: &mut dyn Job) -> Result<Request> {
+    pub fn request(&mut self, job: &mut dyn AnyInstance) -> Result<Request> {
         if self.link.take_attention() {
             self.attend(job)?;
         }
@@ -107,7 +107,7 @@ impl Supervisor {
     }
 
     #[cold]
-    fn attend(&mut self, job: &mut dyn Job) -> Result<()> {
+    fn attend(&mut self, job: &mut dyn AnyInstance) -> Result<()> {
         let waker = Waker::from(self.link.clone());
         let cx = &mut Context::from_waker(&waker);
         let due = self.checkpointer.as_mut().map_or(Poll::Pending, |own| own.poll_due(cx))?;
@@ -141,7 +141,7 @@ impl Supervisor {
     /// See [`Checkpointer::poll_take`].
     pub fn poll_take(
         &mut self,
-        job: &mut dyn Job,
+        job: &mut dyn AnyInstance,
         schedule: &Schedule,
         cx: &mut Context<'_>,
     ) -> Poll<Result<()>> {
@@ -151,18 +151,22 @@ impl Supervisor {
     }
 
     /// See [`Checkpointer::poll_complete`].
-    pub fn poll_complete(&mut self, job: &mut dyn Job, cx: &mut Context<'_>) -> Poll<Result<()>> {
+    pub fn poll_complete(
+        &mut self,
+        job: &mut dyn AnyInstance,
+        cx: &mut Context<'_>,
+    ) -> Poll<Result<()>> {
         self.link.ask_for_attention();
         self.checkpointer.as_mut().map_or(Poll::Ready(Ok(())), |own| own.poll_complete(job, cx))
     }
 
     /// See [`Checkpointer::poll_abandon`].
-    pub fn poll_abandon(&mut self, job: &mut dyn Job, cx: &mut Context<'_>) -> Poll<()> {
+    pub fn poll_abandon(&mut self, job: &mut dyn AnyInstance, cx: &mut Context<'_>) -> Poll<()> {
         self.checkpointer.as_mut().map_or(Poll::Ready(()), |own| own.poll_abandon(job, cx))
     }
 
     /// Publishes the last figures, and gives up the directory.
-    pub fn close(&mut self, job: &mut dyn Job) {
+    pub fn close(&mut self, job: &mut dyn AnyInstance) {
         let checkpointer = self.checkpointer.take();
         if let Some(publisher) = self.publisher.take().filter(|_| !std::thread::panicking()) {
             publisher.publish_last(job, checkpointer.as_ref(), &self.link);

@@ -3,7 +3,6 @@
 pub mod background;
 pub mod control;
 mod disk;
-mod job_start;
 pub mod lookup;
 pub mod option_value;
 mod recovery;

@@ -2,8 +2,7 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::Report;
-use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::operator::Combine;
 use crate::state::{Backend, KeyedValues, Memory, operator_state};

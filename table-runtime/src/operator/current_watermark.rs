@@ -5,8 +5,7 @@ use std::marker::PhantomData;
 use table_core::{ChangeKind, Value};
 
 use crate::Result;
-use crate::flow::Report;
-use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Operator, Receiver, Report, Signal};
 use crate::state::{Resume, operator_state};
 
 /// Gives each row with the watermark that came before it, if any did.

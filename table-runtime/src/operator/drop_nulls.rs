@@ -4,8 +4,7 @@ use std::marker::PhantomData;
 
 use table_core::{ChangeKind, Ref, Value};
 
-use crate::flow::{Operator, Receiver};
-use crate::flow::{Place, Report};
+use crate::flow::{Operator, Place, Receiver, Report};
 use crate::state::operator_state;
 use crate::{LossKind, Result, Summary};
 

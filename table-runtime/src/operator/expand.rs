@@ -5,8 +5,7 @@ use std::marker::PhantomData;
 use table_core::{ChangeKind, Value};
 
 use crate::Result;
-use crate::flow::Report;
-use crate::flow::{Operator, Receiver};
+use crate::flow::{Operator, Receiver, Report};
 
 /// The bits of the keys that a set lacks, and how many equal sets come before it.
 type Set = (i64, i64);

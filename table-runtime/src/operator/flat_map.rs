@@ -7,8 +7,7 @@ use std::marker::PhantomData;
 use table_core::{ChangeKind, Lend, Map, Record, Ref, Value};
 
 use crate::Result;
-use crate::flow::Report;
-use crate::flow::{CallSite, Operator, Receiver};
+use crate::flow::{CallSite, Operator, Receiver, Report};
 
 /// Gives any number of items for its arguments.
 pub trait TableFunction: Send + 'static {

@@ -5,8 +5,7 @@ use std::marker::PhantomData;
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use crate::Result;
-use crate::flow::Report;
-use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
 use crate::kernel::aggregate::Accumulator;
 use crate::state::{Resume, operator_state};
 

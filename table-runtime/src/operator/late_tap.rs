@@ -5,9 +5,8 @@ use std::marker::PhantomData;
 use table_core::{Change, ChangeKind, Row, Schema, Value};
 
 use crate::Result;
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver};
+use crate::flow::{Operator, Receiver, Report};
 
 pub struct LateTap<R> {
     /// Its place is that of the operator that held the rows.

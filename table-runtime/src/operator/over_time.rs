@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Operator, Receiver, Report, Signal};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::operator::Progress;
 use crate::state::{Backend, Expiring, Expiry, Memory, Resume, Timers, operator_state};

@@ -2,8 +2,7 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::Report;
-use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Operator, Receiver, Report, Signal};
 use crate::state::{Backend, Emitted, Memory, operator_state};
 use crate::{Result, Summary};
 

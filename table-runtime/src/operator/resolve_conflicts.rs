@@ -2,8 +2,7 @@
 
 use table_core::{ChangeKind, Ref, Value};
 
-use crate::flow::{Operator, Receiver, Signal};
-use crate::flow::{Place, Report};
+use crate::flow::{Operator, Place, Receiver, Report, Signal};
 use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
 use crate::{LossKind, Result, Summary};
 

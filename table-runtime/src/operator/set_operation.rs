@@ -2,8 +2,9 @@
 
 use table_core::{ChangeKind, Value};
 
-use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
-use crate::flow::{Place, Report};
+use crate::flow::{
+    BinaryOperator, Place, Receiver, Report, Side, Signal, SlowestWatermark, Watermark,
+};
 use crate::kernel::aggregate::Step;
 use crate::state::{Backend, Expiring, Expiry, KeyedValues, Memory, operator_state};
 use crate::{LossKind, Result, Summary};

@@ -2,8 +2,7 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::Report;
-use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
 use crate::kernel::order::Order;
 use crate::kernel::over::{Cursor, OverFunction};
 use crate::state::{Backend, Memory, SortBuffer, operator_state};

@@ -2,9 +2,8 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Operator, Receiver, Report, Signal};
 use crate::kernel::order::Order;
 use crate::operator::Progress;
 use crate::state::{Backend, Memory, Resume, Timers, operator_state};

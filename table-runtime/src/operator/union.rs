@@ -5,8 +5,7 @@ use std::marker::PhantomData;
 use table_core::{ChangeKind, Value};
 
 use crate::Result;
-use crate::flow::Report;
-use crate::flow::{Receiver, Signal, SlowestWatermark};
+use crate::flow::{Receiver, Report, Signal, SlowestWatermark};
 use crate::state::operator_state;
 
 /// Passes on the rows of all its inputs, under the lowest of their watermarks.

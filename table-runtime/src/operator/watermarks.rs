@@ -5,9 +5,8 @@ use std::marker::PhantomData;
 use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref, Value};
 
-use crate::flow::Report;
 use crate::flow::time::{EVENT_TIMES, Logbook, Mover};
-use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
 use crate::state::{
     OperatorState, PersistentState, RecordWriter, Resume, StateKind, StateSchema, decode,
 };

@@ -180,9 +180,11 @@ fn a_statement_without_checkpoints_commits_after_one_with_them() {
         program.run_blocking().unwrap();
         return assert_eq!(database.lock().unwrap().committed, [1, 2]);
     }
-    let name = "checkpoints::two_phase::a_statement_without_checkpoints_commits_after_one_with_them";
+    let name =
+        "checkpoints::two_phase::a_statement_without_checkpoints_commits_after_one_with_them";
     let mut child = Command::new(std::env::current_exe().unwrap());
-    let output = child.args(["--exact", name]).env(IS_CHILD, "1").current_dir(scratch.path("")).output();
+    let output =
+        child.args(["--exact", name]).env(IS_CHILD, "1").current_dir(scratch.path("")).output();
     assert!(output.as_ref().unwrap().status.success(), "{output:?}");
     assert_eq!(committed(&scratch.path("out")), [r#"{"n":1}"#, r#"{"n":2}"#]);
 }

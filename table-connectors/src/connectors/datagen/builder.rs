@@ -5,14 +5,13 @@ use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::descriptor as datagen;
+use super::{DatagenSource, descriptor as datagen};
 use table_core::InputType;
 use table_core::connector::{Objection, Options};
 use table_runtime::Result;
-use table_runtime::api::input::{IntoSource, Pick};
+use table_runtime::api::source::{IntoSource, Pick};
 use table_runtime::io::source::Scan;
 
-use super::DatagenSource;
 use crate::builder::{Bounded, Reads, Unbounded, ViaConnector, setters};
 use crate::codec::FromRecord;
 use crate::connectors::FromOptions;

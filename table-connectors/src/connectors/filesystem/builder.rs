@@ -4,17 +4,15 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::descriptor as filesystem;
+use super::{FileSink, FileSource, Location, descriptor as filesystem};
 use table_core::InputType;
 use table_core::connector::Options;
 use table_runtime::Result;
-use table_runtime::api::input::{IntoSource, Pick};
 use table_runtime::api::sink::IntoSink;
+use table_runtime::api::source::{IntoSource, Pick};
 use table_runtime::io::sink::Connected;
 use table_runtime::io::source::Scan;
 
-use super::Location;
-use super::{FileSink, FileSource};
 use crate::builder::{Bounded, Format, Reads, Unbounded, ViaConnector, Writes, setters};
 use crate::codec::FromRecord;
 use crate::formats::csv::builder::Csv;

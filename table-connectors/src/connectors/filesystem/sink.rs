@@ -5,19 +5,16 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
-use super::descriptor as filesystem;
+use super::{Location, descriptor as filesystem};
 use futures_timer::Delay;
 use table_core::{ChangeKind, Datum};
 use table_runtime::Result;
 use table_runtime::io::background::Remote;
-use table_runtime::io::sink::RowSink;
-use table_runtime::io::sink::{BACKLOG_LIMIT, Flush, Sink};
+use table_runtime::io::sink::{BACKLOG_LIMIT, Flush, Guarantee, JobRun, RowSink, Sink};
 use table_runtime::io::source::{JobStart, Scan, Written};
 
-use super::Location;
 use super::parts::Parts;
 use crate::codec::{self, Encoder};
-use table_runtime::io::sink::{Guarantee, JobRun};
 
 /// A timer is set for at most this long, and then anew.
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);

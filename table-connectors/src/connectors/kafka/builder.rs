@@ -7,8 +7,8 @@ use super::descriptor::{self as kafka, Bound};
 use table_core::connector::{CLIENT_PROPERTIES, CONNECTOR, Options};
 use table_core::{AsChanges, AsRows, InputType};
 use table_runtime::Result;
-use table_runtime::api::input::{IntoSource, Pick};
 use table_runtime::api::sink::IntoSink;
+use table_runtime::api::source::{IntoSource, Pick};
 use table_runtime::io::sink::Connected;
 use table_runtime::io::source::Scan;
 

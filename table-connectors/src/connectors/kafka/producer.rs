@@ -86,7 +86,13 @@ impl Producer {
             .set("delivery.report.only.error", "false")
             .create_with_context(receipts.clone());
         let client = client.map_err(|error| receipts.brokers.refusal(error))?;
-        Ok(Self { client: Some(client), receipts, waiting: VecDeque::new(), waiting_bytes: 0, sent: 0 })
+        Ok(Self {
+            client: Some(client),
+            receipts,
+            waiting: VecDeque::new(),
+            waiting_bytes: 0,
+            sent: 0,
+        })
     }
 
     pub fn push(&mut self, message: Outgoing) {

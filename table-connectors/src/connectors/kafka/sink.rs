@@ -6,8 +6,7 @@ use std::task::{Context, Poll};
 use super::descriptor::{self as kafka, MessagePart, Metadata};
 use table_core::connector::Options;
 use table_core::{ChangeKind, Datum, Field};
-use table_runtime::io::sink::RowSink;
-use table_runtime::io::sink::{Flush, Sink};
+use table_runtime::io::sink::{Flush, Guarantee, JobRun, RowSink, Sink};
 use table_runtime::io::source::Scan;
 use table_runtime::{Error, ErrorKind, Result, excerpt};
 
@@ -15,7 +14,6 @@ use super::client::Brokers;
 use super::producer::{Outgoing, Producer};
 use super::{Topics, checked_parts};
 use crate::codec::Encoder;
-use table_runtime::io::sink::{Guarantee, JobRun};
 
 pub struct KafkaSink {
     producer: Producer,

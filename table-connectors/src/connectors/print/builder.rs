@@ -2,14 +2,13 @@
 
 use std::task::{Context, Poll};
 
-use super::descriptor as print;
+use super::{Printer, descriptor as print};
 use table_core::connector::Options;
 use table_core::{ChangeKind, SinkType, Value};
 use table_runtime::Result;
 use table_runtime::api::sink::{IntoSink, Target};
 use table_runtime::io::sink::{Flush, Sink};
 
-use super::Printer;
 use crate::builder::{ViaConnector, setters};
 use table_runtime::io::source::Scan;
 

@@ -2,14 +2,13 @@
 
 use std::net::SocketAddr;
 
-use super::descriptor as socket;
+use super::{SocketSource, descriptor as socket};
 use table_core::InputType;
 use table_core::connector::Options;
 use table_runtime::Result;
-use table_runtime::api::input::{IntoSource, Pick};
+use table_runtime::api::source::{IntoSource, Pick};
 use table_runtime::io::source::Scan;
 
-use super::SocketSource;
 use crate::builder::{Format, Reads, Unbounded, ViaConnector};
 use crate::codec::FromRecord;
 use crate::connectors::FromOptions;

@@ -1,10 +1,9 @@
 //! One field of a CSV record.
 
-use super::descriptor as csv;
+use super::{descriptor as csv, formula};
 use table_core::connector::Options;
 use table_core::{DataType, TypeKind};
 
-use super::formula;
 use crate::codec::cell::{Cell, Misfit};
 use crate::codec::conventions::ColumnConventions;
 use crate::codec::plain::Plain;

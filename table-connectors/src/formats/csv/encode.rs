@@ -1,11 +1,10 @@
 //! Writes rows as CSV that reads back equal with the same options.
 
-use super::descriptor as csv;
+use super::{SEPARATORS, descriptor as csv};
 use table_core::connector::Options;
 use table_core::{ChangeKind, Datum, Field};
 use table_runtime::Result;
 
-use super::SEPARATORS;
 use super::cell::{Reading, takes_any_text};
 use super::formula::{self, APOSTROPHE};
 use super::split::{Dialect, is_escaped_null};

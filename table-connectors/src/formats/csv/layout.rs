@@ -1,10 +1,9 @@
 //! Where the columns are in a file's records, and whether a record has that shape.
 
-use super::descriptor as csv;
+use super::{SEPARATORS, descriptor as csv};
 use table_core::connector::Options;
 use table_runtime::io::source::Scan;
 
-use super::SEPARATORS;
 use super::cell::Reading;
 use super::split::Fields;
 use crate::codec::names::are_alike;

@@ -25,10 +25,9 @@ use table_runtime::{Error, ErrorKind, LossKind, Result};
 use crate::codec::conventions::{Conventions, Sample, Stated};
 use crate::codec::spelling::date;
 use crate::codec::{Codec, Damage, Decoded, Decoder, Rows, not_utf8};
-use crate::framing::Window;
 use crate::framing::lines::count_line_ends;
 use crate::framing::marks::{Alphabet, Marked};
-use crate::framing::{Lines, Sequel};
+use crate::framing::{Lines, Sequel, Window};
 
 pub static CODEC: &Codec = &Codec::new::<CsvDecoder, CsvEncoder>(&descriptor::DESCRIPTOR);
 

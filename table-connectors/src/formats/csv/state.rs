@@ -2,9 +2,8 @@
 
 use table_core::persist::{Persist, State};
 
-use super::CsvDecoder;
-use super::header;
 use super::layout::Layout;
+use super::{CsvDecoder, header};
 
 /// The header's names are saved, and not the columns' places, since the job may come to read others.
 impl State for CsvDecoder {

@@ -26,9 +26,8 @@ use crate::codec::conventions::{Conventions, PointDoubt, Sample, Stated};
 use crate::codec::plain::Plain;
 use crate::codec::spelling::date;
 use crate::codec::{Codec, Damage, Decoded, Decoder, Rows, not_utf8};
-use crate::framing::Window;
 use crate::framing::marks::Marked;
-use crate::framing::{Lines, Sequel};
+use crate::framing::{Lines, Sequel, Window};
 
 /// A record with more arrays and objects inside each other is refused, as Flink refuses it.
 const MAX_NESTING: usize = 1000;

@@ -15,8 +15,7 @@ use crate::codec::encoder::{RecordEncoder, unwritable};
 use crate::codec::plain::Plain;
 use crate::codec::scalar::Scalar;
 use crate::codec::{Codec, Damage, Decoded, Decoder, Rows};
-use crate::framing::Window;
-use crate::framing::{Framing, Sequel};
+use crate::framing::{Framing, Sequel, Window};
 
 pub static CODEC: &Codec =
     &Codec::new::<RawDecoder, RawEncoder>(&descriptor::DESCRIPTOR).with_lines_as_bytes(takes_bytes);

@@ -14,7 +14,7 @@ use super::cache::Cache;
 use super::found::{Found, Outcome};
 use super::stopwatch::Stopwatch;
 use super::{IntoLookup, JoinIndex, LookupContext, LookupTable, in_lookup, rust_key};
-use crate::api::input::Pick;
+use crate::api::source::Pick;
 use crate::flow::time::whole_millis;
 use crate::io::source::Scan;
 use crate::{Error, ErrorKind, Result};

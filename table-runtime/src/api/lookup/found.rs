@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::api::input::input_error;
+use crate::api::source::input_error;
 
 /// The rows of one key.
 pub trait Found<T> {

@@ -12,7 +12,7 @@ use table_core::{FromSql, InputType, Lend, Value};
 use super::found::Found;
 use super::{IntoLookup, LookupContext, LookupTable, in_lookup, rust_key};
 use crate::Result;
-use crate::api::input::Pick;
+use crate::api::source::Pick;
 use crate::io::source::Scan;
 
 pub trait Map {

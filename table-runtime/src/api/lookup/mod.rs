@@ -9,7 +9,7 @@ mod stopwatch;
 pub use calls::Lookup;
 use table_core::{FromSql, InputType, Value};
 
-use crate::api::input::Pick;
+use crate::api::source::Pick;
 use crate::io::lookup::{JoinIndex, LookupContext, LookupTable};
 use crate::io::source::Scan;
 use crate::{Error, ErrorKind, Result};

@@ -1,6 +1,6 @@
 //! The async sinks that users write.
 
-use crate::api::input::Position;
+use crate::api::source::Position;
 use crate::flow::BoxError;
 
 /// A sink of your own, in async code. It gets batches, and no checkpoint is stored until it has

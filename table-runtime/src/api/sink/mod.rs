@@ -6,7 +6,7 @@ mod blocking;
 mod callback;
 mod forward;
 mod outlet;
-mod result;
+mod write_to;
 mod writer;
 
 use std::task::{Context, Poll};
@@ -16,9 +16,9 @@ pub use blocking::Sink;
 pub(crate) use callback::Outcome;
 pub use callback::callback;
 pub use outlet::bind_sink;
-pub use result::ResultItem;
-pub(crate) use result::SinkOutput;
 use table_core::{ChangeKind, SinkType, Value};
+pub use write_to::ResultItem;
+pub(crate) use write_to::SinkOutput;
 
 use crate::flow::{BoxError, Receiver};
 use crate::io::sink::{self, Backpressure, Connected, RowSink};

@@ -9,7 +9,7 @@ use table_core::{Change, SinkType, Value};
 
 use super::{IntoSink, Target};
 use crate::Result;
-use crate::execution::Inputs;
+use crate::execution::Endpoints;
 use crate::execution::graph::OutletPort;
 use crate::io::sink::{Flush, Outbox, SinkVisitor};
 use crate::io::source::Scan;
@@ -69,7 +69,7 @@ fn poll_send<T: SinkType, R: Value>(
     sink.poll_flush(cx, Flush::Busy)
 }
 
-impl<const N: usize, G: OutletPort<N>, T: SinkType, S> Inputs<G> for Outlet<N, T, S>
+impl<const N: usize, G: OutletPort<N>, T: SinkType, S> Endpoints<G> for Outlet<N, T, S>
 where
     S: Target<T, G::Row>,
 {

@@ -167,7 +167,8 @@ impl<S: BatchSink> Sink for Writer<S> {
     }
 
     fn join(&mut self, run: Option<&JobRun>) {
-        (self.run, self.has_checkpoints) = (run.cloned().unwrap_or_else(JobRun::only), run.is_some());
+        (self.run, self.has_checkpoints) =
+            (run.cloned().unwrap_or_else(JobRun::only), run.is_some());
     }
 
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {

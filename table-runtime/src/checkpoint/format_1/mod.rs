@@ -16,36 +16,37 @@ pub use meanings::{Migration, ReleasedPart};
 pub use operators::OperatorLayout;
 use values::ValueReader;
 
-use super::{Format, Holder, Parts};
+use super::{Format, JobParts, PartState};
 use crate::Result;
 
 /// The bytes of a part as format 2 has them.
 pub(super) fn convert<'a>(
-    job: &mut dyn Parts,
+    job: &mut dyn JobParts,
     part: usize,
     format: Format,
     bytes: &'a [u8],
 ) -> Result<Cow<'a, [u8]>> {
     let (released, now) =
         (job.outline().migration.part(part), job.now().map_or(0, |now| now.millis()));
-    let (Format::One, Some(released), Some(holder)) = (format, released, job.holder(part)) else {
+    let (Format::One, Some(released), Some(holder)) = (format, released, job.part_state(part))
+    else {
         return Ok(bytes.into());
     };
     let (rescaling, mut converted) = (released.rescaling.as_ref(), Vec::new());
     match holder {
-        Holder::Operator(mut operator) => {
+        PartState::Operator(mut operator) => {
             operators::convert(bytes, (released.layout, rescaling), &operator.schemas(), now)?
                 .write(&mut converted);
         }
-        Holder::Output(view) if rescaling.is_some() => {
+        PartState::Output(view) if rescaling.is_some() => {
             ValueReader { bytes, rescaling, missing_stamp: None }.copy(
                 view.shape(),
                 None,
                 &mut converted,
             )?;
         }
-        Holder::Output(_) => return Ok(bytes.into()),
-        Holder::Input(input) => converted = inputs::upgrade_input(input, bytes)?,
+        PartState::Output(_) => return Ok(bytes.into()),
+        PartState::Input(input) => converted = inputs::upgrade_input(input, bytes)?,
     }
     Ok(converted.into())
 }

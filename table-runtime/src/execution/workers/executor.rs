@@ -8,9 +8,9 @@ use super::replica::{Distributed, obstacle, work_factory};
 use crate::checkpoint::WorkerCopies;
 use crate::execution::coordinator::{Coordinator, Executor};
 use crate::execution::graph::{Graph, KeepsTime};
-use crate::execution::instance::{Instance, Job};
+use crate::execution::instance::{AnyInstance, Instance};
 use crate::execution::{
-    BoundGraph, Cause, Execute, InputStatus, Inputs, Output, OutputOf, Progress, Turn,
+    BoundGraph, Cause, Endpoints, Execute, InputStatus, Output, OutputOf, Progress, Turn,
 };
 use crate::flow::Gauge;
 use crate::io::control::Link;
@@ -89,7 +89,7 @@ pub(in crate::execution) fn poll<P: Execute, O: Output<OutputOf<P>>>(
     Poll::Ready(progress)
 }
 
-fn start<G: Graph, I: Inputs<G>>(plan: &mut BoundGraph<G, I>) -> Result<Workers> {
+fn start<G: Graph, I: Endpoints<G>>(plan: &mut BoundGraph<G, I>) -> Result<Workers> {
     let notes = plan.link.notes();
     let (worker_settings, is_inner) = (notes.worker_settings.clone(), notes.is_inner);
     drop(notes);
@@ -104,7 +104,7 @@ fn start<G: Graph, I: Inputs<G>>(plan: &mut BoundGraph<G, I>) -> Result<Workers>
         warn(format_args!("this query runs on one worker, since {obstacle}"));
         return Ok(Workers::None);
     }
-    let readers = || (0..I::COUNT).map(|input| plan.inputs.reader(input)).collect();
+    let readers = || (0..I::COUNT).map(|input| plan.endpoints.reader(input)).collect();
     let pool =
         Pool::start(&plan.graph, &worker_settings, &|| work_factory(&plan.graph, readers()))?;
     pool.open(&mut plan.graph);
@@ -114,7 +114,7 @@ fn start<G: Graph, I: Inputs<G>>(plan: &mut BoundGraph<G, I>) -> Result<Workers>
 struct OnWorkers<'a, P, O>(&'a mut Instance<P, O>);
 
 impl<P: Execute, O: Output<OutputOf<P>>> OnWorkers<'_, P, O> {
-    fn parts(&mut self) -> (&mut Pool, &mut BoundGraph<P::Graph, P::Inputs>, &mut O) {
+    fn parts(&mut self) -> (&mut Pool, &mut BoundGraph<P::Graph, P::Endpoints>, &mut O) {
         let Instance { workers: Workers::Some(pool), plan, output, .. } = &mut *self.0 else {
             unreachable!("the job has workers")
         };
@@ -127,7 +127,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> OnWorkers<'_, P, O> {
 }
 
 impl<P: Execute, O: Output<OutputOf<P>>> Executor for OnWorkers<'_, P, O> {
-    fn job(&mut self) -> &mut dyn Job {
+    fn job(&mut self) -> &mut dyn AnyInstance {
         self.0
     }
 
@@ -142,10 +142,10 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for OnWorkers<'_, P, O> {
         let (pool, plan, _) = self.parts();
         let pulled = plan.pump(turn, cx, &mut pool.dispatch);
         if pool.after_turn(&mut plan.graph)
-            && P::Inputs::COUNT > 1
+            && P::Endpoints::COUNT > 1
             && !pool.sizes.contains_key(&turn.input)
         {
-            let progress = plan.inputs.state(turn.input).and_then(|state| state.progress);
+            let progress = plan.endpoints.state(turn.input).and_then(|state| state.progress);
             pool.sizes.extend(progress.map(|(_, bytes)| (turn.input, bytes)));
         }
         pulled.map(|pulled| {

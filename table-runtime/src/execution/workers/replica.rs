@@ -10,9 +10,8 @@ use super::{Exchanges, Layout, Run};
 use crate::checkpoint::Stateful;
 use crate::execution::JobContext;
 use crate::execution::graph::Graph;
-use crate::flow::Gauge;
-use crate::flow::Receiver;
 use crate::flow::late::Lateness;
+use crate::flow::{Gauge, Receiver};
 use crate::io::source::AnySubsplit;
 use crate::{Result, Summary};
 

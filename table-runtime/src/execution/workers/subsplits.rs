@@ -10,8 +10,7 @@ use super::dispatch::Dispatch;
 use super::failure;
 use crate::execution::graph::Port;
 use crate::flow::RowMessage;
-use crate::io::source::SplitReader;
-use crate::io::source::{AnySubsplit, ReadStatus, ReaderOutput, WorkerReader};
+use crate::io::source::{AnySubsplit, ReadStatus, ReaderOutput, SplitReader, WorkerReader};
 use crate::{Result, Summary};
 
 /// A subsplit for whichever worker comes to it first, so that one with a hot key decodes less.

@@ -9,9 +9,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub(crate) use alarm::Alarm;
-pub use log::News;
 pub(crate) use log::{EVENT_TIMES, Mover, shown};
-pub use log::{Logbook, WatermarkLog};
+pub use log::{Logbook, News, WatermarkLog};
 pub use manual_clock::ManualClock;
 use table_core::TimestampLtz;
 

@@ -9,8 +9,7 @@ mod stats;
 use std::sync::Arc;
 
 pub use checkpoints::Checkpoints;
-pub use cluster::Cluster;
-pub use cluster::{Size, WorkerSettings};
+pub use cluster::{Cluster, Size, WorkerSettings};
 pub use handle::Handle;
 pub(crate) use handle::Link;
 pub use stats::{CheckpointStats, OperatorStats, Stats};

@@ -24,7 +24,7 @@ pub(crate) enum Handover {
     Acknowledged(Ledger),
 }
 
-/// Comes with each item of an [`Acknowledged`](crate::api::output::Acknowledged) stream. No checkpoint
+/// Comes with each item of an [`Acknowledged`](crate::api::result::Acknowledged) stream. No checkpoint
 /// after that item is stored until it is acknowledged.
 ///
 /// Dropping it says that the item was not stored. The job then fails at its next checkpoint, and

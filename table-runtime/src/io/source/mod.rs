@@ -16,6 +16,7 @@ mod assigner;
 mod checkpointed;
 mod enumerator;
 pub mod format_1;
+mod job_start;
 mod reader;
 mod scan;
 mod split;
@@ -34,4 +35,4 @@ pub use state::AnySource;
 pub use subsplit::{AnySubsplit, Locality, Subsplit, WorkerReader};
 pub(crate) use watermarks::SplitWatermarks;
 
-pub use super::job_start::{JobStart, Written};
+pub use job_start::{JobStart, Written};

@@ -6,8 +6,7 @@ use table_core::persist::fingerprint;
 use table_core::{ChangeKind, Ref, Value};
 
 use super::unusable;
-use crate::flow::{Operator, Receiver};
-use crate::flow::{Place, Report};
+use crate::flow::{Operator, Place, Receiver, Report};
 use crate::state::{Backend, Expiring, Forever, Memory, Resume, operator_state};
 use crate::{Result, Summary};
 

@@ -14,8 +14,7 @@ pub use normalize::Normalize;
 pub use pair_updates::PairUpdates;
 use table_core::{ChangeKind, Gap, Lend, PLACEHOLDER, Value};
 
-use crate::flow::Place;
-use crate::flow::Receiver;
+use crate::flow::{Place, Receiver};
 use crate::state::Expiry;
 use crate::{Error, ErrorKind, Result, excerpt};
 

@@ -4,8 +4,7 @@ use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref, Value};
 
 use crate::Result;
-use crate::flow::Report;
-use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
 use crate::state::{PersistentState, RecordWriter, StateKind, StateSchema, decode};
 
 /// Takes `(key, row)`. It must see all changes of its table in order, since the one after a `-U`

@@ -6,9 +6,8 @@ use std::ops::{Deref, DerefMut};
 
 use table_core::{ChangeKind, Ref, Schema, Value};
 
-use crate::flow::Report;
 use crate::flow::failed::FailureLog;
-use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Operator, Receiver, Report, Signal};
 use crate::operator::combine::{Combine, Split};
 use crate::state::{OperatorState, operator_state};
 use crate::{Error, Result, Summary};

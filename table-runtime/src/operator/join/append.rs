@@ -5,8 +5,7 @@ use table_core::ChangeKind::{self, Insert};
 use table_core::{Ref, Value};
 
 use super::Residual;
-use crate::flow::Report;
-use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
+use crate::flow::{BinaryOperator, Receiver, Report, Side, Signal, SlowestWatermark, Watermark};
 use crate::state::{Backend, KeyedLog, Memory, operator_state};
 use crate::{Result, Summary};
 

@@ -6,9 +6,8 @@ use table_core::ChangeKind::{self, Insert};
 use table_core::{Ref, Value};
 
 use super::{Both, Residual, emit};
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
+use crate::flow::{BinaryOperator, Receiver, Report, Side, Signal, SlowestWatermark, Watermark};
 use crate::operator::Progress;
 use crate::state::{Backend, Memory, Ranking, TimedValues, operator_state};
 use crate::{Result, Summary};

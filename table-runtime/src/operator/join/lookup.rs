@@ -5,9 +5,8 @@ use std::collections::VecDeque;
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::{Residual, emit};
-use crate::flow::Report;
 use crate::flow::time::Now;
-use crate::flow::{BinaryOperator, Receiver, Side, Signal, Watermark};
+use crate::flow::{BinaryOperator, Receiver, Report, Side, Signal, Watermark};
 use crate::state::{Backend, Emitted, Memory, operator_state};
 use crate::{Result, Summary};
 

@@ -6,8 +6,7 @@ use super::Residual;
 use super::half::{Bucket, Half, Holding};
 use super::semi::{Keep, Test, is_news};
 use super::sides::{KeyRows, Sides};
-use crate::flow::{BinaryOperator, Receiver, Side, Signal};
-use crate::flow::{Place, Report};
+use crate::flow::{BinaryOperator, Place, Receiver, Report, Side, Signal};
 use crate::state::{Backend, Indexed, Memory, operator_state};
 use crate::{Result, Summary};
 

@@ -6,8 +6,7 @@ use table_core::{Lend, Ref, Value};
 use super::half::{Bucket, Half, Holding, RowRef, Tally, unmatched};
 use super::sides::Sides;
 use super::{Residual, Unmatched, emit};
-use crate::flow::{BinaryOperator, Receiver, Side, Signal};
-use crate::flow::{Place, Report};
+use crate::flow::{BinaryOperator, Place, Receiver, Report, Side, Signal};
 use crate::state::{Backend, Memory, operator_state};
 use crate::{Result, Summary};
 

@@ -4,8 +4,7 @@ use table_core::Value;
 
 use super::Both;
 use super::half::{self, Bucket, Half, Holding};
-use crate::flow::Place;
-use crate::flow::{Passed, Side, Signal, SlowestWatermark};
+use crate::flow::{Passed, Place, Side, Signal, SlowestWatermark};
 use crate::state::{Backend, KeyedValues, Stored, operator_state};
 use crate::{Result, Summary};
 

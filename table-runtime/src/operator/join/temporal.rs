@@ -3,9 +3,8 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{Residual, emit};
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
+use crate::flow::{BinaryOperator, Receiver, Report, Side, Signal, SlowestWatermark, Watermark};
 use crate::state::{
     Backend, Emitted, Expiring, Expiry, Memory, Ranking, Resume, Timers, operator_state,
 };

@@ -4,8 +4,7 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::board::Board;
 use super::{Candidate, Ranked};
-use crate::flow::Report;
-use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
 use crate::kernel::order::Order;
 use crate::state::{Backend, KeyedValues, Memory, operator_state};
 use crate::{Result, Summary};

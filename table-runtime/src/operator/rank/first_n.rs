@@ -6,8 +6,7 @@ use std::ops::Range;
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{Candidate, Ranked, positions, rank};
-use crate::flow::{Operator, Receiver, Signal};
-use crate::flow::{Place, Report};
+use crate::flow::{Operator, Place, Receiver, Report, Signal};
 use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
 use crate::{Result, Summary};
 

@@ -3,9 +3,8 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{Candidate, Ranked};
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
 use crate::state::{Backend, Expiring, Expiry, Memory, TimedValues, operator_state};
 use crate::{Result, Summary};
 

@@ -3,8 +3,7 @@
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::{Candidate, Ranked};
-use crate::flow::{Operator, Receiver, Signal};
-use crate::flow::{Place, Report};
+use crate::flow::{Operator, Place, Receiver, Report, Signal};
 use crate::kernel::order::Order;
 use crate::state::{Backend, Expiring, Expiry, Memory, Packed, operator_state};
 use crate::{Result, Summary};

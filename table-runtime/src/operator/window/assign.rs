@@ -6,8 +6,7 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::{Bounds, Overlap, bounds, within_range};
 use crate::Result;
-use crate::flow::Report;
-use crate::flow::{Operator, Receiver};
+use crate::flow::{Operator, Receiver, Report};
 
 /// Takes `(row, time)` and gives `(row, bounds)` for each of its windows, at once.
 pub struct AssignWindows<R> {

@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::flow::{Place, Report};
+use crate::flow::{Operator, Place, Receiver, Report, Signal, Watermark};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
 use crate::{LossKind, Result, Summary};

@@ -3,9 +3,8 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::open::OpenWindows;
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark};
+use crate::flow::{BinaryOperator, Receiver, Report, Side, Signal, SlowestWatermark};
 use crate::operator::Progress;
 use crate::operator::join::{Both, Residual, emit};
 use crate::state::{Backend, Memory, operator_state};

@@ -4,9 +4,8 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::sessions::Sessions;
 use super::{Aggregated, Bounds, Group, TimedRow};
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Operator, Receiver, Report, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::operator::Progress;
 use crate::state::{Backend, Memory, operator_state};

@@ -7,9 +7,8 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::slices::{Merging, Slices};
 use super::{Aggregated, Overlap, TimedRow, bounds, within_range};
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Operator, Receiver, Report, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::operator::Progress;
 use crate::state::{Backend, Memory, TimedValues, operator_state};

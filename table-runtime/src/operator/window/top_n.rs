@@ -3,9 +3,8 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::open::OpenWindows;
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Operator, Receiver, Report, Signal};
 use crate::kernel::order::Order;
 use crate::operator::Progress;
 use crate::operator::rank::{Board, Candidate, Ranked};

@@ -4,9 +4,8 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::open::OpenWindows;
 use super::{Aggregated, Group, TimedRow, bounds};
-use crate::flow::Report;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Signal};
+use crate::flow::{Operator, Receiver, Report, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::kernel::window;
 use crate::operator::Progress;

@@ -17,8 +17,7 @@ pub use remote::News;
 use table_core::temporal::MILLIS_PER_DAY;
 
 use super::Now;
-use crate::flow::Place;
-use crate::flow::Watermark;
+use crate::flow::{Place, Watermark};
 use crate::warn;
 
 /// The years 0 to 9999, with a day more on each side for the time zones.

@@ -1,5 +1,6 @@
 //! Rust values as the inputs of a query.
 
+mod blocking;
 mod channel;
 mod digest;
 mod item_source;
@@ -9,6 +10,7 @@ mod query;
 mod resumable;
 mod values;
 
+pub use blocking::Source;
 pub use channel::{DurableReceiver, DurableSender, durable_channel};
 pub use items::{Item, ViaIterator, ViaStream};
 pub(crate) use items::{Reading, input_error};

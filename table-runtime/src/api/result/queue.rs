@@ -6,8 +6,7 @@ use std::task::{Context, Poll};
 use table_core::{Change, ChangeKind, Lend, Ref};
 
 use crate::api::plan::Plan;
-use crate::execution::Output;
-use crate::execution::{OutputOf, Progress, Running};
+use crate::execution::{Output, OutputOf, Progress, Running};
 use crate::flow::Receiver;
 use crate::flow::spill::Spill;
 use crate::io::sink::{Guarantee, Sink};

@@ -8,8 +8,8 @@ use table_core::{Change, InputEvent};
 
 use super::{Ends, IntoSource, Pick, Reading};
 use crate::api::Query;
-use crate::api::output::{Drain, Relay};
 use crate::api::plan::{AppendOnly, Plan, PlanOf};
+use crate::api::result::{Drain, Relay};
 use crate::flow::Watermark;
 use crate::io::control::Controls;
 use crate::io::source::{

@@ -1,12 +1,14 @@
 //! A named query that its owner drives, with no async.
 
+mod manual;
+
+pub use manual::Manual;
 use table_core::{Change, InputType};
 
-use crate::api::Manual;
-use crate::api::input::Pick;
 use crate::api::named::{Inlet, NamedQuery, Takes};
-use crate::api::output::{Collect, ForEach};
 use crate::api::plan::{Bound, Plan};
+use crate::api::result::{Collect, ForEach};
+use crate::api::source::Pick;
 use crate::execution::graph::{Graph, Port, RustPort};
 use crate::flow::damaged::DamagedRecords;
 use crate::flow::failed::FailedRows;

@@ -1,4 +1,5 @@
-//! A query's sources, each joined to its port. They are a tuple, not a list of boxes, so that the
+//! A job's sources, lookup tables and sinks from Rust, each joined to its port.
+//! They are a tuple, not a list of boxes, so that the
 //! query is `Send` and `'static` exactly when they are.
 
 use std::task::{Context, Poll, ready};
@@ -30,10 +31,10 @@ impl<const N: usize, S> Input<N, S> {
     }
 }
 
-/// One [`Input`], or a tuple of `Inputs`. A method answers `None` for a port that is not here.
-///
-/// The sinks from Rust stand among them too, since they may borrow as the sources do.
-pub trait Inputs<G: Graph> {
+/// An [`Input`], a lookup table, a sink from Rust, or a tuple of `Endpoints`. They stand outside the graph,
+/// since they may borrow. A method answers `None` for a port that is not here.
+pub trait Endpoints<G: Graph> {
+    /// How many of them are inputs.
     const COUNT: usize;
 
     fn status(&self, _graph: &G, _input: usize) -> Option<InputStatus> {
@@ -83,7 +84,7 @@ pub trait Inputs<G: Graph> {
 }
 
 /// A source that could not be made fails when it is first read.
-impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Inputs<G> for Input<N, S> {
+impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Endpoints<G> for Input<N, S> {
     const COUNT: usize = 1;
 
     fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {
@@ -161,10 +162,10 @@ impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Inputs<G> for Input<N
     }
 }
 
-macro_rules! tuple_inputs {
+macro_rules! tuple_endpoints {
     ($($T:ident $i:tt),*) => {
         #[allow(unused_variables)]
-        impl<G: Graph, $($T: Inputs<G>),*> Inputs<G> for ($($T,)*) {
+        impl<G: Graph, $($T: Endpoints<G>),*> Endpoints<G> for ($($T,)*) {
             const COUNT: usize = 0 $(+ $T::COUNT)*;
 
             fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {
@@ -225,4 +226,4 @@ macro_rules! tuple_inputs {
         }
     };
 }
-for_each_tuple!(tuple_inputs);
+for_each_tuple!(tuple_endpoints);

@@ -6,10 +6,8 @@ use table_core::{Change, ChangeKind, Ref};
 
 use crate::api::plan::Plan;
 use crate::api::sink::Outcome;
-use crate::execution::Output;
-use crate::execution::OutputOf;
-use crate::flow::BoxError;
-use crate::flow::Receiver;
+use crate::execution::{Output, OutputOf};
+use crate::flow::{BoxError, Receiver};
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) struct ForEach<P, F> {

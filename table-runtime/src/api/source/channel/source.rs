@@ -7,7 +7,7 @@ use table_core::InputType;
 
 use super::DurableReceiver;
 use super::queue::{Batch, Receipt};
-use crate::api::input::{IntoSource, Item, Pick, Reading};
+use crate::api::source::{IntoSource, Item, Pick, Reading};
 use crate::io::source::{
     Checkpointed, FixedSplits, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Scan,
     SplitReader, SplitSource, format_1,

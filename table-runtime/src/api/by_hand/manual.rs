@@ -6,17 +6,14 @@ use std::task::Poll;
 use table_core::{Change, ChangeKind, InputType, Value};
 
 use crate::api::Query;
-use crate::api::input::{Pick, Reading};
-use crate::api::output::Collect;
 use crate::api::plan::Bound;
+use crate::api::result::Collect;
 use crate::api::shape::Shape;
-use crate::checkpoint::{InputState, Parts, restore_bytes, take_bytes};
-use crate::execution::Output;
-use crate::execution::graph::KeepsTime;
-use crate::execution::graph::{Graph, Port, RustPort};
+use crate::api::source::{Pick, Reading};
+use crate::checkpoint::{InputState, JobParts, restore_bytes, take_bytes};
+use crate::execution::graph::{Graph, KeepsTime, Port, RustPort};
 use crate::execution::pump::{Activity, PortOutput};
-use crate::execution::{BoundGraph, Discard, Instance};
-use crate::execution::{Inputs, Turn};
+use crate::execution::{BoundGraph, Discard, Endpoints, Instance, Output, Turn};
 use crate::flow::Receiver;
 use crate::io::Recovery;
 use crate::io::control::Controls;
@@ -51,12 +48,12 @@ struct Unattended<G: Graph> {
 
 impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     pub fn of(graph: G) -> Self {
-        let inputs = HandInputs { ports: Vec::new(), unattended: Vec::new() };
-        Self { job: Instance::new(Bound::new(graph, inputs), Discard), failure: None }
+        let endpoints = HandInputs { ports: Vec::new(), unattended: Vec::new() };
+        Self { job: Instance::new(Bound::new(graph, endpoints), Discard), failure: None }
     }
 
     /// Drops the query's inputs.
-    pub fn new<I: Inputs<G>>(query: Query<Bound<G, I, S>>) -> Result<Self> {
+    pub fn new<I: Endpoints<G>>(query: Query<Bound<G, I, S>>) -> Result<Self> {
         Ok(Self::of(query.into_plan()?.bound.graph))
     }
 
@@ -70,11 +67,11 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     }
 
     #[must_use]
-    pub fn with_input<const N: usize>(mut self, input: impl Inputs<G> + Send + 'static) -> Self {
+    pub fn with_input<const N: usize>(mut self, input: impl Endpoints<G> + Send + 'static) -> Self {
         self.job
             .plan
             .bound
-            .inputs
+            .endpoints
             .unattended
             .push(Unattended { input: Box::new((N, input)), has_ended: false });
         self
@@ -152,7 +149,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
                 false => PortOutput::<N, G, _>::new(graph, output, activity).end(),
             }
         })?;
-        if self.job.plan.bound.inputs.ports.iter().flatten().all(|port| port.has_ended) {
+        if self.job.plan.bound.endpoints.ports.iter().flatten().all(|port| port.has_ended) {
             self.controls().close();
         }
         Ok(())
@@ -160,7 +157,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
 
     pub(crate) fn tick_to(&mut self, output: &mut impl Output<G::Output>) -> Result<()> {
         self.step(output, |manual, output| {
-            let BoundGraph { graph, inputs: HandInputs { ports, .. }, .. } =
+            let BoundGraph { graph, endpoints: HandInputs { ports, .. }, .. } =
                 &mut manual.job.plan.bound;
             graph.keep_time(output)?;
             let mut open = ports
@@ -175,7 +172,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
 
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
         self.failure.clone().map_or(Ok(()), Err)?;
-        (&self.job as &dyn Parts).check()?;
+        (&self.job as &dyn JobParts).check()?;
         take_bytes(&mut self.job, Vec::new(), G::SPEC.outline.watermark_reset)
     }
 
@@ -199,7 +196,8 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     where
         G: RustPort<N>,
     {
-        let BoundGraph { graph, inputs: HandInputs { ports, .. }, .. } = &mut self.job.plan.bound;
+        let BoundGraph { graph, endpoints: HandInputs { ports, .. }, .. } =
+            &mut self.job.plan.bound;
         if ports.len() <= N {
             ports.resize_with(N + 1, || None);
         }
@@ -224,7 +222,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
-        let has_others = !self.job.plan.bound.inputs.unattended.is_empty();
+        let has_others = !self.job.plan.bound.endpoints.unattended.is_empty();
         let read_others = |manual: &mut Self, output: &mut O| {
             if has_others { manual.read_unattended(&mut AnyOutput(output)) } else { Ok(()) }
         };
@@ -236,10 +234,10 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
 
     /// One answer can cause a request to another table, so this goes round until nothing moves.
     fn read_unattended(&mut self, output: &mut AnyOutput<'_, G::Output>) -> Result<()> {
-        let BoundGraph { graph, inputs, .. } = &mut self.job.plan.bound;
+        let BoundGraph { graph, endpoints, .. } = &mut self.job.plan.bound;
         let mut has_moved = true;
         while std::mem::take(&mut has_moved) {
-            for own in inputs.unattended.iter_mut().filter(|own| !own.has_ended) {
+            for own in endpoints.unattended.iter_mut().filter(|own| !own.has_ended) {
                 let (pulled, has_rows) = own.input.read(graph, output)?;
                 own.has_ended = pulled == ReadStatus::Finished;
                 has_moved |= has_rows || own.has_ended;
@@ -250,7 +248,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
 }
 
 /// They are read by hand, and not in turns.
-impl<G: Graph> Inputs<G> for HandInputs<G> {
+impl<G: Graph> Endpoints<G> for HandInputs<G> {
     const COUNT: usize = 0;
 
     fn report(&self, summary: &mut Summary) {
@@ -291,7 +289,7 @@ trait Unattend<G: Graph> {
     fn state(&mut self, input: usize) -> Option<InputState<'_>>;
 }
 
-impl<G: Graph, I: Inputs<G>> Unattend<G> for (usize, I) {
+impl<G: Graph, I: Endpoints<G>> Unattend<G> for (usize, I) {
     fn read(
         &mut self,
         graph: &mut G,

@@ -83,7 +83,7 @@ impl<P: Position, F> Resumable<P, F> {
     }
 
     /// `acknowledge` gets the position of the last item in each complete checkpoint. No item up to it
-    /// will be asked for again, and a [`View`](crate::api::output::View) has had their changes. It runs in the
+    /// will be asked for again, and a [`View`](crate::api::result::View) has had their changes. It runs in the
     /// query's task, so it must not block.
     pub fn on_commit<A: FnMut(P)>(self, acknowledge: A) -> Resumable<P, F, A> {
         Resumable { open: self.open, acknowledge, position: PhantomData }

@@ -64,7 +64,7 @@ pub struct DurableReceiver<T>(Arc<Queue<T>>);
 
 impl<T> DurableSender<T> {
     /// Gives the job a row, and waits until a complete checkpoint covers it. By then, a
-    /// [`View`](crate::api::output::View) has had its changes.
+    /// [`View`](crate::api::result::View) has had its changes.
     ///
     /// That takes up to the checkpoints' [`interval`](crate::io::control::Checkpoints::interval), so
     /// choose a short one. Calls that wait at the same time share a checkpoint. The job must be

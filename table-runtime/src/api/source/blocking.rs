@@ -6,9 +6,9 @@ use std::task::{Context, Poll};
 use futures_core::Stream;
 use table_core::InputType;
 
-use super::BoxError;
 use crate::Result;
-use crate::api::input::{IntoSource, Item, Pick, ViaStream, input_error};
+use crate::api::source::{IntoSource, Item, Pick, ViaStream, input_error};
+use crate::flow::BoxError;
 use crate::io::background::Worker;
 use crate::io::source::Scan;
 
