@@ -51,6 +51,10 @@ struct SegmentReader {
 impl SplitReader for SegmentReader {
     type Connector = Spool;
 
+    fn origin(spool: &Spool) -> String {
+        spool.path.display().to_string()
+    }
+
     fn splits(spool: &Spool) -> Result<Vec<String>, BoxError> {
         let mut names = names_in(&spool.path)?;
         names.retain(|name| !name.starts_with('.'));

@@ -20,6 +20,10 @@ pub trait SplitReader: Sized + 'static {
     /// checkpoint opens its splits as a new job would.
     const CAN_REWIND: bool = true;
 
+    /// What the table reads, such as a path or a topic, without any secret. A job refuses to resume if this
+    /// has changed, since its positions would then be those of another input.
+    fn origin(connector: &Self::Connector) -> String;
+
     /// The names of the table's splits, which must be the same in each run. It is asked when the job
     /// starts. By default there is one, whose name is empty.
     fn splits(_connector: &Self::Connector) -> Result<Vec<String>, BoxError> {
@@ -118,6 +122,7 @@ type Open =
 pub struct SourceCode {
     pub(super) boundedness: BoundednessRule,
     pub(super) can_rewind: bool,
+    pub(super) origin: fn(&Options) -> Result<String, BoxError>,
     pub(super) splits: fn(&Options) -> Result<Vec<String>, BoxError>,
     pub(super) open: Open,
     pub(super) acknowledge: fn(&Options, &str, &[u8]),
@@ -130,6 +135,7 @@ impl SourceCode {
         Self {
             boundedness,
             can_rewind: R::CAN_REWIND,
+            origin: |options| Ok(R::origin(&C::from_options(options)?)),
             splits: |options| R::splits(&C::from_options(options)?),
             acknowledge: |options, split, position| {
                 // The split has been opened with these options, so they are valid.

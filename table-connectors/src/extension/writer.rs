@@ -34,6 +34,9 @@ pub trait SinkWriter: Sized + Send + 'static {
 /// each start        open, commit what the checkpoint has, abort
 /// ```
 ///
+/// `write` can be called between `prepare` and `commit`, so commit only what the bytes name. Each `INSERT`
+/// into the table has a writer of its own, and after a restart one of them commits for all.
+///
 /// A job without checkpoints prepares and commits after each flush.
 pub trait TwoPhaseCommit: SinkWriter {
     /// Makes the rows since the last call durable, but not visible, and returns all that `commit` needs

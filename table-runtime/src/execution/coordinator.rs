@@ -197,7 +197,7 @@ impl Coordinator {
 
     fn read(&mut self, executor: &mut dyn Executor, cx: &mut Context<'_>) -> Poll<Result<()>> {
         let delivered = executor.poll_deliver(cx)?;
-        let request = self.supervisor.request(executor.job())?;
+        let request = self.supervisor.request(executor)?;
         // A sink may have no room until it has committed.
         if self.supervisor.is_commit_due() {
             self.phase = Phase::Committing;

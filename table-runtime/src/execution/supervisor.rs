@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
+use super::coordinator::Executor;
 use super::instance::AnyInstance;
 use super::publisher::Publisher;
 use super::schedule::Schedule;
@@ -95,9 +96,9 @@ impl Supervisor {
 
     /// It costs one load, unless a timer or another task has asked for more.
     #[inline]
-    pub fn request(&mut self, job: &mut dyn AnyInstance) -> Result<Request> {
+    pub fn request(&mut self, executor: &mut dyn Executor) -> Result<Request> {
         if self.link.take_attention() {
-            self.attend(job)?;
+            self.attend(executor.job())?;
         }
         Ok(self.request)
     }

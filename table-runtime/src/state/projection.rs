@@ -53,14 +53,11 @@ impl<'a> Tree<'a> {
         let (name, rest) = text.split_at(end + usize::from(has_parts));
         let mut tree = Self { name, parts: Vec::new(), kept: None };
         *text = rest;
-        while has_parts {
-            if let Some(rest) = text.strip_prefix([')', '}', ']']) {
-                *text = rest;
-                break;
-            }
+        while has_parts && !text.starts_with([')', '}', ']']) {
             *text = text.strip_prefix(',').unwrap_or(text);
             tree.parts.push(Self::parse(text)?);
         }
+        *text = &text[usize::from(has_parts)..];
         (!name.is_empty()).then_some(tree)
     }
 

@@ -33,6 +33,13 @@ struct Script {
 impl SplitReader for Script {
     type Connector = Scripted;
 
+    fn origin(options: &Scripted) -> String {
+        format!(
+            "the script that starts with `{}`",
+            options.script.split([' ', ';']).next().unwrap()
+        )
+    }
+
     fn splits(options: &Scripted) -> Result<Vec<String>, BoxError> {
         Ok((0..options.script.split(';').count()).map(|number| number.to_string()).collect())
     }
@@ -108,7 +115,7 @@ fn splits_that_end_are_read_in_order_and_a_wrong_row_is_an_error() {
 }
 
 #[test]
-fn a_reader_that_starts_at_the_latest_record_goes_on_from_there() {
+fn a_reader_goes_on_from_where_it_started_and_only_in_the_same_input() {
     let directory = tempfile::tempdir().unwrap();
     let run = |script| {
         let query = scripted(script).with_checkpoints(Checkpoints::new(directory.path()));
@@ -117,6 +124,8 @@ fn a_reader_that_starts_at_the_latest_record_goes_on_from_there() {
     run("latest 1").unwrap();
     let error = run("latest 1 2").unwrap_err();
     assert!(error.to_string().contains("the split `0` of `t` has more records"), "{error}");
+    let error = run("5 6").unwrap_err();
+    assert!(error.reason().contains("and now reads the script that starts with `5`"), "{error}");
 }
 
 #[test]

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use table_runtime::Result;
+use table_core::persist::Persist;
 use table_runtime::io::background::{Background, Worker};
 use table_runtime::io::source::{Checkpointed, Positions, Saved, Split, SplitEnumerator};
+use table_runtime::{Error, ErrorKind, Result};
 
 use super::thread::{Event, Position, Table};
 
@@ -36,6 +37,9 @@ impl Split for NamedSplit {
 pub struct Enumerator {
     table: Arc<Table>,
     listing: Worker<Vec<String>>,
+    /// Whether a checkpoint is wanted as soon as the splits are open, since a reader of an endless table
+    /// may start at its latest record.
+    fixes_start: bool,
     /// `None` until they have been listed.
     names: Option<std::vec::IntoIter<String>>,
     /// Describes a split that has records beyond the positions of the checkpoint.
@@ -46,13 +50,14 @@ pub struct Enumerator {
 }
 
 impl Enumerator {
-    pub(super) fn new(table: Arc<Table>) -> Self {
+    pub(super) fn new(table: Arc<Table>, fixes_start: bool) -> Self {
         let listed = table.clone();
         let listing =
             Worker::new(1, move |handover| listed.splits().map(|names| _ = handover.give(names)));
         Self {
             table,
             listing,
+            fixes_start,
             names: None,
             unread: None,
             acknowledged: BTreeMap::new(),
@@ -79,7 +84,12 @@ impl SplitEnumerator for Enumerator {
 
 impl Checkpointed for Enumerator {
     fn restore(&mut self, saved: Saved<'_>, positions: &mut Positions) -> Result<()> {
-        saved.load::<()>()?;
+        let (old, new) = (saved.load::<String>()?, self.table.origin()?);
+        if old != new {
+            let cause = format!("it has read {old}, and now reads {new}");
+            return Err(Error::new(ErrorKind::Checkpoint, cause));
+        }
+        self.fixes_start = false;
         let (table, positions) = (self.table.clone(), positions.clone());
         self.unread = self.table.code.can_rewind.then(|| {
             Worker::new(1, move |handover| {
@@ -94,6 +104,14 @@ impl Checkpointed for Enumerator {
             })
         });
         Ok(())
+    }
+
+    fn is_settled(&self) -> bool {
+        !self.fixes_start || self.names.is_some()
+    }
+
+    fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        self.table.origin().map(|origin| origin.store(out))
     }
 
     fn commit(&mut self, positions: &Positions) {

@@ -44,8 +44,13 @@ impl<R: FromRecord> FromOptions for ExtensionSource<R> {
             table: table.clone(),
             row: R::default(),
             turn: 0,
+            unopened: 0,
         };
-        Ok(SplitSource::from_parts(Enumerator::new(table), reader, properties))
+        Ok(SplitSource::from_parts(
+            Enumerator::new(table, properties.is_live && properties.can_rewind),
+            reader,
+            properties,
+        ))
     }
 }
 
@@ -55,6 +60,8 @@ pub struct Reader<R> {
     damaged: DamageLog,
     /// The splits take turns, record by record.
     turn: usize,
+    /// How many splits have no position yet.
+    unopened: usize,
 }
 
 impl<R: FromRecord> Reader<R> {
@@ -95,6 +102,7 @@ impl<R: FromRecord> SplitReader for Reader<R> {
 
     fn start_splits(&mut self, new: &mut [NamedSplit]) -> Result<()> {
         for split in new {
+            self.unopened += usize::from(split.position.1.is_none());
             let (table, name, position) =
                 (self.table.clone(), split.name.clone(), split.position.clone());
             split.events = Some(Worker::new(RECORDS_AHEAD, move |handover| {
@@ -123,7 +131,9 @@ impl<R: FromRecord> SplitReader for Reader<R> {
             };
             silent = 0;
             match event? {
-                Some(Event::Opened(position)) => split.position.1 = Some(position),
+                Some(Event::Opened(position)) => {
+                    self.unopened -= usize::from(split.position.1.replace(position).is_none());
+                }
                 Some(Event::Record(record)) => {
                     output.split_event(at, SplitEvent::RecordBegins)?;
                     if self.push(split, record, output)? {
@@ -154,6 +164,10 @@ impl<R: FromRecord> SplitReader for Reader<R> {
 }
 
 impl<R> Checkpointed for Reader<R> {
+    fn is_settled(&self) -> bool {
+        self.unopened == 0
+    }
+
     fn restore(&mut self, Saved { mut bytes, .. }: Saved<'_>, _: &mut Positions) -> Result<()> {
         self.damaged.restore(&mut bytes).filter(|()| bytes.is_empty()).ok_or_else(Saved::mismatch)
     }

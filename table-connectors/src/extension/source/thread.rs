@@ -71,6 +71,12 @@ impl Table {
         RecordPlace::Split { table: self.scan.table, split: split.to_owned(), record }
     }
 
+    /// The connector's name, and what it reads.
+    pub fn origin(&self) -> Result<String> {
+        let origin = (self.code.origin)(&self.options).map_err(failed(ErrorKind::Input))?;
+        Ok(format!("{origin} through '{}'", ConnectorCode::of(&self.options).name))
+    }
+
     pub fn splits(&self) -> Result<Vec<String>> {
         let located = |error: Error| error.at(self.place("", None));
         let splits =

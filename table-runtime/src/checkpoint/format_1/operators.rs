@@ -73,6 +73,9 @@ struct Converter<'a> {
 /// A key and its value, and the time for which its timer is set.
 type TimedEntry = (Vec<u8>, Vec<u8>, Option<i64>);
 
+/// A time, and the slot that it is set for.
+type Timer = (i64, usize);
+
 impl Converter<'_> {
     fn one_copy(&mut self, layout: OperatorLayout) -> Result<()> {
         match layout {
@@ -197,7 +200,7 @@ impl Converter<'_> {
     }
 
     /// The entries of all slots, the free slots, and timers that each name a slot.
-    fn timed_values(&mut self) -> Result<(Vec<TimedEntry>, Vec<(i64, usize)>)> {
+    fn timed_values(&mut self) -> Result<(Vec<TimedEntry>, Vec<Timer>)> {
         let [_, key, Shape::Option(&value)] = self.fields()? else { return Err(unreadable()) };
         let entries = (0..self.input.read::<usize>()?)
             .map(|_| Ok((self.value(key)?, self.value(value)?, self.input.read()?)))

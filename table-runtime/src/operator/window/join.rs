@@ -19,9 +19,11 @@ pub enum Keeps {
     UnmatchedLeft,
 }
 
+type Rows<L, R> = Both<Vec<L>, Vec<R>>;
+
 /// Takes `((key, can_match, row), window)` on each side, where `window` is its last millisecond.
 pub struct WindowJoin<K: Value, L: Value, R: Value, C, B: Backend = Memory> {
-    windows: OpenWindows<(K, bool), Both<Vec<L>, Vec<R>>, B>,
+    windows: OpenWindows<(K, bool), Rows<L, R>, B>,
     watermark: SlowestWatermark,
     keeps: Keeps,
     residual: C,

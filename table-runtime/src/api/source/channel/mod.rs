@@ -84,7 +84,7 @@ impl<T> DurableSender<T> {
     /// As [`send`](Self::send), for rows that belong together. The job reads them with no other
     /// sender's between them, and a checkpoint covers all of them or none.
     ///
-    /// Send a `-U` and its `+U` this way, since a checkpoint waits for an update to be whole.
+    /// Send a `-U` and its `+U` this way, so that no crash leaves half of the update.
     ///
     /// # Errors
     ///
