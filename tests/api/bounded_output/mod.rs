@@ -7,6 +7,8 @@ mod consumers;
 mod workers;
 
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use typed_table::prelude::*;
 
@@ -36,17 +38,26 @@ fn child() -> Option<Command> {
     std::env::var_os(CHILD).is_none().then_some(command)
 }
 
-/// The most memory that this process has had resident.
-fn peak_mb() -> usize {
+/// The memory that this process has resident, but for mapped files. The kernel's own peak would count the
+/// pages of the test binary, which are some 60 MB more or less by the state of the page cache.
+fn resident_mb() -> usize {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    peak.trim_end_matches("kB").trim().parse::<usize>().unwrap() / 1000
+    let resident = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    resident.trim_end_matches("kB").trim().parse::<usize>().unwrap() / 1000
 }
 
 fn assert_stays_small(test: impl FnOnce()) {
-    let before = peak_mb();
+    let (before, (running, end)) = (resident_mb(), mpsc::channel::<()>());
+    let sampler = std::thread::spawn(move || {
+        let mut peak = before;
+        while end.recv_timeout(Duration::from_millis(2)) == Err(RecvTimeoutError::Timeout) {
+            peak = peak.max(resident_mb());
+        }
+        peak
+    });
     test();
-    let growth = peak_mb() - before;
+    drop(running);
+    let growth = sampler.join().unwrap() - before;
     assert!(growth < LIMIT_MB, "the peak has grown by {growth} MB");
 }
 
