@@ -197,7 +197,7 @@ impl<G: Graph, T: Task + ?Sized, I: Endpoints<G>> Endpoints<G> for Preceded<T, I
     const COUNT: usize = I::COUNT;
 
     fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {
-        // The driver waits for an input that is not live, and blames it for nothing.
+        // The coordinator waits for an input that is not live, and blames it for nothing.
         let has_started = self.earlier.sequence.jobs.is_empty();
         self.inputs.status(graph, input).map(|status| InputStatus {
             is_live: status.is_live && has_started,

@@ -16,7 +16,7 @@ pub(crate) enum PartState<'a> {
     Output(&'a mut dyn State),
 }
 
-/// A job, whichever driver has it.
+/// A job, whether it runs or is driven by hand.
 pub(crate) trait JobParts {
     fn outline(&self) -> &'static Outline;
     fn parameters(&self) -> &[u64];

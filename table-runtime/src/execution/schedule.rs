@@ -60,7 +60,7 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// For a driver that reads an input for as long as it has rows.
+    /// For a query by hand, which reads an input for as long as it has rows.
     pub(crate) fn unlimited(input: usize) -> Self {
         Self { input, rows_left: u32::MAX, watermark_limit: Watermark::END, is_extended: false }
     }

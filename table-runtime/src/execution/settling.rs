@@ -2,7 +2,7 @@
 
 use table_core::ChangeKind;
 
-/// What a driver has sent into a graph.
+/// What has been sent into a graph.
 #[derive(Debug, Clone, Copy)]
 pub enum Cause {
     Row {

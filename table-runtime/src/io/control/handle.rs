@@ -49,7 +49,7 @@ impl std::fmt::Debug for Handle {
     }
 }
 
-/// One job's. As a waker, it has the driver look up from its rows, even if it is busy.
+/// One job's. As a waker, it has the coordinator look up from its rows, even if it is busy.
 #[derive(Default)]
 pub(crate) struct Link {
     wants_attention: AtomicBool,

@@ -1,4 +1,4 @@
-//! A join that asks a table for the rows of each key. The driver brings the answers, in order.
+//! A join that asks a table for the rows of each key. The coordinator brings the answers, in order.
 
 use std::collections::VecDeque;
 
@@ -38,7 +38,7 @@ enum Waiting<K, L> {
     Signal(Signal),
 }
 
-/// What a join and the driver tell each other.
+/// What a join and the coordinator tell each other.
 #[derive(Default)]
 pub struct Requests<K> {
     /// Those that the table has still to be asked for.
@@ -47,7 +47,7 @@ pub struct Requests<K> {
     pub(crate) is_being_answered: bool,
     /// That of the last row to leave.
     pub(crate) last_kind: Option<ChangeKind>,
-    /// When the oldest call runs out of time. Each tick clears the driver's request to be woken.
+    /// When the oldest call runs out of time. Each tick clears the coordinator's request to be woken.
     pub(crate) deadline: Option<i64>,
     pub(crate) has_ended: bool,
 }
