@@ -1,7 +1,7 @@
 //! Runs a job: which input is read, and when the job yields, flushes, takes a checkpoint and ends.
 //!
-//! One [`Coordinator`](coordinator::Coordinator) decides all that. It is not generic, and reaches a job
-//! through an [`Executor`](coordinator::Executor), once for each run of rows.
+//! One `Coordinator` decides all that. It is not generic, and reaches a job
+//! through an `Executor`, once for each run of rows.
 
 mod bound;
 mod context;

@@ -1,7 +1,7 @@
 //! The operators of a physical plan, as typed values.
 //!
 //! Every pass reads an operator through a match with no wildcard arm, so a new variant does not compile
-//! until it has said what it takes and gives ([`rows`]), how it runs ([`properties`]), what identifies
+//! until it has said what it takes and gives (`rows.rs`), how it runs (`properties.rs`), what identifies
 //! its state (`identity`), and which of the runtime's types runs it (`codegen`).
 
 mod aggregate;
