@@ -41,10 +41,10 @@ impl<R: Clone + PartialEq> Backlog<R> {
     }
 
     /// The changes that lead from what the subscriber has seen to `table`.
-    pub fn take(&mut self, table: &KeyMap<Held<R>>) -> Vec<Change<R>> {
+    pub fn into_changes(self, table: &KeyMap<Held<R>>) -> Vec<Change<R>> {
         let (mut deletions, mut others) = (Vec::new(), Vec::new());
         let changes = |kind, row, count| std::iter::repeat_n(Change::new(kind, row), count);
-        for (old, new) in std::mem::take(&mut self.seen).into_values_beside(table) {
+        for (old, new) in self.seen.into_values_beside(table) {
             let unchanged = match (&old, new) {
                 (Some(old), Some(new)) if old.row == new.row => old.copies.min(new.copies),
                 _ => 0,

@@ -8,8 +8,8 @@ use std::task::Poll;
 use table_core::{Lend, ToSql, Value};
 
 use super::key_map::KeyMap;
-use super::readers::Readers;
-use super::subscription::{Subscribers, Subscription};
+use super::readers::{Reader, Readers};
+use super::subscription::Subscription;
 use crate::state::Ordered;
 use crate::{Error, Result};
 
@@ -70,8 +70,7 @@ pub enum Status {
 
 pub(super) struct Shared<R> {
     pub contents: RwLock<Contents<R>>,
-    pub readers: Readers,
-    pub subscribers: Subscribers<R>,
+    pub readers: Readers<R>,
 }
 
 impl<R> Shared<R> {
@@ -120,15 +119,8 @@ impl<R, K> View<R, K> {
             has_started: false,
             status: Status::Starting,
         };
-        Self {
-            shared: Arc::new(Shared {
-                contents: RwLock::new(contents),
-                readers: Readers::default(),
-                subscribers: Subscribers::new(),
-            }),
-            seen: 0,
-            key: PhantomData,
-        }
+        let shared = Shared { contents: RwLock::new(contents), readers: Readers::new() };
+        Self { shared: Arc::new(shared), seen: 0, key: PhantomData }
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Contents<R>> {
@@ -257,7 +249,7 @@ impl<R, K> View<R, K> {
     where
         R: Clone + PartialEq,
     {
-        Subscription::new(self.shared.clone())
+        Subscription { reader: Some(Reader::new(self.shared.clone())) }
     }
 
     /// Waits until the query has written to the table since this method last returned `true` for this
@@ -315,20 +307,12 @@ impl<R, K> View<R, K> {
 
     /// `None` if the table is final, and `find` has found nothing.
     async fn wait_for<T>(&self, find: impl Fn(&Contents<R>) -> Option<T>) -> Result<Option<T>> {
-        let reader = self.shared.readers.join();
+        let reader = Reader::new(self.shared.clone());
         poll_fn(|cx| {
-            // The query cannot write while this is held, so no wake-up is missed.
             let contents = self.read();
-            if let Some(found) = find(&contents) {
-                return Poll::Ready(Ok(Some(found)));
-            }
-            match &contents.status {
-                Status::Finished => Poll::Ready(Ok(None)),
-                Status::Failed(error) => Poll::Ready(Err(error.clone())),
-                Status::Starting | Status::Running => {
-                    reader.wait(cx.waker());
-                    Poll::Pending
-                }
+            match find(&contents) {
+                None => reader.poll_end(&contents, cx.waker()).map_ok(|()| None),
+                found => Poll::Ready(Ok(found)),
             }
         })
         .await

@@ -12,8 +12,8 @@ use crate::api::Task;
 use crate::api::plan::Plan;
 use crate::execution::graph::Graph;
 use crate::execution::{Cause, OpenUpdates, Output, OutputOf, Running};
-use crate::flow::Receiver;
 use crate::flow::spill::{self, Spill};
+use crate::flow::{Receiver, lock};
 use crate::io::sink::{Flush, Sink};
 use crate::state::{Keyed, Ordered};
 use crate::{Error, ErrorKind, LossKind, Result, Summary};
@@ -109,13 +109,11 @@ impl<P: Plan> State for ViewWriter<P> {
 
     fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
         let kept = Option::<Kept<P>>::load(saved)??;
-        let rows = kept
-            .sorted()
-            .into_iter()
-            .flat_map(|(key, (row, copies))| std::iter::repeat_n((key, row), *copies));
-        self.edits = rows
-            .map(|(key, row)| Some((key.clone(), Some(P::own_row(row.lend()).ok()?))))
-            .collect::<Option<_>>()?;
+        for (key, (row, copies)) in kept.sorted() {
+            for _ in 0..*copies {
+                self.edits.push((key.clone(), Some(P::own_row(row.lend()).ok()?)));
+            }
+        }
         (self.whole, self.kept) = (self.edits.len(), Some(kept));
         Some(())
     }
@@ -139,17 +137,18 @@ impl<P: Plan> Sink for ViewWriter<P> {
 impl<P: Plan> ViewWriter<P> {
     fn show_edits(&mut self) -> Result<()> {
         self.shared.write(|Contents { rows, len, version, .. }| {
-            let subscribers = self.shared.subscribers.current();
-            let mut standings: Vec<_> = subscribers.iter().map(|one| one.lock()).collect();
+            let mut readers = lock(&self.shared.readers.places);
+            let mut backlogs: Vec<_> =
+                readers.values_mut().flat_map(|own| &mut own.backlog).collect();
             let whole = std::mem::take(&mut self.whole);
             let mut in_memory = self.edits.drain(..whole.min(self.edits.len()));
             for _ in 0..whole {
                 let (key, row) =
                     in_memory.next().map_or_else(|| spilled_edit::<P>(&mut self.spilled), Ok)?;
                 let key = Ordered(key);
-                if !standings.is_empty() {
+                if !backlogs.is_empty() {
                     let held = rows.get(&key);
-                    for backlog in standings.iter_mut().filter_map(|one| one.backlog.as_mut()) {
+                    for backlog in &mut backlogs {
                         backlog.note(&key, held, row.is_none());
                     }
                 }
@@ -224,7 +223,6 @@ impl<R> Shared<R> {
     fn write<T>(&self, change: impl FnOnce(&mut Contents<R>) -> T) -> T {
         let outcome = change(&mut self.contents.write().unwrap_or_else(PoisonError::into_inner));
         self.readers.wake_all();
-        self.subscribers.wake_all();
         outcome
     }
 
@@ -247,11 +245,7 @@ struct Materializing<P: Plan> {
 impl<P: Plan> Task for Materializing<P> {
     fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>> {
         let outcome = ready!(self.running.poll_task(cx));
-        self.shared.end(
-            outcome
-                .as_ref()
-                .map_or_else(|error| Status::Failed(error.clone()), |_| Status::Finished),
-        );
+        self.shared.end(outcome.as_ref().err().cloned().map_or(Status::Finished, Status::Failed));
         Poll::Ready(outcome)
     }
 }
