@@ -30,7 +30,7 @@ struct HandInputs<G: Graph> {
     /// By their numbers.
     ports: Vec<Option<Pushed<G>>>,
     /// `VALUES`, files and lookup tables, which are read as far as they go around each push.
-    unattended: Vec<Unattended<G>>,
+    unattended: Vec<Box<dyn Unattended<G> + Send>>,
 }
 
 struct Pushed<G: Graph> {
@@ -39,11 +39,6 @@ struct Pushed<G: Graph> {
     has_ended: bool,
     /// Tells the graph that the input has nothing to give.
     note_quiet: fn(&mut G, &mut Activity, &mut AnyOutput<'_, G::Output>) -> Result<()>,
-}
-
-struct Unattended<G: Graph> {
-    input: Box<dyn Unattend<G> + Send>,
-    has_ended: bool,
 }
 
 impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
@@ -68,12 +63,8 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
 
     #[must_use]
     pub fn with_input<const N: usize>(mut self, input: impl Endpoints<G> + Send + 'static) -> Self {
-        self.job
-            .plan
-            .bound
-            .endpoints
-            .unattended
-            .push(Unattended { input: Box::new((N, input)), has_ended: false });
+        let input = Numbered { number: N, input, has_ended: false };
+        self.job.plan.bound.endpoints.unattended.push(Box::new(input));
         self
     }
 
@@ -237,10 +228,8 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         let BoundGraph { graph, endpoints, .. } = &mut self.job.plan.bound;
         let mut has_moved = true;
         while std::mem::take(&mut has_moved) {
-            for own in endpoints.unattended.iter_mut().filter(|own| !own.has_ended) {
-                let (pulled, has_rows) = own.input.read(graph, output)?;
-                own.has_ended = pulled == ReadStatus::Finished;
-                has_moved |= has_rows || own.has_ended;
+            for input in &mut endpoints.unattended {
+                has_moved |= input.read(graph, output)?;
             }
         }
         Ok(())
@@ -252,16 +241,16 @@ impl<G: Graph> Endpoints<G> for HandInputs<G> {
     const COUNT: usize = 0;
 
     fn report(&self, summary: &mut Summary) {
-        self.unattended.iter().for_each(|own| own.input.report(summary));
+        self.unattended.iter().for_each(|own| own.report(summary));
     }
 
     fn controls(&self, controls: &mut Controls) {
-        self.unattended.iter().for_each(|own| own.input.controls(controls));
+        self.unattended.iter().for_each(|own| own.controls(controls));
     }
 
     fn state(&mut self, input: usize) -> Option<InputState<'_>> {
         let Some(Some(Pushed { reading, has_ended, .. })) = self.ports.get_mut(input) else {
-            return self.unattended.iter_mut().find_map(|own| own.input.state(input));
+            return self.unattended.iter_mut().find_map(|own| own.state(input));
         };
         Some(InputState {
             table: reading.table(),
@@ -273,15 +262,10 @@ impl<G: Graph> Endpoints<G> for HandInputs<G> {
     }
 }
 
-/// An input with its number, whose type the driver's does not show.
-trait Unattend<G: Graph> {
-    /// Waits for a file, and not for a live input. Returns also whether any row was read.
-    fn read(
-        &mut self,
-        graph: &mut G,
-        output: &mut AnyOutput<'_, G::Output>,
-    ) -> Result<(ReadStatus, bool)>;
-
+/// An input that is not pushed. The driver's type does not show that of the input.
+trait Unattended<G: Graph> {
+    /// Waits for a file, and not for a live input. Returns whether it has given a row, or its end.
+    fn read(&mut self, graph: &mut G, output: &mut AnyOutput<'_, G::Output>) -> Result<bool>;
     fn report(&self, summary: &mut Summary);
 
     fn controls(&self, controls: &mut Controls);
@@ -289,34 +273,35 @@ trait Unattend<G: Graph> {
     fn state(&mut self, input: usize) -> Option<InputState<'_>>;
 }
 
-impl<G: Graph, I: Endpoints<G>> Unattend<G> for (usize, I) {
-    fn read(
-        &mut self,
-        graph: &mut G,
-        output: &mut AnyOutput<'_, G::Output>,
-    ) -> Result<(ReadStatus, bool)> {
-        let (number, input) = self;
-        let (is_live, turn) = (
-            input.status(graph, *number).is_some_and(|status| status.is_live),
-            &mut Turn::unlimited(*number),
-        );
+struct Numbered<I> {
+    number: usize,
+    input: I,
+    has_ended: bool,
+}
+
+impl<G: Graph, I: Endpoints<G>> Unattended<G> for Numbered<I> {
+    fn read(&mut self, graph: &mut G, output: &mut AnyOutput<'_, G::Output>) -> Result<bool> {
+        let Self { number, input, has_ended: false } = self else { return Ok(false) };
+        let is_live = input.status(graph, *number).is_some_and(|status| status.is_live);
+        let turn = &mut Turn::unlimited(*number);
         let pulled = pollster::block_on(poll_fn(|cx| match input.pump(graph, turn, cx, output) {
             Some(pulled) if pulled.is_ready() || !is_live => pulled,
             _ => Poll::Ready(Ok(ReadStatus::MoreAvailable)),
         }))?;
-        Ok((pulled, turn.rows_left < u32::MAX))
+        self.has_ended = pulled == ReadStatus::Finished;
+        Ok(self.has_ended || turn.rows_left < u32::MAX)
     }
 
     fn controls(&self, controls: &mut Controls) {
-        self.1.controls(controls);
+        self.input.controls(controls);
     }
 
     fn state(&mut self, input: usize) -> Option<InputState<'_>> {
-        self.1.state(input)
+        self.input.state(input)
     }
 
     fn report(&self, summary: &mut Summary) {
-        self.1.report(summary);
+        self.input.report(summary);
     }
 }
 

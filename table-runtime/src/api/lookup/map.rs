@@ -40,21 +40,9 @@ impl<K: Ord, V> Map for BTreeMap<K, V> {
     }
 }
 
-/// A reference to a map, or a pointer such as `Arc`.
-pub struct Behind<P>(P);
-
-impl<P: Deref<Target: Map>> Map for Behind<P> {
-    type Key = <P::Target as Map>::Key;
-    type Value = <P::Target as Map>::Value;
-
-    fn find(&self, key: &Self::Key) -> Option<&Self::Value> {
-        self.0.find(key)
-    }
-}
-
-/// Reads the columns `C` of the rows of the table `T` that `map` holds.
-pub struct MapTable<M, T, C> {
-    map: M,
+/// Reads the columns `C` of the rows of the table `T` in the map that `P` points to.
+pub struct MapTable<P, T, C> {
+    map: P,
     scan: Scan,
     columns: PhantomData<fn(&T) -> C>,
 }
@@ -67,14 +55,14 @@ impl<T: InputType, C: Pick<T::Table>, K: Value, M> IntoLookup<T, C, K, ViaMap> f
 where
     M: Map<Key: for<'a> FromSql<'a, K>, Value: Found<<T::Table as Columns>::Row>>,
 {
-    type Table = MapTable<M, T::Table, C>;
+    type Table = MapTable<Box<M>, T::Table, C>;
 
     fn into_lookup(self, scan: Scan) -> Self::Table {
-        MapTable { map: self, scan, columns: PhantomData }
+        MapTable { map: Box::new(self), scan, columns: PhantomData }
     }
 }
 
-/// Marks the [`IntoLookup`] of a pointer to a map.
+/// Marks the [`IntoLookup`] of a reference to a map, or a pointer such as `Arc`.
 pub struct ViaPointer;
 
 #[diagnostic::do_not_recommend]
@@ -84,16 +72,16 @@ where
         Target: Sized + Map<Key: for<'a> FromSql<'a, K>, Value: Found<<T::Table as Columns>::Row>>,
     >,
 {
-    type Table = MapTable<Behind<P>, T::Table, C>;
+    type Table = MapTable<P, T::Table, C>;
 
     fn into_lookup(self, scan: Scan) -> Self::Table {
-        MapTable { map: Behind(self), scan, columns: PhantomData }
+        MapTable { map: self, scan, columns: PhantomData }
     }
 }
 
-impl<T: Columns, C: Pick<T>, K: Value, M> LookupTable<K, C::Row> for MapTable<M, T, C>
+impl<T: Columns, C: Pick<T>, K: Value, P> LookupTable<K, C::Row> for MapTable<P, T, C>
 where
-    M: Map<Key: for<'a> FromSql<'a, K>, Value: Found<T::Row>>,
+    P: Deref<Target: Map<Key: for<'a> FromSql<'a, K>, Value: Found<T::Row>>>,
 {
     fn poll_answers(
         &mut self,

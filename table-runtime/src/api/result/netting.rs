@@ -58,27 +58,13 @@ type Logged = (u64, Vec<u8>, ChangeKind, Vec<u8>);
 /// The number of a key's first change, and the kind and the row of its netted change.
 pub type Netted = (u64, ChangeKind, Vec<u8>);
 
-/// The changes of one update that have not fitted in memory.
-#[derive(Default)]
-pub struct ChangeLog(Spill);
-
-impl ChangeLog {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn push(&mut self, key: Vec<u8>, kind: ChangeKind, row: Vec<u8>) -> Result<()> {
-        self.0.push::<Logged>(&(self.0.len() as u64, key, kind, row))
-    }
-
-    /// Returns the upserts and the deletions as [`Netted`], each in the order of their keys' first changes.
-    pub fn net(&mut self) -> Result<[Spill; 2]> {
-        net(std::mem::take(&mut self.0))
-    }
+/// Adds a change that has not fitted in memory to the log of its update.
+pub fn append(log: &mut Spill, key: Vec<u8>, kind: ChangeKind, row: Vec<u8>) -> Result<()> {
+    log.push::<Logged>(&(log.len() as u64, key, kind, row))
 }
 
-fn net(mut log: Spill) -> Result<[Spill; 2]> {
+/// Returns the upserts and the deletions as [`Netted`], each in the order of their keys' first changes.
+pub fn net(mut log: Spill) -> Result<[Spill; 2]> {
     let (mut table, mut bytes) = (HashMap::<_, (u64, Touched<_>)>::default(), 0);
     let (mut partitions, hasher) = (<[Spill; PARTITIONS]>::default(), RandomState::default());
     while let Some(change) = log.pop::<Logged>()? {

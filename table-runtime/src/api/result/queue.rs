@@ -10,7 +10,7 @@ use crate::execution::{Output, OutputOf, Progress, Running};
 use crate::flow::Receiver;
 use crate::flow::spill::Spill;
 use crate::io::sink::{Guarantee, Sink};
-use crate::{Error, Result, Summary};
+use crate::{Result, Summary};
 
 /// An output whose changes a stream takes one by one.
 pub(crate) trait Queued<P: Plan>: Output<OutputOf<P>> + Default {
@@ -25,11 +25,12 @@ pub(crate) struct Queue<P: Plan> {
     changes: VecDeque<Change<P::Row>>,
     /// The changes after those, if there were too many.
     spilled: Spill,
+    consumer: Consumer,
 }
 
 impl<P: Plan> Default for Queue<P> {
     fn default() -> Self {
-        Self { changes: VecDeque::new(), spilled: Spill::default() }
+        Self { changes: VecDeque::new(), spilled: Spill::default(), consumer: Consumer }
     }
 }
 
@@ -45,7 +46,10 @@ impl<P: Plan> Receiver<OutputOf<P>> for Queue<P> {
     }
 }
 
-impl<P: Plan> Sink for Queue<P> {
+/// Whoever polls a stream, as the job's sink.
+pub(super) struct Consumer;
+
+impl Sink for Consumer {
     fn guarantee(&self) -> Guarantee {
         Guarantee::Unknown
     }
@@ -53,7 +57,7 @@ impl<P: Plan> Sink for Queue<P> {
 
 impl<P: Plan> Output<OutputOf<P>> for Queue<P> {
     fn sink(&mut self) -> Option<&mut dyn Sink> {
-        Some(self)
+        Some(&mut self.consumer)
     }
 
     #[inline]
@@ -84,13 +88,8 @@ fn pop_spilled<P: Plan>(spilled: &mut Spill) -> Result<Option<Change<P::Row>>> {
 /// Runs a query only as far as its next change needs.
 pub(crate) struct Drain<P: Plan, Q: Queued<P>> {
     pub running: Running<P, Q>,
-    ending: Option<Ending>,
-}
-
-/// How the query ended. The changes that came before are given out first.
-enum Ending {
-    Failed(Error),
-    Finished,
+    /// How the query has ended. The changes that came before are given out first.
+    ending: Option<Result<()>>,
 }
 
 /// Nothing in a query is pinned in place: an input stream is pinned in a box of its own.
@@ -112,7 +111,7 @@ impl<P: Plan, Q: Queued<P>> Drain<P, Q> {
         // Changes are lost, so this is the last item, and no checkpoint may follow.
         if item.is_err() {
             *output = Q::default();
-            self.ending = Some(Ending::Finished);
+            self.ending = Some(Ok(()));
             self.running.stop();
         }
         Some(item)
@@ -124,16 +123,13 @@ impl<P: Plan, Q: Queued<P>> Drain<P, Q> {
             if let Some(item) = self.pop() {
                 return Poll::Ready(Some(item));
             }
-            if self.ending.is_some() {
-                return Poll::Ready(match self.ending.replace(Ending::Finished) {
-                    Some(Ending::Failed(error)) => Some(Err(error)),
-                    _ => None,
-                });
+            if let Some(ending) = &mut self.ending {
+                return Poll::Ready(std::mem::replace(ending, Ok(())).err().map(Err));
             }
             self.ending = match self.running.poll_progress(cx) {
                 Poll::Ready(Ok(Progress::OutputIsFull)) => None,
-                Poll::Ready(Ok(Progress::Finished)) => Some(Ending::Finished),
-                Poll::Ready(Err(error)) => Some(Ending::Failed(error)),
+                Poll::Ready(Ok(Progress::Finished)) => Some(Ok(())),
+                Poll::Ready(Err(error)) => Some(Err(error)),
                 Poll::Pending => return self.pop().map_or(Poll::Pending, |item| Some(item).into()),
             };
         }

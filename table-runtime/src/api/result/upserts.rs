@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use table_core::persist::Persist;
 use table_core::{Change, ChangeKind, Lend, Ref, Value};
 
-use super::netting::{ChangeLog, Netted, Touched};
-use super::queue::Queued;
+use super::netting::{self, Netted, Touched};
+use super::queue::{Consumer, Queued};
 use crate::api::plan::Plan;
 use crate::execution::{Cause, OpenUpdates, Output, OutputOf};
 use crate::flow::Receiver;
 use crate::flow::spill::{self, Spill};
-use crate::io::sink::{Guarantee, Sink};
+use crate::io::sink::Sink;
 use crate::state::Groups;
 use crate::{Error, Result};
 
@@ -21,8 +21,9 @@ pub(crate) struct UpsertQueue<P: Plan> {
     ready: VecDeque<Ready<P::Row>>,
     touched: Groups<P::Key, Touched<P::Row>>,
     /// The changes to further keys, once `touched` is full.
-    overflow: ChangeLog,
+    overflow: Spill,
     open_updates: OpenUpdates,
+    consumer: Consumer,
 }
 
 enum Ready<R> {
@@ -34,7 +35,7 @@ enum Ready<R> {
 impl<P: Plan> Default for UpsertQueue<P> {
     fn default() -> Self {
         let (ready, touched, overflow, open_updates) = Default::default();
-        Self { ready, touched, overflow, open_updates }
+        Self { ready, touched, overflow, open_updates, consumer: Consumer }
     }
 }
 
@@ -58,12 +59,12 @@ impl<P: Plan> UpsertQueue<P> {
         let (mut key, mut bytes) = Default::default();
         P::Key::own(P::key(row)).store(&mut key);
         OutputOf::<P>::own(row).store(&mut bytes);
-        self.overflow.push(key, kind, bytes)
+        netting::append(&mut self.overflow, key, kind, bytes)
     }
 
     #[cold]
     fn net_overflow(&mut self) -> [Option<Ready<P::Row>>; 2] {
-        match self.overflow.net() {
+        match netting::net(std::mem::take(&mut self.overflow)) {
             Ok(netted) => netted.map(|changes| Some(Ready::Spilled(changes.into()))),
             Err(error) => [Some(Ready::Failed(error)), None],
         }
@@ -80,15 +81,9 @@ impl<P: Plan> UpsertQueue<P> {
     }
 }
 
-impl<P: Plan> Sink for UpsertQueue<P> {
-    fn guarantee(&self) -> Guarantee {
-        Guarantee::Unknown
-    }
-}
-
 impl<P: Plan> Output<OutputOf<P>> for UpsertQueue<P> {
     fn sink(&mut self) -> Option<&mut dyn Sink> {
-        Some(self)
+        Some(&mut self.consumer)
     }
 
     #[inline]
