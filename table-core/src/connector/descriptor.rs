@@ -78,6 +78,8 @@ pub struct FormatDescriptor {
 /// calls its `new(options, scan)`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RustItem {
+    /// A sink that takes rows of any type.
+    Plain(&'static str),
     /// Its generic argument is the row.
     Typed(&'static str),
     /// Its generic arguments are the row and the format's decoder.

@@ -108,6 +108,7 @@ impl Connector {
     /// The source or the sink for rows of this type.
     pub fn rust_type(&self, row: RustType) -> RustType {
         match self.code {
+            RustItem::Plain(path) => RustType::plain(path),
             RustItem::Typed(path) => RustType::named(path, [row]),
             RustItem::Decoding(path) => {
                 let decoder = self.row_format().map(|format| RustType::plain(format.decoder));

@@ -1,27 +1,22 @@
 //! Standard output, written off the executor's threads.
 
-use std::future::Future;
-use std::io::{self, Write};
-use std::pin::Pin;
+use std::io::Write;
 use std::task::{Context, Poll, ready};
 
-use crate::io::background::{Background, Outcome};
+use crate::io::background::Remote;
 use crate::io::sink::{BACKLOG_LIMIT, Flush, Sink};
 use crate::{Error, Result};
 
 /// Gathers whole lines and writes them to standard output, in order.
-#[derive(Default)]
 pub struct Stdout {
     backlog: String,
-    writing: Option<Outcome<()>>,
-    thread: Background,
-    is_standard_error: bool,
+    stream: Remote<Box<dyn Write + Send>>,
 }
 
 impl Stdout {
-    /// Writes to standard error instead.
-    pub fn error() -> Self {
-        Self { is_standard_error: true, ..Self::default() }
+    /// `stream` is standard output or standard error.
+    pub fn new(stream: impl Write + Send + 'static) -> Self {
+        Self { backlog: String::new(), stream: Remote::new(Box::new(stream)) }
     }
 
     /// The text that is still to be written. Add only whole lines.
@@ -31,26 +26,15 @@ impl Stdout {
     }
 
     fn poll_write_all(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        loop {
-            if let Some(writing) = &mut self.writing {
-                let written = ready!(Pin::new(writing).poll(cx));
-                self.writing = None;
-                written.map_err(|error| Error::io("write to standard output", error))?;
-            }
-            if self.backlog.is_empty() {
-                return Poll::Ready(Ok(()));
-            }
+        ready!(self.stream.poll_idle(cx))?;
+        if !self.backlog.is_empty() {
             let text = std::mem::take(&mut self.backlog);
-            let is_standard_error = self.is_standard_error;
-            self.writing = Some(self.thread.run(move || {
-                if is_standard_error {
-                    return io::stderr().write_all(text.as_bytes());
-                }
-                let mut stdout = io::stdout().lock();
-                stdout.write_all(text.as_bytes())?;
-                stdout.flush()
-            }));
+            self.stream.start(move |stream| {
+                let written = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
+                written.map_err(|error| Error::io("write to standard output", error))
+            });
         }
+        self.stream.poll_idle(cx)
     }
 }
 

@@ -9,7 +9,7 @@ pub static DESCRIPTOR: ConnectorDescriptor = ConnectorDescriptor {
     sink: Some(SinkDescriptor {
         writes_on_any_worker: true,
         ..SinkDescriptor::new(
-            RustItem::Typed("connector::blackhole::BlackholeSink"),
+            RustItem::Plain("connector::blackhole::BlackholeSink"),
             Guarantee::AtLeastOnce,
         )
     }),

@@ -3,8 +3,6 @@
 pub mod builder;
 pub mod descriptor;
 
-use std::marker::PhantomData;
-
 use table_core::connector::Options;
 use table_core::{ChangeKind, Value};
 use table_runtime::Result;
@@ -13,15 +11,15 @@ use table_runtime::io::sink::Sink;
 use table_runtime::io::source::Scan;
 
 /// Takes rows and does nothing with them, yet makes sure that every column is computed.
-pub struct BlackholeSink<R>(PhantomData<R>);
+pub struct BlackholeSink;
 
-impl<R> BlackholeSink<R> {
+impl BlackholeSink {
     pub fn new(_: Options, _: Scan) -> Self {
-        Self(PhantomData)
+        Self
     }
 }
 
-impl<R: Value> Receiver<R> for BlackholeSink<R> {
+impl<R: Value> Receiver<R> for BlackholeSink {
     #[inline(always)]
     fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
         std::hint::black_box((kind, row));
@@ -29,4 +27,4 @@ impl<R: Value> Receiver<R> for BlackholeSink<R> {
     }
 }
 
-impl<R> Sink for BlackholeSink<R> {}
+impl Sink for BlackholeSink {}

@@ -1,13 +1,10 @@
 //! The `print` connector as a Rust value.
 
-use std::task::{Context, Poll};
-
-use super::{Printer, descriptor as print};
+use super::{PrintSink, descriptor as print};
 use table_core::connector::Options;
 use table_core::{ChangeKind, SinkType, Value};
 use table_runtime::Result;
 use table_runtime::api::sink::{IntoSink, Target};
-use table_runtime::io::sink::{Flush, Sink};
 
 use crate::builder::{ViaConnector, setters};
 use table_runtime::io::source::Scan;
@@ -35,25 +32,14 @@ impl Print {
 
 #[diagnostic::do_not_recommend]
 impl<Item, Form> IntoSink<Item, Form, ViaConnector<()>> for Print {
-    type Target = Printer;
+    type Target = PrintSink;
 
-    fn into_target(self, _: Scan) -> Printer {
-        Printer::new(&self.options)
+    fn into_target(self, scan: Scan) -> PrintSink {
+        PrintSink::new(self.options, scan)
     }
 }
 
-impl Sink for Printer {
-    #[inline]
-    fn backlog(&self) -> usize {
-        self.stdout.backlog()
-    }
-
-    fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        self.stdout.poll_flush(cx, occasion)
-    }
-}
-
-impl<T: SinkType, R: Value> Target<T, R> for Printer {
+impl<T: SinkType, R: Value> Target<T, R> for PrintSink {
     fn send(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
         self.print::<R>(kind, row);
         Ok(())

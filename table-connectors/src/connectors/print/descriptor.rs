@@ -9,7 +9,7 @@ pub static DESCRIPTOR: ConnectorDescriptor = ConnectorDescriptor {
     options: &[&[IDENTIFIER, STANDARD_ERROR, SINK_PARALLELISM]],
     changelog: ChangelogMode::Retract,
     sink: Some(SinkDescriptor::new(
-        RustItem::Typed("connector::print::PrintSink"),
+        RustItem::Plain("connector::print::PrintSink"),
         Guarantee::AtLeastOnce,
     )),
     ..ConnectorDescriptor::named("print")

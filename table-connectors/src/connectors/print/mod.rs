@@ -4,7 +4,6 @@ pub mod builder;
 pub mod descriptor;
 
 use std::fmt::Write;
-use std::marker::PhantomData;
 use std::task::{Context, Poll};
 
 use self::descriptor as print;
@@ -17,30 +16,25 @@ use table_runtime::io::source::Scan;
 use table_runtime::io::stdout::Stdout;
 
 /// Writes each change as Flink does: `+I[Ann, 12.50]`.
-pub struct PrintSink<R> {
-    printer: Printer,
-    row: PhantomData<R>,
-}
-
-pub struct Printer {
+pub struct PrintSink {
     prefix: String,
-    pub(crate) stdout: Stdout,
+    stdout: Stdout,
 }
 
-impl Printer {
-    pub(crate) fn new(options: &Options) -> Self {
+impl PrintSink {
+    pub fn new(options: Options, _: Scan) -> Self {
         let identifier = options.text(print::IDENTIFIER).filter(|name| !name.is_empty());
         Self {
             prefix: identifier.map(|name| format!("{name}> ")).unwrap_or_default(),
             stdout: if options.flag(print::STANDARD_ERROR) {
-                Stdout::error()
+                Stdout::new(std::io::stderr())
             } else {
-                Stdout::default()
+                Stdout::new(std::io::stdout())
             },
         }
     }
 
-    pub(crate) fn print<R: Value>(&mut self, kind: ChangeKind, row: R::Ref<'_>) {
+    fn print<R: Value>(&mut self, kind: ChangeKind, row: R::Ref<'_>) {
         let out = self.stdout.text();
         out.extend([&self.prefix, kind.as_str(), "["]);
         // Writing to a `String` cannot fail.
@@ -48,26 +42,20 @@ impl Printer {
     }
 }
 
-impl<R> PrintSink<R> {
-    pub fn new(options: Options, _: Scan) -> Self {
-        Self { printer: Printer::new(&options), row: PhantomData }
-    }
-}
-
-impl<R: Value> Receiver<R> for PrintSink<R> {
+impl<R: Value> Receiver<R> for PrintSink {
     fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
-        self.printer.print::<R>(kind, row);
-        self.printer.stdout.block_if_overfull()
+        self.print::<R>(kind, row);
+        self.stdout.block_if_overfull()
     }
 }
 
-impl<R> Sink for PrintSink<R> {
+impl Sink for PrintSink {
     #[inline]
     fn backlog(&self) -> usize {
-        self.printer.stdout.backlog()
+        self.stdout.backlog()
     }
 
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        self.printer.stdout.poll_flush(cx, occasion)
+        self.stdout.poll_flush(cx, occasion)
     }
 }

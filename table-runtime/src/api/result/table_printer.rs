@@ -42,7 +42,7 @@ impl TablePrinter {
             held_bytes: 0,
             flushes_put_off: 0,
             is_closed: false,
-            stdout: Stdout::default(),
+            stdout: Stdout::new(std::io::stdout()),
         }
     }
 
