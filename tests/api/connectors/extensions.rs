@@ -157,6 +157,75 @@ fn each_endless_split_has_its_own_watermark() {
     assert_eq!(block_on_stream(query.rows()).next().unwrap().unwrap().total, 6);
 }
 
+/// Inserts a 1 and updates it to a 2. With `halts`, the update's second half never comes.
+#[derive(ConnectorDescriptor)]
+#[connector(name = "update", reader = Update, changelog = "retract", bounded_unless = "halts")]
+struct OneUpdate {
+    halts: bool,
+}
+
+struct Update {
+    next: u8,
+    halts: bool,
+}
+
+impl SplitReader for Update {
+    type Connector = OneUpdate;
+
+    fn origin(_: &OneUpdate) -> String {
+        "one update".to_owned()
+    }
+
+    fn open(
+        options: &OneUpdate,
+        _: &TableContext,
+        _: &str,
+        position: Option<&[u8]>,
+    ) -> Result<Self, BoxError> {
+        Ok(Self { next: position.map_or(0, |position| position[0]), halts: options.halts })
+    }
+
+    fn read(&mut self) -> Result<Next, BoxError> {
+        let (kind, n) = match self.next {
+            0 => (ChangeKind::Insert, 1),
+            1 => (ChangeKind::UpdateBefore, 1),
+            _ if self.halts => return Ok(Next::Pending),
+            2 => (ChangeKind::UpdateAfter, 2),
+            _ => return Ok(Next::End),
+        };
+        self.next += 1;
+        Ok(Next::Record(SourceRecord::change(kind, vec![Datum::Integer(n)])))
+    }
+
+    fn position(&self) -> Vec<u8> {
+        vec![self.next]
+    }
+}
+
+#[test]
+fn a_checkpoint_within_an_update_loses_no_retraction_where_failed_rows_are_set_aside() {
+    let (directory, mut changes) = (tempfile::tempdir().unwrap(), Vec::new());
+    for halts in [true, false] {
+        let query = sql!(
+            "CREATE TABLE t (n INT NOT NULL) WITH ('connector' = 'update', 'halts' = :halts);
+             SELECT 6 / n FROM t" => (i32,),
+            halts: bool = halts,
+            use OneUpdate,
+            SET "table.exec.on-error" = "set-aside",
+        );
+        let handle = query.handle();
+        if halts {
+            std::thread::spawn(move || {
+                std::thread::sleep(Duration::from_millis(300));
+                handle.stop();
+            });
+        }
+        let query = query.with_checkpoints(Checkpoints::new(directory.path()));
+        query.for_each(|change| changes.push(change.to_string())).run_blocking().unwrap();
+    }
+    assert_eq!(changes, ["+I[6]", "-D[6]", "+I[3]"]);
+}
+
 #[derive(ConnectorDescriptor, Debug)]
 #[connector(name = "recorder", writer = Recording, changelog = "upsert")]
 #[expect(dead_code, reason = "its `Debug` shows the fields")]
