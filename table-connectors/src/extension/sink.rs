@@ -159,8 +159,7 @@ impl<const IS_EXACTLY_ONCE: bool> Sink for ExtensionSink<IS_EXACTLY_ONCE> {
     }
 
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        self.backlog
-            .extend(self.retracted.take_if(|_| !matches!(occasion, Flush::Busy | Flush::Failure)));
+        self.backlog.extend(self.retracted.take_if(|_| occasion.ends_update()));
         match self.poll_write(cx) {
             Poll::Pending if occasion == Flush::Busy && self.backlog_bytes < BACKLOG_LIMIT => {
                 return Poll::Ready(Ok(()));

@@ -2,9 +2,10 @@
 
 use std::future::Future;
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
 use crate::execution::{Execute, Output, OutputOf, Running};
+use crate::io::background::block_on;
 use crate::{Result, Summary};
 
 /// A future that runs a query or a program to its end, on any executor. Dropping it stops it.
@@ -29,8 +30,8 @@ impl<T: Task> Job<T> {
     /// # Errors
     ///
     /// The first error of an input, an expression or a sink ends the job.
-    pub fn run_blocking(self) -> Result<Summary> {
-        crate::io::background::block_on(self)
+    pub fn run_blocking(mut self) -> Result<Summary> {
+        block_on(&mut |cx| self.0.poll_task(cx))
     }
 }
 
@@ -54,6 +55,7 @@ impl<T> std::fmt::Debug for Job<T> {
 /// Only for outputs that are never full.
 impl<P: Execute, O: Output<OutputOf<P>>> Task for Running<P, O> {
     fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>> {
-        self.poll_progress(cx).map_ok(|_| self.summary())
+        ready!(self.poll_progress(cx))?;
+        Poll::Ready(Ok(self.summary()))
     }
 }

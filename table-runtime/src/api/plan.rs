@@ -5,9 +5,11 @@ use std::marker::PhantomData;
 use table_core::table::{ColumnResult, Columns, ResultOf};
 use table_core::{Ref, Row, Value};
 
+use crate::Result;
 use crate::api::shape::Shape;
 use crate::execution::graph::Graph;
 use crate::execution::{BoundGraph, Endpoints, Execute, OutputOf};
+use crate::io::control::Controls;
 
 /// The compiled form of a query, with its inputs. Only `sql!` and `table!` make one.
 ///
@@ -107,6 +109,15 @@ impl<G: Graph, I: Endpoints<G>, S> Bound<G, I, S> {
     pub(crate) fn new(graph: G, inputs: I) -> Self {
         Self { bound: BoundGraph::new(graph, inputs), shape: PhantomData }
     }
+
+    pub(super) fn of(graph: Result<G>, inputs: I) -> Result<Self> {
+        Ok(Self::new(graph?, inputs))
+    }
+}
+
+/// A plan that could not be made has none.
+pub(super) fn controls_of(plan: &Result<impl Execute>) -> Controls {
+    if let Ok(plan) = plan { plan.bound().controls() } else { Controls::default() }
 }
 
 impl<G: Graph, I: Endpoints<G>, S: Shape<G::Output>> Plan for Bound<G, I, S> {

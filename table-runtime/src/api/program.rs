@@ -1,19 +1,20 @@
 //! A script's jobs, run one after another.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use crate::api::plan::Bound;
+use crate::api::plan::{Bound, controls_of};
 use crate::api::result::TablePrinter;
 use crate::api::{Job, Task};
 use crate::checkpoint::InputState;
 use crate::execution::graph::Graph;
-use crate::execution::{Discard, Endpoints, Execute, InputStatus, Output, Running, Turn, workers};
+use crate::execution::{Discard, Endpoints, InputStatus, Output, Running, Turn, workers};
 use crate::flow::damaged::DamagedRecords;
 use crate::flow::failed::FailedRows;
 use crate::flow::late::LateRows;
 use crate::flow::time::ManualClock;
-use crate::io::control::{Checkpoints, Controls, Handle};
+use crate::io::control::{Checkpoints, Controls, Handle, Link};
 use crate::io::source::ReadStatus;
 use crate::{Error, Result, Summary};
 
@@ -40,10 +41,13 @@ use crate::{Error, Result, Summary};
 /// ```
 #[must_use = "a program does nothing until you call `.run()` or `.run_blocking()`"]
 pub struct Program<T: ?Sized = dyn Task + Send> {
-    plans: Vec<Box<dyn Fn() -> &'static str + Send + Sync>>,
+    plans: Vec<(Explain, Arc<Link>)>,
     pub(super) controls: Controls,
     sequence: Sequence<T>,
 }
+
+/// Gives a job's plan as text, which depends on its settings for workers.
+type Explain = fn(&Link) -> &'static str;
 
 #[doc(hidden)]
 impl<'a> Program<dyn Task + Send + 'a> {
@@ -75,16 +79,24 @@ impl<'a> Program<dyn Task + Send + 'a> {
     }
 
     fn with<G: Graph>(
-        mut self,
+        self,
         graph: Result<G>,
         inputs: impl Endpoints<G> + Send + 'a,
         output: impl Output<G::Output> + Send + 'a,
     ) -> Self {
-        let plan = graph.map(|graph| Bound::<G, _>::new(graph, inputs));
-        plan.iter().for_each(|plan| self.controls.add(&plan.bound().controls()));
-        let link = plan.as_ref().map(|plan| plan.bound().link.clone()).unwrap_or_default();
-        self.plans.push(Box::new(move || workers::explain::<G>(&link)));
-        self.sequence.jobs.push_back(Box::new(Running::new(plan, output)));
+        let plan = Bound::<G, _>::of(graph, inputs);
+        self.then(workers::explain::<G>, controls_of(&plan), Box::new(Running::new(plan, output)))
+    }
+
+    fn then(
+        mut self,
+        explain: Explain,
+        controls: Controls,
+        job: Box<dyn Task + Send + 'a>,
+    ) -> Self {
+        self.plans.push((explain, controls.jobs.last().cloned().unwrap_or_default()));
+        self.controls.add(&controls);
+        self.sequence.jobs.push_back(job);
         self
     }
 }
@@ -148,15 +160,14 @@ impl<T: Task + Send + ?Sized> Program<T> {
     /// The plan of each job, as text.
     #[must_use]
     pub fn explain(&self) -> String {
-        self.plans.iter().map(|plan| plan()).collect::<Vec<_>>().join("\n")
+        self.plans.iter().map(|(explain, link)| explain(link)).collect::<Vec<_>>().join("\n")
     }
 }
 
 impl<T: ?Sized> std::fmt::Debug for Program<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Program")
-            .field("plans", &self.plans.iter().map(|plan| plan()).collect::<Vec<_>>())
-            .finish_non_exhaustive()
+        let plans: Vec<_> = self.plans.iter().map(|(explain, link)| explain(link)).collect();
+        f.debug_struct("Program").field("plans", &plans).finish_non_exhaustive()
     }
 }
 

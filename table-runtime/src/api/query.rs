@@ -1,6 +1,5 @@
 //! What `sql!` gives: a query that waits to be told where its result goes.
 
-use std::future::poll_fn;
 use std::pin::Pin;
 use std::task::{Poll, ready};
 
@@ -8,10 +7,10 @@ use futures_core::Stream;
 use table_core::{Change, Schema};
 
 use crate::Result;
-use crate::api::plan::{AppendOnly, Bound, Dynamic, HasKey, Plan};
+use crate::api::plan::{AppendOnly, Bound, Dynamic, HasKey, Plan, controls_of};
 use crate::api::result::{Changelog, ForEach, Rows, TablePrinter, Upserts, View, materialize};
 use crate::api::shape::Shape;
-use crate::api::sink::{IntoBatchSink, ResultItem, SinkOutput};
+use crate::api::sink::{BatchSink, ResultItem, SinkOutput};
 use crate::api::{Job, Task};
 use crate::execution::graph::Graph;
 use crate::execution::{Endpoints, Running, workers};
@@ -20,6 +19,7 @@ use crate::flow::damaged::DamagedRecords;
 use crate::flow::failed::FailedRows;
 use crate::flow::late::LateRows;
 use crate::flow::time::ManualClock;
+use crate::io::background::block_on;
 use crate::io::control::{Checkpoints, Controls, Handle};
 
 /// A compiled query with its inputs. It reads nothing until one of its outputs is polled.
@@ -60,7 +60,7 @@ pub struct Query<P> {
 impl<G: Graph, I: Endpoints<G>, S: Shape<G::Output>> Query<Bound<G, I, S>> {
     #[doc(hidden)]
     pub fn new(graph: Result<G>, inputs: I) -> Self {
-        Self { plan: graph.map(|graph| Bound::new(graph, inputs)) }
+        Self { plan: Bound::of(graph, inputs) }
     }
 }
 
@@ -123,11 +123,11 @@ impl<P: Plan> Query<P> {
     /// Gives the result to an [`AsyncSink`](crate::api::sink::AsyncSink) or a
     /// [`TwoPhaseSink`](crate::api::sink::TwoPhaseSink), in batches. If the result has a key, the
     /// changes are upserts. No checkpoint is stored until the sink has stored its rows.
-    pub fn write_to<S, Via, Form>(self, sink: S) -> Job<impl Task>
+    pub fn write_to<S, Via: 'static, Form>(self, sink: S) -> Job<impl Task>
     where
-        S: IntoBatchSink<Via, Item: ResultItem<P, Form>>,
+        S: BatchSink<Via, Item: ResultItem<P, Form>>,
     {
-        Job::new(Running::new(self.plan, SinkOutput::<P, _, Form>::new(sink.into_batch_sink())))
+        Job::new(Running::new(self.plan, SinkOutput::<P, S, Via, Form>::new(sink)))
     }
 
     /// Prints the changes to standard output, as a table with an `op` column.
@@ -146,12 +146,13 @@ impl<P: Plan> Query<P> {
         P: AppendOnly,
     {
         let (mut rows, mut collected) = (self.rows(), Vec::new());
-        crate::io::background::block_on(poll_fn(|cx| {
+        block_on(&mut |cx| {
             while let Some(row) = ready!(Pin::new(&mut rows).poll_next(cx)) {
                 collected.push(row?);
             }
-            Poll::Ready(Ok(std::mem::take(&mut collected)))
-        }))
+            Poll::Ready(Ok(()))
+        })
+        .map(|()| collected)
     }
 
     /// The rows that come too late for their window or join, as a stream of their own. Without it,
@@ -241,7 +242,7 @@ impl<P: Plan> Query<P> {
     }
 
     pub(crate) fn controls(&self) -> Controls {
-        self.plan.as_ref().map(|plan| plan.bound().controls()).unwrap_or_default()
+        controls_of(&self.plan)
     }
 
     /// The same query with [`Row`](table_core::Row)s for its rows, whose columns are found at run

@@ -12,7 +12,7 @@ use crate::execution::graph::KeepsTime;
 use crate::flow::Gauge;
 use crate::flow::time::{Alarm, Now};
 use crate::io::control::Controls;
-use crate::io::sink::{Backpressure, SinkVisitor};
+use crate::io::sink::SinkVisitor;
 use crate::io::source::{JobStart, ReadStatus};
 use crate::{Result, Summary};
 

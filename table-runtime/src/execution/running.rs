@@ -1,13 +1,13 @@
 //! A job with its coordinator.
 
+use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::coordinator::{Coordinator, Executor};
 use super::graph::Graph;
 use super::instance::{AnyInstance, Instance};
-use super::{Endpoints, Execute, Output, Progress};
+use super::{BoundGraph, Endpoints, Execute, JobContext, Output, Progress};
 use crate::checkpoint::{JobParts, restore_bytes, take_bytes};
-use crate::execution::graph::KeepsTime;
 use crate::io::Recovery;
 use crate::io::control::Link;
 use crate::io::source::JobStart;
@@ -24,14 +24,13 @@ pub(crate) struct Running<P: Execute, O: Output<OutputOf<P>>> {
 
 impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
     pub fn new(plan: Result<P>, output: O) -> Self {
-        let started = plan.map(|plan| {
-            let bound = plan.bound();
-            let stall_clock = bound.graph.lateness().map(|lateness| lateness.stall_clock().clone());
-            let coordinator =
-                Coordinator::new(P::Endpoints::COUNT, stall_clock, bound.link.clone());
-            (coordinator, Instance::new(plan, output))
-        });
-        Self { started: started.map_err(Some) }
+        let plan = match plan {
+            Ok(plan) => plan,
+            Err(error) => return Self { started: Err(Some(error)) },
+        };
+        let BoundGraph { graph, link, .. } = plan.bound();
+        let coordinator = coordinator(P::Endpoints::COUNT, graph.context(), link);
+        Self { started: Ok((coordinator, Instance::new(plan, output))) }
     }
 
     pub fn poll_progress(&mut self, cx: &mut Context<'_>) -> Poll<Result<Progress>> {
@@ -50,10 +49,8 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
     }
 
     pub fn summary(&self) -> Summary {
-        let summary = |(coordinator, job): &(Coordinator, Instance<P, O>)| {
-            job.summary().stopped_if(coordinator.supervisor.has_stopped())
-        };
-        self.started.as_ref().map(summary).unwrap_or_default()
+        let Ok((coordinator, job)) = &self.started else { return Summary::default() };
+        job.summary().stopped_if(coordinator.supervisor.has_stopped())
     }
 
     /// See [`Coordinator::is_reading`].
@@ -67,6 +64,11 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
             coordinator.stop(job);
         }
     }
+}
+
+fn coordinator(inputs: usize, context: &JobContext, link: &Arc<Link>) -> Coordinator {
+    let stall_clock = context.lateness().map(|lateness| lateness.stall_clock().clone());
+    Coordinator::new(inputs, stall_clock, link.clone())
 }
 
 /// For a query that another reads, and which is part of that one's job.
@@ -97,15 +99,11 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
 
     /// Why the query cannot take part in checkpoints, if it cannot.
     pub fn objection(&self) -> Option<Error> {
-        match &self.started {
-            Ok((_, job)) => job
-                .plan
-                .bound()
-                .endpoints
-                .failure()
-                .or_else(|| (job as &dyn JobParts).check().err()),
-            Err(error) => error.clone(),
-        }
+        let job = match &self.started {
+            Ok((_, job)) => job,
+            Err(error) => return error.clone(),
+        };
+        job.plan.bound().endpoints.failure().or_else(|| (job as &dyn JobParts).check().err())
     }
 }
 

@@ -166,9 +166,7 @@ impl Sink for KafkaSink {
     }
 
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        if let Some(tombstone) =
-            self.retracted.take_if(|_| !matches!(occasion, Flush::Busy | Flush::Failure))
-        {
+        if let Some(tombstone) = self.retracted.take_if(|_| occasion.ends_update()) {
             self.producer.push(tombstone);
         }
         match occasion {

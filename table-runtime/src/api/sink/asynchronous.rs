@@ -1,5 +1,7 @@
 //! The async sinks that users write.
 
+use table_core::persist::Persist;
+
 use crate::api::source::Position;
 use crate::flow::BoxError;
 
@@ -118,21 +120,13 @@ pub trait TwoPhaseSink: Send + 'static {
     fn abort(&mut self, job: &str) -> impl Future<Output = Result<(), BoxError>> + Send;
 }
 
-/// An [`AsyncSink`] or a [`TwoPhaseSink`]. `Via` is inferred.
+/// An [`AsyncSink`] or a [`TwoPhaseSink`], as their [writer](super::writer) sees them. `Via` is inferred.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is no `AsyncSink` or `TwoPhaseSink`",
     note = "for a closure, use `.for_each(…)`; for a connector or a `futures::Sink`, use an `INSERT`"
 )]
 #[doc(hidden)]
-pub trait IntoBatchSink<Via> {
-    type Item: Send + 'static;
-    type Sink: BatchSink<Item = Self::Item>;
-
-    fn into_batch_sink(self) -> Self::Sink;
-}
-
-/// Both kinds, as their [writer](super::writer) sees them.
-pub trait BatchSink: Send + 'static {
+pub trait BatchSink<Via>: Send + 'static {
     type Item: Send + 'static;
 
     const IS_TWO_PHASE: bool;
@@ -153,66 +147,47 @@ pub enum Call<Item> {
     Abort(String),
 }
 
-pub struct OnePhase<S>(S);
+pub struct OnePhase;
 
-pub struct TwoPhase<S>(S);
-
-#[diagnostic::do_not_recommend]
-impl<S: AsyncSink> IntoBatchSink<OnePhase<()>> for S {
-    type Item = S::Item;
-    type Sink = OnePhase<S>;
-
-    fn into_batch_sink(self) -> Self::Sink {
-        OnePhase(self)
-    }
-}
+pub struct TwoPhase;
 
 #[diagnostic::do_not_recommend]
-impl<S: TwoPhaseSink> IntoBatchSink<TwoPhase<()>> for S {
-    type Item = S::Item;
-    type Sink = TwoPhase<S>;
-
-    fn into_batch_sink(self) -> Self::Sink {
-        TwoPhase(self)
-    }
-}
-
-impl<S: AsyncSink> BatchSink for OnePhase<S> {
+impl<S: AsyncSink> BatchSink<OnePhase> for S {
     type Item = S::Item;
 
     const IS_TWO_PHASE: bool = false;
 
     async fn call(&mut self, call: Call<S::Item>) -> Result<Option<Vec<u8>>, BoxError> {
         match call {
-            Call::Write(batch) => self.0.write(batch).await?,
-            Call::Store(_) => self.0.flush().await?,
+            Call::Write(batch) => self.write(batch).await?,
+            Call::Store(_) => self.flush().await?,
             Call::Commit(_) | Call::Abort(_) => {}
         }
         Ok(None)
     }
 }
 
-impl<S: TwoPhaseSink> BatchSink for TwoPhase<S> {
+#[diagnostic::do_not_recommend]
+impl<S: TwoPhaseSink> BatchSink<TwoPhase> for S {
     type Item = S::Item;
 
     const IS_TWO_PHASE: bool = true;
 
     async fn call(&mut self, call: Call<S::Item>) -> Result<Option<Vec<u8>>, BoxError> {
-        use table_core::persist::Persist;
         match call {
-            Call::Write(batch) => self.0.write(batch).await?,
+            Call::Write(batch) => self.write(batch).await?,
             Call::Store(name) => {
                 let mut bytes = Vec::new();
-                self.0.prepare(&name).await?.store(&mut bytes);
+                self.prepare(&name).await?.store(&mut bytes);
                 return Ok(Some(bytes));
             }
             Call::Commit(bytes) => {
                 let mut rest = &bytes[..];
                 let prepared = S::Prepared::load(&mut rest).filter(|_| rest.is_empty());
                 let other_type = "the checkpoint has a transaction of another type than `Prepared`";
-                self.0.commit(prepared.ok_or(other_type)?).await?;
+                self.commit(prepared.ok_or(other_type)?).await?;
             }
-            Call::Abort(job) => self.0.abort(&job).await?,
+            Call::Abort(job) => self.abort(&job).await?,
         }
         Ok(None)
     }

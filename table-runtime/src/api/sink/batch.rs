@@ -7,18 +7,18 @@ use table_core::ChangeKind;
 
 use crate::Result;
 
-const USUAL_LENGTH: usize = 1024;
+pub const USUAL_LENGTH: usize = 1024;
 
 /// A batch ends between two input rows, so that it shows no row which the result has only in the
 /// middle of an update. At this length it ends anywhere, so that its memory is bounded.
-const GREATEST_LENGTH: usize = 8 * USUAL_LENGTH;
+pub const GREATEST_LENGTH: usize = 8 * USUAL_LENGTH;
 
 const GREATEST_AGE: Duration = Duration::from_millis(100);
 
 /// A row's key, as bytes.
 pub type Key = Vec<u8>;
 
-pub struct Batch<Item> {
+pub(super) struct Batch<Item> {
     items: Vec<Item>,
     begun: Instant,
     /// Where each key's upsert is among the items.
@@ -75,20 +75,12 @@ impl<Item> Batch<Item> {
         self.items.push(item);
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.items.len() >= USUAL_LENGTH
-    }
-
-    pub fn is_overfull(&self) -> bool {
-        self.items.len() >= GREATEST_LENGTH
+    pub fn len(&self) -> usize {
+        self.items.len()
     }
 
     pub fn is_old(&self) -> bool {
-        !self.is_empty() && self.begun.elapsed() >= GREATEST_AGE
+        !self.items.is_empty() && self.begun.elapsed() >= GREATEST_AGE
     }
 
     pub fn take(&mut self) -> Vec<Item> {

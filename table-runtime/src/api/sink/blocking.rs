@@ -1,13 +1,15 @@
-//! A user's blocking sink, as a `futures::Sink`.
+//! A user's blocking sink, on a thread of its own.
 
-use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use super::IntoSink;
-use super::forward::Forward;
+use table_core::{ChangeKind, SinkType, Value};
+
+use super::{IntoSink, Target, failed};
+use crate::Result;
+use crate::api::shape::{Always, Shape};
 use crate::flow::BoxError;
 use crate::io::background::Remote;
-use crate::io::sink::Guarantee;
+use crate::io::sink::{self, Flush};
 use crate::io::source::Scan;
 
 /// With this many items unwritten, the job waits.
@@ -74,30 +76,25 @@ pub trait Sink: Send + 'static {
 
 pub struct WriteBehind<S: Sink> {
     sink: Remote<S, BoxError>,
+    table: &'static str,
     backlog: Vec<S::Item>,
     needs_flush: bool,
-    is_closed: bool,
 }
-
-/// Neither the sink nor its items are ever pinned.
-impl<S: Sink> Unpin for WriteBehind<S> {}
 
 #[diagnostic::do_not_recommend]
 impl<S: Sink, Form> IntoSink<S::Item, Form, Remote<()>> for S {
-    type Target = Forward<WriteBehind<S>, S::Item>;
+    type Target = WriteBehind<S>;
 
-    fn into_target(self, scan: Scan) -> Self::Target {
-        let sink = WriteBehind {
-            sink: Remote::new(self),
-            backlog: Vec::new(),
-            needs_flush: false,
-            is_closed: false,
-        };
-        Forward::new(sink, &scan, Guarantee::AtLeastOnce)
+    fn into_target(self, Scan { table, .. }: Scan) -> Self::Target {
+        WriteBehind { sink: Remote::new(self), table, backlog: Vec::new(), needs_flush: false }
     }
 }
 
 impl<S: Sink> WriteBehind<S> {
+    fn poll_idle(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        self.sink.poll_idle(cx).map_err(|cause| failed(self.table, cause))
+    }
+
     /// Writes the backlog, and `then` does more.
     fn start(&mut self, then: fn(&mut S) -> Result<(), BoxError>) {
         let items = std::mem::take(&mut self.backlog);
@@ -107,11 +104,9 @@ impl<S: Sink> WriteBehind<S> {
     }
 }
 
-impl<S: Sink> futures_sink::Sink<S::Item> for WriteBehind<S> {
-    type Error = BoxError;
-
-    fn poll_ready(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
-        match self.sink.poll_idle(cx)? {
+impl<S: Sink> sink::Sink for WriteBehind<S> {
+    fn poll_room(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        match self.poll_idle(cx)? {
             Poll::Ready(()) if !self.backlog.is_empty() => self.start(|_| Ok(())),
             Poll::Pending if self.backlog.len() >= BACKLOG_LIMIT => return Poll::Pending,
             _ => {}
@@ -119,25 +114,29 @@ impl<S: Sink> futures_sink::Sink<S::Item> for WriteBehind<S> {
         Poll::Ready(Ok(()))
     }
 
-    fn start_send(mut self: Pin<&mut Self>, item: S::Item) -> Result<(), BoxError> {
-        self.backlog.push(item);
+    fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
+        if occasion == Flush::Busy {
+            return Poll::Ready(Ok(()));
+        }
+        ready!(self.poll_idle(cx))?;
+        if std::mem::take(&mut self.needs_flush) {
+            self.start(S::flush);
+        }
+        self.poll_idle(cx)
+    }
+}
+
+impl<T: SinkType, R: Value, S: Sink<Item = T::Item>> Target<T, R> for WriteBehind<S>
+where
+    Always<T::Table>: Shape<R, Row = T::Row>,
+{
+    fn send(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
+        self.backlog.push(T::item(kind, Always::<T::Table>::own(row)?));
         self.needs_flush = true;
         Ok(())
     }
 
-    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
-        ready!(self.sink.poll_idle(cx))?;
-        if std::mem::take(&mut self.needs_flush) {
-            self.start(S::flush);
-        }
-        self.sink.poll_idle(cx)
-    }
-
-    fn poll_close(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
-        ready!(self.as_mut().poll_flush(cx))?;
-        if !std::mem::replace(&mut self.is_closed, true) {
-            self.start(S::close);
-        }
-        self.sink.poll_idle(cx)
+    fn poll_close(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        self.sink.poll_call(cx, S::close).map_err(|cause| failed(self.table, cause))
     }
 }

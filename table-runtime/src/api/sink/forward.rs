@@ -16,23 +16,12 @@ use crate::{Error, Result};
 pub struct Forward<S, Item> {
     sink: Pin<Box<S>>,
     table: &'static str,
-    guarantee: Guarantee,
     /// A sink that has given an error must not be polled again.
     has_failed: bool,
     item: PhantomData<fn(Item)>,
 }
 
 impl<S, Item> Forward<S, Item> {
-    pub(super) fn new(sink: S, scan: &Scan, guarantee: Guarantee) -> Self {
-        Self {
-            sink: Box::pin(sink),
-            table: scan.table,
-            guarantee,
-            has_failed: false,
-            item: PhantomData,
-        }
-    }
-
     #[cold]
     fn fail(&mut self, cause: impl Into<BoxError>) -> Error {
         self.has_failed = true;
@@ -49,15 +38,23 @@ where
 {
     type Target = Forward<S, Item>;
 
-    /// The sender of a channel has flushed a row that nobody has received yet.
     fn into_target(self, scan: Scan) -> Self::Target {
-        Forward::new(self, &scan, Guarantee::Unknown)
+        Forward { sink: Box::pin(self), table: scan.table, has_failed: false, item: PhantomData }
     }
 }
 
 impl<Item, S: futures_sink::Sink<Item, Error: Into<BoxError>>> Sink for Forward<S, Item> {
+    /// The sender of a channel has flushed a row that nobody has received yet.
     fn guarantee(&self) -> Guarantee {
-        self.guarantee
+        Guarantee::Unknown
+    }
+
+    #[inline]
+    fn poll_room(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.has_failed {
+            return Poll::Ready(Err(failed(self.table, "it has failed before".into())));
+        }
+        self.sink.as_mut().poll_ready(cx).map_err(|cause| self.fail(cause))
     }
 
     #[inline]
@@ -74,14 +71,6 @@ where
     S: futures_sink::Sink<T::Item, Error: Into<BoxError>>,
     Always<T::Table>: Shape<R, Row = T::Row>,
 {
-    #[inline]
-    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        if self.has_failed {
-            return Poll::Ready(Err(failed(self.table, "it has failed before".into())));
-        }
-        self.sink.as_mut().poll_ready(cx).map_err(|cause| self.fail(cause))
-    }
-
     #[inline]
     fn send(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
         let item = T::item(kind, Always::<T::Table>::own(row)?);

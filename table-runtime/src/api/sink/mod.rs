@@ -11,7 +11,7 @@ mod writer;
 
 use std::task::{Context, Poll};
 
-pub use asynchronous::{AsyncSink, IntoBatchSink, TwoPhaseSink};
+pub use asynchronous::{AsyncSink, BatchSink, TwoPhaseSink};
 pub use blocking::Sink;
 pub(crate) use callback::Outcome;
 pub use callback::callback;
@@ -21,7 +21,7 @@ pub use write_to::ResultItem;
 pub(crate) use write_to::SinkOutput;
 
 use crate::flow::{BoxError, Receiver};
-use crate::io::sink::{self, Backpressure, Connected, RowSink};
+use crate::io::sink::{self, Connected, RowSink};
 use crate::io::source::Scan;
 use crate::{Error, ErrorKind, Result};
 
@@ -44,11 +44,6 @@ pub trait IntoSink<Item, Form, Via> {
 /// Takes the rows `R` of an `INSERT` into a table that is bound as `T`.
 #[doc(hidden)]
 pub trait Target<T: SinkType, R: Value>: sink::Sink {
-    /// Waits until it has room for a row.
-    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        Backpressure::poll_room(self, cx)
-    }
-
     fn send(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()>;
 
     /// After the last `INSERT` into the table has ended well.

@@ -2,28 +2,27 @@
 //! leaves the rows in an [`Outbox`](crate::io::sink::Outbox).
 
 use std::marker::PhantomData;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
 
-use table_core::{Change, SinkType, Value};
+use table_core::SinkType;
 
 use super::{IntoSink, Target};
 use crate::Result;
 use crate::execution::Endpoints;
 use crate::execution::graph::OutletPort;
-use crate::io::sink::{Flush, Outbox, SinkVisitor};
+use crate::flow::lock;
+use crate::io::sink::SinkVisitor;
 use crate::io::source::Scan;
 
 /// The sink of the table `T`, which all the `INSERT`s into that table share.
-pub struct SharedSink<T, S> {
-    shared: Arc<Mutex<Shared<S>>>,
-    table: PhantomData<fn(T)>,
-}
+pub struct SharedSink<T, S>(Arc<Mutex<Shared<S>>>, PhantomData<fn(T)>);
 
 struct Shared<S> {
     sink: S,
-    /// The last of them to end closes the sink.
+    /// The last outlet to end closes the sink.
     open_outlets: usize,
+    /// After an error in delivering the rows of one outbox, it gets those of no other.
     has_failed: bool,
 }
 
@@ -33,40 +32,21 @@ pub fn bind_sink<T: SinkType, Via, I: IntoSink<T::Item, T::Form, Via>>(
     scan: Scan,
 ) -> SharedSink<T, I::Target> {
     let shared = Shared { sink: value.into_target(scan), open_outlets: 0, has_failed: false };
-    SharedSink { shared: Arc::new(shared.into()), table: PhantomData }
+    SharedSink(Arc::new(shared.into()), PhantomData)
 }
 
 impl<T, S> SharedSink<T, S> {
     pub fn outlet<const N: usize>(&self) -> Outlet<N, T, S> {
-        self.lock().open_outlets += 1;
-        let sink = Self { shared: self.shared.clone(), table: PhantomData };
-        Outlet { sink, is_open: true, is_behind: false }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Shared<S>> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0).open_outlets += 1;
+        Outlet { shared: self.0.clone(), is_open: true, table: PhantomData }
     }
 }
 
 /// Empties the outbox `N` into a sink.
 pub struct Outlet<const N: usize, T, S> {
-    sink: SharedSink<T, S>,
+    shared: Arc<Mutex<Shared<S>>>,
     is_open: bool,
-    /// Whether the sink has asked the job to wait.
-    is_behind: bool,
-}
-
-fn poll_send<T: SinkType, R: Value>(
-    outbox: &mut Outbox<R>,
-    sink: &mut impl Target<T, R>,
-    cx: &mut Context<'_>,
-) -> Poll<Result<()>> {
-    while outbox.has_rows() {
-        ready!(sink.poll_ready(cx))?;
-        let Some(Change { kind, row }) = outbox.pop()? else { break };
-        sink.send(*kind, row.lend())?;
-    }
-    sink.poll_flush(cx, Flush::Busy)
+    table: PhantomData<fn(T)>,
 }
 
 impl<const N: usize, G: OutletPort<N>, T: SinkType, S> Endpoints<G> for Outlet<N, T, S>
@@ -76,25 +56,25 @@ where
     const COUNT: usize = 0;
 
     fn sinks(&mut self, visit: &mut SinkVisitor<'_>) {
-        visit(G::TABLE, &mut self.sink.lock().sink);
+        visit(G::TABLE, &mut lock(&self.shared).sink);
     }
 
     #[inline]
     fn poll_deliver(&mut self, graph: &mut G, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        if !self.is_behind && !graph.outbox().has_rows() {
+        if !graph.outbox().is_due() {
             return Poll::Ready(Ok(()));
         }
-        let Shared { sink, has_failed, .. } = &mut *self.sink.lock();
+        let Shared { sink, has_failed, .. } = &mut *lock(&self.shared);
         if *has_failed {
             return Poll::Ready(Ok(()));
         }
-        let sent = poll_send(graph.outbox(), sink, cx);
-        (self.is_behind, *has_failed) = (sent.is_pending(), matches!(sent, Poll::Ready(Err(_))));
+        let sent = graph.outbox().poll_deliver(sink, cx, S::send);
+        *has_failed = matches!(sent, Poll::Ready(Err(_)));
         sent
     }
 
     fn poll_close(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        let Shared { sink, open_outlets, .. } = &mut *self.sink.lock();
+        let Shared { sink, open_outlets, .. } = &mut *lock(&self.shared);
         if self.is_open && *open_outlets == 1 {
             ready!(sink.poll_close(cx))?;
         }

@@ -1,10 +1,10 @@
 //! The output that gives a query's result to an async sink.
 
 use std::marker::PhantomData;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
 use table_core::persist::Persist;
-use table_core::{AsChanges, AsRows, Change, ChangeKind, Lend, Ref, Value};
+use table_core::{AsChanges, AsRows, Change, ChangeKind, Ref, Value};
 
 use super::asynchronous::BatchSink;
 use super::batch::Key;
@@ -14,7 +14,7 @@ use crate::api::plan::{AppendOnly, Plan};
 use crate::execution::graph::Graph;
 use crate::execution::{Output, OutputOf};
 use crate::flow::Receiver;
-use crate::io::sink::{Flush, Outbox, Sink};
+use crate::io::sink::{Outbox, Sink};
 
 /// What a sink can take of the result of the plan `P`. `Form` is inferred.
 #[diagnostic::on_unimplemented(
@@ -47,30 +47,28 @@ impl<R, P: Plan<Row = R> + AppendOnly> ResultItem<P, AsRows> for R {
     }
 }
 
-pub(crate) struct SinkOutput<P: Plan, S: BatchSink, Form> {
+pub(crate) struct SinkOutput<P: Plan, S: BatchSink<Via>, Via, Form> {
     outbox: Outbox<OutputOf<P>>,
-    writer: Writer<S>,
-    /// Whether the sink has asked the job to wait.
-    is_behind: bool,
+    writer: Writer<S, Via>,
     form: PhantomData<fn(Form)>,
 }
 
-impl<P: Plan, S: BatchSink, Form> SinkOutput<P, S, Form> {
+impl<P: Plan, S: BatchSink<Via>, Via: 'static, Form> SinkOutput<P, S, Via, Form> {
     pub fn new(sink: S) -> Self {
-        let writer = Writer::new(sink, "", &[]);
-        Self { outbox: Outbox::default(), writer, is_behind: false, form: PhantomData }
+        Self { outbox: Outbox::default(), writer: Writer::new(sink, "", &[]), form: PhantomData }
     }
 }
 
-impl<P: Plan, S: BatchSink, Form> Receiver<OutputOf<P>> for SinkOutput<P, S, Form> {
+impl<P: Plan, S: BatchSink<Via>, Via, Form> Receiver<OutputOf<P>> for SinkOutput<P, S, Via, Form> {
     #[inline]
     fn row(&mut self, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<()> {
         self.outbox.row(kind, row)
     }
 }
 
-impl<P: Plan, S: BatchSink<Item: ResultItem<P, Form>>, Form> Output<OutputOf<P>>
-    for SinkOutput<P, S, Form>
+impl<P: Plan, S, Via: 'static, Form> Output<OutputOf<P>> for SinkOutput<P, S, Via, Form>
+where
+    S: BatchSink<Via, Item: ResultItem<P, Form>>,
 {
     fn sink(&mut self) -> Option<&mut dyn Sink> {
         Some(&mut self.writer)
@@ -78,35 +76,20 @@ impl<P: Plan, S: BatchSink<Item: ResultItem<P, Form>>, Form> Output<OutputOf<P>>
 
     #[inline]
     fn has_outgoing(&self) -> bool {
-        self.is_behind || self.outbox.has_rows()
+        self.outbox.is_due()
     }
 
     fn poll_deliver(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        if !self.has_outgoing() {
+        if !self.outbox.is_due() {
             return Poll::Ready(Ok(()));
         }
-        let sent = self.poll_send(cx);
-        self.is_behind = sent.is_pending();
-        if let Poll::Ready(Err(_)) = sent {
-            self.outbox = Outbox::default();
-        }
-        sent
-    }
-}
-
-impl<P: Plan, S: BatchSink<Item: ResultItem<P, Form>>, Form> SinkOutput<P, S, Form> {
-    fn poll_send(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        while self.outbox.has_rows() {
-            ready!(self.writer.poll_ready(cx))?;
-            let Some(Change { kind, row }) = self.outbox.pop()? else { break };
+        self.outbox.poll_deliver(&mut self.writer, cx, |writer, kind, row| {
             let key = (P::Graph::SPEC.has_key && S::Item::IS_CHANGE).then(|| {
                 let mut key = Key::new();
-                P::Key::own(P::key(row.lend())).store(&mut key);
+                P::Key::own(P::key(row)).store(&mut key);
                 key
             });
-            let item = |kind| Ok(S::Item::new(kind, P::own_row(row.lend())?));
-            self.writer.batch.push(*kind, key, item)?;
-        }
-        self.writer.poll_flush(cx, Flush::Busy)
+            writer.batch.push(kind, key, |kind| Ok(S::Item::new(kind, P::own_row(row)?)))
+        })
     }
 }

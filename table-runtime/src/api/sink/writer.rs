@@ -1,126 +1,101 @@
 //! Runs a user's async sink: one call at a time, while the next batch is gathered.
 
 use std::io::Write;
-use std::pin::Pin;
+use std::marker::PhantomData;
 use std::task::{Context, Poll, ready};
 
 use table_core::{ChangeKind, SinkType, Value};
 
-use super::asynchronous::{BatchSink, Call, IntoBatchSink};
-use super::batch::{Batch, Key};
+use super::asynchronous::{BatchSink, Call};
+use super::batch::{Batch, GREATEST_LENGTH, Key, USUAL_LENGTH};
 use super::{IntoSink, Target, failed};
 use crate::Result;
 use crate::api::shape::{Always, Shape};
-use crate::flow::BoxError;
+use crate::io::background::Remote;
 use crate::io::sink::{Flush, Guarantee, JobRun, Sink};
 use crate::io::source::Scan;
 
-/// The call owns the sink while it runs, since a future cannot borrow from the struct that holds it.
-type Running<S> = Pin<Box<dyn Future<Output = Outcome<S>> + Send>>;
-
-/// The sink, and what it has prepared.
-type Outcome<S> = Result<(S, Option<Vec<u8>>), BoxError>;
-
-enum State<S> {
-    Idle(S),
-    Calling(Running<S>),
-    /// The call has ended while the job waited for something else.
-    Returned(Outcome<S>),
-    Failed,
-}
-
-pub struct Writer<S: BatchSink> {
-    state: State<S>,
+pub struct Writer<S: BatchSink<Via>, Via> {
+    remote: Remote<Lent<S>>,
     pub(super) batch: Batch<S::Item>,
-    table: &'static str,
     /// The columns of the key of an `INSERT`'s table.
     key: &'static [usize],
     run: JobRun,
     has_checkpoints: bool,
     /// Whether the sink has had a batch since it last flushed or prepared.
     is_dirty: bool,
-    prepared: Option<Vec<u8>>,
     /// Whether a checkpoint has taken what was prepared, and has still to commit it.
     awaits_commit: bool,
-    /// Whether the call under way is the one that [`Writer::poll_call`] waits for.
-    is_awaited: bool,
+    via: PhantomData<fn(Via)>,
 }
 
-impl<S: BatchSink> Writer<S> {
+/// What each call owns while it runs.
+struct Lent<S> {
+    sink: S,
+    table: &'static str,
+    /// What the last call has prepared, until it is taken.
+    prepared: Option<Vec<u8>>,
+}
+
+/// Which calls a sink has to get now.
+#[derive(Clone, Copy, PartialEq)]
+enum Due {
+    Nothing,
+    Write,
+    /// The write, and then the flush or the preparation.
+    Store,
+}
+
+impl<S: BatchSink<Via>, Via: 'static> Writer<S, Via> {
     pub(super) fn new(sink: S, table: &'static str, key: &'static [usize]) -> Self {
         Self {
-            state: State::Idle(sink),
+            remote: Remote::new(Lent { sink, table, prepared: None }),
             batch: Batch::new(),
-            table,
             key,
             run: JobRun::only(),
             has_checkpoints: false,
             is_dirty: false,
-            prepared: None,
             awaits_commit: false,
-            is_awaited: false,
+            via: PhantomData,
         }
     }
 
-    /// Waits for the call under way. After its error, which ends the job, no other is made.
-    fn poll_idle(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        if let State::Calling(call) = &mut self.state {
-            self.state = State::Returned(ready!(call.as_mut().poll(cx)));
-        }
-        match std::mem::replace(&mut self.state, State::Failed) {
-            State::Returned(outcome) => {
-                let (sink, prepared) = outcome.map_err(|cause| failed(self.table, cause))?;
-                (self.state, self.prepared) = (State::Idle(sink), prepared);
-            }
-            other => self.state = other,
-        }
-        Poll::Ready(Ok(()))
+    fn start(remote: &mut Remote<Lent<S>>, call: Call<S::Item>) {
+        remote.start_async(async |mut lent| {
+            lent.prepared =
+                lent.sink.call(call).await.map_err(|cause| failed(lent.table, cause))?;
+            Ok(lent)
+        });
     }
 
-    /// Only for after [`Writer::poll_idle`] is ready.
-    fn start(&mut self, call: Call<S::Item>) {
-        if let State::Idle(mut sink) = std::mem::replace(&mut self.state, State::Failed) {
-            let call = async move { sink.call(call).await.map(|prepared| (sink, prepared)) };
-            self.state = State::Calling(Box::pin(call));
-        }
+    fn take_prepared(&mut self) -> Option<Vec<u8>> {
+        self.remote.get_mut()?.prepared.take()
     }
 
-    /// Makes one call, and waits for it.
-    fn poll_call(&mut self, cx: &mut Context<'_>, call: Call<S::Item>) -> Poll<Result<()>> {
-        if !self.is_awaited {
-            ready!(self.poll_idle(cx))?;
-            self.start(call);
-        }
-        let outcome = self.poll_idle(cx);
-        self.is_awaited = outcome.is_pending();
-        outcome
-    }
-
-    /// Makes the calls that are due, and waits for them. `writes` and `stores` say whether the batch
-    /// is due, and the flush or the preparation.
-    fn poll_work(&mut self, cx: &mut Context<'_>, writes: bool, stores: bool) -> Poll<Result<()>> {
+    /// Makes the calls that are due, and waits for them.
+    fn poll_work(&mut self, cx: &mut Context<'_>, due: Due) -> Poll<Result<()>> {
         let commits_itself = S::IS_TWO_PHASE && !self.has_checkpoints;
         loop {
-            ready!(self.poll_idle(cx))?;
-            let writes = writes && !self.batch.is_empty() && !self.awaits_commit;
-            let call = match self.prepared.take_if(|_| commits_itself) {
-                Some(prepared) => Call::Commit(prepared),
-                None if self.is_dirty && (commits_itself || (stores && !writes)) => {
-                    let run = &self.run;
-                    Call::Store(format!("{}{}-{}", self.job(), run.started(), run.next_number()))
-                }
-                None if writes => Call::Write(self.batch.take()),
-                None => return Poll::Ready(Ok(())),
+            ready!(self.remote.poll_idle(cx))?;
+            let writes = due != Due::Nothing && self.batch.len() > 0 && !self.awaits_commit;
+            let call = if commits_itself && let Some(prepared) = self.take_prepared() {
+                Call::Commit(prepared)
+            } else if self.is_dirty && (commits_itself || (due == Due::Store && !writes)) {
+                Call::Store(transaction_name(&self.run))
+            } else if writes {
+                Call::Write(self.batch.take())
+            } else {
+                return Poll::Ready(Ok(()));
             };
             self.is_dirty = matches!(call, Call::Write(_));
-            self.start(call);
+            Self::start(&mut self.remote, call);
         }
     }
 
     /// No checkpoint would commit the rows that are left, so they are dropped.
     fn poll_give_up(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        let outcome = ready!(self.poll_idle(cx));
-        self.state = State::Failed;
+        let outcome = ready!(self.remote.poll_idle(cx));
+        self.remote.take();
         if std::mem::take(&mut self.awaits_commit) {
             // Rows may be waiting for room.
             cx.waker().wake_by_ref();
@@ -128,37 +103,24 @@ impl<S: BatchSink> Writer<S> {
         Poll::Ready(outcome)
     }
 
-    fn job(&self) -> String {
-        format!("typed-table-{}-", self.run.job())
-    }
-
-    /// Waits while the batch is too long. The end of a checkpoint wakes a job that waits for its commit.
-    fn poll_room(
-        &mut self,
-        cx: &mut Context<'_>,
-        is_too_long: fn(&Batch<S::Item>) -> bool,
-    ) -> Poll<Result<()>> {
-        let _ = self.poll_work(cx, is_too_long(&self.batch) || self.batch.is_old(), false)?;
-        if is_too_long(&self.batch) { Poll::Pending } else { Poll::Ready(Ok(())) }
-    }
-
-    pub(super) fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        if !self.batch.is_overfull() {
-            return Poll::Ready(Ok(()));
-        }
-        self.poll_room(cx, Batch::is_overfull)
-    }
-
-    fn key_of<R: Value>(&self, row: R::Ref<'_>) -> Key {
-        let (mut values, mut key) = (Vec::new(), Key::new());
-        R::own(row).into_data(&mut values);
-        // Writing to a `Vec` cannot fail.
-        self.key.iter().for_each(|&column| _ = write!(key, "{:?}", values[column]));
-        key
+    /// Waits until the batch is below this length. The end of a checkpoint wakes a job that waits for
+    /// its commit.
+    fn poll_below(&mut self, cx: &mut Context<'_>, length: usize) -> Poll<Result<()>> {
+        let is_due = self.batch.len() >= length || self.batch.is_old();
+        let _ = self.poll_work(cx, if is_due { Due::Write } else { Due::Nothing })?;
+        if self.batch.len() >= length { Poll::Pending } else { Poll::Ready(Ok(())) }
     }
 }
 
-impl<S: BatchSink> Sink for Writer<S> {
+fn job_name(run: &JobRun) -> String {
+    format!("typed-table-{}-", run.job())
+}
+
+fn transaction_name(run: &JobRun) -> String {
+    format!("{}{}-{}", job_name(run), run.started(), run.next_number())
+}
+
+impl<S: BatchSink<Via>, Via: 'static> Sink for Writer<S, Via> {
     fn guarantee(&self) -> Guarantee {
         match S::IS_TWO_PHASE {
             true => Guarantee::ExactlyOnce { protocol: "TwoPhaseSink" },
@@ -167,71 +129,76 @@ impl<S: BatchSink> Sink for Writer<S> {
     }
 
     fn join(&mut self, run: Option<&JobRun>) {
-        (self.run, self.has_checkpoints) =
-            (run.cloned().unwrap_or_else(JobRun::only), run.is_some());
+        self.run = run.cloned().unwrap_or_else(JobRun::only);
+        self.has_checkpoints = run.is_some();
+    }
+
+    fn poll_room(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.batch.len() < GREATEST_LENGTH {
+            return Poll::Ready(Ok(()));
+        }
+        self.poll_below(cx, GREATEST_LENGTH)
     }
 
     fn poll_flush(&mut self, cx: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        let stores = match occasion {
-            Flush::Busy => return self.poll_room(cx, Batch::is_full),
-            Flush::Failure if S::IS_TWO_PHASE && self.has_checkpoints => {
-                return self.poll_give_up(cx);
-            }
-            Flush::Failure => return self.poll_work(cx, true, true),
-            Flush::Idle => !self.has_checkpoints,
-            Flush::Checkpoint | Flush::End => true,
-        };
-        self.batch.end_update();
-        self.poll_work(cx, true, stores)
+        if occasion.ends_update() {
+            self.batch.end_update();
+        }
+        match occasion {
+            Flush::Busy => self.poll_below(cx, USUAL_LENGTH),
+            Flush::Idle if self.has_checkpoints => self.poll_work(cx, Due::Write),
+            Flush::Failure if S::IS_TWO_PHASE && self.has_checkpoints => self.poll_give_up(cx),
+            _ => self.poll_work(cx, Due::Store),
+        }
     }
 
     fn drive(&mut self, cx: &mut Context<'_>) {
-        if let State::Calling(call) = &mut self.state
-            && let Poll::Ready(outcome) = call.as_mut().poll(cx)
-        {
-            self.state = State::Returned(outcome);
-            cx.waker().wake_by_ref();
-        }
+        self.remote.drive(cx);
     }
 
     /// The flush has prepared it, side by side with the other sinks.
     fn poll_prepare(&mut self, _: &mut Context<'_>) -> Poll<Result<Option<Vec<u8>>>> {
-        self.awaits_commit |= self.prepared.is_some();
-        Poll::Ready(Ok(self.prepared.take()))
+        let prepared = self.take_prepared();
+        self.awaits_commit |= prepared.is_some();
+        Poll::Ready(Ok(prepared))
     }
 
     fn poll_commit(&mut self, cx: &mut Context<'_>, prepared: &[u8]) -> Poll<Result<()>> {
-        ready!(self.poll_call(cx, Call::Commit(prepared.to_vec())))?;
-        self.awaits_commit = false;
-        Poll::Ready(Ok(()))
+        let commit = |remote: &mut _| Self::start(remote, Call::Commit(prepared.to_vec()));
+        self.remote.poll_once(cx, commit).map_ok(|()| self.awaits_commit = false)
     }
 
     fn poll_abort(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        self.poll_call(cx, Call::Abort(self.job()))
+        self.remote.poll_once(cx, |remote| Self::start(remote, Call::Abort(job_name(&self.run))))
     }
 }
 
 pub struct ViaWriter<Via>(Via);
 
 #[diagnostic::do_not_recommend]
-impl<Form, Via, S: IntoBatchSink<Via>> IntoSink<S::Item, Form, ViaWriter<Via>> for S {
-    type Target = Writer<S::Sink>;
+impl<Form, Via: 'static, S: BatchSink<Via>> IntoSink<S::Item, Form, ViaWriter<Via>> for S {
+    type Target = Writer<S, Via>;
 
     fn into_target(self, scan: Scan) -> Self::Target {
-        Writer::new(self.into_batch_sink(), scan.table, scan.primary_key)
+        Writer::new(self, scan.table, scan.primary_key)
     }
 }
 
-impl<T: SinkType, R: Value, S: BatchSink<Item = T::Item>> Target<T, R> for Writer<S>
+impl<T: SinkType, R: Value, S, Via: 'static> Target<T, R> for Writer<S, Via>
 where
+    S: BatchSink<Via, Item = T::Item>,
     Always<T::Table>: Shape<R, Row = T::Row>,
 {
-    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        Self::poll_ready(self, cx)
-    }
-
     fn send(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
-        let key = (T::TAKES_CHANGES && !self.key.is_empty()).then(|| self.key_of::<R>(row));
+        let key = (T::TAKES_CHANGES && !self.key.is_empty()).then(|| key_of::<R>(row, self.key));
         self.batch.push(kind, key, |kind| Ok(T::item(kind, Always::<T::Table>::own(row)?)))
     }
+}
+
+fn key_of<R: Value>(row: R::Ref<'_>, columns: &[usize]) -> Key {
+    let (mut values, mut key) = (Vec::new(), Key::new());
+    R::own(row).into_data(&mut values);
+    // Writing to a `Vec` cannot fail.
+    columns.iter().for_each(|&column| _ = write!(key, "{:?}", values[column]));
+    key
 }

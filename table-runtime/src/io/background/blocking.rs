@@ -1,6 +1,8 @@
 //! Whether the thread that polls a job is one that may wait for a disk.
 
 use std::cell::Cell;
+use std::future::poll_fn;
+use std::task::{Context, Poll};
 
 thread_local! {
     static MAY_BLOCK: Cell<bool> = const { Cell::new(false) };
@@ -11,7 +13,8 @@ pub fn may_block() -> bool {
     MAY_BLOCK.get()
 }
 
-pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
+/// It takes no future, so that it is not compiled again for each job.
+pub(crate) fn block_on<T>(poll: &mut dyn FnMut(&mut Context<'_>) -> Poll<T>) -> T {
     struct Restore(bool);
 
     impl Drop for Restore {
@@ -21,5 +24,5 @@ pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
     }
 
     let _restore = Restore(MAY_BLOCK.replace(true));
-    pollster::block_on(future)
+    pollster::block_on(poll_fn(poll))
 }

@@ -1,7 +1,7 @@
 //! How a checkpoint learns that a consumer has stored the rows that it was handed.
 
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures_core::Stream;
 use futures_timer::Delay;
 
+use crate::flow::lock;
 use crate::{Error, ErrorKind, Result, warn};
 
 /// A checkpoint that has waited this long for an acknowledgement says so.
@@ -62,17 +63,13 @@ pub(crate) struct Ledger(Arc<Mutex<Option<Channel>>>);
 type Channel = (UnboundedSender<Dropped>, UnboundedReceiver<Dropped>);
 
 impl Ledger {
-    fn lock(&self) -> MutexGuard<'_, Option<Channel>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn issue(&self) -> Ack {
-        Ack(self.lock().as_ref().map(|(sender, _)| sender.clone()))
+        Ack(lock(&self.0).as_ref().map(|(sender, _)| sender.clone()))
     }
 
     /// Starts the time before a checkpoint, and returns the barrier of the time that ends here.
     pub fn cut(&self) -> Option<Barrier> {
-        let (_, dropped) = self.lock().replace(unbounded())?;
+        let (_, dropped) = lock(&self.0).replace(unbounded())?;
         Some(Barrier { dropped, reminder: Some(Delay::new(PATIENCE)) })
     }
 }

@@ -6,7 +6,7 @@
 use std::future::poll_fn;
 use std::task::{Context, Poll};
 
-use super::{Flush, Sink};
+use super::Sink;
 use crate::Result;
 
 /// A sink with this many unwritten bytes is full.
@@ -20,11 +20,6 @@ pub trait Backpressure: Sink {
     #[inline(always)]
     fn is_full(&self) -> bool {
         self.backlog() >= BACKLOG_LIMIT
-    }
-
-    #[inline]
-    fn poll_room(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        if self.is_full() { self.poll_flush(cx, Flush::Busy) } else { Poll::Ready(Ok(())) }
     }
 
     /// A sink calls it after each row that it has gathered.

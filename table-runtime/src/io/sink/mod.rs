@@ -41,6 +41,13 @@ pub enum Flush {
     Failure,
 }
 
+impl Flush {
+    /// Whether a sink of upserts gives up waiting for the `+U` of the last `-U`, and deletes its key.
+    pub fn ends_update(self) -> bool {
+        !matches!(self, Self::Busy | Self::Failure)
+    }
+}
+
 /// What becomes of a sink's rows in a crash.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Guarantee {
@@ -72,6 +79,12 @@ pub trait Sink {
     #[inline(always)]
     fn backlog(&self) -> usize {
         0
+    }
+
+    /// Waits until it has room for a row.
+    #[inline]
+    fn poll_room(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.is_full() { self.poll_flush(cx, Flush::Busy) } else { Poll::Ready(Ok(())) }
     }
 
     fn poll_flush(&mut self, _cx: &mut Context<'_>, _occasion: Flush) -> Poll<Result<()>> {
