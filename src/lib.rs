@@ -83,6 +83,7 @@ pub use table_runtime::api::source::{
     DurableReceiver, DurableSender, Position, Resumable, durable_channel,
 };
 pub use table_runtime::api::{BorrowedQuery, ByHand, Job, Program, Query, Task};
+pub use table_runtime::flow::SideOutput;
 pub use table_runtime::flow::damaged::{DamagedRecord, DamagedRecords};
 pub use table_runtime::flow::failed::{FailedRow, FailedRows};
 pub use table_runtime::flow::late::{LateRow, LateRows};

@@ -33,7 +33,9 @@ pub use table_runtime::checkpoint::{
     Identity, Outline, PartKind, PartOutline, StateOutline, Stateful, fingerprint_of,
     format_1 as migration,
 };
-pub use table_runtime::execution::graph::{Graph, LookupPort, OutletPort, Port, RustPort};
+pub use table_runtime::execution::graph::{
+    AnyGraph, Graph, LookupPort, OutletPort, Port, RustPort,
+};
 #[cfg(feature = "parallel")]
 pub use table_runtime::execution::workers as parallel;
 pub use table_runtime::execution::{

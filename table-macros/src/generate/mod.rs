@@ -141,11 +141,12 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
             }
         }
 
+        impl AnyGraph for Pipeline { #parts }
+
         impl Graph for Pipeline {
             type Output = #output;
             #key
             #spec
-            #parts
             #report
             #sinks
         }

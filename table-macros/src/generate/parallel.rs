@@ -14,7 +14,7 @@ pub struct Parallel {
     /// For the start of `Pipeline::new`.
     pub statements: TokenStream,
     pub values: TokenStream,
-    /// The writers of its exchanges, and its implementation of `Distributed`.
+    /// The writers of its exchanges, and its implementations of `Replica` and `Distributed`.
     pub items: TokenStream,
 }
 
@@ -85,13 +85,17 @@ pub fn parallel(
                 }
             }
 
-            impl parallel::Distributed<#output> for Pipeline {
-                const LAYOUT: &'static parallel::Layout = &#layout;
-                fn factory(&self) -> &parallel::GraphFactory<Self> { &self.factory }
+            impl parallel::Replica for Pipeline {
+                fn layout(&self) -> &'static parallel::Layout { <Self as parallel::Distributed<#output>>::LAYOUT }
                 fn exchanges(&self) -> &parallel::Exchanges { &self.exchanges }
                 fn receive(&mut self, run: parallel::Run<'_>) -> Result<()> {
                     match run.exchange() { #(#on_workers)* _ => Ok(()) }
                 }
+            }
+
+            impl parallel::Distributed<#output> for Pipeline {
+                const LAYOUT: &'static parallel::Layout = &#layout;
+                fn factory(&self) -> &parallel::GraphFactory<Self> { &self.factory }
                 fn receive_results(&mut self, run: parallel::Run<'_>, output: &mut impl Receiver<#output>) -> Result<()> {
                     match run.exchange() { #(#with_caller)* _ => Ok(()) }
                 }
@@ -103,16 +107,20 @@ pub fn parallel(
 fn layout(
     Placement { parallelism, obstacle, exchanges, sites, stages, levels, has_subsplits, explain }: &Placement,
 ) -> TokenStream {
+    let caller_level = levels.iter().max().map_or(1, |highest| highest + 1);
     let exchanges = exchanges.iter().map(|Exchange { route, stage, has_held_rows, needs_each_watermark, .. }| {
+        let level = if *route == Route::Caller { caller_level } else { levels[*stage] };
         let route = if let Route::Hashed(_) = route { format_ident!("Hashed") } else { format_ident!("{route:?}") };
-        quote!(parallel::ExchangeSpec { route: parallel::Route::#route, stage: #stage, has_held_rows: #has_held_rows, needs_each_watermark: #needs_each_watermark })
+        quote!(parallel::ExchangeSpec { route: parallel::Route::#route, level: #level, has_held_rows: #has_held_rows, needs_each_watermark: #needs_each_watermark })
     });
-    let sites = sites.iter().map(|site| match site {
-        Site::Hashed(mask) => quote!(parallel::Site::Hashed(#mask)),
-        other => {
-            let other = format_ident!("{other:?}");
-            quote!(parallel::Site::#other)
-        }
+    let nodes = sites.iter().zip(stages).map(|(site, stage)| {
+        let site = if let Site::Hashed(_) = site {
+            format_ident!("Hashed")
+        } else {
+            format_ident!("{site:?}")
+        };
+        let level = levels[*stage];
+        quote!(parallel::NodeSpec { site: parallel::Site::#site, level: #level })
     });
     let (obstacle, explain) = (super::parts::option(*obstacle), explain.trim_end());
     quote! {
@@ -120,9 +128,8 @@ fn layout(
             parallelism: #parallelism,
             obstacle: #obstacle,
             exchanges: &[#(#exchanges),*],
-            sites: &[#(#sites),*],
-            stages: &[#(#stages),*],
-            levels: &[#(#levels),*],
+            nodes: &[#(#nodes),*],
+            caller_level: #caller_level,
             has_subsplits: &[#(#has_subsplits),*],
             explain: #explain,
         }

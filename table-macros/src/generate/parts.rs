@@ -1,4 +1,4 @@
-//! The items of `Graph` through which checkpoints and statistics reach a job's parts.
+//! The items of `AnyGraph` through which checkpoints and statistics reach a job's parts.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -54,6 +54,8 @@ pub fn items(job: &Job, fields: &[Ident]) -> TokenStream {
         .filter(|(_, (_, part))| part.kind.is_operator_with_state());
     let operators = with_state.map(|(at, (field, _))| quote!(#at => Some(&mut self.#field),));
     quote! {
+        #[inline]
+        fn context(&self) -> &JobContext { &self.context }
         fn gauges(&self) -> &[Gauge] { &self.gauges }
         fn operator(&mut self, part: usize) -> Option<&mut dyn Stateful> {
             match part { #(#operators)* _ => None }

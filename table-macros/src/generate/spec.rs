@@ -8,7 +8,7 @@ use table_planner::physical::Job;
 use super::parts::{self, option};
 use crate::spell::Speller;
 
-/// The items of `Graph` for both.
+/// The items of `Graph` that describe the job and keep its time.
 pub fn items(job: &Job, bindings: &Bindings) -> TokenStream {
     let (explain, outline) = (job.explain.trim_end(), parts::outline(job, bindings));
     let columns = job.result.iter().flat_map(|rows| &rows.columns);
@@ -21,8 +21,7 @@ pub fn items(job: &Job, bindings: &Bindings) -> TokenStream {
         None => quote!(GraphSpec::no_columns),
     };
     let has_key = job.result.as_ref().is_some_and(|rows| rows.key.is_ok());
-    let (reads_clock, counts_late_rows, makes_watermarks) =
-        (job.reads_clock(), job.counts_late_rows, job.makes_watermarks());
+    let (reads_clock, counts_late_rows) = (job.reads_clock(), job.counts_late_rows);
     let idle_timeout = option(job.idle_timeout);
     let failure_limit = option(job.set_aside.as_ref().map(|set_aside| option(set_aside.limit)));
     let ports = (0..job.inputs.len()).map(Literal::usize_unsuffixed);
@@ -43,12 +42,8 @@ pub fn items(job: &Job, bindings: &Bindings) -> TokenStream {
             idle_timeout: #idle_timeout,
             reads_clock: #reads_clock,
             counts_late_rows: #counts_late_rows,
-            makes_watermarks: #makes_watermarks,
             failure_limit: #failure_limit,
         };
-
-        #[inline]
-        fn context(&self) -> &JobContext { &self.context }
 
         #tick
     }

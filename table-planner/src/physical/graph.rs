@@ -263,11 +263,6 @@ impl Job {
     pub fn reads_clock(&self) -> bool {
         self.idle_timeout.is_some() || self.nodes.iter().any(Node::reads_clock)
     }
-
-    /// Whether any of its tables has an event time.
-    pub fn makes_watermarks(&self) -> bool {
-        self.inputs.iter().any(|input| !input.watermarks.is_empty())
-    }
 }
 
 /// The operator's properties, with those that a memory around it adds.

@@ -254,7 +254,7 @@ impl<G: Graph, T: Task + ?Sized, I: Endpoints<G>> Endpoints<G> for Preceded<T, I
     }
 
     #[cfg(feature = "parallel")]
-    fn reader(&self, input: usize) -> Option<crate::execution::workers::Reader<G>> {
+    fn reader(&self, input: usize) -> Option<crate::execution::workers::Reader> {
         self.inputs.reader(input)
     }
 }

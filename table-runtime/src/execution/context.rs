@@ -25,7 +25,6 @@ pub struct GraphSpec {
     pub reads_clock: bool,
     /// Whether any operator waits for the watermark, and so can find a row late.
     pub counts_late_rows: bool,
-    pub makes_watermarks: bool,
     /// `None` unless the job sets aside the rows on which an expression fails. It has their limit.
     pub failure_limit: Option<Option<u64>>,
 }
@@ -69,21 +68,12 @@ impl JobContext {
         self.spec.counts_late_rows.then_some(&self.lateness)
     }
 
-    pub(crate) fn watermark_log(&self) -> Option<&WatermarkLog> {
-        (self.spec.counts_late_rows || self.spec.makes_watermarks).then_some(&self.watermark_log)
-    }
-
-    pub(crate) fn failures(&self) -> Option<&FailureLog> {
-        self.spec.failure_limit.map(|_| &self.failure_log)
-    }
-
     pub(crate) fn controls(&self) -> Controls {
-        let stall_clock = self.lateness().map(Lateness::stall_clock);
-        let clocks = [self.now(), stall_clock, self.watermark_log().map(WatermarkLog::clock)];
+        let failures = self.spec.failure_limit.map(|_| self.failure_log.readers());
         Controls {
-            times: clocks.into_iter().flatten().cloned().collect(),
-            lateness: self.lateness().cloned().into_iter().collect(),
-            failures: self.failures().cloned().into_iter().collect(),
+            times: self.now().into_iter().chain([&self.watermark_log.clock]).cloned().collect(),
+            lateness: self.lateness().map(Lateness::readers).into_iter().collect(),
+            failures: failures.into_iter().collect(),
             ..Controls::default()
         }
     }

@@ -7,9 +7,8 @@ use super::instance::AnyInstance;
 use super::schedule::{Readiness, Schedule};
 use super::stalls::Stalls;
 use super::supervisor::{Request, Supervisor};
-use super::{InputKind, InputStatus, Turn, sinks};
+use super::{InputKind, InputStatus, JobContext, Turn, sinks};
 use crate::checkpoint::JobParts;
-use crate::flow::time::Now;
 use crate::io::control::Link;
 use crate::io::sink::Flush;
 use crate::io::source::ReadStatus;
@@ -41,9 +40,9 @@ pub(super) trait Executor {
     /// Sends the workers the rows that have been gathered for them.
     fn send_off(&mut self) {}
 
-    /// Waits until the workers have finished all rows and handed their state in. It follows
-    /// [`Executor::poll_deliver`], whose waker is woken.
-    fn poll_gather(&mut self) -> Poll<()> {
+    /// Waits until the workers have finished all rows and handed in their figures, and perhaps their
+    /// state. It follows [`Executor::poll_deliver`], whose waker is woken.
+    fn poll_gather(&mut self, _with_state: bool) -> Poll<()> {
         Poll::Ready(())
     }
 }
@@ -88,13 +87,12 @@ pub(super) struct Coordinator {
 }
 
 impl Coordinator {
-    pub fn new(input_count: usize, stall_clock: Option<Now>, link: Arc<Link>) -> Self {
+    pub fn new(input_count: usize, context: &JobContext, link: &Arc<Link>) -> Self {
         Self {
             schedule: Schedule::new(input_count),
-            stalls: stall_clock
-                .filter(|_| input_count > 1)
-                .map(|clock| Stalls::new(input_count, clock)),
-            supervisor: Supervisor::new(link),
+            stalls: (input_count > 1 && context.spec.counts_late_rows)
+                .then(|| Stalls::new(input_count, context.watermark_log.clock.clone())),
+            supervisor: Supervisor::new(link.clone()),
             phase: Phase::Starting,
             rows_since_yield: 0,
             has_read: false,
@@ -111,7 +109,7 @@ impl Coordinator {
         if polled.is_pending() {
             executor.job().sinks(&mut |_, sink| sink.drive(cx));
             if matches!(self.phase, Phase::Reading) {
-                self.supervisor.sleep(cx);
+                self.supervisor.link.register(cx.waker());
             }
         }
         polled
@@ -125,7 +123,8 @@ impl Coordinator {
 
     #[inline]
     fn run(&mut self, executor: &mut dyn Executor, cx: &mut Context<'_>) -> Poll<Result<Progress>> {
-        self.schedule.retry_waiting_inputs();
+        // A task is not told which input woke it, so after a wake-up any of them may be ready.
+        self.schedule.retry(|_| true);
         loop {
             let step = match &self.phase {
                 Phase::Reading if executor.output_is_full() => {
@@ -148,33 +147,41 @@ impl Coordinator {
 
     /// Does the work of a phase in which no row is read, and enters the next.
     fn advance(&mut self, job: &mut dyn AnyInstance, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        let Self { supervisor, schedule, .. } = self;
-        let (done, next) = match self.phase {
-            Phase::Starting if supervisor.is_cancelled() => (Poll::Ready(Ok(())), Phase::Finished),
-            Phase::Starting => (supervisor.poll_start(job, schedule, cx), Phase::Reading),
-            Phase::Flushing => (sinks::poll_flush(job, cx, Flush::Checkpoint), Phase::Preparing),
-            Phase::Preparing => (supervisor.poll_take(job, schedule, cx), Phase::Reading),
-            Phase::Committing => (supervisor.poll_complete(job, cx), Phase::Reading),
-            Phase::Draining => (supervisor.poll_complete(job, cx), Phase::FlushingLast),
-            Phase::FlushingLast => (sinks::poll_flush(job, cx, Flush::End), Phase::Closing),
-            Phase::Closing => (job.poll_close(cx), Phase::PreparingLast),
-            Phase::PreparingLast => {
-                (supervisor.poll_take(job, schedule, cx), Phase::CommittingLast)
-            }
-            Phase::CommittingLast => (supervisor.poll_complete(job, cx), Phase::Finished),
-            Phase::Reading | Phase::Failing(_) | Phase::Finished => unreachable!("`run` has those"),
-        };
-        ready!(done)?;
-        match next {
-            Phase::Finished => self.stop(job),
-            _ => self.phase = next,
+        use Phase::*;
+        let Self { supervisor, schedule, phase, .. } = self;
+        if matches!(phase, Starting) && supervisor.is_cancelled() {
+            self.stop(job);
+            return Poll::Ready(Ok(()));
+        }
+        // When the job reads on, the supervisor must look at the checkpointer's new stage.
+        supervisor.link.ask_for_attention();
+        ready!(match (&phase, &mut supervisor.checkpointer) {
+            (Starting, _) => supervisor.poll_start(job, schedule, cx),
+            (Flushing, _) => sinks::poll_flush(job, cx, Flush::Checkpoint),
+            (FlushingLast, _) => sinks::poll_flush(job, cx, Flush::End),
+            (Closing, _) => job.poll_close(cx),
+            (Preparing | PreparingLast, Some(own)) => own.poll_take(job, schedule.save(), cx),
+            (Committing | Draining | CommittingLast, Some(own)) => own.poll_complete(job, cx),
+            _ => Poll::Ready(Ok(())),
+        })?;
+        match phase {
+            Starting | Preparing | Committing => *phase = Reading,
+            Flushing => *phase = Preparing,
+            Draining => *phase = FlushingLast,
+            FlushingLast => *phase = Closing,
+            Closing => *phase = PreparingLast,
+            PreparingLast => *phase = CommittingLast,
+            CommittingLast => self.stop(job),
+            Reading | Failing(_) | Finished => unreachable!("`run` has those"),
         }
         Poll::Ready(Ok(()))
     }
 
     /// The first error is the one to report, so those of these steps are passed over.
     fn poll_fail(&mut self, job: &mut dyn AnyInstance, cx: &mut Context<'_>) -> Poll<()> {
-        ready!(self.supervisor.poll_abandon(job, cx));
+        if let Some(checkpointer) = &mut self.supervisor.checkpointer {
+            ready!(checkpointer.poll_abandon(job, cx));
+        }
         let mut delivered = job.poll_outboxes(cx);
         while let Poll::Ready(Err(_)) = delivered {
             delivered = job.poll_outboxes(cx);
@@ -199,7 +206,7 @@ impl Coordinator {
         let delivered = executor.poll_deliver(cx)?;
         let request = self.supervisor.request(executor)?;
         // A sink may have no room until it has committed.
-        if self.supervisor.is_commit_due() {
+        if request == Request::Commit {
             self.phase = Phase::Committing;
             return Poll::Ready(Ok(()));
         }
@@ -212,9 +219,8 @@ impl Coordinator {
             return self.yield_now(executor, cx);
         }
         if matches!(request, Request::Checkpoint | Request::Stop) && executor.is_settled() {
-            ready!(executor.poll_gather());
-            self.phase = if request == Request::Stop { Phase::Draining } else { Phase::Flushing };
-            return Poll::Ready(Ok(()));
+            let next = if request == Request::Stop { Phase::Draining } else { Phase::Flushing };
+            return self.gather_for(next, executor);
         }
         // The outer job gets to see each such moment, and has this one go on if that is not enough.
         if request == Request::Settle && executor.is_settled() && std::mem::take(&mut self.has_read)
@@ -228,15 +234,13 @@ impl Coordinator {
         };
         let Some(turn) = self.schedule.turn(status) else {
             if self.schedule.has_ended() {
-                ready!(executor.poll_gather());
-                self.phase = Phase::Draining;
-                return Poll::Ready(Ok(()));
+                return self.gather_for(Phase::Draining, executor);
             }
             executor.send_off();
             ready!(sinks::poll_flush(executor.job(), cx, Flush::Idle))?;
             ready!(executor.poll_tick(cx))?;
             // The tick may be for an input's idle timeout.
-            self.schedule.retry_waiting_inputs();
+            self.schedule.retry(|_| true);
             return Poll::Ready(Ok(()));
         };
         let rows_before = turn.rows_left;
@@ -263,10 +267,17 @@ impl Coordinator {
         }
         match pulled? {
             Poll::Ready(ReadStatus::MoreAvailable) => self.schedule.end_turn_if_over(status),
-            Poll::Ready(ReadStatus::Finished) => self.schedule.input_ended(),
-            Poll::Pending if status.is_live => self.schedule.input_is_waiting(),
+            Poll::Ready(ReadStatus::Finished) => self.schedule.end_turn(Readiness::Ended),
+            Poll::Pending if status.is_live => self.schedule.end_turn(Readiness::Waiting),
             Poll::Pending => return Poll::Pending,
         }
+        Poll::Ready(Ok(()))
+    }
+
+    /// Enters a phase that needs the workers to have caught up.
+    fn gather_for(&mut self, next: Phase, executor: &mut dyn Executor) -> Poll<Result<()>> {
+        ready!(executor.poll_gather(self.supervisor.checkpointer.is_some()));
+        self.phase = next;
         Poll::Ready(Ok(()))
     }
 

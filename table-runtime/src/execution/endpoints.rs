@@ -60,7 +60,7 @@ pub trait Endpoints<G: Graph> {
     }
 
     /// What a worker reads the input's subsplits with.
-    fn reader(&self, _input: usize) -> Option<Reader<G>> {
+    fn reader(&self, _input: usize) -> Option<Reader> {
         None
     }
 
@@ -156,7 +156,7 @@ impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Endpoints<G> for Inpu
         self.source.source().err().cloned()
     }
 
-    fn reader(&self, input: usize) -> Option<Reader<G>> {
+    fn reader(&self, input: usize) -> Option<Reader> {
         let source = self.source.source().ok().filter(|_| input == N)?;
         workers::reader::<N, G>(&source.reader)
     }
@@ -201,7 +201,7 @@ macro_rules! tuple_endpoints {
                 None
             }
 
-            fn reader(&self, input: usize) -> Option<Reader<G>> {
+            fn reader(&self, input: usize) -> Option<Reader> {
                 None $(.or_else(|| self.$i.reader(input)))*
             }
 

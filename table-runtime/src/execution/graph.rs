@@ -4,6 +4,7 @@
 //! reached the outputs, so the result depends on the order of the messages alone, whichever driver
 //! sends them and however it batches them.
 
+use std::any::Any;
 use std::sync::LazyLock;
 
 use table_core::{Ref, Schema, Value};
@@ -20,8 +21,19 @@ use crate::operator::EventTime;
 use crate::operator::join::Requests;
 use crate::{Result, Summary};
 
+/// A [`Graph`], for the code that is not generic.
+pub trait AnyGraph: Any + Send {
+    fn context(&self) -> &JobContext;
+
+    /// One for each part of the outline.
+    fn gauges(&self) -> &[Gauge];
+
+    /// The operator that is this part, if it holds anything.
+    fn operator(&mut self, part: usize) -> Option<&mut dyn Stateful>;
+}
+
 /// One job's operators and connector sinks.
-pub trait Graph: Distributed<<Self as Graph>::Output> + Sized + Send + 'static {
+pub trait Graph: AnyGraph + Distributed<<Self as Graph>::Output> + Sized {
     /// The rows that go to Rust: `()` if all go to connectors.
     type Output: Value;
 
@@ -31,14 +43,6 @@ pub trait Graph: Distributed<<Self as Graph>::Output> + Sized + Send + 'static {
     const SPEC: &'static GraphSpec;
 
     fn key(row: Ref<'_, Self::Output>) -> Ref<'_, Self::Key>;
-
-    fn context(&self) -> &JobContext;
-
-    /// One for each part of the outline.
-    fn gauges(&self) -> &[Gauge];
-
-    /// The operator that is this part, if it holds anything.
-    fn operator(&mut self, part: usize) -> Option<&mut dyn Stateful>;
 
     /// Adds the figures of each operator that has any.
     fn report(&self, _summary: &mut Summary) {}

@@ -4,11 +4,10 @@ use std::task::{Context, Poll, ready};
 
 use super::bound::BoundGraph;
 use super::coordinator::Executor;
-use super::graph::Graph;
+use super::graph::{AnyGraph, Graph, KeepsTime};
 use super::workers::Workers;
 use super::{Cause, Endpoints, Execute, InputStatus, Output, OutputOf, Turn};
 use crate::checkpoint::{InputState, JobParts, OperatorCopies, Outline, PartState};
-use crate::execution::graph::KeepsTime;
 use crate::flow::Gauge;
 use crate::flow::time::{Alarm, Now};
 use crate::io::control::Controls;
@@ -22,11 +21,8 @@ pub(crate) trait AnyInstance: JobParts {
 
     fn summary(&self) -> Summary;
 
-    /// Brings the figures of its workers up to date, if it has any.
-    fn refresh_gauges(&mut self);
-
-    /// One for each part.
-    fn gauges(&self) -> &[Gauge];
+    /// Copies the gauge of each part, with what its workers have last reported added.
+    fn read_gauges(&mut self, gauges: &mut Vec<Gauge>);
 
     /// Adds what it knows itself to `start`, and tells the sources.
     fn prepare(&mut self, start: JobStart) -> Result<()>;
@@ -110,26 +106,17 @@ impl<P: Execute, O: Output<OutputOf<P>>> AnyInstance for Instance<P, O> {
         summary
     }
 
-    fn refresh_gauges(&mut self) {
-        self.workers.refresh(&mut self.plan.bound_mut().graph);
-    }
-
-    fn gauges(&self) -> &[Gauge] {
-        self.workers.gauges().unwrap_or(self.plan.bound().graph.gauges())
+    fn read_gauges(&mut self, gauges: &mut Vec<Gauge>) {
+        self.plan.bound().graph.gauges().clone_into(gauges);
+        self.workers.add_gauges(gauges);
     }
 
     fn prepare(&mut self, mut start: JobStart) -> Result<()> {
-        self.sinks(&mut |_, sink| sink.declare(&mut start));
-        let bound = self.plan.bound_mut();
-        start.has_event_time |= bound.statuses().any(|input| input.watermark.is_some());
-        (0..P::Endpoints::COUNT).try_for_each(|input| match bound.endpoints.state(input) {
-            Some(InputState { table, source: Some(source), .. }) => source.open(table, &start),
-            _ => Ok(()),
-        })
+        start.has_event_time |= self.plan.bound().statuses().any(|input| input.watermark.is_some());
+        open_sources(self, start)
     }
 
     fn keep_state(&mut self) -> Result<()> {
-        self.workers.keep_state();
         self.output.keep_state();
         self.plan.bound().endpoints.failure().map_or(Ok(()), Err)
     }
@@ -178,4 +165,17 @@ impl<P: Execute, O: Output<OutputOf<P>>> JobParts for Instance<P, O> {
     fn now(&self) -> Option<&Now> {
         self.plan.bound().graph.now()
     }
+}
+
+/// Opens each source, after the sinks have added to `start` what they write.
+fn open_sources(job: &mut dyn JobParts, mut start: JobStart) -> Result<()> {
+    job.sinks(&mut |_, sink| sink.declare(&mut start));
+    for part in job.outline().first_input..job.outline().parts.len() {
+        if let Some(PartState::Input(InputState { table, source: Some(source), .. })) =
+            job.part_state(part)
+        {
+            source.open(table, &start)?;
+        }
+    }
+    Ok(())
 }

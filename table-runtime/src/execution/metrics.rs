@@ -58,22 +58,12 @@ impl Recorded {
             counters.iter().zip(counts).for_each(|(counter, count)| counter.absolute(count));
             let (read, all) = own.bytes_read.zip(own.total_bytes).unwrap_or_default();
             let watermark = own.watermark.map_or(f64::NAN, |millis| millis as f64);
-            set(
-                gauges,
-                [
-                    own.state_entries as f64,
-                    own.state_bytes as f64,
-                    watermark,
-                    read as f64,
-                    all as f64,
-                ],
-            );
+            let (entries, bytes) = (own.state_entries as f64, own.state_bytes as f64);
+            set(gauges, [entries, bytes, watermark, read as f64, all as f64]);
         }
         if let Some(last) = stats.checkpoint {
-            set(
-                &self.checkpoint,
-                [last.age().as_secs_f64(), last.bytes as f64, last.duration.as_secs_f64()],
-            );
+            let values = [last.age().as_secs_f64(), last.bytes as f64, last.duration.as_secs_f64()];
+            set(&self.checkpoint, values);
         }
     }
 }

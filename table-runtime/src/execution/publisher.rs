@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use futures_timer::Delay;
 
 use super::instance::AnyInstance;
-use crate::checkpoint::{Checkpointer, PartKind, PartState};
-use crate::flow::Watermark;
-use crate::io::control::{Link, OperatorStats, Stats};
+use crate::checkpoint::{PartKind, PartOutline, PartState};
+use crate::flow::{Gauge, Watermark};
+use crate::io::control::{CheckpointStats, Link, OperatorStats, Stats};
 use crate::{LossKind, Summary};
 
 const INTERVAL: Duration = Duration::from_millis(100);
@@ -21,7 +21,7 @@ const MEASURING_SHARE: u32 = 50;
 pub(crate) struct Publisher {
     timer: Option<Delay>,
     /// For each part.
-    figures: Vec<OperatorStats>,
+    gauges: Vec<Gauge>,
     next_measuring: Option<Instant>,
     stats: Stats,
     #[cfg(feature = "metrics")]
@@ -29,51 +29,42 @@ pub(crate) struct Publisher {
 }
 
 impl Publisher {
-    pub fn publish_if_due(
-        &mut self,
-        parts: &mut dyn AnyInstance,
-        checkpointer: Option<&Checkpointer>,
-        link: &Link,
-        cx: &mut Context<'_>,
-    ) {
-        while self.timer.as_mut().is_none_or(|timer| Pin::new(timer).poll(cx).is_ready()) {
-            self.publish(parts, checkpointer, link);
-            match &mut self.timer {
-                Some(timer) => timer.reset(INTERVAL),
-                None => self.timer = Some(Delay::new(INTERVAL)),
-            }
+    /// Whether it is time to publish. It has the job woken for the next time.
+    pub fn is_due(&mut self, cx: &mut Context<'_>) -> bool {
+        let mut is_due = self.timer.is_none();
+        let timer = self.timer.get_or_insert_with(|| Delay::new(INTERVAL));
+        while Pin::new(&mut *timer).poll(cx).is_ready() {
+            timer.reset(INTERVAL);
+            is_due = true;
         }
+        is_due
     }
 
-    pub fn publish_last(
-        mut self,
-        parts: &mut dyn AnyInstance,
-        checkpointer: Option<&Checkpointer>,
-        link: &Link,
-    ) {
+    pub fn measure_next_time(&mut self) {
         self.next_measuring = None;
-        self.publish(parts, checkpointer, link);
     }
 
-    fn publish(
+    pub fn publish(
         &mut self,
-        parts: &mut dyn AnyInstance,
-        checkpointer: Option<&Checkpointer>,
+        job: &mut dyn AnyInstance,
+        checkpoint: Option<CheckpointStats>,
         link: &Link,
     ) {
-        let (outline, start) = (parts.outline(), Instant::now());
-        parts.refresh_gauges();
+        let (outline, start) = (job.outline(), Instant::now());
         let measures = self.next_measuring.is_none_or(|next| next <= start);
-        self.figures.resize_with(outline.parts.len(), OperatorStats::default);
-        for (at, (part, figures)) in outline.parts.iter().zip(&mut self.figures).enumerate() {
-            let gauge = &parts.gauges()[at];
-            figures.name = part.label;
-            figures.rows_in = part.inputs.iter().map(|&input| rows_out(parts, input)).sum();
-            figures.rows_out = gauge.rows.get();
-            figures.watermark = Some(gauge.watermark.get())
-                .filter(|watermark| *watermark != Watermark::START)
-                .map(Watermark::millis);
-            match parts.part_state(at) {
+        job.read_gauges(&mut self.gauges);
+        // The inputs are shown first, and the result last.
+        let (parts, result) = (outline.parts, outline.parts.len() - 1);
+        let order = (outline.first_input..result).chain(0..outline.first_input).chain([result]);
+        let shown = order.filter(|&at| parts[at].kind != PartKind::Hidden);
+        self.stats.operators.resize_with(shown.clone().count(), OperatorStats::default);
+        for (at, figures) in shown.zip(&mut self.stats.operators) {
+            let Gauge { rows, watermark } = &self.gauges[at];
+            figures.name = parts[at].label;
+            (figures.rows_in, figures.rows_out) = (rows_in(parts, &self.gauges, at), rows.get());
+            figures.watermark =
+                (watermark.get() != Watermark::START).then(|| watermark.get().millis());
+            match job.part_state(at) {
                 Some(PartState::Input(input)) => {
                     (figures.bytes_read, figures.total_bytes) = input.progress.unzip();
                     add_losses(figures, &input.summary);
@@ -90,32 +81,23 @@ impl Publisher {
         if measures {
             self.next_measuring = Some(start + start.elapsed() * MEASURING_SHARE);
         }
-        let order = (outline.first_input..outline.parts.len() - 1)
-            .chain(0..outline.first_input)
-            .chain([outline.parts.len() - 1]);
-        let operators = order
-            .filter(|&at| outline.parts[at].kind != PartKind::Hidden)
-            .map(|at| self.figures[at].clone());
-        self.stats.operators.clear();
-        self.stats.operators.extend(operators);
-        self.stats.checkpoint = checkpointer.and_then(|checkpointer| checkpointer.last);
+        self.stats.checkpoint = checkpoint;
         #[cfg(feature = "metrics")]
         self.recorded
             .get_or_insert_with(|| super::metrics::Recorded::register(&self.stats, outline))
             .update(&self.stats);
         link.notes().stats.operators.clone_from(&self.stats.operators);
-        link.notes().stats.checkpoint = self.stats.checkpoint;
+        link.notes().stats.checkpoint = checkpoint;
     }
 }
 
 /// A hidden part has no count of its own, and passes every row on.
-fn rows_out(parts: &dyn AnyInstance, at: usize) -> u64 {
-    match &parts.outline().parts[at] {
-        part if part.kind == PartKind::Hidden => {
-            part.inputs.iter().map(|&input| rows_out(parts, input)).sum()
-        }
-        _ => parts.gauges()[at].rows.get(),
-    }
+fn rows_in(parts: &[PartOutline], gauges: &[Gauge], at: usize) -> u64 {
+    let rows_out = |&input: &usize| match parts[input].kind {
+        PartKind::Hidden => rows_in(parts, gauges, input),
+        _ => gauges[input].rows.get(),
+    };
+    parts[at].inputs.iter().map(rows_out).sum()
 }
 
 fn add_losses(figures: &mut OperatorStats, summary: &Summary) {

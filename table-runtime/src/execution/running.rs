@@ -1,12 +1,11 @@
 //! A job with its coordinator.
 
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::coordinator::{Coordinator, Executor};
-use super::graph::Graph;
+use super::graph::{AnyGraph, Graph};
 use super::instance::{AnyInstance, Instance};
-use super::{BoundGraph, Endpoints, Execute, JobContext, Output, Progress};
+use super::{BoundGraph, Endpoints, Execute, Output, Progress};
 use crate::checkpoint::{JobParts, restore_bytes, take_bytes};
 use crate::io::Recovery;
 use crate::io::control::Link;
@@ -29,7 +28,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
             Err(error) => return Self { started: Err(Some(error)) },
         };
         let BoundGraph { graph, link, .. } = plan.bound();
-        let coordinator = coordinator(P::Endpoints::COUNT, graph.context(), link);
+        let coordinator = Coordinator::new(P::Endpoints::COUNT, graph.context(), link);
         Self { started: Ok((coordinator, Instance::new(plan, output))) }
     }
 
@@ -64,11 +63,6 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
             coordinator.stop(job);
         }
     }
-}
-
-fn coordinator(inputs: usize, context: &JobContext, link: &Arc<Link>) -> Coordinator {
-    let stall_clock = context.lateness().map(|lateness| lateness.stall_clock().clone());
-    Coordinator::new(inputs, stall_clock, link.clone())
 }
 
 /// For a query that another reads, and which is part of that one's job.

@@ -6,7 +6,6 @@
 //! ready are read in the same order on every run.
 
 use table_core::ChangeKind;
-
 use table_core::persist::Persist;
 
 use crate::flow::Watermark;
@@ -152,19 +151,13 @@ impl Schedule {
         self.turn.take_if(|turn| !turn.goes_on(status.watermark));
     }
 
-    pub fn input_ended(&mut self) {
-        self.end_turn(Readiness::Ended);
+    pub fn end_turn(&mut self, readiness: Readiness) {
+        if let Some(turn) = self.turn.take() {
+            self.inputs[turn.input] = readiness;
+        }
     }
 
-    pub fn input_is_waiting(&mut self) {
-        self.end_turn(Readiness::Waiting);
-    }
-
-    /// A task is not told which input woke it, so after a wake-up any of them may be ready.
-    pub fn retry_waiting_inputs(&mut self) {
-        self.retry(|_| true);
-    }
-
+    /// Lets the chosen ones among the waiting inputs have a turn again.
     pub fn retry(&mut self, is_chosen: impl Fn(usize) -> bool) {
         for (input, readiness) in self.inputs.iter_mut().enumerate() {
             if *readiness == Readiness::Waiting && is_chosen(input) {
@@ -189,12 +182,6 @@ impl Schedule {
             && count == self.inputs.len()
         {
             (self.turn, self.next_in_line) = (turn, next_in_line);
-        }
-    }
-
-    fn end_turn(&mut self, readiness: Readiness) {
-        if let Some(turn) = self.turn.take() {
-            self.inputs[turn.input] = readiness;
         }
     }
 }

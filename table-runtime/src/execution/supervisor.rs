@@ -14,28 +14,27 @@ use crate::io::sink::Handover;
 use crate::io::source::{JobStart, Written};
 use crate::{Result, warn};
 
-/// What is to happen at the next moment at which the job is settled.
+/// What is to happen at the next moment at which the job is settled, or for a commit at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Request {
     Nothing,
     /// The job that reads this one is waiting for that moment.
     Settle,
     Checkpoint,
+    Commit,
     Stop,
 }
 
 pub(super) struct Supervisor {
-    link: Arc<Link>,
+    pub link: Arc<Link>,
     request: Request,
-    checkpointer: Option<Checkpointer>,
-    is_commit_due: bool,
+    pub checkpointer: Option<Checkpointer>,
     publisher: Option<Publisher>,
 }
 
 impl Supervisor {
     pub fn new(link: Arc<Link>) -> Self {
-        let (checkpointer, publisher) = (None, None);
-        Self { link, request: Request::Nothing, checkpointer, is_commit_due: false, publisher }
+        Self { link, request: Request::Nothing, checkpointer: None, publisher: None }
     }
 
     /// Whether the job was stopped before it began.
@@ -57,7 +56,6 @@ impl Supervisor {
         schedule: &mut Schedule,
         cx: &mut Context<'_>,
     ) -> Poll<Result<()>> {
-        self.link.ask_for_attention();
         if self.checkpointer.is_none() && !self.link.notes().is_inner {
             self.checkpointer = self.set_up(job)?;
         }
@@ -97,25 +95,17 @@ impl Supervisor {
     /// It costs one load, unless a timer or another task has asked for more.
     #[inline]
     pub fn request(&mut self, executor: &mut dyn Executor) -> Result<Request> {
-        if self.link.take_attention() {
-            self.attend(executor.job())?;
-        }
-        Ok(self.request)
-    }
-
-    pub fn is_commit_due(&self) -> bool {
-        self.is_commit_due
+        if self.link.take_attention() { self.attend(executor.job()) } else { Ok(self.request) }
     }
 
     #[cold]
-    fn attend(&mut self, job: &mut dyn AnyInstance) -> Result<()> {
+    fn attend(&mut self, job: &mut dyn AnyInstance) -> Result<Request> {
         let waker = Waker::from(self.link.clone());
         let cx = &mut Context::from_waker(&waker);
         let due = self.checkpointer.as_mut().map_or(Poll::Pending, |own| own.poll_due(cx))?;
-        self.is_commit_due = due == Poll::Ready(Due::Commit);
         let notes = self.link.notes();
-        let (is_inner, is_watched) =
-            (notes.is_inner, notes.is_watched || cfg!(feature = "metrics"));
+        let is_inner = notes.is_inner;
+        let is_watched = notes.is_watched || cfg!(feature = "metrics");
         let request = match () {
             () if is_inner && notes.is_awaited => Request::Settle,
             () if is_inner => Request::Nothing,
@@ -127,50 +117,23 @@ impl Supervisor {
         if std::mem::replace(&mut self.request, request) != request && !is_inner {
             job.controls().await_inner_queries(request != Request::Nothing);
         }
-        if is_watched {
-            let publisher = self.publisher.get_or_insert_default();
-            publisher.publish_if_due(job, self.checkpointer.as_ref(), &self.link, cx);
+        if is_watched && self.publisher.get_or_insert_default().is_due(cx) {
+            self.publish(job);
         }
-        Ok(())
+        Ok(if due == Poll::Ready(Due::Commit) { Request::Commit } else { request })
     }
 
-    /// The job has nothing to do until it is woken.
-    pub fn sleep(&self, cx: &Context<'_>) {
-        self.link.register(cx.waker());
-    }
-
-    /// See [`Checkpointer::poll_take`].
-    pub fn poll_take(
-        &mut self,
-        job: &mut dyn AnyInstance,
-        schedule: &Schedule,
-        cx: &mut Context<'_>,
-    ) -> Poll<Result<()>> {
-        self.link.ask_for_attention();
-        let checkpointer = self.checkpointer.as_mut();
-        checkpointer.map_or(Poll::Ready(Ok(())), |own| own.poll_take(job, schedule.save(), cx))
-    }
-
-    /// See [`Checkpointer::poll_complete`].
-    pub fn poll_complete(
-        &mut self,
-        job: &mut dyn AnyInstance,
-        cx: &mut Context<'_>,
-    ) -> Poll<Result<()>> {
-        self.link.ask_for_attention();
-        self.checkpointer.as_mut().map_or(Poll::Ready(Ok(())), |own| own.poll_complete(job, cx))
-    }
-
-    /// See [`Checkpointer::poll_abandon`].
-    pub fn poll_abandon(&mut self, job: &mut dyn AnyInstance, cx: &mut Context<'_>) -> Poll<()> {
-        self.checkpointer.as_mut().map_or(Poll::Ready(()), |own| own.poll_abandon(job, cx))
+    fn publish(&mut self, job: &mut dyn AnyInstance) {
+        let checkpoint = self.checkpointer.as_ref().and_then(|checkpointer| checkpointer.last);
+        self.publisher.iter_mut().for_each(|own| own.publish(job, checkpoint, &self.link));
     }
 
     /// Publishes the last figures, and gives up the directory.
     pub fn close(&mut self, job: &mut dyn AnyInstance) {
-        let checkpointer = self.checkpointer.take();
-        if let Some(publisher) = self.publisher.take().filter(|_| !std::thread::panicking()) {
-            publisher.publish_last(job, checkpointer.as_ref(), &self.link);
+        if !std::thread::panicking() {
+            self.publisher.iter_mut().for_each(Publisher::measure_next_time);
+            self.publish(job);
         }
+        (self.checkpointer, self.publisher) = (None, None);
     }
 }

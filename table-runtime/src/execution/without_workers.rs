@@ -1,6 +1,5 @@
 //! What stands in the place of `workers` without the feature `parallel`.
 
-use std::marker::PhantomData;
 use std::task::{Context, Poll};
 
 use super::coordinator::Coordinator;
@@ -16,11 +15,11 @@ pub trait Distributed<R> {}
 
 impl<G, R> Distributed<R> for G {}
 
-pub struct Reader<G>(PhantomData<G>);
+pub enum Reader {}
 
 pub(crate) fn reader<const N: usize, G: Port<N>>(
     _: &impl SplitReader<Row = G::Row>,
-) -> Option<Reader<G>> {
+) -> Option<Reader> {
     None
 }
 
@@ -42,13 +41,7 @@ pub(super) struct Workers {}
 impl Workers {
     pub fn report(&self, _: &mut Summary) {}
 
-    pub fn refresh(&mut self, _: &mut impl Graph) {}
-
-    pub fn gauges(&self) -> Option<&[Gauge]> {
-        None
-    }
-
-    pub fn keep_state(&mut self) {}
+    pub fn add_gauges(&mut self, _: &[Gauge]) {}
 
     pub fn copies(&mut self, _part: usize) -> Option<&mut dyn WorkerCopies> {
         None

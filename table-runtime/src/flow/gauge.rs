@@ -7,6 +7,7 @@ use table_core::{ChangeKind, Value};
 use crate::Result;
 use crate::flow::{Receiver, Signal, Watermark};
 
+#[derive(Clone)]
 pub struct Gauge {
     pub(crate) rows: Cell<u64>,
     pub(crate) watermark: Cell<Watermark>,

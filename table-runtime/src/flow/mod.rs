@@ -1,6 +1,5 @@
 //! The lowest layer: rows and signals, time, errors, and the rows that a job does not use.
 
-pub(crate) mod aside;
 pub mod damaged;
 mod error;
 pub mod failed;
@@ -10,6 +9,7 @@ pub mod late;
 mod lock;
 mod push;
 mod record_place;
+mod side_output;
 mod slowest_watermark;
 pub(crate) mod spill;
 mod summary;
@@ -23,6 +23,8 @@ pub use gauge::Gauge;
 pub use lock::lock;
 pub use push::{BinaryOperator, Message, Operator, Receiver, RowMessage, Side, Signal, Then};
 pub use record_place::RecordPlace;
+pub(crate) use side_output::Readers;
+pub use side_output::SideOutput;
 pub use slowest_watermark::{Passed, SlowestWatermark};
 pub use summary::{Loss, LossKind, Place, Report, Summary, warn};
 pub use watermark::Watermark;

@@ -105,6 +105,20 @@ impl Summary {
         self.state_entries += entries as u64;
     }
 
+    /// Adds the figures that another worker has of the same job.
+    #[doc(hidden)]
+    pub fn add(&mut self, other: &Self) {
+        for loss in &other.losses {
+            let is_same = |own: &&mut Loss| (own.kind, &own.place) == (loss.kind, &loss.place);
+            match self.losses[self.warned..].iter_mut().find(is_same) {
+                Some(own) => own.rows += loss.rows,
+                None => self.losses.push(loss.clone()),
+            }
+        }
+        self.state_entries += other.state_entries;
+        self.was_stopped |= other.was_stopped;
+    }
+
     /// Adds the figures of another job, which does its own warning.
     pub(crate) fn merge(&mut self, other: Self) {
         let count = other.losses.len();
@@ -195,24 +209,6 @@ impl fmt::Display for Loss {
             LossKind::Damaged => write!(f, "{place} has {rows} damaged record{s}"),
             LossKind::Empty => write!(f, "{place} has {rows} empty row{s}, which gave no result"),
         }
-    }
-}
-
-impl Summary {
-    /// Adds the figures that another worker has of the same job.
-    #[doc(hidden)]
-    pub fn add(&mut self, other: &Self) {
-        for loss in &other.losses {
-            match self.losses[self.warned..]
-                .iter_mut()
-                .find(|own| (own.kind, &own.place) == (loss.kind, &loss.place))
-            {
-                Some(own) => own.rows += loss.rows,
-                None => self.losses.push(loss.clone()),
-            }
-        }
-        self.state_entries += other.state_entries;
-        self.was_stopped |= other.was_stopped;
     }
 }
 

@@ -32,25 +32,23 @@ pub struct Handshake {
 
 struct Rendezvous<'a> {
     cluster: &'a Cluster,
-    handshake: Handshake,
+    handshake: &'a mut Handshake,
     termination: &'a Termination,
     deadline: Instant,
 }
 
-/// A connection for each process but this one, and the first one's handshake.
+/// Returns a connection for each process but this one, and takes over the first one's handshake.
 pub fn connect(
     cluster: &Cluster,
-    handshake: Handshake,
+    handshake: &mut Handshake,
     termination: &Termination,
-) -> Result<(Vec<Option<Connection>>, Handshake)> {
+) -> Result<Vec<Option<Connection>>> {
     let (own, count) = (cluster.index, cluster.addresses.len());
     let mut rendezvous =
         Rendezvous { cluster, handshake, termination, deadline: Instant::now() + cluster.timeout };
     let cannot_listen = |error| Error::io(&format!("listen on {}", cluster.addresses[own]), error);
-    let listener = (own + 1 < count)
-        .then(|| TcpListener::bind(&cluster.addresses[own]))
-        .transpose()
-        .map_err(cannot_listen)?;
+    let listener = (own + 1 < count).then(|| TcpListener::bind(&cluster.addresses[own]));
+    let listener = listener.transpose().map_err(cannot_listen)?;
     let mut sockets: Vec<Vec<TcpStream>> = (0..count).map(|_| Vec::new()).collect();
     for (process, sockets) in sockets.iter_mut().enumerate().take(own) {
         sockets.extend([rendezvous.call(process)?, rendezvous.call(process)?]);
@@ -58,35 +56,22 @@ pub fn connect(
     if let Some(listener) = listener {
         listener.set_nonblocking(true).map_err(cannot_listen)?;
         while let Some(missing) = (own + 1..count).find(|&process| sockets[process].len() < 2) {
-            let answered = listener.accept().and_then(|(socket, _)| {
-                Ok((rendezvous.shake_hands(&socket, LONGEST_HANDSHAKE)?, socket))
-            });
-            match answered {
-                Ok(((process, theirs), socket)) => {
-                    rendezvous.check(
-                        process,
-                        theirs,
-                        sockets.get(process).is_some_and(|own| own.len() < 2) && process > own,
-                    )?;
-                    sockets[process].push(socket);
-                }
-                Err(_) => {
-                    rendezvous.wait(|| format!("{} has not called", cluster.name(missing)))?
-                }
+            if let Ok((socket, _)) = listener.accept()
+                && let Ok((process, theirs)) = rendezvous.shake_hands(&socket, LONGEST_HANDSHAKE)
+            {
+                let is_expected = (own + 1..count).contains(&process) && sockets[process].len() < 2;
+                rendezvous.check(process, theirs, is_expected)?;
+                sockets[process].push(socket);
+            } else {
+                rendezvous.wait(|| format!("{} has not called", cluster.name(missing)))?;
             }
         }
     }
-    let connection = |(process, sockets): (usize, Vec<TcpStream>)| {
-        let connection = sockets
-            .try_into()
-            .ok()
-            .map(|both| Connection::new(both, cluster.name(process), cluster.timeout, termination));
-        connection.transpose().map_err(|error| Error::io("set a connection up", error))
-    };
-    Ok((
-        sockets.into_iter().enumerate().map(connection).collect::<Result<_>>()?,
-        rendezvous.handshake,
-    ))
+    let connections = sockets.into_iter().enumerate().map(|(process, sockets)| {
+        let Ok(both) = sockets.try_into() else { return Ok(None) };
+        Connection::new(both, cluster.name(process), cluster.timeout, termination).map(Some)
+    });
+    connections.collect::<io::Result<_>>().map_err(|error| Error::io("set a connection up", error))
 }
 
 impl Rendezvous<'_> {
@@ -98,7 +83,9 @@ impl Rendezvous<'_> {
             match answered {
                 Ok(((number, theirs), socket)) => {
                     self.check(number, theirs, number == process)?;
-                    self.handshake = if process == 0 { theirs } else { self.handshake };
+                    if process == 0 {
+                        *self.handshake = theirs;
+                    }
                     return Ok(socket);
                 }
                 Err(error) => self.wait(|| {
@@ -114,7 +101,7 @@ impl Rendezvous<'_> {
         mut socket: &TcpStream,
         timeout: Duration,
     ) -> io::Result<(usize, Handshake)> {
-        let Handshake { job, size, start, is_exact } = self.handshake;
+        let Handshake { job, size, start, is_exact } = *self.handshake;
         let mut words =
             [MAGIC, self.cluster.index as u64, job, size, start.cast_unsigned(), is_exact.into()]
                 .map(u64::to_be_bytes);
@@ -156,14 +143,12 @@ impl Rendezvous<'_> {
 }
 
 fn open(address: &str, timeout: Duration) -> io::Result<TcpStream> {
-    let tries =
-        address.to_socket_addrs()?.map(|address| TcpStream::connect_timeout(&address, timeout));
-    let mut last = Err(io::Error::other("the name has no address"));
-    for opened in tries {
-        last = opened;
-        if last.is_ok() {
-            break;
+    let mut last_error = io::Error::other("the name has no address");
+    for address in address.to_socket_addrs()? {
+        match TcpStream::connect_timeout(&address, timeout) {
+            Ok(socket) => return Ok(socket),
+            Err(error) => last_error = error,
         }
     }
-    last
+    Err(last_error)
 }

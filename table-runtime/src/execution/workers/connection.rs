@@ -6,7 +6,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use table_core::persist::Persist;
@@ -16,6 +16,7 @@ use timely::communication::networking::MessageHeader;
 use super::failure;
 use super::termination::{Outcome, Termination};
 use crate::Result;
+use crate::flow::lock;
 
 const HEARTBEAT: u8 = 0;
 const ENDED: u8 = 1;
@@ -50,7 +51,7 @@ impl Connection {
         termination.listen(move |outcome| {
             let mut message = vec![ENDED];
             (outcome.clone().ok(), outcome.clone().err()).store(&mut message);
-            let mut control = last_writer.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut control = lock(&last_writer);
             // A process that cannot be told notices the silence.
             let _ = control.write_all(&message).and_then(|()| control.shutdown(Shutdown::Write));
             let _ = data.shutdown(Shutdown::Both);
@@ -99,7 +100,7 @@ fn watch(
     while tag == [HEARTBEAT] {
         if last_sent.elapsed() >= LONGEST_PAUSE.min(timeout / 4) {
             // If the write fails, so does the read that follows.
-            let _ = writer.lock().unwrap_or_else(PoisonError::into_inner).write_all(&[HEARTBEAT]);
+            let _ = lock(writer).write_all(&[HEARTBEAT]);
             last_sent = Instant::now();
         }
         match control.read_exact(&mut tag) {
@@ -127,12 +128,10 @@ fn watch(
 impl Read for Connection {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.message.position() == self.message.get_ref().len() as u64 && !self.has_ended {
-            let message = self
-                .read_message()
-                .inspect_err(|error| (self.lose)(error))
-                .unwrap_or(CLOSING_HEADER.to_vec());
-            (self.has_ended, self.message) =
-                (message.len() == CLOSING_HEADER.len(), io::Cursor::new(message));
+            let message = self.read_message().inspect_err(|error| (self.lose)(error));
+            let message = message.unwrap_or(CLOSING_HEADER.to_vec());
+            self.has_ended = message.len() == CLOSING_HEADER.len();
+            self.message = io::Cursor::new(message);
         }
         self.message.read(out)
     }
@@ -151,12 +150,8 @@ impl Write for Connection {
 
 impl Stream for Connection {
     fn try_clone(&self) -> io::Result<Self> {
-        Ok(Self {
-            socket: self.socket.try_clone()?,
-            message: io::Cursor::default(),
-            has_ended: false,
-            lose: self.lose.clone(),
-        })
+        let (socket, lose) = (self.socket.try_clone()?, self.lose.clone());
+        Ok(Self { socket, message: io::Cursor::default(), has_ended: false, lose })
     }
 
     fn set_nonblocking(&self, is_nonblocking: bool) -> io::Result<()> {

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::packet::StatusReport;
-use super::{Layout, Site};
+use super::{Layout, NodeSpec, Site};
 use crate::checkpoint::{Stateful, WorkerCopies};
 use crate::flow::{Gauge, Watermark};
 use crate::state::{Extent, KeyGroup, KeyMask, OperatorState, Resume, Snapshot};
@@ -62,8 +62,6 @@ pub struct Copies {
     nodes: Vec<NodeCopies>,
     /// By each subtask's worker and level.
     graphs: BTreeMap<(usize, usize), GraphReport>,
-    /// The sums of the workers' and the caller's.
-    pub gauges: Vec<Gauge>,
 }
 
 /// The gauges of a subtask's graph, and the records of its input that gave no row.
@@ -85,17 +83,12 @@ struct WorkerCopy {
 }
 
 impl Copies {
-    pub fn new(layout: &Layout, parts: usize, workers: usize) -> Self {
-        let node = |&site: &Site| {
-            let count = match site {
-                Site::Caller => 0,
-                Site::First => 1,
-                Site::Reader | Site::Hashed(_) => workers,
-            };
-            NodeCopies { site, copies: (0..count).map(|_| WorkerCopy::default()).collect() }
+    pub fn new(layout: &Layout, workers: usize) -> Self {
+        let node = |&NodeSpec { site, .. }: &NodeSpec| {
+            let copies = (0..site.copies(workers)).map(|_| WorkerCopy::default()).collect();
+            NodeCopies { site, copies }
         };
-        let gauges = (0..parts).flat_map(|_| Gauge::all::<1>()).collect();
-        Self { nodes: layout.sites.iter().map(node).collect(), graphs: BTreeMap::new(), gauges }
+        Self { nodes: layout.nodes.iter().map(node).collect(), graphs: BTreeMap::new() }
     }
 
     pub fn note(&mut self, report: StatusReport) -> Result<()> {
@@ -111,12 +104,12 @@ impl Copies {
         Ok(())
     }
 
-    pub fn add_gauges_up(&self, own: &[Gauge]) {
-        for (part, (sum, own)) in self.gauges.iter().zip(own).enumerate() {
-            let theirs = || self.graphs.values().filter_map(|(gauges, _)| gauges.get(part));
-            sum.rows.set(theirs().map(|(rows, _)| rows).sum::<u64>() + own.rows.get());
-            sum.watermark
-                .set(theirs().map(|(_, watermark)| *watermark).fold(own.watermark.get(), Ord::max));
+    pub fn add_gauges(&self, sums: &[Gauge]) {
+        for (gauges, _) in self.graphs.values() {
+            for (sum, &(rows, watermark)) in sums.iter().zip(gauges) {
+                sum.rows.update(|sum| sum + rows);
+                sum.watermark.update(|highest| highest.max(watermark));
+            }
         }
     }
 

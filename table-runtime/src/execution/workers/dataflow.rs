@@ -6,11 +6,13 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
-use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
+use timely::communication::allocator::zero_copy::initialize::{
+    CommsGuard, initialize_networking_from_sockets,
+};
 use timely::communication::allocator::{Allocator, AllocatorBuilder, ProcessBuilder};
 use timely::communication::{Hooks, initialize_from};
 use timely::container::CapacityContainerBuilder;
@@ -26,11 +28,11 @@ use super::connect::{Handshake, connect};
 use super::inbox::Inbox;
 use super::packet::{Packet, Payload};
 use super::position::Position;
-use super::replica::WorkFactory;
 use super::scheduler::{Level, Mailbox, Scheduler};
-use super::subtask::Subtask;
+use super::subtask::{Blueprint, Subtask};
 use super::termination::Termination;
-use super::{Cluster, Layout, failure};
+use super::{Cluster, failure};
+use crate::flow::lock;
 use crate::io::control::Size;
 use crate::{Error, Result};
 
@@ -38,7 +40,6 @@ type Packets = CapacityContainerBuilder<Vec<Packet>>;
 
 /// The caller's ends of the dataflow.
 pub struct Dataflow {
-    pub termination: Termination,
     commands: mpsc::Sender<Command>,
     first_worker: Arc<OnceLock<SyncActivator>>,
     /// It ends when the job does.
@@ -98,68 +99,33 @@ impl Collector {
 impl Dataflow {
     /// It does not wait for the other processes.
     pub fn start(
-        layout: &'static Layout,
         size: Size,
         cluster: Option<Cluster>,
-        handshake: Handshake,
-        factories: Vec<WorkFactory>,
+        mut handshake: Handshake,
+        blueprints: Vec<Blueprint>,
+        termination: &Termination,
     ) -> Self {
-        let (termination, first_worker) = (Termination::default(), Arc::<OnceLock<_>>::default());
+        let first_worker = Arc::<OnceLock<_>>::default();
         let ((commands, received), (collected, results)) = (mpsc::channel(), unbounded());
         let (closing, own) = (collected.clone(), termination.clone());
         termination.listen(move |_| closing.close_channel());
-        let caller = (size.own_process == 0).then(|| CallerChannels {
+        let caller = Mutex::new(Some(CallerChannels {
             commands: received,
             activator: first_worker.clone(),
             results: collected,
-        });
+        }));
+        let blueprints = Mutex::new(blueprints);
         termination.spawn("start", move || {
-            let hooks = Hooks::default();
-            let local = ProcessBuilder::new_typed_vector(
-                size.threads,
-                hooks.refill.clone(),
-                hooks.spill.clone(),
-            );
-            let (builders, handshake, _transport): (Vec<_>, _, _) = match cluster
-                .filter(|_| size.processes > 1)
-            {
-                None => {
-                    (local.into_iter().map(AllocatorBuilder::Process).collect(), handshake, None)
-                }
-                Some(cluster) => {
-                    let (connections, handshake) = connect(&cluster, handshake, &own)?;
-                    let started = initialize_networking_from_sockets(
-                        local,
-                        connections,
-                        size.own_process,
-                        size.threads,
-                        hooks,
-                    );
-                    let (builders, transport) =
-                        started.map_err(|error| Error::io("start the transport", error))?;
-                    (
-                        builders.into_iter().map(AllocatorBuilder::Tcp).collect(),
-                        handshake,
-                        Some(transport),
-                    )
-                }
-            };
-            let unclaimed = Mutex::new((factories, caller));
+            let (builders, _transport) = allocators(size, cluster, &mut handshake, &own)?;
             let guards = initialize_from(builders, Box::new(()), move |allocator| {
-                let (factory, caller) = {
-                    let (factories, caller) =
-                        &mut *unclaimed.lock().unwrap_or_else(PoisonError::into_inner);
-                    (
-                        factories.pop().expect("there is one for each thread"),
-                        caller.take_if(|_| allocator.index() == 0),
-                    )
-                };
-                own.guard(|| work(allocator, layout, factory, handshake, caller, &own));
+                let blueprint = lock(&blueprints).pop().expect("there is one for each thread");
+                let caller = lock(&caller).take_if(|_| allocator.index() == 0);
+                own.guard(|| work(allocator, blueprint, handshake, caller, &own));
             });
             guards.map_err(|cause| failure(format!("cannot start a worker: {cause}")))?.join();
             Ok(())
         });
-        Self { termination, commands, first_worker, results }
+        Self { commands, first_worker, results }
     }
 
     /// The packets are the last before `end`.
@@ -179,17 +145,30 @@ impl Dataflow {
     }
 }
 
-impl Drop for Dataflow {
-    fn drop(&mut self) {
-        self.termination.end(Err(Error::new(crate::ErrorKind::Stopped, "the job was dropped")));
-    }
+/// What joins each thread of this process to all other workers. In a cluster it waits for the other
+/// processes, takes the first one's handshake, and also returns the threads that serve the sockets.
+fn allocators(
+    size: Size,
+    cluster: Option<Cluster>,
+    handshake: &mut Handshake,
+    termination: &Termination,
+) -> Result<(Vec<AllocatorBuilder>, Option<CommsGuard>)> {
+    let (Size { processes, threads, own_process }, hooks) = (size, Hooks::default());
+    let local =
+        ProcessBuilder::new_typed_vector(threads, hooks.refill.clone(), hooks.spill.clone());
+    let Some(cluster) = cluster.filter(|_| processes > 1) else {
+        return Ok((local.into_iter().map(AllocatorBuilder::Process).collect(), None));
+    };
+    let sockets = connect(&cluster, handshake, termination)?;
+    let started = initialize_networking_from_sockets(local, sockets, own_process, threads, hooks);
+    let (builders, transport) = started.map_err(|error| Error::io("start the transport", error))?;
+    Ok((builders.into_iter().map(AllocatorBuilder::Tcp).collect(), Some(transport)))
 }
 
 /// The life of one worker's thread.
 fn work(
     allocator: Allocator,
-    layout: &'static Layout,
-    mut factory: WorkFactory,
+    mut blueprint: Blueprint,
     handshake: Handshake,
     caller: Option<CallerChannels>,
     termination: &Termination,
@@ -200,12 +179,9 @@ fn work(
     let thread = std::thread::current();
     termination.listen(move |_| thread.unpark());
 
-    let workers = (worker.index(), worker.peers());
-    let subtask = |level| {
-        let (work, downstream) = (factory(handshake.start)?, Scheduler::downstream(level));
-        Ok(Subtask::new(work, workers, level, handshake.is_exact, downstream))
-    };
-    let subtasks = (0..layout.caller_level()).map(subtask).collect::<Result<_>>()?;
+    let (workers, levels) = ((worker.index(), worker.peers()), 0..blueprint.levels);
+    let subtasks = levels.map(|level| Subtask::new(&mut blueprint, handshake, workers, level));
+    let subtasks = subtasks.collect::<Result<_>>()?;
     let dataflow = worker.next_dataflow_index();
     let (levels, delivered) = build(&mut worker, subtasks, caller);
     let termination = termination.clone();
@@ -259,7 +235,8 @@ fn build(
             let (mailbox, operator);
             (stream, mailbox, operator) = add_level(stream, level, &activators, None);
             let limit = if level == 0 { INPUT_BYTES } else { STAGE_BYTES };
-            levels.push(Level::new(subtask, mailbox, operator, limit));
+            let (subtask, in_flight) = (subtask.into(), RefCell::default());
+            levels.push(Level { subtask, mailbox, operator, in_flight, limit });
         }
         let (stream, _, operator) = add_level(stream, levels.len(), &activators, collector);
         _ = last_operator.set(operator);
@@ -285,9 +262,8 @@ fn add_level<'scope>(
             let Mailbox { inbox, outgoing } = &mut *mailbox.borrow_mut();
             input.for_each(|at, packets| {
                 let Some(at) = at.retain_least(output.output_index()) else { return };
-                output
-                    .session(&at)
-                    .give_iterator(packets.extract_if(.., |packet| packet.level > level));
+                let for_higher_levels = packets.extract_if(.., |packet| packet.level > level);
+                output.session(&at).give_iterator(for_higher_levels);
                 if !packets.is_empty() {
                     inbox.add(at, packets.drain(..).map(|packet| packet.payload));
                 }

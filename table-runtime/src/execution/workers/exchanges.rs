@@ -6,7 +6,7 @@ use super::backpressure::PIECE_BYTES;
 use super::batch::Batch;
 use super::packet::{Packet, Payload, Piece};
 use super::stamp::Stamper;
-use super::{ExchangeSpec, Layout};
+use super::{ExchangeSpec, Layout, Replica};
 use crate::Result;
 use crate::flow::time::Now;
 
@@ -63,14 +63,15 @@ impl<W> Exchanges<W> {
 }
 
 impl Exchanges {
+    /// `graph` is the one that they belong to.
     pub(super) fn open(
         &self,
-        layout: &'static Layout,
-        now: Option<Now>,
+        graph: &dyn Replica,
         (worker, workers): (usize, usize),
         is_exact: bool,
         downstream: Downstream,
     ) {
+        let (layout, now) = (graph.layout(), graph.context().now().cloned());
         self.stamper.worker.set(worker);
         self.opened.get_or_init(|| Opened { layout, now, downstream });
         self.writers.each(&mut |number, writer| {
@@ -102,7 +103,7 @@ impl Exchanges {
         self.writers.each(&mut |exchange, writer| {
             writer.take(&mut |worker, batch| {
                 let batch = Payload::Batch(Batch { exchange, millis, ..batch });
-                packets.push(Packet::new(worker, layout.level_of(exchange), batch));
+                packets.push(Packet::new(worker, layout.exchanges[exchange].level, batch));
             });
         });
         Piece { packets, bytes: self.buffered_bytes.take() }

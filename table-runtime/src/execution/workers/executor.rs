@@ -3,11 +3,13 @@
 
 use std::task::{Context, Poll, ready};
 
-use super::pool::{Delivery, Pool};
-use super::replica::{Distributed, obstacle, work_factory};
+use super::pool::Pool;
+use super::results::Next;
+use super::subtask::Blueprint;
+use super::{Distributed, Replica};
 use crate::checkpoint::WorkerCopies;
 use crate::execution::coordinator::{Coordinator, Executor};
-use crate::execution::graph::{Graph, KeepsTime};
+use crate::execution::graph::{AnyGraph, Graph, KeepsTime};
 use crate::execution::instance::{AnyInstance, Instance};
 use crate::execution::{
     BoundGraph, Cause, Endpoints, Execute, InputStatus, Output, OutputOf, Progress, Turn,
@@ -17,41 +19,69 @@ use crate::io::control::Link;
 use crate::io::source::ReadStatus;
 use crate::{Result, Summary, warn};
 
-/// The settings can change until a job is first polled.
 #[derive(Default)]
-pub(in crate::execution) enum Workers {
-    #[default]
-    Undecided,
-    None,
-    Some(Box<Pool>),
+pub(in crate::execution) struct Workers {
+    /// The settings can change until a job is first polled.
+    is_decided: bool,
+    pool: Option<Box<Pool>>,
 }
 
 impl Workers {
-    fn pool(&mut self) -> Option<&mut Pool> {
-        if let Self::Some(pool) = self { Some(pool) } else { None }
+    /// Starts the workers, if the job is to have any and can.
+    fn start(
+        &mut self,
+        graph: &dyn Replica,
+        link: &Link,
+        blueprint: &dyn Fn() -> Blueprint,
+    ) -> Result<()> {
+        let settings = link.notes().worker_settings.clone();
+        if !settings.are_for_workers(graph.layout().parallelism) {
+            return Ok(());
+        }
+        if settings.is_preceded {
+            settings.refuse_cluster("other statements come before its `SELECT`")?;
+        }
+        if let Some(obstacle) = obstacle(graph, link) {
+            settings.refuse_cluster(obstacle)?;
+            warn(format_args!("this query runs on one worker, since {obstacle}"));
+            return Ok(());
+        }
+        self.pool = Some(Pool::start(graph, settings, blueprint)?.into());
+        Ok(())
     }
 
-    /// Adds the workers' last figures up, and asks them for new ones.
-    pub fn refresh(&mut self, graph: &mut impl Graph) {
-        self.pool().into_iter().for_each(|pool| pool.refresh(graph));
+    /// Adds the workers' last figures, and asks them for new ones.
+    pub fn add_gauges(&mut self, sums: &[Gauge]) {
+        if let Some(pool) = &mut self.pool {
+            pool.copies.add_gauges(sums);
+            pool.refresh();
+        }
     }
 
-    pub fn gauges(&self) -> Option<&[Gauge]> {
-        if let Self::Some(pool) = self { Some(pool.gauges()) } else { None }
-    }
-
-    pub fn keep_state(&mut self) {
-        self.pool().into_iter().for_each(Pool::keep_state);
-    }
-
+    /// `None` if no worker runs this part.
     pub fn copies(&mut self, part: usize) -> Option<&mut dyn WorkerCopies> {
-        self.pool()?.copies(part)
+        self.pool.as_mut()?.copies.of(part)
     }
 
     pub fn report(&self, summary: &mut Summary) {
-        if let Self::Some(pool) = self {
-            pool.report(summary);
+        if let Some(pool) = &self.pool {
+            pool.copies.report_all(summary);
+            let was_stopped =
+                pool.is_following && matches!(pool.termination.outcome(), Some(Ok(true)));
+            summary.add(&Summary::default().stopped_if(was_stopped));
         }
+    }
+}
+
+/// Why the job cannot have workers, if it cannot.
+fn obstacle(graph: &dyn Replica, link: &Link) -> Option<&'static str> {
+    let has_held_rows = graph.layout().exchanges.iter().any(|spec| spec.has_held_rows);
+    if link.notes().is_inner {
+        Some("it is the input of another")
+    } else if has_held_rows && graph.context().lateness.has_readers() {
+        Some("its late rows are taken as a stream, and some could be results of its own operators")
+    } else {
+        graph.layout().obstacle
     }
 }
 
@@ -66,63 +96,43 @@ pub(in crate::execution) fn poll<P: Execute, O: Output<OutputOf<P>>>(
     job: &mut Instance<P, O>,
     cx: &mut Context<'_>,
 ) -> Poll<Result<Progress>> {
-    if let Workers::Undecided = job.workers {
-        job.workers = Workers::None;
-        job.workers = start(job.plan.bound_mut()).inspect_err(|_| coordinator.stop(job))?;
+    if !std::mem::replace(&mut job.workers.is_decided, true) {
+        let BoundGraph { graph, endpoints, link } = job.plan.bound();
+        let blueprint = || Blueprint {
+            levels: graph.layout().caller_level,
+            graphs: graph.factory().erased(),
+            callers_log: graph.context().watermark_log.clone(),
+            readers: (0..P::Endpoints::COUNT).map(|input| endpoints.reader(input)).collect(),
+        };
+        job.workers.start(graph, link, &blueprint).inspect_err(|_| coordinator.stop(job))?;
     }
-    let progress = match &mut job.workers {
-        Workers::Some(pool) if pool.is_following() => {
-            let outcome = ready!(pool.poll_end(cx));
-            coordinator.stop(job);
-            return Poll::Ready(outcome.map(|()| Progress::Finished));
-        }
-        Workers::Some(_) => ready!(coordinator.poll(&mut OnWorkers(job), cx)),
-        _ => return coordinator.poll(job, cx),
-    };
+    let Some(pool) = &mut job.workers.pool else { return coordinator.poll(job, cx) };
+    if pool.is_following {
+        let outcome = ready!(pool.poll_end(cx));
+        coordinator.stop(job);
+        return Poll::Ready(outcome.map(|()| Progress::Finished));
+    }
+    let executor = &mut OnWorkers(job);
+    let progress = ready!(coordinator.poll(executor, cx));
+    let termination = &executor.pool().termination;
     match &progress {
         Ok(Progress::OutputIsFull) => {}
-        Ok(Progress::Finished) => {
-            OnWorkers(job).pool().end(Ok(coordinator.supervisor.has_stopped()))
-        }
-        Err(error) => OnWorkers(job).pool().end(Err(error.clone())),
+        Ok(Progress::Finished) => termination.end(Ok(coordinator.supervisor.has_stopped())),
+        Err(error) => termination.end(Err(error.clone())),
     }
     Poll::Ready(progress)
-}
-
-fn start<G: Graph, I: Endpoints<G>>(plan: &mut BoundGraph<G, I>) -> Result<Workers> {
-    let notes = plan.link.notes();
-    let (worker_settings, is_inner) = (notes.worker_settings.clone(), notes.is_inner);
-    drop(notes);
-    if !worker_settings.are_for_workers(G::LAYOUT.parallelism) {
-        return Ok(Workers::None);
-    }
-    if worker_settings.is_preceded {
-        worker_settings.refuse_cluster("other statements come before its `SELECT`")?;
-    }
-    if let Some(obstacle) = obstacle(&plan.graph, is_inner) {
-        worker_settings.refuse_cluster(obstacle)?;
-        warn(format_args!("this query runs on one worker, since {obstacle}"));
-        return Ok(Workers::None);
-    }
-    let readers = || (0..I::COUNT).map(|input| plan.endpoints.reader(input)).collect();
-    let pool =
-        Pool::start(&plan.graph, &worker_settings, &|| work_factory(&plan.graph, readers()))?;
-    pool.open(&mut plan.graph);
-    Ok(Workers::Some(pool.into()))
 }
 
 struct OnWorkers<'a, P, O>(&'a mut Instance<P, O>);
 
 impl<P: Execute, O: Output<OutputOf<P>>> OnWorkers<'_, P, O> {
     fn parts(&mut self) -> (&mut Pool, &mut BoundGraph<P::Graph, P::Endpoints>, &mut O) {
-        let Instance { workers: Workers::Some(pool), plan, output, .. } = &mut *self.0 else {
-            unreachable!("the job has workers")
-        };
-        (pool, plan.bound_mut(), output)
+        let Instance { workers, plan, output, .. } = &mut *self.0;
+        (workers.pool.as_mut().expect("the job has workers"), plan.bound_mut(), output)
     }
 
-    fn pool(&mut self) -> &mut Pool {
-        self.parts().0
+    fn pool(&self) -> &Pool {
+        self.0.workers.pool.as_ref().expect("the job has workers")
     }
 }
 
@@ -132,16 +142,16 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for OnWorkers<'_, P, O> {
     }
 
     fn status(&self, input: usize) -> InputStatus {
-        let Workers::Some(pool) = &self.0.workers else { unreachable!("the job has workers") };
         let status = self.0.status(input);
-        InputStatus { size: pool.sizes.get(&input).copied().filter(|_| !status.is_live), ..status }
+        let size = self.pool().sizes.get(&input).copied().filter(|_| !status.is_live);
+        InputStatus { size, ..status }
     }
 
     /// The error of an input waits for the results of the rows before it.
     fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<ReadStatus>> {
         let (pool, plan, _) = self.parts();
         let pulled = plan.pump(turn, cx, &mut pool.dispatch);
-        if pool.after_turn(&mut plan.graph)
+        if pool.after_turn(&plan.graph)
             && P::Endpoints::COUNT > 1
             && !pool.sizes.contains_key(&turn.input)
         {
@@ -150,7 +160,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for OnWorkers<'_, P, O> {
         }
         pulled.map(|pulled| {
             Ok(pulled.unwrap_or_else(|error| {
-                pool.fail_after_all(&mut plan.graph, error);
+                pool.fail_after_all(&plan.graph, error);
                 ReadStatus::MoreAvailable
             }))
         })
@@ -170,8 +180,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for OnWorkers<'_, P, O> {
     }
 
     fn is_settled(&self) -> bool {
-        self.0.is_settled()
-            && matches!(&self.0.workers, Workers::Some(pool) if pool.dispatch.is_whole())
+        self.0.is_settled() && self.pool().dispatch.is_whole()
     }
 
     /// Also gives the workers' results to the sinks and the output, and waits while they are far behind.
@@ -183,21 +192,23 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for OnWorkers<'_, P, O> {
             if output.is_full() {
                 return Poll::Ready(Ok(()));
             }
-            match ready!(pool.poll_delivery(&mut plan.graph, cx))? {
-                Delivery::Run(run) => plan.graph.receive_results(run, output)?,
-                Delivery::Whole => output.settle(Cause::Time),
-                Delivery::Nothing => return Poll::Ready(Ok(())),
+            match ready!(pool.poll_delivery(&plan.graph, cx))? {
+                Some(Next::Run(record)) => {
+                    plan.graph.receive_results(pool.results.run(record), output)?
+                }
+                Some(Next::Whole) => output.settle(Cause::Time),
+                None => return Poll::Ready(Ok(())),
             }
         }
     }
 
     fn send_off(&mut self) {
         let (pool, plan, _) = self.parts();
-        pool.send_off(&mut plan.graph);
+        pool.send_off(&plan.graph);
     }
 
-    fn poll_gather(&mut self) -> Poll<()> {
+    fn poll_gather(&mut self, with_state: bool) -> Poll<()> {
         let (pool, plan, _) = self.parts();
-        pool.poll_gather(&mut plan.graph)
+        pool.poll_gather(&plan.graph, with_state)
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::backpressure::{INPUT_BYTES, InFlight};
 use super::dataflow::Dataflow;
@@ -13,6 +13,7 @@ use super::exchanges::Downstream;
 use super::packet::{Packet, Payload, Piece};
 use super::position::Position;
 use crate::Result;
+use crate::flow::lock;
 use crate::flow::spill::Spill;
 
 /// The full pieces of one epoch, each with the stamp of its last message.
@@ -39,15 +40,11 @@ impl Overflow {
     pub fn downstream(self: Arc<Self>) -> Downstream {
         Box::new(move |piece, last_stamp| {
             if self.has_pieces.swap(true, Relaxed) {
-                return self.lock().rest.push(&(piece, last_stamp));
+                return lock(&self.pieces).rest.push(&(piece, last_stamp));
             }
-            self.lock().first = Some((piece, last_stamp));
+            lock(&self.pieces).first = Some((piece, last_stamp));
             Ok(())
         })
-    }
-
-    fn lock(&self) -> MutexGuard<'_, FullPieces> {
-        self.pieces.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -73,7 +70,7 @@ impl Feeder {
     /// Queues the epoch that ends with `last`.
     pub fn push(&mut self, overflow: &Overflow, last: Piece) {
         overflow.has_pieces.store(false, Relaxed);
-        self.waiting.push_back((std::mem::take(&mut *overflow.lock()), last));
+        self.waiting.push_back((std::mem::take(&mut *lock(&overflow.pieces)), last));
     }
 
     /// Sends as much as there is room for, now that the results are `delivered` that far.

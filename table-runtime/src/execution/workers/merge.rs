@@ -51,9 +51,8 @@ impl InputGate {
     pub fn turn_to(&mut self, record: u64) {
         if let Some(lateness) = &self.lateness {
             if lateness.has_verdicts() {
-                self.late_records.extend(
-                    lateness.take_verdicts().into_iter().map(|counter| (self.record, counter)),
-                );
+                let counters = lateness.take_verdicts().into_iter();
+                self.late_records.extend(counters.map(|counter| (self.record, counter)));
             }
             lateness.begin_row();
         }
@@ -110,13 +109,9 @@ impl Merge {
     /// The first word of the next message's stamp, if there is one.
     pub fn seek(&mut self) -> Option<u64> {
         let (mut first, mut second) = (None, &self.bound[..]);
-        for (number, stamp) in self
-            .cursors
-            .iter()
-            .enumerate()
-            .filter_map(|(number, cursor)| Some((number, cursor.stamp()?)))
-            .filter(|(_, stamp)| stamp[0] < self.bound[0] || **stamp < *self.bound)
-        {
+        let is_open = |stamp: &&[u64]| stamp[0] < self.bound[0] || **stamp < *self.bound;
+        for (number, cursor) in self.cursors.iter().enumerate() {
+            let Some(stamp) = cursor.stamp().filter(is_open) else { continue };
             match first {
                 Some((_, lowest)) if lowest <= stamp => second = second.min(stamp),
                 _ => second = first.replace((number, stamp)).map_or(second, |(_, lowest)| lowest),

@@ -37,9 +37,9 @@ pub use exchange::Exchange;
 pub use exchanges::{Exchanges, Writer, Writers};
 pub(crate) use executor::explain;
 pub(super) use executor::{Workers, poll};
-pub use layout::{ExchangeSpec, Layout, Route, Site};
+pub use layout::{ExchangeSpec, Layout, NodeSpec, Route, Site};
 pub use merge::Run;
-pub use replica::{Distributed, GraphFactory};
+pub use replica::{Distributed, GraphFactory, Replica};
 pub use subsplits::Reader;
 pub(crate) use subsplits::reader;
 

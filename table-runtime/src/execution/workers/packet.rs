@@ -56,7 +56,6 @@ pub enum StatusRequest {
     FiguresAndState,
 }
 
-#[derive(Default)]
 pub struct StatusReport {
     /// The subtask's worker and level.
     pub subtask: (usize, usize),

@@ -5,9 +5,9 @@ use super::dataflow::Chunk;
 use super::merge::{InputGate, Merge};
 use super::packet::Payload;
 use super::position::Position;
-use super::replica::Replica;
 use super::{Layout, Run, stamp};
-use crate::flow::late::LateRow;
+use crate::execution::JobContext;
+use crate::flow::late::{LateRow, Lateness};
 use crate::{Error, Result};
 
 /// Stands for the records of earlier epochs, and for no record at all.
@@ -28,7 +28,6 @@ pub enum Next {
     Run(u64),
     /// The results so far hold no half of an update.
     Whole,
-    EndOfChunk(Chunk),
 }
 
 /// The results of the oldest epoch that has not been delivered in full.
@@ -71,7 +70,7 @@ impl Results {
         &mut self,
         mut chunk: Chunk,
         ended: Option<SentEpoch>,
-        graph: &dyn Replica,
+        context: &JobContext,
         copies: &mut Copies,
     ) {
         if self.delivered.bound().is_none() {
@@ -87,14 +86,12 @@ impl Results {
                         self.note_failure(NO_RECORD, error);
                     }
                 }
-                Payload::Wake(millis) => {
-                    graph.context().now().into_iter().for_each(|now| now.wake_at(millis))
-                }
+                Payload::Wake(millis) => context.processing_time.wake_at(millis),
                 Payload::Late(records) => self.late.extend(records),
                 Payload::News(own) => news.push(own),
                 // Beyond the limit, the job fails after the results of this epoch.
                 Payload::SetAside(rows) => {
-                    let add = |row| graph.context().failures().map_or(Ok(()), |log| log.add(row));
+                    let add = |row| context.failure_log.add(row);
                     if let Err(error) = rows.into_iter().try_for_each(add) {
                         self.failure.get_or_insert((NO_RECORD, error));
                     }
@@ -106,11 +103,9 @@ impl Results {
                 | Payload::Marker => {}
             }
         }
-        if let Some(log) = graph.context().watermark_log() {
-            log.add_news(news);
-        }
+        context.watermark_log.add_news(news);
         self.ends_whole = ended.as_ref().is_some_and(|epoch| epoch.is_whole);
-        ended.inspect(|epoch| self.send_late_rows(epoch, graph));
+        ended.inspect(|epoch| self.send_late_rows(epoch, &context.lateness));
         self.merge.open_until(chunk.end.bound());
         self.chunk = Some(chunk);
     }
@@ -123,42 +118,44 @@ impl Results {
         }
     }
 
-    fn send_late_rows(&mut self, SentEpoch { rows, .. }: &SentEpoch, graph: &dyn Replica) {
+    fn send_late_rows(&mut self, SentEpoch { rows, .. }: &SentEpoch, lateness: &Lateness) {
         self.late.sort_unstable();
         self.late.dedup();
         for (record, counter) in self.late.drain(..) {
-            if let (Some(lateness), Ok(at)) = (
-                graph.context().lateness(),
-                rows.binary_search_by_key(&record, |(number, _)| *number),
-            ) {
+            if let Ok(at) = rows.binary_search_by_key(&record, |(number, _)| *number) {
                 lateness.send_kept(&rows[at].1, counter);
             }
         }
     }
 
-    /// `None` if no chunk is being delivered. An epoch's error comes after the results of the records before it.
+    /// `None` if no chunk is being delivered, or all of it has been.
     #[inline]
-    pub fn next(&mut self) -> Result<Option<Next>> {
-        if !self.has_chunk() {
-            return Ok(None);
-        }
-        let failed = self.failure.as_ref().map_or(NO_RECORD, |(record, _)| *record);
+    pub fn next(&mut self) -> Option<Next> {
+        self.chunk.as_ref()?;
+        let failed = self.failed_record();
         let word = self.merge.seek().filter(|word| stamp::record(*word) < failed);
         let is_whole = word.map_or(self.ends_whole, |word| !stamp::continues(word));
         let record = word.map(stamp::record);
         if self.open_record.take_if(|open| is_whole && Some(*open) != record).is_some() {
-            return Ok(Some(Next::Whole));
+            return Some(Next::Whole);
         }
-        if let Some(record) = record {
-            self.open_record = Some(record);
-            return Ok(Some(Next::Run(record)));
-        }
-        self.merge.discard_from(failed);
+        record.map(|record| Next::Run(*self.open_record.insert(record)))
+    }
+
+    #[inline]
+    fn failed_record(&self) -> u64 {
+        self.failure.as_ref().map_or(NO_RECORD, |(record, _)| *record)
+    }
+
+    /// Takes the chunk that has been delivered. An epoch's error comes with its last chunk, and so after
+    /// the results of the records before it.
+    pub fn end_chunk(&mut self) -> Result<Option<Chunk>> {
         let Some(chunk) = self.chunk.take() else { return Ok(None) };
+        self.merge.discard_from(self.failed_record());
         self.delivered.clone_from(&chunk.end);
         match self.failure.take_if(|_| chunk.end.bound().is_none()) {
             Some((_, error)) => Err(error),
-            None => Ok(Some(Next::EndOfChunk(chunk))),
+            None => Ok(Some(chunk)),
         }
     }
 

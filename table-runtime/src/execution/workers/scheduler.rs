@@ -36,24 +36,15 @@ pub struct Mailbox {
 }
 
 pub struct Level {
-    subtask: RefCell<Subtask>,
-    mailbox: Rc<RefCell<Mailbox>>,
-    operator: Activator,
-    in_flight: RefCell<InFlight>,
+    pub subtask: RefCell<Subtask>,
+    pub mailbox: Rc<RefCell<Mailbox>>,
+    pub operator: Activator,
+    pub in_flight: RefCell<InFlight>,
     /// How many bytes it may have in flight.
-    limit: usize,
+    pub limit: usize,
 }
 
 impl Level {
-    pub fn new(
-        subtask: Subtask,
-        mailbox: Rc<RefCell<Mailbox>>,
-        operator: Activator,
-        limit: usize,
-    ) -> Self {
-        Self { subtask: subtask.into(), mailbox, operator, in_flight: RefCell::default(), limit }
-    }
-
     /// The piece has all that follows from the messages before `end`.
     fn send(&self, piece: Piece, end: Position) {
         let Mailbox { inbox, outgoing } = &mut *self.mailbox.borrow_mut();
@@ -83,11 +74,8 @@ impl Scheduler {
     pub fn downstream(level: usize) -> Downstream {
         Box::new(move |piece, last_stamp| {
             let scheduler = CURRENT.with(|current| current.get().and_then(Weak::upgrade));
-            scheduler.expect("a scheduler runs each subtask").send_and_wait(
-                level,
-                piece,
-                &last_stamp,
-            )
+            let scheduler = scheduler.expect("a scheduler runs each subtask");
+            scheduler.send_and_wait(level, piece, &last_stamp)
         })
     }
 

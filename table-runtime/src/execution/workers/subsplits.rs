@@ -1,7 +1,9 @@
 //! How a worker gets the subsplits of an input, and reads them into its copy of the graph.
 
+use std::any::Any;
 use std::future::poll_fn;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex};
 
 use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref};
@@ -9,7 +11,7 @@ use table_core::{ChangeKind, Ref};
 use super::dispatch::Dispatch;
 use super::failure;
 use crate::execution::graph::Port;
-use crate::flow::RowMessage;
+use crate::flow::{RowMessage, lock};
 use crate::io::source::{AnySubsplit, ReadStatus, ReaderOutput, SplitReader, WorkerReader};
 use crate::{Result, Summary};
 
@@ -24,7 +26,7 @@ impl SharedSubsplit {
 
     /// `None` if another worker has taken it.
     pub fn take(&self) -> Option<AnySubsplit> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+        lock(&self.0).take()
     }
 }
 
@@ -39,33 +41,35 @@ impl Persist for SharedSubsplit {
     }
 }
 
-/// A worker's reader, joined to its port of the graph `G`.
-pub type Reader<G> = Box<dyn WorkerInput<G>>;
+/// A worker's reader, joined to its port of the graph.
+pub type Reader = Box<dyn WorkerInput>;
 
-pub trait WorkerInput<G>: Send {
-    fn read(&mut self, subsplit: AnySubsplit, graph: &mut G, dispatch: &mut Dispatch)
+pub trait WorkerInput: Send {
+    fn read(&mut self, subsplit: AnySubsplit, graph: &mut dyn Any, to: &mut Dispatch)
     -> Result<()>;
 
+    /// Adds the records that gave no row.
     fn report(&self, summary: &mut Summary);
 }
 
 pub(crate) fn reader<const N: usize, G: Port<N>>(
     source: &impl SplitReader<Row = G::Row>,
-) -> Option<Reader<G>> {
-    Some(Box::new(PortReader::<N, _>(source.worker_reader()?)))
+) -> Option<Reader> {
+    Some(Box::new(PortReader::<N, G, _>(source.worker_reader()?, PhantomData)))
 }
 
-struct PortReader<const N: usize, R>(R);
+struct PortReader<const N: usize, G, R>(R, PhantomData<G>);
 
-impl<const N: usize, G: Port<N>, R: WorkerReader<G::Row>> WorkerInput<G> for PortReader<N, R> {
+impl<const N: usize, G: Port<N>, R: WorkerReader<G::Row>> WorkerInput for PortReader<N, G, R> {
     fn read(
         &mut self,
         subsplit: AnySubsplit,
-        graph: &mut G,
-        dispatch: &mut Dispatch,
+        graph: &mut dyn Any,
+        to: &mut Dispatch,
     ) -> Result<()> {
+        let graph = graph.downcast_mut().expect("a subtask has a copy of the caller's graph");
         let subsplits = &mut [subsplit.downcast().ok_or_else(other_input)?];
-        let output = &mut WorkerOutput::<N, G> { graph, dispatch };
+        let output = &mut WorkerOutput::<N, G> { graph, dispatch: to };
         let mut read = || pollster::block_on(poll_fn(|cx| self.0.poll_rows(subsplits, cx, output)));
         while read()? == ReadStatus::MoreAvailable {}
         Ok(())

@@ -1,26 +1,36 @@
 //! The stages of one level on one worker.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use super::Layout;
+use super::connect::Handshake;
 use super::copies::NodeReport;
 use super::dispatch::Dispatch;
-use super::exchanges::Downstream;
 use super::merge::{InputGate, Merge};
 use super::packet::{Packet, Payload, Piece, StatusReport, StatusRequest};
-use super::replica::Work;
-use super::termination::panic_error;
-use crate::flow::failed::FailureLog;
+use super::replica::{Replica, ReplicaFactory};
+use super::scheduler::Scheduler;
+use super::subsplits::{Reader, other_input};
+use super::termination::catch_panic;
+use crate::flow::time::WatermarkLog;
 use crate::{Result, Summary};
 
 /// Measuring state walks all of it, and may take one part in this many of a subtask's time.
 const MEASURING_SHARE: u32 = 50;
 
+/// What one worker makes its subtasks from.
+pub struct Blueprint {
+    pub levels: usize,
+    pub graphs: ReplicaFactory,
+    pub callers_log: WatermarkLog,
+    /// For each input. They go to the subtask of level 0.
+    pub readers: Vec<Option<Reader>>,
+}
+
 pub struct Subtask {
-    work: Box<dyn Work>,
-    layout: &'static Layout,
-    worker: usize,
+    graph: Box<dyn Replica>,
+    readers: Vec<Option<Reader>>,
+    /// Its worker, and how many there are.
+    workers: (usize, usize),
     level: usize,
     gate: InputGate,
     /// The messages of the current epoch that have not been processed.
@@ -37,33 +47,34 @@ pub struct Subtask {
 }
 
 impl Subtask {
-    /// With `is_exact`, the caller is told of each late row.
+    /// The subtasks of a worker are made in the order of their levels.
     pub fn new(
-        mut work: Box<dyn Work>,
-        (worker, workers): (usize, usize),
+        blueprint: &mut Blueprint,
+        handshake: Handshake,
+        workers: (usize, usize),
         level: usize,
-        is_exact: bool,
-        downstream: Downstream,
-    ) -> Self {
-        let replica = work.replica();
-        let (layout, lateness) = (replica.layout(), replica.context().lateness().cloned());
-        let now = replica.context().now().cloned();
-        replica.exchanges().open(layout, now, (worker, workers), is_exact, downstream);
-        replica.context().failures().into_iter().for_each(FailureLog::gather_for_caller);
-        lateness.iter().filter(|_| is_exact).for_each(|lateness| lateness.give_verdicts());
-        Self {
-            work,
-            layout,
-            worker,
+    ) -> Result<Self> {
+        let (graph, is_exact) = ((blueprint.graphs)(handshake.start)?, handshake.is_exact);
+        graph.exchanges().open(&*graph, workers, is_exact, Scheduler::downstream(level));
+        let context = graph.context();
+        context.watermark_log.work_for(&blueprint.callers_log);
+        context.failure_log.gather_for_caller();
+        if is_exact {
+            context.lateness.give_verdicts();
+        }
+        Ok(Self {
+            gate: InputGate::new(graph.layout(), context.lateness().cloned(), is_exact),
+            graph,
+            readers: std::mem::take(&mut blueprint.readers),
+            workers,
             level,
-            gate: InputGate::new(layout, lateness, is_exact),
             merge: Merge::default(),
             millis: None,
             subsplits: 0,
             has_failed: false,
             notes: Vec::new(),
             next_measuring: Instant::now(),
-        }
+        })
     }
 
     /// Takes more payloads of an epoch, and processes its messages up to the stamp `bound`, or to its end.
@@ -73,15 +84,15 @@ impl Subtask {
         for payload in payloads {
             match payload {
                 Payload::State(node, restore) => self.run(0, |subtask| {
-                    let operator = subtask.work.replica().operator(node);
-                    operator.map_or(Ok(()), |operator| restore.apply(operator))
+                    subtask.graph.operator(node).map_or(Ok(()), |operator| restore.apply(operator))
                 }),
                 Payload::Subsplit(input, millis, shared) if !self.has_failed => {
                     let Some(subsplit) = shared.take() else { continue };
                     self.subsplits += 1;
                     self.run(millis, |subtask| {
                         let mut dispatch = Dispatch::default();
-                        let read = subtask.work.read(input, subsplit, &mut dispatch);
+                        let reader = subtask.readers[input].as_mut().ok_or_else(other_input)?;
+                        let read = reader.read(subsplit, &mut *subtask.graph, &mut dispatch);
                         subtask.gate.record = dispatch.records;
                         read
                     });
@@ -99,7 +110,7 @@ impl Subtask {
             merge.open_until(bound);
             self.run(millis, |subtask| {
                 while merge.seek().is_some() {
-                    subtask.work.receive(merge.run(u64::MAX, &mut subtask.gate))?;
+                    subtask.graph.receive(merge.run(u64::MAX, &mut subtask.gate))?;
                 }
                 merge.discard_from(u64::MAX);
                 subtask.merge = merge;
@@ -107,12 +118,13 @@ impl Subtask {
             });
         }
         let mut piece = match bound {
-            Some(_) => self.work.replica().exchanges().take_piece(),
+            Some(_) => self.graph.exchanges().take_piece(),
             None => self.end_epoch(),
         };
         let report = request.and_then(|request| self.report(request));
+        let caller_level = self.graph.layout().caller_level;
         let notes = self.notes.drain(..).chain(report);
-        piece.packets.extend(notes.map(|note| Packet::new(0, self.layout.caller_level(), note)));
+        piece.packets.extend(notes.map(|note| Packet::new(0, caller_level, note)));
         piece
     }
 
@@ -121,7 +133,7 @@ impl Subtask {
         self.gate.turn_to(u64::MAX);
         let late = std::mem::take(&mut self.gate.late_records);
         self.notes.extend(Some(late).filter(|late| !late.is_empty()).map(Payload::Late));
-        self.work.replica().exchanges().end_epoch()
+        self.graph.exchanges().end_epoch()
     }
 
     /// Does work at the caller's processing time, and notes what the caller must learn of it.
@@ -129,18 +141,18 @@ impl Subtask {
         if self.has_failed {
             return;
         }
-        self.work.replica().context().now().inspect(|now| now.set(millis));
-        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)))
-            .unwrap_or_else(|panic| Err(panic_error(&*panic)));
+        self.graph.context().now().inspect(|now| now.set(millis));
+        let outcome = catch_panic(|| work(self));
         self.has_failed = outcome.is_err();
-        let failure = outcome.err().map(|error| Payload::Failure(self.gate.record, error));
-        let replica = self.work.replica();
-        let wake = replica.context().now().and_then(|now| now.take_due()).map(Payload::Wake);
-        let news =
-            replica.context().watermark_log().and_then(|log| log.take_news()).map(Payload::News);
-        let failed = replica.context().failures().map(FailureLog::take_gathered);
-        let failed = failed.filter(|rows| !rows.is_empty()).map(Payload::SetAside);
-        self.notes.extend([failure, wake, news, failed].into_iter().flatten());
+        let context = self.graph.context();
+        let failed = context.failure_log.take_gathered();
+        let notes = [
+            outcome.err().map(|error| Payload::Failure(self.gate.record, error)),
+            context.processing_time.take_due().map(Payload::Wake),
+            context.watermark_log.take_news().map(Payload::News),
+            (!failed.is_empty()).then_some(Payload::SetAside(failed)),
+        ];
+        self.notes.extend(notes.into_iter().flatten());
     }
 
     fn report(&mut self, request: StatusRequest) -> Option<Payload> {
@@ -148,27 +160,23 @@ impl Subtask {
         if request == StatusRequest::RoughFigures && start < self.next_measuring {
             return None;
         }
-        let replica = self.work.replica();
-        let gauges = replica
-            .gauges()
-            .iter()
-            .map(|gauge| (gauge.rows.get(), gauge.watermark.get()))
-            .collect();
-        let nodes = self.layout.nodes_of(self.worker);
-        let nodes = nodes.filter(|node| self.layout.level_of_node(*node) == self.level);
-        let nodes = nodes.filter_map(|node| {
-            let key_mask = replica.context().spec.outline.parts[node].key_mask;
-            let with_state = (request == StatusRequest::FiguresAndState).then_some(key_mask);
-            Some(NodeReport::new(node, replica.operator(node)?, with_state))
-        });
-        let (subtask, nodes, mut unread) =
-            ((self.worker, self.level), nodes.collect::<Result<_>>(), Summary::default());
-        self.work.report_unread(&mut unread);
-        let payload = match nodes {
-            Ok(nodes) => Payload::Report(StatusReport { subtask, gauges, nodes, unread }),
-            Err(error) => Payload::Failure(self.gate.record, error),
-        };
+        let report = self.measure(request == StatusRequest::FiguresAndState);
         self.next_measuring = start + start.elapsed() * MEASURING_SHARE;
-        Some(payload)
+        Some(report.map_or_else(|error| Payload::Failure(self.gate.record, error), Payload::Report))
+    }
+
+    fn measure(&mut self, with_state: bool) -> Result<StatusReport> {
+        let ((worker, workers), graph) = (self.workers, &mut *self.graph);
+        let (mut nodes, mut unread) = (Vec::new(), Summary::default());
+        for (node, spec) in graph.layout().nodes.iter().enumerate() {
+            let key_mask = graph.context().spec.outline.parts[node].key_mask;
+            let is_own = spec.level == self.level && worker < spec.site.copies(workers);
+            if let Some(operator) = graph.operator(node).filter(|_| is_own) {
+                nodes.push(NodeReport::new(node, operator, with_state.then_some(key_mask))?);
+            }
+        }
+        self.readers.iter().flatten().for_each(|reader| reader.report(&mut unread));
+        let gauges = graph.gauges().iter().map(|gauge| (gauge.rows.get(), gauge.watermark.get()));
+        Ok(StatusReport { subtask: (worker, self.level), gauges: gauges.collect(), nodes, unread })
     }
 }

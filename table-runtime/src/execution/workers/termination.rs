@@ -1,9 +1,10 @@
 //! The end of a job, which all its threads in one process wait for. The first outcome counts.
 
-use std::any::Any;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::failure;
+use crate::flow::lock;
 use crate::{Error, Result};
 
 /// If the job has ended well, whether it was stopped.
@@ -12,33 +13,30 @@ pub type Outcome = Result<bool>;
 type Listener = Box<dyn FnOnce(&Outcome) + Send>;
 
 #[derive(Clone, Default)]
-pub struct Termination(Arc<(OnceLock<Outcome>, Mutex<Vec<Listener>>)>);
+pub struct Termination {
+    outcome: Arc<OnceLock<Outcome>>,
+    listeners: Arc<Mutex<Vec<Listener>>>,
+}
 
 impl Termination {
     pub fn outcome(&self) -> Option<&Outcome> {
-        self.0.0.get()
+        self.outcome.get()
     }
 
     /// When it returns, all listeners have been told.
     pub fn end(&self, outcome: Outcome) {
-        let outcome = self.0.0.get_or_init(|| outcome);
-        self.0
-            .1
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .drain(..)
-            .for_each(|listener| listener(outcome));
+        let outcome = self.outcome.get_or_init(|| outcome);
+        lock(&self.listeners).drain(..).for_each(|listener| listener(outcome));
     }
 
     pub fn listen(&self, listener: impl FnOnce(&Outcome) + Send + 'static) {
-        self.0.1.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(listener));
+        lock(&self.listeners).push(Box::new(listener));
         self.outcome().cloned().into_iter().for_each(|outcome| self.end(outcome));
     }
 
     /// Does work whose error or panic ends the job.
     pub fn guard(&self, work: impl FnOnce() -> Result<()>) {
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
-        if let Err(error) = outcome.unwrap_or_else(|panic| Err(panic_error(&*panic))) {
+        if let Err(error) = catch_panic(work) {
             self.end(Err(error));
         }
     }
@@ -53,10 +51,12 @@ impl Termination {
     }
 }
 
-pub fn panic_error(panic: &(dyn Any + Send)) -> Error {
-    let message = panic
-        .downcast_ref::<&str>()
-        .copied()
-        .or_else(|| panic.downcast_ref::<String>().map(String::as_str));
-    failure(format!("a worker has panicked: {}", message.unwrap_or("it has left no message")))
+/// Turns a panic into an error.
+pub fn catch_panic(work: impl FnOnce() -> Result<()>) -> Result<()> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let message =
+            formatted.or(panic.downcast_ref().copied()).unwrap_or("it has left no message");
+        Err(failure(format!("a worker has panicked: {message}")))
+    })
 }

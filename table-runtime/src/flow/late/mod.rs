@@ -3,15 +3,14 @@
 mod remote;
 mod row;
 
-use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use futures_channel::mpsc;
 pub use row::{LateRow, LateRows, Origin};
 use table_core::{Change, Datum, Row};
 
-use crate::flow::Place;
-use crate::flow::time::{Now, WatermarkLog};
+use crate::flow::time::WatermarkLog;
+use crate::flow::{Place, Readers, lock};
 use crate::{LossKind, Summary};
 
 /// Joins the operators of one job to its inputs. A graph is synchronous, so a row that an operator
@@ -25,11 +24,10 @@ struct Shared {
     /// up, and those that an operator has held count down.
     row: AtomicI64,
     last_held_row: AtomicI64,
-    has_readers: AtomicBool,
-    /// How many there have been since the last record.
+    /// How many times an operator has found a row late since the last record.
     verdicts: AtomicUsize,
     mail: Mutex<Mail>,
-    stall_clock: Now,
+    readers: Readers<LateRow>,
     log: WatermarkLog,
     /// How many more rows than one the row on its way stands for.
     further_rows: AtomicU64,
@@ -37,15 +35,22 @@ struct Shared {
 
 #[derive(Default)]
 struct Mail {
-    /// The operators that have found the current row late.
-    verdicts: Vec<Place>,
+    /// The numbers of the counters that have found the current row late.
+    verdicts: Vec<usize>,
     /// Rows whose source has still to say where they are from.
     rows: Vec<LateRow>,
-    readers: Vec<mpsc::UnboundedSender<LateRow>>,
-    /// Those of all counters.
-    places: Vec<Place>,
-    /// If workers give the verdicts, every row waits here for them.
-    is_deferred: bool,
+    role: Role,
+}
+
+/// The part that this copy of the graph has in streaming the late rows.
+#[derive(Default, PartialEq)]
+enum Role {
+    #[default]
+    Alone,
+    /// It keeps every input row until the workers have given their verdicts.
+    Caller,
+    /// It has no readers, and keeps its verdicts for the caller.
+    Worker,
 }
 
 impl Lateness {
@@ -54,7 +59,6 @@ impl Lateness {
     }
 
     pub fn counter(&self, place: Place) -> LateCounter {
-        self.mail().places.push(place);
         let (rows, partly_late, last_used, last_missed, is_dropped) = Default::default();
         LateCounter {
             rows,
@@ -62,8 +66,7 @@ impl Lateness {
             last_used,
             last_missed,
             is_dropped,
-            place,
-            number_in_log: self.0.log.add_operator(place),
+            number: self.0.log.add_operator(place),
             job: self.clone(),
         }
     }
@@ -79,13 +82,16 @@ impl Lateness {
         self.0.row.load(Relaxed)
     }
 
-    /// Times the inputs that hold the watermark back. Unlike the processing time, no row sets it.
-    pub(crate) fn stall_clock(&self) -> &Now {
-        &self.0.stall_clock
+    pub(crate) fn readers(&self) -> Readers<LateRow> {
+        self.0.readers.clone()
+    }
+
+    pub fn has_readers(&self) -> bool {
+        !self.0.readers.is_empty()
     }
 
     fn mail(&self) -> MutexGuard<'_, Mail> {
-        self.0.mail.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.mail)
     }
 
     /// Whether there is anything for [`Lateness::keep`] or [`Lateness::send`] to do.
@@ -94,62 +100,41 @@ impl Lateness {
         self.0.verdicts.load(Relaxed) > 0
     }
 
+    /// Keeps an input's row once for each operator that has found it late, until [`Lateness::send`].
     #[cold]
     pub(crate) fn keep(&self, table: &'static str, change: &Change<Row>) {
-        let Mail { verdicts, rows, is_deferred, .. } = &mut *self.mail();
-        verdicts.extend(is_deferred.then_some(""));
-        rows.extend(late_rows(std::mem::take(verdicts), table, change));
+        let Mail { verdicts, rows, role } = &mut *self.mail();
+        let operators = verdicts.drain(..).map(|counter| self.0.log.operator(counter));
+        let unknown = (*role == Role::Caller).then_some("");
+        rows.extend(operators.chain(unknown).map(|operator| LateRow::new(operator, table, change)));
     }
 
     /// Sends a row that an operator has held, for the verdicts after the first `before`.
     #[cold]
     fn send_held(&self, before: usize, holder: Place, change: &Change<Row>) {
         let count = self.0.verdicts.swap(before, Relaxed) - before;
-        let Mail { verdicts, readers, .. } = &mut *self.mail();
-        for late in late_rows(verdicts.split_off(verdicts.len() - count), holder, change) {
-            readers.retain(|reader| reader.unbounded_send(late.clone()).is_ok());
+        let verdicts = &mut self.mail().verdicts;
+        for counter in verdicts.drain(verdicts.len() - count..) {
+            self.0.readers.send(|| LateRow::new(self.0.log.operator(counter), holder, change));
         }
     }
 
-    /// `whole` makes a row of all the table's columns.
+    /// Sends the rows that have been kept of one record. `whole` makes a row of all the table's columns.
     #[cold]
     pub(crate) fn send(&self, mut origin: Option<Origin>, whole: fn(Vec<Datum>) -> Row) {
-        let Mail { verdicts, rows, readers, is_deferred, .. } = &mut *self.mail();
+        let Mail { verdicts, rows, role } = &mut *self.mail();
         let all =
             if let Some(Origin::Input { whole, .. }) = &mut origin { whole.take() } else { None };
         for late in rows.iter_mut().rev().take_while(|late| late.origin.is_none()) {
             late.origin.clone_from(&origin);
             all.iter().for_each(|all| late.change.row = whole(all.clone()));
         }
-        if *is_deferred {
-            return;
+        if *role != Role::Caller {
+            self.0.verdicts.store(0, Relaxed);
+            verdicts.clear();
+            rows.drain(..).for_each(|late| self.0.readers.send(|| late.clone()));
         }
-        self.0.verdicts.store(0, Relaxed);
-        for late in rows.drain(..) {
-            readers.retain(|reader| reader.unbounded_send(late.clone()).is_ok());
-        }
-        verdicts.clear();
-        self.0.has_readers.store(!readers.is_empty(), Relaxed);
     }
-
-    /// Ends the readers' streams.
-    pub(crate) fn close(&self) {
-        self.mail().readers.clear();
-    }
-}
-
-/// One for each operator.
-fn late_rows(
-    verdicts: Vec<Place>,
-    table: &'static str,
-    change: &Change<Row>,
-) -> impl Iterator<Item = LateRow> {
-    verdicts.into_iter().map(move |operator| LateRow {
-        operator,
-        table,
-        change: change.clone(),
-        origin: None,
-    })
 }
 
 /// The late rows of one operator. The copies of a row, as for its windows or grouping sets, count as
@@ -162,8 +147,8 @@ pub struct LateCounter {
     last_missed: i64,
     /// Whether `last_missed` is counted among `rows`.
     is_dropped: bool,
-    place: Place,
-    number_in_log: usize,
+    /// Its number in the job's log, which is the same in each copy of the graph.
+    number: usize,
     job: Lateness,
 }
 
@@ -187,7 +172,7 @@ impl LateCounter {
         self.rows -= 1;
         self.partly_late += 1;
         let verdicts = &mut self.job.mail().verdicts;
-        if let Some(own) = verdicts.iter().rposition(|place| *place == self.place) {
+        if let Some(own) = verdicts.iter().rposition(|counter| *counter == self.number) {
             verdicts.remove(own);
             self.job.0.verdicts.fetch_sub(1, Relaxed);
         }
@@ -202,14 +187,15 @@ impl LateCounter {
         }
         self.is_dropped = self.last_used != row;
         let rows = 1 + self.job.0.further_rows.load(Relaxed);
-        self.job.0.log.note_late(self.number_in_log, rows);
+        self.job.0.log.note_late(self.number, rows);
         if !self.is_dropped {
             self.partly_late += rows;
             return;
         }
         self.rows += rows;
-        if self.job.0.has_readers.load(Relaxed) {
-            self.job.mail().verdicts.push(self.place);
+        let mut mail = self.job.mail();
+        if mail.role == Role::Worker || self.job.has_readers() {
+            mail.verdicts.push(self.number);
             self.job.0.verdicts.fetch_add(1, Relaxed);
         }
     }
@@ -227,7 +213,7 @@ impl LateCounter {
     }
 
     pub fn place(&self) -> Place {
-        self.place
+        self.job.0.log.operator(self.number)
     }
 
     /// `deliver` gives a row of its own. If an operator finds it late, sends `change` as that row.
@@ -244,13 +230,13 @@ impl LateCounter {
         let outcome = deliver();
         self.job.0.row.store(outer, Relaxed);
         if self.job.0.verdicts.load(Relaxed) > before {
-            self.job.send_held(before, self.place, &change());
+            self.job.send_held(before, self.place(), &change());
         }
         outcome
     }
 
     pub fn report(&self, summary: &mut Summary) {
-        summary.add_loss(LossKind::Late, self.place, self.rows);
-        summary.add_loss(LossKind::PartlyLate, self.place, self.partly_late);
+        summary.add_loss(LossKind::Late, self.place(), self.rows);
+        summary.add_loss(LossKind::PartlyLate, self.place(), self.partly_late);
     }
 }

@@ -2,17 +2,13 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{LateRow, Lateness};
+use super::{LateRow, Lateness, Role};
 
 /// With the caller.
 impl Lateness {
-    pub fn has_readers(&self) -> bool {
-        self.0.has_readers.load(Relaxed)
-    }
-
     /// From now on, every input row is kept.
     pub fn defer(&self) {
-        self.mail().is_deferred = true;
+        self.mail().role = Role::Caller;
         self.0.verdicts.store(1, Relaxed);
     }
 
@@ -22,27 +18,21 @@ impl Lateness {
 
     /// `counter` is the number of the one that has found the row late.
     pub fn send_kept(&self, row: &LateRow, counter: usize) {
-        let mail = &mut *self.mail();
-        let late = LateRow { operator: mail.places[counter], ..row.clone() };
-        mail.readers.retain(|reader| reader.unbounded_send(late.clone()).is_ok());
+        self.0.readers.send(|| LateRow { operator: self.0.log.operator(counter), ..row.clone() });
     }
 }
 
 /// On a worker.
 impl Lateness {
     pub fn give_verdicts(&self) {
-        self.0.has_readers.store(true, Relaxed);
+        self.mail().role = Role::Worker;
     }
 
     /// The numbers of the counters that have found the last row late.
     #[cold]
     pub fn take_verdicts(&self) -> Vec<usize> {
         self.0.verdicts.store(0, Relaxed);
-        let mail = &mut *self.mail();
-        mail.verdicts
-            .drain(..)
-            .filter_map(|place| mail.places.iter().position(|own| *own == place))
-            .collect()
+        std::mem::take(&mut self.mail().verdicts)
     }
 
     /// `deliver` gives the sum of this many rows.

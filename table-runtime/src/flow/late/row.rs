@@ -1,17 +1,11 @@
 //! A late row as the user gets it.
 
 use std::path::Path;
-use std::pin::Pin;
-use std::sync::atomic::Ordering::Relaxed;
-use std::task::{Context, Poll};
 
-use futures_channel::mpsc;
-use futures_core::Stream;
 use table_core::{Change, Datum, Row};
 
-use super::Lateness;
 use crate::RecordPlace;
-use crate::flow::Place;
+use crate::flow::{Place, SideOutput};
 
 /// An input row that came after the watermark had passed it, and that an operator did not use.
 #[derive(Debug, Clone)]
@@ -37,6 +31,10 @@ pub enum Origin {
 }
 
 impl LateRow {
+    pub(super) fn new(operator: Place, table: &'static str, change: &Change<Row>) -> Self {
+        Self { operator, table, change: change.clone(), origin: None }
+    }
+
     /// The operator, with its place in the SQL. A row that is late for two is given twice.
     pub fn operator(&self) -> &str {
         self.operator
@@ -94,33 +92,5 @@ impl LateRow {
     }
 }
 
-/// The stream of [`Query::late_rows`](crate::api::Query::late_rows). It ends when the query does.
-///
-/// It never holds the query up, so rows that are not taken stay in memory until it is dropped.
-#[derive(Debug)]
-#[must_use = "late rows are kept only for as long as this stream is"]
-pub struct LateRows(mpsc::UnboundedReceiver<LateRow>);
-
-impl LateRows {
-    /// Takes the rows that have come so far, and does not wait for more. It needs no executor.
-    pub fn try_iter(&mut self) -> impl Iterator<Item = LateRow> {
-        crate::flow::aside::ready_items(&mut self.0)
-    }
-
-    pub(crate) fn of<'a>(jobs: impl IntoIterator<Item = &'a Lateness>) -> Self {
-        let (sender, receiver) = mpsc::unbounded();
-        for job in jobs {
-            job.mail().readers.push(sender.clone());
-            job.0.has_readers.store(true, Relaxed);
-        }
-        Self(receiver)
-    }
-}
-
-impl Stream for LateRows {
-    type Item = LateRow;
-
-    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<LateRow>> {
-        Pin::new(&mut self.0).poll_next(cx)
-    }
-}
+/// The stream of [`Query::late_rows`](crate::api::Query::late_rows).
+pub type LateRows = SideOutput<LateRow>;

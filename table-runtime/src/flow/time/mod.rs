@@ -34,10 +34,9 @@ const NEVER: i64 = i64::MAX;
 
 impl Default for Now {
     fn default() -> Self {
-        let (millis, due) = (epoch_millis(SystemTime::now()).into(), NEVER.into());
         Self(Arc::new(Shared {
-            millis,
-            due,
+            millis: epoch_millis(SystemTime::now()).into(),
+            due: NEVER.into(),
             waiting_since: NEVER.into(),
             waited: 0.into(),
             manual: OnceLock::new(),

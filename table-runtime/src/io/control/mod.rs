@@ -14,9 +14,10 @@ pub use handle::Handle;
 pub(crate) use handle::Link;
 pub use stats::{CheckpointStats, OperatorStats, Stats};
 
-use crate::flow::damaged::{DamageLog, DamagedRecords, Readers};
-use crate::flow::failed::{FailedRows, FailureLog};
-use crate::flow::late::{LateRows, Lateness};
+use crate::flow::Readers;
+use crate::flow::damaged::{DamageLog, DamagedRecord, DamagedRecords};
+use crate::flow::failed::{FailedRow, FailedRows};
+use crate::flow::late::{LateRow, LateRows};
 use crate::flow::time::{ManualClock, Now};
 use crate::io::sink::Handover;
 
@@ -24,9 +25,9 @@ use crate::io::sink::Handover;
 #[derive(Default)]
 pub struct Controls {
     pub(crate) times: Vec<Now>,
-    pub(crate) lateness: Vec<Lateness>,
-    pub(crate) failures: Vec<FailureLog>,
-    pub(crate) damage: Vec<Readers>,
+    pub(crate) lateness: Vec<Readers<LateRow>>,
+    pub(crate) failures: Vec<Readers<FailedRow>>,
+    pub(crate) damage: Vec<Readers<DamagedRecord>>,
     /// Each after those that run before it.
     pub(crate) jobs: Vec<Arc<Link>>,
 }
@@ -81,8 +82,8 @@ impl Controls {
 
     /// Ends the streams of late rows, of failed rows and of damaged records.
     pub(crate) fn close(&self) {
-        self.lateness.iter().for_each(Lateness::close);
-        self.failures.iter().for_each(FailureLog::close);
+        self.lateness.iter().for_each(Readers::close);
+        self.failures.iter().for_each(Readers::close);
         self.damage.iter().for_each(Readers::close);
     }
 

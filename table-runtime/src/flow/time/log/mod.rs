@@ -8,7 +8,7 @@ mod remote;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use logbook::Logbook;
 use logbook::Table;
@@ -17,7 +17,7 @@ pub use remote::News;
 use table_core::temporal::MILLIS_PER_DAY;
 
 use super::Now;
-use crate::flow::{Place, Watermark};
+use crate::flow::{Place, Watermark, lock};
 use crate::warn;
 
 /// The years 0 to 9999, with a day more on each side for the time zones.
@@ -30,12 +30,11 @@ const LONGEST_PAUSE: i64 = 600_000;
 
 /// Knows the watermark of each of a job's tables, and what has set it.
 #[derive(Clone, Default)]
-pub struct WatermarkLog(Arc<Shared>);
-
-#[derive(Default)]
-struct Shared {
-    clock: Now,
-    entries: Mutex<Entries>,
+pub struct WatermarkLog {
+    /// Times the warnings. Unlike the processing time, no row sets it. If it is a manual one, no row is
+    /// in the future.
+    pub(crate) clock: Now,
+    entries: Arc<Mutex<Entries>>,
 }
 
 #[derive(Default)]
@@ -69,8 +68,8 @@ struct Tally {
 impl WatermarkLog {
     /// A row may be `tolerance` milliseconds ahead of the system's clock.
     pub fn logbook(&self, name: &'static str, column: &'static str, tolerance: i64) -> Logbook {
-        let (tables, table) =
-            (&mut self.entries().tables, Arc::new(Table::new(name, column, tolerance)));
+        let table = Arc::new(Table::new(name, column, tolerance));
+        let tables = &mut lock(&self.entries).tables;
         let number = tables.iter().all(|known| known.name != name).then_some(tables.len());
         tables.extend(number.map(|_| table.clone()));
         Logbook { log: self.clone(), table, number }
@@ -78,37 +77,32 @@ impl WatermarkLog {
 
     /// Returns the number by which [`WatermarkLog::note_late`] knows the operator.
     pub(crate) fn add_operator(&self, place: Place) -> usize {
-        let operators = &mut self.entries().operators;
+        let operators = &mut lock(&self.entries).operators;
         operators.push(place);
         operators.len() - 1
+    }
+
+    pub(crate) fn operator(&self, number: usize) -> Place {
+        lock(&self.entries).operators[number]
     }
 
     pub(crate) fn note_late(&self, operator: usize, rows: u64) {
         self.note(Subject::Late(operator), rows, None);
     }
 
-    /// Times the pauses between warnings. If it is a manual one, no row is in the future.
-    pub(crate) fn clock(&self) -> &Now {
-        &self.0.clock
-    }
-
-    fn entries(&self) -> MutexGuard<'_, Entries> {
-        self.0.entries.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn horizon(&self, table: &Table) -> i64 {
-        match self.clock().manual() {
+        match self.clock.manual() {
             Some(_) => i64::MAX,
-            None => self.clock().read_clock().saturating_add(table.tolerance),
+            None => self.clock.read_clock().saturating_add(table.tolerance),
         }
     }
 
     fn note(&self, subject: Subject, count: u64, last: Option<Mover>) {
-        let mut entries = self.entries();
+        let mut entries = lock(&self.entries);
         let is_worker = entries.told.is_some();
         let tally = entries.tallies.entry(subject).or_default();
         (tally.count, tally.last) = (tally.count + count, last);
-        if is_worker || !tally.is_due(self.clock().read_clock()) {
+        if is_worker || !tally.is_due(self.clock.read_clock()) {
             return;
         }
         let count = tally.count;

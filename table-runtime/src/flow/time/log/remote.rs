@@ -1,7 +1,7 @@
 //! The log of a job with workers. Each tells the caller what it has seen, and the caller warns.
 
 use super::{Mover, Subject, WatermarkLog};
-use crate::flow::Watermark;
+use crate::flow::{Watermark, lock};
 
 /// What has happened on a worker since it last said so.
 pub struct News {
@@ -20,14 +20,14 @@ impl News {
 impl WatermarkLog {
     /// Makes this the log of a worker, which follows the caller's clock if that is a manual one.
     pub fn work_for(&self, caller: &Self) {
-        caller.clock().manual().into_iter().for_each(|clock| self.clock().follow(clock));
-        let entries = &mut *self.entries();
+        caller.clock.manual().into_iter().for_each(|clock| self.clock.follow(clock));
+        let entries = &mut *lock(&self.entries);
         entries.told = Some(vec![Watermark::START; entries.tables.len()]);
     }
 
     /// On a worker.
     pub fn take_news(&self) -> Option<News> {
-        let entries = &mut *self.entries();
+        let entries = &mut *lock(&self.entries);
         let tables = entries.tables.iter().zip(entries.told.as_mut()?).enumerate();
         let moves = tables.filter_map(|(number, (table, told))| {
             let (watermark, mover) = table.last_move();
@@ -44,7 +44,7 @@ impl WatermarkLog {
     /// With the caller, for all the news of one epoch. A warning names the watermarks after it.
     pub fn add_news(&self, all: Vec<News>) {
         for &(table, watermark, mover) in all.iter().flat_map(|news| &news.moves) {
-            let table = &self.entries().tables[table];
+            let table = &lock(&self.entries).tables[table];
             if watermark > table.last_move().0 {
                 table.note_move(watermark, mover);
             }
