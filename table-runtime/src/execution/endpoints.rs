@@ -14,7 +14,7 @@ use crate::execution::graph::{Graph, Port};
 use crate::execution::workers::{self, Reader};
 use crate::io::control::Controls;
 use crate::io::sink::SinkVisitor;
-use crate::io::source::{AsSplitSource, Checkpointed, ReadStatus, SplitReader};
+use crate::io::source::{AsSplitSource, Checkpointed, ReadStatus, SplitReader, SplitSource};
 use crate::{Error, Result, Summary};
 
 /// The source of the port `N`.
@@ -88,15 +88,22 @@ impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Endpoints<G> for Inpu
     const COUNT: usize = 1;
 
     fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {
-        let source = self.source.source();
-        (input == N).then(|| InputStatus {
+        if input != N {
+            return None;
+        }
+        let (is_live, is_settled) = match self.source.source() {
+            Ok(SplitSource { assigner, reader }) => (
+                assigner.state.properties.is_live,
+                assigner.enumerator.is_settled() && reader.is_settled(),
+            ),
+            Err(_) => (false, true),
+        };
+        Some(InputStatus {
             table: G::TABLE,
             watermark: graph.watermark(),
-            is_live: source.is_ok_and(|source| source.assigner.state.properties.is_live),
+            is_live,
             is_idle: self.activity.is_idle(),
-            is_settled: source.ok().is_none_or(|source| {
-                source.assigner.enumerator.is_settled() && source.reader.is_settled()
-            }),
+            is_settled,
             kind: InputKind::Source,
             size: None,
         })
@@ -135,30 +142,33 @@ impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Endpoints<G> for Inpu
     }
 
     fn state(&mut self, input: usize) -> Option<InputState<'_>> {
-        (input == N).then(|| {
-            let (mut summary, mut progress) = (Summary::default(), None);
-            let source = self.source.source_mut().ok().map(|source| {
-                source.reader.report(&mut summary);
-                progress = source.reader.progress();
-                source as _
-            });
-            InputState {
-                table: G::TABLE,
-                has_ended: &mut self.has_ended,
-                source,
-                summary,
-                progress,
-            }
-        })
+        if input != N {
+            return None;
+        }
+        let mut state = InputState {
+            table: G::TABLE,
+            has_ended: &mut self.has_ended,
+            source: None,
+            summary: Summary::default(),
+            progress: None,
+        };
+        if let Ok(source) = self.source.source_mut() {
+            source.reader.report(&mut state.summary);
+            state.progress = source.reader.progress();
+            state.source = Some(source);
+        }
+        Some(state)
     }
 
     fn failure(&self) -> Option<Error> {
-        self.source.source().err().cloned()
+        if let Err(error) = self.source.source() { Some(error.clone()) } else { None }
     }
 
     fn reader(&self, input: usize) -> Option<Reader> {
-        let source = self.source.source().ok().filter(|_| input == N)?;
-        workers::reader::<N, G>(&source.reader)
+        match self.source.source() {
+            Ok(source) if input == N => workers::reader::<N, G>(&source.reader),
+            _ => None,
+        }
     }
 }
 
@@ -202,11 +212,11 @@ macro_rules! tuple_endpoints {
             }
 
             fn reader(&self, input: usize) -> Option<Reader> {
-                None $(.or_else(|| self.$i.reader(input)))*
+                None $(.or(self.$i.reader(input)))*
             }
 
             fn failure(&self) -> Option<Error> {
-                None $(.or_else(|| self.$i.failure()))*
+                None $(.or(self.$i.failure()))*
             }
 
             fn sinks(&mut self, visit: &mut SinkVisitor<'_>) {

@@ -78,8 +78,13 @@ pub(crate) trait KeepsTime: Graph {
     /// each message, so it also tells the operators that count late rows one row from the next.
     #[inline(always)]
     fn keep_time(&mut self, output: &mut impl Output<Self::Output>) -> Result<()> {
-        self.lateness().inspect(|lateness| lateness.begin_row());
-        if self.now().is_some_and(Now::advance) { self.tick(output) } else { Ok(()) }
+        if const { Self::SPEC.counts_late_rows } {
+            self.context().lateness.begin_row();
+        }
+        if const { Self::SPEC.reads_clock } && self.context().processing_time.advance() {
+            return self.tick(output);
+        }
+        Ok(())
     }
 }
 

@@ -64,9 +64,15 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
     }
 
     fn poll_tick(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        if const { !P::Graph::SPEC.reads_clock } {
+            return Poll::Pending;
+        }
         let graph = &mut self.plan.bound_mut().graph;
-        graph.now().filter(|_| !self.output.is_full()).inspect(|now| now.begin_wait());
-        ready!(graph.now().map_or(Poll::Pending, |now| self.alarm.poll(now, cx)));
+        let now = &graph.context().processing_time;
+        if !self.output.is_full() {
+            now.begin_wait();
+        }
+        ready!(self.alarm.poll(now, cx));
         graph.keep_time(&mut self.output)?;
         self.output.settle(Cause::Time);
         Poll::Ready(Ok(()))
@@ -74,15 +80,11 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
 
     fn poll_deliver(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
         ready!(self.poll_outboxes(cx))?;
-        let (graph, mut room) = (&mut self.plan.bound_mut().graph, Poll::Ready(Ok(())));
+        let graph = &mut self.plan.bound_mut().graph;
         if graph.has_outgoing() {
-            graph.sinks(&mut |_, sink| {
-                if let Poll::Ready(Ok(())) = room {
-                    room = sink.poll_room(cx);
-                }
-            });
+            return poll_room(&mut |visit| graph.sinks(visit), cx);
         }
-        room
+        Poll::Ready(Ok(()))
     }
 
     fn output_is_full(&self) -> bool {
@@ -90,7 +92,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
     }
 
     fn is_settled(&self) -> bool {
-        self.output.is_settled() && self.plan.bound().statuses().all(|input| input.is_settled)
+        self.output.is_settled() && are_settled(self, P::Endpoints::COUNT)
     }
 }
 
@@ -111,9 +113,8 @@ impl<P: Execute, O: Output<OutputOf<P>>> AnyInstance for Instance<P, O> {
         self.workers.add_gauges(gauges);
     }
 
-    fn prepare(&mut self, mut start: JobStart) -> Result<()> {
-        start.has_event_time |= self.plan.bound().statuses().any(|input| input.watermark.is_some());
-        open_sources(self, start)
+    fn prepare(&mut self, start: JobStart) -> Result<()> {
+        open_sources(self, P::Endpoints::COUNT, start)
     }
 
     fn keep_state(&mut self) -> Result<()> {
@@ -143,8 +144,8 @@ impl<P: Execute, O: Output<OutputOf<P>>> JobParts for Instance<P, O> {
     }
 
     fn part_state(&mut self, part: usize) -> Option<PartState<'_>> {
-        let (outline, BoundGraph { graph, endpoints, .. }) =
-            (&P::Graph::SPEC.outline, self.plan.bound_mut());
+        let BoundGraph { graph, endpoints, .. } = self.plan.bound_mut();
+        let outline = &P::Graph::SPEC.outline;
         if part + 1 == outline.parts.len() {
             return self.output.state().map(PartState::Output);
         }
@@ -159,7 +160,9 @@ impl<P: Execute, O: Output<OutputOf<P>>> JobParts for Instance<P, O> {
         let BoundGraph { graph, endpoints, .. } = self.plan.bound_mut();
         endpoints.sinks(visit);
         graph.sinks(visit);
-        self.output.sink().into_iter().for_each(|sink| visit("", sink));
+        if let Some(sink) = self.output.sink() {
+            visit("", sink);
+        }
     }
 
     fn now(&self) -> Option<&Now> {
@@ -167,8 +170,28 @@ impl<P: Execute, O: Output<OutputOf<P>>> JobParts for Instance<P, O> {
     }
 }
 
+/// Waits until each of the sinks has room for a row.
+fn poll_room(
+    sinks: &mut dyn FnMut(&mut SinkVisitor<'_>),
+    cx: &mut Context<'_>,
+) -> Poll<Result<()>> {
+    let mut room = Poll::Ready(Ok(()));
+    sinks(&mut |_, sink| {
+        if let Poll::Ready(Ok(())) = room {
+            room = sink.poll_room(cx);
+        }
+    });
+    room
+}
+
+fn are_settled(executor: &dyn Executor, inputs: usize) -> bool {
+    (0..inputs).all(|input| executor.status(input).is_settled)
+}
+
 /// Opens each source, after the sinks have added to `start` what they write.
-fn open_sources(job: &mut dyn JobParts, mut start: JobStart) -> Result<()> {
+fn open_sources(executor: &mut dyn Executor, inputs: usize, mut start: JobStart) -> Result<()> {
+    start.has_event_time |= (0..inputs).any(|input| executor.status(input).watermark.is_some());
+    let job = executor.job();
     job.sinks(&mut |_, sink| sink.declare(&mut start));
     for part in job.outline().first_input..job.outline().parts.len() {
         if let Some(PartState::Input(InputState { table, source: Some(source), .. })) =
