@@ -42,7 +42,7 @@ pub use table_runtime::execution::{
     GraphSpec, Input, JobContext, LookupInput, Output as JobOutput,
 };
 pub use table_runtime::flow::{
-    BinaryOperator, CallSite, Gauge, Message, Operator, Receiver, Report, Signal, Watermark,
+    BinaryOperator, CallSite, Gauge, Located, Message, Operator, Receiver, Report, Signal, Watermark,
     failed, fork, time,
 };
 pub use table_runtime::io::option_value::Given;

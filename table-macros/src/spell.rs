@@ -43,7 +43,6 @@ impl Speller {
                 tuple(items.iter().map(|item| self.rust_type(item)).collect())
             }
             RustType::Bound(number) => crate::generate::function_type(*number).into_token_stream(),
-            RustType::Site(span) => crate::generate::site_type(*span).into_token_stream(),
             RustType::Number(number) => Literal::u64_unsuffixed(*number).into_token_stream(),
         }
     }

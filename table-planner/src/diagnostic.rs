@@ -127,8 +127,12 @@ impl Diagnostic {
         what: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let candidates: Vec<&str> =
-            candidates.into_iter().filter(|name| !name.is_empty()).collect();
+        self.suggest_among(name, what, &mut candidates.into_iter())
+    }
+
+    /// It is not generic, so that it is compiled once.
+    fn suggest_among(self, name: &str, what: &str, all: &mut dyn Iterator<Item = &str>) -> Self {
+        let candidates: Vec<&str> = all.filter(|name| !name.is_empty()).collect();
         match nearest(name, candidates.iter().copied()) {
             Some(near) if near.eq_ignore_ascii_case(name) => {
                 self.help(format!("names are case-sensitive: did you mean `{near}`?"))
@@ -195,14 +199,17 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// Runs every check, so that independent mistakes are reported together.
 pub fn all<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let mut values = Ok(Vec::new());
+    let (mut values, mut errors) = (Vec::new(), Vec::new());
     for result in results {
-        values = both(values, result).map(|(mut values, value)| {
-            values.push(value);
-            values
-        });
+        match result {
+            Ok(value) => values.push(value),
+            Err(error) => errors.push(error),
+        }
     }
-    values
+    match errors.into_iter().reduce(Diagnostic::and) {
+        Some(error) => Err(error),
+        None => Ok(values),
+    }
 }
 
 pub fn both<A, B>(first: Result<A>, second: Result<B>) -> Result<(A, B)> {

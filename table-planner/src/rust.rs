@@ -2,8 +2,6 @@
 
 use table_core::{DataType, Field, MAX_TUPLE};
 
-use crate::diagnostic::Span;
-
 /// A Rust type, or a constant that stands among types.
 #[derive(Debug, Clone, PartialEq)]
 pub enum RustType {
@@ -15,8 +13,6 @@ pub enum RustType {
     Number(u64),
     /// The job's use of a user's function that has this number.
     Bound(usize),
-    /// The call of a sum, which its error names.
-    Site(Span),
 }
 
 impl RustType {

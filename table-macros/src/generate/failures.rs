@@ -2,29 +2,30 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use table_planner::diagnostic::Span;
 use table_planner::physical::{Guarded, Job};
 use table_planner::source::Source;
 
 use crate::spell::Speller;
 
-/// The type that tells a sum where it is written.
-pub fn site_type(Span { start, end }: Span) -> Ident {
-    format_ident!("Site{start}To{end}")
+fn sums_constant(node: usize) -> Ident {
+    format_ident!("SUMS_{}", node + 1)
 }
 
-/// The definitions of those types.
-pub fn sites(job: &Job, source: &Source) -> TokenStream {
-    let site = |&span: &Span| {
-        let (name, sql, location) = (site_type(span), source.excerpt(span), source.location(span));
-        quote! {
-            struct #name;
-            impl aggregate::OnOverflow for #name {
-                const CALL: Option<CallSite> = Some((#sql, #location));
-            }
-        }
-    };
-    job.sum_sites.iter().map(site).collect()
+/// The constant that says where a node's sums are written, if any of them can fail.
+pub fn sums(job: &Job, node: usize, source: &Source) -> Option<TokenStream> {
+    let sums = Some(job.checked_sums(node)).filter(|sums| !sums.is_empty())?;
+    let calls = sums.into_iter().map(|span| {
+        let (sql, location) = (source.excerpt(span), source.location(span));
+        quote!((#sql, #location))
+    });
+    let name = sums_constant(node);
+    Some(quote!(const #name: &[CallSite] = &[#(#calls),*];))
+}
+
+/// The receiver `next` of a node, with that constant.
+pub fn located(job: &Job, node: usize, next: TokenStream) -> TokenStream {
+    let name = sums_constant(node);
+    if job.checked_sums(node).is_empty() { next } else { quote!(Located(#name, #next)) }
 }
 
 /// The type of a node or of a part of it, and the expression that makes it, within any guard that it has.

@@ -15,7 +15,6 @@ mod port;
 mod result;
 mod spec;
 
-pub use failures::site_type;
 use parallel::Parallel;
 pub use port::picked_columns;
 use proc_macro2::{Ident, TokenStream};
@@ -57,10 +56,10 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         .map(|(index, node)| format_ident!("{}_{}", node.field_name(), index + 1))
         .collect();
     let (mut items, mut types, mut values) = (Vec::new(), Vec::new(), Vec::new());
-    items.push(failures::sites(job, source));
     let mut operators = Vec::new();
     let inline = inlining::of_any_step(job);
     for (number, (node, field)) in job.nodes.iter().zip(&fields).enumerate() {
+        items.extend(failures::sums(job, number, source));
         let made = match job.code(number) {
             Code::Generated(calc) => {
                 let name = names::type_name(field);

@@ -174,6 +174,7 @@ pub fn receiver_behind(
         PartKind::Hidden => next,
         _ => quote!(self.gauges[#index].before(#next)),
     };
+    let next = super::failures::located(job, index, next);
     match side {
         Side::Only => quote!(self.#field.then(#next)),
         Side::Left => quote!(self.#field.left(#next)),

@@ -44,8 +44,6 @@ pub struct Job {
     /// Whether an operator can find a row late.
     pub counts_late_rows: bool,
     pub(super) overflow: Overflow,
-    /// The calls of the sums that fail when they overflow.
-    pub sum_sites: Vec<Span>,
     /// `None` if the first row on which an expression fails ends the job.
     pub set_aside: Option<SetAside>,
     pub migration: Migration,

@@ -6,16 +6,24 @@
 use super::Job;
 use crate::expr::{Expr, ExprKind};
 use crate::settings::Overflow;
+use crate::diagnostic::Span;
+use crate::function::aggregate::Accumulator;
+
+impl Job {
+    /// The calls of a node's sums that fail when they overflow.
+    pub fn checked_sums(&self, node: usize) -> Vec<Span> {
+        match self.overflow {
+            Overflow::Fail => {
+                self.nodes[node].operator.accumulators().into_iter().flat_map(Accumulator::sums).collect()
+            }
+            Overflow::AsFlink => Vec::new(),
+        }
+    }
+}
 
 pub(super) fn settle(job: &mut Job) {
     if job.overflow == Overflow::AsFlink {
         return;
-    }
-    let accumulators = job.nodes.iter().flat_map(|node| node.operator.accumulators());
-    for call in accumulators.flat_map(|accumulator| accumulator.sums()) {
-        if !job.sum_sites.contains(&call) {
-            job.sum_sites.push(call);
-        }
     }
     for calc in job.calcs_mut() {
         calc.exprs_mut().for_each(check);

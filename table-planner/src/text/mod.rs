@@ -30,7 +30,7 @@ pub trait Spelled {
 /// As `format!`, but makes a [`Text`]. Each `{}` takes something [`Spelled`], and each `{name}` a plain value.
 macro_rules! text {
     ($format:literal $(, $part:expr)* $(,)?) => {
-        $crate::text::Text::in_each(|dialect| {
+        $crate::text::Text::in_each(&|dialect| {
             format!($format $(, $crate::text::Spelled::spelled(&$part, dialect))*)
         })
     };
@@ -43,7 +43,7 @@ impl Text {
         Self { sql: sql.into(), chain: chain.into() }
     }
 
-    pub fn in_each(spell: impl Fn(Dialect) -> String) -> Self {
+    pub fn in_each(spell: &dyn Fn(Dialect) -> String) -> Self {
         Self::new(spell(Dialect::Sql), spell(Dialect::Chain))
     }
 

@@ -73,6 +73,8 @@ struct Details {
     column: Option<String>,
     value: Option<String>,
     sql_location: Option<&'static str>,
+    /// The number of the sum that has overflowed, until the error has that call's location.
+    sum: Option<usize>,
     /// Whether it is a refusal to resume that names the ids which overrule it.
     is_overrulable: bool,
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
@@ -143,6 +145,7 @@ impl Error {
             column: None,
             value: None,
             sql_location: None,
+            sum: None,
             is_overrulable: false,
             source: None,
         }))
@@ -193,6 +196,19 @@ impl Error {
         self.0.cause = format!("{}, in `{sql}`", self.0.cause);
         self.0.sql_location = Some(location);
         self
+    }
+
+    pub(crate) fn of_sum(mut self, number: usize) -> Self {
+        self.0.sum = Some(number);
+        self
+    }
+
+    /// `sums` are the calls of the operator that the error comes from.
+    pub(crate) fn among_sums(mut self, sums: &[CallSite]) -> Self {
+        match self.0.sum.take().and_then(|number| sums.get(number)) {
+            Some(&(sql, location)) => self.in_expression(sql, location),
+            None => self,
+        }
     }
 
     /// Says first what has made this error end the job.

@@ -2,7 +2,7 @@
 
 use table_core::{ChangeKind, Ref, Value};
 
-use super::Watermark;
+use super::{CallSite, Watermark};
 use crate::{Error, Result};
 
 /// What travels in order with the rows. An operator passes on the signals that it has no use for.
@@ -35,7 +35,12 @@ pub trait Receiver<R: Value> {
     /// the aggregate is [guarded](crate::operator::Guarded).
     #[cold]
     fn reject(&mut self, error: Error, _row: R::Ref<'_>) -> Result<()> {
-        Err(error)
+        Err(error.among_sums(self.sums()))
+    }
+
+    /// Where the sums of the operator before this receiver are written.
+    fn sums(&self) -> &'static [CallSite] {
+        &[]
     }
 
     /// Inserts an aggregate's result, or rejects it if it was not `written`.
@@ -61,6 +66,29 @@ impl<R: Value, N: Receiver<R>> Receiver<R> for &mut N {
 
     fn reject(&mut self, error: Error, row: R::Ref<'_>) -> Result<()> {
         N::reject(self, error, row)
+    }
+
+    fn sums(&self) -> &'static [CallSite] {
+        N::sums(self)
+    }
+}
+
+/// Follows an operator whose sums can overflow, and has their calls.
+pub struct Located<N>(pub &'static [CallSite], pub N);
+
+impl<R: Value, N: Receiver<R>> Receiver<R> for Located<N> {
+    #[inline(always)]
+    fn row(&mut self, kind: ChangeKind, row: R::Ref<'_>) -> Result<()> {
+        self.1.row(kind, row)
+    }
+
+    #[inline(always)]
+    fn signal(&mut self, signal: Signal) -> Result<()> {
+        self.1.signal(signal)
+    }
+
+    fn sums(&self) -> &'static [CallSite] {
+        self.0
     }
 }
 

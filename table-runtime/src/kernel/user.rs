@@ -28,7 +28,7 @@ pub fn yielded<S: Value, T: ToSql<S>>(item: &T) -> Result<impl Lend<Value = S>, 
     item.to_sql().map_err(|error| misfit("an item", &error))
 }
 
-/// Gives the fault of a table function or of a sum its place.
+/// Gives the fault of a table function its place.
 #[cold]
 pub fn located(fault: Fault, (sql, location): CallSite) -> Error {
     fault.0.in_expression(sql, location)

@@ -7,14 +7,14 @@ use crate::function::aggregate::{Accumulator, End};
 use crate::logical::{Edge, Rank, SortKey};
 use crate::physical::operator::{BatchFrame, OverFunction};
 use crate::rust::{RustType, Setup};
-use crate::settings::Overflow;
 
-pub fn accumulator(own: &Accumulator, overflow: Overflow) -> RustType {
+/// `sums` are the calls that fail when they overflow.
+pub fn accumulator(own: &Accumulator, sums: &[Span]) -> RustType {
     let (named, plain) = (RustType::Named, RustType::plain);
-    let inner = |inner| accumulator(inner, overflow);
-    let site = |call: &Span| match overflow {
-        Overflow::Fail => RustType::Site(*call),
-        Overflow::AsFlink => plain("aggregate::AsFlink"),
+    let inner = |inner| accumulator(inner, sums);
+    let site = |call: &Span| match sums.iter().position(|sum| sum == call) {
+        Some(number) => named("aggregate::Fail", vec![RustType::Number(number as u64)]),
+        None => plain("aggregate::AsFlink"),
     };
     let end_type = |end: &End| match end {
         End::Least => plain("aggregate::Least"),
@@ -72,7 +72,7 @@ pub fn sort_order(key: &SortKey) -> RustType {
     if key.is_null_lowest() { order } else { RustType::named("order::NullsOpposite", [order]) }
 }
 
-pub fn over_function_type(function: &OverFunction, overflow: Overflow) -> RustType {
+pub fn over_function_type(function: &OverFunction, sums: &[Span]) -> RustType {
     match function {
         OverFunction::Rank(Rank::RowNumber) => RustType::plain("over::RowNumber"),
         OverFunction::Rank(Rank::WithGaps) => RustType::plain("over::Rank"),
@@ -86,7 +86,7 @@ pub fn over_function_type(function: &OverFunction, overflow: Overflow) -> RustTy
                 BatchFrame::Rows(..) => RustType::plain("over::Rows"),
                 BatchFrame::Values { key, .. } => RustType::named("over::Values", [of(key)]),
             };
-            RustType::named("over::Framed", [accumulator(own, overflow), bounds])
+            RustType::named("over::Framed", [accumulator(own, sums), bounds])
         }
     }
 }

@@ -51,7 +51,7 @@ impl Component {
 
 impl Job {
     pub fn code(&self, node: usize) -> Code<'_> {
-        operators::code(&self.nodes[node].operator, self.overflow)
+        operators::code(&self.nodes[node].operator, &self.checked_sums(node))
     }
 }
 

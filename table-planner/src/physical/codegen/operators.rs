@@ -10,9 +10,9 @@ use crate::physical::operator::*;
 use crate::physical::{Layout, Tree};
 use crate::rust::Setup::{Boolean, Integer};
 use crate::rust::{RustType, Setup, nest};
-use crate::settings::Overflow;
+use crate::diagnostic::Span;
 
-pub fn code(operator: &Operator, overflow: Overflow) -> Code<'_> {
+pub fn code<'a>(operator: &'a Operator, sums: &[Span]) -> Code<'a> {
     Code::Runtime(match operator {
         Operator::Calc(calc) => return Code::Generated(calc),
         Operator::Watermarks { row, table, column, tolerance, .. } => {
@@ -70,13 +70,13 @@ pub fn code(operator: &Operator, overflow: Overflow) -> Code<'_> {
             [key.rust_type(), row.rust_type(), expiry_type(retention)],
             [Setup::text(place), expiry(retention)],
         ),
-        Operator::Aggregate(own) => aggregate(own, overflow),
+        Operator::Aggregate(own) => aggregate(own, sums),
         Operator::GrandTotals { aggregate, keys } => {
             let value = |number: &Option<i64>| number.map_or(Setup::Path("None"), Integer);
             let keys = keys.iter().map(|key| nest(key.iter().map(value).collect(), Setup::Tuple));
             Component::new(
                 "operator::GrandTotals",
-                [aggregate.keys.rust_type(), accumulators(&aggregate.accumulators, overflow)],
+                [aggregate.keys.rust_type(), accumulators(&aggregate.accumulators, sums)],
                 [Setup::Slice(keys.collect())],
             )
         }
@@ -91,7 +91,7 @@ pub fn code(operator: &Operator, overflow: Overflow) -> Code<'_> {
         Operator::Rank(own) => rank(own),
         Operator::Sort { row, calls } => {
             let types =
-                calls.functions.fold(&|own| over_function_type(own, overflow), &RustType::Tuple);
+                calls.functions.fold(&|own| over_function_type(own, sums), &RustType::Tuple);
             let functions = calls.functions.fold(&over_function, &Setup::Tuple);
             Component::new("operator::Sort", sorted(row).into_iter().chain([types]), [functions])
         }
@@ -111,14 +111,14 @@ pub fn code(operator: &Operator, overflow: Overflow) -> Code<'_> {
             };
             Component::new(
                 "operator::OverTime",
-                [partition, rest, accumulators(&calls.functions, overflow), expiry_type(retention)],
+                [partition, rest, accumulators(&calls.functions, sums), expiry_type(retention)],
                 waiting(timing).chain([expiry(retention), preceding]),
             )
         }
         Operator::OverValues { row, calls, includes_peers, place, retention } => Component::new(
             "operator::OverValues",
             (sorted(row).into_iter())
-                .chain([accumulators(&calls.functions, overflow), expiry_type(retention)]),
+                .chain([accumulators(&calls.functions, sums), expiry_type(retention)]),
             [Setup::text(place), expiry(retention), Boolean(*includes_peers)],
         ),
         Operator::SetOperation { output, rule, mode, .. } => set_operation(output, *rule, mode),
@@ -144,8 +144,8 @@ pub fn code(operator: &Operator, overflow: Overflow) -> Code<'_> {
     })
 }
 
-fn accumulators(all: &Tree<Accumulator>, overflow: Overflow) -> RustType {
-    all.fold(&|own| accumulator(own, overflow), &RustType::Tuple)
+fn accumulators(all: &Tree<Accumulator>, sums: &[Span]) -> RustType {
+    all.fold(&|own| accumulator(own, sums), &RustType::Tuple)
 }
 
 /// The partition, the order and the rest.
@@ -185,9 +185,9 @@ fn flat_map(FlatMap { row, function, site, left_join, .. }: &FlatMap) -> Compone
     }
 }
 
-fn aggregate(Aggregate { accumulation, strategy }: &Aggregate, overflow: Overflow) -> Component {
+fn aggregate(Aggregate { accumulation, strategy }: &Aggregate, sums: &[Span]) -> Component {
     let (keys, accumulators) =
-        (accumulation.keys.rust_type(), accumulators(&accumulation.accumulators, overflow));
+        (accumulation.keys.rust_type(), accumulators(&accumulation.accumulators, sums));
     match strategy {
         AggregateStrategy::Stream { place, retention, checks_rows } => Component::new(
             "operator::GroupAggregate",

@@ -55,7 +55,7 @@ fn generic(digest: Digest, ty: &RustType) -> Digest {
         RustType::Value(data_type) => digest.text(&storage(data_type)),
         RustType::Number(number) => digest.value(number),
         RustType::Tuple(items) => items.iter().fold(digest.value(items.len()), generic),
-        RustType::Named(..) | RustType::Bound(_) | RustType::Site(_) => {
+        RustType::Named(..) | RustType::Bound(_) => {
             unreachable!("a kernel is generic only over values and numbers")
         }
     }

@@ -21,13 +21,13 @@ pub use list::{Concatenation, Joined, List};
 pub use percentile::Percentile;
 pub use position::{Arrivals, Outermost};
 pub use sequence::{Lag, RankByTime};
-pub use sum::{AsFlink, Average, DecimalAverage, OnOverflow, Sum};
+pub use sum::{AsFlink, Average, DecimalAverage, Fail, Sum};
 use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref, Value, for_each_tuple};
 pub use user::{Adapter, Aggregate, User};
 pub use variance::SquaredDeviations;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// The state of an aggregate function over one group.
 ///
@@ -122,9 +122,15 @@ impl<A: Accumulator> Accumulator for SkipNulls<A> {
     }
 }
 
+#[cold]
+#[inline(never)]
+fn first_error(earlier: Result<()>, error: Error) -> Error {
+    earlier.err().unwrap_or(error)
+}
+
 macro_rules! tuple_accumulator {
     ($($A:ident $i:tt),*) => {
-        #[allow(unused_variables)]
+        #[allow(unused_variables, unused_mut)]
         impl<$($A: Accumulator),*> Accumulator for ($($A,)*) {
             type In = ($($A::In,)*);
             type Out = ($($A::Out,)*);
@@ -155,7 +161,11 @@ macro_rules! tuple_accumulator {
             #[inline(always)]
             fn write(&self, result: &mut Self::Out) -> Result<()> {
                 // All are written, since a result that is set aside shows them.
-                Ok(())$(.and(self.$i.write(&mut result.$i)))*
+                let mut written = Ok(());
+                $(if let Err(error) = self.$i.write(&mut result.$i) {
+                    written = Err(first_error(written, error));
+                })*
+                written
             }
         }
     };

@@ -8,29 +8,40 @@ use table_core::decimal::arithmetic;
 use super::total::{Addend, Total};
 use super::{Accumulator, Step};
 use crate::Result;
-use crate::flow::CallSite;
 use crate::kernel::checked::{Number, overflow_of};
-use crate::kernel::user::located;
 
-/// What a sum does about an overflow. The query's code implements it for each call.
-pub trait OnOverflow: Send + 'static {
-    /// The call that the error names. Without one, the result is Flink's.
-    const CALL: Option<CallSite>;
+/// What a sum does about an overflow.
+pub trait OnOverflow: Default + Clone + Send + 'static {
+    /// The number of the call among its operator's sums. Without one, the result is Flink's.
+    const CALL: Option<usize>;
+}
+
+/// The sum fails. It has only a number, so that queries with equal aggregates share their code.
+/// [`Located`](crate::flow::Located) knows where the call is written.
+#[derive(Default, Clone)]
+pub struct Fail<const CALL: usize>;
+
+impl<const CALL: usize> OnOverflow for Fail<CALL> {
+    const CALL: Option<usize> = Some(CALL);
 }
 
 /// Integers wrap. A decimal sum that overflows is NULL, and starts again with the next value.
+#[derive(Default, Clone)]
 pub struct AsFlink;
 
 impl OnOverflow for AsFlink {
     const CALL: Option<CallSite> = None;
 }
 
+#[derive(Default, Clone)]
 pub struct Sum<T, O = AsFlink>(Total<T>, PhantomData<O>);
 
 /// `AVG` of `BIGINT` or `DOUBLE`. Narrower numbers are widened on the way in.
+#[derive(Default, Clone)]
 pub struct Average<T, O = AsFlink>(Total<T>, PhantomData<O>);
 
 /// `AVG` of decimals of the scale `S`, as one of the scale `R`.
+#[derive(Default, Clone)]
 pub struct DecimalAverage<const S: u8, const R: u8, O>(Total<Decimal<38, S>>, PhantomData<O>);
 
 /// Sets `result` to that of a function over `total`, which is `None` if it overflows.
@@ -44,7 +55,7 @@ fn write_result<T, Out: Number + Copy, O: OnOverflow>(
     *result = if total.count == 0 { None } else { compute() };
     match O::CALL {
         Some(call) if result.is_none() && total.count != 0 => {
-            Err(located(overflow_of::<Out>(function), call))
+            Err(overflow_of::<Out>(function, call))
         }
         _ => Ok(()),
     }
@@ -142,26 +153,8 @@ fn average_of_decimals<const S: u8, const R: u8>(
     }
 }
 
-/// A derive would ask the same of `O`, which is only a marker.
-macro_rules! holds_total {
-    ($([$($generics:tt)*] $ty:ty;)*) => {$(
-        impl<$($generics)*, O> Default for $ty {
-            fn default() -> Self {
-                Self(Total::default(), PhantomData)
-            }
-        }
-
-        impl<$($generics)*, O> Clone for $ty {
-            fn clone(&self) -> Self {
-                Self(self.0, PhantomData)
-            }
-        }
-
-        table_core::persist! { [$($generics)*, O] $ty { 0, 1 } }
-    )*};
-}
-holds_total! {
-    [T: Addend] Sum<T, O>;
-    [T: Addend] Average<T, O>;
-    [const S: u8, const R: u8] DecimalAverage<S, R, O>;
+table_core::persist! {
+    [T: Addend, O] Sum<T, O> { 0, 1 }
+    [T: Addend, O] Average<T, O> { 0, 1 }
+    [const S: u8, const R: u8, O] DecimalAverage<S, R, O> { 0, 1 }
 }

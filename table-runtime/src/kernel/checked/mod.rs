@@ -12,6 +12,7 @@ use std::fmt::Display;
 use table_core::Decimal;
 
 use super::Fault;
+use crate::Error;
 
 /// A type of number, as an error speaks of it.
 pub trait Number {
@@ -63,11 +64,11 @@ fn overflow<T: Number>() -> Fault {
     Fault::new(format!("the result overflows {} ({})", T::name(), T::cure("an operand")))
 }
 
-/// For the aggregate function of this name.
+/// For the aggregate function of this name, which is the sum number `call` of its operator.
 #[cold]
 #[inline(never)]
-pub(crate) fn overflow_of<T: Number>(function: &str) -> Fault {
-    Fault::new(format!("{function} overflows {} ({})", T::name(), T::cure("its argument")))
+pub(crate) fn overflow_of<T: Number>(function: &str, call: usize) -> Error {
+    Fault::new(format!("{function} overflows {} ({})", T::name(), T::cure("its argument"))).0.of_sum(call)
 }
 
 /// For a cast of `value`.

@@ -69,6 +69,7 @@ impl<O: Operator> Operator for Guarded<O> {
         let mut watched = Watched { outflow: &mut self.outflow, next, has_failed: false };
         match self.operator.on_row(kind, row, &mut watched) {
             Err(error) if self.scope == Scope::Rows && !watched.has_failed => {
+                let error = error.among_sums(next.sums());
                 self.outflow.log.set_aside::<O::In>(error, self.input_type, kind, row)?;
             }
             outcome => outcome?,
@@ -107,7 +108,7 @@ impl<R: Value, N: Receiver<R>> Receiver<R> for Watched<'_, R, N> {
 
     fn reject(&mut self, error: Error, row: R::Ref<'_>) -> Result<()> {
         let Outflow { log, row_type, .. } = self.outflow;
-        log.set_aside::<R>(error, *row_type, ChangeKind::Insert, row)
+        log.set_aside::<R>(error.among_sums(self.next.sums()), *row_type, ChangeKind::Insert, row)
             .inspect_err(|_| self.has_failed = true)
     }
 }
