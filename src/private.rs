@@ -42,8 +42,8 @@ pub use table_runtime::execution::{
     GraphSpec, Input, JobContext, LookupInput, Output as JobOutput,
 };
 pub use table_runtime::flow::{
-    BinaryOperator, CallSite, Gauge, Located, Message, Operator, Receiver, Report, Signal, Watermark,
-    failed, fork, time,
+    BinaryOperator, CallSite, Gauge, Located, Message, Operator, Receiver, Report, Signal,
+    Watermark, failed, fork, time,
 };
 pub use table_runtime::io::option_value::Given;
 pub use table_runtime::io::sink::{Backpressure, Connected, Outbox, SinkVisitor};

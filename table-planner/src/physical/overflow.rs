@@ -4,18 +4,21 @@
 //! the meaning of their state, and a checkpoint fits under either value.
 
 use super::Job;
-use crate::expr::{Expr, ExprKind};
-use crate::settings::Overflow;
 use crate::diagnostic::Span;
+use crate::expr::{Expr, ExprKind};
 use crate::function::aggregate::Accumulator;
+use crate::settings::Overflow;
 
 impl Job {
     /// The calls of a node's sums that fail when they overflow.
     pub fn checked_sums(&self, node: usize) -> Vec<Span> {
         match self.overflow {
-            Overflow::Fail => {
-                self.nodes[node].operator.accumulators().into_iter().flat_map(Accumulator::sums).collect()
-            }
+            Overflow::Fail => self.nodes[node]
+                .operator
+                .accumulators()
+                .into_iter()
+                .flat_map(Accumulator::sums)
+                .collect(),
             Overflow::AsFlink => Vec::new(),
         }
     }

@@ -3,13 +3,13 @@
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use table_core::{Change, ChangeKind, Ref, Row};
+use table_core::{Change, ChangeKind, Ref, Row, Schema, Value};
 
 use super::Turn;
 use crate::Result;
 use crate::execution::graph::{KeepsTime, Port};
 use crate::execution::{Cause, Output};
-use crate::flow::late::Origin;
+use crate::flow::late::{Lateness, Origin};
 use crate::flow::{RowMessage, Signal, Watermark};
 use crate::io::source::{
     AnySubsplit, Locality, ReadStatus, ReaderOutput, SplitEnumerator, SplitEvent, SplitReader,
@@ -47,16 +47,16 @@ pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
         if source.assigner.wants_splits() {
             let has_new = source.assign(cx)?;
             if has_new && source.assigner.are_independent() && waits_for_watermark::<N, G>(graph) {
-                graph.event_times().for_each(EventTime::only_propose);
+                for event_time in graph.event_times() {
+                    event_time.only_propose();
+                }
             }
             if source.assigner.splits.is_empty() {
                 break;
             }
         }
-        let SplitSource { assigner, reader } = source;
-        let splits = (&mut assigner.splits[..], assigner.state.watermarks.as_mut());
-        match read_splits::<N, G, _>(reader, splits, activity, graph, turn, cx, output) {
-            Poll::Ready(Ok(ReadStatus::Finished)) => assigner.finish(),
+        match read_splits::<N, G, E>(source, activity, graph, turn, cx, output) {
+            Poll::Ready(Ok(ReadStatus::Finished)) => source.assigner.finish(),
             Poll::Pending => break,
             read => return read,
         }
@@ -67,9 +67,10 @@ pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
     }
     let mut port = PortOutput::<N, G, _>::new(graph, output, activity);
     if source.assigner.has_ended() {
-        return Poll::Ready(port.end().map(|()| ReadStatus::Finished));
+        port.end()?;
+        return Poll::Ready(Ok(ReadStatus::Finished));
     }
-    if source.assigner.state.properties.is_live {
+    if const { G::SPEC.idle_timeout.is_some() } && source.assigner.state.properties.is_live {
         port.note_quiet()?;
     }
     Poll::Pending
@@ -78,26 +79,38 @@ pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
 /// The hot loop. As a function of its own, its `&mut` arguments are known not to alias, which
 /// lets the compiler keep their fields in registers.
 #[inline(never)]
-fn read_splits<const N: usize, G: Port<N>, R: SplitReader<Row = G::Row>>(
-    reader: &mut R,
-    (splits, watermarks): (&mut [R::Split], Option<&mut SplitWatermarks>),
+fn read_splits<const N: usize, G: Port<N>, E: SplitEnumerator>(
+    source: &mut SplitSource<E, impl SplitReader<Split = E::Split, Row = G::Row>>,
     activity: &mut Activity,
     graph: &mut G,
     turn: &mut Turn,
     cx: &mut Context<'_>,
     output: &mut impl Output<G::Output>,
 ) -> Poll<Result<ReadStatus>> {
-    let watermarks = watermarks.filter(|_| waits_for_watermark::<N, G>(graph));
+    let SplitSource { assigner, reader } = source;
+    let watermarks =
+        if waits_for_watermark::<N, G>(graph) { assigner.state.watermarks.as_mut() } else { None };
     let mut port = PortOutput::<N, G, _> { graph, output, activity, watermarks, turn: *turn };
-    let read = reader.poll_rows(splits, cx, &mut port);
+    let read = reader.poll_rows(&mut assigner.splits, cx, &mut port);
     *turn = port.turn;
-    port.send_late_rows(|| None);
+    port.send_late_rows();
     read
 }
 
 #[inline(always)]
 fn waits_for_watermark<const N: usize, G: Port<N>>(graph: &G) -> bool {
-    graph.watermark().is_some() && graph.lateness().is_some()
+    G::SPEC.counts_late_rows && graph.watermark().is_some()
+}
+
+/// It is generic over the row alone, so that queries share it.
+#[cold]
+fn keep_late_row<R: Value>(
+    lateness: &Lateness,
+    (table, schema): (&'static str, &'static Schema),
+    kind: ChangeKind,
+    row: R::Ref<'_>,
+) {
+    lateness.keep(table, &Change::new(kind, Row::new::<R>(schema, row)));
 }
 
 /// Takes the rows of the input `N` into the graph.
@@ -125,14 +138,14 @@ impl<'a, const N: usize, G: Port<N>, O: Output<G::Output>> PortOutput<'a, N, G, 
     fn signal(&mut self, signal: Signal, cause: Cause) -> Result<()> {
         self.graph.keep_time(self.output)?;
         self.graph.accept(signal, self.output)?;
-        self.send_late_rows(|| None);
+        self.send_late_rows();
         self.output.settle(cause);
         Ok(())
     }
 
     #[inline(always)]
     fn note_active(&mut self) -> Result<()> {
-        if G::SPEC.idle_timeout.is_some() && std::mem::take(self.activity).is_idle() {
+        if const { G::SPEC.idle_timeout.is_some() } && std::mem::take(self.activity).is_idle() {
             self.signal(Signal::Active, Cause::Time)?;
         }
         Ok(())
@@ -157,10 +170,22 @@ impl<'a, const N: usize, G: Port<N>, O: Output<G::Output>> PortOutput<'a, N, G, 
         self.signal(Signal::Idle, Cause::Time)
     }
 
+    /// `None` unless an operator has found a row late, and someone reads such rows.
     #[inline(always)]
-    pub fn send_late_rows(&mut self, origin: impl FnOnce() -> Option<Origin>) {
-        if let Some(lateness) = self.graph.lateness().filter(|lateness| lateness.has_verdicts()) {
-            lateness.send(origin(), |values| Row::of_values(&G::late_schemas()[1], values));
+    fn late_rows(&self) -> Option<&Lateness> {
+        let lateness = &self.graph.context().lateness;
+        if const { G::SPEC.counts_late_rows } && lateness.has_verdicts() {
+            Some(lateness)
+        } else {
+            None
+        }
+    }
+
+    /// For rows that come from no record.
+    #[inline(always)]
+    pub fn send_late_rows(&mut self) {
+        if let Some(lateness) = self.late_rows() {
+            lateness.send(None, &G::late_schemas()[1]);
         }
     }
 }
@@ -174,9 +199,8 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
         self.note_active()?;
         self.graph.keep_time(self.output)?;
         self.graph.accept(RowMessage(kind, row), self.output)?;
-        if let Some(lateness) = self.graph.lateness().filter(|lateness| lateness.has_verdicts()) {
-            lateness
-                .keep(G::TABLE, &Change::new(kind, Row::new::<G::Row>(&G::late_schemas()[0], row)));
+        if let Some(lateness) = self.late_rows() {
+            keep_late_row::<G::Row>(lateness, (G::TABLE, &G::late_schemas()[0]), kind, row);
         }
         self.output.settle(Cause::Row { input: N, kind });
         Ok(())
@@ -192,7 +216,9 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
 
     #[inline(always)]
     fn end_record(&mut self, origin: impl FnOnce() -> Origin) {
-        self.send_late_rows(|| Some(origin()));
+        if let Some(lateness) = self.late_rows() {
+            lateness.send(Some(origin()), &G::late_schemas()[1]);
+        }
     }
 
     fn push_watermark(&mut self, watermark: Watermark) -> Result<()> {
@@ -229,10 +255,14 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
     /// The watermark of an independent split needs its rows here.
     #[inline(always)]
     fn workers(&self) -> Option<Locality> {
-        self.output.workers(N).filter(|_| self.watermarks.is_none())
+        if self.watermarks.is_none() { self.output.workers(N) } else { None }
     }
 
     fn hand_off(&mut self, subsplit: impl Subsplit) -> Result<()> {
+        // It spares a job on one worker the code below.
+        if !O::IS_CUT {
+            unreachable!("a reader hands off a subsplit only if there are workers");
+        }
         self.turn.rows_left = 0;
         self.graph.event_times().for_each(EventTime::stop_numbering);
         self.note_active()?;

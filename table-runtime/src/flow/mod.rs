@@ -21,7 +21,9 @@ pub use error::{BoxError, CallSite, Error, ErrorKind, Result, excerpt};
 pub use fork::fork;
 pub use gauge::Gauge;
 pub use lock::lock;
-pub use push::{BinaryOperator, Located, Message, Operator, Receiver, RowMessage, Side, Signal, Then};
+pub use push::{
+    BinaryOperator, Located, Message, Operator, Receiver, RowMessage, Side, Signal, Then,
+};
 pub use record_place::RecordPlace;
 pub(crate) use side_output::Readers;
 pub use side_output::SideOutput;

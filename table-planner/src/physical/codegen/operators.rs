@@ -4,13 +4,13 @@ use table_core::Field;
 
 use super::accumulators::{accumulator, over_function, over_function_type, sort_order};
 use super::{Code, Component, emitted, expiry, expiry_type, late_counter, waiting};
+use crate::diagnostic::Span;
 use crate::function::aggregate::Accumulator;
 use crate::logical::{JoinKind, SetRule, TableFunction};
 use crate::physical::operator::*;
 use crate::physical::{Layout, Tree};
 use crate::rust::Setup::{Boolean, Integer};
 use crate::rust::{RustType, Setup, nest};
-use crate::diagnostic::Span;
 
 pub fn code<'a>(operator: &'a Operator, sums: &[Span]) -> Code<'a> {
     Code::Runtime(match operator {

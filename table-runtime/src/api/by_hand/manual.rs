@@ -121,7 +121,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
             let (graph, Pushed { reading, activity, .. }) = manual.open::<N>();
             let mut port = PortOutput::<N, G, _>::new(graph, output, activity);
             let given = reading.give::<T, G::Columns>(item, &mut port);
-            port.send_late_rows(|| None);
+            port.send_late_rows();
             given
         })
     }

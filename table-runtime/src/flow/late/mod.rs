@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use row::{LateRow, LateRows, Origin};
-use table_core::{Change, Datum, Row};
+use table_core::{Change, Row, Schema};
 
 use crate::flow::time::WatermarkLog;
 use crate::flow::{Place, Readers, lock};
@@ -119,15 +119,15 @@ impl Lateness {
         }
     }
 
-    /// Sends the rows that have been kept of one record. `whole` makes a row of all the table's columns.
+    /// Sends the rows that have been kept of one record. `schema` has all the table's columns.
     #[cold]
-    pub(crate) fn send(&self, mut origin: Option<Origin>, whole: fn(Vec<Datum>) -> Row) {
+    pub(crate) fn send(&self, mut origin: Option<Origin>, schema: &'static Schema) {
         let Mail { verdicts, rows, role } = &mut *self.mail();
         let all =
             if let Some(Origin::Input { whole, .. }) = &mut origin { whole.take() } else { None };
         for late in rows.iter_mut().rev().take_while(|late| late.origin.is_none()) {
             late.origin.clone_from(&origin);
-            all.iter().for_each(|all| late.change.row = whole(all.clone()));
+            all.iter().for_each(|all| late.change.row = Row::of_values(schema, all.clone()));
         }
         if *role != Role::Caller {
             self.0.verdicts.store(0, Relaxed);

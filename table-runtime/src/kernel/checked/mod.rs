@@ -68,7 +68,9 @@ fn overflow<T: Number>() -> Fault {
 #[cold]
 #[inline(never)]
 pub(crate) fn overflow_of<T: Number>(function: &str, call: usize) -> Error {
-    Fault::new(format!("{function} overflows {} ({})", T::name(), T::cure("its argument"))).0.of_sum(call)
+    Fault::new(format!("{function} overflows {} ({})", T::name(), T::cure("its argument")))
+        .0
+        .of_sum(call)
 }
 
 /// For a cast of `value`.
