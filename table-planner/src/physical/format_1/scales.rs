@@ -145,7 +145,8 @@ impl<'a> Comparison<'a> {
                 .collect::<Option<_>>()
                 .map(RustType::Tuple),
             Type::Order(key) => Some(codegen::sort_order(key)),
-            Type::Accumulator(own) => Some(codegen::accumulator(own, self.jobs.0.overflow)),
+            // What a sum does about an overflow is no part of its shape.
+            Type::Accumulator(own) => Some(codegen::accumulator(own, &[])),
             Type::Named(..) | Type::Number(_) | Type::Scale(_) | Type::Function(_) => None,
         }
     }

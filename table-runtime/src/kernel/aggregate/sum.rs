@@ -30,7 +30,7 @@ impl<const CALL: usize> OnOverflow for Fail<CALL> {
 pub struct AsFlink;
 
 impl OnOverflow for AsFlink {
-    const CALL: Option<CallSite> = None;
+    const CALL: Option<usize> = None;
 }
 
 #[derive(Default, Clone)]
@@ -55,7 +55,7 @@ fn write_result<T, Out: Number + Copy, O: OnOverflow>(
     *result = if total.count == 0 { None } else { compute() };
     match O::CALL {
         Some(call) if result.is_none() && total.count != 0 => {
-            Err(overflow_of::<Out>(function, call))
+            Err(overflow_of::<Out>(function).0.of_sum(call))
         }
         _ => Ok(()),
     }

@@ -12,7 +12,6 @@ use std::fmt::Display;
 use table_core::Decimal;
 
 use super::Fault;
-use crate::Error;
 
 /// A type of number, as an error speaks of it.
 pub trait Number {
@@ -64,13 +63,11 @@ fn overflow<T: Number>() -> Fault {
     Fault::new(format!("the result overflows {} ({})", T::name(), T::cure("an operand")))
 }
 
-/// For the aggregate function of this name, which is the sum number `call` of its operator.
+/// For the aggregate function of this name.
 #[cold]
 #[inline(never)]
-pub(crate) fn overflow_of<T: Number>(function: &str, call: usize) -> Error {
+pub(crate) fn overflow_of<T: Number>(function: &str) -> Fault {
     Fault::new(format!("{function} overflows {} ({})", T::name(), T::cure("its argument")))
-        .0
-        .of_sum(call)
 }
 
 /// For a cast of `value`.
