@@ -1,36 +1,55 @@
 //! SQL types, values and bridges of typed-table. Nothing here knows of async, I/O or syntax.
 //!
+//! Without the feature `runtime` it has no values, rows or bridges, which is how the macros use it.
+//!
 //! This crate is no API, and changes in any release. Use `typed-table`, which has all that is promised.
 
-mod bridge;
-mod change;
+mod bridge_error;
 pub mod charset;
 pub mod connector;
 mod data_type;
 pub mod decimal;
-pub mod dynamic;
-mod event;
+mod fingerprint;
 pub mod json_path;
 pub mod parse;
 pub mod pattern;
-pub mod persist;
-mod schema;
-#[cfg(feature = "serde")]
-pub mod serialize;
-mod shape;
-pub mod table;
 pub mod temporal;
+
+#[cfg(feature = "runtime")]
+mod bridge;
+#[cfg(feature = "runtime")]
+mod change;
+#[cfg(feature = "runtime")]
+pub mod dynamic;
+#[cfg(feature = "runtime")]
+mod event;
+#[cfg(feature = "runtime")]
+pub mod persist;
+#[cfg(feature = "runtime")]
+mod schema;
+#[cfg(all(feature = "runtime", feature = "serde"))]
+pub mod serialize;
+#[cfg(feature = "runtime")]
+mod shape;
+#[cfg(feature = "runtime")]
+pub mod table;
+#[cfg(feature = "runtime")]
 mod value;
 
-pub use bridge::{AsText, Bridge, BridgeError, FromSql, ToSql, from_sql_via, to_sql_via};
-pub use change::{Change, ChangeKind, PrintRow};
+pub use bridge_error::BridgeError;
 pub use data_type::{DataType, Field, TypeKind};
 pub use decimal::Decimal;
-pub use dynamic::{Datum, Row};
-pub use event::{AsChanges, AsEvents, AsRows, Event, InputEvent, InputType, SinkType};
-pub use schema::{Column, Schema};
+pub use fingerprint::fingerprint;
 pub use temporal::{Date, IntervalMillis, IntervalMonths, Time, Timestamp, TimestampLtz};
-pub use value::{Gap, Lend, Map, PLACEHOLDER, Pack, Record, Ref, Texts, Value};
+#[cfg(feature = "runtime")]
+pub use {
+    bridge::{AsText, Bridge, FromSql, ToSql, from_sql_via, to_sql_via},
+    change::{Change, ChangeKind, PrintRow},
+    dynamic::{Datum, Row},
+    event::{AsChanges, AsEvents, AsRows, Event, InputEvent, InputType, SinkType},
+    schema::{Column, Schema},
+    value::{Gap, Lend, Map, PLACEHOLDER, Pack, Record, Ref, Texts, Value},
+};
 
 /// The widest tuple that is a row. The standard library's own traits stop here too.
 pub const MAX_TUPLE: usize = 12;

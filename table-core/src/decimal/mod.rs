@@ -10,7 +10,6 @@ use std::str::FromStr;
 use digits::{POWERS_OF_TEN, Rounding};
 
 use crate::BridgeError;
-use crate::value::copy_value;
 
 /// The precision and scale of a `rust_decimal` field without a `sql_type`.
 pub const PLAIN: (u8, u8) = (38, 18);
@@ -139,9 +138,4 @@ impl<const P: u8, const S: u8> FromStr for Decimal<P, S> {
             }),
         }
     }
-}
-
-copy_value! {
-    [const P: u8, const S: u8] Decimal<P, S> =>
-        |value: Self, out| digits::write_as_java(value.unscaled(), S, out);
 }

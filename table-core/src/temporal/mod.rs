@@ -22,20 +22,17 @@ pub const MILLIS_PER_DAY: i64 = 24 * MILLIS_PER_HOUR;
 pub const NANOS_PER_MILLI: i64 = 1_000_000;
 pub const NANOS_PER_SECOND: i64 = 1000 * NANOS_PER_MILLI;
 
-/// Gives each type, whose `Display` is what Flink prints, the same text as its `Debug`, and makes
-/// it a value.
-macro_rules! displayed_value {
+/// Gives each type, whose `Display` is what Flink prints, the same text as its `Debug`.
+macro_rules! debug_as_display {
     ($($ty:ty),*) => {$(
         impl std::fmt::Debug for $ty {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 std::fmt::Display::fmt(self, f)
             }
         }
-
-        crate::value::copy_value! { [] $ty => crate::value::print_display; }
     )*};
 }
-displayed_value!(Date, Time, Timestamp, TimestampLtz, IntervalMonths, IntervalMillis);
+debug_as_display!(Date, Time, Timestamp, TimestampLtz, IntervalMonths, IntervalMillis);
 
 /// Writes a value that is made of several parts, so that `{:>24}` pads it as a whole.
 fn pad(

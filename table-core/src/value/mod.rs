@@ -187,9 +187,9 @@ macro_rules! copy_value {
         }
     )*};
 }
-pub(crate) use copy_value;
+use copy_value;
 
 /// Prints a value whose `Display` is Flink's.
-pub(crate) fn print_display(value: impl fmt::Display, out: &mut dyn fmt::Write) -> fmt::Result {
+fn print_display(value: impl fmt::Display, out: &mut dyn fmt::Write) -> fmt::Result {
     write!(out, "{value}")
 }

@@ -1,10 +1,12 @@
-//! Booleans, integers and floats as values.
+//! Booleans, numbers and times as values.
 
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::{Lend, Value, copy_value, print_display};
+use crate::decimal::digits;
+use crate::{Date, Decimal, IntervalMillis, IntervalMonths, Time, Timestamp, TimestampLtz};
 
 copy_value! {
     [] bool => print_display, java_hash: |value| if value { 1231 } else { 1237 };
@@ -12,6 +14,14 @@ copy_value! {
     [] i16 => print_display, java_hash: i32::from;
     [] i32 => print_display, java_hash: i32::from;
     [] i64 => print_display, java_hash: |value: i64| (value ^ value >> 32) as i32;
+    [const P: u8, const S: u8] Decimal<P, S> =>
+        |value: Self, out| digits::write_as_java(value.unscaled(), S, out);
+    [] Date => print_display;
+    [] Time => print_display;
+    [] Timestamp => print_display;
+    [] TimestampLtz => print_display;
+    [] IntervalMonths => print_display;
+    [] IntervalMillis => print_display;
 }
 
 macro_rules! float_value {

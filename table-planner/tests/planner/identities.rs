@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use table_core::persist::fingerprint;
+use table_core::fingerprint;
 use table_planner::expr::Symbol;
 use table_planner::physical::StateIdentity;
 use table_planner::source::Source;

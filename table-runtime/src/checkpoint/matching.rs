@@ -1,6 +1,6 @@
 //! Which saved state belongs to which part of a job that may have changed.
 
-use table_core::persist::fingerprint;
+use table_core::fingerprint;
 
 use super::manifest::{Contents, Heading};
 use super::outputs::{self, Outputs};

@@ -1,7 +1,7 @@
 //! What the planner says of a job's parts.
 
 use table_core::Value;
-use table_core::persist::fingerprint;
+use table_core::fingerprint;
 
 use super::format_1::Migration;
 use crate::state::KeyMask;

@@ -1,6 +1,6 @@
 //! Whether a job that may have changed can go on with the outputs of its checkpoint.
 
-use table_core::persist::fingerprint;
+use table_core::fingerprint;
 
 use super::manifest::Contents;
 use super::matching::Objection;

@@ -2,7 +2,7 @@
 
 use std::task::{Context, Poll, ready};
 
-use table_core::persist::fingerprint;
+use table_core::fingerprint;
 
 use super::matching::{Objection, overrule};
 use super::{JobParts, Recovery};

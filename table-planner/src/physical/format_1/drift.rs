@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use table_core::TypeKind;
-use table_core::persist::fingerprint;
+use table_core::fingerprint;
 
 use super::released;
 use crate::bindings::Bindings;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use table_core::persist::fingerprint;
+use table_core::fingerprint;
 
 use super::Rescaling;
 use super::released::{self, Signature, Type};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use table_core::persist::fingerprint;
+use table_core::fingerprint;
 use table_core::{DataType, TypeKind};
 
 use super::released::{self, Type};

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use table_core::persist::fingerprint;
+use table_core::fingerprint;
 use table_core::{DataType, TypeKind};
 
 /// A hash, with the parameters whose values complete it when the job starts. The hash knows a parameter

@@ -1,7 +1,8 @@
 //! What a checkpoint keeps of a stream or an iterator, to tell after a restart whether it gives the
 //! same rows again.
 
-use table_core::persist::{Persist, fingerprint};
+use table_core::fingerprint;
+use table_core::persist::Persist;
 use table_core::{ChangeKind, Value};
 
 use crate::io::source::Scan;

@@ -5,7 +5,8 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
-use table_core::persist::{Persist, fingerprint};
+use table_core::fingerprint;
+use table_core::persist::Persist;
 
 use super::backpressure::{EPOCHS_OF_ROWS_PER_WORKER, EPOCHS_PER_WORKER};
 use super::connect::Handshake;

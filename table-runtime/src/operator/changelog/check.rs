@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use table_core::persist::fingerprint;
+use table_core::fingerprint;
 use table_core::{ChangeKind, Ref, Value};
 
 use super::unusable;
