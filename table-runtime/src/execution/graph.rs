@@ -12,7 +12,6 @@ use table_core::{Ref, Schema, Value};
 use super::workers::Distributed;
 use super::{GraphSpec, JobContext, Output};
 use crate::checkpoint::Stateful;
-use crate::flow::late::Lateness;
 use crate::flow::time::Now;
 use crate::flow::{Gauge, Message, Watermark};
 use crate::io::sink::{Outbox, SinkVisitor};
@@ -67,11 +66,6 @@ pub(crate) trait KeepsTime: Graph {
     #[inline(always)]
     fn now(&self) -> Option<&Now> {
         if const { Self::SPEC.reads_clock } { Some(&self.context().processing_time) } else { None }
-    }
-
-    #[inline(always)]
-    fn lateness(&self) -> Option<&Lateness> {
-        if const { Self::SPEC.counts_late_rows } { Some(&self.context().lateness) } else { None }
     }
 
     /// Brings the processing time up to date, and lets the operators act on it. It is called before
