@@ -3,12 +3,11 @@
 use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::task::{Context, Poll};
 
 use table_core::ChangeKind;
 use table_core::connector::Options;
 use table_core::persist::Persist;
-use table_runtime::io::source::{Checkpointed, ReadStatus, ReaderOutput, Scan, SplitReader};
+use table_runtime::io::source::{Scan, WorkerReader};
 use table_runtime::{Error, ErrorKind, LossKind, RecordPlace, Result, Summary};
 
 use super::ReadAhead;
@@ -73,19 +72,15 @@ impl<R, D> SubsplitReader<R, D> {
     }
 }
 
-impl<R, D> Checkpointed for SubsplitReader<R, D> {}
+impl<R: FromRecord, D: Decoder> WorkerReader<R> for SubsplitReader<R, D> {
+    type Subsplit = TextSubsplit;
 
-impl<R: FromRecord, D: Decoder> SplitReader for SubsplitReader<R, D> {
-    type Split = TextSubsplit;
-    type Row = R;
-
-    fn poll_rows(
+    fn read(
         &mut self,
-        splits: &mut [TextSubsplit],
-        _: &mut Context<'_>,
-        output: &mut impl ReaderOutput<R>,
-    ) -> Poll<Result<ReadStatus>> {
-        let TextSubsplit { path, decoder: state, text } = &mut splits[0];
+        mut subsplit: TextSubsplit,
+        push: impl FnMut(ChangeKind, R::Ref<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let TextSubsplit { path, decoder: state, text } = &mut subsplit;
         let mut decoder = D::new(&self.options, self.scan.clone())?;
         decoder.restore(&mut &state[..]).ok_or_else(|| {
             Error::new(ErrorKind::Worker, "a worker cannot read the chunk that it has been sent")
@@ -94,7 +89,7 @@ impl<R: FromRecord, D: Decoder> SplitReader for SubsplitReader<R, D> {
             Text::Read { lines, first_line } => (std::mem::take(lines), *first_line),
             Text::Unread(range) => {
                 if !range.fetch(&mut self.spare, |lines| decoder.can_hand_over(lines)) {
-                    return Poll::Ready(Ok(ReadStatus::Finished));
+                    return Ok(());
                 }
                 (std::mem::take(&mut self.spare), RANGE_START)
             }
@@ -102,13 +97,7 @@ impl<R: FromRecord, D: Decoder> SplitReader for SubsplitReader<R, D> {
         let (mut window, lost_before) = (Window::new(D::FRAMING), decoder.losses());
         window.start_at(Place { offset: 1, line, ..Place::UNHASHED_START });
         window.append(lines);
-        let decoded = decode_all::<R>(
-            &mut decoder,
-            &mut window,
-            #[inline(always)]
-            |kind, row| output.push(kind, row),
-        );
-        decoded.map_err(|(line, error)| {
+        decode_all::<R>(&mut decoder, &mut window, push).map_err(|(line, error)| {
             let line = match text {
                 Text::Read { .. } => line,
                 Text::Unread(range) => line - RANGE_START + range.first_line(),
@@ -130,7 +119,7 @@ impl<R: FromRecord, D: Decoder> SplitReader for SubsplitReader<R, D> {
                 None => self.losses.push((kind, rows - before)),
             }
         }
-        Poll::Ready(Ok(ReadStatus::Finished))
+        Ok(())
     }
 
     fn report(&self, summary: &mut Summary) {

@@ -1,24 +1,25 @@
 //! Takes a running job through the commit protocol, which `docs/architecture.md` draws.
 //!
 //! ```text
-//! Opening ─▶ Settling ─▶ Committing ─▶ Aborting
-//!                                         ▼
-//!    ┌────────────────────────────────▶ Waiting
-//!    │                                    ▼ the sinks flush and prepare, and the state is copied
-//! Committing ◀─ Writing ◀─ Acknowledging ◀┘
+//! Opening ─▶ Storing ─▶ Committing ─▶ Aborting
+//!                                        ▼
+//!    ┌───────────────────────────────▶ Waiting
+//!    │                                   ▼ the sinks flush and prepare, and the state is copied
+//! Committing ◀─ Storing ◀─ Acknowledging ┘
 //! ```
 
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
 use futures_timer::Delay;
 
-use super::manifest::{Contents, Stored};
+use super::manifest::{Contents, Format};
 use super::store::Store;
 use super::transactions::Transactions;
 use super::{Checkpoints, JobParts, format_1};
+use crate::flow::lock;
 use crate::io::background::{Background, Outcome};
 use crate::io::control::CheckpointStats;
 use crate::io::sink::{Barrier, JobRun, Ledger};
@@ -38,26 +39,24 @@ pub(crate) struct Checkpointer {
     ledger: Option<Ledger>,
     /// That of the checkpoint that the job resumes from, if the job has all its state from there.
     schedule: Option<Vec<u8>>,
-    /// When the checkpoint under way was begun, and for how long the job stood still.
-    timing: (Instant, Duration),
+    /// The figures of the checkpoint under way. `None` while that of an earlier run is completed.
+    under_way: Option<CheckpointStats>,
     /// Those of the parts in the last checkpoint.
     sizes: Vec<usize>,
     pub last: Option<CheckpointStats>,
 }
 
 enum Stage {
-    Opening(Outcome<Result<(Store, Option<Stored>)>>),
-    /// The store finishes what the last run may have left half done.
-    Settling(Outcome<Result<()>>),
-    /// With the size of the checkpoint, unless an earlier run has written it.
-    Committing(Option<u64>),
+    Opening(Outcome<Result<(Store, Option<Contents>)>>),
+    /// The store writes a checkpoint and gives its size, or finishes what the last run has left half done.
+    Storing(Outcome<Result<u64>>),
+    Committing,
     /// The store notes that all is committed.
-    Marking(Outcome<Result<()>>, Option<u64>),
+    Marking(Outcome<Result<()>>),
     Aborting,
     /// Without a timer, a checkpoint is due.
     Waiting(Option<Delay>),
-    Acknowledging(Barrier, Box<Contents<Vec<u8>>>),
-    Writing(Outcome<Result<u64>>),
+    Acknowledging(Barrier, Box<Contents>),
     Failed,
 }
 
@@ -90,7 +89,7 @@ impl Checkpointer {
             transactions: Transactions::default(),
             ledger,
             schedule: None,
-            timing: (Instant::now(), Duration::ZERO),
+            under_way: None,
             sizes: Vec::new(),
             last: None,
         }
@@ -115,38 +114,40 @@ impl Checkpointer {
         &mut self,
         job: &mut dyn JobParts,
         store: Store,
-        newest: Option<Stored>,
+        newest: Option<Contents>,
     ) -> Result<()> {
-        let recovery = &self.settings.recovery;
-        let mut restore = |stored: &Stored| {
-            let saved = stored.contents()?;
-            self.schedule = job.restore(&saved, recovery)?.then_some(saved.schedule);
-            self.transactions =
-                Transactions::restore(saved.transactions, store.is_committed(), job, recovery)?;
-            Ok(())
-        };
-        let restored: Result<()> = newest.as_ref().map_or(Ok(()), &mut restore);
-        restored.map_err(|error| error.in_file(&store.newest_path()))?;
-        self.warn_at_start(job);
-
-        let (run, disk) =
-            (JobRun::new(&store.job, self.settings.disk.clone()), self.settings.disk.clone());
-        job.sinks(&mut |_, sink| sink.join(Some(&run)));
-        self.store = Some(Arc::new(Mutex::new(store)));
-        self.stage = Stage::Settling(self.on_thread(move |store| {
-            store.settle()?;
-            newest.map_or(Ok(()), |stored| format_1::commit_part_files(&stored.manifest, &disk))
-        }));
-        Ok(())
-    }
-
-    fn warn_at_start(&self, job: &mut dyn JobParts) {
+        let restored =
+            newest.map(|saved| self.restore(job, saved, store.is_committed())).transpose();
+        let format =
+            restored.map_err(|error| error.in_file(&store.newest_path()))?.unwrap_or_default();
         if job.have_ended() {
             warn(format_args!(
                 "the job of {} has already finished; remove that directory to run it again",
                 self.settings.directory.display()
             ));
         }
+
+        let disk = self.settings.disk.clone();
+        let run = JobRun::new(&store.job, disk.clone());
+        job.sinks(&mut |_, sink| sink.join(Some(&run)));
+        self.store = Some(Arc::new(Mutex::new(store)));
+        self.stage = Stage::Storing(self.on_thread(move |store| {
+            store.settle()?;
+            format_1::commit_part_files(&format, &disk).map(|()| 0)
+        }));
+        Ok(())
+    }
+
+    fn restore(
+        &mut self,
+        job: &mut dyn JobParts,
+        saved: Contents,
+        is_committed: bool,
+    ) -> Result<Format> {
+        let recovery = &self.settings.recovery;
+        self.schedule = job.restore(&saved, recovery)?.then_some(saved.schedule);
+        self.transactions = Transactions::restore(saved.transactions, is_committed, job, recovery)?;
+        Ok(saved.format)
     }
 
     fn on_thread<T: Send + 'static>(
@@ -154,7 +155,7 @@ impl Checkpointer {
         call: impl FnOnce(&mut Store) -> Result<T> + Send + 'static,
     ) -> Outcome<Result<T>> {
         let store = self.store.clone().expect("the store is open");
-        self.thread.run(move || Ok(call(&mut store.lock().unwrap_or_else(PoisonError::into_inner))))
+        self.thread.run(move || Ok(call(&mut lock(&store))))
     }
 
     /// Waits until the job has something to do for its checkpoints.
@@ -178,10 +179,10 @@ impl Checkpointer {
         let (started, watermark_reset) = (Instant::now(), self.settings.recovery.watermark_reset);
         let contents =
             Contents { transactions, schedule, watermark_reset, ..job.snapshot(&mut self.sizes)? };
-        self.timing = (started, started.elapsed());
+        self.under_way = Some(CheckpointStats::copied_since(started));
         self.stage = match self.ledger.as_ref().and_then(Ledger::cut) {
             Some(barrier) => Stage::Acknowledging(barrier, contents.into()),
-            None => Stage::Writing(self.on_thread(move |store| store.write(&contents))),
+            None => Stage::Storing(self.on_thread(move |store| store.write(contents))),
         };
         Poll::Ready(Ok(()))
     }
@@ -192,12 +193,14 @@ impl Checkpointer {
             let (acknowledged, contents) = (ready!(barrier.poll(cx)), std::mem::take(contents));
             self.stage = Stage::Failed;
             acknowledged?;
-            self.stage = Stage::Writing(self.on_thread(move |store| store.write(&contents)));
+            self.stage = Stage::Storing(self.on_thread(move |store| store.write(*contents)));
         }
-        if let Stage::Writing(outcome) = &mut self.stage {
+        if let Stage::Storing(outcome) = &mut self.stage {
             let size = ready!(poll_call(outcome, cx));
             self.stage = Stage::Failed;
-            self.stage = Stage::Committing(Some(size?));
+            let size = size?;
+            self.under_way.iter_mut().for_each(|stats| stats.bytes = size);
+            self.stage = Stage::Committing;
         }
         Poll::Ready(Ok(()))
     }
@@ -218,22 +221,13 @@ impl Checkpointer {
     fn poll_commit(&mut self, job: &mut dyn JobParts, cx: &mut Context<'_>) -> Poll<Result<()>> {
         loop {
             self.stage = match &mut self.stage {
-                Stage::Settling(outcome) => {
+                Stage::Committing => match ready!(self.transactions.poll_commit(job, cx))? {
+                    true => Stage::Marking(self.on_thread(|store| store.mark_committed())),
+                    false => self.after_commit(job),
+                },
+                Stage::Marking(outcome) => {
                     ready!(poll_call(outcome, cx))?;
-                    Stage::Committing(None)
-                }
-                &mut Stage::Committing(size) => {
-                    match ready!(self.transactions.poll_commit(job, cx))? {
-                        true => {
-                            Stage::Marking(self.on_thread(|store| store.mark_committed()), size)
-                        }
-                        false => self.after_commit(job, size),
-                    }
-                }
-                Stage::Marking(outcome, size) => {
-                    let size = *size;
-                    ready!(poll_call(outcome, cx))?;
-                    self.after_commit(job, size)
+                    self.after_commit(job)
                 }
                 Stage::Aborting => {
                     // The sinks of a statement that has finished may be at work for a later one.
@@ -248,25 +242,25 @@ impl Checkpointer {
         }
     }
 
-    fn after_commit(&mut self, job: &mut dyn JobParts, size: Option<u64>) -> Stage {
-        let (Some(size), (started, pause)) = (size, self.timing) else { return Stage::Aborting };
+    fn after_commit(&mut self, job: &mut dyn JobParts) -> Stage {
+        let Some(stats) = self.under_way.take() else { return Stage::Aborting };
         job.commit();
-        self.last = Some(CheckpointStats::new(started, size, pause));
+        self.last = Some(stats.completed());
         // However large the state, the job gets as much time as its checkpoints take from it.
-        let period = self.settings.interval.max(pause * 2).min(LONGEST_INTERVAL);
-        Stage::Waiting(Some(Delay::new(period.saturating_sub(started.elapsed()))))
+        let period = self.settings.interval.max(stats.pause * 2).min(LONGEST_INTERVAL);
+        Stage::Waiting(Some(Delay::new(period.saturating_sub(stats.age()))))
     }
 
     /// For a job that has failed. A checkpoint that is being written still counts, and its sinks try to
     /// commit it. The next run commits it again, since a sink that has failed cannot say whether it has.
     pub fn poll_abandon(&mut self, job: &mut dyn JobParts, cx: &mut Context<'_>) -> Poll<()> {
-        if matches!(self.stage, Stage::Writing(_)) {
+        if self.under_way.is_some() && matches!(self.stage, Stage::Storing(_) | Stage::Committing) {
             let _ = ready!(self.poll_stored(cx));
-        }
-        if let Stage::Committing(size @ Some(_)) = self.stage
-            && ready!(self.transactions.poll_commit(job, cx)).is_ok()
-        {
-            self.after_commit(job, size);
+            if matches!(self.stage, Stage::Committing)
+                && ready!(self.transactions.poll_commit(job, cx)).is_ok()
+            {
+                self.after_commit(job);
+            }
         }
         self.stage = Stage::Failed;
         Poll::Ready(())

@@ -2,12 +2,13 @@
 
 use std::task::{Context, Poll, ready};
 
+use table_core::fingerprint;
 use table_core::persist::Persist;
 
-use super::matching::unread_input;
+use super::matching::{SETTING, short};
 use super::refusal;
 use crate::io::source::{AnySource, Saved};
-use crate::{Result, Summary};
+use crate::{Result, Summary, warn};
 
 pub struct InputState<'a> {
     pub table: &'static str,
@@ -36,18 +37,38 @@ impl InputState<'_> {
         if could_rewind != self.can_rewind() {
             return Err(refusal("only one of the old source and the new can rewind"));
         }
-        self.source.map_or(Ok(()), |source| source.restore(Saved { had_ended, ..saved }))?;
+        if let Self { table, source: Some(source), .. } = &mut self {
+            source.restore(Saved { had_ended, ..saved })?;
+            if had_ended && saved.recovery.may_drop(&id_of_unread(table)) {
+                warn(format_args!("`{table}` has ended in an earlier run, and is not read again"));
+            } else if had_ended {
+                source.look_for_unread();
+            }
+        }
         *self.has_ended = had_ended;
         Ok(())
     }
 }
 
-/// Fails if a source that had ended, and could not tell at once, turns out to have unread input.
+/// The id that lets a job pass over the new input of a table that had ended.
+fn id_of_unread(table: &str) -> String {
+    short(fingerprint(format!("unread {table}").as_bytes()))
+}
+
+/// Fails if a source that had ended in an earlier run now has more to give.
 pub(crate) fn poll_refuse_unread(
     table: &str,
     source: &mut dyn AnySource,
     cx: &mut Context<'_>,
 ) -> Poll<Result<()>> {
-    let unread = ready!(source.poll_unread(cx))?;
-    Poll::Ready(unread.map_or(Ok(()), |unread| Err(unread_input(table, &unread))))
+    let Some(unread) = ready!(source.poll_unread(cx))? else { return Poll::Ready(Ok(())) };
+    let cause = format!(
+        "`{table}` was read to its end in an earlier run, and {unread}; results that rest on that end \
+         cannot be taken back, so remove the checkpoints to start anew. \
+         For rows that keep coming, use an input that does not end, such as a watched directory, \
+         a `Lookup` or a `durable_channel()`. \
+         To go on without reading it, write `SET '{SETTING}' = '{}'`, or use `Checkpoints::drop_state`",
+        id_of_unread(table)
+    );
+    Poll::Ready(Err(refusal(cause).overrulable()))
 }

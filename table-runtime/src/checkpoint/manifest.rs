@@ -1,20 +1,27 @@
 //! The bytes of a checkpoint's manifest. `docs/checkpoints.md` describes them.
 
-use table_core::persist::{Persist, load_bytes, store_bytes};
+use table_core::persist::Persist;
 
 use super::outputs::Outputs;
 use super::transactions::Transaction;
 use super::{format_1, refusal};
-pub use crate::io::Format;
+
 use crate::{Error, Result};
 
 const MAGIC: &[u8] = b"typed-table checkpoint\n";
 
 const VERSION: u32 = 2;
 
-/// `State` is the bytes of a part, owned or borrowed.
+#[derive(Default, PartialEq)]
+pub enum Format {
+    /// That of release 0.1, which is only read.
+    One(format_1::PartFiles),
+    #[default]
+    Two,
+}
+
 #[derive(Default)]
-pub struct Contents<State> {
+pub struct Contents {
     pub format: Format,
     pub outputs: Outputs,
     pub has_finished: bool,
@@ -24,7 +31,14 @@ pub struct Contents<State> {
     pub schedule: Vec<u8>,
     /// The reset of the watermarks that the job was started with.
     pub watermark_reset: Option<i64>,
-    pub parts: Vec<(Heading, State)>,
+    pub parts: Vec<SavedPart>,
+}
+
+pub struct SavedPart {
+    pub heading: Heading,
+    /// A manifest has it empty if it stands in a blob.
+    pub state: Vec<u8>,
+    pub blob: Option<Blob>,
 }
 
 pub struct Heading {
@@ -53,106 +67,64 @@ pub struct Blob {
 }
 
 table_core::persist! {
+    [] Outputs { sinks, destinations, job }
+    [] SavedPart { heading, state, blob }
     [] Heading { identity, place, tag, description, is_essential, sink, carried }
     [] Blob { name, length, checksum }
 }
 
-impl Contents<Vec<u8>> {
-    /// `blobs` has an entry for each part. One without a blob has its state in the manifest.
-    pub fn manifest(&self, blobs: &[Option<Blob>]) -> Vec<u8> {
+impl Contents {
+    pub fn manifest(&self) -> Vec<u8> {
         let mut out = [MAGIC, &VERSION.to_le_bytes()].concat();
-        blobs.iter().flatten().copied().collect::<Vec<_>>().store(&mut out);
-        let Outputs { sinks, destinations, job } = &self.outputs;
-        sinks.store(&mut out);
-        destinations.store(&mut out);
+        self.outputs.store(&mut out);
+        self.has_finished.store(&mut out);
         self.transactions.store(&mut out);
         self.schedule.store(&mut out);
-        (*job, self.has_finished, self.watermark_reset, self.parts.len()).store(&mut out);
-        for ((heading, state), blob) in self.parts.iter().zip(blobs) {
-            heading.store(&mut out);
-            blob.is_some().store(&mut out);
-            if blob.is_none() {
-                store_bytes(state, &mut out);
-            }
-        }
+        self.watermark_reset.store(&mut out);
+        self.parts.store(&mut out);
         let checksum = crc32fast::hash(&out);
         out.extend(checksum.to_le_bytes());
         out
     }
-}
 
-/// A checkpoint as it was read, with all checksums verified.
-pub struct Stored {
-    pub manifest: Manifest,
-    /// In the order of [`Manifest::blobs`].
-    pub blobs: Vec<Vec<u8>>,
-}
-
-/// The bytes of a manifest whose checksum is right.
-pub struct Manifest {
-    file: Vec<u8>,
-    pub version: u32,
-}
-
-impl Manifest {
-    pub fn verify(file: Vec<u8>) -> Result<Self> {
-        let (body, checksum) = file.split_last_chunk().ok_or_else(|| damaged("it is cut short"))?;
-        let (version, _) = body
+    /// Reads a manifest of any format, and the blobs that it names.
+    pub fn read(manifest: &[u8], read_blob: impl Fn(&Blob) -> Result<Vec<u8>>) -> Result<Self> {
+        let (checked, checksum) =
+            manifest.split_last_chunk().ok_or_else(|| damaged("it is cut short"))?;
+        let (version, mut body) = checked
             .strip_prefix(MAGIC)
             .and_then(<[u8]>::split_first_chunk)
             .ok_or_else(|| damaged("it does not start as one"))?;
-        if crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
+        if crc32fast::hash(checked) != u32::from_le_bytes(*checksum) {
             return Err(damaged("its checksum is wrong"));
         }
-        match u32::from_le_bytes(*version) {
-            version @ (format_1::VERSION | VERSION) => Ok(Self { file, version }),
-            other => Err(refusal(format!(
-                "this checkpoint has the format {other}, which needs a later release of typed-table"
-            ))),
-        }
-    }
-
-    /// What stands between the version and the checksum.
-    pub fn body(&self) -> &[u8] {
-        &self.file[MAGIC.len() + 4..self.file.len() - 4]
-    }
-
-    pub fn blobs(&self) -> Result<Vec<Blob>> {
-        match self.version {
-            VERSION => Vec::load(&mut self.body()).ok_or_else(malformed),
-            _ => Ok(Vec::new()),
-        }
-    }
-}
-
-impl Stored {
-    pub fn contents(&self) -> Result<Contents<&[u8]>> {
-        match self.manifest.version {
-            VERSION => self.read(),
-            _ => format_1::contents(self.manifest.body()),
-        }
-        .ok_or_else(malformed)
-    }
-
-    fn read(&self) -> Option<Contents<&[u8]>> {
-        let (rest, mut blobs) = (&mut self.manifest.body(), self.blobs.iter());
-        let (_, sinks, destinations, transactions, schedule) =
-            <(Vec<Blob>, _, _, _, _)>::load(rest)?;
-        let (job, has_finished, watermark_reset, count) = <(_, _, _, usize)>::load(rest)?;
-        let part = |_| {
-            let (heading, is_in_blob) = Persist::load(rest)?;
-            Some((heading, if is_in_blob { &blobs.next()?[..] } else { load_bytes(rest)? }))
+        let contents = match u32::from_le_bytes(*version) {
+            VERSION => Self::load(&mut body),
+            format_1::VERSION => format_1::load_contents(&mut body),
+            other => {
+                return Err(refusal(format!(
+                    "this checkpoint has the format {other}, which needs a later release of typed-table"
+                )));
+            }
         };
-        let parts = (0..count).map(part).collect::<Option<_>>()?;
-        rest.is_empty().then_some(Contents {
-            format: Format::Two,
-            outputs: Outputs { sinks, destinations, job },
-            has_finished,
-            transactions,
-            schedule,
-            watermark_reset,
-            parts,
-        })
+        let mut contents = contents.filter(|_| body.is_empty()).ok_or_else(malformed)?;
+        for part in &mut contents.parts {
+            if let Some(blob) = &part.blob {
+                part.state = read_blob(blob)?;
+            }
+        }
+        Ok(contents)
+    }
+
+    fn load(body: &mut &[u8]) -> Option<Self> {
+        let (outputs, has_finished, transactions, schedule, watermark_reset, parts) =
+            Persist::load(body)?;
+        let format = Format::Two;
+        Some(Self { format, outputs, has_finished, transactions, schedule, watermark_reset, parts })
+    }
+
+    pub fn blobs(&self) -> Vec<Blob> {
+        self.parts.iter().filter_map(|part| part.blob).collect()
     }
 }
 

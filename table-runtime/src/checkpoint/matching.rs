@@ -1,14 +1,12 @@
 //! Which saved state belongs to which part of a job that may have changed.
 
-use table_core::fingerprint;
-
 use super::manifest::{Contents, Heading};
 use super::outputs::{self, Outputs};
 use super::pruning::projections;
 use super::{Recovery, refusal};
 use crate::{Error, Result, warn};
 
-const SETTING: &str = "execution.state-recovery.drop";
+pub const SETTING: &str = "execution.state-recovery.drop";
 
 type Kinship = fn(&Heading, &Heading) -> bool;
 
@@ -17,7 +15,7 @@ pub fn id(heading: &Heading) -> String {
     short(heading.identity[0])
 }
 
-fn short(hash: u64) -> String {
+pub fn short(hash: u64) -> String {
     format!("{:08x}", hash >> 32)
 }
 
@@ -37,15 +35,13 @@ impl Objection {
 /// or if a table would get wrong rows from an operator that has missed the past. `updating` has
 /// the tables that get retractions.
 pub fn pair(
-    saved: &Contents<&[u8]>,
+    saved: &Contents,
     parts: &[(usize, Heading)],
     (outputs, updating): (&Outputs, &[&str]),
     recovery: &Recovery,
 ) -> Result<Vec<Option<usize>>> {
-    let (old, new): (Vec<_>, Vec<_>) = (
-        saved.parts.iter().map(|(heading, _)| heading).collect(),
-        parts.iter().map(|(_, heading)| heading).collect(),
-    );
+    let old: Vec<_> = saved.parts.iter().map(|part| &part.heading).collect();
+    let new: Vec<_> = parts.iter().map(|(_, heading)| heading).collect();
     let mut pairs = vec![None; new.len()];
     let is_free = |pairs: &[Option<usize>], at: usize| !pairs.contains(&Some(at));
     // A part that still has its use comes first. In each place, an exact match is better than one with other filters.
@@ -79,16 +75,10 @@ pub fn pair(
         pair.take_if(|&mut at| projections(old[at], heading).is_none());
     }
 
-    let mut added: Vec<_> = new
-        .iter()
-        .zip(&pairs)
-        .filter(|(heading, pair)| pair.is_none() && heading.is_essential)
-        .map(|(heading, _)| *heading)
-        .collect();
-    let lost: Vec<_> = (0..old.len())
-        .filter(|&at| old[at].is_essential && is_free(&pairs, at))
-        .map(|at| old[at])
-        .collect();
+    let is_added = |&at: &usize| new[at].is_essential && pairs[at].is_none();
+    let mut added: Vec<_> = (0..new.len()).filter(is_added).map(|at| new[at]).collect();
+    let is_lost = |&at: &usize| old[at].is_essential && is_free(&pairs, at);
+    let lost: Vec<_> = (0..old.len()).filter(is_lost).map(|at| old[at]).collect();
     let mut objections = Vec::new();
     for heading in &lost {
         let successor =
@@ -111,13 +101,9 @@ pub fn pair(
     }
     // If none of a table's state is left, its rows start anew and nothing is retracted.
     let retracts = |name: &str| {
-        let own = || {
-            new.iter()
-                .zip(&pairs)
-                .filter(|(part, _)| part.is_essential && part.sink.as_deref() == Some(name))
-        };
-        let has_lost_all = lost.iter().any(|part| part.sink.as_deref() == Some(name))
-            && own().all(|(_, pair)| pair.is_none());
+        let is_own = |part: &Heading| part.is_essential && part.sink.as_deref() == Some(name);
+        let has_lost_all = lost.iter().any(|part| is_own(part))
+            && new.iter().zip(&pairs).all(|(part, pair)| !is_own(part) || pair.is_none());
         updating.contains(&name) && !has_lost_all
     };
     objections.extend(outputs::objections(saved, outputs, retracts));
@@ -164,22 +150,5 @@ pub fn mismatch(objections: &[Objection]) -> Error {
          to resume without that state, write `SET '{SETTING}' = '{}'`, or use `Checkpoints::drop_state`",
         differences.join("\n- "),
         ids.join(",")
-    )).overrulable()
-}
-
-/// The id that lets a job pass over the new input of a table that had ended.
-pub fn id_of_unread(table: &str) -> String {
-    short(fingerprint(format!("unread {table}").as_bytes()))
-}
-
-/// `news` describes that input.
-pub fn unread_input(table: &str, news: &str) -> Error {
-    refusal(format!(
-        "`{table}` was read to its end in an earlier run, and {news}; results that rest on that end \
-         cannot be taken back, so remove the checkpoints to start anew. \
-         For rows that keep coming, use an input that does not end, such as a watched directory, \
-         a `Lookup` or a `durable_channel()`. \
-         To go on without reading it, write `SET '{SETTING}' = '{}'`, or use `Checkpoints::drop_state`",
-        id_of_unread(table)
     )).overrulable()
 }

@@ -30,8 +30,8 @@ pub(crate) use parts::{JobParts, PartState};
 pub(crate) use restore::restore_bytes;
 pub(crate) use snapshot::take_bytes;
 
+use crate::io::Recovery;
 use crate::io::control::Checkpoints;
-use crate::io::{Format, Recovery};
 use crate::{Error, ErrorKind};
 
 pub(crate) fn refusal(cause: impl Into<String>) -> Error {

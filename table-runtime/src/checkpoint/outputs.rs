@@ -16,21 +16,24 @@ pub struct Outputs {
     pub job: u64,
 }
 
+/// What a message calls the sink of this table.
+pub fn describe_sink(table: &str) -> String {
+    if table.is_empty() { "its result".to_owned() } else { format!("`{table}`") }
+}
+
 /// `retracts` says whether a table gets retractions of rows from before the checkpoint.
 pub fn objections(
-    saved: &Contents<&[u8]>,
+    saved: &Contents,
     new: &Outputs,
     retracts: impl Fn(&str) -> bool,
 ) -> Vec<Objection> {
     const RUN_AGAIN: &str = "to run it again, remove its directory";
     let (old, has_finished) = (&saved.outputs, saved.has_finished);
-    let rows_of =
-        |name: &str| if name.is_empty() { "its result".to_owned() } else { format!("`{name}`") };
     // An id is that of one change, so that a setting which is left in place allows no later one.
     let id_of = |text: String| fingerprint(text.as_bytes());
     let mut objections = Vec::new();
     for sink @ (name, identity) in old.sinks.iter().filter(|sink| !new.sinks.contains(sink)) {
-        let (id, rows) = (id_of(name.clone()), rows_of(name));
+        let (id, rows) = (id_of(name.clone()), describe_sink(name));
         objections.extend(if new.sinks.iter().all(|(own, _)| *own != sink.0) {
             Some(Objection::new(id, format!("it no longer gives rows to {rows}")))
         } else if has_finished {

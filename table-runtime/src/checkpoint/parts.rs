@@ -1,6 +1,6 @@
 //! A job as its checkpoints see it: operators, inputs and outputs that hold state.
 
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
 use table_core::persist::State;
 
@@ -8,7 +8,6 @@ use super::{InputState, OperatorCopies, Outline, poll_refuse_unread, refusal};
 use crate::Result;
 use crate::flow::time::Now;
 use crate::io::sink::SinkVisitor;
-use crate::io::source::AnySource;
 
 pub(crate) enum PartState<'a> {
     Operator(OperatorCopies<'a>),
@@ -36,52 +35,49 @@ impl dyn JobParts + '_ {
         }
     }
 
+    fn for_each_input(&mut self, mut visit: impl FnMut(InputState<'_>)) {
+        for at in self.outline().first_input..self.outline().parts.len() {
+            if let Some(PartState::Input(input)) = self.part_state(at) {
+                visit(input);
+            }
+        }
+    }
+
     pub fn have_ended(&mut self) -> bool {
-        let mut inputs = self.outline().first_input..self.outline().parts.len();
-        inputs.all(|at| {
-            !matches!(
-                self.part_state(at),
-                Some(PartState::Input(InputState { has_ended: false, .. }))
-            )
-        })
+        let mut have_ended = true;
+        self.for_each_input(|input| have_ended &= *input.has_ended);
+        have_ended
     }
 
-    fn for_each_source(&mut self, mut visit: impl FnMut(&mut dyn AnySource)) {
-        for at in self.outline().first_input..self.outline().parts.len() {
-            if let Some(PartState::Input(InputState { source: Some(source), .. })) =
-                self.part_state(at)
-            {
-                visit(source);
-            }
-        }
-    }
-
-    /// See [`poll_refuse_unread`].
+    /// See [`poll_refuse_unread`]. A source that cannot tell yet does not hide the refusal of a later one.
     pub fn poll_refuse_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        for at in self.outline().first_input..self.outline().parts.len() {
-            if let Some(PartState::Input(InputState { table, source: Some(source), .. })) =
-                self.part_state(at)
-            {
-                ready!(poll_refuse_unread(table, source, cx))?;
+        let mut all = Poll::Ready(Ok(()));
+        self.for_each_input(|InputState { table, source, .. }| {
+            let Some(source) = source.filter(|_| !matches!(all, Poll::Ready(Err(_)))) else {
+                return;
+            };
+            match poll_refuse_unread(table, source, cx) {
+                Poll::Ready(Ok(())) => {}
+                other => all = other,
             }
-        }
-        Poll::Ready(Ok(()))
+        });
+        all
     }
 
     /// Tells the sources that the last snapshot is safe.
     pub fn commit(&mut self) {
-        self.for_each_source(|source| source.commit());
+        self.for_each_input(|input| input.source.into_iter().for_each(|source| source.commit()));
     }
 
     /// Tells the sources that no other snapshot will be.
     pub fn abandon(&mut self) {
-        self.for_each_source(|source| source.close());
+        self.for_each_input(|input| input.source.into_iter().for_each(|source| source.close()));
     }
 
     /// Whether a source is still choosing a start that it could not choose again.
     pub fn want_early_checkpoint(&mut self) -> bool {
         let mut is_settled = true;
-        self.for_each_source(|source| is_settled &= source.is_settled());
+        self.for_each_input(|input| is_settled &= input.source.is_none_or(|own| own.is_settled()));
         !is_settled
     }
 }

@@ -1,18 +1,20 @@
 //! Gives the state in a checkpoint back to a job's parts.
 
+use std::task::{Context, Waker};
+
 use table_core::persist::State;
 
-use super::manifest::{Contents, Format, Heading, Manifest, Stored};
+use super::manifest::{Contents, Format, Heading, SavedPart, malformed};
 use super::matching::{self, Objection, id};
 use super::pruning::projections;
-use super::{InputState, JobParts, PartKind, PartState, Recovery, format_1};
+use super::{JobParts, PartKind, PartState, Recovery, format_1};
 use crate::io::source::Saved;
 use crate::state::{Projection, Resume, Snapshot, unreadable};
 use crate::{Result, warn};
 
 impl dyn JobParts + '_ {
     /// Returns whether every part has got its state, as far as the checkpoint's format has such parts.
-    pub(super) fn restore(&mut self, saved: &Contents<&[u8]>, recovery: &Recovery) -> Result<bool> {
+    pub(super) fn restore(&mut self, saved: &Contents, recovery: &Recovery) -> Result<bool> {
         let recovery = &recovery.after_reset(saved.watermark_reset);
         let (outline, mut headings, mut outputs) =
             (self.outline(), self.headings(), self.outputs());
@@ -21,7 +23,7 @@ impl dyn JobParts + '_ {
         let updating: Vec<_> =
             outline.sinks.iter().filter(|sink| sink.2).map(|sink| sink.0).collect();
         let pairs = matching::pair(saved, &headings, (&outputs, &updating), recovery)
-            .map_err(|mismatch| outline.explain_mismatch(mismatch, saved.format))?;
+            .map_err(|mismatch| outline.explain_mismatch(mismatch, &saved.format))?;
         let has_state = |sink: Option<usize>| {
             let mut own =
                 headings.iter().zip(&pairs).map(|((at, _), pair)| (&outline.parts[*at], pair));
@@ -33,9 +35,11 @@ impl dyn JobParts + '_ {
         let mut is_whole = true;
         for ((at, heading), pair) in headings.iter().zip(&pairs) {
             let part = &outline.parts[*at];
-            if let Some((old, bytes)) = pair.map(|pair| &saved.parts[pair]) {
+            if let Some(SavedPart { heading: old, state: bytes, .. }) =
+                pair.map(|pair| &saved.parts[pair])
+            {
                 let own = Saved { bytes, had_ended: false, has_job_finished, recovery };
-                self.restore_from(*at, [old, heading], own, saved.format)?;
+                self.restore_from(*at, [old, heading], own, &saved.format)?;
                 continue;
             }
             if heading.is_essential {
@@ -53,7 +57,8 @@ impl dyn JobParts + '_ {
                 operator.resume(Resume::Empty)?;
             }
         }
-        self.refuse_unread(recovery)?;
+        // A source that cannot tell at once is asked again when its turn comes.
+        let _ = self.poll_refuse_unread(&mut Context::from_waker(Waker::noop()))?;
         if let Some(millis) = recovery.watermark_reset {
             self.reset_watermarks(millis)?;
         }
@@ -67,7 +72,7 @@ impl dyn JobParts + '_ {
         part: usize,
         [old, new]: [&Heading; 2],
         saved: Saved<'_>,
-        format: Format,
+        format: &Format,
     ) -> Result<()> {
         let pruned = projections(old, new).unwrap_or_default();
         let restored = format_1::convert(self, part, format, saved.bytes)
@@ -106,26 +111,6 @@ impl dyn JobParts + '_ {
         }
     }
 
-    /// Fails if a source that had ended now has more to give.
-    fn refuse_unread(&mut self, recovery: &Recovery) -> Result<()> {
-        let outline = self.outline();
-        for (at, part) in outline.parts.iter().enumerate().skip(outline.first_input) {
-            let Some(PartState::Input(InputState {
-                has_ended: true, source: Some(source), ..
-            })) = self.part_state(at)
-            else {
-                continue;
-            };
-            let PartKind::Source(table) = part.kind else { continue };
-            if recovery.may_drop(&matching::id_of_unread(table)) {
-                warn(format_args!("`{table}` has ended in an earlier run, and is not read again"));
-            } else if let Some(unread) = source.find_unread()? {
-                return Err(matching::unread_input(table, &unread));
-            }
-        }
-        Ok(())
-    }
-
     /// Those of a source's splits are lowered when it is restored.
     fn reset_watermarks(&mut self, millis: i64) -> Result<()> {
         for at in 0..self.outline().first_input {
@@ -157,7 +142,6 @@ pub(crate) fn restore_bytes(
     bytes: &[u8],
     recovery: &Recovery,
 ) -> Result<Option<Vec<u8>>> {
-    let stored = Stored { manifest: Manifest::verify(bytes.to_vec())?, blobs: Vec::new() };
-    let saved = stored.contents()?;
+    let saved = Contents::read(bytes, |_| Err(malformed()))?;
     Ok(parts.restore(&saved, recovery)?.then_some(saved.schedule))
 }

@@ -1,6 +1,6 @@
 //! Copies the state of a job's parts.
 
-use super::manifest::{Contents, Heading};
+use super::manifest::{Contents, Heading, SavedPart};
 use super::outline::with_parameters;
 use super::outputs::Outputs;
 use super::{JobParts, Outline, PartKind, PartState};
@@ -56,7 +56,7 @@ impl dyn JobParts + '_ {
     }
 
     /// `sizes` has those of the parts in the last snapshot, and gets their new ones.
-    pub(super) fn snapshot(&mut self, sizes: &mut Vec<usize>) -> Result<Contents<Vec<u8>>> {
+    pub(super) fn snapshot(&mut self, sizes: &mut Vec<usize>) -> Result<Contents> {
         let outline = self.outline();
         sizes.resize(outline.parts.len(), 0);
         let parts = self.headings().into_iter().map(|(at, heading)| {
@@ -70,7 +70,7 @@ impl dyn JobParts + '_ {
                 None => {}
             }
             sizes[at] = state.len();
-            Ok((heading, state))
+            Ok(SavedPart { heading, state, blob: None })
         });
         Ok(Contents {
             parts: parts.collect::<Result<_>>()?,
@@ -87,6 +87,5 @@ pub(crate) fn take_bytes(
     schedule: Vec<u8>,
     watermark_reset: Option<i64>,
 ) -> Result<Vec<u8>> {
-    let contents = Contents { schedule, watermark_reset, ..parts.snapshot(&mut Vec::new())? };
-    Ok(contents.manifest(&vec![None; contents.parts.len()]))
+    Ok(Contents { schedule, watermark_reset, ..parts.snapshot(&mut Vec::new())? }.manifest())
 }

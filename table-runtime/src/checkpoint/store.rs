@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::manifest::{Blob, Contents, Manifest, Stored, damaged};
+use super::manifest::{Blob, Contents, SavedPart, damaged};
 use super::refusal;
 use crate::io::sink::JobRun;
 use crate::io::{Disk, make_private, private_file};
@@ -40,7 +40,7 @@ pub struct Store {
 
 impl Store {
     /// Also returns the newest checkpoint.
-    pub fn open(directory: PathBuf, disk: Disk) -> Result<(Self, Option<Stored>)> {
+    pub fn open(directory: PathBuf, disk: Disk) -> Result<(Self, Option<Contents>)> {
         // The one above is the directory that the user has named.
         let named = directory.parent().filter(|named| !named.as_os_str().is_empty());
         for path in named.into_iter().chain([&*directory]) {
@@ -60,22 +60,23 @@ impl Store {
         Ok((store, newest.map_err(|error| error.in_file(&path))?))
     }
 
-    fn read_newest(&mut self) -> Result<Stored> {
-        let manifest = Manifest::verify(fs::read(self.newest_path()).map_err(cannot_read)?)?;
-        self.blobs = manifest.blobs()?;
-        let read = |blob: &Blob| {
-            let path = self.blob_path(blob);
-            match fs::read(&path) {
-                Ok(bytes) if blob.describes(&bytes, crc32fast::hash(&bytes)) => Ok(bytes),
-                Ok(_) => Err(damaged("the checksum of this blob is wrong")),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                    Err(damaged("this blob is missing"))
-                }
-                Err(error) => Err(cannot_read(error)),
+    fn read_newest(&mut self) -> Result<Contents> {
+        let manifest = fs::read(self.newest_path()).map_err(cannot_read)?;
+        Contents::read(&manifest, |blob| self.read_blob(blob))
+            .inspect(|contents| self.blobs = contents.blobs())
+    }
+
+    fn read_blob(&self, blob: &Blob) -> Result<Vec<u8>> {
+        let path = self.blob_path(blob);
+        let error = match fs::read(&path) {
+            Ok(bytes) if blob.describes(&bytes, crc32fast::hash(&bytes)) => return Ok(bytes),
+            Ok(_) => damaged("the checksum of this blob is wrong"),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                damaged("this blob is missing")
             }
-            .map_err(|error| error.in_file(&path))
+            Err(error) => cannot_read(error),
         };
-        Ok(Stored { blobs: self.blobs.iter().map(read).collect::<Result<_>>()?, manifest })
+        Err(error.in_file(&path))
     }
 
     pub fn newest_path(&self) -> PathBuf {
@@ -98,31 +99,28 @@ impl Store {
     }
 
     /// Returns the checkpoint's size. It counts from the moment at which its manifest has its name.
-    pub fn write(&mut self, contents: &Contents<Vec<u8>>) -> Result<u64> {
+    pub fn write(&mut self, mut contents: Contents) -> Result<u64> {
         // On a full disk, the room is needed.
-        let blobs = self.write_blobs(contents).inspect_err(|_| _ = self.remove_others())?;
-        let manifest = contents.manifest(&blobs);
-        let size = manifest.len() + blobs.iter().flatten().map(|blob| blob.length).sum::<usize>();
+        self.write_blobs(&mut contents.parts).inspect_err(|_| _ = self.remove_others())?;
+        let (blobs, manifest) = (contents.blobs(), contents.manifest());
+        let size = manifest.len() + blobs.iter().map(|blob| blob.length).sum::<usize>();
         // An idle job would otherwise wear the disk for ever.
         if manifest != self.written || !self.newest_path().exists() {
             let pending = self.directory.join(PENDING);
             self.write_file(&pending, &manifest).inspect_err(|_| _ = self.remove_others())?;
             self.disk.rename(&pending, &self.path(MANIFEST, self.newest + 1))?;
             self.newest += 1;
-            (self.blobs, self.written) = (blobs.into_iter().flatten().collect(), manifest);
+            (self.blobs, self.written) = (blobs, manifest);
             self.settle()?;
         }
         Ok(size as u64)
     }
 
-    /// State that has not changed keeps its blob.
-    fn write_blobs(&self, contents: &Contents<Vec<u8>>) -> Result<Vec<Option<Blob>>> {
-        let (mut blobs, mut written) = (Vec::new(), 0);
-        for (_, state) in &contents.parts {
-            if state.len() < SMALLEST_BLOB {
-                blobs.push(None);
-                continue;
-            }
+    /// Moves large state into blobs. State that has not changed keeps its blob.
+    fn write_blobs(&self, parts: &mut [SavedPart]) -> Result<()> {
+        let mut written = 0;
+        for part in parts.iter_mut().filter(|part| part.state.len() >= SMALLEST_BLOB) {
+            let state = &std::mem::take(&mut part.state);
             let checksum = crc32fast::hash(state);
             let mut alike = self.blobs.iter().filter(|blob| blob.describes(state, checksum));
             let kept = alike.find(|blob| has_contents(&self.blob_path(blob), state));
@@ -131,12 +129,12 @@ impl Store {
                 self.write_file(&self.blob_path(&new), state)?;
                 written += 1;
             }
-            blobs.push(Some(kept.copied().unwrap_or(new)));
+            part.blob = Some(kept.copied().unwrap_or(new));
         }
         if written > 0 {
             self.disk.sync_directory(&self.directory)?;
         }
-        Ok(blobs)
+        Ok(())
     }
 
     fn write_file(&self, path: &Path, bytes: &[u8]) -> Result<()> {

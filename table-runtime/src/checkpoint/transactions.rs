@@ -5,6 +5,7 @@ use std::task::{Context, Poll, ready};
 use table_core::fingerprint;
 
 use super::matching::{Objection, overrule};
+use super::outputs::describe_sink;
 use super::{JobParts, Recovery};
 use crate::Result;
 use crate::io::sink::{Guarantee, Sink};
@@ -92,10 +93,7 @@ impl Transactions {
 
 impl Transaction {
     fn objection(&self) -> Objection {
-        let sink = match &*self.table {
-            "" => "its result".to_owned(),
-            table => format!("`{table}`"),
-        };
+        let sink = describe_sink(&self.table);
         let difference = format!(
             "the sink of {sink} is gone or of another kind, and may not have committed its last rows; \
              to commit them, start the old job once more and stop it"

@@ -12,4 +12,4 @@ pub mod stdout;
 
 pub use disk::Disk;
 pub(crate) use disk::{make_private, private_file};
-pub use recovery::{Format, Recovery};
+pub use recovery::Recovery;

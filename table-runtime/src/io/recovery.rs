@@ -1,14 +1,5 @@
 //! What a job is told when it resumes from a checkpoint.
 
-/// The version of a checkpoint's layout.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Format {
-    /// That of release 0.1. It is only read.
-    One = 1,
-    #[default]
-    Two = 2,
-}
-
 /// What the user allows a job that resumes.
 #[derive(Debug, Clone, Default)]
 pub struct Recovery {

@@ -7,8 +7,8 @@ use table_core::ChangeKind;
 use table_core::connector::Options;
 use table_runtime::flow::late::Origin;
 use table_runtime::io::source::{
-    Checkpointed, FixedSplits, Positions, Properties, ReadStatus, ReaderOutput, Saved, Scan, Split,
-    SplitReader, SplitSource, WorkerReader, format_1,
+    Checkpointed, Positions, Properties, ReadStatus, ReaderOutput, Saved, Scan, Single, Split,
+    SplitReader, SplitSource, WorkerReader,
 };
 use table_runtime::{Error, ErrorKind, Result};
 
@@ -20,14 +20,14 @@ use crate::connectors::FromOptions;
 
 const SUBSPLIT_ROWS: u64 = 4096;
 
-pub type DatagenSource<R> = SplitSource<FixedSplits<RowRange>, DatagenReader<R>>;
+pub type DatagenSource<R> = SplitSource<Single<RowRange>, DatagenReader<R>>;
 
 impl<R: FromRecord> FromOptions for DatagenSource<R> {
     fn new(options: Options, scan: Scan) -> Result<Self> {
         let generator = Generator::new(&options, &scan)?;
         let (rows, reader) =
             (RowRange(0..generator.limit), DatagenReader { generator, row: R::default() });
-        Ok(SplitSource::single(rows, reader, Properties::LIVE).with_format_1(format_1::as_position))
+        Ok(SplitSource::single(rows, reader, Properties::LIVE))
     }
 }
 
@@ -59,8 +59,7 @@ struct Generator {
     table: &'static str,
     recipes: Vec<Recipe>,
     random: fastrand::Rng,
-    /// `None` on a worker, whose rows are already due.
-    pace: Option<Pace>,
+    pace: Pace,
     /// How many rows the table has.
     limit: u64,
     /// How many of them earlier runs have made.
@@ -78,14 +77,10 @@ impl Generator {
                 .map(|column| Recipe::of_column(column, options))
                 .collect::<Result<_, _>>()?,
             random: fastrand::Rng::new(),
-            pace: Some(Pace::new(options.number(datagen::RATE).unwrap_or(u64::MAX))),
+            pace: Pace::new(options.number(datagen::RATE).unwrap_or(u64::MAX)),
             limit: datagen::row_count(options, scan.names).unwrap_or(u64::MAX),
             resumed: 0,
         })
-    }
-
-    fn poll_turn(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        self.pace.as_mut().map_or(Poll::Ready(()), |pace| pace.poll_turn(cx))
     }
 
     /// Cuts off the rows that are due. The first has had its turn.
@@ -94,7 +89,7 @@ impl Generator {
         rows.start += 1;
         while rows.start - start < SUBSPLIT_ROWS
             && !rows.is_empty()
-            && self.poll_turn(cx).is_ready()
+            && self.pace.poll_turn(cx).is_ready()
         {
             rows.start += 1;
         }
@@ -122,7 +117,7 @@ impl<R: FromRecord> SplitReader for DatagenReader<R> {
     ) -> Poll<Result<ReadStatus>> {
         let (Self { generator, row }, RowRange(rows)) = (self, &mut splits[0]);
         while !rows.is_empty() {
-            ready!(generator.poll_turn(cx));
+            ready!(generator.pace.poll_turn(cx));
             if output.workers().is_some() {
                 output.hand_off(generator.cut_off(rows, cx))?;
             } else {
@@ -141,8 +136,26 @@ impl<R: FromRecord> SplitReader for DatagenReader<R> {
 
     fn worker_reader(&self) -> Option<impl WorkerReader<R> + use<R>> {
         let (recipes, random) = (self.generator.recipes.clone(), fastrand::Rng::new());
-        let generator = Generator { recipes, random, pace: None, ..self.generator };
+        let generator = Generator { recipes, random, pace: Pace::new(u64::MAX), ..self.generator };
         Some(Self { generator, row: R::default() })
+    }
+}
+
+/// A worker's rows are already due, so it keeps no pace.
+impl<R: FromRecord> WorkerReader<R> for DatagenReader<R> {
+    type Subsplit = RowRange;
+
+    fn read(
+        &mut self,
+        RowRange(mut rows): RowRange,
+        mut push: impl FnMut(ChangeKind, R::Ref<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let Self { generator, row } = self;
+        rows.try_for_each(|number| {
+            let filled = generator.fill(row, number);
+            let pushed = filled.and_then(|()| push(ChangeKind::Insert, R::lend(row)));
+            pushed.map_err(|error| error.in_input(generator.table, number + 1))
+        })
     }
 }
 

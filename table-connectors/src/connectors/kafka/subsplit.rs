@@ -1,11 +1,11 @@
 //! Fetched messages that a worker decodes.
 
-use std::task::{Context, Poll};
 use std::vec::IntoIter;
 
 use rdkafka::Timestamp;
+use table_core::ChangeKind;
 use table_core::persist::Persist;
-use table_runtime::io::source::{Checkpointed, ReadStatus, ReaderOutput, SplitReader};
+use table_runtime::io::source::WorkerReader;
 use table_runtime::{Result, Summary};
 
 use super::cluster::PartitionId;
@@ -37,25 +37,19 @@ impl MessageBatch {
     }
 }
 
-impl<R, D> Checkpointed for MessageDecoder<R, D> {}
+impl<R: FromRecord, D: Decoder> WorkerReader<R> for MessageDecoder<R, D> {
+    type Subsplit = MessageBatch;
 
-impl<R: FromRecord, D: Decoder> SplitReader for MessageDecoder<R, D> {
-    type Split = MessageBatch;
-    type Row = R;
-
-    fn poll_rows(
+    fn read(
         &mut self,
-        batches: &mut [MessageBatch],
-        _: &mut Context<'_>,
-        output: &mut impl ReaderOutput<R>,
-    ) -> Poll<Result<ReadStatus>> {
-        let MessageBatch { partitions, messages } = &batches[0];
-        for (at, message) in messages {
-            let decoded =
-                self.decode(&partitions[*at], message, |kind, row| output.push(kind, row));
+        MessageBatch { partitions, messages }: MessageBatch,
+        mut push: impl FnMut(ChangeKind, R::Ref<'_>) -> Result<()>,
+    ) -> Result<()> {
+        for (at, message) in &messages {
+            let decoded = self.decode(&partitions[*at], message, &mut push);
             decoded.map_err(|error| error.at(message.place(&partitions[*at])))?;
         }
-        Poll::Ready(Ok(ReadStatus::Finished))
+        Ok(())
     }
 
     fn report(&self, summary: &mut Summary) {

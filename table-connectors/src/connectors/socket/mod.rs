@@ -10,7 +10,7 @@ use std::time::Duration;
 use self::descriptor as socket;
 use table_core::connector::{Options, spelling};
 use table_runtime::io::background::{Handover, Worker};
-use table_runtime::io::source::{FixedSplits, Properties, Scan, SplitSource};
+use table_runtime::io::source::{Properties, Scan, Single, SplitSource};
 use table_runtime::{Error, RecordPlace, Result};
 
 use crate::codec::{Decoder, FromRecord};
@@ -23,7 +23,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const READ_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// Its one split is the connection.
-pub type SocketSource<R, D> = SplitSource<FixedSplits<TextSplit>, TextReader<R, D, TextSplit>>;
+pub type SocketSource<R, D> = SplitSource<Single<TextSplit>, TextReader<R, D, TextSplit>>;
 
 impl<R: FromRecord, D: Decoder> FromOptions for SocketSource<R, D> {
     fn new(options: Options, scan: Scan) -> Result<Self> {

@@ -67,13 +67,13 @@ impl<T: InputType, C: Pick<T::Table>, S: Source> IntoSource<T, C, ReadAhead<()>>
 where
     Result<S::Item>: Item<T::Item>,
 {
-    type Source = <ReadAhead<S::Item> as IntoSource<T, C, ViaStream<()>>>::Source;
+    type Source = <ReadAhead<S::Item> as IntoSource<T, C, ViaStream>>::Source;
 
     fn into_source(mut self, scan: Scan) -> Self::Source {
         let worker = Worker::new(ITEMS_AHEAD, move |handover| {
             while self.read().map_err(input_error)?.is_some_and(|item| handover.give(item)) {}
             Ok(())
         });
-        IntoSource::<T, C, ViaStream<()>>::into_source(ReadAhead(worker), scan)
+        IntoSource::<T, C, ViaStream>::into_source(ReadAhead(worker), scan)
     }
 }

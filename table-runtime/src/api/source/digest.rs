@@ -1,11 +1,12 @@
 //! What a checkpoint keeps of a stream or an iterator, to tell after a restart whether it gives the
 //! same rows again.
 
-use table_core::fingerprint;
 use table_core::persist::Persist;
-use table_core::{ChangeKind, Value};
+use table_core::{ChangeKind, Ref, Value, fingerprint};
 
-use crate::io::source::Scan;
+use crate::Result;
+use crate::flow::Watermark;
+use crate::io::source::{ReaderOutput, Scan};
 
 /// It does not depend on the order of the rows, which for a hash map differs from run to run.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -39,6 +40,18 @@ impl Digest {
     pub fn has_same_rows(&self, other: &Self) -> bool {
         (self.columns, self.items, self.sum) == (other.columns, other.items, other.sum)
     }
+
+    fn add_row(&mut self, bytes: &[u8]) {
+        // Hashed twice, so that small changes to two rows do not cancel out in the sum.
+        let hash = fingerprint(&fingerprint(bytes).to_be_bytes());
+        self.items += 1;
+        self.sum = self.sum.wrapping_add(hash);
+        self.first.get_or_insert(hash);
+    }
+
+    pub fn add_watermark(&mut self) {
+        self.items += 1;
+    }
 }
 
 /// Adds rows of the type `R` to a digest.
@@ -54,18 +67,25 @@ impl<R: Value> Digester<R> {
         Self { digest, ..Self::default() }
     }
 
-    /// `None` stands for an item that is a watermark.
     #[inline(never)]
-    pub fn add(&mut self, change: Option<(ChangeKind, R::Ref<'_>)>) {
-        self.digest.items += 1;
-        let Some((kind, row)) = change else { return };
+    pub fn add_row(&mut self, kind: ChangeKind, row: Ref<'_, R>) {
         self.row.assign(row);
         self.bytes.clear();
         self.row.store(&mut self.bytes);
         kind.store(&mut self.bytes);
-        // Hashed twice, so that small changes to two rows do not cancel out in the sum.
-        let hash = fingerprint(&fingerprint(&self.bytes).to_be_bytes());
-        self.digest.sum = self.digest.sum.wrapping_add(hash);
-        self.digest.first.get_or_insert(hash);
+        self.digest.add_row(&self.bytes);
+    }
+}
+
+/// For items that the job has already had.
+impl<R: Value> ReaderOutput<R> for Digester<R> {
+    fn push(&mut self, kind: ChangeKind, row: Ref<'_, R>) -> Result<()> {
+        self.add_row(kind, row);
+        Ok(())
+    }
+
+    fn push_watermark(&mut self, _: Watermark) -> Result<()> {
+        self.digest.add_watermark();
+        Ok(())
     }
 }

@@ -1,11 +1,8 @@
 //! The items of streams and iterators of a user's structs, and how they become rows.
 
-use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::task::{Context, Poll};
 
-use futures_core::Stream;
 use table_core::{Change, InputEvent, InputType, Lend};
 
 use super::Pick;
@@ -43,59 +40,12 @@ macro_rules! holders {
 }
 holders!(T, &T, Box<T>, Rc<T>, Arc<T>);
 
-/// The error of one query that outputs another already has its place and cause.
+/// The error of one query that feeds another already has its place and cause.
 #[cold]
 pub(crate) fn input_error(error: Box<dyn std::error::Error + Send + Sync>) -> Error {
     match error.downcast::<Error>() {
         Ok(ours) => *ours,
         Err(theirs) => Error::new(ErrorKind::Input, theirs.to_string()).with_source(theirs),
-    }
-}
-
-/// Marks the [`IntoSource`](super::IntoSource) of a `Stream`.
-pub struct ViaStream<S>(pub(super) Pin<Box<S>>);
-
-/// Marks the [`IntoSource`](super::IntoSource) of an `IntoIterator`.
-pub struct ViaIterator<I>(pub(super) I);
-
-/// What streams and iterators have in common.
-pub trait PollItem {
-    type Item;
-
-    const IS_LIVE: bool;
-
-    fn poll_item(&mut self, cx: &mut Context<'_>) -> Poll<Option<Self::Item>>;
-
-    fn size_hint(&self) -> (usize, Option<usize>);
-}
-
-impl<S: Stream> PollItem for ViaStream<S> {
-    type Item = S::Item;
-
-    const IS_LIVE: bool = true;
-
-    #[inline(always)]
-    fn poll_item(&mut self, cx: &mut Context<'_>) -> Poll<Option<S::Item>> {
-        self.0.as_mut().poll_next(cx)
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
-    }
-}
-
-impl<I: Iterator> PollItem for ViaIterator<I> {
-    type Item = I::Item;
-
-    const IS_LIVE: bool = false;
-
-    #[inline(always)]
-    fn poll_item(&mut self, _: &mut Context<'_>) -> Poll<Option<I::Item>> {
-        Poll::Ready(self.0.next())
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
     }
 }
 
@@ -138,7 +88,7 @@ impl Reading {
             InputEvent::Row(Change { kind, row }) => {
                 let picked = C::pick(row).map_err(|error| error.named(self.names))?;
                 if let Some(digester) = digester {
-                    digester.add(Some((kind, picked.lend())));
+                    digester.add_row(kind, picked.lend());
                 }
                 output.push(kind, picked.lend())?;
                 output
@@ -146,29 +96,9 @@ impl Reading {
                 Ok(())
             }
             InputEvent::Watermark(millis) => {
-                digester.into_iter().for_each(|digester| digester.add(None));
+                digester.into_iter().for_each(|digester| digester.digest.add_watermark());
                 output.push_watermark(Watermark::through(millis))
             }
-        })
-        .map_err(|error| error.in_input(self.table, self.position))
-    }
-
-    /// Only digests the next item.
-    pub(super) fn pass<T: InputType, C: Pick<T::Table>>(
-        &mut self,
-        item: impl Item<T::Item>,
-        digester: &mut Digester<C::Row>,
-    ) -> Result<()> {
-        self.position += 1;
-        item.with_row(|item| {
-            match T::open(item) {
-                InputEvent::Row(Change { kind, row }) => {
-                    let picked = C::pick(row).map_err(|error| error.named(self.names))?;
-                    digester.add(Some((kind, picked.lend())));
-                }
-                InputEvent::Watermark(_) => digester.add(None),
-            }
-            Ok(())
         })
         .map_err(|error| error.in_input(self.table, self.position))
     }

@@ -7,12 +7,14 @@ mod item_source;
 mod items;
 mod pick;
 mod query;
+mod replay;
 mod resumable;
 mod values;
 
 pub use blocking::Source;
 pub use channel::{DurableReceiver, DurableSender, durable_channel};
-pub use items::{Item, ViaIterator, ViaStream};
+use item_source::{ViaIterator, ViaStream};
+pub use items::Item;
 pub(crate) use items::{Reading, input_error};
 pub use pick::{At, AtOrDefault, OrWhole, Pick};
 pub use query::{QueryOf, bind_query};

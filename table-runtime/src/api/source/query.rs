@@ -12,13 +12,14 @@ use crate::api::plan::{AppendOnly, Plan, PlanOf};
 use crate::api::result::{Drain, Relay};
 use crate::flow::Watermark;
 use crate::io::control::Controls;
+use crate::io::source::format_1::Snapshot;
 use crate::io::source::{
-    AsSplitSource, Checkpointed, FixedSplits, JobStart, Positions, Properties, ReadStatus,
-    ReaderOutput, Saved, Scan, SplitReader, SplitSource, format_1,
+    AsSplitSource, Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Saved,
+    Scan, Single, SplitReader, SplitSource,
 };
 use crate::{Result, Summary};
 
-type QuerySource<P, T, C> = SplitSource<FixedSplits<()>, QueryReader<P, T, C>>;
+type QuerySource<P, T, C> = SplitSource<Single<()>, QueryReader<P, T, C>>;
 
 /// Reads the columns `C` of the table `T`, whose rows the plan `P` gives.
 pub struct QueryReader<P: Plan, T, C> {
@@ -44,7 +45,7 @@ impl<P: Plan, T, C> QueryReader<P, T, C> {
             columns: PhantomData,
         };
         SplitSource::single((), reader, Properties { is_live, ..Properties::STORED })
-            .with_format_1(format_1::as_reader_state)
+            .with_format_1(|old| Ok(Snapshot { reader: old.to_vec(), ..Snapshot::default() }))
     }
 }
 

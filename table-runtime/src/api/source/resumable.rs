@@ -13,8 +13,8 @@ use super::{IntoSource, Item, Pick, Reading, input_error};
 use crate::Result;
 use crate::flow::BoxError;
 use crate::io::source::{
-    Checkpointed, FixedSplits, OnlySplit, Positions, Properties, ReadStatus, ReaderOutput, Saved,
-    Scan, SplitReader, SplitSource, format_1,
+    Checkpointed, OnlySplit, Positions, Properties, ReadStatus, ReaderOutput, Saved, Scan, Single,
+    SplitReader, SplitSource,
 };
 
 /// Where a [`Resumable`] stream stands: an integer of 32 or 64 bits, a `usize`, a `String` or a
@@ -139,7 +139,7 @@ where
     A: FnMut(P),
     S: Stream<Item: Positioned<P, Item: Item<T::Item>>>,
 {
-    type Source = SplitSource<FixedSplits<OnlySplit<Option<P>>>, ResumableReader<P, F, A, S, T, C>>;
+    type Source = SplitSource<Single<OnlySplit<Option<P>>>, ResumableReader<P, F, A, S, T, C>>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
         let reader = ResumableReader {
@@ -151,7 +151,6 @@ where
             columns: PhantomData,
         };
         SplitSource::single(OnlySplit(None), reader, Properties::LIVE)
-            .with_format_1(format_1::as_position)
     }
 }
 

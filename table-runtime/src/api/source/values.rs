@@ -7,18 +7,17 @@ use table_core::ChangeKind;
 
 use crate::Result;
 use crate::io::source::{
-    Checkpointed, FixedSplits, OnlySplit, Positions, Properties, ReadStatus, ReaderOutput, Saved,
-    SplitReader, SplitSource, format_1,
+    Checkpointed, OnlySplit, Positions, Properties, ReadStatus, ReaderOutput, Saved, Single,
+    SplitReader, SplitSource,
 };
 
 /// Counts from 0. The step after it turns each number into that row of the `VALUES`.
-pub type Values = SplitSource<FixedSplits<RowNumbers>, ValuesReader>;
+pub type Values = SplitSource<Single<RowNumbers>, ValuesReader>;
 
 impl Values {
     /// Generated code makes every source through a constructor that can fail.
     pub fn new(rows: i32) -> Result<Self> {
-        let source = Self::single(OnlySplit(0..rows), ValuesReader { rows }, Properties::STORED);
-        Ok(source.with_format_1(format_1::as_position))
+        Ok(Self::single(OnlySplit(0..rows), ValuesReader { rows }, Properties::STORED))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use table_core::persist::{Persist, Shape};
 
-use crate::checkpoint::{Format, Outline, refusal};
+use crate::checkpoint::manifest::Format;
+use crate::checkpoint::{Outline, refusal};
 use crate::kernel::aggregate::Accumulator;
 use crate::kernel::order::Order;
 use crate::{Error, Result};
@@ -65,8 +66,12 @@ pub(super) fn rescale(stored: i128, gain: Option<u8>, precision: u8, scale: u8) 
 
 impl Outline {
     /// Adds the cause and the cure to a mismatch that plain decimals may have caused.
-    pub(crate) fn explain_mismatch(&self, mismatch: Error, format: Format) -> Error {
-        if format != Format::One || !self.migration.is_refused {
+    pub(in crate::checkpoint) fn explain_mismatch(
+        &self,
+        mismatch: Error,
+        format: &Format,
+    ) -> Error {
+        if *format == Format::Two || !self.migration.is_refused {
             return mismatch;
         }
         refusal(format!(

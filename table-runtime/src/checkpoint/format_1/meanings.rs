@@ -1,7 +1,5 @@
 //! How release 0.1 identified the parts of a job: by hashes of its Rust names, which it called meanings.
 
-use table_core::persist::Persist;
-
 use super::{OperatorLayout, Rescaling};
 use crate::checkpoint::manifest::{Contents, Format, Heading};
 use crate::checkpoint::outputs::Outputs;
@@ -28,34 +26,20 @@ impl Migration {
     }
 }
 
-pub(super) fn load_heading(bytes: &mut &[u8]) -> Option<Heading> {
-    let (meaning, place, description, is_essential, sink) = <(_, _, String, _, _)>::load(bytes)?;
-    let tag = tag(&description);
-    Some(Heading {
-        identity: meaning,
-        place,
-        tag,
-        description,
-        is_essential,
-        sink,
-        carried: Vec::new(),
-    })
-}
-
 /// The release stored no tag, but each description starts with the kind of its part.
-fn tag(description: &str) -> String {
+pub(super) fn tag(description: &str) -> String {
     description.split(['(', ' ']).next().unwrap_or_default().to_owned()
 }
 
 /// If `saved` has format 1, describes the job as the release would have, so that the two can be compared.
 /// Returns the parts that the release ran without, which start empty and are missed by nobody.
 pub(in crate::checkpoint) fn describe_as_released(
-    saved: &Contents<&[u8]>,
+    saved: &Contents,
     (outline, parameters): (&Outline, &[u64]),
     headings: &mut [(usize, Heading)],
     outputs: &mut Outputs,
 ) -> Vec<usize> {
-    if saved.format != Format::One {
+    if saved.format == Format::Two {
         return Vec::new();
     }
     let released = |part| outline.migration.part(part).map(|released| &released.meaning);

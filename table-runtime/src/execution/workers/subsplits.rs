@@ -1,18 +1,16 @@
 //! How a worker gets the subsplits of an input, and reads them into its copy of the graph.
 
 use std::any::Any;
-use std::future::poll_fn;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 
 use table_core::persist::Persist;
-use table_core::{ChangeKind, Ref};
 
 use super::dispatch::Dispatch;
 use super::failure;
 use crate::execution::graph::Port;
 use crate::flow::{RowMessage, lock};
-use crate::io::source::{AnySubsplit, ReadStatus, ReaderOutput, SplitReader, WorkerReader};
+use crate::io::source::{AnySubsplit, SplitReader, WorkerReader};
 use crate::{Result, Summary};
 
 /// A subsplit for whichever worker comes to it first, so that one with a hot key decodes less.
@@ -67,12 +65,17 @@ impl<const N: usize, G: Port<N>, R: WorkerReader<G::Row>> WorkerInput for PortRe
         graph: &mut dyn Any,
         to: &mut Dispatch,
     ) -> Result<()> {
-        let graph = graph.downcast_mut().expect("a subtask has a copy of the caller's graph");
-        let subsplits = &mut [subsplit.downcast().ok_or_else(other_input)?];
-        let output = &mut WorkerOutput::<N, G> { graph, dispatch: to };
-        let mut read = || pollster::block_on(poll_fn(|cx| self.0.poll_rows(subsplits, cx, output)));
-        while read()? == ReadStatus::MoreAvailable {}
-        Ok(())
+        let graph: &mut G =
+            graph.downcast_mut().expect("a subtask has a copy of the caller's graph");
+        self.0.read(
+            subsplit.downcast().ok_or_else(other_input)?,
+            #[inline(always)]
+            |kind, row| {
+                graph.accept(RowMessage(kind, row), to)?;
+                to.records += 1;
+                Ok(())
+            },
+        )
     }
 
     fn report(&self, summary: &mut Summary) {
@@ -82,18 +85,4 @@ impl<const N: usize, G: Port<N>, R: WorkerReader<G::Row>> WorkerInput for PortRe
 
 pub(super) fn other_input() -> crate::Error {
     failure("a process has another kind of input than the first")
-}
-
-struct WorkerOutput<'a, const N: usize, G> {
-    graph: &'a mut G,
-    dispatch: &'a mut Dispatch,
-}
-
-impl<const N: usize, G: Port<N>> ReaderOutput<G::Row> for WorkerOutput<'_, N, G> {
-    #[inline(always)]
-    fn push(&mut self, kind: ChangeKind, row: Ref<'_, G::Row>) -> Result<()> {
-        self.graph.accept(RowMessage(kind, row), self.dispatch)?;
-        self.dispatch.records += 1;
-        Ok(())
-    }
 }

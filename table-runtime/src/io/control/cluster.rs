@@ -107,21 +107,20 @@ impl WorkerSettings {
 
 impl Controls {
     pub(crate) fn set_parallelism(&self, workers: usize) {
-        let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
-        outer.for_each(|job| job.notes().worker_settings.parallelism = Some(workers));
+        self.outer_jobs().for_each(|job| job.notes().worker_settings.parallelism = Some(workers));
     }
 
     pub(crate) fn join(&self, cluster: &Cluster) {
-        let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
-        outer.for_each(|job| job.notes().worker_settings.cluster = Some(cluster.clone()));
+        for job in self.outer_jobs() {
+            job.notes().worker_settings.cluster = Some(cluster.clone());
+        }
     }
 
     /// For the jobs of one query.
     pub(crate) fn join_as_query(&self, cluster: &Cluster) {
         self.join(cluster);
-        let outer = || self.jobs.iter().filter(|job| !job.notes().is_inner);
-        let is_preceded = outer().count() > 1;
-        outer().for_each(|job| job.notes().worker_settings.is_preceded = is_preceded);
+        let is_preceded = self.outer_jobs().count() > 1;
+        self.outer_jobs().for_each(|job| job.notes().worker_settings.is_preceded = is_preceded);
     }
 }
 

@@ -1,11 +1,11 @@
 //! What a job shares with the tasks that watch it.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Wake, Waker};
 
-use super::Stats;
-use crate::io::control::Checkpoints;
+use super::{Checkpoints, Stats, WorkerSettings};
+use crate::flow::lock;
 use crate::io::sink::Handover;
 
 /// Watches and stops a query or a program, from any task or thread. Clones are cheap.
@@ -69,12 +69,12 @@ pub(crate) struct Notes {
     pub is_watched: bool,
     pub wants_stop: bool,
     pub stats: Stats,
-    pub worker_settings: crate::io::control::WorkerSettings,
+    pub worker_settings: WorkerSettings,
 }
 
 impl Link {
     pub fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.notes)
     }
 
     #[inline]
@@ -84,11 +84,7 @@ impl Link {
 
     /// The job is about to sleep.
     pub fn register(&self, task: &Waker) {
-        self.task
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get_or_insert_with(|| task.clone())
-            .clone_from(task);
+        lock(&self.task).get_or_insert_with(|| task.clone()).clone_from(task);
         if self.wants_attention.load(SeqCst) {
             task.wake_by_ref();
         }
@@ -103,7 +99,7 @@ impl Link {
 impl Wake for Link {
     fn wake(self: Arc<Self>) {
         self.ask_for_attention();
-        let task = self.task.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let task = lock(&self.task).take();
         task.into_iter().for_each(Waker::wake);
     }
 }

@@ -50,11 +50,15 @@ impl Controls {
         Handle(self.jobs.clone())
     }
 
+    /// Those that no other job reads as an input.
+    fn outer_jobs(&self) -> impl Iterator<Item = &Arc<Link>> {
+        self.jobs.iter().filter(|job| !job.notes().is_inner)
+    }
+
     pub(crate) fn take_checkpoints(&self, settings: &Checkpoints) {
-        let outer = self.jobs.iter().filter(|job| !job.notes().is_inner);
-        outer
-            .zip(1..)
-            .for_each(|(job, number)| job.notes().checkpoints = Some((settings.clone(), number)));
+        for (job, number) in self.outer_jobs().zip(1..) {
+            job.notes().checkpoints = Some((settings.clone(), number));
+        }
     }
 
     pub(crate) fn assume_stored(&self) {

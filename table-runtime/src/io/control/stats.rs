@@ -53,8 +53,13 @@ pub struct CheckpointStats {
 }
 
 impl CheckpointStats {
-    pub(crate) fn new(taken: Instant, bytes: u64, pause: Duration) -> Self {
-        Self { bytes, duration: taken.elapsed(), pause, taken }
+    /// For a checkpoint whose state has just been copied.
+    pub(crate) fn copied_since(taken: Instant) -> Self {
+        Self { bytes: 0, duration: Duration::ZERO, pause: taken.elapsed(), taken }
+    }
+
+    pub(crate) fn completed(self) -> Self {
+        Self { duration: self.age(), ..self }
     }
 
     /// How long ago its state was copied.

@@ -2,8 +2,8 @@
 
 use std::task::{Context, Poll};
 
-use super::{Checkpointed, Positions, Saved, Split};
-use crate::{Error, ErrorKind, Result};
+use super::{Checkpointed, Split};
+use crate::Result;
 
 /// Finds the splits of a source. It never blocks, so it lists files or asks brokers on a thread.
 ///
@@ -24,42 +24,15 @@ pub trait SplitEnumerator: Checkpointed {
     }
 }
 
-/// The enumerator of splits that are known when the source is made.
-pub struct FixedSplits<S> {
-    splits: std::vec::IntoIter<S>,
-    /// Describes a split of which the checkpoint has no position.
-    new_split: Option<String>,
-}
+/// The enumerator of a source that is one split.
+pub struct Single<S>(pub(super) Option<S>);
 
-impl<S> FixedSplits<S> {
-    pub fn new(splits: Vec<S>) -> Self {
-        Self { splits: splits.into_iter(), new_split: None }
-    }
-}
-
-impl<S: Split> SplitEnumerator for FixedSplits<S> {
+impl<S: Split> SplitEnumerator for Single<S> {
     type Split = S;
 
     fn poll_split(&mut self, _: &mut Context<'_>) -> Poll<Result<Option<S>>> {
-        Poll::Ready(Ok(self.splits.next()))
+        Poll::Ready(Ok(self.0.take()))
     }
 }
 
-impl<S: Split> Checkpointed for FixedSplits<S> {
-    fn restore(&mut self, saved: Saved<'_>, positions: &mut Positions) -> Result<()> {
-        saved.load::<()>()?;
-        let mut unclaimed = positions.clone().0;
-        self.new_split = None;
-        for split in self.splits.as_slice() {
-            if unclaimed.remove(&split.id()).is_none() {
-                self.new_split.get_or_insert_with(|| split.describe());
-            }
-        }
-        let Some((id, _)) = unclaimed.pop_first() else { return Ok(()) };
-        Err(Error::new(ErrorKind::Checkpoint, format!("it no longer has the split `{id}`")))
-    }
-
-    fn poll_unread(&mut self, _: &mut Context<'_>) -> Poll<Result<Option<String>>> {
-        Poll::Ready(Ok(self.new_split.as_ref().map(|split| format!("it now also has {split}"))))
-    }
-}
+impl<S> Checkpointed for Single<S> {}

@@ -26,7 +26,7 @@ mod subsplit;
 mod watermarks;
 
 pub use checkpointed::{Checkpointed, Saved};
-pub use enumerator::{FixedSplits, SplitEnumerator};
+pub use enumerator::{Single, SplitEnumerator};
 pub use reader::{ReadStatus, ReaderOutput, SplitEvent, SplitReader};
 pub use scan::Scan;
 pub use split::{OnlySplit, Positions, Split};

@@ -1,11 +1,11 @@
 //! The part of a source that reads splits, and what it gives their rows to.
 
+use std::convert::Infallible;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
 use table_core::{ChangeKind, Ref, Value};
 
-use super::subsplit::NoReader;
 use super::{Checkpointed, Locality, Subsplit, WorkerReader};
 use crate::flow::Watermark;
 use crate::flow::late::Origin;
@@ -45,7 +45,7 @@ pub trait SplitReader: Checkpointed {
     /// The reader with which a worker reads the subsplits that this one
     /// [hands off](ReaderOutput::hand_off). `None` if it hands off none.
     fn worker_reader(&self) -> Option<impl WorkerReader<Self::Row> + use<Self>> {
-        None::<NoReader<Self::Row>>
+        None::<Infallible>
     }
 
     /// Adds the records that it has skipped.

@@ -4,7 +4,7 @@ use std::task::Context;
 use std::time::Duration;
 
 use super::assigner::Assigner;
-use super::{FixedSplits, Split, SplitEnumerator, SplitReader};
+use super::{Single, Split, SplitEnumerator, SplitReader};
 use crate::{Error, Result};
 
 /// A source, whose splits the enumerator `E` finds and the reader `R` reads.
@@ -44,10 +44,10 @@ impl Properties {
     pub const LIVE: Self = Self { is_live: true, ..Self::STORED };
 }
 
-impl<S: Split, R> SplitSource<FixedSplits<S>, R> {
+impl<S: Split, R> SplitSource<Single<S>, R> {
     /// A source of one split.
     pub fn single(split: S, reader: R, properties: Properties) -> Self {
-        Self::from_parts(FixedSplits::new(vec![split]), reader, properties)
+        Self::from_parts(Single(Some(split)), reader, properties)
     }
 }
 

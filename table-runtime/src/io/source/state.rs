@@ -1,11 +1,11 @@
 //! What the runtime keeps of a source, and how that goes into a checkpoint and comes back.
 
 use std::collections::BTreeMap;
-use std::task::{Context, Poll, Waker, ready};
+use std::task::{Context, Poll, ready};
 
 use table_core::persist::Persist;
 
-use super::format_1::Upgrade;
+use super::format_1::{self, Upgrade};
 use super::{
     Checkpointed, JobStart, Positions, Properties, Saved, Split, SplitEnumerator, SplitOrder,
     SplitReader, SplitSource, SplitWatermarks,
@@ -25,7 +25,7 @@ pub struct SourceState {
     unrewindable: Option<&'static str>,
     /// Whether it had ended in an earlier run, and has still to show that it has no unread input.
     may_have_unread: bool,
-    pub(super) upgrade: Option<Upgrade>,
+    pub(super) upgrade: Upgrade,
 }
 
 impl SourceState {
@@ -42,7 +42,7 @@ impl SourceState {
             uncommitted: Positions::default(),
             unrewindable: None,
             may_have_unread: false,
-            upgrade: None,
+            upgrade: Box::new(format_1::as_position),
         }
     }
 
@@ -153,13 +153,9 @@ impl dyn AnySource + '_ {
         Ok(())
     }
 
-    /// For a source that had ended. If it cannot tell at once, it is asked on by `poll_unread`.
-    pub(crate) fn find_unread(&mut self) -> Result<Option<String>> {
+    /// For a source that had ended. Without this call, `poll_unread` finds nothing.
+    pub(crate) fn look_for_unread(&mut self) {
         self.parts().0.may_have_unread = true;
-        match self.poll_unread(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(unread) => unread,
-            Poll::Pending => Ok(None),
-        }
     }
 
     pub(crate) fn poll_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<String>>> {

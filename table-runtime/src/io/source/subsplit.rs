@@ -2,14 +2,11 @@
 
 use std::any::Any;
 use std::convert::Infallible;
-use std::marker::PhantomData;
-use std::task::{Context, Poll};
 
-use table_core::Value;
 use table_core::persist::{Persist, store_bytes};
+use table_core::{ChangeKind, Ref, Value};
 
-use super::{Checkpointed, ReadStatus, ReaderOutput, SplitReader};
-use crate::Result;
+use crate::{Result, Summary};
 
 /// The next whole records of a split, such as a range of a file, with all that is needed to read
 /// them. It has no position, since a checkpoint waits until the workers have read all subsplits.
@@ -17,10 +14,29 @@ pub trait Subsplit: Persist + Send + 'static {}
 
 impl<S: Persist + Send + 'static> Subsplit for S {}
 
-/// A reader that a worker can run. It is lent one subsplit at a time.
-pub trait WorkerReader<R>: SplitReader<Row = R, Split: Subsplit> + Send + 'static {}
+/// Turns subsplits into rows `R`, on a worker. It may block.
+pub trait WorkerReader<R: Value>: Send + 'static {
+    type Subsplit: Subsplit;
 
-impl<R, T: SplitReader<Row = R, Split: Subsplit> + Send + 'static> WorkerReader<R> for T {}
+    /// Pushes all its rows. An error from `push` is returned with the record's place added.
+    fn read(
+        &mut self,
+        subsplit: Self::Subsplit,
+        push: impl FnMut(ChangeKind, Ref<'_, R>) -> Result<()>,
+    ) -> Result<()>;
+
+    /// Adds the records that it has skipped.
+    fn report(&self, _summary: &mut Summary) {}
+}
+
+/// For a source that hands nothing off.
+impl<R: Value> WorkerReader<R> for Infallible {
+    type Subsplit = ();
+
+    fn read(&mut self, (): (), _: impl FnMut(ChangeKind, Ref<'_, R>) -> Result<()>) -> Result<()> {
+        match *self {}
+    }
+}
 
 /// Where the workers are that read subsplits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -67,24 +83,5 @@ impl Persist for AnySubsplit {
 
     fn load(saved: &mut &[u8]) -> Option<Self> {
         Vec::load(saved).map(Self::Received)
-    }
-}
-
-/// The worker reader of a source that has none.
-pub(super) struct NoReader<R>(Infallible, PhantomData<fn() -> R>);
-
-impl<R> Checkpointed for NoReader<R> {}
-
-impl<R: Value> SplitReader for NoReader<R> {
-    type Split = ();
-    type Row = R;
-
-    fn poll_rows(
-        &mut self,
-        _: &mut [()],
-        _: &mut Context<'_>,
-        _: &mut impl ReaderOutput<R>,
-    ) -> Poll<Result<ReadStatus>> {
-        match self.0 {}
     }
 }

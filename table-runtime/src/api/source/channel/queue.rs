@@ -1,11 +1,12 @@
 //! The sends that a job has not yet read.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::task::{Context, Poll, Waker};
 
 use futures_channel::oneshot;
 
+use crate::flow::lock;
 use crate::{Error, ErrorKind, Result};
 
 /// Tells a sender that its rows are safe. Dropping it fails the send.
@@ -39,10 +40,6 @@ impl<T> Queue<T> {
         Self(Mutex::new(Contents { batches, last_ticket: 0, job: None, is_closed: false }))
     }
 
-    fn lock(&self) -> MutexGuard<'_, Contents<T>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub async fn send(&self, rows: Vec<T>) -> Result<()> {
         let (receipt, covered) = oneshot::channel();
         let _ticket = self.add(Batch { rows: rows.into_iter(), receipt });
@@ -53,7 +50,7 @@ impl<T> Queue<T> {
 
     /// A closed queue drops the batch.
     fn add(&self, batch: Batch<T>) -> Option<Ticket<'_, T>> {
-        let mut contents = Some(self.lock()).filter(|contents| !contents.is_closed)?;
+        let mut contents = Some(lock(&self.0)).filter(|contents| !contents.is_closed)?;
         contents.last_ticket += 1;
         let (number, job) = (contents.last_ticket, contents.job.take());
         contents.batches.insert(number, batch);
@@ -63,7 +60,7 @@ impl<T> Queue<T> {
     }
 
     pub fn poll_take(&self, cx: &Context<'_>) -> Poll<Batch<T>> {
-        let mut contents = self.lock();
+        let mut contents = lock(&self.0);
         let Some((_, batch)) = contents.batches.pop_first() else {
             contents.job = Some(cx.waker().clone());
             return Poll::Pending;
@@ -73,7 +70,7 @@ impl<T> Queue<T> {
 
     /// Fails the sends that wait here, and all later ones.
     pub fn close(&self) {
-        let mut contents = self.lock();
+        let mut contents = lock(&self.0);
         (contents.is_closed, contents.job) = (true, None);
         let unread = std::mem::take(&mut contents.batches);
         // Dropping them runs the user's destructors and wakers.
@@ -84,7 +81,7 @@ impl<T> Queue<T> {
 
 impl<T> Drop for Ticket<'_, T> {
     fn drop(&mut self) {
-        let unread = self.queue.lock().batches.remove(&self.number);
+        let unread = lock(&self.queue.0).batches.remove(&self.number);
         drop(unread);
     }
 }

@@ -9,8 +9,8 @@ use super::DurableReceiver;
 use super::queue::{Batch, Receipt};
 use crate::api::source::{IntoSource, Item, Pick, Reading};
 use crate::io::source::{
-    Checkpointed, FixedSplits, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Scan,
-    SplitReader, SplitSource, format_1,
+    Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Scan, Single,
+    SplitReader, SplitSource,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -33,7 +33,7 @@ pub struct ViaChannel;
 impl<T: InputType, C: Pick<T::Table>, I: Item<T::Item>> IntoSource<T, C, ViaChannel>
     for DurableReceiver<I>
 {
-    type Source = SplitSource<FixedSplits<()>, ChannelReader<I, T, C>>;
+    type Source = SplitSource<Single<()>, ChannelReader<I, T, C>>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
         let reader = ChannelReader {
@@ -44,7 +44,7 @@ impl<T: InputType, C: Pick<T::Table>, I: Item<T::Item>> IntoSource<T, C, ViaChan
             reading: Reading::new(&scan),
             columns: PhantomData,
         };
-        SplitSource::single((), reader, Properties::LIVE).with_format_1(format_1::as_position)
+        SplitSource::single((), reader, Properties::LIVE)
     }
 }
 
