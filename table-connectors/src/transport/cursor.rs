@@ -7,13 +7,15 @@ use std::task::{Context, Poll, ready};
 
 use table_core::persist::{Persist, State};
 use table_runtime::flow::damaged::DamageLog;
+use table_runtime::io::source::Locality;
 use table_runtime::{Error, ErrorKind, LossKind, Result};
 
+use super::chunks::{KEPT_BYTES, SUBSPLIT_BYTES};
 use super::ranges::FileRanges;
 use super::subsplit::{Text, TextSubsplit};
-use super::{Piece, ReadAhead, Supply, TextSplit};
+use super::{INVALID_BYTE, Piece, ReadAhead, Supply, TextSplit};
 use crate::codec::Decoder;
-use crate::framing::{Framing, Place, Window};
+use crate::framing::{Framing, Place, Sequel, Window};
 
 /// After the workers have given a file back, the reader reads this much of it before it tries them
 /// again, since each return stalls them.
@@ -36,6 +38,15 @@ pub struct Cursor {
     ranges: Option<FileRanges>,
     /// The offset before which the file is not cut into ranges again.
     next_ranges: u64,
+}
+
+/// Where the next bytes of a split have gone.
+pub enum Refill {
+    Window,
+    /// They are to be handed off.
+    Worker(TextSubsplit),
+    /// The split has no more, at least for now.
+    Finished,
 }
 
 impl Cursor {
@@ -76,29 +87,55 @@ impl Cursor {
         Ok(())
     }
 
-    /// Leaves a split whose end has been decoded.
-    pub fn leave_at_end(
+    /// Reads on, once the window has no whole record. `workers` is `None` if none may decode this split.
+    #[inline(never)]
+    pub fn poll_refill(
         &mut self,
         split: &mut TextSplit,
         decoder: &mut impl Decoder,
-    ) -> Result<()> {
-        self.update(split, decoder);
-        decoder.end_file().map_err(|error| error.at(split.origin.clone()))?;
-        (split.is_whole, self.extent) = (true, None);
-        Ok(())
-    }
-
-    /// Leaves a file that may still be being written. What is not a whole record yet is read again.
-    pub fn leave_for_now(
-        &mut self,
-        split: &mut TextSplit,
-        is_cut_short: bool,
-        decoder: &mut impl Decoder,
-    ) {
-        self.update(split, decoder);
-        split.is_whole =
-            decoder.end_file().is_ok() && !is_cut_short && self.window.undecoded() == 0;
-        self.extent = None;
+        workers: Option<Locality>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Result<Refill>> {
+        if let Some(range) = ready!(self.poll_range(split, cx))? {
+            return Poll::Ready(Ok(Refill::Worker(range)));
+        }
+        let has_ended = self.window.lines.sequel == Sequel::End;
+        if has_ended {
+            self.update(split, decoder);
+            decoder.end_file().map_err(|error| error.at(split.origin.clone()))?;
+            (split.is_whole, self.extent) = (true, None);
+        }
+        self.window.check_size().map_err(|error| split.located(error, self.window.lines.number))?;
+        if has_ended {
+            return Poll::Ready(Ok(Refill::Finished));
+        }
+        let size = if workers.is_some() { SUBSPLIT_BYTES } else { KEPT_BYTES };
+        match ready!(self.poll_piece(split, cx, size))? {
+            Piece::Bytes(bytes)
+                if workers.is_some()
+                    && self.window.is_all_lines(&bytes)
+                    && !(split.invalid_line.is_some() && bytes.contains(&INVALID_BYTE))
+                    && decoder.can_hand_over(&bytes) =>
+            {
+                let subsplit = self.cut_off(split, bytes, decoder);
+                // Only a file that has had such a chunk is likely to have more.
+                if workers == Some(Locality::SameProcess) {
+                    self.start_ranges(split, &subsplit);
+                }
+                return Poll::Ready(Ok(Refill::Worker(subsplit)));
+            }
+            Piece::Bytes(bytes) => self.append(bytes),
+            Piece::End => self.window.end(),
+            // The file may still be being written. What is not a whole record yet is read again.
+            Piece::Pause { is_cut_short } => {
+                self.update(split, decoder);
+                split.is_whole =
+                    decoder.end_file().is_ok() && !is_cut_short && self.window.undecoded() == 0;
+                self.extent = None;
+                return Poll::Ready(Ok(Refill::Finished));
+            }
+        }
+        Poll::Ready(Ok(Refill::Window))
     }
 
     /// Brings the split's position up to date.
@@ -118,7 +155,7 @@ impl Cursor {
     }
 
     /// `size` is that of a chunk, if the job reads the file itself.
-    pub fn poll_piece(
+    fn poll_piece(
         &self,
         split: &mut TextSplit,
         cx: &mut Context<'_>,
@@ -137,7 +174,7 @@ impl Cursor {
         Poll::Ready(Ok(if chunk.is_empty() { Piece::End } else { Piece::Bytes(chunk) }))
     }
 
-    pub fn append(&mut self, bytes: Vec<u8>) {
+    fn append(&mut self, bytes: Vec<u8>) {
         let spare = self.window.append(bytes);
         if let Some(files) = &self.files {
             files.put_spare(spare);
@@ -145,7 +182,7 @@ impl Cursor {
     }
 
     /// Moves past whole lines, and returns them for a worker.
-    pub fn cut_off(
+    fn cut_off(
         &mut self,
         split: &mut TextSplit,
         lines: Vec<u8>,
@@ -159,7 +196,7 @@ impl Cursor {
     }
 
     /// Has workers read the rest of the file themselves, if that is possible and worth it.
-    pub fn start_ranges(&mut self, split: &TextSplit, last: &TextSubsplit) {
+    fn start_ranges(&mut self, split: &TextSplit, last: &TextSubsplit) {
         let place = self.window.place();
         if let (Supply::File(chunks), Some(extent)) = (&split.supply, &split.extent)
             && place.offset >= self.next_ranges
@@ -174,7 +211,7 @@ impl Cursor {
     }
 
     /// `None` unless workers are reading the file.
-    pub fn poll_range(
+    fn poll_range(
         &mut self,
         split: &mut TextSplit,
         cx: &mut Context<'_>,

@@ -6,19 +6,16 @@ use std::task::{Context, Poll, ready};
 
 use table_core::ChangeKind;
 use table_core::connector::Options;
-use table_runtime::flow::damaged::DamageLog;
-use table_runtime::flow::late::Origin;
+
 use table_runtime::io::control::Controls;
 use table_runtime::io::source::{
-    Checkpointed, Locality, Positions, ReadStatus, ReaderOutput, Saved, Scan, SplitReader,
-    WorkerReader,
+    Checkpointed, Positions, ReadStatus, ReaderOutput, Saved, Scan, SplitReader, WorkerReader,
 };
-use table_runtime::{Error, ErrorKind, RecordPlace, Result, Summary};
+use table_runtime::{Error, ErrorKind, Result, Summary};
 
-use super::chunks::{KEPT_BYTES, SUBSPLIT_BYTES};
-use super::cursor::Cursor;
+use super::cursor::{Cursor, Refill};
 use super::subsplit::SubsplitReader;
-use super::{INVALID_BYTE, Piece, ReadAhead, TextSplit};
+use super::{ReadAhead, TextSplit};
 use crate::codec::{self, Decoded, Decoder, Fault, FromRecord, Typed};
 use crate::framing::Sequel;
 
@@ -59,79 +56,38 @@ impl<R: FromRecord, D: Decoder, S> TextReader<R, D, S> {
         cx: &mut Context<'_>,
         output: &mut impl ReaderOutput<R>,
     ) -> Poll<Result<bool>> {
-        let Self { cursor, decoder, setup, .. } = self;
-        if let Some(range) = ready!(cursor.poll_range(split, cx))? {
-            return Poll::Ready(output.hand_off(range).map(|()| true));
-        }
-        let has_ended = cursor.window.lines.sequel == Sequel::End;
-        if has_ended {
-            cursor.leave_at_end(split, decoder)?;
-        }
-        cursor
-            .window
-            .check_size()
-            .map_err(|error| split.located(error, cursor.window.lines.number))?;
-        if has_ended {
-            return Poll::Ready(Ok(false));
-        }
-        let workers = output.workers().filter(|_| setup.is_some());
-        let size = if workers.is_some() { SUBSPLIT_BYTES } else { KEPT_BYTES };
-        match ready!(cursor.poll_piece(split, cx, size))? {
-            Piece::Bytes(bytes)
-                if workers.is_some()
-                    && cursor.window.is_all_lines(&bytes)
-                    && !(split.invalid_line.is_some() && bytes.contains(&INVALID_BYTE))
-                    && decoder.can_hand_over(&bytes) =>
-            {
-                let subsplit = cursor.cut_off(split, bytes, decoder);
-                // Only a file that has had such a chunk is likely to have more.
-                if workers == Some(Locality::SameProcess) {
-                    cursor.start_ranges(split, &subsplit);
-                }
-                output.hand_off(subsplit)?;
-            }
-            Piece::Bytes(bytes) => cursor.append(bytes),
-            Piece::End => cursor.window.end(),
-            Piece::Pause { is_cut_short } => {
-                cursor.leave_for_now(split, is_cut_short, decoder);
-                return Poll::Ready(Ok(false));
-            }
-        }
-        Poll::Ready(Ok(true))
+        let workers = if self.setup.is_some() { output.workers() } else { None };
+        Poll::Ready(match ready!(self.cursor.poll_refill(split, &mut self.decoder, workers, cx))? {
+            Refill::Window => Ok(true),
+            Refill::Worker(subsplit) => output.hand_off(subsplit).map(|()| true),
+            Refill::Finished => Ok(false),
+        })
     }
 
     /// Takes a line that is not UTF-8.
     #[cold]
     fn take_other(&mut self, split: &TextSplit, output: &mut impl ReaderOutput<R>) -> Result<()> {
         let (line, record) = self.cursor.window.take_other();
-        let decoded = self
-            .decoder
-            .decode_other(&record, &mut self.row.rows(|kind, row| output.push(kind, row)));
-        // The decoder would say that the line is not UTF-8, though the file was never meant to be.
-        let explained = |error| split.invalid_line.clone().unwrap_or(error);
-        let fault = self.decoder.damage().take();
-        let fault = fault.map(|fault| Fault { error: explained(fault.error), ..fault });
-        end_record(&split.origin, &mut self.cursor.damaged, (line, || &record[..]), fault, output);
-        decoded.map_err(|error| split.located(explained(error), line))
+        let decoded =
+            self.decode_other(split, line, &record, &mut |kind, row| output.push(kind, row));
+        output.end_record(|| split.origin_of(line, &record));
+        decoded
     }
-}
 
-/// Tells of the record that has just been decoded, if it was late or damaged.
-#[inline(always)]
-fn end_record<'a, R: FromRecord>(
-    origin: &RecordPlace,
-    damaged: &mut DamageLog,
-    (line, record): (u64, impl Fn() -> &'a [u8]),
-    fault: Option<Fault>,
-    output: &mut impl ReaderOutput<R>,
-) {
-    let place = || origin.clone().at_line(line);
-    output.end_record(|| Origin::Record {
-        place: place(),
-        text: String::from_utf8_lossy(record()).into_owned(),
-    });
-    if let Some(Fault { error, is_skipped }) = fault {
-        damaged.add(&error.at(place()), record(), is_skipped);
+    fn decode_other(
+        &mut self,
+        split: &TextSplit,
+        line: u64,
+        record: &[u8],
+        push: &mut dyn FnMut(ChangeKind, R::Ref<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let decoded = self.decoder.decode_other(record, &mut self.row.rows(push));
+        // The decoder would say that the line is not UTF-8, though the file was never meant to be.
+        let explained = |error| split.located(split.invalid_line.clone().unwrap_or(error), line);
+        if let Some(Fault { error, is_skipped }) = self.decoder.damage().take() {
+            self.cursor.damaged.add(&explained(error), record, is_skipped);
+        }
+        decoded.map_err(explained)
     }
 }
 
@@ -166,13 +122,10 @@ impl<R: FromRecord, D: Decoder, S: AsMut<TextSplit>> SplitReader for TextReader<
             );
             let record =
                 || window.lines.decoded_since(start).trim_end_matches(['\r', '\n']).as_bytes();
-            end_record(
-                &split.origin,
-                damaged,
-                (line, record),
-                self.decoder.damage().take(),
-                output,
-            );
+            output.end_record(|| split.origin_of(line, record()));
+            if let Some(Fault { error, is_skipped }) = self.decoder.damage().take() {
+                damaged.add(&split.located(error, line), record(), is_skipped);
+            }
             match decoded.map_err(|error| split.located(error, line))? {
                 Decoded::Record => {}
                 Decoded::NeedsMore if self.cursor.window.lines.sequel == Sequel::Other => {

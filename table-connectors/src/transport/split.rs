@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use table_core::Datum;
+use table_runtime::flow::late::Origin;
 use table_runtime::io::background::Worker;
 use table_runtime::io::source::Split;
 use table_runtime::{Error, RecordPlace};
@@ -66,6 +67,12 @@ impl TextSplit {
             invalid_line: None,
             extent: None,
         }
+    }
+
+    #[cold]
+    pub(super) fn origin_of(&self, line: u64, record: &[u8]) -> Origin {
+        let text = String::from_utf8_lossy(record).into_owned();
+        Origin::Record { place: self.origin.clone().at_line(line), text }
     }
 
     #[cold]

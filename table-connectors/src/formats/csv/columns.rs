@@ -39,10 +39,17 @@ impl<'a> Columns<'a> {
                 true => fields.part(positions[column]).map_or(Plain::Null, Plain::Text),
                 false => self.plain(fields, quoted, column),
             },
-            move |column| self.cell(fields, quoted, column),
+            self.cells(fields, quoted),
             damage,
         )
         .map(drop)
+    }
+
+    /// A closure that was written in `give` would have another type for each output, and all that
+    /// takes it would be compiled again for each query.
+    #[inline(always)]
+    fn cells(self, fields: Marked<'a>, quoted: &[bool]) -> impl Fn(usize) -> CsvCell<'a> {
+        move |column| self.cell(fields, quoted, column)
     }
 
     fn plain(self, fields: Marked<'a>, quoted: &[bool], column: usize) -> Plain<'a> {

@@ -1,10 +1,13 @@
 //! One value of a JSON object.
 
+use std::ops::Range;
+
 use table_core::{Datum, Field, TypeKind};
+use table_runtime::io::source::Scan;
 
 use super::{EnvelopeFormat, descriptor, keys, split};
 use crate::codec::cell::{Cell, Misfit};
-use crate::codec::conventions::ColumnConventions;
+use crate::codec::conventions::{ColumnConventions, Conventions};
 use crate::codec::names::are_alike;
 use crate::codec::plain::Plain;
 use crate::codec::scalar::Scalar;
@@ -22,6 +25,26 @@ pub struct JsonCell<'a> {
     pub needs_all_fields: bool,
     pub envelope: Option<&'static EnvelopeFormat>,
     pub is_forgiving: bool,
+}
+
+/// Gives the cell of each column, whose value is at its place among `values` in `text`. It is not
+/// generic, so that all queries share the code that takes it.
+#[inline(always)]
+pub fn of_columns<'a>(
+    text: &'a str,
+    values: &'a [Option<Range<usize>>],
+    scan: &'a Scan,
+    conventions: &'a Conventions,
+    (needs_all_fields, envelope): (bool, Option<&'static EnvelopeFormat>),
+) -> impl Fn(usize) -> JsonCell<'a> {
+    move |column| JsonCell {
+        json: values[column].clone().map_or("null", |range| &text[range]),
+        kind: &scan.columns[column].1.data_type().kind,
+        conventions: conventions.of(column),
+        needs_all_fields,
+        envelope,
+        is_forgiving: false,
+    }
 }
 
 impl<'a> JsonCell<'a> {

@@ -13,7 +13,7 @@ mod state;
 use std::ops::Range;
 
 use self::descriptor as json;
-use cell::{JsonCell, TWO_ALIKE_KEYS};
+use cell::TWO_ALIKE_KEYS;
 use document::{Document, Next};
 pub use encode::JsonEncoder;
 use keys::{KeyUse, Keys};
@@ -217,14 +217,7 @@ impl JsonDecoder {
         self.conventions.review();
         let (values, conventions) = (&self.values[..], &self.conventions);
         let are_plain = conventions.are_plain();
-        let cell = |column: usize| JsonCell {
-            json: values[column].clone().map_or("null", |range| &text[range]),
-            kind: &self.scan.columns[column].1.data_type().kind,
-            conventions: conventions.of(column),
-            needs_all_fields: self.needs_all_fields,
-            envelope: self.envelope,
-            is_forgiving: false,
-        };
+        let rules = (self.needs_all_fields, self.envelope);
         rows.take(
             kind,
             &self.scan.columns,
@@ -238,7 +231,7 @@ impl JsonDecoder {
                 },
                 None => Plain::Null,
             },
-            cell,
+            cell::of_columns(text, values, &self.scan, conventions, rules),
             &mut self.damage,
         )
     }

@@ -124,24 +124,24 @@ impl Decoder for RawDecoder {
     }
 
     fn decode_message(&mut self, bytes: Option<&[u8]>, rows: &mut impl Rows) -> Result<()> {
-        let cell = |column: usize| RawCell {
-            bytes,
-            kind: &self.scan.columns[column].1.data_type().kind,
-            encoding: self.encoding,
-        };
-        rows.take(
-            Some(ChangeKind::Insert),
-            &self.scan.columns,
-            |_| Plain::Other,
-            cell,
-            &mut self.damage,
-        )
-        .map(drop)
+        let (columns, cells) = (&self.scan.columns, cells(bytes, &self.scan, self.encoding));
+        rows.take(Some(ChangeKind::Insert), columns, |_| Plain::Other, cells, &mut self.damage)
+            .map(drop)
     }
 
     fn damage(&mut self) -> &mut Damage {
         &mut self.damage
     }
+}
+
+/// It is not generic, so that all queries share the code that takes these cells.
+#[inline]
+fn cells<'a>(
+    bytes: Option<&'a [u8]>,
+    scan: &'a Scan,
+    encoding: Encoding,
+) -> impl Fn(usize) -> RawCell<'a> {
+    move |column| RawCell { bytes, kind: &scan.columns[column].1.data_type().kind, encoding }
 }
 
 #[derive(Clone, Copy)]
