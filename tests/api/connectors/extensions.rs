@@ -2,9 +2,11 @@
 
 use std::path::Path;
 use std::sync::{Condvar, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::executor::block_on_stream;
+use futures::stream::BoxStream;
+use futures::{FutureExt, StreamExt};
 use typed_table::connector::{
     BoxError, ConnectorDescriptor, Decoder, Encoder, FormatDescriptor, Next, SinkRecord,
     SinkWriter, SourceRecord, SplitReader, TableContext,
@@ -13,7 +15,7 @@ use typed_table::prelude::*;
 use typed_table::{Checkpoints, Datum, ErrorKind};
 
 use super::text_in;
-use crate::support::{Sale, printed, run, sales};
+use crate::support::{Sale, printed, quietly, run, sales};
 
 /// `script` has the splits, with `;` between them, and each has its records as words. After the word
 /// `latest`, a reader that has no position starts at the end.
@@ -79,13 +81,80 @@ impl SplitReader for Script {
     }
 
     fn acknowledge(options: &Scripted, split: &str, position: &[u8]) {
-        ACKNOWLEDGED.lock().unwrap().push(format!("{}: {split} at {position:?}", options.script));
+        ACKNOWLEDGED
+            .lock()
+            .unwrap()
+            .push((options.script.clone(), format!("{split} at {position:?}")));
         HAS_ACKNOWLEDGED.notify_all();
     }
 }
 
-static ACKNOWLEDGED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+/// Each after its script.
+static ACKNOWLEDGED: Mutex<Vec<(String, String)>> = Mutex::new(Vec::new());
 static HAS_ACKNOWLEDGED: Condvar = Condvar::new();
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Waits until the script has had this many acknowledgements, and returns them.
+fn acknowledged(script: &str, count: usize) -> Vec<String> {
+    let own = |all: &[(String, String)]| -> Vec<_> {
+        all.iter()
+            .filter(|(own, _)| own == script)
+            .take(count)
+            .map(|(_, call)| call.clone())
+            .collect()
+    };
+    let all = ACKNOWLEDGED.lock().unwrap();
+    own(&HAS_ACKNOWLEDGED
+        .wait_timeout_while(all, PATIENCE, |all| own(all).len() < count)
+        .unwrap()
+        .0)
+}
+
+/// Its one split is the script's first, and it cannot go back.
+#[derive(ConnectorDescriptor)]
+#[connector(name = "queue", reader = QueueReader, bounded_unless = "follow")]
+struct Queue {
+    script: String,
+    follow: bool,
+}
+
+impl Queue {
+    fn scripted(&self) -> Scripted {
+        Scripted { script: self.script.clone(), follow: self.follow }
+    }
+}
+
+struct QueueReader(Script);
+
+impl SplitReader for QueueReader {
+    type Connector = Queue;
+    const CAN_REWIND: bool = false;
+
+    fn origin(_: &Queue) -> String {
+        "the queue".to_owned()
+    }
+
+    fn open(
+        options: &Queue,
+        table: &TableContext,
+        _: &str,
+        position: Option<&[u8]>,
+    ) -> Result<Self, BoxError> {
+        Script::open(&options.scripted(), table, "0", position).map(Self)
+    }
+
+    fn read(&mut self) -> Result<Next, BoxError> {
+        self.0.read()
+    }
+
+    fn position(&self) -> Vec<u8> {
+        self.0.position()
+    }
+
+    fn acknowledge(options: &Queue, _: &str, position: &[u8]) {
+        Script::acknowledge(&options.scripted(), "0", position);
+    }
+}
 
 fn scripted(script: &str) -> Query<impl typed_table::PlanOf<(i32,)> + AppendOnly> {
     sql!(
@@ -137,13 +206,53 @@ fn a_finished_job_acknowledges_its_records_and_refuses_those_that_have_come_sinc
         query.for_each(|_| count += 1).run_blocking().map(|_| count)
     };
     assert_eq!((run("1;2").unwrap(), run("1;2").unwrap()), (2, 0));
-    let (acknowledged, limit) = (ACKNOWLEDGED.lock().unwrap(), Duration::from_secs(60));
-    let acknowledged =
-        HAS_ACKNOWLEDGED.wait_timeout_while(acknowledged, limit, |all| all.len() < 2);
-    assert_eq!(acknowledged.unwrap().0[..2], ["1;2: 0 at [1]", "1;2: 1 at [1]"]);
+    assert_eq!(acknowledged("1;2", 2), ["0 at [1]", "1 at [1]"]);
     let error = run("1;2 3").unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Checkpoint);
     assert!(error.to_string().contains("the split `1` of `t` has more records"), "{error}");
+}
+
+#[test]
+fn a_reader_that_cannot_rewind_is_acknowledged() {
+    let (directory, _warnings) = (tempfile::tempdir().unwrap(), quietly());
+    let query = sql!(
+        "CREATE TABLE t (n INT NOT NULL) WITH ('connector' = 'queue', 'script' = '7 8 9'); SELECT n FROM t",
+        use Queue,
+    );
+    let query = query.with_checkpoints(Checkpoints::new(directory.path()).interval(Duration::MAX));
+    query.for_each(|_| {}).run_blocking().unwrap();
+    assert_eq!(acknowledged("7 8 9", 1), ["0 at [3]"]);
+}
+
+#[test]
+fn an_endless_reader_has_its_start_saved_at_once() {
+    let directory = tempfile::tempdir().unwrap();
+    let follow = |script: &str| {
+        let query = sql!(
+            "CREATE TABLE t (n INT NOT NULL) WITH ('connector' = 'scripted', 'follow' = 'true', 'script' = :script);
+             SELECT n FROM t" => (i32,),
+            script: &str = script,
+            use Scripted,
+        );
+        let checkpoints = Checkpoints::new(directory.path()).interval(Duration::MAX);
+        (query.handle(), query.with_checkpoints(checkpoints).assume_stored().rows().boxed())
+    };
+    let poll = |rows: &mut BoxStream<'_, _>| {
+        std::thread::sleep(Duration::from_millis(2));
+        rows.next().now_or_never().flatten()
+    };
+
+    // The job is dropped, and so takes no last checkpoint.
+    let ((handle, mut rows), start) = (follow("latest 1"), Instant::now());
+    while handle.stats().checkpoint.is_none() {
+        assert!(poll(&mut rows).is_none() && start.elapsed() < PATIENCE);
+    }
+    drop(rows);
+
+    let (_, mut rows) = follow("latest 1 2");
+    let first =
+        std::iter::repeat_with(|| poll(&mut rows)).take_while(|_| start.elapsed() < PATIENCE);
+    assert_eq!(first.flatten().next().unwrap().unwrap(), (2,));
 }
 
 #[test]

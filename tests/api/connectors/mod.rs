@@ -16,6 +16,7 @@ mod part_files;
 mod round_trips;
 mod script_tables;
 mod socket;
+mod watch;
 mod watched;
 
 use std::fs;

@@ -1,166 +1,19 @@
 //! Files that change in a watched directory, while the job runs and while it is down.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::PathBuf;
-use std::task::{Context, Poll, Waker};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures::StreamExt;
 use futures::executor::block_on;
-use futures::stream::BoxStream;
 use typed_table::connector::Json;
 use typed_table::prelude::*;
-use typed_table::{Checkpoints, Error, Handle};
 
+use super::watch::{INTERVAL, Watch, csv};
 use crate::support::{Sale, gzip, quietly, warnings};
 
-const INTERVAL: Duration = Duration::from_millis(5);
 /// Longer than a file takes to count as still.
 const STILL: Duration = Duration::from_millis(5500);
-const PATIENCE: Duration = Duration::from_secs(60);
-
-/// A job that gives the amounts in the files of a directory.
-struct Watch {
-    scratch: tempfile::TempDir,
-    job: Option<(Handle, BoxStream<'static, Result<i32, Error>>)>,
-    markers: i32,
-}
-
-impl Watch {
-    fn new() -> Self {
-        let scratch = tempfile::tempdir().unwrap();
-        fs::create_dir(scratch.path().join("in")).unwrap();
-        Self { scratch, job: None, markers: 0 }
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.scratch.path().join("in").join(name)
-    }
-
-    fn checkpoints(&self) -> Checkpoints {
-        Checkpoints::new(self.scratch.path().join("checkpoints")).interval(Duration::MAX)
-    }
-
-    fn start(&mut self) {
-        self.start_at("");
-    }
-
-    fn start_at(&mut self, name: &str) {
-        let query = sql!("SELECT amount FROM t", t: Sale = FileSystem::new(self.path(name)).watch(INTERVAL));
-        let (handle, rows) =
-            (query.handle(), query.with_checkpoints(self.checkpoints()).assume_stored().rows());
-        self.job = Some((handle, rows.map(|row| Ok(row?.amount)).boxed()));
-    }
-
-    /// Starts a job that gives each `x` that a keyed changelog sets, and `-x` for one that it retracts.
-    fn start_on_changes(&mut self) {
-        let query = sql!(
-            "CREATE TABLE t (id INT, x INT NOT NULL, PRIMARY KEY (id) NOT ENFORCED) WITH (
-               'connector' = 'filesystem', 'path' = :path, 'format' = 'debezium-json',
-               'source.monitor-interval' = '5 ms');
-             SELECT id, x FROM t",
-            path: PathBuf = self.path(""),
-        );
-        let handle = query.handle();
-        let changes =
-            query.with_checkpoints(self.checkpoints()).assume_stored().changelog().map(|change| {
-                let change = change?;
-                Ok(if change.to_string().starts_with('-') { -change.row.x } else { change.row.x })
-            });
-        self.job = Some((handle, changes.boxed()));
-    }
-
-    fn stop(&mut self) {
-        let (handle, rows) = self.job.take().unwrap();
-        handle.stop();
-        assert!(block_on(rows.collect::<Vec<_>>()).is_empty());
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.path(name), bytes).unwrap();
-    }
-
-    fn append(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        let mut file = File::options().append(true).create(true).open(self.path(name)).unwrap();
-        file.write_all(bytes.as_ref()).unwrap();
-    }
-
-    /// Puts a whole new file under the name.
-    fn deliver(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        self.write(".next", bytes);
-        self.rename(".next", name);
-    }
-
-    fn rename(&self, from: &str, to: &str) {
-        fs::rename(self.path(from), self.path(to)).unwrap();
-    }
-
-    /// As `cp -p` does.
-    fn copy_with_time(&self, from: &str, to: &str) {
-        let modified = fs::metadata(self.path(from)).unwrap().modified().unwrap();
-        fs::copy(self.path(from), self.path(".copy")).unwrap();
-        let copy = File::options().write(true).open(self.path(".copy")).unwrap();
-        copy.set_modified(modified).unwrap();
-        self.rename(".copy", to);
-    }
-
-    fn remove(&self, name: &str) {
-        fs::remove_file(self.path(name)).unwrap();
-    }
-
-    fn next_within(&mut self, limit: Duration) -> Option<Result<i32, Error>> {
-        let (start, (_, rows)) = (Instant::now(), self.job.as_mut().unwrap());
-        while start.elapsed() < limit {
-            match rows.poll_next_unpin(&mut Context::from_waker(Waker::noop())) {
-                Poll::Ready(row) => return Some(row.expect("the job has ended")),
-                Poll::Pending => std::thread::sleep(Duration::from_millis(2)),
-            }
-        }
-        None
-    }
-
-    #[track_caller]
-    fn next(&mut self) -> Result<i32, Error> {
-        self.next_within(PATIENCE).expect("no row has come")
-    }
-
-    #[track_caller]
-    fn gives_first(&mut self, amounts: &[i32]) {
-        let given: Vec<_> = amounts.iter().map(|_| self.next().unwrap()).collect();
-        assert_eq!(given, amounts);
-    }
-
-    /// The next rows are these, and then that of a file which is delivered after them.
-    #[track_caller]
-    fn gives(&mut self, amounts: &[i32]) {
-        self.gives_first(amounts);
-        // The scan that finds the first marker may have missed an earlier change.
-        for _ in 0..2 {
-            self.markers -= 1;
-            self.deliver(&format!("zz{}", self.markers), csv(&[self.markers]));
-            assert_eq!(self.next().unwrap(), self.markers);
-        }
-    }
-
-    #[track_caller]
-    fn is_quiet_for(&mut self, length: Duration) {
-        let row = self.next_within(length);
-        assert!(row.is_none(), "{row:?}");
-    }
-
-    #[track_caller]
-    fn fails(&mut self) -> Error {
-        let error = self.next().unwrap_err();
-        self.job = None;
-        error
-    }
-}
-
-/// Its columns are in another order than the struct's, and have another separator than the default.
-fn csv(amounts: &[i32]) -> String {
-    amounts.iter().fold("amount;name\n".to_owned(), |text, amount| format!("{text}{amount};Ann\n"))
-}
 
 /// A line of a changelog that sets the `x` of its one row.
 fn change(x: i32) -> String {
