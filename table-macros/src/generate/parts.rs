@@ -73,7 +73,7 @@ fn part(
         PartKind::Operator(StateKind::Auxiliary) => quote!(Auxiliary),
         PartKind::Operator(StateKind::Essential) => quote!(Essential),
         PartKind::Operator(StateKind::Retractions) => quote!(Retractions),
-        PartKind::Source(table) => quote!(Source(#table)),
+        PartKind::Source => quote!(Source),
         PartKind::Result => quote!(Result),
     };
     let (sink, state) = (option(*sink), option(identity.as_ref().map(state)));

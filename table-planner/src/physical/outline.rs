@@ -30,8 +30,7 @@ pub enum PartKind {
     /// `.explain()` does not show it.
     Hidden,
     Operator(StateKind),
-    /// It reads this table.
-    Source(String),
+    Source,
     Result,
 }
 
@@ -86,7 +85,7 @@ pub(super) fn parts(
     for (number, input) in job.inputs.iter().enumerate() {
         let kind = match input.lookup {
             Some(_) => PartKind::Operator(StateKind::Stateless),
-            None => PartKind::Source(input.table.clone()),
+            None => PartKind::Source,
         };
         let identity = identities.remove(&PartId::Input(number));
         parts.push(part(&format!("Scan({})", input.table), kind, &[], identity));

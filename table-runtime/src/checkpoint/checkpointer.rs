@@ -37,11 +37,11 @@ pub(crate) struct Checkpointer {
     transactions: Transactions,
     /// `None` unless the job's result is a stream that is acknowledged.
     ledger: Option<Ledger>,
-    /// That of the checkpoint that the job resumes from, if the job has all its state from there.
+    /// The order of the inputs in the checkpoint that the job resumes from, if the job has all its state from there.
     schedule: Option<Vec<u8>>,
     /// The figures of the checkpoint under way. `None` while that of an earlier run is completed.
     under_way: Option<CheckpointStats>,
-    /// Those of the parts in the last checkpoint.
+    /// The size of each part's state in the last checkpoint.
     sizes: Vec<usize>,
     pub last: Option<CheckpointStats>,
 }

@@ -14,7 +14,7 @@ const VERSION: u32 = 2;
 
 #[derive(Default, PartialEq)]
 pub enum Format {
-    /// That of release 0.1, which is only read.
+    /// The format of release 0.1, which is only read.
     One(format_1::PartFiles),
     #[default]
     Two,

@@ -54,8 +54,7 @@ pub enum PartKind {
     Essential,
     /// It holds rows only to retract them exactly.
     Retractions,
-    /// It reads this table.
-    Source(&'static str),
+    Source,
     Result,
 }
 

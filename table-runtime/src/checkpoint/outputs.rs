@@ -10,7 +10,7 @@ use super::matching::Objection;
 pub struct Outputs {
     /// The table of each `INSERT`, or an empty name for the result, and the identity of its rows.
     pub sinks: Vec<(String, u64)>,
-    /// Each table that is a directory or a topic, with that.
+    /// The name of each sink's table that is a directory or a topic, and that directory or topic.
     pub destinations: Vec<(String, String)>,
     /// A hash of all that the job computes, with every filter and parameter.
     pub job: u64,

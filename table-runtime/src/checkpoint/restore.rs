@@ -111,7 +111,7 @@ impl dyn JobParts + '_ {
         }
     }
 
-    /// Those of a source's splits are lowered when it is restored.
+    /// Lowers the operators' watermarks. A source lowers those of its splits when it is restored.
     fn reset_watermarks(&mut self, millis: i64) -> Result<()> {
         for at in 0..self.outline().first_input {
             if let Some(PartState::Operator(mut operator)) = self.part_state(at) {

@@ -29,7 +29,7 @@ impl dyn JobParts + '_ {
         }
     }
 
-    /// Those of the parts that hold anything, each after its number.
+    /// The number and the heading of each part that has state.
     pub(super) fn headings(&mut self) -> Vec<(usize, Heading)> {
         let outline = self.outline();
         let with_state: Vec<_> =

@@ -32,7 +32,7 @@ pub struct Store {
     pub job: String,
     /// The number of the newest checkpoint, or 0.
     newest: u64,
-    /// Those of the newest checkpoint.
+    /// The blobs of the newest checkpoint.
     blobs: Vec<Blob>,
     /// The last manifest that this run has written.
     written: Vec<u8>,

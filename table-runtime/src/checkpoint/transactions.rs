@@ -24,7 +24,7 @@ table_core::persist! { [] Transaction { table, protocol, prepared } }
 /// Takes the sinks through each step one by one, so that a step can wait and go on where it was.
 #[derive(Default)]
 pub(super) struct Transactions {
-    /// Each after the number of the sink that commits it.
+    /// Each transaction, after the number of the sink that commits it.
     open: Vec<(usize, Transaction)>,
     /// The sink or the transaction whose turn it is.
     next: usize,

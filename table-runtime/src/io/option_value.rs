@@ -48,7 +48,7 @@ impl<T: OptionValue + ?Sized> OptionValue for &T {
 #[derive(Default, Clone)]
 pub struct Given {
     texts: Vec<(&'static str, Option<String>)>,
-    /// That of each `use` after the query.
+    /// The code of each `use` after the query.
     extensions: Vec<Code>,
     /// For a worker, when the job began with its caller.
     start: Option<i64>,

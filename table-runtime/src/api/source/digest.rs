@@ -8,7 +8,7 @@ use crate::Result;
 use crate::flow::Watermark;
 use crate::io::source::{ReaderOutput, Scan};
 
-/// It does not depend on the order of the rows, which for a hash map differs from run to run.
+/// A hash of rows. It does not depend on their order, which for a hash map differs from run to run.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Digest {
     /// A hash of the names and types of the columns that are read.

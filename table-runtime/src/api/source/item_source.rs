@@ -8,7 +8,7 @@ use futures_core::Stream;
 use table_core::{InputType, Value};
 
 use super::digest::{Digest, Digester};
-use super::replay::Replay;
+use super::replay::{Condition, Replay};
 use super::{IntoSource, Item, Pick, Reading};
 use crate::Result;
 use crate::io::source::{
@@ -22,7 +22,7 @@ type ItemSource<S, T, C, R> = SplitSource<Single<()>, ItemReader<S, T, C, R>>;
 pub struct ItemReader<S, T, C, R> {
     items: S,
     reading: Reading,
-    /// Of the rows of this run. `None` without checkpoints.
+    /// Digests the rows of this run. It is `None` without checkpoints.
     digester: Option<Digester<R>>,
     replay: Replay,
     columns: PhantomData<fn(&T) -> C>,
@@ -45,10 +45,10 @@ impl<T: InputType, C: Pick<T::Table>, S: Stream<Item: Item<T::Item>> + Unpin>
     fn replay(
         &mut self,
         cx: &mut Context<'_>,
-    ) -> (&mut Replay, impl FnMut(&dyn Fn(&Digest) -> bool) -> Poll<Result<Digest>>) {
+    ) -> (&mut Replay, impl FnMut(Condition<'_>) -> Poll<Result<Digest>>) {
         let Self { items, reading, digester, replay, .. } = self;
         let blank = replay.blank;
-        (replay, move |goes_on: &dyn Fn(&Digest) -> bool| {
+        (replay, move |goes_on: Condition<'_>| {
             let digester = digester.get_or_insert_with(|| Digester::new(blank));
             while goes_on(&digester.digest)
                 && let Some(item) = ready!(Pin::new(&mut *items).poll_next(cx))

@@ -124,7 +124,7 @@ pub struct ViaQuery;
 #[diagnostic::do_not_recommend]
 impl Ends for ViaQuery {}
 
-/// The same, for a table of changes.
+/// Marks the [`IntoSource`] of a query that is bound as a table of changes.
 pub struct ViaChanges;
 
 #[diagnostic::do_not_recommend]

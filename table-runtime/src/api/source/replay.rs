@@ -20,7 +20,8 @@ const IS_LIVE: &str = "it is now a live input";
 
 /// Takes items without giving them to the job, for as long as there are any and their digest meets
 /// the condition. Returns that digest.
-type Pass<'a> = &'a mut dyn FnMut(&dyn Fn(&Digest) -> bool) -> Poll<Result<Digest>>;
+type Pass<'a> = &'a mut dyn FnMut(Condition<'_>) -> Poll<Result<Digest>>;
+pub(super) type Condition<'a> = &'a dyn Fn(&Digest) -> bool;
 
 pub(super) struct Replay {
     is_live: bool,

@@ -29,7 +29,7 @@ pub enum OperatorLayout {
     Hop,
     /// An inner, outer, semi or anti join of rows that can change.
     RegularJoin,
-    /// They have the times of this zone's wall clock, and go by instants now.
+    /// Session windows had the times of this zone's wall clock, and have instants now.
     Sessions {
         gap: i64,
         zone: &'static str,

@@ -19,7 +19,7 @@ pub(super) struct ValueReader<'a> {
 struct Scope {
     /// In a join, the input whose row is being read.
     side: Option<usize>,
-    /// That of the outermost tuple's field which the planner has listed, once there is one.
+    /// The gain of the outermost field that the planner has listed, once there is one.
     gain: Option<Option<u8>>,
 }
 

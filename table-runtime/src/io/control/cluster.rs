@@ -41,13 +41,13 @@ impl Cluster {
         }
     }
 
-    /// For a message.
+    /// What a message calls this process.
     pub(crate) fn name(&self, process: usize) -> String {
         format!("process {process} at {}", self.addresses[process])
     }
 }
 
-/// What has been asked from Rust.
+/// The workers that `with_parallelism` and `with_cluster` have asked for.
 #[derive(Default, Clone)]
 pub struct WorkerSettings {
     pub parallelism: Option<usize>,
@@ -56,7 +56,7 @@ pub struct WorkerSettings {
     pub is_preceded: bool,
 }
 
-/// The workers of all processes are numbered through.
+/// How many workers a job has. Those of all processes are numbered in one sequence.
 #[derive(Clone, Copy)]
 pub struct Size {
     pub processes: usize,
@@ -79,7 +79,7 @@ impl WorkerSettings {
         self.workers(planned) != 1 || self.cluster.is_some()
     }
 
-    /// Every process would run the whole job.
+    /// Fails in a cluster, for a job that cannot use workers: every process would run all of it.
     pub fn refuse_cluster(&self, obstacle: &str) -> Result<()> {
         let refusal =
             |_| Err(invalid(format!("this query cannot run on a cluster, since {obstacle}")));

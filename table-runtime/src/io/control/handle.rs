@@ -49,7 +49,7 @@ impl std::fmt::Debug for Handle {
     }
 }
 
-/// One job's. As a waker, it has the coordinator look up from its rows, even if it is busy.
+/// What one job shares with its handles. As a waker, it interrupts the coordinator even if that is busy.
 #[derive(Default)]
 pub(crate) struct Link {
     wants_attention: AtomicBool,
@@ -59,7 +59,7 @@ pub(crate) struct Link {
 
 #[derive(Default)]
 pub(crate) struct Notes {
-    /// Those from Rust, with the job's number.
+    /// The settings from `with_checkpoints`, and the job's number in its program.
     pub checkpoints: Option<(Checkpoints, usize)>,
     /// Whether the job is a query that another reads, and whose checkpoints and stops are that one's.
     pub is_inner: bool,

@@ -28,7 +28,7 @@ pub struct Controls {
     pub(crate) lateness: Vec<Readers<LateRow>>,
     pub(crate) failures: Vec<Readers<FailedRow>>,
     pub(crate) damage: Vec<Readers<DamagedRecord>>,
-    /// Each after those that run before it.
+    /// The jobs, in the order in which they run.
     pub(crate) jobs: Vec<Arc<Link>>,
 }
 
@@ -50,7 +50,7 @@ impl Controls {
         Handle(self.jobs.clone())
     }
 
-    /// Those that no other job reads as an input.
+    /// The jobs that no other job reads as an input.
     fn outer_jobs(&self) -> impl Iterator<Item = &Arc<Link>> {
         self.jobs.iter().filter(|job| !job.notes().is_inner)
     }

@@ -9,7 +9,7 @@ pub struct JobStart {
     pub has_event_time: bool,
     /// The directories that it writes to, none of which a source may read.
     pub written: Vec<Written>,
-    /// Each table that is a directory or a topic, with that.
+    /// The name of each sink's table that is a directory or a topic, and that directory or topic.
     pub destinations: Vec<(String, String)>,
 }
 

@@ -40,7 +40,7 @@ impl Properties {
     /// Sequential splits whose rows are all there, and can be read again.
     pub const STORED: Self =
         Self { is_live: false, can_rewind: true, order: SplitOrder::Sequential };
-    /// The same, for rows that come while the job runs.
+    /// Sequential splits whose rows come while the job runs, and can be read again.
     pub const LIVE: Self = Self { is_live: true, ..Self::STORED };
 }
 

@@ -17,7 +17,7 @@ pub struct SourceState {
     pub(crate) properties: Properties,
     /// `None` unless the splits are independent.
     pub(crate) watermarks: Option<SplitWatermarks>,
-    /// That of a split which is being read is brought up to date only for a checkpoint.
+    /// The position of a split that is being read is brought up to date only for a checkpoint.
     pub(super) positions: Positions,
     /// The positions in the checkpoint that is being written.
     uncommitted: Positions,
@@ -60,7 +60,7 @@ impl SourceState {
 #[derive(Default)]
 pub struct Snapshot {
     pub positions: Positions,
-    /// Those of independent splits, by their ids.
+    /// The watermarks of independent splits, by their ids.
     pub watermarks: BTreeMap<String, Watermark>,
     pub enumerator: Vec<u8>,
     pub reader: Vec<u8>,
@@ -96,7 +96,7 @@ impl<E: SplitEnumerator, R: SplitReader<Split = E::Split>> AnySource for SplitSo
     }
 }
 
-/// These have the meanings that [`Checkpointed`] gives them, for the whole source.
+/// Each method does for the whole source what that of [`Checkpointed`] does for one of its parts.
 impl dyn AnySource + '_ {
     pub(crate) fn can_rewind(&mut self) -> bool {
         self.parts().0.properties.can_rewind

@@ -41,7 +41,7 @@ impl<R: Value> WorkerReader<R> for Infallible {
 /// Where the workers are that read subsplits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Locality {
-    /// They start the subsplits in their order, and a subsplit may share an open file with its reader.
+    /// The workers start the subsplits in order, and a subsplit may share an open file with its reader.
     #[default]
     SameProcess,
     Cluster,

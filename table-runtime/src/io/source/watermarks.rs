@@ -11,14 +11,14 @@ use crate::warn;
 const STALL: Duration = Duration::from_secs(10);
 
 pub(crate) struct SplitWatermarks {
-    /// The source's own, which takes the place of the job's.
+    /// The source's own timeout, which takes the place of the job's.
     pub idle_timeout: Option<Duration>,
     /// In the order of the reader's splits.
     splits: Vec<Tracked>,
-    /// Those of the other splits, which are finished or have not been found again yet.
+    /// The watermarks of splits that are finished or have not been found again yet.
     others: BTreeMap<String, Watermark>,
     slowest: SlowestWatermark,
-    /// What follows for the table, and has not been sent yet.
+    /// The signals for the table that the splits' events have caused, and that have not been sent yet.
     signals: VecDeque<Signal>,
 }
 

@@ -18,9 +18,9 @@ pub struct ChannelReader<I, T, C> {
     receiver: DurableReceiver<I>,
     /// The batch of which only some rows have been given.
     open: Option<Batch<I>>,
-    /// Those of the batches since the last checkpoint.
+    /// The receipts of the batches that the job has read since the last checkpoint.
     given: Vec<Receipt>,
-    /// Those of the checkpoint that is being written.
+    /// The receipts that the checkpoint under way covers.
     saved: Vec<Receipt>,
     reading: Reading,
     columns: PhantomData<fn(&T) -> C>,
