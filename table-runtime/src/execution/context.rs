@@ -25,7 +25,7 @@ pub struct GraphSpec {
     pub reads_clock: bool,
     /// Whether any operator waits for the watermark, and so can find a row late.
     pub counts_late_rows: bool,
-    /// `None` unless the job sets aside the rows on which an expression fails. It has their limit.
+    /// `None` unless the job sets aside the rows on which an expression fails. Inside is their limit.
     pub failure_limit: Option<Option<u64>>,
 }
 
@@ -36,7 +36,7 @@ impl GraphSpec {
     }
 }
 
-/// Generated code gives its operators the fields. The methods give `None` for what no operator uses.
+/// What the operators of one graph share. The methods give `None` for what no operator uses.
 pub struct JobContext {
     pub processing_time: Now,
     pub watermark_log: WatermarkLog,

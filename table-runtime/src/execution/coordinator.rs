@@ -82,7 +82,7 @@ pub(super) struct Coordinator {
     pub supervisor: Supervisor,
     phase: Phase,
     rows_since_yield: u32,
-    /// Since an outer job last saw it settled.
+    /// Whether it has read a row since the job that reads this one last saw it settled.
     has_read: bool,
 }
 
@@ -172,7 +172,7 @@ impl Coordinator {
             Closing => *phase = PreparingLast,
             PreparingLast => *phase = CommittingLast,
             CommittingLast => self.stop(job),
-            Reading | Failing(_) | Finished => unreachable!("`run` has those"),
+            Reading | Failing(_) | Finished => unreachable!("`run` handles these phases"),
         }
         Poll::Ready(Ok(()))
     }
@@ -211,7 +211,7 @@ impl Coordinator {
             return Poll::Ready(Ok(()));
         }
         ready!(delivered);
-        // Workers have filled it.
+        // The delivery of the workers' results may have filled the output.
         if executor.output_is_full() {
             return Poll::Ready(Ok(()));
         }
@@ -222,7 +222,7 @@ impl Coordinator {
             let next = if request == Request::Stop { Phase::Draining } else { Phase::Flushing };
             return self.gather_for(next, executor);
         }
-        // The outer job gets to see each such moment, and has this one go on if that is not enough.
+        // The job that reads this one may need other inputs to settle too, and then polls it again.
         if request == Request::Settle && executor.is_settled() && std::mem::take(&mut self.has_read)
         {
             cx.waker().wake_by_ref();

@@ -24,7 +24,7 @@ const OF_CHECKPOINTS: [&str; 3] = [
     "typed_table_checkpoint_duration_seconds",
 ];
 
-/// They are registered once, so that an update allocates nothing.
+/// The metrics are registered once, so that an update allocates nothing.
 pub struct Recorded {
     operators: Vec<([Counter; 4], [Gauge; 5])>,
     checkpoint: [Gauge; 3],

@@ -48,7 +48,7 @@ impl InputStatus {
     }
 }
 
-/// Leave to read one input.
+/// The right to read one input, up to a number of rows and a watermark.
 #[derive(Debug, Clone, Copy)]
 pub struct Turn {
     pub input: usize,

@@ -92,7 +92,7 @@ impl Supervisor {
         Ok(Some(Checkpointer::new(settings, ledger)))
     }
 
-    /// It costs one load, unless a timer or another task has asked for more.
+    /// What the job is asked to do. Finding out costs one load, unless a timer or another task has woken the link.
     #[inline]
     pub fn request(&mut self, executor: &mut dyn Executor) -> Result<Request> {
         if self.link.take_attention() { self.attend(executor.job()) } else { Ok(self.request) }

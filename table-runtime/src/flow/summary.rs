@@ -1,4 +1,4 @@
-//! What a job has to confess: every row that it did not use.
+//! The figures that a job ends with, above all the rows that it did not use.
 
 use std::fmt;
 
@@ -168,47 +168,29 @@ impl Loss {
 
 impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kind, place, rows } = self;
-        let s = if *rows == 1 { "" } else { "s" };
-        match kind {
-            LossKind::Late => write!(
-                f,
-                "{place} dropped {rows} late row{s}; a longer watermark delay waits for such rows"
-            ),
-            LossKind::PartlyLate => write!(
-                f,
-                "{place} got {rows} row{s} too late for some results; a longer watermark delay waits for such rows"
-            ),
-            LossKind::Future => write!(
-                f,
-                "{place} has {rows} row{s} dated in the future, which did not move the watermark"
-            ),
-            LossKind::NoTime => write!(f, "{place} skipped {rows} row{s} whose time is NULL"),
-            LossKind::Unfinished => {
-                write!(f, "{place} ended with {rows} row{s} in windows that were not full")
-            }
-            LossKind::UnmatchedRetraction => {
-                write!(f, "{place} got {rows} retraction{s} of rows that it had not seen")
-            }
-            LossKind::RepeatedKey => {
-                write!(f, "{place} replaced {rows} row{s} whose key was inserted again")
-            }
-            LossKind::Expired => {
-                write!(f, "{place} forgot {rows} row{s} of state at the end of its time to live")
-            }
-            LossKind::NullInSink => {
-                write!(f, "{place} dropped {rows} row{s} with a NULL for a NOT NULL column")
-            }
-            LossKind::AboveHeader => write!(f, "{place} has {rows} line{s} above the header"),
-            LossKind::RepeatedHeader => {
-                write!(f, "{place} has {rows} line{s} with its header again")
-            }
-            LossKind::Failed => {
-                write!(f, "{place} failed on {rows} row{s}, which the job set aside")
-            }
-            LossKind::Damaged => write!(f, "{place} has {rows} damaged record{s}"),
-            LossKind::Empty => write!(f, "{place} has {rows} empty row{s}, which gave no result"),
+        use LossKind::*;
+        let (verb, noun, rest) = match self.kind {
+            Late => ("dropped", "late row", ""),
+            PartlyLate => ("got", "row", " too late for some results"),
+            Future => ("has", "row", " dated in the future, which did not move the watermark"),
+            NoTime => ("skipped", "row", " whose time is NULL"),
+            Unfinished => ("ended with", "row", " in windows that were not full"),
+            UnmatchedRetraction => ("got", "retraction", " of rows that it had not seen"),
+            RepeatedKey => ("replaced", "row", " whose key was inserted again"),
+            Expired => ("forgot", "row", " of state at the end of its time to live"),
+            NullInSink => ("dropped", "row", " with a NULL for a NOT NULL column"),
+            AboveHeader => ("has", "line", " above the header"),
+            RepeatedHeader => ("has", "line", " with its header again"),
+            Failed => ("failed on", "row", ", which the job set aside"),
+            Damaged => ("has", "damaged record", ""),
+            Empty => ("has", "empty row", ", which gave no result"),
+        };
+        let s = if self.rows == 1 { "" } else { "s" };
+        write!(f, "{} {verb} {} {noun}{s}{rest}", self.place, self.rows)?;
+        if matches!(self.kind, Late | PartlyLate) {
+            f.write_str("; a longer watermark delay waits for such rows")?;
         }
+        Ok(())
     }
 }
 

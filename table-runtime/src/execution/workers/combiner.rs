@@ -28,7 +28,8 @@ struct Sums<O: Combine> {
     buffers: Buffers<Summed<O>>,
     sums: Groups<(O::Key, i64), (i64, O::Sum)>,
     /// The length and the offset of the periods.
-    periods: (i64, i64),
+    length: i64,
+    offset: i64,
     /// The periods of the last row, and of the millisecond after the last watermark.
     recent: [Range<i64>; 2],
     mask: u64,
@@ -37,15 +38,8 @@ struct Sums<O: Combine> {
 
 impl<O: Combine> Combiner<O> {
     pub fn new(length: i64, offset: i64) -> Self {
-        let (buffers, sums, recent) = Default::default();
-        Self(RefCell::new(Sums {
-            buffers,
-            sums,
-            periods: (length, offset),
-            recent,
-            mask: 0,
-            is_exact: false,
-        }))
+        let (buffers, sums, recent, mask, is_exact) = Default::default();
+        Self(RefCell::new(Sums { buffers, sums, length, offset, recent, mask, is_exact }))
     }
 
     /// `MASK` has a bit for each column of the key that decides its worker.
@@ -61,12 +55,9 @@ impl<O: Combine> Sums<O> {
     fn enter(&mut self, which: usize, time: i64) -> bool {
         let is_new = !self.recent[which].contains(&time);
         if is_new {
-            let start = window::start(
-                time.clamp(i64::MIN / 4, i64::MAX / 4),
-                self.periods.0,
-                self.periods.1,
-            );
-            self.recent[which] = start..start + self.periods.0;
+            let time = time.clamp(i64::MIN / 4, i64::MAX / 4);
+            let start = window::start(time, self.length, self.offset);
+            self.recent[which] = start..start + self.length;
         }
         is_new
     }

@@ -143,7 +143,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for OnWorkers<'_, P, O> {
 
     fn status(&self, input: usize) -> InputStatus {
         let status = self.0.status(input);
-        let size = self.pool().sizes.get(&input).copied().filter(|_| !status.is_live);
+        let size = if status.is_live { None } else { self.pool().sizes.get(&input).copied() };
         InputStatus { size, ..status }
     }
 
@@ -158,17 +158,14 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for OnWorkers<'_, P, O> {
             let progress = plan.endpoints.state(turn.input).and_then(|state| state.progress);
             pool.sizes.extend(progress.map(|(_, bytes)| (turn.input, bytes)));
         }
-        pulled.map(|pulled| {
-            Ok(pulled.unwrap_or_else(|error| {
-                pool.fail_after_all(&plan.graph, error);
-                ReadStatus::MoreAvailable
-            }))
-        })
+        let Poll::Ready(Err(error)) = pulled else { return pulled };
+        pool.fail_after_all(&plan.graph, error);
+        Poll::Ready(Ok(ReadStatus::MoreAvailable))
     }
 
     fn poll_tick(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        let Instance { plan, alarm, .. } = &mut *self.0;
-        ready!(plan.bound().graph.now().map_or(Poll::Pending, |now| alarm.poll(now, cx)));
+        let Some(now) = self.0.plan.bound().graph.now() else { return Poll::Pending };
+        ready!(self.0.alarm.poll(now, cx));
         let (pool, plan, _) = self.parts();
         plan.graph.keep_time(&mut pool.dispatch)?;
         Output::<()>::settle(&mut pool.dispatch, Cause::Time);

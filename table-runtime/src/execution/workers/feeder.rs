@@ -19,7 +19,7 @@ use crate::flow::spill::Spill;
 /// The full pieces of one epoch, each with the stamp of its last message.
 #[derive(Default)]
 struct FullPieces {
-    /// It ends the epoch, so there are more only if one row has filled them.
+    /// The first full piece ends the epoch, so there are more only if one row has filled them.
     first: Option<(Piece, Vec<u64>)>,
     rest: Spill,
 }
@@ -90,12 +90,10 @@ impl Feeder {
         let Some((FullPieces { first, rest }, _)) = self.waiting.front_mut() else {
             return Ok(None);
         };
-        Ok(match first.take().map_or_else(|| rest.pop(), |first| Ok(Some(first)))? {
-            Some((piece, last_stamp)) => Some((piece, self.position.after(&last_stamp))),
-            None => self
-                .waiting
-                .pop_front()
-                .map(|(_, last)| (last, Position::end_of(self.position.epoch))),
-        })
+        let full = if first.is_some() { first.take() } else { rest.pop()? };
+        if let Some((piece, last_stamp)) = full {
+            return Ok(Some((piece, self.position.after(&last_stamp))));
+        }
+        Ok(self.waiting.pop_front().map(|(_, last)| (last, Position::end_of(self.position.epoch))))
     }
 }

@@ -75,12 +75,8 @@ impl Pool {
         } else {
             dispatch.has_subsplits = layout.has_subsplits;
         }
-        graph.exchanges().open(
-            graph,
-            (0, workers),
-            is_exact,
-            dispatch.overflow.clone().downstream(),
-        );
+        let downstream = dispatch.overflow.clone().downstream();
+        graph.exchanges().open(graph, (0, workers), is_exact, downstream);
         let blueprints = std::iter::repeat_with(blueprint).take(size.threads).collect();
         let termination = Termination::default();
         Ok(Self {
@@ -153,7 +149,7 @@ impl Pool {
         }
     }
 
-    /// It is called whenever rows have been sent.
+    /// Rows have been sent, so the workers' last answers are out of date.
     fn turn_to_next_worker(&mut self, graph: &dyn Replica) {
         (self.asked, self.next_worker) = (None, (self.next_worker + 1) % self.workers);
         graph.exchanges().writers.each(&mut |_, writer| writer.spread_to(self.next_worker));
@@ -177,6 +173,7 @@ impl Pool {
         true
     }
 
+    /// Fails the job once the results of all rows so far have been given out.
     pub fn fail_after_all(&mut self, graph: &dyn Replica, error: Error) {
         self.send_off(graph);
         self.ask(StatusRequest::Figures);
@@ -197,18 +194,15 @@ impl Pool {
     /// Waits until all rows so far have had their results given out, and the workers have answered.
     /// It follows a [`Pool::poll_delivery`] that has found nothing, and so has left its waker.
     pub fn poll_gather(&mut self, graph: &dyn Replica, with_state: bool) -> Poll<()> {
-        self.begin();
         self.send_off(graph);
         self.ask(if with_state { StatusRequest::FiguresAndState } else { StatusRequest::Figures });
-        if self.in_flight.is_empty() && !self.results.has_chunk() {
-            return Poll::Ready(());
-        }
-        Poll::Pending
+        let is_done = self.in_flight.is_empty() && !self.results.has_chunk();
+        if is_done { Poll::Ready(()) } else { Poll::Pending }
     }
 
     /// Asks the workers for new figures, unless they are far behind.
     pub fn refresh(&mut self) {
-        if self.has_begun && self.in_flight.len() <= EPOCHS_PER_WORKER * self.workers {
+        if self.in_flight.len() <= EPOCHS_PER_WORKER * self.workers {
             self.ask(StatusRequest::RoughFigures);
         }
     }

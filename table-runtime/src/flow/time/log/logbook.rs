@@ -7,7 +7,7 @@ use super::{EVENT_TIMES, Mover, Subject, WatermarkLog};
 use crate::flow::Watermark;
 use crate::{LossKind, Summary};
 
-/// What the operator that makes a table's watermarks writes to, and asks about the clock.
+/// The handle through which the operator that makes a table's watermarks uses the log.
 pub struct Logbook {
     pub(super) log: WatermarkLog,
     pub(super) table: Arc<Table>,
@@ -22,7 +22,7 @@ pub(super) struct Table {
     pub column: &'static str,
     /// How many milliseconds a row may be ahead of the system's clock.
     pub tolerance: i64,
-    /// The watermark and its mover. They change with nearly every row, so they are behind no lock.
+    /// The watermark and what has set it. They change with nearly every row, so they are behind no lock.
     last_move: [AtomicI64; 3],
 }
 
