@@ -31,9 +31,7 @@ pub fn may_contain<V: Value>(
 fn hashed<V: Value>(list: &[V]) -> Keyed<V, ()> {
     let mut set = Keyed::default();
     for value in list {
-        if set.get_mut(value.lend()).is_none() {
-            set.insert(value.lend(), ());
-        }
+        set.get_or_default(value.lend());
     }
     set
 }

@@ -20,7 +20,7 @@ impl KeyGroup {
 
     /// Neither the order of the columns nor their nullability counts, so two operators that list
     /// one key differently agree on its group.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of<R: Value>(row: R::Ref<'_>, mut mask: KeyMask) -> Self {
         let hash = R::scatter(row, &mut mask, &BuildHasherDefault::<StableHasher>::new());
         Self((hash >> (u64::BITS - Self::BITS)) as usize)

@@ -31,6 +31,6 @@ pub(crate) use operator_state::operator_state;
 pub use operator_state::{OperatorState, PersistentState, Resume, StateKind, StateSchema};
 pub use projection::Projection;
 pub use records::RecordWriter;
-pub(crate) use records::{decode, unreadable};
+pub(crate) use records::{decode, load_each, unreadable};
 pub use snapshot::{Extent, Snapshot};
 pub(crate) use unkeyed::Earliest;

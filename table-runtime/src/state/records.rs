@@ -4,8 +4,9 @@
 //! into one order, so a job that resumes emits its rows as one that never stopped.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
+use foldhash::fast::RandomState;
 use table_core::Value;
 use table_core::persist::{Persist, load_bytes, store_bytes};
 
@@ -23,17 +24,13 @@ pub struct RecordWriter {
     mask: KeyMask,
     /// `None` for all key groups.
     wanted: Option<KeyGroupSet>,
-    /// For each key group, one more than its place in `keyed`, or 0 if it has none.
-    places: Vec<u16>,
-    keyed: Vec<(usize, Vec<u8>)>,
-    unkeyed: Vec<u8>,
+    sections: HashMap<usize, Vec<u8>, RandomState>,
     record: Vec<u8>,
 }
 
 impl RecordWriter {
     pub(super) fn new(mask: KeyMask, wanted: Option<KeyGroupSet>) -> Self {
-        let (places, keyed, unkeyed, record) = Default::default();
-        Self { mask, wanted, places, keyed, unkeyed, record }
+        Self { mask, wanted, sections: HashMap::default(), record: Vec::new() }
     }
 
     /// `row` starts with the record's key. `store` is called only if that key's group is wanted.
@@ -41,36 +38,23 @@ impl RecordWriter {
         self.write_to(KeyGroup::of::<R>(row, self.mask).number(), ordinal, store);
     }
 
-    fn write_to(&mut self, group: usize, ordinal: u64, store: &dyn Fn(&mut Vec<u8>)) {
-        if self.wanted.as_ref().is_some_and(|wanted| !wanted.contains(group)) {
-            return;
-        }
-        if self.places.is_empty() {
-            self.places = vec![0; KeyGroup::COUNT];
-        }
-        if self.places[group] == 0 {
-            self.keyed.push((group, Vec::new()));
-            self.places[group] = self.keyed.len() as u16;
-        }
-        self.record.clear();
-        store(&mut self.record);
-        append(ordinal, &self.record, &mut self.keyed[usize::from(self.places[group]) - 1].1);
+    pub fn write_unkeyed(&mut self, value: &impl Persist) {
+        self.write_to(UNKEYED, 0, &|bytes| value.store(bytes));
     }
 
-    pub fn write_unkeyed(&mut self, value: &impl Persist) {
-        self.record.clear();
-        value.store(&mut self.record);
-        append(0, &self.record, &mut self.unkeyed);
+    fn write_to(&mut self, group: usize, ordinal: u64, store: &dyn Fn(&mut Vec<u8>)) {
+        if group == UNKEYED || self.wanted.as_ref().is_none_or(|wanted| wanted.contains(group)) {
+            self.record.clear();
+            store(&mut self.record);
+            append(ordinal, &self.record, self.sections.entry(group).or_default());
+        }
     }
 
     /// A wanted group that has lost its last record gets an empty section.
     pub(super) fn finish(self) -> Sections<'static> {
         let wanted = self.wanted.iter().flat_map(KeyGroupSet::numbers);
         let mut sections: Sections<'_> = wanted.map(|group| (group, Cow::default())).collect();
-        let unkeyed = (!self.unkeyed.is_empty()).then_some((UNKEYED, self.unkeyed));
-        sections.extend(
-            self.keyed.into_iter().chain(unkeyed).map(|(group, bytes)| (group, bytes.into())),
-        );
+        sections.extend(self.sections.into_iter().map(|(group, bytes)| (group, bytes.into())));
         sections
     }
 }
@@ -95,6 +79,17 @@ pub(super) fn in_order<'a>(sections: &'a Sections<'_>) -> Result<Vec<&'a [u8]>> 
     }
     records.sort_by_key(|(ordinal, _)| *ordinal);
     Ok(records.into_iter().map(|(_, record)| record).collect())
+}
+
+/// Has `load` read each record to its end. It is not generic, since every state of every query calls it.
+pub(crate) fn load_each(
+    records: &[&[u8]],
+    load: &mut dyn FnMut(&mut &[u8]) -> Option<()>,
+) -> Result<()> {
+    for mut record in records.iter().copied() {
+        load(&mut record).filter(|()| record.is_empty()).ok_or_else(unreadable)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn decode<T: Persist>(mut record: &[u8]) -> Result<T> {

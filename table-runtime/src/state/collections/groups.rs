@@ -1,83 +1,187 @@
-//! A map from rows to state that keeps the order of insertion, and is emptied all at once.
+//! A hash map whose entries lie in a list. Its table is small and quick to grow however large the
+//! entries are, and keys that came at about the same time lie close together.
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use table_core::Value;
 use table_core::persist::Persist;
+use table_core::{Lend, Ref, Value};
 
 use super::hash;
 
+/// Entries stand in the order of their insertion, but the last takes the place of one that is removed.
 pub struct Groups<K, V> {
+    /// Only the values may be changed from outside.
+    pub(in crate::state) entries: Vec<(K, V)>,
     positions: HashTable<usize>,
-    /// Entries past the number of positions are left from before [`Groups::clear`]. Their keys are
-    /// overwritten, which saves allocating new ones.
-    entries: Vec<(K, V)>,
+    /// New keys take over the allocations of those that [`Groups::clear`] has removed.
+    spare_keys: Vec<K>,
     seed: RandomState,
 }
 
 impl<K, V> Default for Groups<K, V> {
     fn default() -> Self {
-        Self { positions: HashTable::new(), entries: Vec::new(), seed: RandomState::default() }
+        let (positions, seed) = Default::default();
+        Self { entries: Vec::new(), positions, spare_keys: Vec::new(), seed }
     }
 }
 
-impl<K: Value, V: Default> Groups<K, V> {
+impl<K: Lend, V> Groups<K, V> {
+    /// The keys must differ.
+    pub fn of(entries: Vec<(K, V)>) -> Self {
+        let mut groups = Self { entries, ..Self::default() };
+        groups.index_all();
+        groups
+    }
+
     pub fn len(&self) -> usize {
-        self.positions.len()
+        self.entries.len()
     }
 
     pub fn entries(&self) -> &[(K, V)] {
-        &self.entries[..self.len()]
+        &self.entries
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
-        self.entries[..self.positions.len()].iter_mut().map(|(_, value)| value)
+        self.entries.iter_mut().map(|(_, value)| value)
     }
 
-    pub fn contains(&self, key: K::Ref<'_>) -> bool {
-        let is_same = |&at: &usize| K::same(self.entries[at].0.lend(), key);
-        self.positions.find(hash::<K>(&self.seed, key), is_same).is_some()
-    }
-
-    #[inline(always)]
-    pub fn get_or_default(&mut self, key: K::Ref<'_>) -> &mut V {
-        self.entry(key).2
-    }
-
-    /// The same, with the entry's position and key.
-    #[inline(always)]
-    pub fn entry(&mut self, key: K::Ref<'_>) -> (usize, &K, &mut V) {
-        let hash = hash::<K>(&self.seed, key);
-        let found = self.positions.find(hash, |&at| K::same(self.entries[at].0.lend(), key));
-        let position = match found {
-            Some(&position) => position,
-            None => self.insert(hash, key),
-        };
-        let (key, value) = &mut self.entries[position];
-        (position, key, value)
-    }
-
-    #[inline(never)]
-    fn insert(&mut self, hash_of_key: u64, key: K::Ref<'_>) -> usize {
-        let position = self.len();
-        match self.entries.get_mut(position) {
-            Some((held, value)) => {
-                held.assign(key);
-                *value = V::default();
-            }
-            None => self.entries.push((K::own(key), V::default())),
+    /// The sum of a figure of each value. Every query compiles it, and a loop is less code than `sum`.
+    pub fn total(&self, figure: &impl Fn(&V) -> usize) -> usize {
+        let mut total = 0;
+        for (_, value) in &self.entries {
+            total += figure(value);
         }
-        let rehash = |&at: &usize| hash::<K>(&self.seed, self.entries[at].0.lend());
-        self.positions.insert_unique(hash_of_key, position, rehash);
+        total
+    }
+
+    #[inline(always)]
+    pub fn position(&self, key: Ref<'_, K::Value>) -> Option<usize> {
+        self.find(hash::<K::Value>(&self.seed, key), key)
+    }
+
+    #[inline(always)]
+    fn find(&self, hash: u64, key: Ref<'_, K::Value>) -> Option<usize> {
+        let found = self.positions.find(
+            hash,
+            #[inline(always)]
+            |&at| K::Value::same(self.entries[at].0.lend(), key),
+        );
+        found.copied()
+    }
+
+    /// The key must be new. Returns its position.
+    #[inline]
+    pub fn push(&mut self, entry: (K, V)) -> usize {
+        self.push_hashed(hash::<K::Value>(&self.seed, entry.0.lend()), entry)
+    }
+
+    #[inline]
+    fn push_hashed(&mut self, hash: u64, entry: (K, V)) -> usize {
+        let position = self.entries.len();
+        self.entries.push(entry);
+        if self.positions.len() < self.positions.capacity() {
+            index(&mut self.positions, hash, position);
+        } else {
+            self.index_all();
+        }
         position
+    }
+
+    pub fn remove(&mut self, position: usize) -> V {
+        let last = self.entries.len() - 1;
+        if let Ok(found) = self.positions.find_entry(self.hash_at(position), |&at| at == position) {
+            found.remove();
+        }
+        if let Some(moved) = self.positions.find_mut(self.hash_at(last), |&at| at == last) {
+            *moved = position;
+        }
+        let (_, value) = self.entries.swap_remove(position);
+        if self.is_sparse() {
+            self.shrink();
+        }
+        value
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut V) -> bool) {
+        let before = self.entries.len();
+        self.entries.retain_mut(|(_, value)| keep(value));
+        if self.entries.len() < before {
+            self.shrink();
+        }
     }
 
     /// Keeps the memory for the next use, unless the last needed far less of it.
     pub fn clear(&mut self) {
-        if self.entries.len() > 4 * self.len() + 64 {
+        if self.is_sparse() {
             *self = Self::default();
         }
+        while std::mem::needs_drop::<K>()
+            && let Some((key, _)) = self.entries.pop()
+        {
+            self.spare_keys.push(key);
+        }
+        self.entries.clear();
         self.positions.clear();
+    }
+
+    #[inline]
+    fn is_sparse(&self) -> bool {
+        self.entries.capacity() > 64 && self.entries.len() * 8 < self.entries.capacity()
+    }
+
+    #[cold]
+    fn shrink(&mut self) {
+        self.entries.shrink_to(self.entries.len() * 2);
+        self.index_all();
+    }
+
+    #[inline]
+    fn hash_at(&self, position: usize) -> u64 {
+        hash::<K::Value>(&self.seed, self.entries[position].0.lend())
+    }
+
+    /// This reads the entries in order. A table that grew by itself would jump among them.
+    #[cold]
+    fn index_all(&mut self) {
+        self.positions = HashTable::with_capacity(self.entries.len() * 3 / 2);
+        for position in 0..self.entries.len() {
+            let hash = self.hash_at(position);
+            index(&mut self.positions, hash, position);
+        }
+    }
+}
+
+/// The table must have room. So this needs no keys, and is not compiled again for each type of them.
+#[inline]
+fn index(positions: &mut HashTable<usize>, hash: u64, position: usize) {
+    positions.insert_unique(hash, position, |_| unreachable!("a table with room does not grow"));
+}
+
+impl<K: Value, V: Default> Groups<K, V> {
+    pub fn contains(&self, key: K::Ref<'_>) -> bool {
+        self.position(key).is_some()
+    }
+
+    #[inline(always)]
+    pub fn get_or_default(&mut self, key: K::Ref<'_>) -> &mut V {
+        let position = self.position_or_default(key);
+        &mut self.entries[position].1
+    }
+
+    #[inline(always)]
+    pub fn position_or_default(&mut self, key: K::Ref<'_>) -> usize {
+        let hash = hash::<K>(&self.seed, key);
+        match self.find(hash, key) {
+            Some(position) => position,
+            None => self.push_default(hash, key),
+        }
+    }
+
+    #[inline(never)]
+    fn push_default(&mut self, hash: u64, key: K::Ref<'_>) -> usize {
+        let mut owned = self.spare_keys.pop().unwrap_or_default();
+        owned.assign(key);
+        self.push_hashed(hash, (owned, V::default()))
     }
 }
 

@@ -3,7 +3,7 @@
 use table_core::Value;
 use table_core::persist::{Persist, Shape, store_list};
 
-use super::Dense;
+use super::Groups;
 
 /// Up to this many entries are searched one by one.
 const FEW: usize = 8;
@@ -13,7 +13,7 @@ const FEW: usize = 8;
 pub enum Indexed<K, V> {
     One((K, V)),
     Listed(Vec<(K, V)>),
-    Hashed(Box<Dense<K, V>>),
+    Hashed(Box<Groups<K, V>>),
 }
 
 impl<K, V> Default for Indexed<K, V> {
@@ -135,7 +135,7 @@ impl<K: Value, V> Indexed<K, V> {
         match entries.len() {
             1 => Self::One(entries.remove(0)),
             0..=FEW => Self::Listed(entries),
-            _ => Self::Hashed(Dense::of(entries).into()),
+            _ => Self::Hashed(Groups::of(entries).into()),
         }
     }
 }

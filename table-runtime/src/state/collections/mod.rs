@@ -1,7 +1,6 @@
 //! Plain collections in memory, whose lookups borrow their keys. The memory backend is built of them,
 //! and so are the values that operators and accumulators put under one key.
 
-mod dense;
 mod groups;
 mod indexed;
 mod keyed;
@@ -11,7 +10,6 @@ mod ranking;
 
 use std::hash::{BuildHasher, Hasher};
 
-pub(super) use dense::Dense;
 use foldhash::fast::RandomState;
 pub(crate) use groups::Groups;
 pub(crate) use indexed::Indexed;
@@ -21,7 +19,8 @@ pub(crate) use packed::Packed;
 pub(crate) use ranking::Ranking;
 use table_core::Value;
 
-#[inline(always)]
+// A debug build would compile hundreds of lines of the hasher into each caller.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn hash<K: Value>(seed: &RandomState, key: K::Ref<'_>) -> u64 {
     let mut hasher = seed.build_hasher();
     K::hash_into(key, &mut hasher);

@@ -11,8 +11,8 @@ use super::changes::Changes;
 use super::journal::{Journal, NO_ROW};
 use crate::Result;
 use crate::state::{
-    KeyGroupSet, KeyMask, KeyedLog, PersistentState, RecordWriter, StateKind, StateSchema, decode,
-    hash,
+    KeyGroupSet, KeyMask, KeyedLog, PersistentState, RecordWriter, StateKind, StateSchema, hash,
+    load_each,
 };
 
 /// Indexing a row costs about as much as passing over its hash this many times.
@@ -160,11 +160,11 @@ impl<K: Value, R: Value> PersistentState for MemoryLog<K, R> {
 
     fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
         *self = Self::default();
-        for record in records {
-            let (row, time) = decode::<((K, R), i64)>(record)?;
+        load_each(records, &mut |saved| {
+            let (row, time): ((K, R), i64) = (Persist::load(saved)?, i64::load(saved)?);
             self.journal.push(row.lend(), self.hash(row.0.lend()), time);
-        }
-        Ok(())
+            Some(())
+        })
     }
 
     fn take_changes(&mut self, mask: KeyMask) -> Option<KeyGroupSet> {

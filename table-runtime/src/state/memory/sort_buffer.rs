@@ -8,7 +8,8 @@ use table_core::persist::Persist;
 use super::changes::Changes;
 use crate::Result;
 use crate::state::{
-    KeyGroupSet, KeyMask, PersistentState, RecordWriter, SortBuffer, StateKind, StateSchema, decode,
+    KeyGroupSet, KeyMask, PersistentState, RecordWriter, SortBuffer, StateKind, StateSchema,
+    load_each,
 };
 
 #[derive(Default)]
@@ -55,7 +56,10 @@ impl<R: Value> PersistentState for MemorySortBuffer<R> {
 
     fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
         *self = Self::default();
-        records.iter().try_for_each(|record| self.push(decode(record)?))
+        load_each(records, &mut |saved| {
+            self.rows.push(R::load(saved)?);
+            Some(())
+        })
     }
 
     fn take_changes(&mut self, mask: KeyMask) -> Option<KeyGroupSet> {

@@ -10,7 +10,7 @@ use super::timeline::{Timeline, Timer};
 use crate::Result;
 use crate::state::{
     KeyGroupSet, KeyMask, PersistentState, RecordWriter, Slot, StateKind, StateSchema, Stored,
-    TimedValues, decode, hash,
+    TimedValues, hash, load_each,
 };
 
 #[derive(Default)]
@@ -44,8 +44,10 @@ impl<K: Value, V: Default> MemoryTimedValues<K, V> {
         let entry = &mut self.entries[slot.0];
         entry.key.assign(key);
         entry.since = self.timers.arrivals;
-        let rehash = |slot: &Slot| hash::<K>(&self.seed, self.entries[slot.0].key.lend());
-        self.slots.insert_unique(rehash(&slot), slot, rehash);
+        // As a `dyn`, it lets all types of keys share the code that grows the table.
+        let rehash: &dyn Fn(&Slot) -> u64 =
+            &|slot| hash::<K>(&self.seed, self.entries[slot.0].key.lend());
+        self.slots.insert_unique(hash::<K>(&self.seed, key), slot, rehash);
         slot
     }
 
@@ -152,16 +154,16 @@ impl<K: Value, V: Stored + Default> PersistentState for MemoryTimedValues<K, V> 
 
     fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
         *self = Self::default();
-        for record in records {
-            let (time, key, value) = decode::<(i64, K, Option<V>)>(record)?;
-            let slot = self.find(key.lend())?.unwrap_or_else(|| self.add(key.lend()));
+        load_each(records, &mut |saved| {
+            let (time, key) = (i64::load(saved)?, K::load(saved)?);
+            let slot = self.find(key.lend()).ok()?.unwrap_or_else(|| self.add(key.lend()));
             self.timers.push(time, slot);
-            if let Some(value) = value {
+            if bool::load(saved)? {
                 let entry = &mut self.entries[slot.0];
-                (entry.value, entry.due) = (value, Some(time));
+                (entry.value, entry.due) = (V::load(saved)?, Some(time));
             }
-        }
-        Ok(())
+            Some(())
+        })
     }
 
     fn take_changes(&mut self, mask: KeyMask) -> Option<KeyGroupSet> {

@@ -7,7 +7,7 @@ use super::changes::Changes;
 use super::timeline::{Timeline, Timer};
 use crate::Result;
 use crate::state::{
-    KeyGroupSet, KeyMask, PersistentState, RecordWriter, StateKind, StateSchema, Timers, decode,
+    KeyGroupSet, KeyMask, PersistentState, RecordWriter, StateKind, StateSchema, Timers, load_each,
 };
 
 #[derive(Default)]
@@ -62,11 +62,10 @@ impl<R: Value> PersistentState for MemoryTimers<R> {
 
     fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
         *self = Self::default();
-        for record in records {
-            let (time, row) = decode(record)?;
-            self.timeline.push(time, row);
-        }
-        Ok(())
+        load_each(records, &mut |saved| {
+            self.timeline.push(i64::load(saved)?, R::load(saved)?);
+            Some(())
+        })
     }
 
     fn take_changes(&mut self, mask: KeyMask) -> Option<KeyGroupSet> {

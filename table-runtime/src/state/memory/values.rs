@@ -5,20 +5,20 @@ use table_core::{Lend, Value};
 
 use super::changes::Changes;
 use crate::Result;
-use crate::state::collections::{Dense, Packed};
+use crate::state::collections::{Groups, Packed};
 use crate::state::{
     KeyGroupSet, KeyMask, KeyedValues, PersistentState, RecordWriter, Slot, StateKind, StateSchema,
-    Stored, decode,
+    Stored, load_each,
 };
 
 pub struct MemoryValues<K: Value, V> {
-    map: Dense<Packed<K>, V>,
+    map: Groups<Packed<K>, V>,
     changes: Changes,
 }
 
 impl<K: Value, V> Default for MemoryValues<K, V> {
     fn default() -> Self {
-        Self { map: Dense::of(Vec::new()), changes: Changes::default() }
+        Self { map: Groups::default(), changes: Changes::default() }
     }
 }
 
@@ -81,7 +81,7 @@ impl<K: Value, V: Stored> KeyedValues<K, V> for MemoryValues<K, V> {
     }
 
     fn total(&self, figure: impl Fn(&V) -> usize) -> usize {
-        self.map.entries.iter().map(|(_, value)| figure(value)).sum()
+        self.map.total(&figure)
     }
 }
 
@@ -103,10 +103,11 @@ impl<K: Value, V: Stored> PersistentState for MemoryValues<K, V> {
 
     fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
         let mut entries = Vec::with_capacity(records.len());
-        for record in records {
-            entries.push(decode(record)?);
-        }
-        *self = Self { map: Dense::of(entries), changes: Changes::default() };
+        load_each(records, &mut |saved| {
+            entries.push(Persist::load(saved)?);
+            Some(())
+        })?;
+        *self = Self { map: Groups::of(entries), changes: Changes::default() };
         Ok(())
     }
 

@@ -10,45 +10,70 @@ use super::changes::Changes;
 use crate::Result;
 use crate::state::{
     Groups, KeyGroupSet, KeyMask, PersistentState, RecordWriter, StateKind, StateSchema, Stored,
-    WindowId, WindowedValues, decode,
+    WindowId, WindowedValues, load_each,
 };
 
 #[derive(Default)]
 pub struct MemoryWindows<K, V> {
-    /// Each window's place in `tables`.
-    windows: BTreeMap<i64, usize>,
-    first: Option<i64>,
+    directory: Directory,
     tables: Vec<Groups<K, V>>,
-    free_tables: Vec<usize>,
     /// Scratch for [`WindowedValues::for_each_merged`].
     merged: Groups<K, V>,
     changes: Changes,
 }
 
+/// Which table each window has. It is apart so that it is not compiled again for each type of key.
+#[derive(Default)]
+struct Directory {
+    tables: BTreeMap<i64, usize>,
+    first: Option<i64>,
+    free_tables: Vec<usize>,
+}
+
+impl Directory {
+    /// A new window gets a table that is free, or else the number of one that is still to be added.
+    fn open(&mut self, window: i64) -> usize {
+        let next = self.tables.len();
+        self.first = Some(window.min(self.first.unwrap_or(window)));
+        *self.tables.entry(window).or_insert_with(|| self.free_tables.pop().unwrap_or(next))
+    }
+
+    /// Removes the first window, unless it is after `last`. Its table is free from then on.
+    fn pop_until(&mut self, last: i64) -> Option<(i64, usize)> {
+        self.first.filter(|first| *first <= last)?;
+        let (window, table) = self.tables.pop_first()?;
+        self.first = self.tables.keys().next().copied();
+        self.free_tables.push(table);
+        Some((window, table))
+    }
+
+    /// The sum of a figure of each table that is in use.
+    fn total(&self, figure: &dyn Fn(usize) -> usize) -> usize {
+        self.tables.values().copied().map(figure).sum()
+    }
+}
+
 impl<K: Value, V: Stored + Default> WindowedValues<K, V> for MemoryWindows<K, V> {
     fn open(&mut self, window: i64) -> WindowId {
-        if let Some(&table) = self.windows.get(&window) {
-            return WindowId(table);
-        }
-        let table = self.free_tables.pop().unwrap_or(self.tables.len());
+        let table = self.directory.open(window);
         if table == self.tables.len() {
             self.tables.push(Groups::default());
         }
-        self.windows.insert(window, table);
-        self.first = Some(window.min(self.first.unwrap_or(window)));
         WindowId(table)
     }
 
     #[inline(always)]
     fn get_or_default(&mut self, window: WindowId, key: K::Ref<'_>) -> Result<&mut V> {
-        let (_, key, value) = self.tables[window.0].entry(key);
+        let table = &mut self.tables[window.0];
+        let position = table.position_or_default(key);
+        let (key, value) = &mut table.entries[position];
         self.changes.note(key);
         Ok(value)
     }
 
     #[inline(always)]
     fn first_window(&self) -> Option<i64> {
-        self.first
+        self.directory.first
     }
 
     fn remove_until(
@@ -56,16 +81,12 @@ impl<K: Value, V: Stored + Default> WindowedValues<K, V> for MemoryWindows<K, V>
         last: i64,
         mut visit: impl FnMut(i64, &K, &V) -> Result<()>,
     ) -> Result<()> {
-        while let Some(window) = self.first.filter(|first| *first <= last)
-            && let Some((_, table)) = self.windows.pop_first()
-        {
-            self.first = self.windows.keys().next().copied();
+        while let Some((window, table)) = self.directory.pop_until(last) {
             for (key, value) in self.tables[table].entries() {
                 self.changes.note(key);
                 visit(window, key, value)?;
             }
             self.tables[table].clear();
-            self.free_tables.push(table);
         }
         Ok(())
     }
@@ -80,13 +101,14 @@ impl<K: Value, V: Stored + Default> WindowedValues<K, V> for MemoryWindows<K, V>
     where
         V: Clone,
     {
-        let mut windows = self.windows.range(windows);
+        let mut windows = self.directory.tables.range(windows);
         while let Some((_, &table)) =
             if latest_first { windows.next_back() } else { windows.next() }
         {
             for (key, value) in self.tables[table].entries() {
-                let known = self.merged.len();
-                let (position, _, whole) = self.merged.entry(key.lend());
+                let (known, position) =
+                    (self.merged.len(), self.merged.position_or_default(key.lend()));
+                let whole = &mut self.merged.entries[position].1;
                 if position == known { whole.clone_from(value) } else { merge(whole, value)? }
             }
         }
@@ -96,7 +118,7 @@ impl<K: Value, V: Stored + Default> WindowedValues<K, V> for MemoryWindows<K, V>
     }
 
     fn total(&self, figure: impl Fn(&V) -> usize) -> usize {
-        self.tables.iter().flat_map(Groups::entries).map(|(_, value)| figure(value)).sum()
+        self.directory.total(&|table| self.tables[table].total(&figure))
     }
 }
 
@@ -108,7 +130,7 @@ impl<K: Value, V: Stored + Default> PersistentState for MemoryWindows<K, V> {
     }
 
     fn save(&self, out: &mut RecordWriter) -> Result<()> {
-        for (window, &table) in &self.windows {
+        for (window, &table) in &self.directory.tables {
             for (position, entry) in self.tables[table].entries().iter().enumerate() {
                 out.write::<K>(entry.0.lend(), position as u64, &|bytes| {
                     window.store(bytes);
@@ -121,12 +143,11 @@ impl<K: Value, V: Stored + Default> PersistentState for MemoryWindows<K, V> {
 
     fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
         *self = Self::default();
-        for record in records {
-            let (window, key, value) = decode::<(i64, K, V)>(record)?;
-            let WindowId(table) = self.open(window);
-            *self.tables[table].get_or_default(key.lend()) = value;
-        }
-        Ok(())
+        load_each(records, &mut |saved| {
+            let WindowId(table) = self.open(i64::load(saved)?);
+            self.tables[table].push(Persist::load(saved)?);
+            Some(())
+        })
     }
 
     fn take_changes(&mut self, mask: KeyMask) -> Option<KeyGroupSet> {
@@ -134,6 +155,6 @@ impl<K: Value, V: Stored + Default> PersistentState for MemoryWindows<K, V> {
     }
 
     fn size(&self) -> usize {
-        self.windows.values().map(|&table| self.tables[table].heap_size()).sum()
+        self.directory.total(&|table| self.tables[table].heap_size())
     }
 }
