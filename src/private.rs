@@ -30,8 +30,7 @@ pub use table_runtime::api::source::{
 };
 pub use table_runtime::api::{BorrowedQuery, ByHand, Manual, Program, Query, edit};
 pub use table_runtime::checkpoint::{
-    Identity, Outline, PartKind, PartOutline, StateOutline, Stateful, fingerprint_of,
-    format_1 as migration,
+    Identity, Outline, PartKind, PartOutline, StateOutline, fingerprint_of, format_1 as migration,
 };
 pub use table_runtime::execution::graph::{
     AnyGraph, Graph, LookupPort, OutletPort, Port, RustPort,
@@ -42,13 +41,14 @@ pub use table_runtime::execution::{
     GraphSpec, Input, JobContext, LookupInput, Output as JobOutput,
 };
 pub use table_runtime::flow::{
-    BinaryOperator, CallSite, Gauge, Located, Message, Operator, Receiver, Report, Signal,
-    Watermark, failed, fork, time,
+    BinaryOperator, CallSite, Gauge, Located, Message, Operator, Receiver, Signal, Watermark,
+    failed, fork, time,
 };
 pub use table_runtime::io::option_value::Given;
 pub use table_runtime::io::sink::{Backpressure, Connected, Outbox, SinkVisitor};
 pub use table_runtime::io::source::Scan;
 pub use table_runtime::kernel::*;
+pub use table_runtime::state::OperatorState;
 pub use table_runtime::{LossKind, Result, Summary, operator, state};
 
 pub use crate::value::*;

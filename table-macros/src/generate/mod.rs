@@ -21,7 +21,6 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 pub use result::{RowStructs, field_names, row_fields, row_traits};
 use table_planner::bindings::Bindings;
-use table_planner::physical::operator::Operator;
 use table_planner::physical::{Code, Component, Guarded, Job};
 use table_planner::rust::RustType;
 use table_planner::source::Source;
@@ -56,7 +55,6 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         .map(|(index, node)| format_ident!("{}_{}", node.field_name(), index + 1))
         .collect();
     let (mut items, mut types, mut values) = (Vec::new(), Vec::new(), Vec::new());
-    let mut operators = Vec::new();
     let inline = inlining::of_any_step(job);
     for (number, (node, field)) in job.nodes.iter().zip(&fields).enumerate() {
         items.extend(failures::sums(job, number, source));
@@ -69,8 +67,6 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
                 (quote!(#name), value)
             }
             Code::Runtime(made) => {
-                let is_sink = matches!(node.operator, Operator::Sink(_));
-                operators.extend((!is_sink).then_some(field));
                 let step = node.operator.calc().map(|calc| {
                     let name = names::type_name(&format_ident!("{field}_step_1"));
                     let (item, value) = calc::operator(&name, calc, source, &inline);
@@ -83,7 +79,6 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         let made = match node.memory_setup().map(|memory| speller.setup(&memory)) {
             Some(memory) => {
                 let (ty, value) = failures::guarded(job, number, Guarded::Remembered, made);
-                operators.extend(node.operator.is_calc().then_some(field));
                 (quote!(operator::Remember<#ty>), quote!(operator::Remember::new(#memory, #value)))
             }
             None => made,
@@ -114,6 +109,9 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         values: parallel_values,
         items: parallel_items,
     } = spread.unwrap_or_default();
+    let with_state =
+        fields.iter().zip(&job.parts).filter(|(_, part)| part.kind.is_operator_with_state());
+    let operators: Vec<_> = with_state.map(|(field, _)| field).collect();
     let report = (!operators.is_empty()).then(
         || quote!(fn report(&self, summary: &mut Summary) { #(self.#operators.report(summary);)* }),
     );

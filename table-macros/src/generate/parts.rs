@@ -57,7 +57,7 @@ pub fn items(job: &Job, fields: &[Ident]) -> TokenStream {
         #[inline]
         fn context(&self) -> &JobContext { &self.context }
         fn gauges(&self) -> &[Gauge] { &self.gauges }
-        fn operator(&mut self, part: usize) -> Option<&mut dyn Stateful> {
+        fn operator(&mut self, part: usize) -> Option<&mut dyn OperatorState> {
             match part { #(#operators)* _ => None }
         }
     }

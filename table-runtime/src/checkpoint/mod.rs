@@ -24,7 +24,7 @@ pub(crate) use checkpointer::{Checkpointer, Due};
 pub use input::InputState;
 pub(crate) use input::poll_refuse_unread;
 pub(crate) use operators::OperatorCopies;
-pub use operators::{Stateful, WorkerCopies};
+pub use operators::WorkerCopies;
 pub use outline::{Identity, Outline, PartKind, PartOutline, StateOutline, fingerprint_of};
 pub(crate) use parts::{JobParts, PartState};
 pub(crate) use restore::restore_bytes;

@@ -1,12 +1,7 @@
 //! An operator as its checkpoints see it, wherever its copies run.
 
-use crate::flow::Report;
 use crate::state::{Extent, KeyMask, OperatorState, Resume, Snapshot, StateSchema};
 use crate::{Result, Summary};
-
-pub trait Stateful: OperatorState + Report {}
-
-impl<T: OperatorState + Report> Stateful for T {}
 
 /// The copies that an operator has on workers.
 pub trait WorkerCopies {
@@ -29,27 +24,23 @@ pub trait WorkerCopies {
 }
 
 pub(crate) struct OperatorCopies<'a> {
-    pub local: &'a mut dyn Stateful,
+    pub local: &'a mut dyn OperatorState,
     pub on_workers: Option<&'a mut dyn WorkerCopies>,
 }
 
 impl OperatorCopies<'_> {
-    fn state(&mut self) -> &mut dyn OperatorState {
-        self.local
-    }
-
     fn runs_here(&self) -> bool {
         self.on_workers.as_ref().is_none_or(|copies| copies.runs_in_caller())
     }
 
     pub fn schemas(&mut self) -> Vec<StateSchema> {
-        self.state().schemas()
+        self.local.schemas()
     }
 
     pub fn save(&mut self, key_mask: KeyMask, out: &mut Vec<u8>) -> Result<()> {
         let mut snapshot = Snapshot::default();
         if self.runs_here() {
-            snapshot = self.state().snapshot(key_mask, Extent::Whole)?;
+            snapshot = self.local.snapshot(key_mask, Extent::Whole)?;
         }
         if let Some(copies) = &self.on_workers {
             snapshot.append(copies.snapshot());
@@ -66,7 +57,7 @@ impl OperatorCopies<'_> {
         key_mask: KeyMask,
         needs_trial: bool,
     ) -> Result<()> {
-        let local: &mut dyn OperatorState = self.local;
+        let local = &mut *self.local;
         let Some(copies) = &mut self.on_workers else { return local.restore(saved) };
         if copies.runs_in_caller() {
             local.restore(saved)?;
@@ -94,7 +85,7 @@ impl OperatorCopies<'_> {
         let mut size = self.on_workers.as_ref().map_or(0, |copies| copies.report(summary));
         if self.runs_here() {
             self.local.report(summary);
-            size += self.state().size();
+            size += self.local.size();
         }
         size
     }

@@ -11,13 +11,13 @@ use table_core::{Ref, Schema, Value};
 
 use super::workers::Distributed;
 use super::{GraphSpec, JobContext, Output};
-use crate::checkpoint::Stateful;
 use crate::flow::time::Now;
 use crate::flow::{Gauge, Message, Watermark};
 use crate::io::sink::{Outbox, SinkVisitor};
 use crate::io::source::Scan;
 use crate::operator::EventTime;
 use crate::operator::join::Requests;
+use crate::state::OperatorState;
 use crate::{Result, Summary};
 
 /// A [`Graph`], for the code that is not generic.
@@ -28,7 +28,7 @@ pub trait AnyGraph: Any + Send {
     fn gauges(&self) -> &[Gauge];
 
     /// The operator that is this part, if it holds anything.
-    fn operator(&mut self, part: usize) -> Option<&mut dyn Stateful>;
+    fn operator(&mut self, part: usize) -> Option<&mut dyn OperatorState>;
 }
 
 /// One job's operators and connector sinks.

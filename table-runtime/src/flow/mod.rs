@@ -28,5 +28,5 @@ pub use record_place::RecordPlace;
 pub(crate) use side_output::Readers;
 pub use side_output::SideOutput;
 pub use slowest_watermark::{Passed, SlowestWatermark};
-pub use summary::{Loss, LossKind, Place, Report, Summary, warn};
+pub use summary::{Loss, LossKind, Place, Summary, warn};
 pub use watermark::Watermark;

@@ -20,11 +20,6 @@ pub struct Summary {
 /// An operator's name and its place in the SQL, for the [`Summary`].
 pub type Place = &'static str;
 
-/// Adds an operator's figures to a summary.
-pub trait Report {
-    fn report(&self, _summary: &mut Summary) {}
-}
-
 /// Rows that one part of a job did not use, for one reason.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Loss {

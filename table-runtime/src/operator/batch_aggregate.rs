@@ -2,11 +2,11 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
+use crate::Result;
+use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::operator::Combine;
 use crate::state::{Backend, KeyedValues, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// Takes `(key, inputs)` and gives `(key, results)`, in the order in which the groups began.
 pub struct BatchAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
@@ -56,14 +56,9 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for BatchAggregate<K, A, B> 
     }
 }
 
-impl<K: Value, A: Accumulator, B: Backend> Report for BatchAggregate<K, A, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.groups.count());
-    }
-}
-
 operator_state! {
     [K: Value, A: Accumulator, B: Backend] BatchAggregate<K, A, B> { groups, has_ended } but { is_global }
+    on_report |own, summary| summary.add_state_entries(own.groups.count());
 }
 
 impl<K: Value, A: Accumulator, B: Backend> Combine for BatchAggregate<K, A, B> {

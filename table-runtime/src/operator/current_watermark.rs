@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use table_core::{ChangeKind, Value};
 
 use crate::Result;
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::flow::{Operator, Receiver, Signal};
 use crate::state::{Resume, operator_state};
 
 /// Gives each row with the watermark that came before it, if any did.
@@ -38,17 +38,9 @@ impl<R: Value> Operator for CurrentWatermark<R> {
     }
 }
 
-impl<R> CurrentWatermark<R> {
-    fn on_resume(&mut self, event: Resume) -> Result<()> {
-        if let Resume::WatermarkReset(millis) = event {
-            self.millis = self.millis.min(Some(millis));
-        }
-        Ok(())
-    }
-}
-
-impl<R> Report for CurrentWatermark<R> {}
-
 operator_state! {
-    [R] CurrentWatermark<R> { millis } but { row } on_resume on_resume
+    [R] CurrentWatermark<R> { millis } but { row }
+    on_resume |own, event| if let Resume::WatermarkReset(millis) = event {
+        own.millis = own.millis.min(Some(millis));
+    };
 }

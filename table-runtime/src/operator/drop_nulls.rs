@@ -4,21 +4,19 @@ use std::marker::PhantomData;
 
 use table_core::{ChangeKind, Ref, Value};
 
-use crate::flow::{Operator, Place, Receiver, Report};
-use crate::state::operator_state;
-use crate::{LossKind, Result, Summary};
+use crate::flow::{Operator, Place, Receiver};
+use crate::state::{LossCount, operator_state};
+use crate::{LossKind, Result};
 
 /// Takes `(row, is_complete)`, passes on the rows that are, and counts the others.
 pub struct DropNulls<R> {
-    dropped: u64,
-    kind: LossKind,
-    place: Place,
+    dropped: LossCount,
     row: PhantomData<R>,
 }
 
 impl<R> DropNulls<R> {
     pub fn new(place: Place, kind: LossKind) -> Self {
-        Self { dropped: 0, kind, place, row: PhantomData }
+        Self { dropped: LossCount::new(kind, place), row: PhantomData }
     }
 }
 
@@ -33,17 +31,11 @@ impl<R: Value> Operator for DropNulls<R> {
         (row, is_complete): Ref<'_, Self::In>,
         next: &mut impl Receiver<R>,
     ) -> Result<()> {
-        self.dropped += u64::from(!is_complete);
+        self.dropped.rows += u64::from(!is_complete);
         if is_complete { next.row(kind, row) } else { Ok(()) }
     }
 }
 
-impl<R> Report for DropNulls<R> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_loss(self.kind, self.place, self.dropped);
-    }
-}
-
 operator_state! {
-    [R] DropNulls<R> { dropped } but { kind, place, row }
+    [R] DropNulls<R> { dropped } but { row }
 }

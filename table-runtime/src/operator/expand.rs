@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use table_core::{ChangeKind, Value};
 
 use crate::Result;
-use crate::flow::{Operator, Receiver, Report};
+use crate::flow::{Operator, Receiver};
 
 /// The bits of the keys that a set lacks, and how many equal sets come before it.
 type Set = (i64, i64);
@@ -36,5 +36,3 @@ impl<R: Value> Operator for Expand<R> {
         self.sets.iter().try_for_each(|&set| next.row(kind, (row, set)))
     }
 }
-
-impl<R> Report for Expand<R> {}

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use table_core::{ChangeKind, Lend, Map, Record, Ref, Value};
 
 use crate::Result;
-use crate::flow::{CallSite, Operator, Receiver, Report};
+use crate::flow::{CallSite, Operator, Receiver};
 
 /// Gives any number of items for its arguments.
 pub trait TableFunction: Send + 'static {
@@ -143,7 +143,3 @@ impl<R: Value, N: Receiver<R>> Receiver<R> for Watched<N> {
         self.next.row(kind, row)
     }
 }
-
-impl<R, F> Report for FlatMap<R, F> {}
-
-impl<R, F, P, C> Report for LeftFlatMap<R, F, P, C> {}

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use crate::Result;
-use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::aggregate::Accumulator;
 use crate::state::{Resume, operator_state};
 
@@ -52,15 +52,7 @@ impl<K: Value, A: Accumulator> Operator for GrandTotals<K, A> {
     }
 }
 
-impl<K, A> Report for GrandTotals<K, A> {}
-
-impl<K, A> GrandTotals<K, A> {
-    fn on_resume(&mut self, event: Resume) -> Result<()> {
-        self.has_rows |= event == Resume::Empty;
-        Ok(())
-    }
-}
-
 operator_state! {
-    [K, A] GrandTotals<K, A> { has_rows } but { keys, accumulators } on_resume on_resume
+    [K, A] GrandTotals<K, A> { has_rows } but { keys, accumulators }
+    on_resume |own, event| own.has_rows |= event == Resume::Empty;
 }

@@ -2,10 +2,11 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::{Operator, Place, Receiver, Report, Signal};
+use crate::flow::{Operator, Place, Receiver, Signal};
 use crate::kernel::aggregate::{Accumulator, Step};
-use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
-use crate::{Error, LossKind, Result, Summary};
+use crate::operator::window::Group;
+use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, operator_state};
+use crate::{Error, Result};
 
 /// Takes `(key, inputs)` and gives `(key, results)`. A result that has not changed is not repeated,
 /// and a group that loses its last row is deleted. So is one whose result fails, until it has one again.
@@ -16,25 +17,18 @@ pub struct GroupAggregate<K: Value, A: Accumulator, E: Expiry, B: Backend = Memo
     /// The groups whose result fails since a `-U`. That is no error yet, since its `+U` may mend it.
     half_updated: Vec<K>,
     checks_rows: bool,
-    unmatched_retractions: u64,
-    place: Place,
-}
-
-struct Group<A> {
-    rows: i64,
-    accumulator: A,
+    unmatched_retractions: LossCount,
 }
 
 impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self {
-            groups: Expiring::new(expiry),
+            groups: Expiring::new(place, expiry),
             before: A::Out::default(),
             after: A::Out::default(),
             half_updated: Vec::new(),
             checks_rows: false,
-            unmatched_retractions: 0,
-            place,
+            unmatched_retractions: LossCount::of_unmatched_retractions(place),
         }
     }
 
@@ -93,7 +87,7 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B>
         let step = Step::from(kind);
         let (had_result, written) = match self.groups.get_mut(key)? {
             None if step == Step::Retract => {
-                self.unmatched_retractions += 1;
+                self.unmatched_retractions.rows += 1;
                 return Ok(());
             }
             None => (false, Some(self.start_group(key, input)?)),
@@ -167,18 +161,7 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for GroupAggregat
     }
 }
 
-impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Report for GroupAggregate<K, A, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.groups.report(self.place, summary);
-        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
-    }
-}
-
-table_core::persist! {
-    [A: Accumulator] Group<A> { rows, accumulator }
-}
-
 operator_state! {
     [K: Value, A: Accumulator, E: Expiry, B: Backend] GroupAggregate<K, A, E, B> { groups, unmatched_retractions }
-        but { before, after, half_updated, checks_rows, place }
+        but { before, after, half_updated, checks_rows }
 }

@@ -6,7 +6,7 @@ use table_core::{Change, ChangeKind, Row, Schema, Value};
 
 use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Report};
+use crate::flow::{Operator, Receiver};
 
 pub struct LateTap<R> {
     /// Its place is that of the operator that held the rows.
@@ -36,5 +36,3 @@ impl<R: Value> Operator for LateTap<R> {
             .watch(|| next.row(kind, row), || Change::new(kind, Row::new::<R>(self.schema, row)))
     }
 }
-
-impl<R> Report for LateTap<R> {}

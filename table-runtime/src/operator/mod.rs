@@ -46,7 +46,7 @@ pub use rank::{
 };
 pub use remember::Remember;
 pub use resolve_conflicts::ResolveConflicts;
-pub use set_operation::{BatchSetOperation, SetOperation, SetRule};
+pub use set_operation::{SetOperation, SetRule};
 pub use sort::Sort;
 pub use sort_by_time::SortByTime;
 pub use union::Union;

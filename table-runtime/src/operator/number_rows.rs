@@ -2,9 +2,9 @@
 
 use table_core::{ChangeKind, Ref, Value};
 
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::Result;
+use crate::flow::{Operator, Receiver, Signal};
 use crate::state::{Backend, Emitted, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// Gives `(row, position)`, counting from 0. A retraction gets the position that its row had.
 pub struct NumberRows<R: Value, B: Backend = Memory> {
@@ -44,12 +44,6 @@ impl<R: Value, B: Backend> Operator for NumberRows<R, B> {
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
         self.positions.on_signal(signal)?;
         next.signal(signal)
-    }
-}
-
-impl<R: Value, B: Backend> Report for NumberRows<R, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.positions.report(summary);
     }
 }
 

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::operator::Progress;
 use crate::state::{Backend, Expiring, Expiry, Memory, Resume, Timers, operator_state};
-use crate::{Result, Summary};
 
 /// The rows that a frame holds. It ends at the row or, in a range, at the last of its millisecond.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +73,7 @@ impl<A: Accumulator> Partition<A> {
 impl<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend> OverTime<K, R, A, E, B> {
     pub fn new(late: LateCounter, progress: Progress, expiry: E, preceding: Preceding) -> Self {
         let (waiting, peers, lapses, forgotten_until, result) = Default::default();
-        let partitions = Expiring::new(expiry);
+        let partitions = Expiring::new(late.place(), expiry);
         Self {
             preceding,
             waiting,
@@ -287,15 +287,6 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend> Operator
     }
 }
 
-impl<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend> Report for OverTime<K, R, A, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary
-            .add_state_entries(self.waiting.count() + self.partitions.total(|own| own.frame.len()));
-        self.partitions.report(self.late.place(), summary);
-        self.late.report(summary);
-    }
-}
-
 table_core::persist! {
     [A: Accumulator] Partition<A> { accumulator, frame, emitted_until, lapses_at, incomplete_until }
 }
@@ -303,5 +294,7 @@ table_core::persist! {
 operator_state! {
     [K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend] OverTime<K, R, A, E, B>
         { waiting, partitions, lapses, forgotten_until, progress, late } but { preceding, peers, result }
-        on_resume on_resume
+    on_resume |own, event| own.on_resume(event)?;
+    on_report |own, summary|
+        summary.add_state_entries(own.waiting.count() + own.partitions.total(|key| key.frame.len()));
 }

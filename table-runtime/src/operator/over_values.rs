@@ -3,11 +3,11 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::{Operator, Place, Receiver, Report, Signal};
+use crate::Result;
+use crate::flow::{Operator, Place, Receiver, Signal};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::kernel::order::Order;
-use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
-use crate::{LossKind, Result, Summary};
+use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, operator_state};
 
 /// Takes `(partition, sort key, rest, inputs)`, and gives the same with results for the inputs.
 pub struct OverValues<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend = Memory>
@@ -16,8 +16,7 @@ pub struct OverValues<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B
     /// Whether a frame ends with the last row that ties with its own.
     is_range: bool,
     result: A::Out,
-    unmatched_retractions: u64,
-    place: Place,
+    unmatched_retractions: LossCount,
 }
 
 /// In order, and rows that tie by their arrival.
@@ -49,8 +48,13 @@ impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend>
     OverValues<K, O, R, A, E, B>
 {
     pub fn new(place: Place, expiry: E, is_range: bool) -> Self {
-        let (partitions, result) = (Expiring::new(expiry), A::Out::default());
-        Self { partitions, is_range, result, unmatched_retractions: 0, place }
+        let (partitions, result) = (Expiring::new(place, expiry), A::Out::default());
+        Self {
+            partitions,
+            is_range,
+            result,
+            unmatched_retractions: LossCount::of_unmatched_retractions(place),
+        }
     }
 }
 
@@ -83,7 +87,7 @@ impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend> Operat
         } else if let Some(position) = rows[first_peer..past_peers].iter().position(is_it) {
             rows.remove(first_peer + position).emit::<K>(ChangeKind::Delete, key, next)?;
         } else {
-            self.unmatched_retractions += 1;
+            self.unmatched_retractions.rows += 1;
         }
 
         let (before, after) = rows.split_at_mut(first_peer);
@@ -141,21 +145,13 @@ impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend> Operat
     }
 }
 
-impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend> Report
-    for OverValues<K, O, R, A, E, B>
-{
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.partitions.total(|rows| rows.len().saturating_sub(1)));
-        self.partitions.report(self.place, summary);
-        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
-    }
-}
-
 table_core::persist! {
     [S: Value, R: Value, A: Accumulator] Held<S, R, A> { sort_key, rest, input, accumulator, result }
 }
 
 operator_state! {
     [K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend] OverValues<K, O, R, A, E, B>
-        { partitions, unmatched_retractions } but { is_range, result, place }
+        { partitions, unmatched_retractions } but { is_range, result }
+    on_report |own, summary|
+        summary.add_state_entries(own.partitions.total(|rows| rows.len().saturating_sub(1)));
 }

@@ -2,7 +2,6 @@
 
 use table_core::temporal::{MILLIS_PER_DAY, Zone};
 
-use crate::Result;
 use crate::flow::time::Now;
 use crate::flow::{Signal, Watermark};
 use crate::kernel::window::{first_instant, last_instant};
@@ -73,14 +72,13 @@ impl Progress {
         }
     }
 
-    fn on_resume(&mut self, event: Resume) -> Result<()> {
+    fn on_resume(&mut self, event: Resume) {
         if let Resume::WatermarkReset(millis) = event
             && self.is_event_time()
             && self.reached != i64::MAX
         {
             self.reached = self.reached.min(self.on_wall_clock(millis));
         }
-        Ok(())
     }
 
     fn reached_by_tick(&self, time: i64) -> i64 {
@@ -112,5 +110,6 @@ impl Progress {
 }
 
 operator_state! {
-    [] Progress { reached } but { now, zone, offset } on_resume on_resume
+    [] Progress { reached } but { now, zone, offset }
+    on_resume |own, event| own.on_resume(event);
 }

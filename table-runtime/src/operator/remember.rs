@@ -2,9 +2,9 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::Result;
+use crate::flow::{Operator, Receiver, Signal};
 use crate::state::{Backend, Emitted, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// Runs the stateless operator `O` on each row that is added, and keeps what that gives.
 pub struct Remember<O: Operator, B: Backend = Memory> {
@@ -57,12 +57,6 @@ impl<R: Value> Receiver<R> for Given<R> {
     fn row(&mut self, _: ChangeKind, row: R::Ref<'_>) -> Result<()> {
         self.0.push(R::own(row));
         Ok(())
-    }
-}
-
-impl<O: Operator, B: Backend> Report for Remember<O, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.emitted.report(summary);
     }
 }
 

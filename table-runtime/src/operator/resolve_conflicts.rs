@@ -2,21 +2,23 @@
 
 use table_core::{ChangeKind, Ref, Value};
 
-use crate::flow::{Operator, Place, Receiver, Report, Signal};
-use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
-use crate::{LossKind, Result, Summary};
+use crate::Result;
+use crate::flow::{Operator, Place, Receiver, Signal};
+use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, operator_state};
 
 /// Takes `(key, row)`, and gives the latest of the rows that have each key. It emits no `-U`, so
 /// only a sink may follow it.
 pub struct ResolveConflicts<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
     rows: Expiring<K, Vec<R>, E, B>,
-    unmatched_retractions: u64,
-    place: Place,
+    unmatched_retractions: LossCount,
 }
 
 impl<K: Value, R: Value, E: Expiry, B: Backend> ResolveConflicts<K, R, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
-        Self { rows: Expiring::new(expiry), unmatched_retractions: 0, place }
+        Self {
+            rows: Expiring::new(place, expiry),
+            unmatched_retractions: LossCount::of_unmatched_retractions(place),
+        }
     }
 }
 
@@ -42,7 +44,7 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for ResolveConflicts<K,
         let Some((at, held)) = held
             .and_then(|held| Some((held.iter().position(|own| R::same(own.lend(), row))?, held)))
         else {
-            self.unmatched_retractions += 1;
+            self.unmatched_retractions.rows += 1;
             return Ok(());
         };
         held.remove(at);
@@ -62,15 +64,8 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for ResolveConflicts<K,
     }
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> Report for ResolveConflicts<K, R, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.rows.report(self.place, summary);
-        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
-    }
-}
-
 operator_state! {
-    [K: Value, R: Value, E: Expiry, B: Backend] ResolveConflicts<K, R, E, B> { rows, unmatched_retractions } but { place }
+    [K: Value, R: Value, E: Expiry, B: Backend] ResolveConflicts<K, R, E, B> { rows, unmatched_retractions }
 }
 
 // Only a table can follow this operator, so the public API cannot show its changes to a test.

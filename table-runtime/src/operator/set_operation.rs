@@ -2,12 +2,10 @@
 
 use table_core::{ChangeKind, Value};
 
-use crate::flow::{
-    BinaryOperator, Place, Receiver, Report, Side, Signal, SlowestWatermark, Watermark,
-};
+use crate::Result;
+use crate::flow::{BinaryOperator, Place, Receiver, Side, Signal, SlowestWatermark, Watermark};
 use crate::kernel::aggregate::Step;
-use crate::state::{Backend, Expiring, Expiry, KeyedValues, Memory, operator_state};
-use crate::{LossKind, Result, Summary};
+use crate::state::{Backend, Expiring, Expiry, Forever, LossCount, Memory, operator_state};
 
 /// How often a row is on the left, and on the right.
 type Counts = [i64; 2];
@@ -33,19 +31,28 @@ impl SetRule {
     }
 }
 
-/// One change to either side inserts or deletes at most one row.
+/// On a stream, one change to either side inserts or deletes at most one row.
 pub struct SetOperation<R: Value, E: Expiry, B: Backend = Memory> {
     rule: SetRule,
+    /// If so, it gives its rows once both inputs have ended, in the order in which they first came.
+    is_batch: bool,
     rows: Expiring<R, Counts, E, B>,
     watermark: SlowestWatermark,
-    unmatched_retractions: u64,
-    place: Place,
+    unmatched_retractions: LossCount,
+}
+
+impl<R: Value, B: Backend> SetOperation<R, Forever, B> {
+    /// It loses no rows, and so needs no place.
+    pub fn batch(rule: SetRule) -> Self {
+        Self { is_batch: true, ..Self::new(rule, "", Forever) }
+    }
 }
 
 impl<R: Value, E: Expiry, B: Backend> SetOperation<R, E, B> {
     pub fn new(rule: SetRule, place: Place, expiry: E) -> Self {
-        let (rows, watermark) = (Expiring::new(expiry), SlowestWatermark::new(2));
-        Self { rule, rows, watermark, unmatched_retractions: 0, place }
+        let (rows, watermark) = (Expiring::new(place, expiry), SlowestWatermark::new(2));
+        let unmatched_retractions = LossCount::of_unmatched_retractions(place);
+        Self { rule, is_batch: false, rows, watermark, unmatched_retractions }
     }
 
     fn on_row(
@@ -60,13 +67,16 @@ impl<R: Value, E: Expiry, B: Backend> SetOperation<R, E, B> {
             Some(counts) if step == Step::Add || counts[side as usize] > 0 => counts,
             None if step == Step::Add => self.rows.insert(row, [0, 0])?,
             _ => {
-                self.unmatched_retractions += 1;
+                self.unmatched_retractions.rows += 1;
                 return Ok(());
             }
         };
-        let before = self.rule.copies(*counts);
+        let before = *counts;
         counts[side as usize] += step.weight();
-        let after = self.rule.copies(*counts);
+        if self.is_batch {
+            return Ok(());
+        }
+        let (before, after) = (self.rule.copies(before), self.rule.copies(*counts));
         if *counts == [0, 0] {
             self.rows.remove(row)?;
         }
@@ -75,105 +85,49 @@ impl<R: Value, E: Expiry, B: Backend> SetOperation<R, E, B> {
         }
         next.row(if after > before { ChangeKind::Insert } else { ChangeKind::Delete }, row)
     }
-
-    fn on_any_signal(
-        &mut self,
-        side: Side,
-        signal: Signal,
-        next: &mut impl Receiver<R>,
-    ) -> Result<()> {
-        self.rows.on_signal(signal)?;
-        self.watermark.pass(side as usize, signal).try_for_each(|signal| next.signal(signal))
-    }
 }
 
-/// Gives its rows once both inputs have ended, in the order in which they first came.
-pub struct BatchSetOperation<R: Value, B: Backend = Memory> {
-    rule: SetRule,
-    rows: B::Values<R, Counts>,
-    watermark: SlowestWatermark,
-}
+impl<R: Value, E: Expiry, B: Backend> BinaryOperator for SetOperation<R, E, B> {
+    type Left = R;
+    type Right = R;
+    type Out = R;
 
-impl<R: Value, B: Backend> BatchSetOperation<R, B> {
-    pub fn new(rule: SetRule) -> Self {
-        Self { rule, rows: Default::default(), watermark: SlowestWatermark::new(2) }
-    }
-
-    #[inline]
-    fn on_row(
+    #[inline(always)]
+    fn on_left(
         &mut self,
-        side: Side,
-        _: ChangeKind,
+        kind: ChangeKind,
         row: R::Ref<'_>,
-        _: &mut impl Receiver<R>,
-    ) -> Result<()> {
-        self.rows.get_or_default(row)?[side as usize] += 1;
-        Ok(())
-    }
-
-    fn on_any_signal(
-        &mut self,
-        side: Side,
-        signal: Signal,
         next: &mut impl Receiver<R>,
     ) -> Result<()> {
-        // In batch mode no input is idle, so there is at most one.
-        let Some(signal) = self.watermark.pass(side as usize, signal).next() else { return Ok(()) };
-        if signal == Signal::Watermark(Watermark::END) {
-            self.rows.for_each(|row, counts| {
-                (0..self.rule.copies(*counts)).try_for_each(|_| next.row(ChangeKind::Insert, row))
-            })?;
-            self.rows.clear()?;
-        }
-        next.signal(signal)
+        self.on_row(Side::Left, kind, row, next)
     }
-}
 
-/// Both sides have one type of row, and so one method.
-macro_rules! symmetric {
-    ($([$($generics:tt)*] $operator:ty;)*) => {$(
-        impl<$($generics)*> BinaryOperator for $operator {
-            type Left = R;
-            type Right = R;
-            type Out = R;
-
-            #[inline(always)]
-            fn on_left(&mut self, kind: ChangeKind, row: R::Ref<'_>, next: &mut impl Receiver<R>) -> Result<()> {
-                self.on_row(Side::Left, kind, row, next)
-            }
-
-            #[inline(always)]
-            fn on_right(&mut self, kind: ChangeKind, row: R::Ref<'_>, next: &mut impl Receiver<R>) -> Result<()> {
-                self.on_row(Side::Right, kind, row, next)
-            }
-
-            #[inline(always)]
-            fn on_signal(&mut self, side: Side, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
-                self.on_any_signal(side, signal, next)
-            }
-        }
-    )*};
-}
-
-symmetric! {
-    [R: Value, E: Expiry, B: Backend] SetOperation<R, E, B>;
-    [R: Value, B: Backend] BatchSetOperation<R, B>;
-}
-
-impl<R: Value, E: Expiry, B: Backend> Report for SetOperation<R, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.rows.report(self.place, summary);
-        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
+    #[inline(always)]
+    fn on_right(
+        &mut self,
+        kind: ChangeKind,
+        row: R::Ref<'_>,
+        next: &mut impl Receiver<R>,
+    ) -> Result<()> {
+        self.on_row(Side::Right, kind, row, next)
     }
-}
 
-impl<R: Value, B: Backend> Report for BatchSetOperation<R, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.rows.count());
+    fn on_signal(&mut self, side: Side, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
+        self.rows.on_signal(signal)?;
+        for signal in self.watermark.pass(side as usize, signal) {
+            if self.is_batch && signal == Signal::Watermark(Watermark::END) {
+                self.rows.drain(|row, counts| {
+                    (0..self.rule.copies(*counts))
+                        .try_for_each(|_| next.row(ChangeKind::Insert, row))
+                })?;
+            }
+            next.signal(signal)?;
+        }
+        Ok(())
     }
 }
 
 operator_state! {
-    [R: Value, E: Expiry, B: Backend] SetOperation<R, E, B> { rows, watermark, unmatched_retractions } but { rule, place }
-    [R: Value, B: Backend] BatchSetOperation<R, B> { rows, watermark } but { rule }
+    [R: Value, E: Expiry, B: Backend]
+    SetOperation<R, E, B> { rows, watermark, unmatched_retractions } but { rule, is_batch }
 }

@@ -2,11 +2,11 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
+use crate::Result;
+use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::order::Order;
 use crate::kernel::over::{Cursor, OverFunction};
 use crate::state::{Backend, Memory, SortBuffer, operator_state};
-use crate::{Result, Summary};
 
 /// Takes `(partition, sort key, rest, inputs)`, and gives the same with results for the inputs.
 /// Rows that tie keep their order. `ORDER BY` has no partition and no function.
@@ -71,12 +71,7 @@ impl<K: Value, O: Order, R: Value, F: OverFunction, B: Backend> Operator for Sor
     }
 }
 
-impl<K: Value, O: Order, R: Value, F: OverFunction, B: Backend> Report for Sort<K, O, R, F, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.rows.count());
-    }
-}
-
 operator_state! {
     [K: Value, O: Order, R: Value, F: OverFunction, B: Backend] Sort<K, O, R, F, B> { rows } but { functions }
+    on_report |own, summary| summary.add_state_entries(own.rows.count());
 }

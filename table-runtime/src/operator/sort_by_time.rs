@@ -2,12 +2,12 @@
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::order::Order;
 use crate::operator::Progress;
 use crate::state::{Backend, Memory, Resume, Timers, operator_state};
-use crate::{Result, Summary};
 
 /// Takes `(sort key, rest, time)`. As in Flink, a row is late only if the watermark has reached one
 /// at least as new. A tie with a watermark that admits ties is not.
@@ -37,13 +37,6 @@ impl<O: Order, R: Value, B: Backend> SortByTime<O, R, B> {
     /// For a sort key that is the time in whole milliseconds, so that no row waits for its peers.
     pub fn by_millis_alone(late: LateCounter, progress: Progress) -> Self {
         Self { sorts_peers: false, ..Self::new(late, progress) }
-    }
-
-    fn on_resume(&mut self, event: Resume) -> Result<()> {
-        if let (Resume::WatermarkReset(millis), true) = (event, self.progress.is_event_time()) {
-            self.emitted_until = self.emitted_until.min(Some(millis));
-        }
-        Ok(())
     }
 }
 
@@ -86,14 +79,11 @@ impl<O: Order, R: Value, B: Backend> Operator for SortByTime<O, R, B> {
     }
 }
 
-impl<O: Order, R: Value, B: Backend> Report for SortByTime<O, R, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.waiting.count());
-        self.late.report(summary);
-    }
-}
-
 operator_state! {
     [O: Order, R: Value, B: Backend] SortByTime<O, R, B> { waiting, emitted_until, progress, late }
-        but { peers, sorts_peers } on_resume on_resume
+        but { peers, sorts_peers }
+    on_resume |own, event| if let Resume::WatermarkReset(millis) = event && own.progress.is_event_time() {
+        own.emitted_until = own.emitted_until.min(Some(millis));
+    };
+    on_report |own, summary| summary.add_state_entries(own.waiting.count());
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use table_core::{ChangeKind, Value};
 
 use crate::Result;
-use crate::flow::{Receiver, Report, Signal, SlowestWatermark};
+use crate::flow::{Receiver, Signal, SlowestWatermark};
 use crate::state::operator_state;
 
 /// Passes on the rows of all its inputs, under the lowest of their watermarks.
@@ -42,8 +42,6 @@ impl<R: Value, N: Receiver<R>> Receiver<R> for UnionInput<'_, N> {
         self.watermark.pass(self.index, signal).try_for_each(|signal| self.next.signal(signal))
     }
 }
-
-impl<R> Report for Union<R> {}
 
 operator_state! {
     [R] Union<R> { watermark } but { row }

@@ -6,23 +6,16 @@ use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref, Value};
 
 use crate::flow::time::{EVENT_TIMES, Logbook, Mover};
-use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
-use crate::state::{
-    OperatorState, PersistentState, RecordWriter, Resume, StateKind, StateSchema, decode,
-};
-use crate::{Error, ErrorKind, Result, Summary};
+use crate::flow::{Operator, Receiver, Signal, Watermark};
+use crate::state::{PersistentState, RecordWriter, StateKind, StateSchema, decode, operator_state};
+use crate::{Error, ErrorKind, Result};
 
 /// Takes `(row, event time, watermark)` and gives the row, then the watermark if it is the highest
 /// so far. No watermark passes the time of its own row, so the next row may be just as new.
 pub struct Watermarks<R> {
     pub event_time: EventTime,
-    /// Up to this time, a row is known not to be too far ahead of the clock. The clock is read only
-    /// for a row that passes it.
-    horizon: i64,
-    /// How many rows have been too far ahead.
+    /// How many rows have been too far ahead of the clock.
     future_rows: u64,
-    has_ended: bool,
-    logbook: Logbook,
     row: PhantomData<R>,
 }
 
@@ -33,6 +26,11 @@ pub struct EventTime {
     proposals: Option<Proposals>,
     /// The number of the last row. It is negative if the rows cannot be numbered.
     rows: i64,
+    /// Up to this time, a row is known not to be too far ahead of the clock. The clock is read only
+    /// for a row that passes it.
+    horizon: i64,
+    has_ended: bool,
+    logbook: Logbook,
 }
 
 /// A count that stays negative, however many rows are added.
@@ -72,6 +70,60 @@ impl EventTime {
     pub(crate) fn stop_numbering(&mut self) {
         self.rows = UNNUMBERED;
     }
+
+    /// Whether a row that lies beyond the horizon may move the watermark after all.
+    #[cold]
+    fn is_plausible(&mut self, time: i64, future_rows: &mut u64) -> Result<bool> {
+        if !EVENT_TIMES.contains(&time) {
+            return Err(out_of_range(self.logbook.column(), time));
+        }
+        self.horizon = self.logbook.horizon();
+        if time > self.horizon {
+            *future_rows += 1;
+            self.logbook.note_future(Mover::row(self.rows, time));
+        }
+        Ok(time <= self.horizon)
+    }
+
+    /// The same for a watermark that the input sends. One beyond the calendar is no slip in a date,
+    /// but a way to say that all windows are to close.
+    #[cold]
+    fn is_plausible_watermark(&mut self, millis: i64) -> bool {
+        self.horizon = self.logbook.horizon();
+        let is_future = millis > self.horizon && EVENT_TIMES.contains(&millis);
+        if is_future {
+            self.logbook.note_future(Mover::Sent { millis });
+        }
+        !is_future
+    }
+
+    /// Returns whether a watermark from the source is to be passed on.
+    #[inline]
+    fn follow_source(&mut self, watermark: Watermark) -> bool {
+        let millis = watermark.millis();
+        if watermark <= self.current || self.has_ended {
+            return false;
+        } else if watermark == Watermark::END {
+            self.has_ended = true;
+            return true;
+        } else if millis > self.horizon && !self.is_plausible_watermark(millis) {
+            return false;
+        }
+        let mover = match self.proposals {
+            Some(Proposals { delay: Delay::Steady(delay), .. }) => {
+                Mover::row(UNNUMBERED, millis.saturating_add(delay))
+            }
+            _ => Mover::Sent { millis },
+        };
+        self.move_to(watermark, mover);
+        true
+    }
+
+    #[inline(always)]
+    fn move_to(&mut self, watermark: Watermark, mover: Mover) {
+        self.current = watermark;
+        self.logbook.note_move(watermark, mover);
+    }
 }
 
 impl Proposals {
@@ -96,68 +148,15 @@ fn out_of_range(column: &str, time: i64) -> Error {
 
 impl<R> Watermarks<R> {
     pub fn new(logbook: Logbook) -> Self {
-        Self {
-            event_time: EventTime { current: Watermark::START, proposals: None, rows: 0 },
+        let event_time = EventTime {
+            current: Watermark::START,
+            proposals: None,
+            rows: 0,
             horizon: i64::MIN,
-            future_rows: 0,
             has_ended: false,
             logbook,
-            row: PhantomData,
-        }
-    }
-
-    /// Whether a row that lies beyond the horizon may move the watermark after all.
-    #[cold]
-    fn is_plausible(&mut self, time: i64) -> Result<bool> {
-        if !EVENT_TIMES.contains(&time) {
-            return Err(out_of_range(self.logbook.column(), time));
-        }
-        self.horizon = self.logbook.horizon();
-        if time > self.horizon {
-            self.future_rows += 1;
-            self.logbook.note_future(Mover::row(self.event_time.rows, time));
-        }
-        Ok(time <= self.horizon)
-    }
-
-    /// The same for a watermark that the input sends. One beyond the calendar is no slip in a date,
-    /// but a way to say that all windows are to close.
-    #[cold]
-    fn is_plausible_watermark(&mut self, millis: i64) -> bool {
-        self.horizon = self.logbook.horizon();
-        let is_future = millis > self.horizon && EVENT_TIMES.contains(&millis);
-        if is_future {
-            self.logbook.note_future(Mover::Sent { millis });
-        }
-        !is_future
-    }
-
-    /// Returns whether a watermark from the source is to be passed on.
-    #[inline]
-    fn follow_source(&mut self, watermark: Watermark) -> bool {
-        let millis = watermark.millis();
-        if watermark <= self.event_time.current || self.has_ended {
-            return false;
-        } else if watermark == Watermark::END {
-            self.has_ended = true;
-            return true;
-        } else if millis > self.horizon && !self.is_plausible_watermark(millis) {
-            return false;
-        }
-        let mover = match self.event_time.proposals {
-            Some(Proposals { delay: Delay::Steady(delay), .. }) => {
-                Mover::row(UNNUMBERED, millis.saturating_add(delay))
-            }
-            _ => Mover::Sent { millis },
         };
-        self.move_to(watermark, mover);
-        true
-    }
-
-    #[inline(always)]
-    fn move_to(&mut self, watermark: Watermark, mover: Mover) {
-        self.event_time.current = watermark;
-        self.logbook.note_move(watermark, mover);
+        Self { event_time, future_rows: 0, row: PhantomData }
     }
 }
 
@@ -172,18 +171,19 @@ impl<R: Value> Operator for Watermarks<R> {
         (row, time, watermark): Ref<'_, Self::In>,
         next: &mut impl Receiver<R>,
     ) -> Result<()> {
-        self.event_time.rows += 1;
-        let is_plausible =
-            (EVENT_TIMES.start..=self.horizon).contains(&time) || self.is_plausible(time)?;
+        let own = &mut self.event_time;
+        own.rows += 1;
+        let is_plausible = (EVENT_TIMES.start..=own.horizon).contains(&time)
+            || own.is_plausible(time, &mut self.future_rows)?;
         next.row(kind, row)?;
         if !is_plausible {
             return Ok(());
         }
         let watermark = Watermark::through(watermark).min(Watermark::admitting_ties_at(time));
-        if let Some(proposals) = &mut self.event_time.proposals {
+        if let Some(proposals) = &mut own.proposals {
             proposals.add(watermark, time);
-        } else if watermark > self.event_time.current && !self.has_ended {
-            self.move_to(watermark, Mover::row(self.event_time.rows, time));
+        } else if watermark > own.current && !own.has_ended {
+            own.move_to(watermark, Mover::row(own.rows, time));
             return next.signal(Signal::Watermark(watermark));
         }
         Ok(())
@@ -192,47 +192,28 @@ impl<R: Value> Operator for Watermarks<R> {
     #[inline(always)]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
         match signal {
-            Signal::Watermark(watermark) if !self.follow_source(watermark) => Ok(()),
+            Signal::Watermark(watermark) if !self.event_time.follow_source(watermark) => Ok(()),
             _ => next.signal(signal),
         }
     }
 }
 
-impl<R> Report for Watermarks<R> {
-    fn report(&self, summary: &mut Summary) {
-        self.logbook.report(self.future_rows, summary);
-    }
+operator_state! {
+    [R] Watermarks<R> { event_time, future_rows } but { row }
+    on_report |own, summary| own.event_time.logbook.report(own.future_rows, summary);
 }
 
 /// The watermark, what has set it, and the number of the last row.
 type Record = (Watermark, Mover, i64);
 
-/// An input that had ended says so again, for the operators that are new.
-impl<R> OperatorState for Watermarks<R> {
-    fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn PersistentState)) {
-        visit(&mut Position(&mut self.event_time, &self.logbook));
-        visit(&mut self.future_rows);
-    }
-
-    fn resume(&mut self, event: Resume) -> Result<()> {
-        if let Resume::WatermarkReset(millis) = event
-            && Watermark::through(millis) < self.event_time.current
-        {
-            self.move_to(Watermark::through(millis), Mover::Reset);
-        }
-        Ok(())
-    }
-}
-
-struct Position<'a>(&'a mut EventTime, &'a Logbook);
-
-impl PersistentState for Position<'_> {
+/// The end is not saved. An input that had ended says so again, for the operators that are new.
+impl PersistentState for EventTime {
     fn schema(&self) -> StateSchema {
         StateSchema { kind: StateKind::Broadcast, record: Record::SHAPE }
     }
 
     fn save(&self, out: &mut RecordWriter) -> Result<()> {
-        out.write_unkeyed(&(self.0.current, self.1.mover(), self.0.rows));
+        out.write_unkeyed(&(self.current, self.logbook.mover(), self.rows));
         Ok(())
     }
 
@@ -241,13 +222,18 @@ impl PersistentState for Position<'_> {
         for (copy, record) in records.iter().enumerate() {
             let (watermark, mover, rows) = decode::<Record>(record)?;
             if copy == 0 {
-                (self.0.current, self.0.rows) = (watermark, rows);
-                self.1.note_move(watermark, mover);
-            } else if watermark > self.0.current {
-                self.0.current = watermark;
-                self.1.note_move(watermark, mover.unnumbered());
+                self.rows = rows;
+                self.move_to(watermark, mover);
+            } else if watermark > self.current {
+                self.move_to(watermark, mover.unnumbered());
             }
         }
         Ok(())
+    }
+
+    fn reset_watermark(&mut self, millis: i64) {
+        if Watermark::through(millis) < self.current {
+            self.move_to(Watermark::through(millis), Mover::Reset);
+        }
     }
 }

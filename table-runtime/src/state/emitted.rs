@@ -5,20 +5,19 @@ use std::collections::VecDeque;
 use table_core::Value;
 
 use super::{Backend, Expiring, Memory, TimeToLive, operator_state};
+use crate::Result;
 use crate::flow::{Place, Signal};
-use crate::{Result, Summary};
 
 /// For each copy of a row `K`, oldest first, the rows `R` that were emitted for it.
 pub struct Emitted<K: Value, R: Value, B: Backend = Memory> {
     rows: Expiring<K, VecDeque<Vec<R>>, Option<TimeToLive>, B>,
     /// It is not, if rows are only inserted.
     is_needed: bool,
-    place: Place,
 }
 
 impl<K: Value, R: Value, B: Backend> Emitted<K, R, B> {
     pub fn new(place: Place, time_to_live: Option<TimeToLive>) -> Self {
-        Self { rows: Expiring::new(time_to_live), is_needed: true, place }
+        Self { rows: Expiring::new(place, time_to_live), is_needed: true }
     }
 
     pub fn unneeded() -> Self {
@@ -55,12 +54,8 @@ impl<K: Value, R: Value, B: Backend> Emitted<K, R, B> {
     pub(crate) fn on_signal(&mut self, signal: Signal) -> Result<()> {
         self.rows.on_signal(signal)
     }
-
-    pub(crate) fn report(&self, summary: &mut Summary) {
-        self.rows.report(self.place, summary);
-    }
 }
 
 operator_state! {
-    [K: Value, R: Value, B: Backend] Emitted<K, R, B> { rows } but { is_needed, place }
+    [K: Value, R: Value, B: Backend] Emitted<K, R, B> { rows } but { is_needed }
 }

@@ -3,18 +3,24 @@
 use table_core::Value;
 
 use super::{Backend, Expiry, KeyedValues, Slot, Stored, operator_state};
-use crate::flow::Signal;
-use crate::{LossKind, Result, Summary};
+use crate::flow::{Place, Signal};
+use crate::{LossKind, Result};
 
 pub struct Expiring<K: Value, V: Stored, E: Expiry, B: Backend> {
     values: B::Values<K, (V, E::Stamp)>,
     expiry: E,
     expired: u64,
+    /// `None` if its owner does the reporting.
+    place: Option<Place>,
 }
 
 impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
-    pub fn new(expiry: E) -> Self {
-        Self { values: Default::default(), expiry, expired: 0 }
+    pub fn new(place: Place, expiry: E) -> Self {
+        Self { place: Some(place), ..Self::unreported(expiry) }
+    }
+
+    pub fn unreported(expiry: E) -> Self {
+        Self { values: Default::default(), expiry, expired: 0, place: None }
     }
 
     /// Looks an entry up to write it, which starts its time to live anew.
@@ -127,12 +133,18 @@ impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
         self.values.total(|(value, _)| figure(value))
     }
 
-    pub fn report(&self, place: &str, summary: &mut Summary) {
-        summary.add_state_entries(self.len());
-        summary.add_loss(LossKind::Expired, place, self.expired);
+    /// Removes all entries, and visits them in the order of their insertion if none was removed before.
+    pub fn drain(&mut self, mut visit: impl FnMut(K::Ref<'_>, &V) -> Result<()>) -> Result<()> {
+        self.values.for_each(|key, (value, _)| visit(key, value))?;
+        self.values.clear()
     }
 }
 
 operator_state! {
-    [K: Value, V: Stored, E: Expiry, B: Backend] Expiring<K, V, E, B> { values, expired } but { expiry }
+    [K: Value, V: Stored, E: Expiry, B: Backend]
+    Expiring<K, V, E, B> { values, expired } but { expiry, place }
+    on_report |own, summary| if let Some(place) = own.place {
+        summary.add_state_entries(own.len());
+        summary.add_loss(LossKind::Expired, place, own.expired);
+    };
 }

@@ -4,7 +4,7 @@ use crate::flow::Signal;
 use crate::flow::time::Now;
 use table_core::persist::{Persist, Shape};
 
-pub trait Expiry: Send + 'static {
+pub trait Expiry: Clone + Send + 'static {
     /// When an entry was last written.
     type Stamp: Persist + Copy + Send + 'static;
 

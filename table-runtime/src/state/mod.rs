@@ -33,4 +33,4 @@ pub use projection::Projection;
 pub use records::RecordWriter;
 pub(crate) use records::{decode, load_each, unreadable};
 pub use snapshot::{Extent, Snapshot};
-pub(crate) use unkeyed::Earliest;
+pub(crate) use unkeyed::{Earliest, LossCount};

@@ -3,7 +3,7 @@
 use table_core::persist::Shape;
 
 use super::{KeyGroupSet, KeyMask, RecordWriter};
-use crate::Result;
+use crate::{Result, Summary};
 
 /// Which part of the API a state belongs to. The numbers are stored in checkpoints.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +49,9 @@ pub trait PersistentState {
 
     /// If it is a copy of the watermark, it goes back to this time.
     fn reset_watermark(&mut self, _millis: i64) {}
+
+    /// If it counts rows that were lost, it adds those to the summary.
+    fn report_losses(&self, _summary: &mut Summary) {}
 }
 
 /// What happens to an operator when its job resumes from a checkpoint.
@@ -71,6 +74,9 @@ pub trait OperatorState {
     fn resume(&mut self, _event: Resume) -> Result<()> {
         Ok(())
     }
+
+    /// Adds the entries that it holds, and the rows that it has lost.
+    fn report(&self, summary: &mut Summary);
 }
 
 impl<T: PersistentState> OperatorState for T {
@@ -84,14 +90,23 @@ impl<T: PersistentState> OperatorState for T {
         }
         Ok(())
     }
+
+    fn report(&self, summary: &mut Summary) {
+        self.report_losses(summary);
+    }
 }
 
 /// Lists the fields of a struct that are state, in the order in which checkpoints have them. After
 /// `but` come those that the plan gives or that are only scratch, so a new field does not compile until
-/// it is put on one side. After `on_resume` comes a method that takes each [`Resume`].
+/// it is put on one side.
+///
+/// Each field resumes and reports by itself, and then `on_resume` and `on_report` do what is left. A
+/// backend's values, logs and timers report nothing, since only their owner knows what counts as an entry.
 macro_rules! operator_state {
     ($(
-        [$($generics:tt)*] $ty:ty { $($field:tt),* } $(but { $($other:tt),* })? $(on_resume $resume:ident)?
+        [$($generics:tt)*] $ty:ty { $($field:tt),* } $(but { $($other:tt),* })?
+        $(on_resume |$resuming:ident, $event:pat_param| $resume:expr;)?
+        $(on_report |$reporting:ident, $summary:ident| $report:expr;)?
     )*) => {$(
         impl<$($generics)*> $crate::state::OperatorState for $ty {
             fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn $crate::state::PersistentState)) {
@@ -101,8 +116,13 @@ macro_rules! operator_state {
 
             fn resume(&mut self, event: $crate::state::Resume) -> $crate::Result<()> {
                 $($crate::state::OperatorState::resume(&mut self.$field, event)?;)*
-                $(self.$resume(event)?;)?
+                $(let ($resuming, $event) = (self, event); $resume;)?
                 Ok(())
+            }
+
+            fn report(&self, summary: &mut $crate::Summary) {
+                $($crate::state::OperatorState::report(&self.$field, summary);)*
+                $(let ($reporting, $summary) = (self, summary); $report;)?
             }
         }
     )*};

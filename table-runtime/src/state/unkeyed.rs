@@ -3,17 +3,42 @@
 
 use table_core::persist::Persist;
 
-use super::{OperatorState, PersistentState, RecordWriter, Resume, StateKind, StateSchema, decode};
-use crate::Result;
+use super::{
+    OperatorState, PersistentState, RecordWriter, Resume, StateKind, StateSchema, decode,
+    operator_state,
+};
 use crate::flow::failed::FailureLog;
 use crate::flow::late::LateCounter;
-use crate::flow::{SlowestWatermark, Watermark};
+use crate::flow::{Place, SlowestWatermark, Watermark};
+use crate::{LossKind, Result, Summary};
 
 /// When something is next due. Of several copies, the earliest counts.
 #[derive(Default, Clone, Copy)]
 pub(crate) struct Earliest(pub Option<i64>);
 
 table_core::persist! { [] Earliest { 0 } }
+
+/// How many rows an operator has lost for one reason.
+pub(crate) struct LossCount {
+    pub rows: u64,
+    kind: LossKind,
+    place: Place,
+}
+
+impl LossCount {
+    pub fn new(kind: LossKind, place: Place) -> Self {
+        Self { rows: 0, kind, place }
+    }
+
+    pub fn of_unmatched_retractions(place: Place) -> Self {
+        Self::new(LossKind::UnmatchedRetraction, place)
+    }
+}
+
+operator_state! {
+    [] LossCount { rows } but { kind, place }
+    on_report |own, summary| summary.add_loss(own.kind, own.place, own.rows);
+}
 
 /// `None` if there are no records.
 fn combined<T: Persist>(records: &[&[u8]], combine: fn(T, T) -> T) -> Result<Option<T>> {
@@ -78,11 +103,17 @@ impl OperatorState for SlowestWatermark {
     fn resume(&mut self, event: Resume) -> Result<()> {
         self.watermarks_mut().try_for_each(|watermark| watermark.resume(event))
     }
+
+    fn report(&self, _: &mut Summary) {}
 }
 
 impl OperatorState for LateCounter {
     fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn PersistentState)) {
         self.counts_mut().into_iter().for_each(|count| visit(count));
+    }
+
+    fn report(&self, summary: &mut Summary) {
+        LateCounter::report(self, summary);
     }
 }
 
@@ -100,5 +131,11 @@ impl PersistentState for FailureLog {
     fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
         self.set_counts(records.iter().map(|record| decode(record)).collect::<Result<_>>()?);
         Ok(())
+    }
+
+    fn report_losses(&self, summary: &mut Summary) {
+        for (place, rows) in self.counts() {
+            summary.add_loss(LossKind::Failed, place, rows);
+        }
     }
 }

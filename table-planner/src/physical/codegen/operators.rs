@@ -287,7 +287,12 @@ fn set_operation(row: &Layout, rule: SetRule, mode: &SetMode) -> Component {
             [row.rust_type(), expiry_type(retention)],
             [rule, Setup::text(place), expiry(retention)],
         ),
-        SetMode::Batch => Component::new("operator::BatchSetOperation", [row.rust_type()], [rule]),
+        SetMode::Batch => Component::new(
+            "operator::SetOperation",
+            [row.rust_type(), RustType::plain("state::Forever")],
+            [rule],
+        )
+        .made_by("batch"),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which operators had other fields in format 1 than they have states now.
 
 use crate::physical::operator::{
-    Aggregate, AggregateStrategy, JoinAlgorithm, Operator, Rank, RankStrategy, Retention,
+    Aggregate, AggregateStrategy, JoinAlgorithm, Operator, Rank, RankStrategy, Retention, SetMode,
     WindowStore,
 };
 
@@ -14,6 +14,7 @@ pub enum OperatorLayout {
     WithoutEmitted,
     AppendJoin,
     BatchAggregate,
+    BatchSetOperation,
     Hop,
     RegularJoin,
     Sessions {
@@ -29,6 +30,7 @@ impl OperatorLayout {
     pub fn of(operator: &Operator) -> Self {
         match operator {
             Operator::Watermarks { .. } => Self::Watermarks,
+            Operator::SetOperation { mode: SetMode::Batch, .. } => Self::BatchSetOperation,
             Operator::LookupJoin(_) | Operator::NumberRows { .. } => Self::WithoutEmitted,
             Operator::AssignSessions { gap, timing, .. } => {
                 Self::Sessions { gap: *gap, zone: timing.zone.clone() }

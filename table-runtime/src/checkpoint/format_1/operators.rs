@@ -26,6 +26,7 @@ pub enum OperatorLayout {
     WithoutEmitted,
     AppendJoin,
     BatchAggregate,
+    BatchSetOperation,
     Hop,
     /// An inner, outer, semi or anti join of rows that can change.
     RegularJoin,
@@ -92,6 +93,13 @@ impl Converter<'_> {
                 let has_ended = self.input.bytes.first() == Some(&0);
                 self.plain()?;
                 self.unkeyed(&has_ended);
+            }
+            OperatorLayout::BatchSetOperation => {
+                // It counted neither expired rows, which come after its rows, nor unmatched retractions, which come last.
+                self.plain()?;
+                self.state += 1;
+                (0..4).try_for_each(|_watermark| self.plain())?;
+                self.state += 1;
             }
             OperatorLayout::Hop => self.slices()?,
             OperatorLayout::RegularJoin => {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::packet::StatusReport;
 use super::{Layout, NodeSpec, Site};
-use crate::checkpoint::{Stateful, WorkerCopies};
+use crate::checkpoint::WorkerCopies;
 use crate::flow::{Gauge, Watermark};
 use crate::state::{Extent, KeyGroup, KeyMask, OperatorState, Resume, Snapshot};
 use crate::{Result, Summary};
@@ -37,14 +37,18 @@ impl NodeReport {
     /// With a `key_mask`, it has the state too.
     pub fn new(
         node: usize,
-        operator: &mut dyn Stateful,
+        operator: &mut dyn OperatorState,
         key_mask: Option<KeyMask>,
     ) -> Result<Self> {
         let mut figures = Summary::default();
         operator.report(&mut figures);
-        let state: &mut dyn OperatorState = operator;
-        let changes = key_mask.map(|mask| state.snapshot(mask, Extent::Changes)).transpose()?;
-        Ok(Self { node, figures, size: state.size(), changes: changes.map(Snapshot::into_bytes) })
+        let changes = key_mask.map(|mask| operator.snapshot(mask, Extent::Changes)).transpose()?;
+        Ok(Self {
+            node,
+            figures,
+            size: operator.size(),
+            changes: changes.map(Snapshot::into_bytes),
+        })
     }
 }
 

@@ -11,8 +11,8 @@ use std::sync::{Arc, Mutex};
 pub use row::{FailedRow, FailedRows};
 use table_core::{Change, ChangeKind, Row, Schema, Value};
 
-use crate::flow::{Readers, Report, lock};
-use crate::{Error, LossKind, Result, Summary};
+use crate::flow::{Readers, lock};
+use crate::{Error, Result};
 
 /// Counts the failed rows of a job, holds it to its limit, and sends the rows to whoever has asked.
 /// Each copy of a graph has one. That of a worker only gathers failures for the caller's.
@@ -119,14 +119,6 @@ impl FailureLog {
 
     pub(crate) fn set_counts(&self, counts: BTreeMap<String, u64>) {
         lock(&self.0).counts = counts;
-    }
-}
-
-impl Report for FailureLog {
-    fn report(&self, summary: &mut Summary) {
-        for (place, rows) in &lock(&self.0).counts {
-            summary.add_loss(LossKind::Failed, place, *rows);
-        }
     }
 }
 

@@ -3,22 +3,27 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{replace, require_values};
-use crate::flow::{Operator, Place, Receiver, Report, Signal};
-use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
-use crate::{LossKind, Result, Summary};
+use crate::Result;
+use crate::flow::{Operator, Place, Receiver, Signal};
+use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, operator_state};
 
 /// Takes `(key, row)`. A row replaces the one of its key, and of a retraction only the key counts.
 pub struct ApplyUpserts<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
     rows: Expiring<K, R, E, B>,
     /// Whether the last change out was a `-U`, whose `+U` is still to come.
     is_mid_update: bool,
-    unmatched_retractions: u64,
+    unmatched_retractions: LossCount,
     place: Place,
 }
 
 impl<K: Value, R: Value, E: Expiry, B: Backend> ApplyUpserts<K, R, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
-        Self { rows: Expiring::new(expiry), is_mid_update: false, unmatched_retractions: 0, place }
+        Self {
+            rows: Expiring::new(place, expiry),
+            is_mid_update: false,
+            unmatched_retractions: LossCount::of_unmatched_retractions(place),
+            place,
+        }
     }
 }
 
@@ -37,7 +42,7 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for ApplyUpserts<K, R, 
             std::mem::take(&mut self.is_mid_update) && kind == ChangeKind::UpdateAfter;
         if kind.is_retraction() {
             let Some(held) = self.rows.remove(key)? else {
-                self.unmatched_retractions += 1;
+                self.unmatched_retractions.rows += 1;
                 return Ok(());
             };
             self.is_mid_update = kind == ChangeKind::UpdateBefore;
@@ -57,13 +62,6 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for ApplyUpserts<K, R, 
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<R>) -> Result<()> {
         self.rows.on_signal(signal)?;
         next.signal(signal)
-    }
-}
-
-impl<K: Value, R: Value, E: Expiry, B: Backend> Report for ApplyUpserts<K, R, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.rows.report(self.place, summary);
-        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
     }
 }
 

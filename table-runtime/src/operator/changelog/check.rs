@@ -6,9 +6,9 @@ use table_core::fingerprint;
 use table_core::{ChangeKind, Ref, Value};
 
 use super::unusable;
-use crate::flow::{Operator, Place, Receiver, Report};
+use crate::Result;
+use crate::flow::{Operator, Place, Receiver};
 use crate::state::{Backend, Expiring, Forever, Memory, Resume, operator_state};
-use crate::{Result, Summary};
 
 const UNKNOWN_ROW: &str = "was never inserted, or not with these values; \
     give the table a primary key, so that a change finds its row by that, \
@@ -31,12 +31,7 @@ pub struct CheckRetractions<R: Value, U, M: Value, B: Backend = Memory> {
 impl<R: Value, U: Value, M: Value, B: Backend> CheckRetractions<R, U, M, B> {
     pub fn new(place: Place) -> Self {
         let (has_missed_rows, unread, bytes) = Default::default();
-        Self { copies: Expiring::new(Forever), has_missed_rows, unread, bytes, place }
-    }
-
-    fn on_resume(&mut self, event: Resume) -> Result<()> {
-        self.has_missed_rows |= event == Resume::Empty;
-        Ok(())
+        Self { copies: Expiring::new(place, Forever), has_missed_rows, unread, bytes, place }
     }
 
     /// Checkpoints hold it, so it must be the same in every process.
@@ -78,13 +73,8 @@ impl<R: Value, U: Value, M: Value, B: Backend> Operator for CheckRetractions<R, 
     }
 }
 
-impl<R: Value, U, M: Value, B: Backend> Report for CheckRetractions<R, U, M, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.copies.report(self.place, summary);
-    }
-}
-
 operator_state! {
     [R: Value, U: Value, M: Value, B: Backend] CheckRetractions<R, U, M, B> { copies, has_missed_rows }
-        but { unread, bytes, place } on_resume on_resume
+        but { unread, bytes, place }
+    on_resume |own, event| own.has_missed_rows |= event == Resume::Empty;
 }

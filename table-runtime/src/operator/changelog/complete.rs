@@ -3,9 +3,9 @@
 use table_core::{ChangeKind, Gap, Lend, Ref, Value};
 
 use super::{filled, require_values};
-use crate::flow::{Operator, Place, Receiver, Report, Signal};
+use crate::Result;
+use crate::flow::{Operator, Place, Receiver, Signal};
 use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// Takes `(key, row)` after [`PairUpdates`](super::PairUpdates), and gives upserts and deletions. A
 /// deletion keeps the values that it has, since a temporal join goes by its time.
@@ -16,7 +16,8 @@ pub struct CompleteRows<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
 
 impl<K: Value, R: Value, E: Expiry, B: Backend> CompleteRows<K, R, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
-        Self { rows: Expiring::new(expiry), place }
+        // The operator after it reports the same keys when they expire.
+        Self { rows: Expiring::unreported(expiry), place }
     }
 }
 
@@ -51,13 +52,7 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for CompleteRows<K, R, 
     }
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> Report for CompleteRows<K, R, E, B> {
-    /// The operator after it reports the same keys when they expire.
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.rows.len());
-    }
-}
-
 operator_state! {
     [K: Value, R: Value, E: Expiry, B: Backend] CompleteRows<K, R, E, B> { rows } but { place }
+    on_report |own, summary| summary.add_state_entries(own.rows.len());
 }

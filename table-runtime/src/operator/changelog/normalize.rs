@@ -3,9 +3,9 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{replace, require_values, unusable};
-use crate::flow::{Operator, Place, Receiver, Report, Signal};
-use crate::state::{Backend, Expiring, Expiry, Memory, Resume, operator_state};
-use crate::{LossKind, Result, Summary};
+use crate::Result;
+use crate::flow::{Operator, Place, Receiver, Signal};
+use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, Resume, operator_state};
 
 const UNKNOWN_KEY: &str = "has no whole row `before`, and the checkpoint from which this job \
     once resumed did not hold the table's rows; give the table REPLICA IDENTITY FULL, \
@@ -24,28 +24,21 @@ pub struct Normalize<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
     has_missed_rows: bool,
     has_forgotten_rows: bool,
     is_announced: bool,
-    unmatched_retractions: u64,
+    unmatched_retractions: LossCount,
     place: Place,
 }
 
-impl<K: Value, R: Value, E: Expiry + Clone, B: Backend> Normalize<K, R, E, B> {
+impl<K: Value, R: Value, E: Expiry, B: Backend> Normalize<K, R, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self {
-            rows: Expiring::new(expiry.clone()),
-            deleted: Expiring::new(expiry),
+            rows: Expiring::new(place, expiry.clone()),
+            deleted: Expiring::unreported(expiry),
             has_missed_rows: false,
             has_forgotten_rows: false,
             is_announced: false,
-            unmatched_retractions: 0,
+            unmatched_retractions: LossCount::of_unmatched_retractions(place),
             place,
         }
-    }
-}
-
-impl<K: Value, R: Value, E: Expiry, B: Backend> Normalize<K, R, E, B> {
-    fn on_resume(&mut self, event: Resume) -> Result<()> {
-        self.has_missed_rows |= event == Resume::Empty;
-        Ok(())
     }
 
     /// Whether the job may have a row of this key, which is not held.
@@ -65,7 +58,7 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Normalize<K, R, E, B> {
     fn delete(&mut self, key: K::Ref<'_>, next: &mut impl Receiver<R>) -> Result<()> {
         let Some(held) = self.rows.remove(key)? else {
             self.require_new(key)?;
-            self.unmatched_retractions += 1;
+            self.unmatched_retractions.rows += 1;
             return Ok(());
         };
         if self.has_missed_rows || E::IS_LIMITED {
@@ -119,17 +112,11 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for Normalize<K, R, E, 
     }
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> Report for Normalize<K, R, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.rows.report(self.place, summary);
-        summary.add_state_entries(self.deleted.len());
-        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
-    }
-}
-
 // No checkpoint falls between the changes of one record, so none is announced.
 operator_state! {
     [K: Value, R: Value, E: Expiry, B: Backend] Normalize<K, R, E, B>
         { rows, deleted, has_missed_rows, has_forgotten_rows, unmatched_retractions }
-        but { is_announced, place } on_resume on_resume
+        but { is_announced, place }
+    on_resume |own, event| own.has_missed_rows |= event == Resume::Empty;
+    on_report |own, summary| summary.add_state_entries(own.deleted.len());
 }

@@ -4,7 +4,7 @@ use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref, Value};
 
 use crate::Result;
-use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::state::{PersistentState, RecordWriter, StateKind, StateSchema, decode};
 
 /// Takes `(key, row)`. It must see all changes of its table in order, since the one after a `-U`
@@ -49,8 +49,6 @@ impl<K: Value, R: Value> Operator for PairUpdates<K, R> {
         next.signal(signal)
     }
 }
-
-impl<K, R> Report for PairUpdates<K, R> {}
 
 /// It has only one copy, which holds one row at most, and so needs no backend.
 impl<K: Value, R: Value> PersistentState for PairUpdates<K, R> {

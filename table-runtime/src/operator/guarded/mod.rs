@@ -7,10 +7,10 @@ use std::ops::{Deref, DerefMut};
 use table_core::{ChangeKind, Ref, Schema, Value};
 
 use crate::flow::failed::FailureLog;
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::flow::{Operator, Receiver, Signal};
 use crate::operator::combine::{Combine, Split};
 use crate::state::{OperatorState, operator_state};
-use crate::{Error, Result, Summary};
+use crate::{Error, Result};
 use updates::Pairing;
 pub use updates::Updates;
 
@@ -125,12 +125,6 @@ impl<O: Operator> Deref for Guarded<O> {
 impl<O: Operator> DerefMut for Guarded<O> {
     fn deref_mut(&mut self) -> &mut O {
         &mut self.operator
-    }
-}
-
-impl<O: Operator + Report> Report for Guarded<O> {
-    fn report(&self, summary: &mut Summary) {
-        self.operator.report(summary);
     }
 }
 

@@ -5,9 +5,9 @@ use table_core::ChangeKind::{self, Insert};
 use table_core::{Ref, Value};
 
 use super::Residual;
-use crate::flow::{BinaryOperator, Receiver, Report, Side, Signal, SlowestWatermark, Watermark};
+use crate::Result;
+use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
 use crate::state::{Backend, KeyedLog, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// Takes `((key, can_match, row), time)` on each side, and gives `(left, right)`. Once the other
 /// side's watermark has reached a row's time, none of that side's later rows can match it.
@@ -99,13 +99,8 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
     }
 }
 
-impl<K: Value, L: Value, R: Value, C, B: Backend> Report for AppendJoin<K, L, R, C, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.left.count() + self.right.count());
-    }
-}
-
 operator_state! {
     [K: Value, L: Value, R: Value, C, B: Backend] AppendJoin<K, L, R, C, B> { left, right, has_ended, watermark }
         but { residual }
+    on_report |own, summary| summary.add_state_entries(own.left.count() + own.right.count());
 }

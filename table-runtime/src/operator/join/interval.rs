@@ -6,11 +6,11 @@ use table_core::ChangeKind::{self, Insert};
 use table_core::{Ref, Value};
 
 use super::{Both, Residual, emit};
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{BinaryOperator, Receiver, Report, Side, Signal, SlowestWatermark, Watermark};
+use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
 use crate::operator::Progress;
 use crate::state::{Backend, Memory, Ranking, TimedValues, operator_state};
-use crate::{Result, Summary};
 
 /// Takes `((key, can_match, row), time)` on each side. A pair is emitted as soon as both its rows
 /// are there, and a row without a match once time has passed all that it could match.
@@ -201,13 +201,6 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
     }
 }
 
-impl<K: Value, L: Value, R: Value, C, B: Backend> Report for IntervalJoin<K, L, R, C, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.keys.total(|Both(left, right)| left.len() + right.len()));
-        self.late.report(summary);
-    }
-}
-
 table_core::persist! {
     [R: Value] Held<R> { time, row, has_match }
 }
@@ -215,4 +208,6 @@ table_core::persist! {
 operator_state! {
     [K: Value, L: Value, R: Value, C, B: Backend] IntervalJoin<K, L, R, C, B> { keys, progress, watermark, late }
         but { rules, residual }
+    on_report |own, summary|
+        summary.add_state_entries(own.keys.total(|Both(left, right)| left.len() + right.len()));
 }

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::{Residual, emit};
+use crate::Result;
 use crate::flow::time::Now;
-use crate::flow::{BinaryOperator, Receiver, Report, Side, Signal, Watermark};
+use crate::flow::{BinaryOperator, Receiver, Side, Signal, Watermark};
 use crate::state::{Backend, Emitted, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// A deadline that has passed stays until the table is next polled. Asking for a tick at once would
 /// queue one for each row of a busy job, so it is asked for this much later.
@@ -199,16 +199,10 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
     }
 }
 
-impl<K: Value, L: Value, R: Value, C, B: Backend> Report for LookupJoin<K, L, R, C, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.waiting.len());
-        self.partners.report(summary);
-    }
-}
-
 // A checkpoint waits until every row has its answer.
 operator_state! {
     [K] Requests<K> { has_ended } but { keys, is_being_answered, last_kind, deadline }
     [K: Value, L: Value, R: Value, C, B: Backend] LookupJoin<K, L, R, C, B> { partners, requests }
         but { waiting, found, has_match, is_outer, nulls, now, residual }
+    on_report |own, summary| summary.add_state_entries(own.waiting.len());
 }

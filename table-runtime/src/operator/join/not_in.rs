@@ -6,9 +6,9 @@ use super::Residual;
 use super::half::{Bucket, Half, Holding};
 use super::semi::{Keep, Test, is_news};
 use super::sides::{KeyRows, Sides};
-use crate::flow::{BinaryOperator, Place, Receiver, Report, Side, Signal};
+use crate::Result;
+use crate::flow::{BinaryOperator, Place, Receiver, Side, Signal};
 use crate::state::{Backend, Indexed, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// A [`SemiJoin`](super::SemiJoin) whose key is `(key, value)`. The value must be nullable.
 pub struct NotInJoin<K: Value, V: Value, L: Holding, R: Holding, C, B: Backend = Memory> {
@@ -150,14 +150,6 @@ impl<K: Value, V: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B:
             left.0.entries().iter().try_for_each(|(_, bucket)| self.test.on_end(side, bucket, next))
         })?;
         passed.try_for_each(|signal| next.signal(signal))
-    }
-}
-
-impl<K: Value, V: Value, L: Holding, R: Holding, C, B: Backend> Report
-    for NotInJoin<K, V, L, R, C, B>
-{
-    fn report(&self, summary: &mut Summary) {
-        self.sides.report(summary);
     }
 }
 

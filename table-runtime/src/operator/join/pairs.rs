@@ -6,9 +6,9 @@ use table_core::{Lend, Ref, Value};
 use super::half::{Bucket, Half, Holding, RowRef, Tally, unmatched};
 use super::sides::Sides;
 use super::{Residual, Unmatched, emit};
-use crate::flow::{BinaryOperator, Place, Receiver, Report, Side, Signal};
+use crate::Result;
+use crate::flow::{BinaryOperator, Place, Receiver, Side, Signal};
 use crate::state::{Backend, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// Takes `(key, can_match, row)` on each side, and gives `(left, right)`.
 ///
@@ -143,12 +143,6 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend> 
             _ => Ok(()),
         })?;
         passed.try_for_each(|signal| next.signal(signal))
-    }
-}
-
-impl<K: Value, L: Holding, R: Holding, C, B: Backend> Report for Join<K, L, R, C, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.sides.report(summary);
     }
 }
 

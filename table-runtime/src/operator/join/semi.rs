@@ -6,9 +6,9 @@ use table_core::{Lend, Ref, Value};
 use super::half::{Bucket, Half, Holding, RowRef, Tally, unmatched};
 use super::sides::Sides;
 use super::{Residual, Unmatched};
-use crate::flow::{BinaryOperator, Place, Receiver, Report, Side, Signal};
+use crate::Result;
+use crate::flow::{BinaryOperator, Place, Receiver, Side, Signal};
 use crate::state::{Backend, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// Which left rows are the result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -192,12 +192,6 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend> 
         let mut passed =
             self.sides.on_signal(side, signal, |left, _| self.test.on_end(side, left, next))?;
         passed.try_for_each(|signal| next.signal(signal))
-    }
-}
-
-impl<K: Value, L: Holding, R: Holding, C, B: Backend> Report for SemiJoin<K, L, R, C, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.sides.report(summary);
     }
 }
 

@@ -114,7 +114,7 @@ impl<K: Value, L: Holding, R: Holding, B: Backend, LeftRows: KeyRows<L>, RightRo
         })
     }
 
-    pub fn report(&self, summary: &mut Summary) {
+    fn report_rows(&self, summary: &mut Summary) {
         summary.add_state_entries(
             self.keys.total(|Both(left, right)| left.entry_count() + right.entry_count()),
         );
@@ -126,4 +126,5 @@ operator_state! {
     [K: Value, L: Holding, R: Holding, B: Backend, LeftRows: KeyRows<L>, RightRows: KeyRows<R>]
         Sides<K, L, R, B, LeftRows, RightRows>
         { keys, left, right, watermark } but { place }
+    on_report |own, summary| own.report_rows(summary);
 }

@@ -3,12 +3,12 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{Residual, emit};
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{BinaryOperator, Receiver, Report, Side, Signal, SlowestWatermark, Watermark};
+use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
 use crate::state::{
     Backend, Emitted, Expiring, Expiry, Memory, Ranking, Resume, Timers, operator_state,
 };
-use crate::{Result, Summary};
 
 /// So many deletions are remembered, or one for each key that lives, if that is more.
 const DELETIONS_KEPT: usize = 32;
@@ -71,7 +71,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend>
         Self {
             partners,
             waiting: Default::default(),
-            keys: Expiring::new(expiry),
+            keys: Expiring::new(late.place(), expiry),
             changes: Default::default(),
             deletions: Default::default(),
             forgotten_until: None,
@@ -245,29 +245,6 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend> Bin
     }
 }
 
-impl<K: Value, L: Value, R: Value, E: Expiry, C, B: Backend> TemporalJoin<K, L, R, E, C, B> {
-    fn on_resume(&mut self, event: Resume) -> Result<()> {
-        let Resume::WatermarkReset(millis) = event else { return Ok(()) };
-        let limit = Some(millis);
-        self.forgotten_until = self.forgotten_until.min(limit);
-        self.others_joined_until = self.others_joined_until.min(limit);
-        self.keys.change_all(|history| history.joined_until = history.joined_until.min(limit))
-    }
-}
-
-impl<K: Value, L: Value, R: Value, E: Expiry, C, B: Backend> Report
-    for TemporalJoin<K, L, R, E, C, B>
-{
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(
-            self.waiting.count() + self.keys.total(|history| history.versions.len() - 1),
-        );
-        self.keys.report(self.late.place(), summary);
-        self.partners.report(summary);
-        self.late.report(summary);
-    }
-}
-
 table_core::persist! {
     [R: Value] History<R> { versions, joined_until }
 }
@@ -275,5 +252,13 @@ table_core::persist! {
 operator_state! {
     [K: Value, L: Value, R: Value, E: Expiry, C, B: Backend] TemporalJoin<K, L, R, E, C, B>
         { partners, waiting, keys, changes, deletions, forgotten_until, others_joined_until, inputs, watermark, late }
-        but { is_outer, residual } on_resume on_resume
+        but { is_outer, residual }
+    on_resume |own, event| if let Resume::WatermarkReset(millis) = event {
+        let limit = Some(millis);
+        own.forgotten_until = own.forgotten_until.min(limit);
+        own.others_joined_until = own.others_joined_until.min(limit);
+        own.keys.change_all(|history| history.joined_until = history.joined_until.min(limit))?;
+    };
+    on_report |own, summary|
+        summary.add_state_entries(own.waiting.count() + own.keys.total(|key| key.versions.len() - 1));
 }

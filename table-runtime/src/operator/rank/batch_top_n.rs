@@ -4,10 +4,10 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::board::Board;
 use super::{Candidate, Ranked};
-use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
+use crate::Result;
+use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::order::Order;
 use crate::state::{Backend, KeyedValues, Memory, operator_state};
-use crate::{Result, Summary};
 
 pub struct BatchTopN<K: Value, O: Order, R: Value, B: Backend = Memory> {
     boards: B::Values<K, Board<O, R, ()>>,
@@ -46,12 +46,8 @@ impl<K: Value, O: Order, R: Value, B: Backend> Operator for BatchTopN<K, O, R, B
     }
 }
 
-impl<K: Value, O: Order, R: Value, B: Backend> Report for BatchTopN<K, O, R, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.boards.total(|board| board.entries.len()));
-    }
-}
-
 operator_state! {
     [K: Value, O: Order, R: Value, B: Backend] BatchTopN<K, O, R, B> { boards } but { keeps_last }
+    on_report |own, summary|
+        summary.add_state_entries(own.boards.total(|board| board.entries.len()));
 }

@@ -46,9 +46,7 @@ impl<O: Order, R: Value, T> Board<O, R, T> {
     pub fn new(shown: Range<usize>) -> Self {
         Self { entries: Ranking::default(), shown, tied: BTreeSet::new(), arrivals: 0 }
     }
-}
 
-impl<O: Order, R: Value, T> Board<O, R, T> {
     /// Whether a new row would come before the end of the result.
     #[inline(always)]
     pub fn admits(&self, sort_key: Ref<'_, O::Key>) -> bool {

@@ -6,14 +6,13 @@ use std::ops::Range;
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{Candidate, Ranked, positions, rank};
-use crate::flow::{Operator, Place, Receiver, Report, Signal};
+use crate::Result;
+use crate::flow::{Operator, Place, Receiver, Signal};
 use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// It only counts, and holds no row.
 pub struct FirstN<K: Value, R, E: Expiry, B: Backend = Memory> {
     partitions: Expiring<K, Tally, E, B>,
-    place: Place,
     row: PhantomData<R>,
 }
 
@@ -24,7 +23,7 @@ struct Tally {
 
 impl<K: Value, R, E: Expiry, B: Backend> FirstN<K, R, E, B> {
     pub fn new(place: Place, expiry: E) -> Self {
-        Self { partitions: Expiring::new(expiry), place, row: PhantomData }
+        Self { partitions: Expiring::new(place, expiry), row: PhantomData }
     }
 }
 
@@ -62,16 +61,10 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for FirstN<K, R, E, B> 
     }
 }
 
-impl<K: Value, R, E: Expiry, B: Backend> Report for FirstN<K, R, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.partitions.report(self.place, summary);
-    }
-}
-
 table_core::persist! {
     [] Tally { seen, shown }
 }
 
 operator_state! {
-    [K: Value, R, E: Expiry, B: Backend] FirstN<K, R, E, B> { partitions } but { place, row }
+    [K: Value, R, E: Expiry, B: Backend] FirstN<K, R, E, B> { partitions } but { row }
 }

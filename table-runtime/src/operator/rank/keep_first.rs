@@ -3,10 +3,10 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::{Candidate, Ranked};
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Report, Signal, Watermark};
+use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::state::{Backend, Expiring, Expiry, Memory, TimedValues, operator_state};
-use crate::{Result, Summary};
 
 /// Takes each row with its time. It waits until the watermark shows that no earlier row will come,
 /// and so never retracts.
@@ -20,7 +20,7 @@ pub struct KeepFirst<K: Value, S: Value, R: Value, E: Expiry, B: Backend = Memor
 
 impl<K: Value, S: Value, R: Value, E: Expiry, B: Backend> KeepFirst<K, S, R, E, B> {
     pub fn new(late: LateCounter, expiry: E) -> Self {
-        let (waiting, emitted) = (Default::default(), Expiring::new(expiry));
+        let (waiting, emitted) = (Default::default(), Expiring::new(late.place(), expiry));
         Self { waiting, emitted, watermark: Watermark::START, late }
     }
 }
@@ -66,14 +66,7 @@ impl<K: Value, S: Value, R: Value, E: Expiry, B: Backend> Operator for KeepFirst
     }
 }
 
-impl<K: Value, S: Value, R: Value, E: Expiry, B: Backend> Report for KeepFirst<K, S, R, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.waiting.total(|_| 1));
-        self.emitted.report(self.late.place(), summary);
-        self.late.report(summary);
-    }
-}
-
 operator_state! {
     [K: Value, S: Value, R: Value, E: Expiry, B: Backend] KeepFirst<K, S, R, E, B> { waiting, emitted, watermark, late }
+    on_report |own, summary| summary.add_state_entries(own.waiting.total(|_| 1));
 }

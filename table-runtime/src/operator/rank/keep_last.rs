@@ -3,10 +3,10 @@
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::{Candidate, Ranked};
-use crate::flow::{Operator, Place, Receiver, Report, Signal};
+use crate::Result;
+use crate::flow::{Operator, Place, Receiver, Signal};
 use crate::kernel::order::Order;
 use crate::state::{Backend, Expiring, Expiry, Memory, Packed, operator_state};
-use crate::{Result, Summary};
 
 /// A row replaces the one that is held unless it comes after that in the order `O`, which is
 /// empty for processing time.
@@ -14,12 +14,11 @@ pub struct KeepLast<K: Value, O: Order, R: Value, E: Expiry, B: Backend = Memory
     rows: Expiring<K, (O::Key, Packed<R>), E, B>,
     /// Flink repeats a row that equals the held one by event time, and not by processing time.
     repeats: bool,
-    place: Place,
 }
 
 impl<K: Value, O: Order, R: Value, E: Expiry, B: Backend> KeepLast<K, O, R, E, B> {
     pub fn new(place: Place, by_event_time: bool, expiry: E) -> Self {
-        Self { rows: Expiring::new(expiry), repeats: by_event_time || E::IS_LIMITED, place }
+        Self { rows: Expiring::new(place, expiry), repeats: by_event_time || E::IS_LIMITED }
     }
 }
 
@@ -62,12 +61,6 @@ impl<K: Value, O: Order, R: Value, E: Expiry, B: Backend> Operator for KeepLast<
     }
 }
 
-impl<K: Value, O: Order, R: Value, E: Expiry, B: Backend> Report for KeepLast<K, O, R, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.rows.report(self.place, summary);
-    }
-}
-
 operator_state! {
-    [K: Value, O: Order, R: Value, E: Expiry, B: Backend] KeepLast<K, O, R, E, B> { rows } but { repeats, place }
+    [K: Value, O: Order, R: Value, E: Expiry, B: Backend] KeepLast<K, O, R, E, B> { rows } but { repeats }
 }

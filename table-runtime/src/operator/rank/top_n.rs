@@ -8,10 +8,10 @@ use table_core::{ChangeKind, Lend, Ref, Value};
 use super::board::{Board, Entry};
 use super::changes::{Emit, Style};
 use super::{Candidate, Ranked, positions, rank};
-use crate::flow::{Operator, Place, Receiver, Report, Signal};
+use crate::flow::{Operator, Place, Receiver, Signal};
 use crate::kernel::order::Order;
-use crate::state::{Backend, Expiring, Expiry, Memory, Packed, Resume, operator_state};
-use crate::{LossKind, Result, Summary};
+use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, Packed, Resume, operator_state};
+use crate::{LossKind, Result};
 
 /// What the input of a [`TopN`] does, and so which rows must be held.
 pub trait Feed: Send + 'static {
@@ -51,7 +51,7 @@ pub struct TopN<K: Value, O: Order, R: Value, F, E: Expiry, B: Backend = Memory>
     climber: Option<usize>,
     /// The last row that was pushed out, for its allocation.
     spare: Option<Packed<R>>,
-    unmatched_retractions: u64,
+    unmatched_retractions: LossCount,
     expired_rows: u64,
     place: Place,
     feed: PhantomData<F>,
@@ -61,23 +61,16 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> TopN<K, O, R,
     /// Without `updates_ranks`, the first rank must be 1, and the ranks in the output mean nothing.
     pub fn new(place: Place, updates_ranks: bool, expiry: E) -> Self {
         Self {
-            boards: Expiring::new(expiry),
+            boards: Expiring::unreported(expiry),
             style: if updates_ranks { Style::ByRank } else { Style::ByRow },
             seed: RandomState::default(),
             climber: None,
             spare: None,
-            unmatched_retractions: 0,
+            unmatched_retractions: LossCount::of_unmatched_retractions(place),
             expired_rows: 0,
             place,
             feed: PhantomData,
         }
-    }
-
-    fn on_resume(&mut self, event: Resume) -> Result<()> {
-        if F::RETRACTS && event == Resume::Restored {
-            self.boards.change_all(|board| board.find_ties(&self.seed))?;
-        }
-        Ok(())
     }
 
     #[inline]
@@ -138,7 +131,7 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> TopN<K, O, R,
             return Ok(());
         }
         let Some((position, board)) = found else {
-            self.unmatched_retractions += 1;
+            self.unmatched_retractions.rows += 1;
             return Ok(());
         };
         let gone = board.remove(position, Some(&self.seed));
@@ -199,16 +192,15 @@ fn send<K: Value, S: Value, R: Value, T>(
     next.row(kind, (K::reborrow(key), sort_key.lend(), rest.lend(), rank(position)))
 }
 
-impl<K: Value, O: Order, R: Value, F, E: Expiry, B: Backend> Report for TopN<K, O, R, F, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.boards.total(|board| board.entries.len()));
-        summary.add_loss(LossKind::Expired, self.place, self.boards.expired() + self.expired_rows);
-        summary.add_loss(LossKind::UnmatchedRetraction, self.place, self.unmatched_retractions);
-    }
-}
-
 operator_state! {
     [K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend] TopN<K, O, R, F, E, B>
         { boards, climber, unmatched_retractions, expired_rows }
-        but { style, seed, spare, place, feed } on_resume on_resume
+        but { style, seed, spare, place, feed }
+    on_resume |own, event| if F::RETRACTS && event == Resume::Restored {
+        own.boards.change_all(|board| board.find_ties(&own.seed))?;
+    };
+    on_report |own, summary| {
+        summary.add_state_entries(own.boards.total(|board| board.entries.len()));
+        summary.add_loss(LossKind::Expired, own.place, own.boards.expired() + own.expired_rows);
+    };
 }

@@ -6,7 +6,7 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::{Bounds, Overlap, bounds, within_range};
 use crate::Result;
-use crate::flow::{Operator, Receiver, Report};
+use crate::flow::{Operator, Receiver};
 
 /// Takes `(row, time)` and gives `(row, bounds)` for each of its windows, at once.
 pub struct AssignWindows<R> {
@@ -46,5 +46,3 @@ impl<R: Value> Operator for AssignWindows<R> {
         Ok(())
     }
 }
-
-impl<R> Report for AssignWindows<R> {}

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
-use crate::flow::{Operator, Place, Receiver, Report, Signal, Watermark};
+use crate::flow::{Operator, Place, Receiver, Signal, Watermark};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
-use crate::{LossKind, Result, Summary};
+use crate::{LossKind, Result};
 
 /// Takes `(key, inputs)` and gives `(key, results)`. A window starts at each `slide`th row of a
 /// key, and closes with its `size`th. As in Flink, one that is not full has no result.
@@ -33,7 +33,7 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> CountAggregate<K, A, E, B>
         Self {
             size,
             slide,
-            keys: Expiring::new(expiry),
+            keys: Expiring::new(place, expiry),
             result: A::Out::default(),
             has_ended: false,
             place,
@@ -76,19 +76,6 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for CountAggregat
     }
 }
 
-impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Report for CountAggregate<K, A, E, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.keys.report(self.place, summary);
-        if self.has_ended {
-            summary.add_loss(
-                LossKind::Unfinished,
-                self.place,
-                self.keys.total(|open| open.unused) as u64,
-            );
-        }
-    }
-}
-
 table_core::persist! {
     [A: Accumulator] Open<A> { windows, rows, unused }
 }
@@ -96,4 +83,7 @@ table_core::persist! {
 operator_state! {
     [K: Value, A: Accumulator, E: Expiry, B: Backend] CountAggregate<K, A, E, B> { keys, has_ended }
         but { size, slide, result, place }
+    on_report |own, summary| if own.has_ended {
+        summary.add_loss(LossKind::Unfinished, own.place, own.keys.total(|open| open.unused) as u64);
+    };
 }

@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use table_core::{ChangeKind, Ref, Value};
 
+use super::overlap::Placement;
 use super::slices::Merging;
-use super::{Aggregated, Group, Overlap, TimedRow, bounds, within_range};
+use super::{Aggregated, Group, Overlap, TimedRow, bounds};
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::operator::Progress;
-use crate::state::{Backend, Earliest, Memory, Resume, WindowId, WindowedValues, operator_state};
-use crate::{Result, Summary};
+use crate::state::{Backend, Earliest, Memory, WindowId, WindowedValues, operator_state};
 
 pub struct HopAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
     overlap: Overlap,
@@ -40,7 +41,7 @@ impl<K: Value, A: Accumulator, B: Backend> HopAggregate<K, A, B> {
         let slice = if self.recent.0.contains(&time) {
             self.late.note_used();
             self.recent.1
-        } else if let Some(slice) = self.slice(within_range(time)) {
+        } else if let Some(slice) = self.slice(time) {
             slice
         } else {
             return Ok(None);
@@ -50,25 +51,15 @@ impl<K: Value, A: Accumulator, B: Backend> HopAggregate<K, A, B> {
 
     #[inline(never)]
     fn slice(&mut self, time: i64) -> Option<WindowId> {
-        let (ends, start) = (self.overlap.ends(time), self.overlap.slice_start(time));
-        let first_open = self.overlap.end_after(within_range(self.progress.reached()) + 1);
-        if ends.is_empty() {
-            return None;
-        } else if first_open > *ends.end() {
-            self.late.count();
-            return None;
-        }
-        let due = first_open.max(*ends.start()) - 1;
+        let Placement { slice, due, is_partly_late } =
+            self.overlap.place(time, self.progress.reached(), &mut self.late)?;
         self.due.0 = Some(self.due.0.map_or(due, |earlier| earlier.min(due)));
         self.progress.wait_for(self.due.0);
-        let slice = self.slices.open(start);
-        if first_open > *ends.start() {
-            self.late.count_partly_late();
-        } else {
-            self.late.note_used();
-            self.recent = (start..start + self.overlap.slice, slice);
+        let id = self.slices.open(slice.start);
+        if !is_partly_late {
+            self.recent = (slice, id);
         }
-        Some(slice)
+        Some(id)
     }
 
     #[inline(never)]
@@ -89,11 +80,6 @@ impl<K: Value, A: Accumulator, B: Backend> HopAggregate<K, A, B> {
             self.due.0 =
                 self.slices.first_window().map(|first| self.overlap.end_after(end.max(first)) - 1);
         }
-        Ok(())
-    }
-
-    fn on_resume(&mut self, _: Resume) -> Result<()> {
-        self.recent = Default::default();
         Ok(())
     }
 }
@@ -124,16 +110,11 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for HopAggregate<K, A, B> {
     }
 }
 
-impl<K: Value, A: Accumulator, B: Backend> Report for HopAggregate<K, A, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.slices.total(|_| 1));
-        self.late.report(summary);
-    }
-}
-
 operator_state! {
     [K: Value, A: Accumulator, B: Backend] HopAggregate<K, A, B> { slices, due, progress, late }
-        but { overlap, recent, merging, result } on_resume on_resume
+        but { overlap, recent, merging, result }
+    on_resume |own, _| own.recent = Default::default();
+    on_report |own, summary| summary.add_state_entries(own.slices.total(|_| 1));
 }
 
 super::combine_by_group!(HopAggregate);

@@ -3,12 +3,12 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::open::OpenWindows;
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{BinaryOperator, Receiver, Report, Side, Signal, SlowestWatermark};
+use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark};
 use crate::operator::Progress;
 use crate::operator::join::{Both, Residual, emit};
 use crate::state::{Backend, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// Which rows a join gives. One that stands alone comes with the other side's default row.
 #[derive(Clone, Copy, PartialEq)]
@@ -115,12 +115,8 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
     }
 }
 
-impl<K: Value, L: Value, R: Value, C, B: Backend> Report for WindowJoin<K, L, R, C, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.windows.report(summary, |Both(left, right)| left.len() + right.len());
-    }
-}
-
 operator_state! {
     [K: Value, L: Value, R: Value, C, B: Backend] WindowJoin<K, L, R, C, B> { windows, watermark } but { keeps, residual }
+    on_report |own, summary|
+        summary.add_state_entries(own.windows.total(|Both(left, right)| left.len() + right.len()));
 }

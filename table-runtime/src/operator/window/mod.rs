@@ -52,11 +52,11 @@ fn within_range(time: i64) -> i64 {
     time.clamp(i64::MIN / 4, i64::MAX / 4)
 }
 
-/// The rows of one key in a window, or in a part of one.
+/// The rows of one key: all of them, those in a window, or those in a part of one.
 #[derive(Default, Clone)]
-struct Group<A> {
-    rows: i64,
-    accumulator: A,
+pub(super) struct Group<A> {
+    pub rows: i64,
+    pub accumulator: A,
 }
 
 impl<A: Accumulator> Group<A> {

@@ -2,11 +2,11 @@
 
 use table_core::Value;
 
+use crate::Result;
 use crate::flow::Signal;
 use crate::flow::late::LateCounter;
 use crate::operator::Progress;
-use crate::state::{Backend, Resume, Stored, WindowId, WindowedValues, operator_state};
-use crate::{Result, Summary};
+use crate::state::{Backend, Stored, WindowId, WindowedValues, operator_state};
 
 /// A window is known by its last millisecond.
 pub(super) struct OpenWindows<K: Value, V: Stored + Default, B: Backend> {
@@ -70,19 +70,14 @@ impl<K: Value, V: Stored + Default, B: Backend> OpenWindows<K, V, B> {
         self.windows.remove_until(self.progress.reached(), close)
     }
 
-    /// `entries` counts those of one group.
-    pub fn report(&self, summary: &mut Summary, entries: impl Fn(&V) -> usize) {
-        summary.add_state_entries(self.windows.total(entries));
-        self.late.report(summary);
-    }
-
-    fn on_resume(&mut self, _: Resume) -> Result<()> {
-        self.recent = None;
-        Ok(())
+    /// The sum of a figure of each group.
+    pub fn total(&self, figure: impl Fn(&V) -> usize) -> usize {
+        self.windows.total(figure)
     }
 }
 
 operator_state! {
     [K: Value, V: Stored + Default, B: Backend] OpenWindows<K, V, B> { progress, windows, late }
-        but { recent } on_resume on_resume
+        but { recent }
+    on_resume |own, _| own.recent = None;
 }

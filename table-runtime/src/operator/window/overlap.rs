@@ -1,7 +1,9 @@
 //! Where hopping and cumulating windows lie. Both end at regular steps, and share their rows.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
+use super::within_range;
+use crate::flow::late::LateCounter;
 use crate::kernel::window;
 
 #[derive(Clone, Copy)]
@@ -12,7 +14,17 @@ pub struct Overlap {
     size: i64,
     offset: i64,
     /// The longest stretch of time that no window starts or ends in.
-    pub(super) slice: i64,
+    slice: i64,
+}
+
+/// Where a row belongs, of whose windows at least one is open.
+pub(super) struct Placement {
+    /// Its slice of time.
+    pub slice: Range<i64>,
+    /// The last millisecond of its first open window.
+    pub due: i64,
+    /// Whether another of its windows has closed.
+    pub is_partly_late: bool,
 }
 
 impl Overlap {
@@ -29,9 +41,31 @@ impl Overlap {
         Self { cumulates: true, step, size, offset, slice: step }
     }
 
+    /// Tells `late` what becomes of a row, now that time has `reached` so far. `None` if no open window holds it.
     #[inline]
-    pub(super) fn slice_start(&self, time: i64) -> i64 {
-        window::start(time, self.slice, self.offset)
+    pub(super) fn place(
+        &self,
+        time: i64,
+        reached: i64,
+        late: &mut LateCounter,
+    ) -> Option<Placement> {
+        let time = within_range(time);
+        let (ends, first_open) = (self.ends(time), self.end_after(within_range(reached) + 1));
+        if ends.is_empty() {
+            return None;
+        } else if first_open > *ends.end() {
+            late.count();
+            return None;
+        }
+        let (start, is_partly_late) =
+            (window::start(time, self.slice, self.offset), first_open > *ends.start());
+        if is_partly_late {
+            late.count_partly_late()
+        } else {
+            late.note_used()
+        }
+        let due = first_open.max(*ends.start()) - 1;
+        Some(Placement { slice: start..start + self.slice, due, is_partly_late })
     }
 
     /// The first end of any window after `time`.

@@ -4,12 +4,12 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::sessions::Sessions;
 use super::{Aggregated, Bounds, Group, TimedRow};
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::operator::Progress;
 use crate::state::{Backend, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// As in Flink, a retraction does not shorten its session.
 pub struct SessionAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
@@ -44,12 +44,6 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for SessionAggregate<K, A, B
             group.emit(key, bounds, &mut self.result, next)
         })?;
         next.signal(signal)
-    }
-}
-
-impl<K: Value, A: Accumulator, B: Backend> Report for SessionAggregate<K, A, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.sessions.report(summary, |_| 1);
     }
 }
 
@@ -101,13 +95,10 @@ impl<K: Value, R: Value, B: Backend> Operator for AssignSessions<K, R, B> {
     }
 }
 
-impl<K: Value, R: Value, B: Backend> Report for AssignSessions<K, R, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.sessions.report(summary, Vec::len);
-    }
-}
-
 operator_state! {
     [K: Value, A: Accumulator, B: Backend] SessionAggregate<K, A, B> { sessions } but { result }
+    on_report |own, summary| summary.add_state_entries(own.sessions.total(|_| 1));
+
     [K: Value, R: Value, B: Backend] AssignSessions<K, R, B> { sessions, arrivals }
+    on_report |own, summary| summary.add_state_entries(own.sessions.total(Vec::len));
 }

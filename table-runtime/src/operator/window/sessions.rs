@@ -8,11 +8,11 @@ use table_core::Value;
 use table_core::persist::Persist;
 
 use super::{Bounds, bounds, within_range};
+use crate::Result;
 use crate::flow::late::LateCounter;
 use crate::flow::{Signal, Watermark};
 use crate::operator::Progress;
 use crate::state::{Backend, Stored, TimedValues, operator_state};
-use crate::{Result, Summary};
 
 /// A key's timer is no later than the last millisecond of its first session.
 pub(super) struct Sessions<K: Value, V: Stored + Default, B: Backend> {
@@ -100,12 +100,9 @@ impl<K: Value, V: Stored + Default, B: Backend> Sessions<K, V, B> {
         Ok(ties_at.map_or(signal, |time| Signal::Watermark(Watermark::admitting_ties_at(time - 1))))
     }
 
-    /// `entries` counts those of one session.
-    pub fn report(&self, summary: &mut Summary, entries: impl Fn(&V) -> usize) {
-        let of_key =
-            |sessions: &VecDeque<Session<V>>| sessions.iter().map(|s| entries(&s.value)).sum();
-        summary.add_state_entries(self.keys.total(of_key));
-        self.late.report(summary);
+    /// The sum of a figure of each session.
+    pub fn total(&self, figure: impl Fn(&V) -> usize) -> usize {
+        self.keys.total(|sessions| sessions.iter().map(|session| figure(&session.value)).sum())
     }
 }
 

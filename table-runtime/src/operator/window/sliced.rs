@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use table_core::{ChangeKind, Ref, Value};
 
+use super::overlap::Placement;
 use super::slices::{Merging, Slices};
-use super::{Aggregated, Overlap, TimedRow, bounds, within_range};
+use super::{Aggregated, Overlap, TimedRow, bounds};
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::operator::Progress;
 use crate::state::{Backend, Memory, TimedValues, operator_state};
-use crate::{Result, Summary};
 
 /// A key's timer is the last millisecond of its next window.
 pub struct SlicedAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
@@ -34,32 +35,21 @@ impl<K: Value, A: Accumulator, B: Backend> SlicedAggregate<K, A, B> {
 
     #[inline(never)]
     fn add(&mut self, kind: ChangeKind, (key, input, time): Ref<'_, TimedRow<K, A>>) -> Result<()> {
-        let time = within_range(time);
-        let (ends, mut slice) = (self.overlap.ends(time), self.overlap.slice_start(time));
-        if ends.is_empty() {
-            return Ok(());
+        let placement = self.overlap.place(time, self.progress.reached(), &mut self.late);
+        let Some(Placement { slice, due, is_partly_late }) = placement else { return Ok(()) };
+        // The slices of a cumulating window that has closed have become one.
+        let is_merged = is_partly_late && self.overlap.cumulates;
+        let start = if is_merged { self.overlap.start_of(due + 1) } else { slice.start };
+        if !is_partly_late {
+            self.recent = slice;
         }
-        let first_open = self.overlap.end_after(within_range(self.progress.reached()) + 1);
-        if first_open > *ends.end() {
-            self.late.count();
-            return Ok(());
-        } else if first_open > *ends.start() {
-            self.late.count_partly_late();
-            if self.overlap.cumulates {
-                slice = self.overlap.start_of(first_open);
-            }
-        } else {
-            self.late.note_used();
-            self.recent = slice..slice + self.overlap.slice;
-        }
-        let due = first_open.max(*ends.start()) - 1;
         let slot = match self.keys.find(key)? {
             Some(slot) => slot,
             None => self.keys.insert(key, due)?,
         };
         self.keys.wake_by(slot, due)?;
         self.progress.wait_for(Some(due));
-        self.keys.get_mut(slot).open(slice).update(kind, input)
+        self.keys.get_mut(slot).open(start).update(kind, input)
     }
 
     #[inline(never)]
@@ -112,14 +102,8 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for SlicedAggregate<K, A, B>
     }
 }
 
-impl<K: Value, A: Accumulator, B: Backend> Report for SlicedAggregate<K, A, B> {
-    fn report(&self, summary: &mut Summary) {
-        summary.add_state_entries(self.keys.total(Slices::len));
-        self.late.report(summary);
-    }
-}
-
 operator_state! {
     [K: Value, A: Accumulator, B: Backend] SlicedAggregate<K, A, B> { keys, progress, late }
         but { overlap, recent, merging, result }
+    on_report |own, summary| summary.add_state_entries(own.keys.total(Slices::len));
 }

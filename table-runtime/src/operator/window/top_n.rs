@@ -3,13 +3,13 @@
 use table_core::{ChangeKind, Ref, Value};
 
 use super::open::OpenWindows;
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::order::Order;
 use crate::operator::Progress;
 use crate::operator::rank::{Board, Candidate, Ranked};
 use crate::state::{Backend, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// Takes each row with the last millisecond of its window.
 pub struct WindowTopN<K: Value, O: Order, R: Value, B: Backend = Memory> {
@@ -48,12 +48,8 @@ impl<K: Value, O: Order, R: Value, B: Backend> Operator for WindowTopN<K, O, R, 
     }
 }
 
-impl<K: Value, O: Order, R: Value, B: Backend> Report for WindowTopN<K, O, R, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.windows.report(summary, |board| board.entries.len());
-    }
-}
-
 operator_state! {
     [K: Value, O: Order, R: Value, B: Backend] WindowTopN<K, O, R, B> { windows } but { keeps_last }
+    on_report |own, summary|
+        summary.add_state_entries(own.windows.total(|board| board.entries.len()));
 }

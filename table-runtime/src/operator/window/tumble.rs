@@ -4,13 +4,13 @@ use table_core::{ChangeKind, Ref, Value};
 
 use super::open::OpenWindows;
 use super::{Aggregated, Group, TimedRow, bounds};
+use crate::Result;
 use crate::flow::late::LateCounter;
-use crate::flow::{Operator, Receiver, Report, Signal};
+use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::kernel::window;
 use crate::operator::Progress;
 use crate::state::{Backend, Memory, operator_state};
-use crate::{Result, Summary};
 
 /// With a size of one millisecond, it serves rows that already know their window's last.
 pub struct TumbleAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
@@ -62,14 +62,9 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for TumbleAggregate<K, A, B>
     }
 }
 
-impl<K: Value, A: Accumulator, B: Backend> Report for TumbleAggregate<K, A, B> {
-    fn report(&self, summary: &mut Summary) {
-        self.windows.report(summary, |_| 1);
-    }
-}
-
 operator_state! {
     [K: Value, A: Accumulator, B: Backend] TumbleAggregate<K, A, B> { windows } but { size, offset, recent, result }
+    on_report |own, summary| summary.add_state_entries(own.windows.total(|_| 1));
 }
 
 super::combine_by_group!(TumbleAggregate);
