@@ -6,7 +6,6 @@ use std::task::{Context, Poll, ready};
 
 use table_core::ChangeKind;
 use table_core::connector::Options;
-
 use table_runtime::io::control::Controls;
 use table_runtime::io::source::{
     Checkpointed, Positions, ReadStatus, ReaderOutput, Saved, Scan, SplitReader, WorkerReader,
@@ -68,20 +67,21 @@ impl<R: FromRecord, D: Decoder, S> TextReader<R, D, S> {
     #[cold]
     fn take_other(&mut self, split: &TextSplit, output: &mut impl ReaderOutput<R>) -> Result<()> {
         let (line, record) = self.cursor.window.take_other();
-        let decoded =
-            self.decode_other(split, line, &record, &mut |kind, row| output.push(kind, row));
+        // Most formats never call the closure. As a `dyn` it would still be a second caller of the graph,
+        // which the compiler would then not inline into the loop.
+        let decoded = self
+            .decoder
+            .decode_other(&record, &mut self.row.rows(|kind, row| output.push(kind, row)));
         output.end_record(|| split.origin_of(line, &record));
-        decoded
+        self.end_other(split, (line, &record), decoded)
     }
 
-    fn decode_other(
+    fn end_other(
         &mut self,
         split: &TextSplit,
-        line: u64,
-        record: &[u8],
-        push: &mut dyn FnMut(ChangeKind, R::Ref<'_>) -> Result<()>,
+        (line, record): (u64, &[u8]),
+        decoded: Result<()>,
     ) -> Result<()> {
-        let decoded = self.decoder.decode_other(record, &mut self.row.rows(push));
         // The decoder would say that the line is not UTF-8, though the file was never meant to be.
         let explained = |error| split.located(split.invalid_line.clone().unwrap_or(error), line);
         if let Some(Fault { error, is_skipped }) = self.decoder.damage().take() {

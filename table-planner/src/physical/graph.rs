@@ -235,6 +235,14 @@ impl Job {
             }
     }
 
+    /// Whether all of this node's rows go straight to sinks or to Rust.
+    pub fn directly_precedes_output(&self, node: usize) -> bool {
+        self.nodes[node].consumers.iter().all(|edge| match edge {
+            Edge::Node(next, _) => matches!(self.nodes[*next].operator, Operator::Sink(_)),
+            Edge::Output => true,
+        })
+    }
+
     pub(super) fn calcs(&self) -> impl Iterator<Item = &Calc> {
         self.nodes.iter().filter_map(|node| node.operator.calc())
     }

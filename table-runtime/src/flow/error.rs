@@ -204,6 +204,7 @@ impl Error {
     }
 
     /// `sums` are the calls of the operator that the error comes from.
+    #[cold]
     pub(crate) fn among_sums(mut self, sums: &[CallSite]) -> Self {
         match self.0.sum.take().and_then(|number| sums.get(number)) {
             Some(&(sql, location)) => self.in_expression(sql, location),

@@ -33,12 +33,13 @@ pub trait Receiver<R: Value> {
 
     /// Takes an aggregate's result that could not be computed in full. That fails the job, unless
     /// the aggregate is [guarded](crate::operator::Guarded).
-    #[cold]
+    #[inline(always)]
     fn reject(&mut self, error: Error, _row: R::Ref<'_>) -> Result<()> {
         Err(error.among_sums(self.sums()))
     }
 
     /// Where the sums of the operator before this receiver are written.
+    #[inline(always)]
     fn sums(&self) -> &'static [CallSite] {
         &[]
     }
@@ -87,6 +88,7 @@ impl<R: Value, N: Receiver<R>> Receiver<R> for Located<N> {
         self.1.signal(signal)
     }
 
+    #[inline(always)]
     fn sums(&self) -> &'static [CallSite] {
         self.0
     }

@@ -31,6 +31,12 @@ impl Watermark {
         Self(millis * 2 - 1)
     }
 
+    /// Whether it is at least the watermark [`through`](Self::through) this time.
+    #[inline(always)]
+    pub(crate) fn covers(self, millis: i64) -> bool {
+        millis <= self.0 >> 1
+    }
+
     #[inline(always)]
     pub(crate) fn admits_ties(self) -> bool {
         self.0 & 1 == 1 && self != Self::END

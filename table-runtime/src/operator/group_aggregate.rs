@@ -48,31 +48,39 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B>
         Ok(written)
     }
 
-    /// A change of this kind has left the group with a result that fails.
+    /// A change of this kind has left the group with a result that fails. Returns the error, unless it waits.
+    ///
+    /// The cold methods do not take the receiver, which would then be written to the stack for every row.
     #[cold]
-    fn withhold(
-        &mut self,
-        error: Error,
-        kind: ChangeKind,
-        key: K::Ref<'_>,
-        next: &mut impl Receiver<(K, A::Out)>,
-    ) -> Result<()> {
+    fn withhold(&mut self, error: Error, kind: ChangeKind, key: K::Ref<'_>) -> Option<Error> {
         self.half_updated.retain(|other| !K::same(other.lend(), key));
         if kind == ChangeKind::UpdateBefore {
             self.half_updated.push(K::own(key));
-            return Ok(());
+            return None;
         }
-        next.reject(error, (K::reborrow(key), self.after.lend()))
+        Some(error)
+    }
+
+    /// Takes the next half-updated group whose result still fails, and leaves that result in `after`.
+    #[cold]
+    fn next_failure(&mut self) -> Result<Option<(K, Error)>> {
+        while !self.half_updated.is_empty() {
+            let key = self.half_updated.remove(0);
+            let group = self.groups.peek(key.lend())?;
+            if let Some(Err(error)) = group.map(|group| group.accumulator.write(&mut self.after)) {
+                return Ok(Some((key, error)));
+            }
+        }
+        Ok(None)
     }
 
     /// Rejects the results that still fail now that their update is whole.
-    #[cold]
+    #[inline(always)]
     fn finish_updates(&mut self, next: &mut impl Receiver<(K, A::Out)>) -> Result<()> {
-        for key in std::mem::take(&mut self.half_updated) {
-            let group = self.groups.peek(key.lend())?;
-            if let Some(Err(error)) = group.map(|group| group.accumulator.write(&mut self.after)) {
-                next.reject(error, (key.lend(), self.after.lend()))?;
-            }
+        while !self.half_updated.is_empty()
+            && let Some((key, error)) = self.next_failure()?
+        {
+            next.reject(error, (key.lend(), self.after.lend()))?;
         }
         Ok(())
     }
@@ -93,7 +101,7 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B>
             None => (false, Some(self.start_group(key, input)?)),
             Some(group) => {
                 if self.checks_rows {
-                    group.check(input)?;
+                    group.accumulator.check(input)?;
                 }
                 let had_result = group.accumulator.write(&mut self.before).is_ok();
                 group.rows += step.weight();
@@ -107,7 +115,12 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B>
             }
         };
         let has_result = match written {
-            Some(Err(error)) => self.withhold(error, kind, key, next).map(|()| false)?,
+            Some(Err(error)) => {
+                if let Some(error) = self.withhold(error, kind, key) {
+                    next.reject(error, (K::reborrow(key), self.after.lend()))?;
+                }
+                false
+            }
             written => written.is_some(),
         };
         let (key, before, after) = (K::reborrow(key), self.before.lend(), self.after.lend());
@@ -124,14 +137,6 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B>
     }
 }
 
-impl<A: Accumulator> Group<A> {
-    /// Out of line, since few jobs call it.
-    #[inline(never)]
-    fn check(&self, input: Ref<'_, A::In>) -> Result<()> {
-        self.accumulator.check(input)
-    }
-}
-
 impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for GroupAggregate<K, A, E, B> {
     type In = (K, A::In);
     type Out = (K, A::Out);
@@ -145,7 +150,7 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for GroupAggregat
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         self.change(kind, row, next)?;
-        if !self.half_updated.is_empty() && kind != ChangeKind::UpdateBefore {
+        if kind != ChangeKind::UpdateBefore {
             self.finish_updates(next)?;
         }
         Ok(())
@@ -153,9 +158,7 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for GroupAggregat
 
     #[inline(always)]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
-        if !self.half_updated.is_empty() {
-            self.finish_updates(next)?;
-        }
+        self.finish_updates(next)?;
         self.groups.on_signal(signal)?;
         next.signal(signal)
     }

@@ -176,7 +176,8 @@ impl<R: Value> Operator for Watermarks<R> {
         let is_plausible = (EVENT_TIMES.start..=own.horizon).contains(&time)
             || own.is_plausible(time, &mut self.future_rows)?;
         next.row(kind, row)?;
-        if !is_plausible {
+        // Most rows do not move the watermark, and that is quicker to see than what theirs is.
+        if !is_plausible || (own.current.covers(watermark) && own.proposals.is_none()) {
             return Ok(());
         }
         let watermark = Watermark::through(watermark).min(Watermark::admitting_ties_at(time));

@@ -19,7 +19,7 @@ pub fn locate(
     let (text, mut starts) = (line.text.as_bytes(), line.starts);
     let part = |start: u32, next: u32| text.get(start as usize..next as usize - 1);
     (part(*starts.split_off_first()?, *starts.first()?)? == b"{").then_some(())?;
-    let mut has_columns = false;
+    let mut foreign = 0;
     for member in 0.. {
         let &[key, colon, next] = starts.first_chunk()?;
         let role = keys.role(member, part(key, colon)?);
@@ -36,19 +36,24 @@ pub fn locate(
             }
             _ => return None,
         };
-        has_columns |= role != KeyUse::Foreign;
-        match role {
-            KeyUse::Alike(column) if values[column].is_some() => return None,
-            KeyUse::Column(column) | KeyUse::Alike(column) => values[column] = Some(value),
-            KeyUse::Unread | KeyUse::Foreign => {}
+        // A `match` would be an indirect jump for each member.
+        if let KeyUse::Column(column) = role {
+            values[column] = Some(value);
+        } else if role != KeyUse::Unread {
+            foreign += usize::from(role == KeyUse::Foreign);
+            if let KeyUse::Alike(column) = role
+                && values[column].replace(value).is_some()
+            {
+                return None;
+            }
         }
         match after {
             b"," | b", " => {}
-            b"}" if starts.len() == 1 => break,
+            b"}" if starts.len() == 1 => return (foreign <= member).then_some(()),
             _ => return None,
         }
     }
-    has_columns.then_some(())
+    None
 }
 
 /// The length of the number without an exponent, or of the word, that the bytes start with.

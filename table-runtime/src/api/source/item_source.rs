@@ -23,7 +23,9 @@ pub struct ItemReader<S, T, C, R> {
     items: S,
     reading: Reading,
     /// Digests the rows of this run. It is `None` without checkpoints.
-    digester: Option<Digester<R>>,
+    ///
+    /// It is boxed so that its calls cannot reach the other fields, which then stay in registers.
+    digester: Option<Box<Digester<R>>>,
     replay: Replay,
     columns: PhantomData<fn(&T) -> C>,
 }
@@ -49,11 +51,11 @@ impl<T: InputType, C: Pick<T::Table>, S: Stream<Item: Item<T::Item>> + Unpin>
         let Self { items, reading, digester, replay, .. } = self;
         let blank = replay.blank;
         (replay, move |goes_on: Condition<'_>| {
-            let digester = digester.get_or_insert_with(|| Digester::new(blank));
+            let digester = digester.get_or_insert_with(|| Digester::new(blank).into());
             while goes_on(&digester.digest)
                 && let Some(item) = ready!(Pin::new(&mut *items).poll_next(cx))
             {
-                reading.give::<T, C>(item, digester)?;
+                reading.give::<T, C>(item, &mut **digester)?;
             }
             Poll::Ready(Ok(digester.digest))
         })
@@ -81,7 +83,7 @@ impl<T: InputType, C: Pick<T::Table, Row = R>, R: Value, S: Stream<Item: Item<T:
         output: &mut impl ReaderOutput<R>,
     ) -> Poll<Result<ReadStatus>> {
         while let Some(item) = ready!(Pin::new(&mut self.items).poll_next(cx)) {
-            self.reading.give_digested::<T, C>(item, self.digester.as_mut(), output)?;
+            self.reading.give_digested::<T, C>(item, self.digester.as_deref_mut(), output)?;
             if !output.wants_more() {
                 return Poll::Ready(Ok(ReadStatus::MoreAvailable));
             }
@@ -94,7 +96,7 @@ impl<T: InputType, C: Pick<T::Table, Row = R>, R: Value, S: Stream<Item: Item<T:
     Checkpointed for ItemReader<S, T, C, R>
 {
     fn open(&mut self, job: &JobStart) -> Result<()> {
-        self.digester = job.takes_checkpoints.then(|| Digester::new(self.replay.blank));
+        self.digester = job.takes_checkpoints.then(|| Digester::new(self.replay.blank).into());
         Ok(())
     }
 

@@ -144,6 +144,7 @@ macro_rules! tuple_accumulator {
                 Ok(())
             }
 
+            #[inline(always)]
             fn check(&self, input: Ref<'_, Self::In>) -> Result<()> {
                 $(self.$i.check(input.$i)?;)*
                 Ok(())

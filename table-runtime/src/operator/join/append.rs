@@ -51,7 +51,8 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
     type Right = ((K, bool, R), i64);
     type Out = (L, R);
 
-    #[inline]
+    // The compiler finds these too large, and then the row goes through the stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn on_left(
         &mut self,
         _: ChangeKind,
@@ -64,7 +65,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn on_right(
         &mut self,
         _: ChangeKind,

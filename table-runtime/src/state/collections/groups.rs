@@ -59,14 +59,20 @@ impl<K: Lend, V> Groups<K, V> {
         self.find(hash::<K::Value>(&self.seed, key), key)
     }
 
+    /// The table compares through a closure that is seldom inlined if keys are long. So it is only asked
+    /// for its first candidate, which is nearly always the one.
     #[inline(always)]
     fn find(&self, hash: u64, key: Ref<'_, K::Value>) -> Option<usize> {
-        let found = self.positions.find(
-            hash,
-            #[inline(always)]
-            |&at| K::Value::same(self.entries[at].0.lend(), key),
-        );
-        found.copied()
+        let &first = self.positions.find(hash, |_| true)?;
+        if K::Value::same(self.entries[first].0.lend(), key) {
+            return Some(first);
+        }
+        self.find_among_all(hash, key)
+    }
+
+    #[inline(never)]
+    fn find_among_all(&self, hash: u64, key: Ref<'_, K::Value>) -> Option<usize> {
+        self.positions.find(hash, |&at| K::Value::same(self.entries[at].0.lend(), key)).copied()
     }
 
     /// The key must be new. Returns its position.
