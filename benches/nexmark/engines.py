@@ -45,11 +45,13 @@ def build(with_dbsp, with_workers):
         (WORK / "build-dbsp" / "release" / "dbsp-peer").replace(binary)
 
 
-def build_other(checkout: Path) -> Path:
-    """Builds the benchmark of another checkout in that checkout, and returns the folder of its binaries."""
-    target = checkout / WORK.relative_to(ROOT) / "build"
-    cargo(checkout / HERE.relative_to(ROOT), target, "--release", "--package", "ours")
-    return target / "release"
+def build_for_comparison(checkout: Path) -> tuple[Path, Path]:
+    """Builds a checkout's benchmark in that checkout. Returns the folders of its binaries for one worker and for two."""
+    here, work = (checkout / path.relative_to(ROOT) for path in (HERE, WORK))
+    one, two = work / "build", work / "build-two-workers"
+    cargo(here, one, "--release", "--package", "ours", "--package", "generate", "--bin", "timed", "--bin", "memory", "--bin", "generate")
+    cargo(here, two, "--release", "--package", "ours", "--features", "parallel", "--bin", "timed")
+    return one / "release", two / "release"
 
 
 def events(count, with_json=True):

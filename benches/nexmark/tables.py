@@ -123,17 +123,19 @@ def parallel(queries, count):
 
 
 def beside_checkout(queries: list[str], count: int, checkout: Path) -> None:
-    folder, other = engines.events(count), engines.build_other(checkout)
-    sources = [
-        ("CSV", "timed", queries),
-        ("JSON lines", "timed", [f"{query}-json" for query in among(queries, JSON)]),
-        ("memory", "memory", among(queries, LOOPS)),
+    one_worker, two_workers = zip(*map(engines.build_for_comparison, (engines.ROOT, checkout)))
+    folder = engines.events(count)
+    sections = [
+        ("From CSV", one_worker, "timed", "cpu", queries),
+        ("From JSON lines", one_worker, "timed", "cpu", [f"{query}-json" for query in among(queries, JSON)]),
+        ("From memory", one_worker, "memory", "cpu", among(queries, LOOPS)),
+        ("From CSV on two workers", two_workers, "timed", "wall", queries),
     ]
-    for source, binary, names in sources:
-        table = Table(f"From {source}, beside {checkout}", ("CPU ms", "{:.1f}"), ("the other", "{:.1f}"), ("ours ÷ the other", "{:.3f}×"))
+    for title, sides, binary, clock, names in sections:
+        table = Table(f"{title}, beside {checkout}", (f"{clock} ms", "{:.1f}"), ("the other", "{:.1f}"), ("ours ÷ the other", "{:.3f}×"))
         for name in names:
-            commands = [[side / binary, "1", name] for side in (RELEASE, other)]
-            turns = [[engines.reported(command, folder)[name].cpu * 1000 for command in commands] for _ in range(TURNS)]
+            commands = [[side / binary, "1", name] for side in sides]
+            turns = [[getattr(engines.reported(command, folder)[name], clock) * 1000 for command in commands] for _ in range(TURNS)]
             table.add(name, *map(median, zip(*turns)), median(ours / theirs for ours, theirs in turns))
         table.add_means()
 

@@ -124,7 +124,7 @@ macro_rules! scalars {
             #[inline(always)]
             fn from_plain(cell: Plain<'_>) -> Option<Self> {
                 let (Plain::Text(text) | Plain::Bare(text)) = cell else { return None };
-                Self::read_plain(text)
+                Self::read_substring(text)
             }
 
             #[inline(always)]
@@ -164,7 +164,7 @@ impl<T: FromCell> FromCell for Option<T> {
 impl FromCell for String {
     #[inline(always)]
     fn from_plain(cell: Plain<'_>) -> Option<&str> {
-        if let Plain::Text(text) = cell { Some(text) } else { None }
+        if let Plain::Text(text) = cell { text.text() } else { None }
     }
 
     #[inline(always)]

@@ -1,6 +1,8 @@
 //! Values as programs write them, read with as few steps as there can be. Whatever is not read here
 //! goes the general way, which gives the same value wherever this gives one.
 
+use std::ops::Range;
+
 use table_core::{Date, Timestamp};
 
 /// What a format can tell of a cell at a glance.
@@ -8,10 +10,36 @@ use table_core::{Date, Timestamp};
 pub enum Plain<'a> {
     Null,
     /// The value as text, which needs no unquoting.
-    Text(&'a str),
+    Text(Substring<'a>),
     /// It may be a number or a truth, and is not to be taken for text as it is.
-    Bare(&'a str),
+    Bare(Substring<'a>),
     Other,
+}
+
+/// A part of a text that is not yet cut out. A number or a time is read from its bytes, which
+/// spares the check that it starts and ends between two characters.
+#[derive(Clone, Copy)]
+pub struct Substring<'a> {
+    text: &'a str,
+    start: usize,
+    end: usize,
+}
+
+impl<'a> Substring<'a> {
+    #[inline(always)]
+    pub fn new(text: &'a str, Range { start, end }: Range<usize>) -> Self {
+        Self { text, start, end }
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> Option<&'a [u8]> {
+        self.text.as_bytes().get(self.start..self.end)
+    }
+
+    #[inline(always)]
+    pub fn text(self) -> Option<&'a str> {
+        self.text.get(self.start..self.end)
+    }
 }
 
 const DAYS_SINCE_MARCH: [u16; 12] = [306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275];

@@ -10,12 +10,18 @@ use table_core::{
 
 use super::cell::Misfit;
 use super::conventions::ColumnConventions;
-use super::plain;
+use super::plain::{self, Substring};
 use super::spelling::{date, number};
 
 pub trait Scalar: Sized {
     /// See [`plain`]. The text may have blanks around it.
     fn read_plain(text: &str) -> Option<Self>;
+
+    /// The same, which a type that is read from bytes can do faster.
+    #[inline(always)]
+    fn read_substring(part: Substring<'_>) -> Option<Self> {
+        Self::read_plain(part.text()?)
+    }
 
     /// From a value that only a program spells, such as a JSON number.
     #[inline(always)]
@@ -54,6 +60,11 @@ macro_rules! integers {
             #[inline(always)]
             fn read_plain(text: &str) -> Option<Self> {
                 plain::integer(text.as_bytes())?.try_into().ok()
+            }
+
+            #[inline(always)]
+            fn read_substring(part: Substring<'_>) -> Option<Self> {
+                plain::integer(part.bytes()?)?.try_into().ok()
             }
 
             #[inline]
@@ -180,6 +191,11 @@ impl Scalar for Date {
         plain::date(text.as_bytes())
     }
 
+    #[inline(always)]
+    fn read_substring(part: Substring<'_>) -> Option<Self> {
+        plain::date(part.bytes()?)
+    }
+
     #[inline]
     fn read(text: &str, conventions: &ColumnConventions) -> Result<Self, Misfit> {
         if let Some(date) = parse::exact_date(text) {
@@ -208,6 +224,11 @@ impl Scalar for Timestamp {
     #[inline(always)]
     fn read_plain(text: &str) -> Option<Self> {
         plain::timestamp(text.as_bytes())
+    }
+
+    #[inline(always)]
+    fn read_substring(part: Substring<'_>) -> Option<Self> {
+        plain::timestamp(part.bytes()?)
     }
 
     #[inline]

@@ -6,7 +6,6 @@ use table_core::{DataType, TypeKind};
 
 use crate::codec::cell::{Cell, Misfit};
 use crate::codec::conventions::ColumnConventions;
-use crate::codec::plain::Plain;
 use crate::codec::scalar::Scalar;
 
 /// How fields are read.
@@ -67,12 +66,9 @@ pub struct CsvCell<'a> {
 }
 
 impl<'a> CsvCell<'a> {
-    pub fn plain(self) -> Plain<'a> {
-        match self.written() {
-            _ if self.is_null() => Plain::Null,
-            text if self.conventions.is_plain(text) => Plain::Text(text),
-            _ => Plain::Other,
-        }
+    /// `None` if it is NULL, or if its column's conventions decide what it means.
+    pub fn plain_text(self) -> Option<&'a str> {
+        Some(self.written()).filter(|text| !self.is_null() && self.conventions.is_plain(text))
     }
 }
 

@@ -6,8 +6,9 @@ use table_runtime::io::source::Scan;
 
 use super::cell::{CsvCell, Reading};
 use super::layout::Layout;
+use crate::codec::cell::Cell;
 use crate::codec::conventions::Conventions;
-use crate::codec::plain::Plain;
+use crate::codec::plain::{Plain, Substring};
 use crate::codec::{Damage, Rows};
 use crate::framing::marks::Marked;
 
@@ -36,8 +37,15 @@ impl<'a> Columns<'a> {
             &self.scan.columns,
             #[inline(always)]
             move |column| match is_literal {
-                true => fields.part(positions[column]).map_or(Plain::Null, Plain::Text),
-                false => self.plain(fields, quoted, column),
+                true => match fields.range(positions[column]) {
+                    Some(range) => Plain::Text(Substring::new(fields.text, range)),
+                    None => Plain::Null,
+                },
+                false => match self.plain_text(fields, quoted, column) {
+                    Some(text) => Plain::Text(Substring::new(text, 0..text.len())),
+                    None if self.is_null(fields, quoted, column) => Plain::Null,
+                    None => Plain::Other,
+                },
             },
             self.cells(fields, quoted),
             damage,
@@ -52,8 +60,13 @@ impl<'a> Columns<'a> {
         move |column| self.cell(fields, quoted, column)
     }
 
-    fn plain(self, fields: Marked<'a>, quoted: &[bool], column: usize) -> Plain<'a> {
-        self.cell(fields, quoted, column).plain()
+    /// It gives no [`Plain`], which would come back through the stack, and take the literal ones with it.
+    fn plain_text(self, fields: Marked<'a>, quoted: &[bool], column: usize) -> Option<&'a str> {
+        self.cell(fields, quoted, column).plain_text()
+    }
+
+    fn is_null(self, fields: Marked<'a>, quoted: &[bool], column: usize) -> bool {
+        self.cell(fields, quoted, column).is_null()
     }
 
     fn cell(self, fields: Marked<'a>, quoted: &[bool], column: usize) -> CsvCell<'a> {

@@ -9,7 +9,7 @@ use super::{EnvelopeFormat, descriptor, keys, split};
 use crate::codec::cell::{Cell, Misfit};
 use crate::codec::conventions::{ColumnConventions, Conventions};
 use crate::codec::names::are_alike;
-use crate::codec::plain::Plain;
+use crate::codec::plain::{Plain, Substring};
 use crate::codec::scalar::Scalar;
 use crate::codec::spelling::number::significant_digits;
 
@@ -171,14 +171,14 @@ impl<'a> Cell<'a> for JsonCell<'a> {
     }
 }
 
-/// `json` is valid, with no blanks around it.
+/// The range holds a valid value, with no blanks around it.
 #[inline(always)]
-pub fn plain(json: &str, may_have_escapes: bool) -> Plain<'_> {
-    match json.as_bytes() {
+pub fn plain(text: &str, Range { start, end }: Range<usize>, may_have_escapes: bool) -> Plain<'_> {
+    match &text.as_bytes()[start..end] {
         [b'"', inner @ .., _] if may_have_escapes && inner.contains(&b'\\') => Plain::Other,
-        [b'"', .., _] => json.get(1..json.len() - 1).map_or(Plain::Other, Plain::Text),
+        [b'"', .., _] => Plain::Text(Substring::new(text, start + 1..end - 1)),
         [b'n', ..] => Plain::Null,
-        _ => Plain::Bare(json),
+        _ => Plain::Bare(Substring::new(text, start..end)),
     }
 }
 

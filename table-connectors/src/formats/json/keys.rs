@@ -86,14 +86,16 @@ pub fn fill_in<T>(values: &mut [Option<T>], mut alike: Vec<(usize, T)>) -> Resul
 /// For short keys, this is much faster than a call of `memcmp`.
 #[inline(always)]
 fn are_equal(left: &[u8], right: &[u8]) -> bool {
-    fn ends<const N: usize>(bytes: &[u8]) -> [Option<&[u8; N]>; 2] {
-        [bytes.first_chunk(), bytes.last_chunk()]
+    #[inline(always)]
+    fn have_equal_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<N>().copied() == right.first_chunk().copied()
+            && left.last_chunk::<N>().copied() == right.last_chunk().copied()
     }
     match left.len() {
         length if length != right.len() => false,
-        2..4 => ends::<2>(left) == ends(right),
-        4..8 => ends::<4>(left) == ends(right),
-        8..=16 => ends::<8>(left) == ends(right),
+        2..4 => have_equal_ends::<2>(left, right),
+        4..8 => have_equal_ends::<4>(left, right),
+        8..=16 => have_equal_ends::<8>(left, right),
         _ => left == right,
     }
 }

@@ -223,8 +223,10 @@ impl JsonDecoder {
             &self.scan.columns,
             #[inline(always)]
             |column| match &values[column] {
-                Some(range) => match cell::plain(&text[range.clone()], may_have_escapes) {
-                    Plain::Text(text) if !are_plain && !conventions.of(column).is_plain(text) => {
+                Some(range) => match cell::plain(text, range.clone(), may_have_escapes) {
+                    Plain::Text(_)
+                        if !are_plain && !conventions.of(column).is_plain(&text[range.clone()]) =>
+                    {
                         Plain::Other
                     }
                     plain => plain,
