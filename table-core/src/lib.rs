@@ -13,6 +13,7 @@ mod fingerprint;
 pub mod json_path;
 pub mod parse;
 pub mod pattern;
+pub mod sort;
 pub mod temporal;
 
 #[cfg(feature = "runtime")]

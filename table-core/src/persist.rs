@@ -425,7 +425,11 @@ impl<K: Persist + Ord, V: Persist> Persist for BTreeMap<K, V> {
     }
 
     fn load(saved: &mut &[u8]) -> Option<Self> {
-        Some(Vec::<(K, V)>::load(saved)?.into_iter().collect())
+        let mut map = Self::new();
+        for _ in 0..usize::load(saved)? {
+            map.insert(K::load(saved)?, V::load(saved)?);
+        }
+        Some(map)
     }
 }
 

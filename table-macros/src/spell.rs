@@ -206,6 +206,19 @@ pub fn tuple(items: Vec<TokenStream>) -> TokenStream {
     }
 }
 
+/// Nested pairs, as a type or a value. One item stands alone.
+pub fn pairs(items: &[TokenStream]) -> TokenStream {
+    match items {
+        [] => quote!(()),
+        [only] => only.clone(),
+        _ => {
+            let (first, second) = items.split_at(items.len() / 2);
+            let (first, second) = (pairs(first), pairs(second));
+            quote!((#first, #second))
+        }
+    }
+}
+
 /// A tuple of any width, as a type, a pattern or a value.
 pub fn row(items: impl IntoIterator<Item = impl ToTokens>) -> TokenStream {
     nest(items.into_iter().map(ToTokens::into_token_stream).collect(), tuple)

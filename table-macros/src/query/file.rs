@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use syn::LitStr;
+use table_core::sort::sort_by_key;
 use table_planner::source::Source;
 use table_planner::syntax::MAX_SQL_BYTES;
 
@@ -32,7 +33,7 @@ fn guess_caller(literal: &LitStr) -> Option<PathBuf> {
 /// The first Rust file under `directory` that holds `token`, and from which `path` leads to a file.
 fn find_caller(directory: &Path, token: &str, path: &str) -> Option<PathBuf> {
     let mut entries: Vec<_> = fs::read_dir(directory).ok()?.flatten().collect();
-    entries.sort_by_key(fs::DirEntry::file_name);
+    sort_by_key(&mut entries, fs::DirEntry::file_name);
     let leads_to_file = directory.join(path).is_file();
     entries.into_iter().find_map(|entry| {
         let (name, found) = (entry.file_name(), entry.path());

@@ -14,7 +14,7 @@ use super::planned::{Access, Planned};
 use crate::checks::checked;
 use crate::generate::{field_names, picked_columns, row_fields, row_traits, source_type};
 use crate::hand_over::{HandOver, Struct};
-use crate::spell::{Speller, row};
+use crate::spell::{Speller, pairs};
 use crate::type_syntax::written;
 
 pub fn items(planned: &Planned<'_>, header: &Header) -> syn::Result<TokenStream> {
@@ -175,10 +175,10 @@ fn query(planned: &Planned<'_>) -> TokenStream {
     let (private, Signature { generics, parameters, bounds, mut inputs }) =
         (&planned.private, Signature::new(planned, false));
     // With `impl Inputs` in their place, an argument that does not fit would give two errors.
-    let inputs = row((0..planned.compiled.jobs[0].inputs.len()).map(|port| {
+    let inputs = pairs(&Vec::from_iter((0..planned.compiled.jobs[0].inputs.len()).map(|port| {
         let own = source_type(port);
         inputs.remove(&port).unwrap_or_else(|| quote!(#private::Input<#port, __query::#own>))
-    }));
+    })));
     let (values, query) =
         (planned.values(|_| true), expression::query(planned, quote!(__query::Rows<Self>)));
     quote! {

@@ -15,7 +15,7 @@ use super::{aggregate_use, edit, function_use, table_function_use};
 use crate::checks::{proofs, respan};
 use crate::generate::{self, RowStructs};
 use crate::hand_over::HandOver;
-use crate::spell::{Speller, row};
+use crate::spell::{Speller, pairs};
 
 pub struct Planned<'a> {
     pub input: &'a Input,
@@ -210,7 +210,7 @@ impl Planned<'_> {
             );
             quote!(#sink.outlet::<#number>())
         });
-        row((0..inputs.len()).map(|port| self.input(job, port)).chain(outlets))
+        pairs(&Vec::from_iter((0..inputs.len()).map(|port| self.input(job, port)).chain(outlets)))
     }
 
     /// The number of the table that is bound to a port, unless the job makes that input itself.

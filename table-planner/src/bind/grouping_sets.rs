@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use table_core::TypeKind;
+use table_core::sort::sort_by;
 
 use super::Binder;
 use super::grouping::Grouping;
@@ -151,7 +152,7 @@ impl Binder<'_> {
             optional.iter().filter(|key| !set.contains(key)).map(|&key| bits[key]).sum()
         };
         let mut absent: Vec<i64> = sets.iter().map(absent).collect();
-        absent.sort_unstable();
+        sort_by(&mut absent, Ord::cmp);
         let numbered = absent.chunk_by(i64::eq).flat_map(|equal| equal.iter().zip(0..));
         let sets = numbered.map(|(absent, repeat)| [*absent, repeat]).collect();
         Ok(GroupingSets { bits, sets, columns, definitions })

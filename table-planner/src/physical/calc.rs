@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Layout, Tree};
-use crate::expr::{Argument, Column, ColumnId, ColumnSet, Expr, ExprKind};
+use crate::expr::{Argument, Column, ColumnSet, Expr, ExprKind};
 
 /// A definition of up to this many nodes may be written out in the places that use it.
 const INLINE_LIMIT: usize = 64;
@@ -94,12 +94,10 @@ impl Calc {
     ///
     /// This also gives each column the type that it is read as.
     pub(super) fn inline(&mut self) {
-        let mut values: BTreeMap<ColumnId, Expr> = self
-            .input
-            .leaves()
-            .into_iter()
-            .map(|column| (column.id.clone(), column.expr()))
-            .collect();
+        let mut values = BTreeMap::new();
+        for column in self.input.leaves() {
+            values.insert(column.id.clone(), column.expr());
+        }
         let mut guarded = ColumnSet::new();
         self.exprs().for_each(|expr| guarded_columns(expr, &mut guarded));
         for step in self.steps.iter().rev() {

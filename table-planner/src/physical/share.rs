@@ -39,8 +39,8 @@ fn calc_at(job: &Job, edge: Edge) -> Option<&Calc> {
 fn common_steps(job: &Job, first: Edge, second: Edge) -> Option<usize> {
     let (first, second) = (calc_at(job, first)?, calc_at(job, second)?);
     let pairs = second.input.leaves().into_iter().zip(first.input.leaves());
-    let mut twins: BTreeMap<&ColumnId, &Column> =
-        pairs.map(|(own, twin)| (&own.id, twin)).collect();
+    let mut twins: BTreeMap<&ColumnId, &Column> = BTreeMap::new();
+    twins.extend(pairs.map(|(own, twin)| (&own.id, twin)));
     let (mut length, mut is_worth_it) = (0, false);
     for (step, other) in first.steps.iter().zip(&second.steps) {
         let (value, mut renamed) = (step.expr(), other.expr().clone());

@@ -6,6 +6,8 @@ mod like;
 
 pub use edit::Edited;
 
+use table_core::sort::sort_by_key;
+
 use crate::bind::{Binder, Edit, Level};
 use crate::bindings::{Bindings, Wanted};
 use crate::catalog::{Catalog, Object, Origin, Table};
@@ -96,7 +98,7 @@ fn plan(source: &Source, bindings: &Bindings) -> Result<Compiled, Vec<Diagnostic
                 errors.push(error);
             }
         }
-        errors.sort_by_key(|error| error.span().start);
+        sort_by_key(&mut errors, |error| error.span().start);
         errors
     })
 }

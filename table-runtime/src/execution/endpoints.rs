@@ -1,10 +1,8 @@
 //! A job's sources, lookup tables and sinks from Rust, each joined to its port.
-//! They are a tuple, not a list of boxes, so that the
+//! They are nested pairs, not a list of boxes, so that the
 //! query is `Send` and `'static` exactly when they are.
 
 use std::task::{Context, Poll, ready};
-
-use table_core::for_each_tuple;
 
 use super::pump::{Activity, PortOutput, pump};
 use super::{InputKind, InputStatus, Turn};
@@ -31,7 +29,7 @@ impl<const N: usize, S> Input<N, S> {
     }
 }
 
-/// An [`Input`], a lookup table, a sink from Rust, or a tuple of `Endpoints`. They stand outside the graph,
+/// An [`Input`], a lookup table, a sink from Rust, or a pair of `Endpoints`. They stand outside the graph,
 /// since they may borrow. A method answers `None` for a port that is not here.
 pub trait Endpoints<G: Graph> {
     /// How many of them are inputs.
@@ -172,68 +170,71 @@ impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Endpoints<G> for Inpu
     }
 }
 
-macro_rules! tuple_endpoints {
-    ($($T:ident $i:tt),*) => {
-        #[allow(unused_variables)]
-        impl<G: Graph, $($T: Endpoints<G>),*> Endpoints<G> for ($($T,)*) {
-            const COUNT: usize = 0 $(+ $T::COUNT)*;
-
-            fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {
-                $(if let Some(status) = self.$i.status(graph, input) {
-                    return Some(status);
-                })*
-                None
-            }
-
-            fn pump(
-                &mut self,
-                graph: &mut G,
-                turn: &mut Turn,
-                cx: &mut Context<'_>,
-                output: &mut impl Output<G::Output>,
-            ) -> Option<Poll<Result<ReadStatus>>> {
-                $(if let Some(pulled) = self.$i.pump(graph, turn, cx, output) {
-                    return Some(pulled);
-                })*
-                None
-            }
-
-            fn report(&self, summary: &mut Summary) {
-                $(self.$i.report(summary);)*
-            }
-
-            fn controls(&self, controls: &mut Controls) {
-                $(self.$i.controls(controls);)*
-            }
-
-            fn state(&mut self, input: usize) -> Option<InputState<'_>> {
-                $(if let Some(state) = self.$i.state(input) { return Some(state); })*
-                None
-            }
-
-            fn reader(&self, input: usize) -> Option<Reader> {
-                None $(.or(self.$i.reader(input)))*
-            }
-
-            fn failure(&self) -> Option<Error> {
-                None $(.or(self.$i.failure()))*
-            }
-
-            fn sinks(&mut self, visit: &mut SinkVisitor<'_>) {
-                $(self.$i.sinks(visit);)*
-            }
-
-            #[inline]
-            fn poll_deliver(&mut self, graph: &mut G, cx: &mut Context<'_>) -> Poll<Result<()>> {
-                let is_done = true $(& self.$i.poll_deliver(graph, cx)?.is_ready())*;
-                if is_done { Poll::Ready(Ok(())) } else { Poll::Pending }
-            }
-
-            fn poll_close(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-                $(ready!(self.$i.poll_close(cx))?;)*
-                Poll::Ready(Ok(()))
-            }
-        }
-    };
+impl<G: Graph> Endpoints<G> for () {
+    const COUNT: usize = 0;
 }
-for_each_tuple!(tuple_endpoints);
+
+impl<G: Graph, A: Endpoints<G>, B: Endpoints<G>> Endpoints<G> for (A, B) {
+    const COUNT: usize = A::COUNT + B::COUNT;
+
+    #[inline]
+    fn status(&self, graph: &G, input: usize) -> Option<InputStatus> {
+        match self.0.status(graph, input) {
+            None => self.1.status(graph, input),
+            status => status,
+        }
+    }
+
+    #[inline]
+    fn pump(
+        &mut self,
+        graph: &mut G,
+        turn: &mut Turn,
+        cx: &mut Context<'_>,
+        output: &mut impl Output<G::Output>,
+    ) -> Option<Poll<Result<ReadStatus>>> {
+        match self.0.pump(graph, turn, cx, output) {
+            None => self.1.pump(graph, turn, cx, output),
+            read => read,
+        }
+    }
+
+    fn report(&self, summary: &mut Summary) {
+        self.0.report(summary);
+        self.1.report(summary);
+    }
+
+    fn controls(&self, controls: &mut Controls) {
+        self.0.controls(controls);
+        self.1.controls(controls);
+    }
+
+    fn state(&mut self, input: usize) -> Option<InputState<'_>> {
+        self.0.state(input).or(self.1.state(input))
+    }
+
+    fn reader(&self, input: usize) -> Option<Reader> {
+        self.0.reader(input).or(self.1.reader(input))
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.0.failure().or(self.1.failure())
+    }
+
+    fn sinks(&mut self, visit: &mut SinkVisitor<'_>) {
+        self.0.sinks(visit);
+        self.1.sinks(visit);
+    }
+
+    #[inline]
+    fn poll_deliver(&mut self, graph: &mut G, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        let first = self.0.poll_deliver(graph, cx)?;
+        ready!(self.1.poll_deliver(graph, cx))?;
+        first.map(Ok)
+    }
+
+    fn poll_close(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        ready!(self.0.poll_close(cx))?;
+        self.1.poll_close(cx)
+    }
+}

@@ -53,7 +53,8 @@ impl RecordWriter {
     /// A wanted group that has lost its last record gets an empty section.
     pub(super) fn finish(self) -> Sections<'static> {
         let wanted = self.wanted.iter().flat_map(KeyGroupSet::numbers);
-        let mut sections: Sections<'_> = wanted.map(|group| (group, Cow::default())).collect();
+        let mut sections = Sections::new();
+        sections.extend(wanted.map(|group| (group, Cow::default())));
         sections.extend(self.sections.into_iter().map(|(group, bytes)| (group, bytes.into())));
         sections
     }

@@ -69,8 +69,10 @@ impl<'a> Snapshot<'a> {
         let (key_mask, count) = <(_, usize)>::load(saved).ok_or_else(unreadable)?;
         let state = |_| {
             let (kind, shape, is_partial, count) = <(_, _, _, usize)>::load(saved)?;
-            let section = |_| Some((usize::load(saved)?, load_bytes(saved)?.into()));
-            let sections = (0..count).map(section).collect::<Option<_>>()?;
+            let mut sections = Sections::new();
+            for _ in 0..count {
+                sections.insert(usize::load(saved)?, load_bytes(saved)?.into());
+            }
             Some(SavedState { kind, shape, is_partial, sections })
         };
         let states = (0..count).map(state).collect::<Option<_>>().filter(|_| bytes.is_empty());
@@ -100,9 +102,10 @@ impl<'a> Snapshot<'a> {
         let states = self.states.iter().map(|state| {
             let has_unkeyed = has_counters || state.kind != StateKind::Counter as usize;
             let unkeyed = state.sections.get_key_value(&UNKEYED).filter(|_| has_unkeyed);
-            let sections = state.sections.range(groups.clone()).chain(unkeyed);
-            let sections =
-                sections.map(|(group, bytes)| (*group, Cow::Borrowed(&**bytes))).collect();
+            let mut sections = Sections::new();
+            for (group, bytes) in state.sections.range(groups.clone()).chain(unkeyed) {
+                sections.insert(*group, Cow::Borrowed(&**bytes));
+            }
             SavedState { shape: state.shape.clone(), sections, ..*state }
         });
         Snapshot { key_mask: self.key_mask, states: states.collect() }

@@ -7,6 +7,7 @@ use std::io::{self, ErrorKind};
 use std::path::{self, Path, PathBuf};
 
 use table_core::pattern::Regex;
+use table_core::sort::sort_by;
 use table_runtime::{Error, Result};
 
 use super::failed;
@@ -84,6 +85,6 @@ pub fn visible_entries(directory: &Path) -> io::Result<Vec<PathBuf>> {
             paths.push(entry.path());
         }
     }
-    paths.sort();
+    sort_by(&mut paths, Ord::cmp);
     Ok(paths)
 }

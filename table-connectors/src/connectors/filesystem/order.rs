@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Instant;
 
+use table_core::sort::sort_by_key;
 use table_runtime::warn;
 
 use super::bookmark::Bookmark;
@@ -40,7 +41,7 @@ pub fn sort_rotated(
         if family.len() > 1 && (is_watched || is_rotated) {
             let (places, mut members): (Vec<_>, Vec<_>) = family.into_iter().unzip();
             // Times move in steps, so files that were written one after another can have the same.
-            members.sort_by_key(|file| {
+            sort_by_key(&mut members, |file| {
                 (file.stamp.modified, is_rotated.then(|| Reverse(rotations(&file.name, log))))
             });
             places.into_iter().zip(members).for_each(|(at, file)| turns[at] = file);

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use table_core::sort::sort_by_key;
 use table_runtime::io::background::Handover;
 use table_runtime::{Result, warn};
 
@@ -154,7 +155,7 @@ impl Scans {
             order::sort_rotated(&mut turns, files, &bookmark, table.is_watched());
         }
         // What is left of a file that has been begun is older than the files that have not.
-        turns.sort_by_cached_key(|file| !bookmark.is_begun(file));
+        sort_by_key(&mut turns, |file| !bookmark.is_begun(file));
         turns
     }
 

@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use table_core::sort::sort_by_key;
 use table_runtime::Result;
 
 use super::bookmark::{Bookmark, Entry, Gone, Status};
@@ -199,7 +200,7 @@ fn pairs(
             let is_rotated = matches!(clue, Clue::Rotated(_));
             kin.extend(found.filter(fits).map(|&candidate| (candidate, rank, is_rotated)));
         }
-        kin.sort_by_key(|&(candidate, ..)| candidates[candidate].gone.entry.place.offset);
+        sort_by_key(&mut kin, |&(candidate, ..)| candidates[candidate].gone.entry.place.offset);
         let mut content = Content::open(&opened, &file.path, u64::MAX, charset)?;
         let mut place = Place::START;
         for (candidate, rank, is_rotated) in kin {
@@ -214,7 +215,7 @@ fn pairs(
             }));
         }
     }
-    pairs.sort_by_key(|pair| {
+    sort_by_key(&mut pairs, |pair| {
         let offset = candidates[pair.candidate].gone.entry.place.offset;
         (std::cmp::Reverse(offset), pair.likeness == Likeness::Incomplete, pair.rank)
     });

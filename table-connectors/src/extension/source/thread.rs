@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use table_core::connector::{CONNECTOR, ChangelogMode, FORMAT, Options};
+use table_core::sort::sort_by;
 use table_core::{Column, Datum};
 use table_runtime::io::background::Handover;
 use table_runtime::io::source::Scan;
@@ -82,7 +83,7 @@ impl Table {
         let splits =
             (self.code.splits)(&self.options).map_err(failed(ErrorKind::Input)).map_err(located)?;
         let mut sorted = Vec::from_iter(&splits);
-        sorted.sort_unstable();
+        sort_by(&mut sorted, Ord::cmp);
         match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(pair) => Err(located(Error::new(
                 ErrorKind::Input,

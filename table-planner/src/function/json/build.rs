@@ -1,6 +1,7 @@
 //! The functions that write JSON. Each value becomes JSON text, from its innermost parts outwards.
 
 use table_core::TypeKind;
+use table_core::sort::sort_by;
 
 use crate::diagnostic::{Diagnostic, Result, all, both};
 use crate::expr::{Argument, Expr, Kernel, Symbol};
@@ -161,7 +162,7 @@ fn encode(value: Expr, context: Context<'_>) -> Option<Expr> {
 /// Literal names are sorted here, which spares the kernel that work for each row.
 fn object(on_null: Argument, mut members: Vec<(Expr, Expr)>) -> Expr {
     if members.iter().all(|(name, _)| name.as_text().is_some()) {
-        members.sort_by(|(left, _), (right, _)| left.as_text().cmp(&right.as_text()));
+        sort_by(&mut members, |(left, _), (right, _)| left.as_text().cmp(&right.as_text()));
     }
     let (names, texts): (Vec<_>, _) =
         members.into_iter().map(|(name, text)| (Argument::Raw(name), text)).unzip();

@@ -1,5 +1,6 @@
 //! The rows that a job gives to Rust, and the methods that suit them.
 
+use table_core::sort::sort_by;
 use table_core::{DataType, TypeKind};
 
 use super::traits::Traits;
@@ -56,7 +57,7 @@ impl ResultRows {
             let found =
                 key.iter().map(|id| columns.iter().position(|(_, column)| column.id == *id));
             let mut positions: Vec<usize> = found.collect::<Option<_>>()?;
-            positions.sort_unstable();
+            sort_by(&mut positions, Ord::cmp);
             Some(positions)
         };
         let key = traits.keys.iter().find_map(positions).ok_or_else(|| no_key(traits, span));

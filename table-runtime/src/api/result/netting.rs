@@ -8,6 +8,7 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::quality::RandomState;
 use table_core::ChangeKind;
+use table_core::sort::sort_by_key;
 
 use crate::Result;
 use crate::flow::spill::{MEMORY_LIMIT, Spill};
@@ -81,7 +82,7 @@ pub fn net(mut log: Spill) -> Result<[Spill; 2]> {
     // The keys in the table came before all others.
     let (mut first_keys, mut netted) =
         (Vec::from_iter(table.into_values()), <[Spill; 2]>::default());
-    first_keys.sort_unstable_by_key(|(number, _)| *number);
+    sort_by_key(&mut first_keys, |(number, _)| *number);
     for (number, mut touched) in first_keys {
         for (change, out) in
             [touched.take_upsert(), touched.take_deletion()].into_iter().zip(&mut netted)

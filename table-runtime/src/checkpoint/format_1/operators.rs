@@ -3,9 +3,10 @@
 //! Format 1 has an operator's fields end to end, mostly in the order of today's states, and after
 //! them those of its copy on the next worker. It has neither schemas nor key groups.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use table_core::persist::{Persist, Shape};
+use table_core::sort::sort_by_key;
 use table_core::temporal::Zone;
 use table_core::{ChangeKind, Timestamp};
 
@@ -196,7 +197,7 @@ impl Converter<'_> {
             }
         }
         self.input.read::<u64>()?;
-        timers.sort_by_key(|((_, arrival), _)| *arrival);
+        sort_by_key(&mut timers, |((_, arrival), _)| *arrival);
         Ok(timers.into_iter().map(|((time, _), item)| (time, item)).collect())
     }
 
@@ -238,7 +239,7 @@ impl Converter<'_> {
     fn windows(&mut self) -> Result<()> {
         self.plain()?;
         let windows: Vec<(i64, usize)> = self.input.read()?;
-        let windows: BTreeMap<_, _> =
+        let windows: HashMap<_, _> =
             windows.into_iter().map(|(window, slot)| (slot, window)).collect();
         for slot in 0..self.input.read()? {
             self.window(windows.get(&slot).copied().unwrap_or_default())?;
@@ -294,7 +295,7 @@ impl Converter<'_> {
             timers.retain(|(time, slot)| {
                 entries.get(*slot).is_some_and(|entry| entry.2 == Some(*time))
             });
-            timers.sort_by_key(|(time, _)| *time);
+            sort_by_key(&mut timers, |(time, _)| *time);
             let mut is_converted = vec![false; entries.len()];
             timers.retain(|(_, slot)| !std::mem::replace(&mut is_converted[*slot], true));
             for (time, slot) in &mut timers {
@@ -331,7 +332,7 @@ fn leave_wall_clock(
         input.copy(value, None, &mut session)?;
         sessions.push((first, last + gap, session));
     }
-    sessions.sort_by_key(|(start, ..)| *start);
+    sort_by_key(&mut sessions, |(start, ..)| *start);
     let (mut bytes, (_, end, _)) =
         (bytes_of(&sessions.len()), sessions.first().ok_or_else(unreadable)?);
     sessions.iter().for_each(|(.., session)| bytes.extend(session));

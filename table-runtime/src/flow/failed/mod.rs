@@ -117,8 +117,10 @@ impl FailureLog {
         lock(&self.0).counts.clone().into_iter().collect()
     }
 
-    pub(crate) fn set_counts(&self, counts: BTreeMap<String, u64>) {
-        lock(&self.0).counts = counts;
+    pub(crate) fn set_counts(&self, counts: Vec<(String, u64)>) {
+        let own = &mut lock(&self.0).counts;
+        own.clear();
+        own.extend(counts);
     }
 }
 

@@ -62,8 +62,9 @@ impl SplitWatermarks {
     }
 
     pub(super) fn by_id(&self) -> BTreeMap<String, Watermark> {
-        let own = self.splits.iter().map(|split| (split.id.clone(), split.watermark));
-        self.others.clone().into_iter().chain(own).collect()
+        let mut all = self.others.clone();
+        all.extend(self.splits.iter().map(|split| (split.id.clone(), split.watermark)));
+        all
     }
 
     pub(super) fn restore(&mut self, saved: BTreeMap<String, Watermark>, reset: Option<i64>) {

@@ -1,5 +1,7 @@
 //! What is known of a regular join's rows. They have no time attribute and no window.
 
+use table_core::sort::sort_by_key;
+
 use crate::expr::{Column, ColumnSet};
 use crate::logical::{Join, JoinKey, JoinKind, ids};
 use crate::physical::lower::Lowering;
@@ -71,7 +73,7 @@ fn pair_keys(join: &Join, equalities: &[JoinKey], sides: [&Traits; 2]) -> Vec<Co
 
 /// The keys among these columns that hold no other key.
 fn smallest(mut keys: Vec<ColumnSet>, columns: &ColumnSet) -> Vec<ColumnSet> {
-    keys.sort_by_key(ColumnSet::len);
+    sort_by_key(&mut keys, ColumnSet::len);
     let mut kept: Vec<ColumnSet> = Vec::new();
     for key in keys.into_iter().filter(|key| key.is_subset(columns)) {
         if kept.len() < MAX_KEYS && !kept.iter().any(|smaller| smaller.is_subset(&key)) {
