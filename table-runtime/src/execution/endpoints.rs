@@ -12,7 +12,9 @@ use crate::execution::graph::{Graph, Port};
 use crate::execution::workers::{self, Reader};
 use crate::io::control::Controls;
 use crate::io::sink::SinkVisitor;
-use crate::io::source::{AsSplitSource, Checkpointed, ReadStatus, SplitReader, SplitSource};
+use crate::io::source::{
+    AnySource, AsSplitSource, Checkpointed, ReadStatus, SplitReader, SplitSource,
+};
 use crate::{Error, Result, Summary};
 
 /// The source of the port `N`.
@@ -81,6 +83,15 @@ pub trait Endpoints<G: Graph> {
     }
 }
 
+/// For a source that had ended in an earlier run.
+fn poll_end_again(
+    table: &str,
+    source: &mut dyn AnySource,
+    cx: &mut Context<'_>,
+) -> Poll<Result<ReadStatus>> {
+    poll_refuse_unread(table, source, cx).map_ok(|()| ReadStatus::Finished)
+}
+
 /// A source that could not be made fails when it is first read.
 impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Endpoints<G> for Input<N, S> {
     const COUNT: usize = 1;
@@ -114,17 +125,24 @@ impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Endpoints<G> for Inpu
         cx: &mut Context<'_>,
         output: &mut impl Output<G::Output>,
     ) -> Option<Poll<Result<ReadStatus>>> {
-        (turn.input == N).then(|| {
-            let source = self.source.source_mut().map_err(Error::clone)?;
-            if self.has_ended {
-                ready!(poll_refuse_unread(G::TABLE, source, cx))?;
-                PortOutput::<N, G, _>::new(graph, output, &mut self.activity).end()?;
-                return Poll::Ready(Ok(ReadStatus::Finished));
+        if turn.input != N {
+            return None;
+        }
+        let read = match self.source.source_mut() {
+            Ok(source) if !self.has_ended => {
+                pump::<N, G, _>(source, &mut self.activity, graph, turn, cx, output)
             }
-            let read = pump::<N, G, _>(source, &mut self.activity, graph, turn, cx, output);
-            self.has_ended = matches!(read, Poll::Ready(Ok(ReadStatus::Finished)));
-            read
-        })
+            Ok(source) => poll_end_again(G::TABLE, source, cx),
+            Err(error) => Poll::Ready(Err(error.clone())),
+        };
+        if let Poll::Ready(Ok(ReadStatus::Finished)) = read {
+            if let Err(error) = PortOutput::<N, G, _>::new(graph, output, &mut self.activity).end()
+            {
+                return Some(Poll::Ready(Err(error)));
+            }
+            self.has_ended = true;
+        }
+        Some(read)
     }
 
     fn report(&self, summary: &mut Summary) {

@@ -33,7 +33,7 @@ impl Activity {
     }
 }
 
-/// Reads the source, split after split, until the turn is over.
+/// Reads the source, split after split, until the turn is over. The caller tells the graph of its end.
 #[inline]
 pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
     source: &mut SplitSource<E, impl SplitReader<Split = E::Split, Row = G::Row>>,
@@ -46,7 +46,7 @@ pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
     loop {
         if source.assigner.wants_splits() {
             let has_new = source.assign(cx)?;
-            if has_new && source.assigner.are_independent() && waits_for_watermark::<N, G>(graph) {
+            if const { G::SPEC.counts_late_rows } && has_new && source.assigner.are_independent() {
                 for event_time in graph.event_times() {
                     event_time.only_propose();
                 }
@@ -60,18 +60,15 @@ pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
             Poll::Pending => break,
             read => return read,
         }
-        let port = PortOutput::<N, G, _>::new(graph, output, activity);
-        if !(PortOutput { turn: *turn, ..port }).wants_more() {
+        if !wants_more::<N, G>(graph, turn, output) {
             return Poll::Ready(Ok(ReadStatus::MoreAvailable));
         }
     }
-    let mut port = PortOutput::<N, G, _>::new(graph, output, activity);
     if source.assigner.has_ended() {
-        port.end()?;
         return Poll::Ready(Ok(ReadStatus::Finished));
     }
     if const { G::SPEC.idle_timeout.is_some() } && source.assigner.state.properties.is_live {
-        port.note_quiet()?;
+        PortOutput::<N, G, _>::new(graph, output, activity).note_quiet()?;
     }
     Poll::Pending
 }
@@ -88,8 +85,11 @@ fn read_splits<const N: usize, G: Port<N>, E: SplitEnumerator>(
     output: &mut impl Output<G::Output>,
 ) -> Poll<Result<ReadStatus>> {
     let SplitSource { assigner, reader } = source;
-    let watermarks =
-        if waits_for_watermark::<N, G>(graph) { assigner.state.watermarks.as_mut() } else { None };
+    let watermarks = if const { G::SPEC.counts_late_rows } && graph.watermark().is_some() {
+        assigner.state.watermarks.as_mut()
+    } else {
+        None
+    };
     let mut port = PortOutput::<N, G, _> { graph, output, activity, watermarks, turn: *turn };
     let read = reader.poll_rows(&mut assigner.splits, cx, &mut port);
     *turn = port.turn;
@@ -97,9 +97,16 @@ fn read_splits<const N: usize, G: Port<N>, E: SplitEnumerator>(
     read
 }
 
-#[inline(always)]
-fn waits_for_watermark<const N: usize, G: Port<N>>(graph: &G) -> bool {
-    G::SPEC.counts_late_rows && graph.watermark().is_some()
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn wants_more<const N: usize, G: Port<N>>(
+    graph: &G,
+    turn: &Turn,
+    output: &impl Output<G::Output>,
+) -> bool {
+    turn.goes_on(graph.watermark())
+        && !output.is_full()
+        && !graph.has_outgoing()
+        && !output.has_outgoing()
 }
 
 /// It is generic over the row alone, so that queries share it.
@@ -208,10 +215,7 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
 
     #[inline(always)]
     fn wants_more(&self) -> bool {
-        self.turn.goes_on(self.graph.watermark())
-            && !self.output.is_full()
-            && !self.graph.has_outgoing()
-            && !self.output.has_outgoing()
+        wants_more::<N, G>(self.graph, &self.turn, self.output)
     }
 
     #[inline(always)]

@@ -98,7 +98,6 @@ impl EventTime {
     }
 
     /// Returns whether a watermark from the source is to be passed on.
-    #[inline]
     fn follow_source(&mut self, watermark: Watermark) -> bool {
         let millis = watermark.millis();
         if watermark <= self.current || self.has_ended {

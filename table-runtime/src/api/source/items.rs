@@ -96,7 +96,9 @@ impl Reading {
                 Ok(())
             }
             InputEvent::Watermark(millis) => {
-                digester.into_iter().for_each(|digester| digester.digest.add_watermark());
+                if let Some(digester) = digester {
+                    digester.digest.add_watermark();
+                }
                 output.push_watermark(Watermark::through(millis))
             }
         })

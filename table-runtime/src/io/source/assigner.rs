@@ -3,7 +3,7 @@
 use std::task::{Context, Poll};
 
 use super::state::SourceState;
-use super::{Properties, Split, SplitEnumerator, SplitWatermarks};
+use super::{Properties, Split, SplitEnumerator};
 use crate::Result;
 
 /// The part of a source that does not depend on the type of its rows.
@@ -56,7 +56,9 @@ impl<E: SplitEnumerator> Assigner<E> {
             }
             self.splits.push(split);
         }
-        self.state.watermarks.iter_mut().for_each(|watermarks| watermarks.start_splits(known));
+        if let Some(watermarks) = &mut self.state.watermarks {
+            watermarks.start_splits(known);
+        }
         Ok(&mut self.splits[known..])
     }
 
@@ -68,9 +70,11 @@ impl<E: SplitEnumerator> Assigner<E> {
 
     /// The reader has finished all its splits.
     pub fn finish(&mut self) {
-        self.state.watermarks.iter_mut().for_each(SplitWatermarks::finish_all);
+        if let Some(watermarks) = &mut self.state.watermarks {
+            watermarks.finish_all();
+        }
         for split in self.splits.drain(..) {
-            self.state.positions.0.remove(&split.id());
+            self.state.positions.remove(&split.id());
             if let Some(split) = self.enumerator.finish_split(split) {
                 self.state.positions.insert(split.id(), &split.position());
             }

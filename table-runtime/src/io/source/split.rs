@@ -63,14 +63,27 @@ impl Positions {
     pub fn insert(&mut self, id: String, position: &impl Persist) {
         let mut bytes = Vec::new();
         position.store(&mut bytes);
+        self.insert_bytes(id, bytes);
+    }
+
+    /// This and the next two are not generic, so that no program compiles the map's code.
+    fn insert_bytes(&mut self, id: String, bytes: Vec<u8>) {
         self.0.insert(id, bytes);
+    }
+
+    fn bytes(&self, id: &str) -> Option<&[u8]> {
+        self.0.get(id).map(Vec::as_slice)
+    }
+
+    pub(super) fn remove(&mut self, id: &str) {
+        self.0.remove(id);
     }
 
     /// # Errors
     ///
     /// If the position is one of another kind of source.
     pub fn get<P: Persist>(&self, id: &str) -> Result<Option<P>> {
-        self.0.get(id).map(|bytes| load_whole(bytes)).transpose()
+        self.bytes(id).map(load_whole).transpose()
     }
 
     /// All positions, in the order of their ids.

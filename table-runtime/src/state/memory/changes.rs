@@ -1,6 +1,6 @@
 //! Which key groups of a state have changed since it was last asked.
 
-use table_core::Lend;
+use table_core::{Lend, Value};
 
 use crate::state::{KeyGroup, KeyGroupSet, KeyMask};
 
@@ -17,21 +17,29 @@ impl Tracked {
     #[cold]
     #[inline(never)]
     fn add<L: Lend>(&mut self, row: &L) {
-        self.groups.insert(KeyGroup::of::<L::Value>(row.lend(), self.mask));
+        self.add_key::<L::Value>(row.lend());
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn add_key<K: Value>(&mut self, key: K::Ref<'_>) {
+        self.groups.insert(KeyGroup::of::<K>(key, self.mask));
     }
 }
 
 impl Changes {
-    #[inline(always)]
-    pub fn are_tracked(&self) -> bool {
-        self.0.is_some()
-    }
-
     /// `row` starts with the key.
     #[inline(always)]
     pub fn note(&mut self, row: &impl Lend) {
         if let Some(tracked) = &mut self.0 {
             tracked.add(row);
+        }
+    }
+
+    #[inline(always)]
+    pub fn note_key<K: Value>(&mut self, key: K::Ref<'_>) {
+        if let Some(tracked) = &mut self.0 {
+            tracked.add_key::<K>(key);
         }
     }
 

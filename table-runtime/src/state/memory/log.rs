@@ -27,8 +27,7 @@ static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 /// row is its key's hash until it is indexed, and then the number of the last row before it with that hash.
 pub struct MemoryLog<K: Value, R: Value> {
     journal: Journal<(K, R)>,
-    /// Each hash, with the last row that has it.
-    last_rows: HashTable<(u64, usize)>,
+    last_rows: LastRows,
     first_unindexed: usize,
     /// How many hashes have been passed over since the last indexing.
     searched: usize,
@@ -55,9 +54,7 @@ impl<K: Value, R: Value> KeyedLog<K, R> for MemoryLog<K, R> {
     #[inline(always)]
     fn append(&mut self, hash: u64, key: K::Ref<'_>, row: R::Ref<'_>, time: i64) -> Result<()> {
         self.journal.push((K::reborrow(key), R::reborrow(row)), hash, time);
-        if self.changes.are_tracked() {
-            self.note_last();
-        }
+        self.changes.note_key::<K>(key);
         Ok(())
     }
 
@@ -72,8 +69,7 @@ impl<K: Value, R: Value> KeyedLog<K, R> for MemoryLog<K, R> {
         if self.first_unindexed < self.journal.numbers().end {
             self.find_among_new_rows(hash);
         }
-        let mut last =
-            self.last_rows.find(hash, |held| held.0 == hash).map_or(NO_ROW, |held| held.1);
+        let mut last = self.last_rows.get(hash);
         while self.journal.holds(last) {
             self.found.push(last);
             last = self.journal.word(last) as usize;
@@ -106,11 +102,6 @@ impl<K: Value, R: Value> KeyedLog<K, R> for MemoryLog<K, R> {
 }
 
 impl<K: Value, R: Value> MemoryLog<K, R> {
-    #[cold]
-    fn note_last(&mut self) {
-        self.changes.note(&K::own(self.journal.row(self.journal.numbers().end - 1).0));
-    }
-
     #[inline(never)]
     fn find_among_new_rows(&mut self, hash: u64) {
         let held = self.journal.numbers();
@@ -121,22 +112,41 @@ impl<K: Value, R: Value> MemoryLog<K, R> {
         }
         (self.first_unindexed, self.searched) = (new.end, 0);
         for number in new {
-            if self.last_rows.len() == self.last_rows.capacity() {
-                make_room(&mut self.last_rows, held.start);
-            }
             let word = self.journal.word_mut(number);
-            let entry = self.last_rows.entry(*word, |held| held.0 == *word, |held| held.0);
-            let (_, last) = entry.or_insert((*word, NO_ROW)).into_mut();
-            *word = std::mem::replace(last, number) as u64;
+            *word = self.last_rows.replace(*word, number, held.start) as u64;
         }
     }
 }
 
-/// Leaves out the hashes whose rows are all before `start`, and so forgotten.
-#[cold]
-fn make_room(last_rows: &mut HashTable<(u64, usize)>, start: usize) {
-    last_rows.retain(|held| held.1 >= start);
-    last_rows.reserve(last_rows.len().max(1), |held| held.0);
+/// Each hash, with the last row that has it. It is not generic, so all logs share its code.
+#[derive(Default)]
+struct LastRows(HashTable<(u64, usize)>);
+
+impl LastRows {
+    #[inline]
+    fn get(&self, hash: u64) -> usize {
+        self.0.find(hash, |held| held.0 == hash).map_or(NO_ROW, |held| held.1)
+    }
+
+    /// Returns the row that was the last. Those before `start` are forgotten.
+    #[inline]
+    fn replace(&mut self, hash: u64, row: usize, start: usize) -> usize {
+        if self.0.len() == self.0.capacity() {
+            self.make_room(start);
+        }
+        let entry = self.0.entry(hash, |held| held.0 == hash, hash_of);
+        std::mem::replace(&mut entry.or_insert((hash, NO_ROW)).into_mut().1, row)
+    }
+
+    #[cold]
+    fn make_room(&mut self, start: usize) {
+        self.0.retain(|held| held.1 >= start);
+        self.0.reserve(self.0.len().max(1), hash_of);
+    }
+}
+
+fn hash_of(held: &(u64, usize)) -> u64 {
+    held.0
 }
 
 /// A record is a key, a row, and a time that is no earlier than the row's.
@@ -172,6 +182,6 @@ impl<K: Value, R: Value> PersistentState for MemoryLog<K, R> {
     }
 
     fn size(&self) -> usize {
-        self.journal.heap_size() + self.last_rows.allocation_size()
+        self.journal.heap_size() + self.last_rows.0.allocation_size()
     }
 }
