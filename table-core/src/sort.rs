@@ -1,7 +1,7 @@
 //! A stable sort for code whose speed matters little.
 //!
-//! The standard library's sort is compiled anew for each closure, which takes as long as some hundred
-//! lines of ours. Here all callers share one.
+//! The standard library's sort is compiled anew for each closure, as thousands of lines of LLVM IR.
+//! Here all callers share one.
 
 use std::cmp::Ordering;
 
