@@ -5,7 +5,7 @@ use typed_table::ErrorKind;
 use typed_table::prelude::*;
 use typed_table::value::Decimal;
 
-use crate::support::{file, for_seeds, printed, run};
+use crate::support::{file, for_seeds, printed, quietly, run};
 
 const BILLIONS: i32 = 2_000_000_000;
 
@@ -219,4 +219,26 @@ fn a_window_goes_beyond_its_type_and_back_across_a_restart() {
     second.end(Hops::T).unwrap();
     let totals: Vec<_> = second.changes().unwrap().map(|change| change.row.total).collect();
     assert_eq!(totals, [BILLIONS; 2]);
+}
+
+#[test]
+fn the_error_names_the_one_of_several_sums_that_overflows() {
+    sql! {
+        struct Totals(t(a, b): (i32, i32)) = "SELECT SUM(a) AS x, SUM(b) AS y FROM t";
+    }
+    sql! {
+        struct Guarded(t(a, b): (i32, i32)) =
+            "SET 'table.exec.on-error' = 'set-aside'; SELECT SUM(a) AS x, SUM(b) AS y FROM t";
+    }
+    let _warnings = quietly();
+    for (row, call) in [((i32::MAX, 1), "in `SUM(a)`"), ((1, i32::MAX), "in `SUM(b)`")] {
+        let fatal = Totals::query([row; 2]).for_each(|_| {}).run_blocking().unwrap_err();
+        let mut guarded = Guarded::query([row; 2]);
+        let mut failed = guarded.failed_rows();
+        guarded.for_each(|_| {}).run_blocking().unwrap();
+        let set_aside = failed.try_iter().next().unwrap();
+        for error in [&fatal, set_aside.error()] {
+            assert!(error.reason().ends_with(call) && error.sql_location().is_some(), "{error}");
+        }
+    }
 }

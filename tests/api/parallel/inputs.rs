@@ -73,6 +73,26 @@ fn workers_decode_a_file_and_the_same_rows_are_late() {
 }
 
 #[test]
+fn a_row_that_is_late_for_two_uses_of_a_view_is_streamed_as_on_one_worker() {
+    let (_warnings, bids) = (quietly(), file("bids.csv", "1,1000\n2,5000\n3,1000\n"));
+    let [alone, spread] = [1, 2].map(|workers| {
+        let query = sql!(
+            "CREATE TABLE bids (item INT, millis BIGINT, t AS TO_TIMESTAMP_LTZ(millis, 3), WATERMARK FOR t AS t)
+               WITH ('connector' = 'filesystem', 'path' = :path, 'format' = 'csv');
+             CREATE VIEW counts AS SELECT item, COUNT(*) AS n
+               FROM TUMBLE(TABLE bids, DESCRIPTOR(t), INTERVAL '1' SECOND) GROUP BY item, window_start, window_end;
+             SELECT * FROM counts UNION ALL SELECT * FROM counts",
+            path: PathBuf = bids.path.clone(),
+        );
+        let mut query = query.with_parallelism(workers);
+        let mut late = query.late_rows();
+        assert_eq!(rows(query).len(), 4);
+        late.try_iter().map(|late| format!("{:?}", late.row())).collect::<Vec<_>>()
+    });
+    assert_eq!((alone.len(), &spread), (2, &alone));
+}
+
+#[test]
 fn a_bad_record_in_a_subsplit_has_its_line_and_follows_the_earlier_results() {
     let (_warnings, bids) = (quietly(), file("bids.csv", bids(9000)));
     let [(alone, expected), (spread, error)] =
