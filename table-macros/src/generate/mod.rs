@@ -109,9 +109,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         values: parallel_values,
         items: parallel_items,
     } = spread.unwrap_or_default();
-    let with_state =
-        fields.iter().zip(&job.parts).filter(|(_, part)| part.kind.is_operator_with_state());
-    let operators: Vec<_> = with_state.map(|(field, _)| field).collect();
+    let operators: Vec<_> = parts::with_state(job, &fields).map(|(_, field)| field).collect();
     let report = (!operators.is_empty()).then(
         || quote!(fn report(&self, summary: &mut Summary) { #(self.#operators.report(summary);)* }),
     );

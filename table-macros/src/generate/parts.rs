@@ -46,13 +46,14 @@ pub fn outline(job: &Job, bindings: &Bindings) -> TokenStream {
     }
 }
 
+/// The number and the field of each operator that has state.
+pub fn with_state<'a>(job: &Job, fields: &'a [Ident]) -> impl Iterator<Item = (usize, &'a Ident)> {
+    fields.iter().enumerate().filter(|(at, _)| job.parts[*at].kind.is_operator_with_state())
+}
+
 pub fn items(job: &Job, fields: &[Ident]) -> TokenStream {
-    let with_state = fields
-        .iter()
-        .zip(&job.parts)
-        .enumerate()
-        .filter(|(_, (_, part))| part.kind.is_operator_with_state());
-    let operators = with_state.map(|(at, (field, _))| quote!(#at => Some(&mut self.#field),));
+    let operators =
+        with_state(job, fields).map(|(at, field)| quote!(#at => Some(&mut self.#field),));
     quote! {
         #[inline]
         fn context(&self) -> &JobContext { &self.context }

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use table_core::sort::sort_by_key;
 use table_runtime::io::background::Handover;
 use table_runtime::{Result, warn};
 
@@ -155,8 +154,9 @@ impl Scans {
             order::sort_rotated(&mut turns, files, &bookmark, table.is_watched());
         }
         // What is left of a file that has been begun is older than the files that have not.
-        sort_by_key(&mut turns, |file| !bookmark.is_begun(file));
-        turns
+        let (begun, others): (Vec<_>, _) =
+            turns.into_iter().partition(|file| bookmark.is_begun(file));
+        [begun, others].concat()
     }
 
     fn tail(&self, file: &Listed) -> Tail {
