@@ -36,6 +36,7 @@
 //! | `serde` | `Serialize` for result rows, changes and values |
 //! | `metrics` | each job's figures, through the `metrics` crate |
 //! | `parallel` | several workers and processes for a job |
+//! | `disk` | state on disk, for more than fits in memory; it implies `parallel` |
 //! | `kafka` | the Kafka connectors, whose client needs `make` and a C++ compiler |
 //!
 //! # Under another name

@@ -23,8 +23,18 @@ pub struct Bindings {
     pub is_batch: bool,
     /// The connectors and formats that `CREATE TABLE` can name.
     pub registry: Registry,
-    /// Whether the library is built with the `parallel` feature.
-    pub has_workers: bool,
+    pub features: Features,
+}
+
+/// The Cargo features of the library that change a plan, or what `SET` accepts.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Features {
+    pub parallel: bool,
+    pub disk: bool,
+}
+
+impl Features {
+    pub const ALL: Self = Self { parallel: true, disk: true };
 }
 
 /// What the macro is to expand to.

@@ -20,7 +20,7 @@ pub mod syntax;
 pub mod text;
 pub mod types;
 
-use bindings::Bindings;
+use bindings::{Bindings, Features};
 use diagnostic::Diagnostic;
 pub use script::{Compiled, Edited, Form};
 use source::Source;
@@ -41,8 +41,8 @@ pub fn uses(source: &Source) -> Result<Uses, Vec<Diagnostic>> {
 }
 
 /// Checks a `SET` that stands among the bindings. An error's span is empty if the key is at fault.
-pub fn check_setting(key: &str, value: &str, has_workers: bool) -> Result<(), Diagnostic> {
-    settings::Settings { has_workers, ..Default::default() }.set_from_rust(key, value)
+pub fn check_setting(key: &str, value: &str, features: Features) -> Result<(), Diagnostic> {
+    settings::Settings { features, ..Default::default() }.set_from_rust(key, value)
 }
 
 fn on_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {

@@ -1,9 +1,10 @@
 //! What `SET` changes.
 
 use table_core::MOST_WORKERS;
-use table_core::connector::{Kind, parse_duration};
+use table_core::connector::{Kind, parse_duration, parse_size};
 use table_core::temporal::Zone;
 
+use crate::bindings::Features;
 use crate::diagnostic::{Diagnostic, Result, Span, nearest};
 use crate::syntax::Dialect;
 use crate::syntax::ast::{Property, Text};
@@ -12,8 +13,8 @@ use crate::syntax::ast::{Property, Text};
 pub struct Settings {
     /// No `SET` changes this.
     pub dialect: Dialect,
-    /// Whether the library is built with the `parallel` feature. No `SET` changes this either.
-    pub has_workers: bool,
+    /// No `SET` changes these either.
+    pub features: Features,
     pub parallelism: usize,
     pub mode: Mode,
     pub zone: String,
@@ -36,6 +37,7 @@ pub struct Settings {
     /// Whether a changelog with a key may repeat its changes.
     pub has_duplicate_changes: bool,
     pub checkpoints: Checkpointing,
+    pub state_storage: StateStorage,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -48,6 +50,20 @@ pub struct Checkpointing {
     pub dropped: String,
     /// The time to which saved watermarks go back, in milliseconds since 1970.
     pub watermark_reset: Option<i64>,
+    /// How many of the latest checkpoints are kept.
+    pub retained: Option<usize>,
+    /// The name of the checkpoint to resume from, or the path of its file.
+    pub resume_from: Option<String>,
+}
+
+/// Where a running job keeps its state.
+#[derive(Debug, Clone, Default)]
+pub struct StateStorage {
+    pub is_on_disk: bool,
+    /// In bytes.
+    pub memory_limit: Option<u64>,
+    /// For the files of state on disk.
+    pub directory: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -78,7 +94,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             dialect: Dialect::Sql,
-            has_workers: false,
+            features: Features::default(),
             parallelism: 1,
             mode: Mode::Streaming,
             zone: "UTC".to_owned(),
@@ -93,6 +109,7 @@ impl Default for Settings {
             future_tolerance: parse_duration(FUTURE_TOLERANCE),
             has_duplicate_changes: false,
             checkpoints: Checkpointing::default(),
+            state_storage: StateStorage::default(),
         }
     }
 }
@@ -176,6 +193,42 @@ const SETTINGS: &[Setting] = &[
         settings.checkpoints.dropped.clone_from(&value.value);
         Ok(())
     }),
+    ("execution.checkpointing.num-retained", "", retained_checkpoints),
+    ("state.checkpoints.num-retained", "", retained_checkpoints),
+    ("execution.state-recovery.path", "", |settings, value| {
+        settings.checkpoints.resume_from =
+            Some(value.value.clone()).filter(|name| !name.is_empty());
+        Ok(())
+    }),
+    ("state.backend.type", "hashmap", state_backend),
+    ("state.backend", "hashmap", state_backend),
+    ("state.memory-limit", "", memory_limit),
+    ("state.backend.local-dir", "", |settings, value| {
+        settings.state_storage.directory = local_path(&value.value, value.span)?;
+        Ok(())
+    }),
+    ("state.backend.rocksdb.localdir", "", first_state_directory),
+    ("state.backend.forst.local-dir", "", first_state_directory),
+];
+
+/// Flink 1 also had `jobmanager` and `filesystem`, which differ only in where checkpoints go. A script
+/// can name a backend by the class of its factory too.
+const MEMORY_BACKENDS: &[&str] = &[
+    "hashmap",
+    "memory",
+    "jobmanager",
+    "filesystem",
+    "HashMapStateBackendFactory",
+    "MemoryStateBackendFactory",
+    "FsStateBackendFactory",
+];
+const DISK_BACKENDS: &[&str] = &[
+    "disk",
+    "rocksdb",
+    "forst",
+    "EmbeddedRocksDBStateBackendFactory",
+    "RocksDBStateBackendFactory",
+    "ForStStateBackendFactory",
 ];
 
 impl Settings {
@@ -227,7 +280,7 @@ fn parallelism(settings: &mut Settings, Text { value, span }: &Text) -> Result<(
     settings.parallelism = workers.ok_or_else(|| {
         Diagnostic::new(*span, format!("this setting takes a number from 1 to {MOST_WORKERS}"))
     })?;
-    if settings.parallelism > 1 && !settings.has_workers {
+    if settings.parallelism > 1 && !settings.features.parallel {
         return Err(Diagnostic::new(*span, "a parallelism above 1 needs the `parallel` feature")
             .help("run `cargo add typed-table --features parallel`"));
     }
@@ -246,15 +299,75 @@ fn failed_row_limit(settings: &mut Settings, Text { value, span }: &Text) -> Res
 }
 
 fn checkpoint_directory(settings: &mut Settings, Text { value, span }: &Text) -> Result<()> {
+    settings.checkpoints.directory = local_path(value, *span)?;
+    Ok(())
+}
+
+fn retained_checkpoints(settings: &mut Settings, Text { value, span }: &Text) -> Result<()> {
+    settings.checkpoints.retained = match value.trim().parse() {
+        Ok(count @ 1..) => Some(count),
+        _ if value.is_empty() => None,
+        _ => {
+            return Err(Diagnostic::new(
+                *span,
+                "this setting takes a number of checkpoints, 1 or more",
+            ));
+        }
+    };
+    Ok(())
+}
+
+fn state_backend(settings: &mut Settings, Text { value, span }: &Text) -> Result<()> {
+    let name = value.trim();
+    let class = name.strip_prefix("org.apache.flink.").and_then(|path| path.rsplit('.').next());
+    let is_among =
+        |names: &[&str]| names.iter().any(|own| own.eq_ignore_ascii_case(class.unwrap_or(name)));
+    let is_on_disk = is_among(DISK_BACKENDS);
+    if !is_on_disk && !is_among(MEMORY_BACKENDS) {
+        return Err(Diagnostic::new(*span, format!("unknown state backend '{value}'"))
+            .help("write 'hashmap' for state in memory, or 'disk'"));
+    }
+    if is_on_disk && !settings.features.disk {
+        return Err(Diagnostic::new(*span, "state on disk needs the `disk` feature").help(
+            "run `cargo add typed-table --features disk`, or write 'hashmap' for state in memory",
+        ));
+    }
+    settings.state_storage.is_on_disk = is_on_disk;
+    Ok(())
+}
+
+fn memory_limit(settings: &mut Settings, Text { value, span }: &Text) -> Result<()> {
+    settings.state_storage.memory_limit = match parse_size(value).map(i64::unsigned_abs) {
+        Some(0) => {
+            return Err(Diagnostic::new(*span, "a memory limit must be above zero")
+                .help("write a size such as '32 MB', or leave the setting out"));
+        }
+        None if !value.is_empty() => {
+            return Err(Diagnostic::new(*span, "this is no size")
+                .help("write a whole number and a unit, like '512 KB', '32 MB' or '2 GB'"));
+        }
+        bytes => bytes,
+    };
+    Ok(())
+}
+
+/// Flink spreads its files over a list of directories. One is enough here.
+fn first_state_directory(settings: &mut Settings, Text { value, span }: &Text) -> Result<()> {
+    let first = value.split(',').next().unwrap_or(value);
+    settings.state_storage.directory = local_path(first.trim(), *span)?;
+    Ok(())
+}
+
+/// Takes a path or a `file:` URL. `None` if it is empty.
+fn local_path(value: &str, span: Span) -> Result<Option<String>> {
     let path = match value.split_once("://") {
         Some(("file", path)) => path,
         Some((scheme, _)) => {
-            return Err(Diagnostic::unsupported(*span, format!("the file system `{scheme}`")));
+            return Err(Diagnostic::unsupported(span, format!("the file system `{scheme}`")));
         }
         None => value.strip_prefix("file:").unwrap_or(value),
     };
-    settings.checkpoints.directory = Some(path.to_owned()).filter(|path| !path.is_empty());
-    Ok(())
+    Ok(Some(path.to_owned()).filter(|path| !path.is_empty()))
 }
 
 fn zone(name: &Text) -> Result<String> {
@@ -307,10 +420,13 @@ fn only(value: &Text, supported: &str) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use crate::bindings::Features;
+
     #[test]
     fn a_parallelism_above_one_names_the_feature_that_it_needs() {
-        let check =
-            |value, has_workers| crate::check_setting("parallelism.default", value, has_workers);
+        let check = |value, parallel| {
+            crate::check_setting("parallelism.default", value, Features { parallel, disk: false })
+        };
         assert!(format!("{:?}", check("2", false).unwrap_err()).contains("the `parallel` feature"));
         assert!(check("1", false).is_ok() && check("2", true).is_ok() && check("0", true).is_err());
     }

@@ -3,7 +3,7 @@
 mod page;
 
 use page::{Page, files, read, root};
-use table_planner::bindings::Bindings;
+use table_planner::bindings::{Bindings, Features};
 use table_planner::source::Source;
 
 fn manual() -> Vec<Page> {
@@ -49,7 +49,7 @@ fn sql_compiles() {
     let tables = read("tests/manual/tables.sql");
     let mut registry = typed_table::__private::registry();
     registry.features.push("kafka");
-    let bindings = Bindings { registry, has_workers: true, ..Bindings::default() };
+    let bindings = Bindings { registry, features: Features::ALL, ..Bindings::default() };
     for (path, sql) in blocks("sql") {
         // Settings alone are no script.
         let has_only_settings = sql.lines().all(|line| line.starts_with("SET "));

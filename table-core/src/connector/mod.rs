@@ -15,7 +15,7 @@ pub use descriptor::{
 };
 pub use objection::{Objection, ObjectionKind};
 pub use option::{Code, Key, Kind, Options};
-pub use quantity::parse_duration;
+pub use quantity::{parse_duration, parse_size};
 pub use registry::{Provider, Registered, Registry};
 
 pub const CONNECTOR: Key = Key::required("connector", Kind::Text).fixed();

@@ -16,7 +16,7 @@ pub fn parse_duration(text: &str) -> Option<i64> {
 }
 
 /// Reads a size such as `128 MB`, in bytes.
-pub(super) fn parse_size(text: &str) -> Option<i64> {
+pub fn parse_size(text: &str) -> Option<i64> {
     let (count, unit) = count_and_unit(text)?;
     count.checked_mul(match unit.as_str() {
         "" | "b" | "bytes" => 1,

@@ -21,6 +21,11 @@ pub fn outline(job: &Job, bindings: &Bindings) -> TokenStream {
         (option(job.checkpoints.directory.as_ref()), option(job.checkpoints.interval));
     let (dropped, first_input) = (&job.checkpoints.dropped, job.nodes.len());
     let watermark_reset = option(job.checkpoints.watermark_reset);
+    let retained = option(job.checkpoints.retained);
+    let resume_from = option(job.checkpoints.resume_from.as_ref());
+    let state_is_on_disk = job.state_storage.is_on_disk;
+    let memory_limit = option(job.state_storage.memory_limit);
+    let state_directory = option(job.state_storage.directory.as_ref());
     let parameters = job.parameters();
     let migration = migration(job);
     let aggregates = job.function_uses.iter().enumerate();
@@ -40,6 +45,11 @@ pub fn outline(job: &Job, bindings: &Bindings) -> TokenStream {
             interval: #interval,
             dropped: #dropped,
             watermark_reset: #watermark_reset,
+            retained: #retained,
+            resume_from: #resume_from,
+            state_is_on_disk: #state_is_on_disk,
+            memory_limit: #memory_limit,
+            state_directory: #state_directory,
             unsaved: &[#(aggregate::User::<#aggregates>::unsaved),*],
             migration: #migration,
         }

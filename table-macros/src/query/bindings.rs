@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Ident, Path};
-use table_planner::bindings::{Bindings, Parameter, RustFunction, Wanted};
+use table_planner::bindings::{Bindings, Features, Parameter, RustFunction, Wanted};
 use table_planner::diagnostic::nearest;
 use table_planner::physical::{InputOrigin, Job};
 use table_planner::syntax::{Dialect, Uses};
@@ -20,6 +20,9 @@ use crate::hand_over::{Function, HandOver, Struct};
 use crate::shape::Shape;
 use crate::type_syntax::written;
 use crate::typed::{Typed, values};
+
+const FEATURES: Features =
+    Features { parallel: cfg!(feature = "parallel"), disk: cfg!(feature = "disk") };
 
 /// A binding is a table, unless the query uses it as a value.
 pub struct Sorted<'a> {
@@ -41,11 +44,10 @@ pub struct Resolved {
 impl<'a> Sorted<'a> {
     pub fn new(input: &'a Input, read: &Read) -> syn::Result<Self> {
         all(input.arguments.settings.iter().map(|[key, value]| {
-            table_planner::check_setting(&key.value(), &value.value(), cfg!(feature = "parallel"))
-                .map_err(|error| {
-                    let literal = if error.span().range().is_empty() { key } else { value };
-                    syn::Error::new(literal.span(), error.without_snippet())
-                })
+            table_planner::check_setting(&key.value(), &value.value(), FEATURES).map_err(|error| {
+                let literal = if error.span().range().is_empty() { key } else { value };
+                syn::Error::new(literal.span(), error.without_snippet())
+            })
         }))?;
         let uses = table_planner::uses(&read.source).map_err(|mistakes| read.errors(&mistakes))?;
         let bindings = input.arguments.bindings.iter();
@@ -172,7 +174,7 @@ impl<'a> Sorted<'a> {
                 .collect(),
             option_values: self.option_values.iter().map(|binding| binding.name()).collect(),
             is_batch: arguments.is_batch,
-            has_workers: cfg!(feature = "parallel"),
+            features: FEATURES,
             registry,
         };
         Ok(Some(Resolved { bindings, functions, target_borrows }))

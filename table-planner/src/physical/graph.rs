@@ -12,7 +12,7 @@ use crate::connector::Connector;
 use crate::diagnostic::Span;
 use crate::expr::{Expr, ExprKind};
 use crate::rust::{RustType, Setup};
-use crate::settings::{Checkpointing, Overflow};
+use crate::settings::{Checkpointing, Overflow, StateStorage};
 
 /// One graph of operators, without cycles.
 #[derive(Debug, Default)]
@@ -34,6 +34,7 @@ pub struct Job {
     pub placement: Option<Placement>,
     pub parts: Vec<PartOutline>,
     pub checkpoints: Checkpointing,
+    pub state_storage: StateStorage,
     /// Its place among the jobs of its script, from 1.
     pub number: usize,
     pub is_batch: bool,

@@ -43,7 +43,8 @@ impl Job {
         share::share_first_steps(self);
         self.parts = outline::parts(self, identities);
         self.explain = explain::job(self, &[]);
-        self.placement = settings.has_workers.then(|| placement::place(self, settings.parallelism));
+        self.placement =
+            settings.features.parallel.then(|| placement::place(self, settings.parallelism));
         set_aside::add_guards(self);
         invariants::check(self);
     }

@@ -69,7 +69,7 @@ fn plan(source: &Source, bindings: &Bindings) -> Result<Compiled, Vec<Diagnostic
     let mut settings = Settings {
         mode,
         dialect: source.dialect(),
-        has_workers: bindings.has_workers,
+        features: bindings.features,
         ..Settings::default()
     };
     for (key, value) in &bindings.settings {

@@ -7,6 +7,7 @@ mod limits;
 mod manual;
 mod parser;
 mod ranks;
+mod settings;
 mod sharing;
 mod user_functions;
 

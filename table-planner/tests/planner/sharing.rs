@@ -1,6 +1,6 @@
 //! Which steps of a table's scans run once for all of them.
 
-use table_planner::bindings::Bindings;
+use table_planner::bindings::{Bindings, Features};
 use table_planner::physical::Job;
 use table_planner::source::Source;
 
@@ -13,7 +13,7 @@ fn job(settings: &str, view: &str, inserts: &[&str]) -> Job {
          CREATE VIEW v AS {view};
          EXECUTE STATEMENT SET BEGIN {inserts} END"
     );
-    let bindings = Bindings { has_workers: true, ..crate::bindings() };
+    let bindings = Bindings { features: Features::ALL, ..crate::bindings() };
     table_planner::compile(&Source::file("test.sql", &script), &bindings).unwrap().jobs.remove(0)
 }
 

@@ -22,6 +22,14 @@ pub struct Outline {
     pub interval: Option<i64>,
     pub dropped: &'static str,
     pub watermark_reset: Option<i64>,
+    pub retained: Option<usize>,
+    /// The name of a checkpoint, or the path of its file.
+    pub resume_from: Option<&'static str>,
+    /// What `SET` says of the state backend.
+    pub state_is_on_disk: bool,
+    /// In bytes.
+    pub memory_limit: Option<u64>,
+    pub state_directory: Option<&'static str>,
     /// For each of the user's aggregates, its name and location if it cannot be saved.
     pub unsaved: &'static [fn() -> Option<Call>],
     pub migration: Migration,

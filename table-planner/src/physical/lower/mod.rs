@@ -116,6 +116,7 @@ pub(crate) fn plan(
         job: Job {
             is_batch: settings.is_batch(),
             checkpoints: settings.checkpoints.clone(),
+            state_storage: settings.state_storage.clone(),
             has_live_input,
             overflow: settings.overflow,
             idle_timeout: settings.idle_timeout.filter(|_| !settings.is_batch()),
