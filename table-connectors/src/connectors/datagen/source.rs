@@ -6,6 +6,7 @@ use std::task::{Context, Poll, ready};
 use table_core::ChangeKind;
 use table_core::connector::Options;
 use table_runtime::flow::late::Origin;
+use table_runtime::io::source::describe::only_split;
 use table_runtime::io::source::{
     Checkpointed, Positions, Properties, ReadStatus, ReaderOutput, Saved, Scan, Single, Split,
     SplitReader, SplitSource, WorkerReader,
@@ -164,6 +165,11 @@ impl<R> Checkpointed for DatagenReader<R> {
         saved.load::<()>()?;
         self.generator.resumed = positions.all()?.pop().unwrap_or(0);
         Ok(())
+    }
+
+    fn describe_positions(&self, positions: &Positions) -> Vec<(String, String)> {
+        let made = positions.with_ids::<u64>().next().map_or(0, |(_, made)| made);
+        only_split(format!("row {made}"))
     }
 
     fn poll_unread(&mut self, _: &mut Context<'_>) -> Poll<Result<Option<String>>> {

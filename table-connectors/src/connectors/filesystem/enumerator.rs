@@ -14,6 +14,7 @@ use table_runtime::io::source::{Checkpointed, JobStart, Positions, Saved, SplitE
 use table_runtime::{Error, ErrorKind, Result};
 
 use super::bookmark::{Bookmark, Entry, Status};
+use super::describe::describe_files;
 use super::listing::Name;
 use super::overlap;
 use super::split::FileSplit;
@@ -92,6 +93,11 @@ impl Checkpointed for FileEnumerator {
             Some(format!("the file {} {change}", file.path.display()))
         });
         Poll::Ready(Ok(unread))
+    }
+
+    fn describe_positions(&self, positions: &Positions) -> Vec<(String, String)> {
+        let open = positions.with_ids::<(Name, Entry)>().map(|(_, file)| file).collect();
+        describe_files(&self.table.root, &open, &self.table.bookmark().files)
     }
 
     fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {

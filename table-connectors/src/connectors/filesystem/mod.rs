@@ -5,6 +5,7 @@ pub mod builder;
 mod charset;
 mod clue;
 mod content;
+mod describe;
 pub mod descriptor;
 mod enumerator;
 mod format_1;

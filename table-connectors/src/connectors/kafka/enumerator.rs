@@ -128,6 +128,16 @@ impl Checkpointed for PartitionEnumerator {
         Ok(())
     }
 
+    fn describe_positions(&self, positions: &Positions) -> Vec<(String, String)> {
+        let mut partitions: Vec<Offsets> = positions.with_ids().map(|(_, own)| own).collect();
+        // Their ids are text, in which 10 comes before 2.
+        partitions.sort_by(|one, other| one.partition.cmp(&other.partition));
+        let describe = |Offsets { partition, next, .. }| {
+            (format!("{}-{}", partition.topic, partition.number), format!("offset {next}"))
+        };
+        partitions.into_iter().map(describe).collect()
+    }
+
     /// An end such as the latest offsets is that of the job's first run, so messages that have come
     /// since are not its input. Only options that ask for more count.
     fn poll_unread(&mut self, _: &mut Context<'_>) -> Poll<Result<Option<String>>> {

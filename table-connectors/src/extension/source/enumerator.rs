@@ -6,6 +6,7 @@ use std::task::{Context, Poll, ready};
 
 use table_core::persist::Persist;
 use table_runtime::io::background::{Background, Worker};
+use table_runtime::io::source::describe::{counted, opaque};
 use table_runtime::io::source::{Checkpointed, Positions, Saved, Split, SplitEnumerator};
 use table_runtime::{Error, ErrorKind, Result};
 
@@ -112,6 +113,17 @@ impl Checkpointed for Enumerator {
 
     fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.table.origin().map(|origin| origin.store(out))
+    }
+
+    fn describe_positions(&self, positions: &Positions) -> Vec<(String, String)> {
+        let describe = |(name, (records, position)): (&str, Position)| {
+            let mut text = counted(records, "record");
+            if let Some(bytes) = position.filter(|bytes| !bytes.is_empty()) {
+                text = format!("{text}, position {}", opaque(&bytes));
+            }
+            (name.to_owned(), text)
+        };
+        positions.with_ids().map(describe).collect()
     }
 
     fn commit(&mut self, positions: &Positions) {

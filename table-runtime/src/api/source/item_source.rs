@@ -105,6 +105,10 @@ impl<T: InputType, C: Pick<T::Table, Row = R>, R: Value, S: Stream<Item: Item<T:
         Ok(())
     }
 
+    fn describe_positions(&self, _: &Positions) -> Vec<(String, String)> {
+        self.replay.describe(self.digester.as_ref().map(|own| own.digest))
+    }
+
     fn restore(&mut self, saved: Saved<'_>, _: &mut Positions) -> Result<()> {
         self.replay.restore(saved)
     }

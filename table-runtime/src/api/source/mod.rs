@@ -6,6 +6,7 @@ mod digest;
 mod item_source;
 mod items;
 mod pick;
+mod position;
 mod query;
 mod replay;
 mod resumable;
@@ -17,8 +18,9 @@ use item_source::{ViaIterator, ViaStream};
 pub use items::Item;
 pub(crate) use items::{Reading, input_error};
 pub use pick::{At, AtOrDefault, OrWhole, Pick};
+pub use position::Position;
 pub use query::{QueryOf, bind_query};
-pub use resumable::{Position, Resumable};
+pub use resumable::Resumable;
 use table_core::{InputType, Lend, ToSql, Value};
 pub use values::Values;
 

@@ -11,6 +11,7 @@ use table_core::persist::Persist;
 use super::digest::Digest;
 use crate::Result;
 use crate::checkpoint::refusal;
+use crate::io::source::describe::{counted, only_split};
 use crate::io::source::{Saved, Scan};
 
 const OTHER_ROWS: &str = "it now gives other rows";
@@ -50,12 +51,24 @@ impl Replay {
 
     /// `read` is the digest of the rows of this run.
     pub fn save(&self, read: Option<Digest>, out: &mut Vec<u8>) {
-        let digest = match self.earlier {
+        self.saved_digest(read).iter().for_each(|digest| digest.store(out));
+    }
+
+    /// Describes what `save` writes.
+    pub fn describe(&self, read: Option<Digest>) -> Vec<(String, String)> {
+        match (self.saved_digest(read), self.earlier) {
+            (Some(digest), _) => only_split(counted(digest.items, "row")),
+            (None, Earlier::Ended { .. }) => only_split("all rows".to_owned()),
+            (None, _) => Vec::new(),
+        }
+    }
+
+    fn saved_digest(&self, read: Option<Digest>) -> Option<Digest> {
+        match self.earlier {
             Earlier::Nothing => read,
             Earlier::Begun(digest) => Some(digest),
             Earlier::Ended { digest, .. } => digest,
-        };
-        digest.iter().for_each(|digest| digest.store(out));
+        }
     }
 
     pub fn restore(

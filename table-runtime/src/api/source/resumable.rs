@@ -1,49 +1,20 @@
 //! A stream that takes part in checkpoints.
 
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use futures_core::Stream;
-use table_core::persist::Persist;
-use table_core::{InputType, for_each_tuple};
+use table_core::InputType;
 
-use super::{IntoSource, Item, Pick, Reading, input_error};
+use super::{IntoSource, Item, Pick, Position, Reading, input_error};
 use crate::Result;
 use crate::flow::BoxError;
+use crate::io::source::describe::only_split;
 use crate::io::source::{
     Checkpointed, OnlySplit, Positions, Properties, ReadStatus, ReaderOutput, Saved, Scan, Single,
     SplitReader, SplitSource,
 };
-
-/// Where a [`Resumable`] stream stands: an integer of 32 or 64 bits, a `usize`, a `String` or a
-/// `Vec<u8>`, or an `Option`, a tuple, a `Vec` or a `BTreeMap` of positions.
-///
-/// Their bytes are part of the checkpoints' format, so no other type can implement it.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be saved as the position of a stream",
-    note = "use a `u64`, an `i64`, a `String` or a `Vec<u8>`, or a tuple, a `Vec` or a `BTreeMap` of those"
-)]
-pub trait Position: Persist + Clone {}
-
-impl Position for i32 {}
-impl Position for i64 {}
-impl Position for u32 {}
-impl Position for u64 {}
-impl Position for usize {}
-impl Position for String {}
-impl Position for Vec<u8> {}
-impl<P: Position> Position for Option<P> {}
-impl<P: Position> Position for Vec<P> {}
-impl<K: Position + Ord, P: Position> Position for BTreeMap<K, P> {}
-
-macro_rules! tuple_position {
-    ($($P:ident $i:tt),*) => {
-        impl<$($P: Position),*> Position for ($($P,)*) {}
-    };
-}
-for_each_tuple!(tuple_position);
 
 /// A stream that gives a position with each item, and can start after one. So it takes part in
 /// [`Checkpoints`](crate::io::control::Checkpoints). For rows that cannot be asked for again, such as
@@ -211,6 +182,11 @@ where
     fn poll_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<String>>> {
         let item = ready!(self.poll_item(cx)).map(Positioned::split).transpose();
         Poll::Ready(Ok(item.map_err(input_error)?.map(|_| "it now has more rows".to_owned())))
+    }
+
+    fn describe_positions(&self, positions: &Positions) -> Vec<(String, String)> {
+        let last = positions.with_ids::<Option<P>>().find_map(|(_, last)| last);
+        only_split(last.map_or_else(|| "the start".to_owned(), |last| last.describe_position()))
     }
 
     fn commit(&mut self, positions: &Positions) {

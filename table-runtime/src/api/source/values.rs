@@ -6,6 +6,7 @@ use std::task::{Context, Poll};
 use table_core::ChangeKind;
 
 use crate::Result;
+use crate::io::source::describe::{counted, only_split};
 use crate::io::source::{
     Checkpointed, OnlySplit, Positions, Properties, ReadStatus, ReaderOutput, Saved, Single,
     SplitReader, SplitSource,
@@ -52,5 +53,10 @@ impl Checkpointed for ValuesReader {
     fn restore(&mut self, _: Saved<'_>, positions: &mut Positions) -> Result<()> {
         let fits = positions.all::<Range<i32>>()?.iter().all(|rest| rest.end == self.rows);
         if fits { Ok(()) } else { Err(Saved::mismatch()) }
+    }
+
+    fn describe_positions(&self, positions: &Positions) -> Vec<(String, String)> {
+        let given = positions.with_ids::<Range<i32>>().next().map_or(0, |(_, rest)| rest.start);
+        only_split(counted(given.unsigned_abs().into(), "row"))
     }
 }

@@ -40,6 +40,12 @@ pub trait Checkpointed {
         Ok(())
     }
 
+    /// Says how far each split has been read, for a user who lists checkpoints. It is called after
+    /// `save`, and gives pairs of a split and its position, which depend on nothing but the state.
+    fn describe_positions(&self, _positions: &Positions) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
     /// The checkpoint with these positions is complete, so no earlier row is asked for again.
     fn commit(&mut self, _positions: &Positions) {}
 

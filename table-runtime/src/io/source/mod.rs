@@ -14,6 +14,7 @@
 
 mod assigner;
 mod checkpointed;
+pub mod describe;
 mod enumerator;
 pub mod format_1;
 mod job_start;

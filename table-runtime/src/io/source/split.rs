@@ -94,4 +94,9 @@ impl Positions {
     pub fn all<P: Persist>(&self) -> Result<Vec<P>> {
         self.0.values().map(|bytes| load_whole(bytes)).collect()
     }
+
+    /// Each id with its position, in the order of the ids. It passes over a position that is no `P`.
+    pub fn with_ids<P: Persist>(&self) -> impl Iterator<Item = (&str, P)> {
+        self.0.iter().filter_map(|(id, bytes)| Some((id.as_str(), load_whole(bytes).ok()?)))
+    }
 }
