@@ -26,7 +26,7 @@ pub struct Line {
 }
 
 /// The union has no key but the whole row, so the view is in order of board and place.
-pub fn start(checkpoints: &Path) -> (DurableSender<Sale>, View<Line>, Job<impl Task>) {
+pub fn start(checkpoints: &Path) -> (DurableSender<Sale>, View<Line>, Job<impl Task + use<>>) {
     let (sender, sales) = typed_table::durable_channel();
     // One query gives both tables, so that one checkpoint covers them and they always agree.
     let query = sql!(
