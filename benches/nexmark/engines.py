@@ -5,6 +5,7 @@ import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -16,6 +17,7 @@ DBSP = [WORK / "dbsp-owned-text", WORK / "dbsp-shared-text"]
 FLINK = ROOT / "tests" / "conformance" / "flink" / "run"
 FLINK_ENVIRONMENT = {**os.environ, "FLINK_JAVA_OPTS": "-Xmx8g -XX:+UseParallelGC"}
 REPEATS = 5
+QUERIES = sorted((path.stem for path in (HERE / "queries").glob("q*.sql")), key=lambda name: int(name[1:]))
 
 
 @dataclass
@@ -26,9 +28,9 @@ class Figures:
     peak_mb: float = 0
 
 
-def cargo(folder, target, *arguments):
+def cargo(folder, target, *arguments, **environment):
     command = ["cargo", "build", "--quiet", "--target-dir", WORK / target, *arguments]
-    subprocess.run(command, cwd=folder, check=True)
+    subprocess.run(command, cwd=folder, env={**os.environ, **environment}, check=True)
 
 
 def build(with_dbsp, with_workers):
@@ -45,6 +47,12 @@ def build(with_dbsp, with_workers):
         (WORK / "build-dbsp" / "release" / "dbsp-peer").replace(binary)
 
 
+def build_ours(queries: list[str], *arguments: str) -> None:
+    """Only these queries, and no peer."""
+    packages = ["--workspace", "--exclude", "hand"]
+    cargo(HERE, "build", "--release", *packages, "--bin", "generate", *arguments, QUERIES=",".join(queries) if queries != QUERIES else "")
+
+
 def build_for_comparison(checkout: Path) -> tuple[Path, Path]:
     """Builds a checkout's benchmark in that checkout. Returns the folders of its binaries for one worker and for two."""
     here, work = (checkout / path.relative_to(ROOT) for path in (HERE, WORK))
@@ -57,10 +65,16 @@ def build_for_comparison(checkout: Path) -> tuple[Path, Path]:
 def events(count, with_json=True):
     """The folder of this many events."""
     folder = WORK / f"events-{count}"
-    if not (folder / "complete").exists():
+    if not (folder / "complete").exists() or (with_json and not (folder / "data" / "bid.json").exists()):
+        (folder / "complete").unlink(missing_ok=True)
         subprocess.run([RELEASE / "generate", str(count), folder / "data", *["json"][:with_json]], check=True)
         (folder / "complete").touch()
     return folder
+
+
+def scratch() -> TemporaryDirectory[str]:
+    """A fresh directory on a disk. The system's temporary files may be in memory, where a sync costs nothing."""
+    return TemporaryDirectory(dir=WORK, prefix="scratch-")
 
 
 def output_and_peak(command, folder, environment=None):
@@ -80,9 +94,16 @@ def reported(command, folder):
     return {name: Figures(float(wall), float(cpu), int(rows)) for name, wall, cpu, rows in lines}
 
 
+def once(binaries: Path, query: str, folder: Path, *options: str) -> Figures:
+    """One run in a process of its own, with its peak."""
+    output, _ = output_and_peak([binaries / "timed", "once", query, *options], folder)
+    _, wall, cpu, _, peak_kb = output.split()
+    return Figures(float(wall), float(cpu), peak_mb=int(peak_kb) / 1024)
+
+
 def ours(query, folder, repeats=REPEATS):
     """The peak is that of a process that runs the query once. It comes first, and brings the files into the page cache."""
-    peak_mb = int(subprocess.check_output([RELEASE / "timed", "peak", query], cwd=folder)) / 1024
+    peak_mb = once(RELEASE, query, folder).peak_mb
     figures = reported([RELEASE / "timed", str(repeats), query], folder)[query]
     figures.peak_mb = peak_mb
     return figures
@@ -92,21 +113,29 @@ def has_bounded_state(query):
     return "unbounded state" not in subprocess.check_output([RELEASE / "timed", "explain", query], text=True)
 
 
-def flink_script(query, sink, workers=1):
+def flink_script(query, sink, settings=None):
     name, _, form = query.partition("-")
     script = (HERE / "queries" / f"{name}.sql").read_text().replace("blackhole", sink)
     if form == "json":
         script = script.replace(".csv'", ".json'").replace("'csv'", "'json'")
     path = WORK / f"flink-{query}-{sink}.sql"
-    path.write_text(f"SET 'pipeline.object-reuse' = 'true';\nSET 'parallelism.default' = '{workers}';\n{script}")
+    settings = {"pipeline.object-reuse": "true", "parallelism.default": "1", **(settings or {})}
+    path.write_text("".join(f"SET '{key}' = '{value}';\n" for key, value in settings.items()) + script)
     return path
 
 
-def flink(query, folder, workers=1):
+def flink(query, folder, settings=None):
     """The second of two runs in a JVM of their own."""
-    script = flink_script(query, "blackhole", workers)
+    script = flink_script(query, "blackhole", settings)
     output, peak = output_and_peak([FLINK, script, script], folder, FLINK_ENVIRONMENT)
     if output.count("#### ok") != 2:
         raise SystemExit(output)
     wall, cpu = re.findall(r"#### wall (\S+) s, cpu (\S+) s", output)[-1]
     return Figures(float(wall), float(cpu), peak_mb=peak)
+
+
+def flink_on_rocksdb(query: str, folder: Path) -> Figures:
+    """RocksDB gets 512 MB, as in a default cluster. With the 128 MB that it has by default in one process, q4 took over twice as long."""
+    with scratch() as directory:
+        settings = {"state.backend.type": "rocksdb", "state.backend.rocksdb.localdir": directory, "taskmanager.memory.managed.size": "512 mb"}
+        return flink(query, folder, settings)

@@ -117,7 +117,7 @@ def parallel(queries, count):
     for query in queries:
         turns = [(wall(RELEASE, query), wall(engines.ON_TWO_WORKERS, query), two_copies(query)) for _ in range(TURNS)]
         one, two, copies = map(median, zip(*turns))
-        flink = engines.flink(query, folder, workers=2).wall
+        flink = engines.flink(query, folder, {"parallelism.default": "2"}).wall
         table.add(query, one, two, one / two, one / copies, flink, flink / two)
     table.add_means()
 

@@ -1,16 +1,25 @@
 //! What the binaries that run scripts have in common.
 
-use typed_table::Program;
+use std::time::Duration;
+
+use typed_table::{Checkpoints, Program};
 
 /// Scripts by their names.
 pub type Scripts = &'static [(&'static str, fn() -> Program)];
 
-/// With the feature `parallel`, it runs on two workers.
-pub fn script(scripts: Scripts, name: &str) -> Program {
+/// With the feature `parallel`, it runs on two workers. `options` is empty, or
+/// `--checkpoints DIRECTORY` for a checkpoint each second.
+pub fn script(scripts: Scripts, name: &str, options: &[String]) -> Program {
     let (_, make) =
         scripts.iter().find(|(own, _)| *own == name).unwrap_or_else(|| panic!("no query {name}"));
     let program = make();
     #[cfg(feature = "parallel")]
     let program = program.with_parallelism(2);
-    program
+    match options {
+        [] => program,
+        [option, directory] if option == "--checkpoints" => {
+            program.with_checkpoints(Checkpoints::new(directory).interval(Duration::from_secs(1)))
+        }
+        _ => panic!("this build has no options {options:?}"),
+    }
 }

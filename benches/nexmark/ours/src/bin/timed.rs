@@ -1,4 +1,4 @@
-//! Times the scripts: `timed (REPEATS|peak|explain) QUERY`, beside `data/`.
+//! Times the scripts: `timed (REPEATS|once|explain) QUERY [OPTIONS]`, beside `data/`.
 
 use common::{Run, report, timed};
 
@@ -6,12 +6,12 @@ const SCRIPTS: ours::Scripts = include!(concat!(env!("OUT_DIR"), "/timed.rs"));
 
 fn main() {
     let args: Vec<String> = std::env::args().collect();
-    let script = || ours::script(SCRIPTS, &args[2]);
+    let script = || ours::script(SCRIPTS, &args[2], &args[3..]);
     let run = || drop(script().run_blocking().expect("the query runs"));
     match (&*args[1], args[1].parse()) {
         (_, Ok(repeats)) => report(&args[2], repeats, || Run { time: timed(run), rows: 0 }),
-        ("peak", _) => {
-            run();
+        ("once", _) => {
+            report(&args[2], 1, || Run { time: timed(run), rows: 0 });
             println!("{}", peak_kilobytes());
         }
         _ => println!("{}", script().explain()),
