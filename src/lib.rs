@@ -84,6 +84,7 @@ pub use table_runtime::api::source::{
     DurableReceiver, DurableSender, Position, Resumable, durable_channel,
 };
 pub use table_runtime::api::{BorrowedQuery, ByHand, Job, Program, Query, Task};
+pub use table_runtime::checkpoint::{CheckpointEntry, CheckpointInfo, SavedOperator, SavedSource};
 pub use table_runtime::flow::SideOutput;
 pub use table_runtime::flow::damaged::{DamagedRecord, DamagedRecords};
 pub use table_runtime::flow::failed::{FailedRow, FailedRows};
@@ -94,6 +95,7 @@ pub use table_runtime::io::control::Cluster;
 pub use table_runtime::io::control::{CheckpointStats, Checkpoints, Handle, OperatorStats, Stats};
 pub use table_runtime::io::sink::Ack;
 pub use table_runtime::kernel::aggregate::Aggregate;
+pub use table_runtime::state::StateBackend;
 pub use table_runtime::{Error, ErrorKind, Loss, LossKind, Result, Summary};
 
 /// The Rust types of the SQL types that the standard library lacks, as a result row holds them.

@@ -49,7 +49,7 @@ pub use {
     dynamic::{Datum, Row},
     event::{AsChanges, AsEvents, AsRows, Event, InputEvent, InputType, SinkType},
     schema::{Column, Schema},
-    value::{Gap, Lend, Map, PLACEHOLDER, Pack, Record, Ref, Texts, Value},
+    value::{Form, Gap, Lend, Map, PLACEHOLDER, Pack, Record, Ref, Texts, Value},
 };
 
 /// The widest tuple that is a row. The standard library's own traits stop here too.

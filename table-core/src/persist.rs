@@ -17,7 +17,7 @@ pub trait Persist: Sized {
     /// What [`Persist::store`] writes. A type in an operator's state must say.
     const SHAPE: Shape = Shape::Opaque;
 
-    /// About how many bytes of memory it owns beyond its own size.
+    /// About how many bytes of memory it owns beyond its own size. It is quick however large the value is.
     #[inline]
     fn heap_size(&self) -> usize {
         0
@@ -151,19 +151,34 @@ pub fn store_list<'a, T: Persist + 'a>(
     items.into_iter().for_each(|item| item.store(out));
 }
 
-/// The [`Persist::heap_size`] of a list with room for `capacity` items.
+/// A longer list is measured by this many of its items.
+const SAMPLE: usize = 8;
+
+/// The [`Persist::heap_size`] of a list of `length` items that has room for `capacity`. It reads only
+/// the first few of `sample`, since a job with a memory limit asks for it on every row.
 #[inline]
 pub fn heap_size_of_list<'a, T: Persist + 'a>(
     capacity: usize,
-    items: impl IntoIterator<Item = &'a T>,
+    length: usize,
+    sample: impl Iterator<Item = &'a T>,
 ) -> usize {
-    let mut size = capacity * size_of::<T>();
-    if std::mem::needs_drop::<T>() {
-        for item in items {
-            size += item.heap_size();
+    let (mut measured, mut size) = (0, 0);
+    if const { std::mem::needs_drop::<T>() } {
+        for item in sample {
+            (measured, size) = (measured + 1, size + item.heap_size());
+            if measured == SAMPLE {
+                break;
+            }
         }
     }
-    size
+    capacity * size_of::<T>()
+        + if measured < length { size / measured.max(1) * length } else { size }
+}
+
+/// The step that spreads a sample for [`heap_size_of_list`] over a whole list.
+#[inline]
+pub fn sampling_step(length: usize) -> usize {
+    1 + length / (SAMPLE + 1)
 }
 
 pub fn store_bytes(bytes: &[u8], out: &mut Vec<u8>) {
@@ -347,7 +362,11 @@ impl<T: Persist> Persist for Vec<T> {
 
     #[inline]
     fn heap_size(&self) -> usize {
-        heap_size_of_list(self.capacity(), self)
+        heap_size_of_list(
+            self.capacity(),
+            self.len(),
+            self.iter().step_by(sampling_step(self.len())),
+        )
     }
 
     fn store(&self, out: &mut Vec<u8>) {
@@ -367,7 +386,7 @@ impl<T: Persist, const N: usize> Persist for [T; N] {
 
     #[inline]
     fn heap_size(&self) -> usize {
-        heap_size_of_list(0, self)
+        heap_size_of_list(0, N, self.iter())
     }
 
     fn store(&self, out: &mut Vec<u8>) {
@@ -387,7 +406,7 @@ macro_rules! lists {
             #[inline]
             fn heap_size(&self) -> usize {
                 let $list = self;
-                heap_size_of_list($items.len(), $items)
+                heap_size_of_list($items.len(), $items.len(), $items.iter())
             }
 
             fn store(&self, out: &mut Vec<u8>) {
@@ -413,7 +432,10 @@ impl<K: Persist + Ord, V: Persist> Persist for BTreeMap<K, V> {
 
     #[inline]
     fn heap_size(&self) -> usize {
-        heap_size_of_list(self.len(), self.keys()) + heap_size_of_list(self.len(), self.values())
+        // The nodes of a B-tree are about two thirds full.
+        let room = self.len() * 3 / 2;
+        heap_size_of_list(room, self.len(), self.keys())
+            + heap_size_of_list(room, self.len(), self.values())
     }
 
     fn store(&self, out: &mut Vec<u8>) {

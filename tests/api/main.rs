@@ -37,6 +37,7 @@ mod scripts;
 mod set_operations;
 mod shared_steps;
 mod state;
+mod state_records;
 mod subqueries;
 mod subscriptions;
 mod support;

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::Hasher;
 
-use super::{Lend, Value};
+use super::{Form, Lend, Value};
+use crate::persist::Persist;
 
 impl<V: Value> Lend for Vec<V> {
     type Value = Self;
@@ -62,6 +63,11 @@ impl<V: Value> Value for Vec<V> {
     fn hash_into(value: &[V], hasher: &mut impl Hasher) {
         hasher.write_usize(value.len());
         value.iter().for_each(|element| V::hash_into(element.lend(), hasher));
+    }
+
+    fn store_ref(value: &[V], form: Form, out: &mut Vec<u8>) {
+        value.len().store(out);
+        value.iter().for_each(|element| V::store_ref(element.lend(), form, out));
     }
 
     fn print(value: &[V], out: &mut dyn fmt::Write) -> fmt::Result {

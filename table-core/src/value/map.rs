@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::Hasher;
 
 use super::array::print_list;
-use super::{Lend, Value};
+use super::{Form, Lend, Value};
 
 /// A SQL `MAP`. Its entries keep the order in which their keys were first inserted.
 #[derive(Debug, Clone, Default)]
@@ -126,6 +126,13 @@ impl<K: Value, V: Value> Value for Map<K, V> {
 
     fn hash_into(value: &Self, hasher: &mut impl Hasher) {
         Vec::<(K, V)>::hash_into(&value.sorted(), hasher);
+    }
+
+    fn store_ref(value: &Self, form: Form, out: &mut Vec<u8>) {
+        match form {
+            Form::Given => Vec::<(K, V)>::store_ref(&value.entries, form, out),
+            Form::Canonical => Vec::<(K, V)>::store_ref(&value.sorted(), form, out),
+        }
     }
 
     fn print(value: &Self, out: &mut dyn fmt::Write) -> fmt::Result {

@@ -92,6 +92,12 @@ pub trait Value:
     /// A hash that agrees with [`Value::same`].
     fn hash_into(value: Self::Ref<'_>, hasher: &mut impl Hasher);
 
+    /// Writes what [`Persist::store`](crate::persist::Persist::store) would, with no owned copy.
+    #[inline]
+    fn store_ref(value: Self::Ref<'_>, _form: Form, out: &mut Vec<u8>) {
+        Self::own(value).store(out);
+    }
+
     /// Writes the value as Flink's print connector does.
     fn print(value: Self::Ref<'_>, out: &mut dyn fmt::Write) -> fmt::Result;
 
@@ -102,6 +108,15 @@ pub trait Value:
         let _ = Self::print(value, &mut cell);
         cells.push(cell);
     }
+}
+
+/// How [`Value::store_ref`] writes a value that has several forms.
+#[doc(hidden)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Given,
+    /// Values that are [the same](Value::same) get the same bytes: there is one NaN, and maps are sorted.
+    Canonical,
 }
 
 /// The borrowed form of the value or row `V`.

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::Hasher;
 
-use super::{Gap, Lend, Ref, Value};
+use super::{Form, Gap, Lend, Ref, Value};
 
 impl<L: Lend> Lend for Option<L> {
     type Value = Option<L::Value>;
@@ -77,6 +77,14 @@ impl<V: Value> Value for Option<V> {
 
     fn fill<'a>(given: Self::Ref<'a>, held: Self::Ref<'a>, gap: Gap) -> Self::Ref<'a> {
         if given.map_or(gap == Gap::Blank, |given| gap.is::<V>(given)) { held } else { given }
+    }
+
+    #[inline]
+    fn store_ref(value: Self::Ref<'_>, form: Form, out: &mut Vec<u8>) {
+        out.push(value.is_some().into());
+        if let Some(value) = value {
+            V::store_ref(value, form, out);
+        }
     }
 
     fn java_hash(value: Self::Ref<'_>) -> i32 {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::Hasher;
 
-use super::{Lend, Ref, Value};
+use super::{Form, Lend, Ref, Value};
 
 /// A SQL `ROW` inside a column: its fields, as a tuple.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,6 +55,11 @@ impl<T: Value> Value for Record<T> {
     #[inline]
     fn hash_into(value: Self::Ref<'_>, hasher: &mut impl Hasher) {
         T::hash_into(value.0, hasher);
+    }
+
+    #[inline]
+    fn store_ref(value: Self::Ref<'_>, form: Form, out: &mut Vec<u8>) {
+        T::store_ref(value.0, form, out);
     }
 
     fn print(value: Self::Ref<'_>, out: &mut dyn fmt::Write) -> fmt::Result {

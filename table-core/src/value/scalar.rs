@@ -73,6 +73,12 @@ macro_rules! float_value {
                 if value.is_nan() { $float::NAN } else { value }.to_bits().hash(hasher);
             }
 
+            #[inline]
+            fn store_ref(value: Self, form: super::Form, out: &mut Vec<u8>) {
+                let is_replaced = form == super::Form::Canonical && value.is_nan();
+                crate::persist::Persist::store(&if is_replaced { $float::NAN } else { value }, out);
+            }
+
             fn java_hash(value: Self) -> i32 {
                 i64::java_hash(value.to_bits() as i64)
             }

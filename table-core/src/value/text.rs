@@ -49,6 +49,11 @@ macro_rules! string_value {
                 hasher.write(value.as_ref());
             }
 
+            #[inline]
+            fn store_ref(value: &$borrowed, _: super::Form, out: &mut Vec<u8>) {
+                crate::persist::store_bytes(value.as_ref(), out);
+            }
+
             fn print(value: &$borrowed, out: &mut dyn fmt::Write) -> fmt::Result {
                 $print(value, out)
             }

@@ -88,6 +88,11 @@ macro_rules! tuple_value {
                 ($($T::fill(given.$i, held.$i, gap),)*)
             }
 
+            #[inline]
+            fn store_ref(value: Self::Ref<'_>, form: super::Form, out: &mut Vec<u8>) {
+                $($T::store_ref(value.$i, form, out);)*
+            }
+
             fn print(value: Self::Ref<'_>, out: &mut dyn fmt::Write) -> fmt::Result {
                 $(
                     if $i > 0 {

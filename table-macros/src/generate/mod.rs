@@ -111,7 +111,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
     } = spread.unwrap_or_default();
     let operators: Vec<_> = parts::with_state(job, &fields).map(|(_, field)| field).collect();
     let report = (!operators.is_empty()).then(
-        || quote!(fn report(&self, summary: &mut Summary) { #(self.#operators.report(summary);)* }),
+        || quote!(fn report(&self, summary: &mut Summary) { #(self.#operators.report(summary, state::Precision::Exact);)* }),
     );
     let sinks = port::sinks(job, &fields);
     quote! {

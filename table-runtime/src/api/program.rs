@@ -16,6 +16,7 @@ use crate::flow::late::LateRows;
 use crate::flow::time::ManualClock;
 use crate::io::control::{Checkpoints, Controls, Handle, Link};
 use crate::io::source::ReadStatus;
+use crate::state::StateBackend;
 use crate::{Error, Result, Summary};
 
 /// A compiled script. Each of its INSERTs is a job, and they run in the order written.
@@ -128,6 +129,12 @@ impl<T: Task + Send + ?Sized> Program<T> {
     /// finished does not run again.
     pub fn with_checkpoints(self, settings: Checkpoints) -> Self {
         self.controls.take_checkpoints(&settings);
+        self
+    }
+
+    /// See [`Query::with_state_backend`](crate::api::Query::with_state_backend). Each statement has the whole limit.
+    pub fn with_state_backend(self, backend: StateBackend) -> Self {
+        self.controls.use_backend(&backend);
         self
     }
 

@@ -21,6 +21,7 @@ use crate::flow::late::LateRows;
 use crate::flow::time::ManualClock;
 use crate::io::background::block_on;
 use crate::io::control::{Checkpoints, Controls, Handle};
+use crate::state::StateBackend;
 
 /// A compiled query with its inputs. It reads nothing until one of its outputs is polled.
 ///
@@ -224,6 +225,13 @@ impl<P: Plan> Query<P> {
         self
     }
 
+    /// Keeps the query's state on this backend, and within its memory limit. It takes the place of what `SET` says,
+    /// and holds for the queries that this one reads too.
+    pub fn with_state_backend(self, backend: StateBackend) -> Self {
+        self.controls().use_backend(&backend);
+        self
+    }
+
     /// Lets checkpoints take a row for stored once it is handed over: when the next item of its stream
     /// is asked for, or when a `futures::Sink` has flushed it. Without this, a job with checkpoints
     /// refuses those consumers.
@@ -320,6 +328,11 @@ impl<P: Plan> BorrowedQuery<P> {
     /// See [`Query::with_checkpoints`].
     pub fn with_checkpoints(self, settings: Checkpoints) -> Self {
         Self(self.0.with_checkpoints(settings))
+    }
+
+    /// See [`Query::with_state_backend`].
+    pub fn with_state_backend(self, backend: StateBackend) -> Self {
+        Self(self.0.with_state_backend(backend))
     }
 
     /// See [`Query::handle`].

@@ -4,10 +4,11 @@
 //! Opening ─▶ Storing ─▶ Committing ─▶ Aborting
 //!                                        ▼
 //!    ┌───────────────────────────────▶ Waiting
-//!    │                                   ▼ the sinks flush and prepare, and the state is copied
+//!    │                                   ▼ the changes are copied, and the sinks flush and prepare
 //! Committing ◀─ Storing ◀─ Acknowledging ┘
 //! ```
 
+use std::collections::VecDeque;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
@@ -15,21 +16,27 @@ use std::time::{Duration, Instant};
 
 use futures_timer::Delay;
 
-use super::manifest::{Contents, Format};
-use super::store::Store;
+use super::copying::{Copying, NextSlice};
+use super::manifest::Contents;
+use super::store::{Occasion, Start, Store};
 use super::transactions::Transactions;
 use super::{Checkpoints, JobParts, format_1};
 use crate::flow::lock;
 use crate::io::background::{Background, Outcome};
-use crate::io::control::CheckpointStats;
+use crate::io::control::{CheckpointStats, Link, NameRequest};
 use crate::io::sink::{Barrier, JobRun, Ledger};
+use crate::state::saved::Changes;
 use crate::{Error, Result, warn};
 
 /// A timer is set for at most this long.
 const LONGEST_INTERVAL: Duration = Duration::from_secs(365 * 24 * 3600);
 
+/// So many slices of changes may wait for the store.
+const SLICES_IN_FLIGHT: usize = 4;
+
 pub(crate) struct Checkpointer {
     settings: Checkpoints,
+    link: Arc<Link>,
     /// Only the thread uses the store, once it is open.
     store: Option<Arc<Mutex<Store>>>,
     thread: Background,
@@ -41,24 +48,32 @@ pub(crate) struct Checkpointer {
     schedule: Option<Vec<u8>>,
     /// The figures of the checkpoint under way. `None` while that of an earlier run is completed.
     under_way: Option<CheckpointStats>,
-    /// The size of each part's state in the last checkpoint.
-    sizes: Vec<usize>,
+    copying: Copying,
+    /// The slices that the store has been given.
+    slices: VecDeque<Outcome<Result<()>>>,
+    /// How long the job stood still for the last checkpoint, in all.
+    paused: Duration,
+    /// Those who wait for the checkpoint under way to get a name.
+    names: Vec<NameRequest>,
     pub last: Option<CheckpointStats>,
 }
 
 enum Stage {
-    Opening(Outcome<Result<(Store, Option<Contents>)>>),
+    Opening(Outcome<Result<(Store, Start)>>),
     /// The store writes a checkpoint and gives its size, or finishes what the last run has left half done.
     Storing(Outcome<Result<u64>>),
     Committing,
-    /// The store notes that all is committed.
+    /// The store notes that all is committed, and gives the checkpoint its names.
     Marking(Outcome<Result<()>>),
     Aborting,
     /// Without a timer, a checkpoint is due.
     Waiting(Option<Delay>),
-    Acknowledging(Barrier, Box<Contents>),
+    Acknowledging(Barrier, Box<Taken>),
     Failed,
 }
+
+/// A checkpoint, with its last changes.
+type Taken = (Contents, Changes, Occasion);
 
 /// What the checkpoints need of the job next.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,21 +91,24 @@ fn poll_call<T>(call: &mut Outcome<Result<T>>, cx: &mut Context<'_>) -> Poll<Res
 }
 
 impl Checkpointer {
-    pub fn new(settings: Checkpoints, ledger: Option<Ledger>) -> Self {
-        let (mut thread, directory, disk) =
-            (Background::default(), settings.directory.clone(), settings.disk.clone());
+    pub fn new(settings: Checkpoints, ledger: Option<Ledger>, link: Arc<Link>) -> Self {
+        let (mut thread, own) = (Background::default(), settings.clone());
         // The first cut opens the ledger.
         ledger.iter().for_each(|ledger| _ = ledger.cut());
         Self {
-            stage: Stage::Opening(thread.run(move || Ok(Store::open(directory, disk)))),
+            stage: Stage::Opening(thread.run(move || Ok(Store::open(own)))),
             settings,
+            link,
             store: None,
             thread,
             transactions: Transactions::default(),
             ledger,
             schedule: None,
             under_way: None,
-            sizes: Vec::new(),
+            copying: Copying::default(),
+            slices: VecDeque::new(),
+            paused: Duration::ZERO,
+            names: Vec::new(),
             last: None,
         }
     }
@@ -104,22 +122,37 @@ impl Checkpointer {
         if let Stage::Opening(outcome) = &mut self.stage {
             let opened = ready!(poll_call(outcome, cx));
             self.stage = Stage::Failed;
-            let (store, newest) = opened?;
-            self.resume(job, store, newest)?;
+            let (store, start) = opened?;
+            self.resume(job, store, start)?;
         }
         self.poll_complete(job, cx).map_ok(|()| self.schedule.take())
     }
 
-    fn resume(
-        &mut self,
-        job: &mut dyn JobParts,
-        store: Store,
-        newest: Option<Contents>,
-    ) -> Result<()> {
-        let restored =
-            newest.map(|saved| self.restore(job, saved, store.is_committed())).transpose();
-        let format =
-            restored.map_err(|error| error.in_file(&store.newest_path()))?.unwrap_or_default();
+    fn resume(&mut self, job: &mut dyn JobParts, store: Store, start: Start) -> Result<()> {
+        let (recovery, mut last) = (&self.settings.recovery, start.newest);
+        if let Some((mut saved, path)) = start.saved {
+            let is_whole = job
+                .restore(&saved, &saved.chains, recovery)
+                .map_err(|error| error.in_file(&path))?;
+            self.schedule = is_whole.then(|| std::mem::take(&mut saved.schedule));
+            // What the sinks have been given stays theirs, also when the job goes back.
+            let Contents { transactions, number, .. } = last.get_or_insert(saved);
+            let restored = Transactions::restore(
+                std::mem::take(transactions),
+                store.is_committed(*number),
+                job,
+                recovery,
+            );
+            self.transactions = restored.map_err(|error| error.in_file(&path))?;
+        } else if let Some(Contents { transactions, number, .. }) = &mut last {
+            self.transactions = Transactions::restore(
+                std::mem::take(transactions),
+                store.is_committed(*number),
+                job,
+                recovery,
+            )?;
+        }
+        let format = last.map(|last| last.format).unwrap_or_default();
         if job.have_ended() {
             warn(format_args!(
                 "the job of {} has already finished; remove that directory to run it again",
@@ -132,22 +165,10 @@ impl Checkpointer {
         job.sinks(&mut |_, sink| sink.join(Some(&run)));
         self.store = Some(Arc::new(Mutex::new(store)));
         self.stage = Stage::Storing(self.on_thread(move |store| {
-            store.settle()?;
+            store.recover()?;
             format_1::commit_part_files(&format, &disk).map(|()| 0)
         }));
         Ok(())
-    }
-
-    fn restore(
-        &mut self,
-        job: &mut dyn JobParts,
-        saved: Contents,
-        is_committed: bool,
-    ) -> Result<Format> {
-        let recovery = &self.settings.recovery;
-        self.schedule = job.restore(&saved, recovery)?.then_some(saved.schedule);
-        self.transactions = Transactions::restore(saved.transactions, is_committed, job, recovery)?;
-        Ok(saved.format)
     }
 
     fn on_thread<T: Send + 'static>(
@@ -162,38 +183,91 @@ impl Checkpointer {
     pub fn poll_due(&mut self, cx: &mut Context<'_>) -> Poll<Result<Due>> {
         ready!(self.poll_stored(cx))?;
         let Stage::Waiting(timer) = &mut self.stage else { return Poll::Ready(Ok(Due::Commit)) };
-        ready!(timer.as_mut().map_or(Poll::Ready(()), |timer| Pin::new(timer).poll(cx)));
+        if !self.link.wants_checkpoint() {
+            ready!(timer.as_mut().map_or(Poll::Ready(()), |timer| Pin::new(timer).poll(cx)));
+        }
         *timer = None;
         Poll::Ready(Ok(Due::Checkpoint))
     }
 
-    /// Has the sinks prepare, copies the state, and starts to store it. The last checkpoint is complete,
+    /// Waits until the store can take another slice.
+    pub fn poll_room(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        self.copying.begin_slice();
+        while self.slices.len() >= SLICES_IN_FLIGHT {
+            let added = ready!(poll_call(&mut self.slices[0], cx));
+            self.slices.pop_front();
+            added?;
+        }
+        Poll::Ready(Ok(()))
+    }
+
+    /// Copies some of what has changed. The last checkpoint is complete, and the job is settled.
+    pub fn copy_slice(&mut self, job: &mut dyn JobParts) -> Result<NextSlice> {
+        let Changes { batches, backlog, .. } = job.take_changes()?;
+        let written = batches.iter().flat_map(|batch| &batch.run).map(|run| run.records).sum();
+        if !batches.is_empty() {
+            let added = self.on_thread(move |store| store.add(batches));
+            self.slices.push_back(added);
+        }
+        Ok(self.copying.end_slice(written, backlog))
+    }
+
+    /// Has the sinks prepare, copies the rest of the state, and starts to store it. The last checkpoint is complete,
     /// and the sinks have flushed.
     pub fn poll_take(
         &mut self,
         job: &mut dyn JobParts,
         schedule: Vec<u8>,
+        is_last: bool,
         cx: &mut Context<'_>,
     ) -> Poll<Result<()>> {
         let transactions = ready!(self.transactions.poll_prepare(job, cx))?;
-        let (started, watermark_reset) = (Instant::now(), self.settings.recovery.watermark_reset);
+        let mut copying = std::mem::take(&mut self.copying);
+        copying.begin_slice();
+        let (is_requested, names) = self.link.take_checkpoint_requests();
+        self.names = names;
+        let occasion = match is_requested {
+            _ if is_last => Occasion::End,
+            true => Occasion::Request,
+            false => Occasion::Interval,
+        };
+        // A view has changed its rows when it was flushed.
+        let changes = job.take_all_changes()?;
+        let (watermark_reset, went_back_to) =
+            (self.settings.recovery.watermark_reset, self.settings.resume_from.clone());
         let contents =
-            Contents { transactions, schedule, watermark_reset, ..job.snapshot(&mut self.sizes)? };
-        self.under_way = Some(CheckpointStats::copied_since(started));
+            Contents { transactions, schedule, watermark_reset, went_back_to, ..job.snapshot()? };
+        copying.end_pause();
+        (self.under_way, self.paused) = (
+            Some(CheckpointStats::new(
+                copying.started.unwrap_or_else(Instant::now),
+                copying.longest_pause,
+            )),
+            copying.all_pauses,
+        );
+        // The store keeps the error of a slice, and gives it again for the checkpoint.
+        self.slices.clear();
         self.stage = match self.ledger.as_ref().and_then(Ledger::cut) {
-            Some(barrier) => Stage::Acknowledging(barrier, contents.into()),
-            None => Stage::Storing(self.on_thread(move |store| store.write(contents))),
+            Some(barrier) => Stage::Acknowledging(barrier, Box::new((contents, changes, occasion))),
+            None => self.store((contents, changes, occasion)),
         };
         Poll::Ready(Ok(()))
     }
 
+    fn store(&mut self, (contents, changes, occasion): Taken) -> Stage {
+        Stage::Storing(self.on_thread(move |store| store.write(contents, changes, occasion)))
+    }
+
     /// Waits for the steps during which the job goes on reading.
     fn poll_stored(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        if let Stage::Acknowledging(barrier, contents) = &mut self.stage {
-            let (acknowledged, contents) = (ready!(barrier.poll(cx)), std::mem::take(contents));
-            self.stage = Stage::Failed;
-            acknowledged?;
-            self.stage = Stage::Storing(self.on_thread(move |store| store.write(*contents)));
+        if let Stage::Acknowledging(barrier, _) = &mut self.stage {
+            let acknowledged = ready!(barrier.poll(cx));
+            if let Stage::Acknowledging(_, taken) =
+                std::mem::replace(&mut self.stage, Stage::Failed)
+            {
+                acknowledged?;
+                self.stage = self.store(*taken);
+            }
         }
         if let Stage::Storing(outcome) = &mut self.stage {
             let size = ready!(poll_call(outcome, cx));
@@ -222,8 +296,17 @@ impl Checkpointer {
         loop {
             self.stage = match &mut self.stage {
                 Stage::Committing => match ready!(self.transactions.poll_commit(job, cx))? {
-                    true => Stage::Marking(self.on_thread(|store| store.mark_committed())),
-                    false => self.after_commit(job),
+                    false if self.names.is_empty() => self.after_commit(job),
+                    has_committed => {
+                        let names = std::mem::take(&mut self.names);
+                        Stage::Marking(self.on_thread(move |store| {
+                            // A name that cannot be given is no reason to end the job.
+                            names
+                                .into_iter()
+                                .for_each(|(name, reply)| _ = reply.send(store.give_name(&name)));
+                            if has_committed { store.mark_committed() } else { Ok(()) }
+                        }))
+                    }
                 },
                 Stage::Marking(outcome) => {
                     ready!(poll_call(outcome, cx))?;
@@ -247,7 +330,7 @@ impl Checkpointer {
         job.commit();
         self.last = Some(stats.completed());
         // However large the state, the job gets as much time as its checkpoints take from it.
-        let period = self.settings.interval.max(stats.pause * 2).min(LONGEST_INTERVAL);
+        let period = self.settings.interval.max(self.paused * 2).min(LONGEST_INTERVAL);
         Stage::Waiting(Some(Delay::new(period.saturating_sub(stats.age()))))
     }
 

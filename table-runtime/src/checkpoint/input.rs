@@ -25,9 +25,11 @@ impl InputState<'_> {
         self.source.as_mut().is_some_and(|source| source.can_rewind())
     }
 
-    pub(super) fn save(mut self, out: &mut Vec<u8>) -> Result<()> {
+    /// Returns its positions, in words.
+    pub(super) fn save(mut self, out: &mut Vec<u8>) -> Result<Vec<(String, String)>> {
         (*self.has_ended, self.can_rewind()).store(out);
-        self.source.map_or(Ok(()), |source| source.save(out))
+        self.source
+            .map_or(Ok(Vec::new()), |source| source.save(out).map(|()| source.describe_positions()))
     }
 
     /// Unless it succeeds, the input stays as it was.

@@ -1,11 +1,12 @@
 //! The bytes of a checkpoint's manifest. `docs/checkpoints.md` describes them.
 
-use table_core::persist::Persist;
+use table_core::persist::{Persist, load_bytes, store_bytes};
 
 use super::outputs::Outputs;
 use super::transactions::Transaction;
 use super::{format_1, refusal};
 
+use crate::state::saved::{Blob, Chains, damaged};
 use crate::{Error, Result};
 
 const MAGIC: &[u8] = b"typed-table checkpoint\n";
@@ -31,7 +32,13 @@ pub struct Contents {
     pub schedule: Vec<u8>,
     /// The reset of the watermarks that the job was started with.
     pub watermark_reset: Option<i64>,
+    /// The checkpoint that the job was told to go back to.
+    pub went_back_to: Option<String>,
     pub parts: Vec<SavedPart>,
+    /// The records of the keyed states, with those of the queries that the job reads.
+    pub chains: Chains,
+    /// The number of the checkpoint, which is 0 for a snapshot.
+    pub number: u64,
 }
 
 pub struct SavedPart {
@@ -39,6 +46,8 @@ pub struct SavedPart {
     /// A manifest has it empty if it stands in a blob.
     pub state: Vec<u8>,
     pub blob: Option<Blob>,
+    /// `None` unless it is an input. Inside are its splits and their positions, in words.
+    pub positions: Option<Vec<(String, String)>>,
 }
 
 pub struct Heading {
@@ -57,84 +66,131 @@ pub struct Heading {
     pub carried: Vec<(usize, u64)>,
 }
 
-/// A file beside the manifest, which never changes, and which later manifests can share.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Blob {
-    /// The number of the checkpoint that wrote it, and its number there.
-    pub name: (u64, usize),
-    pub length: usize,
-    pub checksum: u32,
-}
-
 table_core::persist! {
     [] Outputs { sinks, destinations, job }
-    [] SavedPart { heading, state, blob }
+    [] SavedPart { heading, state, blob, positions }
     [] Heading { identity, place, tag, description, is_essential, sink, carried }
-    [] Blob { name, length, checksum }
+
 }
 
 impl Contents {
-    pub fn manifest(&self) -> Vec<u8> {
-        let mut out = [MAGIC, &VERSION.to_le_bytes()].concat();
+    /// All but its number, so that two checkpoints of the same state have the same body.
+    pub fn body(&self) -> Vec<u8> {
+        let mut out = Vec::new();
         self.outputs.store(&mut out);
         self.has_finished.store(&mut out);
         self.transactions.store(&mut out);
         self.schedule.store(&mut out);
         self.watermark_reset.store(&mut out);
+        self.went_back_to.store(&mut out);
         self.parts.store(&mut out);
-        let checksum = crc32fast::hash(&out);
-        out.extend(checksum.to_le_bytes());
+        self.chains.chains.store(&mut out);
         out
     }
 
-    /// Reads a manifest of any format, and the blobs that it names.
-    pub fn read(manifest: &[u8], read_blob: impl Fn(&Blob) -> Result<Vec<u8>>) -> Result<Self> {
+    fn load(body: &mut &[u8]) -> Option<Self> {
+        let (
+            outputs,
+            has_finished,
+            transactions,
+            schedule,
+            watermark_reset,
+            went_back_to,
+            parts,
+            chains,
+        ) = Persist::load(body)?;
+        let (format, chains) = (Format::Two, Chains { chains, ..Chains::default() });
+        Some(Self {
+            format,
+            outputs,
+            has_finished,
+            transactions,
+            schedule,
+            watermark_reset,
+            went_back_to,
+            parts,
+            chains,
+            number: 0,
+        })
+    }
+
+    /// Reads a manifest of any format that has one checkpoint.
+    pub fn read_snapshot(manifest: &[u8]) -> Result<Self> {
+        Self::read(manifest, None)
+    }
+
+    /// Reads the last whole checkpoint of a manifest. If a job may have appended to it, `synced` is the
+    /// number of the last one that is known to have reached the disk. What follows that may be torn.
+    pub fn read(manifest: &[u8], synced: Option<u64>) -> Result<Self> {
         let (checked, checksum) =
             manifest.split_last_chunk().ok_or_else(|| damaged("it is cut short"))?;
-        let (version, mut body) = checked
+        let (version, mut rest) = manifest
             .strip_prefix(MAGIC)
             .and_then(<[u8]>::split_first_chunk)
             .ok_or_else(|| damaged("it does not start as one"))?;
-        if crc32fast::hash(checked) != u32::from_le_bytes(*checksum) {
-            return Err(damaged("its checksum is wrong"));
-        }
-        let contents = match u32::from_le_bytes(*version) {
-            VERSION => Self::load(&mut body),
-            format_1::VERSION => format_1::load_contents(&mut body),
+        let (contents, body) = match u32::from_le_bytes(*version) {
+            VERSION => {
+                let last = std::iter::from_fn(|| take_frame(&mut rest)).last();
+                let is_last =
+                    |number: u64| synced.map_or(rest.is_empty(), |synced| number >= synced);
+                let (number, mut body) =
+                    last.filter(|(number, _)| is_last(*number)).ok_or_else(wrong_checksum)?;
+                (Self::load(&mut body).map(|contents| Self { number, ..contents }), body)
+            }
+            _ if crc32fast::hash(checked) != u32::from_le_bytes(*checksum) => {
+                return Err(wrong_checksum());
+            }
+            format_1::VERSION => {
+                let mut body = checked.get(MAGIC.len() + version.len()..).unwrap_or_default();
+                (format_1::load_contents(&mut body), body)
+            }
             other => {
                 return Err(refusal(format!(
                     "this checkpoint has the format {other}, which needs a later release of typed-table"
                 )));
             }
         };
-        let mut contents = contents.filter(|_| body.is_empty()).ok_or_else(malformed)?;
-        for part in &mut contents.parts {
-            if let Some(blob) = &part.blob {
-                part.state = read_blob(blob)?;
-            }
-        }
-        Ok(contents)
-    }
-
-    fn load(body: &mut &[u8]) -> Option<Self> {
-        let (outputs, has_finished, transactions, schedule, watermark_reset, parts) =
-            Persist::load(body)?;
-        let format = Format::Two;
-        Some(Self { format, outputs, has_finished, transactions, schedule, watermark_reset, parts })
+        contents.filter(|_| body.is_empty()).ok_or_else(malformed)
     }
 
     pub fn blobs(&self) -> Vec<Blob> {
-        self.parts.iter().filter_map(|part| part.blob).collect()
+        self.parts.iter().filter_map(|part| part.blob).chain(self.chains.blobs()).collect()
     }
+}
+
+pub fn is_manifest(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC)
+}
+
+/// A manifest with one checkpoint.
+pub fn manifest(number: u64, body: &[u8]) -> Vec<u8> {
+    let mut out = [MAGIC, &VERSION.to_le_bytes()].concat();
+    append_frame(number, body, &mut out);
+    out
+}
+
+pub fn append_frame(number: u64, body: &[u8], out: &mut Vec<u8>) {
+    let start = out.len();
+    number.store(out);
+    store_bytes(body, out);
+    let checksum = crc32fast::hash(&out[start..]);
+    out.extend(checksum.to_le_bytes());
+}
+
+/// `None` unless the bytes start with a whole frame.
+fn take_frame<'a>(bytes: &mut &'a [u8]) -> Option<(u64, &'a [u8])> {
+    let mut rest = *bytes;
+    let (number, body) = (u64::load(&mut rest)?, load_bytes(&mut rest)?);
+    let (checksum, after) = rest.split_first_chunk()?;
+    let is_whole =
+        crc32fast::hash(&bytes[..bytes.len() - rest.len()]) == u32::from_le_bytes(*checksum);
+    is_whole.then(|| *bytes = after).map(|()| (number, body))
+}
+
+fn wrong_checksum() -> Error {
+    damaged("its checksum is wrong")
 }
 
 pub fn malformed() -> Error {
     damaged("its parts do not add up")
-}
-
-pub fn damaged(why: &str) -> Error {
-    refusal(format!(
-        "this checkpoint is damaged: {why}; an older one would repeat output, so put a whole copy in its place, \
-         or remove its directory to start from the beginning"
-    ))
 }

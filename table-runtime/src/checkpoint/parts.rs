@@ -1,18 +1,22 @@
 //! A job as its checkpoints see it: operators, inputs and outputs that hold state.
 
+use std::sync::Arc;
 use std::task::{Context, Poll};
-
-use table_core::persist::State;
 
 use super::{InputState, OperatorCopies, Outline, poll_refuse_unread, refusal};
 use crate::Result;
 use crate::flow::time::Now;
 use crate::io::sink::SinkVisitor;
+use crate::io::source::OperatorVisitor;
+use crate::state::saved::Changes;
+use crate::state::{OperatorState, Setup, StateStore};
+
+pub(crate) const TO_CHECKPOINT: &str = "be part of a checkpoint";
+pub(crate) const TO_DISK: &str = "be kept on disk";
 
 pub(crate) enum PartState<'a> {
     Operator(OperatorCopies<'a>),
     Input(InputState<'a>),
-    Output(&'a mut dyn State),
 }
 
 /// A job, whether it runs or is driven by hand.
@@ -22,17 +26,77 @@ pub(crate) trait JobParts {
     fn part_state(&mut self, part: usize) -> Option<PartState<'_>>;
     fn sinks(&mut self, visit: &mut SinkVisitor<'_>);
     fn now(&self) -> Option<&Now>;
+
+    /// The changes that the workers have handed in.
+    fn worker_changes(&mut self) -> Changes;
 }
 
 impl dyn JobParts + '_ {
-    /// Fails if the state of a user's aggregate cannot be saved.
-    pub fn check(&self) -> Result<()> {
+    /// Fails if the state of a user's aggregate cannot be saved. `purpose` continues "cannot".
+    pub fn check(&self, purpose: &str) -> Result<()> {
         match self.outline().unsaved.iter().find_map(|unsaved| unsaved()) {
             Some((name, location)) => Err(refusal(format!(
-                "`{name}` at {location} cannot be part of a checkpoint; add `fn save` and `fn restore` to its `impl Aggregate`"
+                "`{name}` at {location} cannot {purpose}; add `fn save` and `fn restore` to its `impl Aggregate`"
             ))),
             None => Ok(()),
         }
+    }
+
+    /// Shows the operators that run in the caller, with those of the queries that the job reads.
+    pub fn operators(&mut self, visit: &mut OperatorVisitor<'_>) {
+        for (at, part) in self.outline().parts.iter().enumerate() {
+            match self.part_state(at) {
+                Some(PartState::Operator(operator)) if operator.runs_here() => {
+                    visit(part.label, operator.local)
+                }
+                Some(PartState::Input(InputState { source: Some(source), .. })) => {
+                    source.parts().1[1].operators(visit)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Puts their states on the job's backend. They must be empty.
+    pub fn open_state(&mut self, store: &Arc<StateStore>) -> Result<()> {
+        if store.is_on_disk() {
+            self.check(TO_DISK)?;
+        }
+        store.check_directory()?;
+        self.operators(&mut |label, operator| {
+            operator.open(&Setup { store: store.clone(), label })
+        });
+        Ok(())
+    }
+
+    /// Takes them through a step, until one fails.
+    pub fn each_operator(&mut self, step: fn(&mut dyn OperatorState) -> Result<()>) -> Result<()> {
+        let mut outcome = Ok(());
+        self.operators(&mut |_, operator| {
+            if outcome.is_ok() {
+                outcome = step(operator);
+            }
+        });
+        outcome
+    }
+
+    /// The next slice of what has changed.
+    pub fn take_changes(&mut self) -> Result<Changes> {
+        let mut changes =
+            Changes::take(&mut |visit| self.operators(&mut |_, operator| visit(operator)))?;
+        changes.append(self.worker_changes());
+        Ok(changes)
+    }
+
+    /// All that has changed. The workers must have no changes left.
+    pub fn take_all_changes(&mut self) -> Result<Changes> {
+        let mut all = self.take_changes()?;
+        while all.backlog > 0 {
+            let mut next = self.take_changes()?;
+            all.batches.append(&mut next.batches);
+            all.backlog = next.backlog;
+        }
+        Ok(all)
     }
 
     fn for_each_input(&mut self, mut visit: impl FnMut(InputState<'_>)) {

@@ -1,7 +1,7 @@
 //! Which of the columns that an operator has stored are left in a job that may have changed.
 
 use super::manifest::Heading;
-use crate::state::Projection;
+use crate::state::saved::Projection;
 
 /// One for each input of the operator that has lost columns. `None` if the saved rows cannot be made
 /// into today's, because a column is new or has another type, or because they only changed places.

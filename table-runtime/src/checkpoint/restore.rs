@@ -2,19 +2,23 @@
 
 use std::task::{Context, Waker};
 
-use table_core::persist::State;
-
-use super::manifest::{Contents, Format, Heading, SavedPart, malformed};
+use super::manifest::{Contents, Format, Heading, SavedPart};
 use super::matching::{self, Objection, id};
 use super::pruning::projections;
 use super::{JobParts, PartKind, PartState, Recovery, format_1};
 use crate::io::source::Saved;
-use crate::state::{Projection, Resume, Snapshot, unreadable};
-use crate::{Result, warn};
+use crate::state::Resume;
+use crate::state::saved::{Chains, Projection, Share, Snapshot};
+use crate::{ErrorKind, Result, warn};
 
 impl dyn JobParts + '_ {
     /// Returns whether every part has got its state, as far as the checkpoint's format has such parts.
-    pub(super) fn restore(&mut self, saved: &Contents, recovery: &Recovery) -> Result<bool> {
+    pub(super) fn restore(
+        &mut self,
+        saved: &Contents,
+        chains: &Chains,
+        recovery: &Recovery,
+    ) -> Result<bool> {
         let recovery = &recovery.after_reset(saved.watermark_reset);
         let (outline, mut headings, mut outputs) =
             (self.outline(), self.headings(), self.outputs());
@@ -38,7 +42,7 @@ impl dyn JobParts + '_ {
             if let Some(SavedPart { heading: old, state: bytes, .. }) =
                 pair.map(|pair| &saved.parts[pair])
             {
-                let own = Saved { bytes, had_ended: false, has_job_finished, recovery };
+                let own = Saved { bytes, had_ended: false, has_job_finished, recovery, chains };
                 self.restore_from(*at, [old, heading], own, &saved.format)?;
                 continue;
             }
@@ -75,10 +79,15 @@ impl dyn JobParts + '_ {
         format: &Format,
     ) -> Result<()> {
         let pruned = projections(old, new).unwrap_or_default();
-        let restored = format_1::convert(self, part, format, saved.bytes)
-            .and_then(|bytes| self.restore_part(part, Saved { bytes: &bytes, ..saved }, &pruned));
-        match restored {
+        match self.restore_part(part, saved, &pruned, format) {
             Ok(()) => Ok(()),
+            // These say nothing against the state, and dropping it is no cure.
+            Err(error)
+                if error.kind() == ErrorKind::MemoryLimit
+                    || old.sink.is_some() && error.file().is_some() =>
+            {
+                Err(error)
+            }
             _ if saved.recovery.may_drop(&id(old)) => {
                 warn(format_args!("the state of {} is dropped", old.description));
                 Ok(())
@@ -93,20 +102,43 @@ impl dyn JobParts + '_ {
     }
 
     /// Unless it succeeds, the part stays as it was.
-    fn restore_part(&mut self, part: usize, saved: Saved<'_>, pruned: &[Projection]) -> Result<()> {
-        let outline = self.outline();
+    fn restore_part(
+        &mut self,
+        part: usize,
+        saved: Saved<'_>,
+        pruned: &[Projection],
+        format: &Format,
+    ) -> Result<()> {
+        let (outline, now) = (self.outline(), self.now().map_or(0, |now| now.millis()));
+        let released = outline.migration.part(part).filter(|_| *format != Format::Two);
         match self.part_state(part) {
             Some(PartState::Operator(mut operator)) => {
-                let (key_mask, has_user_aggregates) =
-                    (outline.parts[part].key_mask, !outline.unsaved.is_empty());
-                let mut snapshot = Snapshot::read(saved.bytes)?;
+                let schemas = operator.local.schemas();
+                let mut snapshot = match released {
+                    Some(released) => format_1::convert_operator(
+                        saved.bytes,
+                        (released, outline.parts[part].kind),
+                        &schemas,
+                        now,
+                    )?,
+                    None => Snapshot::read(saved.bytes, saved.chains)?,
+                };
                 if !pruned.is_empty() {
-                    snapshot.project(&operator.schemas(), pruned)?;
+                    snapshot.project(&schemas, pruned)?;
                 }
-                operator.restore(&snapshot, key_mask, has_user_aggregates)
+                let share = Share {
+                    key_mask: outline.parts[part].key_mask,
+                    has_chains: released.is_none(),
+                    ..Share::WHOLE
+                };
+                operator.restore(&snapshot, share, !outline.unsaved.is_empty())
             }
-            Some(PartState::Output(output)) => restore_output(output, saved.bytes),
-            Some(PartState::Input(input)) => input.restore(saved),
+            Some(PartState::Input(mut input)) => {
+                let converted = released
+                    .map(|_| format_1::convert_input(&mut input, saved.bytes))
+                    .transpose()?;
+                input.restore(Saved { bytes: converted.as_deref().unwrap_or(saved.bytes), ..saved })
+            }
             None => Ok(()),
         }
     }
@@ -126,22 +158,21 @@ impl dyn JobParts + '_ {
     }
 }
 
-fn restore_output(output: &mut dyn State, mut saved: &[u8]) -> Result<()> {
-    let mut blank = Vec::new();
-    output.save(&mut blank);
-    if output.restore(&mut saved).is_some() && saved.is_empty() {
-        return Ok(());
-    }
-    let _ = output.restore(&mut &blank[..]);
-    Err(unreadable())
+/// For a query that another reads. Returns the schedule, if the query has all its state again.
+pub(crate) fn restore_inner(parts: &mut dyn JobParts, outer: Saved<'_>) -> Result<Option<Vec<u8>>> {
+    let (saved, recovery) =
+        (Contents::read_snapshot(outer.bytes)?, outer.recovery.within(outer.has_job_finished));
+    Ok(parts.restore(&saved, outer.chains, &recovery)?.then_some(saved.schedule))
 }
 
-/// Returns the schedule, if the job has all its state again.
-pub(crate) fn restore_bytes(
-    parts: &mut dyn JobParts,
-    bytes: &[u8],
-    recovery: &Recovery,
-) -> Result<Option<Vec<u8>>> {
-    let saved = Contents::read(bytes, |_| Err(malformed()))?;
-    Ok(parts.restore(&saved, recovery)?.then_some(saved.schedule))
+/// For a query that is driven by hand.
+pub(crate) fn restore_bytes(parts: &mut dyn JobParts, bytes: &[u8]) -> Result<()> {
+    let (saved, recovery) =
+        (Contents::read_snapshot(bytes)?, Recovery::default().with_settings(parts.outline()));
+    if !saved.blobs().is_empty() {
+        return Err(super::refusal(
+            "this is the manifest of a job's checkpoint, and has only a part of its state",
+        ));
+    }
+    parts.restore(&saved, &saved.chains, &recovery).map(drop)
 }

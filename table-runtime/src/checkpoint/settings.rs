@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use super::history::JOB;
 use super::{Checkpoints, Outline, Recovery};
+use crate::state::StateBackend;
 
 impl Checkpoints {
     /// The settings of the job that has this number: those from Rust, or else those of `SET`.
@@ -11,9 +13,14 @@ impl Checkpoints {
             let interval = outline.interval.map_or(Self::DEFAULT_INTERVAL, |millis| {
                 Duration::from_millis(millis.unsigned_abs())
             });
-            Some((Self::new(outline.directory?).interval(interval), outline.number))
+            let settings = Self::new(outline.directory?)
+                .interval(interval)
+                .retain(outline.retained.unwrap_or(1));
+            Some((settings, outline.number))
         })?;
-        settings.directory.push(format!("job-{number}"));
+        settings.directory.push(format!("{JOB}{number}"));
+        settings.job = number as u64;
+        settings.resume_from = settings.resume_from.or(outline.resume_from.map(str::to_owned));
         settings.recovery = settings.recovery.with_settings(outline);
         Some(settings)
     }
@@ -25,5 +32,18 @@ impl Recovery {
         self.allow_drop(outline.dropped);
         self.watermark_reset = self.watermark_reset.or(outline.watermark_reset);
         self
+    }
+}
+
+impl Outline {
+    /// What `SET` says of the job's state, if it says anything.
+    pub(crate) fn state_backend(&self) -> Option<StateBackend> {
+        let directory = self.state_directory.map(Into::into);
+        let backend = StateBackend {
+            is_on_disk: self.state_is_on_disk,
+            memory_limit: self.memory_limit,
+            directory,
+        };
+        Some(backend).filter(|backend| *backend != StateBackend::default())
     }
 }

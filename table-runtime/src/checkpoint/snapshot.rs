@@ -1,11 +1,12 @@
 //! Copies the state of a job's parts.
 
-use super::manifest::{Contents, Heading, SavedPart};
+use super::manifest::{Contents, Heading, SavedPart, manifest};
 use super::outline::with_parameters;
 use super::outputs::Outputs;
 use super::{JobParts, Outline, PartKind, PartState};
 use crate::Result;
 use crate::io::source::JobStart;
+use crate::state::Tracking;
 
 impl dyn JobParts + '_ {
     fn hashes(&self, part: usize) -> [u64; 2] {
@@ -55,22 +56,19 @@ impl dyn JobParts + '_ {
         with_state.into_iter().filter_map(heading).collect()
     }
 
-    /// `sizes` has those of the parts in the last snapshot, and gets their new ones.
-    pub(super) fn snapshot(&mut self, sizes: &mut Vec<usize>) -> Result<Contents> {
+    /// All but the records of the keyed states.
+    pub(super) fn snapshot(&mut self) -> Result<Contents> {
         let outline = self.outline();
-        sizes.resize(outline.parts.len(), 0);
         let parts = self.headings().into_iter().map(|(at, heading)| {
-            let mut state = Vec::with_capacity(sizes[at] + sizes[at] / 8);
+            let (mut state, mut positions) = (Vec::new(), None);
             match self.part_state(at) {
                 Some(PartState::Operator(mut operator)) => {
-                    operator.save(outline.parts[at].key_mask, &mut state)?
+                    operator.save(outline.parts[at].key_mask, &mut state)
                 }
-                Some(PartState::Output(output)) => output.save(&mut state),
-                Some(PartState::Input(input)) => input.save(&mut state)?,
+                Some(PartState::Input(input)) => positions = Some(input.save(&mut state)?),
                 None => {}
             }
-            sizes[at] = state.len();
-            Ok(SavedPart { heading, state, blob: None })
+            Ok(SavedPart { heading, state, blob: None, positions })
         });
         Ok(Contents {
             parts: parts.collect::<Result<_>>()?,
@@ -81,11 +79,24 @@ impl dyn JobParts + '_ {
     }
 }
 
-/// A whole checkpoint, for a query that has no directory of its own.
-pub(crate) fn take_bytes(
-    parts: &mut dyn JobParts,
-    schedule: Vec<u8>,
-    watermark_reset: Option<i64>,
-) -> Result<Vec<u8>> {
-    Ok(Contents { schedule, watermark_reset, ..parts.snapshot(&mut Vec::new())? }.manifest())
+/// The state of a query that another reads. That one's checkpoint has its chains.
+pub(crate) fn take_inner(parts: &mut dyn JobParts, schedule: Vec<u8>) -> Result<Vec<u8>> {
+    Ok(manifest(0, &Contents { schedule, ..parts.snapshot()? }.body()))
+}
+
+/// A whole checkpoint, for a query that is driven by hand.
+pub(crate) fn take_bytes(parts: &mut dyn JobParts) -> Result<Vec<u8>> {
+    parts.each_operator(|operator| operator.track(Tracking::Once))?;
+    let changes = parts.take_all_changes()?;
+    let mut contents =
+        Contents { watermark_reset: parts.outline().watermark_reset, ..parts.snapshot()? };
+    parts.each_operator(|operator| operator.track(Tracking::Off))?;
+    for (id, records) in changes.chains {
+        contents.chains.get_or_add(id).records = records;
+    }
+    changes
+        .batches
+        .into_iter()
+        .try_for_each(|batch| contents.chains.get_or_add(batch.chain).add(batch))?;
+    Ok(manifest(0, &contents.body()))
 }

@@ -1,25 +1,28 @@
 //! A job's directory of checkpoints, each a manifest and its blobs. Its methods block.
 
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::manifest::{Blob, Contents, SavedPart, damaged};
-use super::refusal;
+use super::blobs::{self, BlobWriter};
+use super::chain_store::ChainStore;
+use super::history::{self, NAMED, NUMBERED, Target, number_after};
+use super::manifest::{self, Contents, SavedPart};
+use super::{Checkpoints, refusal};
+use crate::flow::disk::{Disk, make_private, private_file};
 use crate::io::sink::JobRun;
-use crate::io::{Disk, make_private, private_file};
-use crate::{Error, Result};
+use crate::state::saved::{Batch, Blob, Chains, Changes};
+use crate::{Error, ErrorKind, Result, warn};
 
-const MANIFEST: &str = "checkpoint-";
-const BLOB: &str = "blob-";
 const COMMITTED: &str = "committed-";
 const LOCK: &str = "lock";
 const PENDING: &str = ".pending";
-
-/// Less state than this stands in the manifest, which spares it a sync.
+/// Less of a part's own state than this stands in the manifest, which spares it a sync.
 const SMALLEST_BLOB: usize = 1 << 16;
-
+/// A manifest takes further checkpoints until it has this size.
+const LARGEST_MANIFEST: u64 = 1 << 20;
 /// A job that has just been dropped may still be writing its last checkpoint.
 const LOCK_TRIES: u32 = 100;
 const LOCK_PAUSE: Duration = Duration::from_millis(20);
@@ -27,141 +30,310 @@ const LOCK_PAUSE: Duration = Duration::from_millis(20);
 pub struct Store {
     directory: PathBuf,
     disk: Disk,
-    /// The system gives it up when the process ends, however that happens.
+    retained: usize,
+    chains: ChainStore,
+    /// The system gives it up when the process ends, however that happens. No merge may outlive it.
     _lock: File,
     pub job: String,
     /// The number of the newest checkpoint, or 0.
     newest: u64,
-    /// The blobs of the newest checkpoint.
-    blobs: Vec<Blob>,
-    /// The last manifest that this run has written.
-    written: Vec<u8>,
+    /// The blobs that each manifest names, by its file's name.
+    manifests: BTreeMap<String, Vec<Blob>>,
+    /// The body of the last checkpoint that this run has written, and its manifest with that one's size.
+    written: Option<(Vec<u8>, File, u64)>,
+    /// The first error of [`Store::add`], after which the chains lack changes.
+    failure: Option<Error>,
+}
+
+/// What a job resumes from.
+#[derive(Default)]
+pub struct Start {
+    /// With the path of its manifest.
+    pub saved: Option<(Contents, PathBuf)>,
+    /// If the job goes back, the checkpoint that it leaves, whose sinks may still have to commit.
+    pub newest: Option<Contents>,
+}
+
+/// Why a checkpoint is taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    Interval,
+    /// Somebody waits for it.
+    Request,
+    End,
+}
+
+/// Reads a manifest, but not its blobs.
+fn read_manifest(path: &Path) -> Result<Contents> {
+    let number = path.file_name().and_then(|name| number_after(NUMBERED, name.to_str()?));
+    let bytes = fs::read(path).map_err(|error| Error::io("read the file", error));
+    let mut contents = bytes
+        .and_then(|bytes| Contents::read(&bytes, number))
+        .map_err(|error| error.in_file(path))?;
+    contents.chains.directory = path.parent().unwrap_or(path).to_owned();
+    Ok(contents)
+}
+
+/// Reads a manifest, and checks all its blobs, so that no damage shows only in the middle of a restore.
+pub fn read_whole(path: &Path) -> Result<Contents> {
+    let mut contents = read_manifest(path)?;
+    let directory = &contents.chains.directory;
+    for SavedPart { state, blob, .. } in &mut contents.parts {
+        blob.map_or(Ok(()), |blob| {
+            blobs::read(&blob, directory, &mut |bytes| state.extend_from_slice(bytes))
+        })?;
+    }
+    contents
+        .chains
+        .blobs()
+        .iter()
+        .try_for_each(|blob| blobs::read(blob, directory, &mut |_| {}))?;
+    Ok(contents)
 }
 
 impl Store {
-    /// Also returns the newest checkpoint.
-    pub fn open(directory: PathBuf, disk: Disk) -> Result<(Self, Option<Contents>)> {
+    pub fn open(settings: Checkpoints) -> Result<(Self, Start)> {
+        let Checkpoints { directory, disk, retained, resume_from, job: number, .. } = settings;
         // The one above is the directory that the user has named.
         let named = directory.parent().filter(|named| !named.as_os_str().is_empty());
         for path in named.into_iter().chain([&*directory]) {
             disk.create_private_directory(path)?;
         }
         let (_lock, job) = lock(&directory, &disk)?;
-        let (blobs, written) = Default::default();
-        let mut store = Self { directory, disk, _lock, job, newest: 0, blobs, written };
-        let names = store.names()?;
-        let numbers = names.iter().filter_map(|name| name.strip_prefix(MANIFEST)?.parse().ok());
-        store.newest = numbers.max().unwrap_or(0);
-        let path = store.newest_path();
-        for own in [&store.directory, &store.directory.join(LOCK), &path] {
+        let names = history::file_names(&directory)?;
+        let newest = history::numbers(NUMBERED, &names).pop().unwrap_or(0);
+        let chains = ChainStore::new(
+            Chains { directory: directory.clone(), ..Chains::default() },
+            disk.clone(),
+        );
+        let (manifests, written, failure) = Default::default();
+        let mut store = Self {
+            directory,
+            disk,
+            retained,
+            chains,
+            _lock,
+            job,
+            newest,
+            manifests,
+            written,
+            failure,
+        };
+        for own in [&store.directory, &store.directory.join(LOCK), &store.newest_path()] {
             make_private(own);
         }
-        let newest = (store.newest > 0).then(|| store.read_newest()).transpose();
-        Ok((store, newest.map_err(|error| error.in_file(&path))?))
+        let start = store.find_start(resume_from.as_deref(), number)?;
+        if let Some((saved, _)) = &start.saved {
+            store.chains.chains.chains.clone_from(&saved.chains.chains);
+        }
+        Ok((store, start))
     }
 
-    fn read_newest(&mut self) -> Result<Contents> {
-        let manifest = fs::read(self.newest_path()).map_err(cannot_read)?;
-        Contents::read(&manifest, |blob| self.read_blob(blob))
-            .inspect(|contents| self.blobs = contents.blobs())
+    /// A job goes back only once, or each restart would undo all since.
+    fn find_start(&self, resume_from: Option<&str>, job: u64) -> Result<Start> {
+        let whole = |path: PathBuf| read_whole(&path).map(|contents| Some((contents, path)));
+        let newest = (self.newest > 0).then(|| read_manifest(&self.newest_path()).ok()).flatten();
+        let wanted = resume_from
+            .filter(|_| newest.as_ref().and_then(|own| own.went_back_to.as_deref()) != resume_from);
+        Ok(
+            match wanted.map_or(Ok(Target::Newest), |wanted| {
+                history::locate(&self.directory, job, wanted)
+            })? {
+                Target::Newest if self.newest == 0 => Start::default(),
+                Target::Newest => Start { saved: whole(self.newest_path())?, newest: None },
+                Target::File(path) => Start { saved: whole(path)?, newest },
+                Target::Beginning => Start { saved: None, newest },
+            },
+        )
     }
 
-    fn read_blob(&self, blob: &Blob) -> Result<Vec<u8>> {
-        let path = self.blob_path(blob);
-        let error = match fs::read(&path) {
-            Ok(bytes) if blob.describes(&bytes, crc32fast::hash(&bytes)) => return Ok(bytes),
-            Ok(_) => damaged("the checksum of this blob is wrong"),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                damaged("this blob is missing")
-            }
-            Err(error) => cannot_read(error),
-        };
-        Err(error.in_file(&path))
-    }
-
-    pub fn newest_path(&self) -> PathBuf {
-        self.path(MANIFEST, self.newest)
+    fn newest_path(&self) -> PathBuf {
+        self.path(NUMBERED, self.newest)
     }
 
     fn path(&self, prefix: &str, number: u64) -> PathBuf {
         self.directory.join(format!("{prefix}{number}"))
     }
 
-    fn blob_path(&self, Blob { name: (checkpoint, number), .. }: &Blob) -> PathBuf {
-        self.directory.join(format!("{BLOB}{checkpoint}-{number}"))
-    }
-
-    fn names(&self) -> Result<Vec<String>> {
-        let name = |entry: fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
-        fs::read_dir(&self.directory)
-            .and_then(|entries| entries.map(|entry| entry.map(name)).collect())
-            .map_err(|error| Error::io("list the directory", error).in_file(&self.directory))
-    }
-
-    /// Returns the checkpoint's size. It counts from the moment at which its manifest has its name.
-    pub fn write(&mut self, mut contents: Contents) -> Result<u64> {
-        // On a full disk, the room is needed.
-        self.write_blobs(&mut contents.parts).inspect_err(|_| _ = self.remove_others())?;
-        let (blobs, manifest) = (contents.blobs(), contents.manifest());
-        let size = manifest.len() + blobs.iter().map(|blob| blob.length).sum::<usize>();
-        // An idle job would otherwise wear the disk for ever.
-        if manifest != self.written || !self.newest_path().exists() {
-            let pending = self.directory.join(PENDING);
-            self.write_file(&pending, &manifest).inspect_err(|_| _ = self.remove_others())?;
-            self.disk.rename(&pending, &self.path(MANIFEST, self.newest + 1))?;
-            self.newest += 1;
-            (self.blobs, self.written) = (blobs, manifest);
-            self.settle()?;
+    /// Finishes what the last run may have left half done, once the job is known to resume.
+    pub fn recover(&mut self) -> Result<()> {
+        // That run has appended a checkpoint, and it is not known whether it has reached the disk.
+        if self.newest > 0
+            && let Ok(last) = read_manifest(&self.newest_path())
+            && last.number > self.newest
+        {
+            self.write_manifest(
+                &self.path(NUMBERED, last.number),
+                &manifest::manifest(last.number, &last.body()),
+            )?;
+            self.newest = last.number;
         }
-        Ok(size as u64)
+        self.disk.sync_directory(&self.directory)?;
+        self.remove_others()?;
+        self.chains.start_merges()
     }
 
-    /// Moves large state into blobs. State that has not changed keeps its blob.
-    fn write_blobs(&self, parts: &mut [SavedPart]) -> Result<()> {
-        let mut written = 0;
+    /// Takes changes for the next checkpoint.
+    pub fn add(&mut self, batches: Vec<Batch>) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        self.chains.add(batches).inspect_err(|error| self.give_up(error))
+    }
+
+    fn give_up(&mut self, error: &Error) {
+        self.failure = Some(error.clone());
+        self.chains.cancel_merges();
+        // On a full disk, the room is needed.
+        let _ = self.remove_others();
+    }
+
+    /// `changes` are the last ones. Returns the checkpoint's size.
+    pub fn write(
+        &mut self,
+        mut contents: Contents,
+        changes: Changes,
+        occasion: Occasion,
+    ) -> Result<u64> {
+        self.add(changes.batches)?;
+        let mut write = || {
+            if self.chains.finish(&changes.chains)? | self.write_blobs(&mut contents.parts)? {
+                self.disk.sync_directory(&self.directory)?;
+            }
+            contents.chains = self.chains.chains.clone();
+            self.publish(&contents, occasion)
+        };
+        let size = write().inspect_err(|error| self.give_up(error))?;
+        match occasion {
+            Occasion::End => self.chains.cancel_merges(),
+            Occasion::Interval | Occasion::Request => self.chains.start_merges()?,
+        }
+        self.remove_others()?;
+        Ok(size + contents.blobs().iter().map(|blob| blob.length).sum::<u64>())
+    }
+
+    /// The checkpoint counts from the moment at which this has synced it. Returns the size of its manifest.
+    fn publish(&mut self, contents: &Contents, occasion: Occasion) -> Result<u64> {
+        let (body, number, old_path) = (contents.body(), self.newest + 1, self.newest_path());
+        let (path, last) =
+            (self.path(NUMBERED, number), self.written.take().filter(|_| old_path.exists()));
+        let (file, size) = match last {
+            // An idle job would otherwise wear the disk for ever.
+            Some(last) if last.0 == body => return Ok(self.written.insert(last).2),
+            // This takes one sync, and a new file two. The name tells a torn checkpoint from a damaged one.
+            Some((_, file, size))
+                if occasion == Occasion::Request
+                    && self.retained == 1
+                    && size < LARGEST_MANIFEST =>
+            {
+                let mut frame = Vec::new();
+                manifest::append_frame(number, &body, &mut frame);
+                // The next run may find this checkpoint even if a step fails, so its blobs must stay.
+                self.manifests.entry(file_name(&old_path)).or_default().extend(contents.blobs());
+                self.disk.write(&file, &old_path, &frame)?;
+                self.disk.sync(&file, &old_path)?;
+                self.disk.rename(&old_path, &path)?;
+                (file, size + frame.len() as u64)
+            }
+            _ => {
+                let bytes = manifest::manifest(number, &body);
+                let file = self.write_manifest(&path, &bytes)?;
+                self.disk.sync_directory(&self.directory)?;
+                (file, bytes.len() as u64)
+            }
+        };
+        self.manifests.insert(file_name(&path), contents.blobs());
+        (self.newest, self.written) = (number, Some((body, file, size)));
+        Ok(size)
+    }
+
+    /// Moves the large states of inputs into blobs, and returns whether it has written any. One that has not
+    /// changed keeps its blob.
+    fn write_blobs(&self, parts: &mut [SavedPart]) -> Result<bool> {
+        let (earlier, mut has_written) =
+            (self.manifests.get(&file_name(&self.newest_path())), false);
         for part in parts.iter_mut().filter(|part| part.state.len() >= SMALLEST_BLOB) {
             let state = &std::mem::take(&mut part.state);
-            let checksum = crc32fast::hash(state);
-            let mut alike = self.blobs.iter().filter(|blob| blob.describes(state, checksum));
-            let kept = alike.find(|blob| has_contents(&self.blob_path(blob), state));
-            let new = Blob { name: (self.newest + 1, written), length: state.len(), checksum };
-            if kept.is_none() {
-                self.write_file(&self.blob_path(&new), state)?;
-                written += 1;
+            part.blob = earlier
+                .into_iter()
+                .flatten()
+                .find(|blob| blobs::has_contents(blob, &self.directory, state))
+                .copied();
+            if part.blob.is_none() {
+                let mut writer =
+                    BlobWriter::create(blobs::new_name(), &self.directory, &self.disk)?;
+                writer.append(state)?;
+                (part.blob, has_written) = (Some(writer.finish()?), true);
             }
-            part.blob = Some(kept.copied().unwrap_or(new));
         }
-        if written > 0 {
-            self.disk.sync_directory(&self.directory)?;
+        Ok(has_written)
+    }
+
+    /// Its directory has still to be synced.
+    fn write_manifest(&self, path: &Path, bytes: &[u8]) -> Result<File> {
+        let pending = self.directory.join(PENDING);
+        let file = self.disk.create_private(&pending)?;
+        self.disk.write(&file, &pending, bytes)?;
+        self.disk.sync(&file, &pending)?;
+        self.disk.rename(&pending, path).map(|()| file)
+    }
+
+    /// Keeps the checkpoint that has just been written under this name.
+    pub fn give_name(&mut self, name: &str) -> Result<()> {
+        history::check_name(name)?;
+        let path = self.directory.join(format!("{NAMED}{name}"));
+        let all = history::all(
+            self.directory.parent().filter(|root| root.is_dir()).unwrap_or(".".as_ref()),
+        )?;
+        // A file system may take two names for the same.
+        let taken = all.into_iter().find(|(_, own, _)| own == name).map(|(.., path)| path);
+        if let Some(taken) = taken.or_else(|| path.exists().then(|| path.clone())) {
+            let cause = format!(
+                "there is a checkpoint `{name}` already; choose another name, or remove this file"
+            );
+            return Err(Error::new(ErrorKind::InvalidOption, cause).in_file(&taken));
         }
-        Ok(())
+        let body = &self.written.as_ref().expect("a checkpoint has been written").0;
+        self.write_manifest(&path, &manifest::manifest(self.newest, body))?;
+        self.manifests.remove(&file_name(&path));
+        self.disk.sync_directory(&self.directory)
     }
 
-    fn write_file(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let file = self.disk.create_private(path)?;
-        self.disk.write(&file, path, bytes)?;
-        self.disk.sync(&file, path)
-    }
-
-    /// Makes the newest checkpoint last, and then removes all others. A start does it too, since the
-    /// last run may have ended in the middle of it.
-    pub fn settle(&self) -> Result<()> {
-        self.disk.sync_directory(&self.directory)?;
-        self.remove_others()
-    }
-
-    fn remove_others(&self) -> Result<()> {
-        let mut kept = vec![self.newest_path(), self.path(COMMITTED, self.newest)];
-        kept.extend(self.blobs.iter().map(|blob| self.blob_path(blob)));
-        let is_numbered = |name: &str, prefix| {
-            let number = name.strip_prefix(prefix);
-            number.is_some_and(|own| own.split('-').all(|part| part.parse::<u64>().is_ok()))
+    /// Removes the checkpoints that are too old, and then the blobs that no other names.
+    fn remove_others(&mut self) -> Result<()> {
+        let (mut names, mut used) = (history::file_names(&self.directory)?, HashSet::new());
+        let kept: Vec<_> = history::numbers(NUMBERED, &names)
+            .into_iter()
+            .filter(|number| *number <= self.newest)
+            .collect();
+        let oldest = kept.get(kept.len().saturating_sub(self.retained)).copied().unwrap_or(0);
+        let is_old =
+            |name: &String| number_after(NUMBERED, name).is_some_and(|number| number < oldest);
+        for name in names.extract_if(.., |name| is_old(name)) {
+            self.disk.remove(&self.directory.join(name))?;
+        }
+        self.manifests.retain(|name, _| names.contains(name));
+        for name in names
+            .iter()
+            .filter(|name| name.starts_with(NAMED) || number_after(NUMBERED, name).is_some())
+        {
+            if !self.manifests.contains_key(name) {
+                self.manifests.insert(name.clone(), blobs_of(&self.directory.join(name))?);
+            }
+        }
+        used.extend(
+            self.manifests.values().flatten().map(|blob| blob.name).chain(self.chains.busy_blobs()),
+        );
+        let is_unused = |name: &String| {
+            let blob = name.strip_prefix(Blob::PREFIX).filter(|digits| digits.len() == 16);
+            name == PENDING
+                || number_after(COMMITTED, name).is_some_and(|number| number != self.newest)
+                || blob
+                    .and_then(|digits| u64::from_str_radix(digits, 16).ok())
+                    .is_some_and(|own| !used.contains(&own))
         };
-        let is_ours = |name: &String| {
-            name == PENDING || [MANIFEST, BLOB, COMMITTED].iter().any(|&own| is_numbered(name, own))
-        };
-        let paths = self.names()?.into_iter().filter(is_ours).map(|name| self.directory.join(name));
-        paths.filter(|path| !kept.contains(path)).try_for_each(|path| self.disk.remove(&path))
+        names
+            .into_iter()
+            .filter(is_unused)
+            .try_for_each(|name| self.disk.remove(&self.directory.join(name)))
     }
 
     /// Notes that the sinks have committed all that the newest checkpoint has, so that a later run can
@@ -170,29 +342,26 @@ impl Store {
         self.disk.create_private(&self.path(COMMITTED, self.newest)).map(drop)
     }
 
-    pub fn is_committed(&self) -> bool {
-        self.path(COMMITTED, self.newest).exists()
+    /// Whether that holds for the checkpoint with this number, which is 0 in format 1.
+    pub fn is_committed(&self, number: u64) -> bool {
+        number < self.newest || self.path(COMMITTED, number).exists()
     }
 }
 
-impl Blob {
-    fn describes(&self, bytes: &[u8], checksum: u32) -> bool {
-        (self.length, self.checksum) == (bytes.len(), checksum)
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A damaged manifest can serve no job, and so keeps no blob.
+fn blobs_of(manifest: &Path) -> Result<Vec<Blob>> {
+    match read_manifest(manifest) {
+        Ok(contents) => Ok(contents.blobs()),
+        Err(error) if error.kind() == ErrorKind::Io => Err(error),
+        Err(error) => {
+            warn(format_args!("a checkpoint that is kept cannot be read: {error}"));
+            Ok(Vec::new())
+        }
     }
-}
-
-fn cannot_read(error: io::Error) -> Error {
-    Error::io("read the file", error)
-}
-
-/// Equal checksums of 32 bits are no proof.
-fn has_contents(path: &Path, bytes: &[u8]) -> bool {
-    let Ok(mut file) = File::open(path) else { return false };
-    let mut buffer = vec![0; 1 << 16];
-    bytes.chunks(buffer.len()).all(|chunk| {
-        let read = &mut buffer[..chunk.len()];
-        file.read_exact(read).is_ok() && read == chunk
-    })
 }
 
 /// The file holds a random name for the job, which marks the job's transactions.

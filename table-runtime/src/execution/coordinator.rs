@@ -8,7 +8,7 @@ use super::schedule::{Readiness, Schedule};
 use super::stalls::Stalls;
 use super::supervisor::{Request, Supervisor};
 use super::{InputKind, InputStatus, JobContext, Turn, sinks};
-use crate::checkpoint::JobParts;
+use crate::checkpoint::{JobParts, NextSlice};
 use crate::io::control::Link;
 use crate::io::sink::Flush;
 use crate::io::source::ReadStatus;
@@ -40,8 +40,8 @@ pub(super) trait Executor {
     /// Sends the workers the rows that have been gathered for them.
     fn send_off(&mut self) {}
 
-    /// Waits until the workers have finished all rows and handed in their figures, and perhaps their
-    /// state. It follows [`Executor::poll_deliver`], whose waker is woken.
+    /// Waits until the workers have finished all rows and handed in their figures, and perhaps a
+    /// slice of their changes. It follows [`Executor::poll_deliver`], whose waker is woken.
     fn poll_gather(&mut self, _with_state: bool) -> Poll<()> {
         Poll::Ready(())
     }
@@ -59,12 +59,14 @@ enum Phase {
     Reading,
     /// The sinks write what they hold, for a checkpoint.
     Flushing,
-    /// The sinks prepare, and the state is copied. It is stored while the job reads on.
+    /// The sinks prepare, and the checkpoint is taken. It is stored while the job reads on.
     Preparing,
     /// The checkpoint is stored, and the sinks commit.
     Committing,
     /// No more is read, and a checkpoint that is under way completes.
     Draining,
+    /// The changes for the last checkpoint are copied.
+    CopyingLast,
     /// The sinks write what they hold, for the last time.
     FlushingLast,
     Closing,
@@ -82,6 +84,8 @@ pub(super) struct Coordinator {
     pub supervisor: Supervisor,
     phase: Phase,
     rows_since_yield: u32,
+    /// How many rows may be read before the next slice of a checkpoint's changes is copied.
+    rows_before_slice: u32,
     /// Whether it has read a row since the job that reads this one last saw it settled.
     has_read: bool,
 }
@@ -95,6 +99,7 @@ impl Coordinator {
             supervisor: Supervisor::new(link.clone()),
             phase: Phase::Starting,
             rows_since_yield: 0,
+            rows_before_slice: 0,
             has_read: false,
         }
     }
@@ -107,6 +112,11 @@ impl Coordinator {
     ) -> Poll<Result<Progress>> {
         let polled = self.run(executor, cx);
         if polled.is_pending() {
+            // A job that has nothing to read does not put the slice off.
+            if self.rows_before_slice > 0 {
+                self.rows_before_slice = 0;
+                cx.waker().wake_by_ref();
+            }
             executor.job().sinks(&mut |_, sink| sink.drive(cx));
             if matches!(self.phase, Phase::Reading) {
                 self.supervisor.link.register(cx.waker());
@@ -131,6 +141,7 @@ impl Coordinator {
                     return Poll::Ready(Ok(Progress::OutputIsFull));
                 }
                 Phase::Reading => self.read(executor, cx),
+                Phase::CopyingLast => self.copy_last(executor, cx),
                 Phase::Finished => return Poll::Ready(Ok(Progress::Finished)),
                 Phase::Failing(error) => {
                     let error = error.clone();
@@ -160,19 +171,22 @@ impl Coordinator {
             (Flushing, _) => sinks::poll_flush(job, cx, Flush::Checkpoint),
             (FlushingLast, _) => sinks::poll_flush(job, cx, Flush::End),
             (Closing, _) => job.poll_close(cx),
-            (Preparing | PreparingLast, Some(own)) => own.poll_take(job, schedule.save(), cx),
+            (Preparing | PreparingLast, Some(own)) =>
+                own.poll_take(job, schedule.save(), matches!(phase, PreparingLast), cx),
             (Committing | Draining | CommittingLast, Some(own)) => own.poll_complete(job, cx),
             _ => Poll::Ready(Ok(())),
         })?;
         match phase {
             Starting | Preparing | Committing => *phase = Reading,
             Flushing => *phase = Preparing,
-            Draining => *phase = FlushingLast,
+            Draining => *phase = CopyingLast,
             FlushingLast => *phase = Closing,
             Closing => *phase = PreparingLast,
             PreparingLast => *phase = CommittingLast,
             CommittingLast => self.stop(job),
-            Reading | Failing(_) | Finished => unreachable!("`run` handles these phases"),
+            Reading | CopyingLast | Failing(_) | Finished => {
+                unreachable!("`run` handles these phases")
+            }
         }
         Poll::Ready(Ok(()))
     }
@@ -204,7 +218,10 @@ impl Coordinator {
 
     fn read(&mut self, executor: &mut dyn Executor, cx: &mut Context<'_>) -> Poll<Result<()>> {
         let delivered = executor.poll_deliver(cx)?;
-        let request = self.supervisor.request(executor)?;
+        let request = match self.supervisor.request(executor)? {
+            Request::Checkpoint if self.rows_before_slice > 0 => Request::Nothing,
+            request => request,
+        };
         // A sink may have no room until it has committed.
         if request == Request::Commit {
             self.phase = Phase::Committing;
@@ -218,9 +235,18 @@ impl Coordinator {
         if self.rows_since_yield >= ROWS_BETWEEN_YIELDS {
             return self.yield_now(executor, cx);
         }
-        if matches!(request, Request::Checkpoint | Request::Stop) && executor.is_settled() {
-            let next = if request == Request::Stop { Phase::Draining } else { Phase::Flushing };
-            return self.gather_for(next, executor);
+        if request == Request::Stop && executor.is_settled() {
+            return self.drain(executor);
+        } else if request == Request::Checkpoint && executor.is_settled() {
+            match ready!(self.poll_slice(executor, cx))? {
+                NextSlice::None => self.phase = Phase::Flushing,
+                NextSlice::AfterRows(0) => self.rows_since_yield = ROWS_BETWEEN_YIELDS,
+                NextSlice::AfterRows(rows) => {
+                    (self.rows_before_slice, self.rows_since_yield) =
+                        (rows, ROWS_BETWEEN_YIELDS - rows);
+                }
+            }
+            return Poll::Ready(Ok(()));
         }
         // The job that reads this one may need other inputs to settle too, and then polls it again.
         if request == Request::Settle && executor.is_settled() && std::mem::take(&mut self.has_read)
@@ -234,7 +260,7 @@ impl Coordinator {
         };
         let Some(turn) = self.schedule.turn(status) else {
             if self.schedule.has_ended() {
-                return self.gather_for(Phase::Draining, executor);
+                return self.drain(executor);
             }
             executor.send_off();
             ready!(sinks::poll_flush(executor.job(), cx, Flush::Idle))?;
@@ -245,12 +271,17 @@ impl Coordinator {
         };
         let rows_before = turn.rows_left;
         // To stop at the first row after which all is settled, it takes its turn one row at a time.
-        let put_off = if is_settling { rows_before.saturating_sub(1) } else { 0 };
+        let put_off = match self.rows_before_slice {
+            _ if is_settling => rows_before.saturating_sub(1),
+            0 => 0,
+            rows => rows_before.saturating_sub(rows),
+        };
         turn.rows_left -= put_off;
         let pulled = executor.pump(turn, cx);
         turn.rows_left += put_off;
         let (input, rows) = (turn.input, rows_before - turn.rows_left);
         self.rows_since_yield += rows;
+        self.rows_before_slice = self.rows_before_slice.saturating_sub(rows);
         self.has_read |= rows > 0;
         let status = executor.status(input);
         if let Some(stalls) = &mut self.stalls {
@@ -274,10 +305,36 @@ impl Coordinator {
         Poll::Ready(Ok(()))
     }
 
-    /// Enters a phase that needs the workers to have caught up.
-    fn gather_for(&mut self, next: Phase, executor: &mut dyn Executor) -> Poll<Result<()>> {
-        ready!(executor.poll_gather(self.supervisor.checkpointer.is_some()));
-        self.phase = next;
+    /// Stops reading, once the workers have caught up.
+    fn drain(&mut self, executor: &mut dyn Executor) -> Poll<Result<()>> {
+        ready!(executor.poll_gather(false));
+        self.phase = Phase::Draining;
+        Poll::Ready(Ok(()))
+    }
+
+    /// Copies a slice of the changes for a checkpoint, here and on the workers.
+    fn poll_slice(
+        &mut self,
+        executor: &mut dyn Executor,
+        cx: &mut Context<'_>,
+    ) -> Poll<Result<NextSlice>> {
+        let Some(checkpointer) = &mut self.supervisor.checkpointer else {
+            return Poll::Ready(Ok(NextSlice::None));
+        };
+        ready!(checkpointer.poll_room(cx))?;
+        ready!(executor.poll_gather(true));
+        Poll::Ready(checkpointer.copy_slice(executor.job()))
+    }
+
+    fn copy_last(&mut self, executor: &mut dyn Executor, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.supervisor.checkpointer.is_some() {
+            ready!(executor.poll_deliver(cx))?;
+        }
+        if let NextSlice::AfterRows(_) = ready!(self.poll_slice(executor, cx))? {
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        self.phase = Phase::FlushingLast;
         Poll::Ready(Ok(()))
     }
 

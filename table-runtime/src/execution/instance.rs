@@ -1,5 +1,6 @@
 //! A plan with its output: all that a job has, whoever drives it.
 
+use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, ready};
 
 use super::bound::BoundGraph;
@@ -13,6 +14,8 @@ use crate::flow::time::{Alarm, Now};
 use crate::io::control::Controls;
 use crate::io::sink::SinkVisitor;
 use crate::io::source::{JobStart, ReadStatus};
+use crate::state::StateStore;
+use crate::state::saved::Changes;
 use crate::{Result, Summary};
 
 /// An [`Instance`], for the code that is not generic.
@@ -30,6 +33,9 @@ pub(crate) trait AnyInstance: JobParts {
     /// Readies the job for checkpoints. Fails if a source could not be made.
     fn keep_state(&mut self) -> Result<()>;
 
+    /// What its states share. The first call makes it.
+    fn state_store(&self) -> &Arc<StateStore>;
+
     /// Gives the sinks from Rust the rows that wait for them. A sink that has failed gets no more.
     fn poll_outboxes(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>>;
 
@@ -42,11 +48,18 @@ pub(crate) struct Instance<P, O> {
     pub output: O,
     pub(super) alarm: Alarm,
     pub(super) workers: Workers,
+    store: OnceLock<Arc<StateStore>>,
 }
 
 impl<P, O> Instance<P, O> {
     pub fn new(plan: P, output: O) -> Self {
-        Self { plan, output, alarm: Alarm::default(), workers: Default::default() }
+        Self {
+            plan,
+            output,
+            alarm: Alarm::default(),
+            workers: Default::default(),
+            store: OnceLock::new(),
+        }
     }
 }
 
@@ -119,7 +132,12 @@ impl<P: Execute, O: Output<OutputOf<P>>> AnyInstance for Instance<P, O> {
 
     fn keep_state(&mut self) -> Result<()> {
         self.output.keep_state();
+        self.workers.keep_state();
         self.plan.bound().endpoints.failure().map_or(Ok(()), Err)
+    }
+
+    fn state_store(&self) -> &Arc<StateStore> {
+        state_store(&self.store, self)
     }
 
     #[inline]
@@ -147,7 +165,10 @@ impl<P: Execute, O: Output<OutputOf<P>>> JobParts for Instance<P, O> {
         let BoundGraph { graph, endpoints, .. } = self.plan.bound_mut();
         let outline = &P::Graph::SPEC.outline;
         if part + 1 == outline.parts.len() {
-            return self.output.state().map(PartState::Output);
+            return self
+                .output
+                .state()
+                .map(|local| PartState::Operator(OperatorCopies { local, on_workers: None }));
         }
         if let Some(input) = part.checked_sub(outline.first_input) {
             return endpoints.state(input).map(PartState::Input);
@@ -168,6 +189,28 @@ impl<P: Execute, O: Output<OutputOf<P>>> JobParts for Instance<P, O> {
     fn now(&self) -> Option<&Now> {
         self.plan.bound().graph.now()
     }
+
+    fn worker_changes(&mut self) -> Changes {
+        self.workers.take_changes()
+    }
+}
+
+/// The backend is that from Rust, or else that of `SET`, or else that of a query that the job reads.
+fn state_store<'a>(
+    store: &'a OnceLock<Arc<StateStore>>,
+    job: &dyn AnyInstance,
+) -> &'a Arc<StateStore> {
+    store.get_or_init(|| {
+        let jobs = job.controls().jobs;
+        let mut chosen = jobs.iter().rev().map(|link| link.notes().state_backend.clone());
+        let own = chosen.next().flatten().or_else(|| job.outline().state_backend());
+        let disk =
+            jobs.last().and_then(|link| Some(link.notes().checkpoints.as_ref()?.0.disk.clone()));
+        StateStore::new(
+            &own.or_else(|| chosen.flatten().next()).unwrap_or_default(),
+            disk.unwrap_or_default(),
+        )
+    })
 }
 
 /// Waits until each of the sinks has room for a row.

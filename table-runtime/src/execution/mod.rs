@@ -28,7 +28,7 @@ pub use bound::{BoundGraph, Execute};
 pub use context::{GraphSpec, JobContext};
 pub(crate) use coordinator::Progress;
 pub use endpoints::{Endpoints, Input};
-pub(crate) use instance::Instance;
+pub(crate) use instance::{AnyInstance, Instance};
 pub use lookups::LookupInput;
 pub use output::{Discard, Output};
 pub(crate) use running::{OutputOf, Running};

@@ -2,7 +2,7 @@
 
 use std::task::{Context, Poll};
 
-use table_core::persist::State;
+use crate::state::OperatorState;
 use table_core::{ChangeKind, Value};
 
 use super::Cause;
@@ -64,7 +64,7 @@ pub trait Output<R: Value>: Receiver<R> {
     /// The job takes checkpoints. It is called before any row.
     fn keep_state(&mut self) {}
 
-    fn state(&mut self) -> Option<&mut dyn State> {
+    fn state(&mut self) -> Option<&mut dyn OperatorState> {
         None
     }
 

@@ -10,11 +10,12 @@ use super::instance::AnyInstance;
 use crate::checkpoint::{PartKind, PartOutline, PartState};
 use crate::flow::{Gauge, Watermark};
 use crate::io::control::{CheckpointStats, Link, OperatorStats, Stats};
+use crate::state::Precision;
 use crate::{LossKind, Summary};
 
 const INTERVAL: Duration = Duration::from_millis(100);
 
-/// Measuring state walks all of it, and may take one part in so many of the job's time.
+/// Measuring state reads a sample of it, and may take one part in so many of the job's time.
 const MEASURING_SHARE: u32 = 50;
 
 #[derive(Default)]
@@ -23,6 +24,7 @@ pub(crate) struct Publisher {
     /// For each part.
     gauges: Vec<Gauge>,
     next_measuring: Option<Instant>,
+    is_exact: bool,
     stats: Stats,
     #[cfg(feature = "metrics")]
     recorded: Option<super::metrics::Recorded>,
@@ -40,8 +42,9 @@ impl Publisher {
         is_due
     }
 
-    pub fn measure_next_time(&mut self) {
-        self.next_measuring = None;
+    /// For the last figures.
+    pub fn measure_exactly(&mut self) {
+        (self.next_measuring, self.is_exact) = (None, true);
     }
 
     pub fn publish(
@@ -52,6 +55,7 @@ impl Publisher {
     ) {
         let (outline, start) = (job.outline(), Instant::now());
         let measures = self.next_measuring.is_none_or(|next| next <= start);
+        let disk_bytes = job.state_store().disk_bytes();
         job.read_gauges(&mut self.gauges);
         // The inputs are shown first, and the result last.
         let (parts, result) = (outline.parts, outline.parts.len() - 1);
@@ -71,7 +75,10 @@ impl Publisher {
                 }
                 Some(PartState::Operator(mut operator)) if measures => {
                     let mut summary = Summary::default();
-                    figures.state_bytes = operator.report(&mut summary);
+                    figures.state_bytes = operator.report(
+                        &mut summary,
+                        if self.is_exact { Precision::Exact } else { Precision::Quick },
+                    );
                     add_losses(figures, &summary);
                     figures.state_entries = summary.state_entries();
                 }
@@ -88,6 +95,7 @@ impl Publisher {
             .update(&self.stats);
         link.notes().stats.operators.clone_from(&self.stats.operators);
         link.notes().stats.checkpoint = checkpoint;
+        link.notes().stats.state_disk_bytes = disk_bytes;
     }
 }
 

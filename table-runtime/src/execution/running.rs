@@ -6,10 +6,10 @@ use super::coordinator::{Coordinator, Executor};
 use super::graph::{AnyGraph, Graph};
 use super::instance::{AnyInstance, Instance};
 use super::{BoundGraph, Endpoints, Execute, Output, Progress};
-use crate::checkpoint::{JobParts, restore_bytes, take_bytes};
-use crate::io::Recovery;
+use crate::checkpoint::{JobParts, TO_CHECKPOINT, TO_DISK, restore_inner, take_inner};
+
 use crate::io::control::Link;
-use crate::io::source::JobStart;
+use crate::io::source::{JobStart, Saved};
 use crate::{Error, Result, Summary};
 
 /// The rows that the plan `P` gives to Rust.
@@ -81,23 +81,27 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
 
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
         let Ok((coordinator, job)) = &mut self.started else { return Ok(Vec::new()) };
-        take_bytes(job, coordinator.schedule.save(), None)
+        take_inner(job, coordinator.schedule.save())
     }
 
-    pub fn restore(&mut self, saved: &[u8], recovery: &Recovery) -> Result<()> {
+    pub fn restore(&mut self, saved: Saved<'_>) -> Result<()> {
         let Ok((coordinator, job)) = &mut self.started else { return Ok(()) };
-        let schedule = restore_bytes(job, saved, recovery)?;
+        let schedule = restore_inner(job, saved)?;
         schedule.iter().for_each(|schedule| coordinator.schedule.restore(schedule));
         Ok(())
     }
 
-    /// Why the query cannot take part in checkpoints, if it cannot.
-    pub fn objection(&self) -> Option<Error> {
+    /// Why the query's state cannot be saved, if the job needs that and it cannot.
+    pub fn objection(&self, start: &JobStart) -> Option<Error> {
+        let purpose = start
+            .takes_checkpoints
+            .then_some(TO_CHECKPOINT)
+            .or(start.keeps_state_on_disk.then_some(TO_DISK))?;
         let job = match &self.started {
             Ok((_, job)) => job,
             Err(error) => return error.clone(),
         };
-        job.plan.bound().endpoints.failure().or_else(|| (job as &dyn JobParts).check().err())
+        job.plan.bound().endpoints.failure().or_else(|| (job as &dyn JobParts).check(purpose).err())
     }
 }
 

@@ -8,11 +8,11 @@ use super::instance::AnyInstance;
 use super::publisher::Publisher;
 use super::schedule::Schedule;
 use super::sinks;
-use crate::checkpoint::{Checkpointer, Due, JobParts};
-use crate::io::control::{Checkpoints, Link};
+use crate::checkpoint::{Checkpointer, Due, JobParts, TO_CHECKPOINT};
+use crate::io::control::{CheckpointTrigger, Checkpoints, Link};
 use crate::io::sink::Handover;
 use crate::io::source::{JobStart, Written};
-use crate::{Result, warn};
+use crate::{Error, ErrorKind, Result, warn};
 
 /// What is to happen at the next moment at which the job is settled, or for a commit at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,9 +67,12 @@ impl Supervisor {
 
     /// Refuses a job that cannot run as it is set up, before anything is read or written.
     fn set_up(&self, job: &mut dyn AnyInstance) -> Result<Option<Checkpointer>> {
+        let store = job.state_store().clone();
+        (job as &mut dyn JobParts).open_state(&store)?;
+        let start = JobStart { keeps_state_on_disk: store.is_on_disk(), ..JobStart::default() };
         let from_rust = self.link.notes().checkpoints.take();
         let Some(settings) = Checkpoints::of_job(from_rust, job.outline()) else {
-            job.prepare(JobStart::default())?;
+            job.prepare(start)?;
             job.sinks(&mut |_, sink| sink.join(None));
             if job.outline().interval.is_some() {
                 warn("there are no checkpoints, since 'execution.checkpointing.dir' is not set");
@@ -79,17 +82,19 @@ impl Supervisor {
         job.prepare(JobStart {
             takes_checkpoints: true,
             written: vec![Written::Checkpoints(settings.directory.clone())],
-            ..JobStart::default()
+            trigger: CheckpointTrigger(Some(self.link.clone())),
+            ..start
         })?;
         job.keep_state()?;
-        (job as &dyn JobParts).check()?;
+        (job as &dyn JobParts).check(TO_CHECKPOINT)?;
+        (job as &mut dyn JobParts).each_operator(|operator| operator.start_tracking())?;
         let handover = std::mem::take(&mut self.link.notes().handover);
         let ledger = match handover {
             Handover::Unconfirmed => sinks::require_storage(job).map(|()| None)?,
             Handover::AssumedStored => None,
             Handover::Acknowledged(ledger) => Some(ledger),
         };
-        Ok(Some(Checkpointer::new(settings, ledger)))
+        Ok(Some(Checkpointer::new(settings, ledger, self.link.clone())))
     }
 
     /// What the job is asked to do. Finding out costs one load, unless a timer or another task has woken the link.
@@ -103,7 +108,13 @@ impl Supervisor {
         let waker = Waker::from(self.link.clone());
         let cx = &mut Context::from_waker(&waker);
         let due = self.checkpointer.as_mut().map_or(Poll::Pending, |own| own.poll_due(cx))?;
-        let notes = self.link.notes();
+        let mut notes = self.link.notes();
+        if self.checkpointer.is_none() {
+            let cause = "this job takes no checkpoints; call `.with_checkpoints(…)` on it";
+            notes.names.drain(..).for_each(|(_, reply)| {
+                _ = reply.send(Err(Error::new(ErrorKind::InvalidOption, cause)))
+            });
+        }
         let is_inner = notes.is_inner;
         let is_watched = notes.is_watched || cfg!(feature = "metrics");
         let request = match () {
@@ -131,9 +142,11 @@ impl Supervisor {
     /// Publishes the last figures, and gives up the directory.
     pub fn close(&mut self, job: &mut dyn AnyInstance) {
         if !std::thread::panicking() {
-            self.publisher.iter_mut().for_each(Publisher::measure_next_time);
+            self.publisher.iter_mut().for_each(Publisher::measure_exactly);
             self.publish(job);
         }
         (self.checkpointer, self.publisher) = (None, None);
+        let mut notes = self.link.notes();
+        (notes.has_ended, notes.names) = (true, Vec::new());
     }
 }

@@ -9,6 +9,7 @@ use crate::checkpoint::WorkerCopies;
 use crate::flow::Gauge;
 use crate::io::control::Link;
 use crate::io::source::SplitReader;
+use crate::state::saved::Changes;
 use crate::{Result, Summary};
 
 pub trait Distributed<R> {}
@@ -40,6 +41,12 @@ pub(super) struct Workers {}
 
 impl Workers {
     pub fn report(&self, _: &mut Summary) {}
+
+    pub fn keep_state(&mut self) {}
+
+    pub fn take_changes(&mut self) -> Changes {
+        Changes::default()
+    }
 
     pub fn add_gauges(&mut self, _: &[Gauge]) {}
 

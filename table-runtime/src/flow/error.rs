@@ -63,6 +63,8 @@ pub enum ErrorKind {
     Checkpoint,
     /// A worker has panicked, or a process of the cluster is lost or does not fit.
     Worker,
+    /// The job's state needs more memory than its limit allows.
+    MemoryLimit,
 }
 
 #[derive(Clone)]
@@ -219,6 +221,12 @@ impl Error {
         self
     }
 
+    /// Whether the job's state has failed, and not the row at hand, which must then not be set aside.
+    #[inline]
+    pub(crate) fn is_of_state(&self) -> bool {
+        matches!(self.0.kind, ErrorKind::Io | ErrorKind::Checkpoint | ErrorKind::MemoryLimit)
+    }
+
     pub(crate) fn overrulable(mut self) -> Self {
         self.0.is_overrulable = true;
         self
@@ -291,7 +299,7 @@ impl std::error::Error for Error {
 }
 
 table_core::persist_variants! {
-    ErrorKind { Io, Data, Bridge, Expression, Input, Output, InvalidOption, Stopped, Timeout, Checkpoint, Worker }
+    ErrorKind { Io, Data, Bridge, Expression, Input, Output, InvalidOption, Stopped, Timeout, Checkpoint, Worker, MemoryLimit }
 }
 
 /// Only its kind and its text reach another process.

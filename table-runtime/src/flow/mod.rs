@@ -1,6 +1,7 @@
 //! The lowest layer: rows and signals, time, errors, and the rows that a job does not use.
 
 pub mod damaged;
+pub mod disk;
 mod error;
 pub mod failed;
 mod fork;

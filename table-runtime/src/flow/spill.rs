@@ -2,18 +2,23 @@
 //!
 //! A graph cannot pause in the middle of an input row. Where the consumer of its output cannot run
 //! until that row ends, the output waits here. Every other consumer applies backpressure instead.
+//! The disk backend keeps its sorted runs, and the changes that wait for a checkpoint, in such queues too.
 
 use std::collections::VecDeque;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use table_core::persist::Persist;
 use table_core::{ChangeKind, Value};
 
+use super::disk::Disk;
 use crate::{Error, Result};
 
 /// Items are written and read in blocks of about this size. A smaller queue needs no file.
-const BLOCK_BYTES: usize = 128 << 10;
+const BLOCK_BYTES: usize = 32 << 10;
 
 /// About how much a queue of rows holds in memory before it spills.
 pub const MEMORY_LIMIT: usize = 8 << 20;
@@ -31,6 +36,32 @@ pub fn is_due<R: Value>(held: usize, row: R::Ref<'_>) -> bool {
     held >= SAMPLING && held.is_multiple_of(SAMPLING) && held * size::<R>(row) >= MEMORY_LIMIT
 }
 
+/// Where the queues of a job's state have their files.
+pub struct Scratch {
+    pub directory: PathBuf,
+    pub disk: Disk,
+    /// The size of those files.
+    bytes: AtomicU64,
+}
+
+impl Scratch {
+    pub fn new(directory: PathBuf, disk: Disk) -> Self {
+        Self { directory, disk, bytes: AtomicU64::new(0) }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes.load(Relaxed)
+    }
+
+    /// Makes the directory, and fails unless it takes files.
+    pub fn check(&self) -> Result<()> {
+        self.disk.step("keep state in this directory", &self.directory, || {
+            std::fs::create_dir_all(&self.directory)?;
+            BlockFile::create(&self.directory).map(drop)
+        })
+    }
+}
+
 /// A first-in, first-out queue of serialized items, with at most two blocks in memory.
 #[derive(Default)]
 pub struct Spill {
@@ -40,9 +71,24 @@ pub struct Spill {
     /// The blocks between the oldest and the newest, if there are any.
     file: Option<BlockFile>,
     back: Vec<u8>,
+    /// `None` unless it holds state.
+    scratch: Option<Arc<Scratch>>,
 }
 
 impl Spill {
+    pub fn of_state(scratch: Arc<Scratch>) -> Self {
+        Self { scratch: Some(scratch), ..Self::default() }
+    }
+
+    /// Gives back the memory that it has for new items.
+    pub fn shrink(&mut self) -> Result<()> {
+        if self.file.is_some() && !self.back.is_empty() {
+            self.write_block()?;
+        }
+        self.back.shrink_to_fit();
+        Ok(())
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -85,7 +131,7 @@ impl Spill {
         let (item, rest) = (T::load(&mut rest), rest.len());
         self.front.1 = self.front.0.len() - rest;
         self.len -= 1;
-        item.map(Some).ok_or_else(|| self.give_up(damaged()))
+        item.map(Some).ok_or_else(|| self.give_up(io::ErrorKind::InvalidData.into()))
     }
 
     /// The bytes from the oldest item to the end of its block.
@@ -98,7 +144,7 @@ impl Spill {
             *read = 0;
             block.clear();
             match &mut self.file {
-                Some(file) => file.read(block).map_err(|error| self.give_up(cannot_read(error)))?,
+                Some(file) => file.read(block).map_err(|error| self.give_up(error))?,
                 None => std::mem::swap(block, &mut self.back),
             }
             self.file.take_if(|file| file.lengths.is_empty());
@@ -107,27 +153,36 @@ impl Spill {
     }
 
     fn write_block(&mut self) -> Result<()> {
-        let written = match &mut self.file {
-            Some(file) => file.write(&self.back),
-            None => BlockFile::create().and_then(|mut file| {
-                file.write(&self.back)?;
-                self.file = Some(file);
-                Ok(())
-            }),
+        let Self { file, back, scratch, .. } = self;
+        let mut write = |directory: &Path| {
+            let mut own = file.take().map_or_else(|| BlockFile::create(directory), Ok)?;
+            own.scratch.clone_from(scratch);
+            let written = own.write(back);
+            *file = Some(own).filter(|own| !own.lengths.is_empty());
+            written.map(|()| back.clear())
         };
-        written.map(|()| self.back.clear()).map_err(|error| {
+        if let Some(Scratch { directory, disk, .. }) = scratch.as_deref() {
+            return disk.step("write state to a temporary file", directory, || write(directory));
+        }
+        let directory = std::env::temp_dir();
+        write(&directory).map_err(|error| {
             let action = format!(
                 "keep the results of one input row in a temporary file in {} until they are taken \
                  (set {DIRECTORY_VARIABLE} to a directory that has room for them)",
-                std::env::temp_dir().display()
+                directory.display()
             );
             Error::io(&action, error)
         })
     }
 
-    fn give_up(&mut self, error: Error) -> Error {
-        *self = Self::default();
-        error
+    fn give_up(&mut self, error: io::Error) -> Error {
+        *self = Self { scratch: self.scratch.take(), ..Self::default() };
+        match &self.scratch {
+            Some(scratch) => {
+                Error::io("read state from a temporary file", error).in_file(&scratch.directory)
+            }
+            None => cannot_read(error),
+        }
     }
 }
 
@@ -152,12 +207,20 @@ struct BlockFile {
     start: u64,
     lengths: VecDeque<usize>,
     end: u64,
+    /// It counts the file's size.
+    scratch: Option<Arc<Scratch>>,
+}
+
+impl Drop for BlockFile {
+    fn drop(&mut self) {
+        self.scratch.as_ref().inspect(|scratch| _ = scratch.bytes.fetch_sub(self.end, Relaxed));
+    }
 }
 
 impl BlockFile {
-    fn create() -> io::Result<Self> {
+    fn create(directory: &Path) -> io::Result<Self> {
         let name = format!("typed-table-{}-{:016x}", std::process::id(), fastrand::u64(..));
-        let (path, mut options) = (std::env::temp_dir().join(name), OpenOptions::new());
+        let (path, mut options) = (directory.join(name), OpenOptions::new());
         options.read(true).write(true).create_new(true);
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -165,13 +228,16 @@ impl BlockFile {
         std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0x4); // FILE_SHARE_DELETE
         let file = options.open(&path)?;
         std::fs::remove_file(&path)?;
-        Ok(Self { file, start: 0, lengths: VecDeque::new(), end: 0 })
+        Ok(Self { file, start: 0, lengths: VecDeque::new(), end: 0, scratch: None })
     }
 
     fn write(&mut self, block: &[u8]) -> io::Result<()> {
         self.file.seek(SeekFrom::Start(self.end))?;
         self.file.write_all(block)?;
         self.end += block.len() as u64;
+        self.scratch
+            .as_ref()
+            .inspect(|scratch| _ = scratch.bytes.fetch_add(block.len() as u64, Relaxed));
         self.lengths.push_back(block.len());
         Ok(())
     }

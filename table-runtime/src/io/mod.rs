@@ -2,7 +2,6 @@
 
 pub mod background;
 pub mod control;
-mod disk;
 pub mod lookup;
 pub mod option_value;
 mod recovery;
@@ -10,6 +9,5 @@ pub mod sink;
 pub mod source;
 pub mod stdout;
 
-pub use disk::Disk;
-pub(crate) use disk::{make_private, private_file};
+pub use crate::flow::disk::Disk;
 pub use recovery::Recovery;

@@ -6,16 +6,17 @@ use crate::Result;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::operator::Combine;
-use crate::state::{Backend, KeyedValues, Memory, operator_state};
+use crate::state::KeyedState;
+use crate::state::{Values, operator_state};
 
 /// Takes `(key, inputs)` and gives `(key, results)`, in the order in which the groups began.
-pub struct BatchAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
-    groups: B::Values<K, A>,
+pub struct BatchAggregate<K: Value, A: Accumulator> {
+    groups: Values<K, A>,
     is_global: bool,
     has_ended: bool,
 }
 
-impl<K: Value, A: Accumulator, B: Backend> BatchAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> BatchAggregate<K, A> {
     /// A global aggregate has its one group even if no row comes.
     pub fn new(is_global: bool) -> Self {
         Self { groups: Default::default(), is_global, has_ended: false }
@@ -30,11 +31,12 @@ impl<K: Value, A: Accumulator, B: Backend> BatchAggregate<K, A, B> {
         self.groups.for_each(|key, accumulator| {
             next.insert_result(accumulator.write(&mut result), (K::reborrow(key), result.lend()))
         })?;
-        self.groups.clear()
+        self.groups.clear();
+        Ok(())
     }
 }
 
-impl<K: Value, A: Accumulator, B: Backend> Operator for BatchAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> Operator for BatchAggregate<K, A> {
     type In = (K, A::In);
     type Out = (K, A::Out);
 
@@ -57,11 +59,10 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for BatchAggregate<K, A, B> 
 }
 
 operator_state! {
-    [K: Value, A: Accumulator, B: Backend] BatchAggregate<K, A, B> { groups, has_ended } but { is_global }
-    on_report |own, summary| summary.add_state_entries(own.groups.count());
+    [K: Value, A: Accumulator] BatchAggregate<K, A> { groups, has_ended } but { is_global }
 }
 
-impl<K: Value, A: Accumulator, B: Backend> Combine for BatchAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> Combine for BatchAggregate<K, A> {
     type Key = K;
     type Sum = A;
 

@@ -5,13 +5,14 @@ use table_core::{ChangeKind, Lend, Ref, Value};
 use crate::flow::{Operator, Place, Receiver, Signal};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::operator::window::Group;
-use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, operator_state};
+use crate::state::HAS_DISK;
+use crate::state::{Expiring, Expiry, LossCount, operator_state};
 use crate::{Error, Result};
 
 /// Takes `(key, inputs)` and gives `(key, results)`. A result that has not changed is not repeated,
 /// and a group that loses its last row is deleted. So is one whose result fails, until it has one again.
-pub struct GroupAggregate<K: Value, A: Accumulator, E: Expiry, B: Backend = Memory> {
-    groups: Expiring<K, Group<A>, E, B>,
+pub struct GroupAggregate<K: Value, A: Accumulator, E: Expiry> {
+    groups: Expiring<K, Group<A>, E>,
     before: A::Out,
     after: A::Out,
     /// The groups whose result fails since a `-U`. That is no error yet, since its `+U` may mend it.
@@ -20,7 +21,7 @@ pub struct GroupAggregate<K: Value, A: Accumulator, E: Expiry, B: Backend = Memo
     unmatched_retractions: LossCount,
 }
 
-impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B> {
+impl<K: Value, A: Accumulator, E: Expiry> GroupAggregate<K, A, E> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self {
             groups: Expiring::new(place, expiry),
@@ -54,7 +55,7 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B>
     #[cold]
     fn withhold(&mut self, error: Error, kind: ChangeKind, key: K::Ref<'_>) -> Option<Error> {
         self.half_updated.retain(|other| !K::same(other.lend(), key));
-        if kind == ChangeKind::UpdateBefore {
+        if kind == ChangeKind::UpdateBefore && !error.is_of_state() {
             self.half_updated.push(K::own(key));
             return None;
         }
@@ -103,7 +104,10 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B>
                 if self.checks_rows {
                     group.accumulator.check(input)?;
                 }
-                let had_result = group.accumulator.write(&mut self.before).is_ok();
+                let had_result = match group.accumulator.write(&mut self.before) {
+                    Err(error) if HAS_DISK && error.is_of_state() => return Err(error),
+                    written => written.is_ok(),
+                };
                 group.rows += step.weight();
                 if step == Step::Retract && group.rows == 0 {
                     self.groups.remove(key)?;
@@ -137,7 +141,7 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> GroupAggregate<K, A, E, B>
     }
 }
 
-impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for GroupAggregate<K, A, E, B> {
+impl<K: Value, A: Accumulator, E: Expiry> Operator for GroupAggregate<K, A, E> {
     type In = (K, A::In);
     type Out = (K, A::Out);
 
@@ -165,6 +169,6 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for GroupAggregat
 }
 
 operator_state! {
-    [K: Value, A: Accumulator, E: Expiry, B: Backend] GroupAggregate<K, A, E, B> { groups, unmatched_retractions }
+    [K: Value, A: Accumulator, E: Expiry] GroupAggregate<K, A, E> { groups, unmatched_retractions }
         but { before, after, half_updated, checks_rows }
 }

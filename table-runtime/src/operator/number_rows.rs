@@ -4,21 +4,21 @@ use table_core::{ChangeKind, Ref, Value};
 
 use crate::Result;
 use crate::flow::{Operator, Receiver, Signal};
-use crate::state::{Backend, Emitted, Memory, operator_state};
+use crate::state::{Emitted, operator_state};
 
 /// Gives `(row, position)`, counting from 0. A retraction gets the position that its row had.
-pub struct NumberRows<R: Value, B: Backend = Memory> {
-    positions: Emitted<R, i64, B>,
+pub struct NumberRows<R: Value> {
+    positions: Emitted<R, i64>,
     count: i64,
 }
 
-impl<R: Value, B: Backend> NumberRows<R, B> {
-    pub fn new(positions: Emitted<R, i64, B>) -> Self {
+impl<R: Value> NumberRows<R> {
+    pub fn new(positions: Emitted<R, i64>) -> Self {
         Self { positions, count: 0 }
     }
 }
 
-impl<R: Value, B: Backend> Operator for NumberRows<R, B> {
+impl<R: Value> Operator for NumberRows<R> {
     type In = R;
     type Out = (R, i64);
 
@@ -48,5 +48,5 @@ impl<R: Value, B: Backend> Operator for NumberRows<R, B> {
 }
 
 operator_state! {
-    [R: Value, B: Backend] NumberRows<R, B> { positions, count }
+    [R: Value] NumberRows<R> { positions, count }
 }

@@ -1,6 +1,6 @@
 //! `OVER` on a stream, in the order of a time.
 
-use std::collections::VecDeque;
+use crate::state::Queue;
 
 use table_core::{ChangeKind, Lend, Ref, Value};
 
@@ -9,7 +9,7 @@ use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::operator::Progress;
-use crate::state::{Backend, Expiring, Expiry, Memory, Resume, Timers, operator_state};
+use crate::state::{Expiring, Expiry, Resume, Timers, operator_state};
 
 /// The rows that a frame holds. It ends at the row or, in a range, at the last of its millisecond.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,13 +21,13 @@ pub enum Preceding {
 }
 
 /// Takes `(partition, rest, inputs, time)` and gives `(partition, rest, results)`.
-pub struct OverTime<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend = Memory> {
+pub struct OverTime<K: Value, R: Value, A: Accumulator, E: Expiry> {
     preceding: Preceding,
-    waiting: B::Timers<(K, R, A::In)>,
+    waiting: Timers<(K, R, A::In)>,
     peers: Vec<(K, R, A::In)>,
-    partitions: Expiring<K, Partition<A>, E, B>,
+    partitions: Expiring<K, Partition<A>, E>,
     /// When to look whether a partition of [`Preceding::Millis`] can be forgotten.
-    lapses: B::Timers<K>,
+    lapses: Timers<K>,
     /// The time of the newest row of any partition that has been forgotten.
     forgotten_until: Option<i64>,
     progress: Progress,
@@ -39,7 +39,7 @@ pub struct OverTime<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend = 
 struct Partition<A: Accumulator> {
     accumulator: A,
     /// The inputs that are still to be retracted, with their times.
-    frame: VecDeque<(i64, A::In)>,
+    frame: Queue<(i64, A::In)>,
     emitted_until: Option<i64>,
     lapses_at: Option<i64>,
     /// Its key may have had rows up to this time, in a partition that has been forgotten.
@@ -51,29 +51,31 @@ impl<A: Accumulator> Partition<A> {
     #[inline]
     fn add(&mut self, preceding: Preceding, time: i64, input: Ref<'_, A::In>) -> Result<()> {
         self.emitted_until = Some(time);
-        let has_left = |frame: &VecDeque<(i64, A::In)>| match preceding {
-            Preceding::Rows(rows) => frame.len() > rows,
-            Preceding::Millis(millis) => {
-                frame.front().is_some_and(|(first, _)| *first < time.saturating_sub(millis))
-            }
-            _ => false,
+        let has_left = |frame: &Queue<(i64, A::In)>| match preceding {
+            Preceding::Rows(rows) => Ok(frame.len() > rows),
+            Preceding::Millis(millis) => frame
+                .get(0)
+                .map(|first| first.is_some_and(|(first, _)| *first < time.saturating_sub(millis))),
+            _ => Ok(false),
         };
-        while has_left(&self.frame)
-            && let Some((_, input)) = self.frame.pop_front()
+        while has_left(&self.frame)?
+            && let Some((_, input)) = self.frame.pop_front()?
         {
             self.accumulator.update(Step::Retract, input.lend())?;
         }
         if let Preceding::Rows(_) | Preceding::Millis(_) = preceding {
-            self.frame.push_back((time, A::In::own(input)));
+            self.frame.push_back((time, A::In::own(input)))?;
         }
         self.accumulator.update(Step::Add, input)
     }
 }
 
-impl<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend> OverTime<K, R, A, E, B> {
+impl<K: Value, R: Value, A: Accumulator, E: Expiry> OverTime<K, R, A, E> {
     pub fn new(late: LateCounter, progress: Progress, expiry: E, preceding: Preceding) -> Self {
-        let (waiting, peers, lapses, forgotten_until, result) = Default::default();
-        let partitions = Expiring::new(late.place(), expiry);
+        let ((waiting, peers, forgotten_until, result), lapses) =
+            (Default::default(), Timers::auxiliary());
+        let partitions =
+            Expiring::new(late.place(), expiry).counting(|own: &Partition<A>| 1 + own.frame.len());
         Self {
             preceding,
             waiting,
@@ -218,7 +220,10 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend> OverTime<K, R, A
             own.emitted_until = own.emitted_until.min(limit);
             own.incomplete_until = own.incomplete_until.min(limit);
             // A later row would never leave this range, and would keep all behind it in there too.
-            let is_ahead = own.frame.back().is_some_and(|(time, _)| *time > millis);
+            let is_ahead = own
+                .frame
+                .get(own.frame.len().saturating_sub(1))?
+                .is_some_and(|(time, _)| *time > millis);
             if is_ahead && matches!(preceding, Preceding::Millis(_)) {
                 *own = Partition {
                     lapses_at: own.lapses_at,
@@ -227,13 +232,12 @@ impl<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend> OverTime<K, R, A
                     ..Partition::default()
                 };
             }
+            Ok(())
         })
     }
 }
 
-impl<K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend> Operator
-    for OverTime<K, R, A, E, B>
-{
+impl<K: Value, R: Value, A: Accumulator, E: Expiry> Operator for OverTime<K, R, A, E> {
     type In = (K, R, A::In, i64);
     type Out = (K, R, A::Out);
 
@@ -292,9 +296,7 @@ table_core::persist! {
 }
 
 operator_state! {
-    [K: Value, R: Value, A: Accumulator, E: Expiry, B: Backend] OverTime<K, R, A, E, B>
+    [K: Value, R: Value, A: Accumulator, E: Expiry] OverTime<K, R, A, E>
         { waiting, partitions, lapses, forgotten_until, progress, late } but { preceding, peers, result }
     on_resume |own, event| own.on_resume(event)?;
-    on_report |own, summary|
-        summary.add_state_entries(own.waiting.count() + own.partitions.total(|key| key.frame.len()));
 }

@@ -7,12 +7,11 @@ use crate::Result;
 use crate::flow::{Operator, Place, Receiver, Signal};
 use crate::kernel::aggregate::{Accumulator, Step};
 use crate::kernel::order::Order;
-use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, operator_state};
+use crate::state::{Expiring, Expiry, LossCount, operator_state};
 
 /// Takes `(partition, sort key, rest, inputs)`, and gives the same with results for the inputs.
-pub struct OverValues<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend = Memory>
-{
-    partitions: Expiring<K, Partition<O::Key, R, A>, E, B>,
+pub struct OverValues<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> {
+    partitions: Expiring<K, Partition<O::Key, R, A>, E>,
     /// Whether a frame ends with the last row that ties with its own.
     is_range: bool,
     result: A::Out,
@@ -44,11 +43,10 @@ impl<S: Value, R: Value, A: Accumulator> Held<S, R, A> {
     }
 }
 
-impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend>
-    OverValues<K, O, R, A, E, B>
-{
+impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> OverValues<K, O, R, A, E> {
     pub fn new(place: Place, expiry: E, is_range: bool) -> Self {
-        let (partitions, result) = (Expiring::new(place, expiry), A::Out::default());
+        let (partitions, result) =
+            (Expiring::new(place, expiry).counting(Vec::len), A::Out::default());
         Self {
             partitions,
             is_range,
@@ -58,8 +56,8 @@ impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend>
     }
 }
 
-impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend> Operator
-    for OverValues<K, O, R, A, E, B>
+impl<K: Value, O: Order, R: Value, A: Accumulator, E: Expiry> Operator
+    for OverValues<K, O, R, A, E>
 {
     type In = (K, O::Key, R, A::In);
     type Out = (K, O::Key, R, A::Out);
@@ -150,8 +148,6 @@ table_core::persist! {
 }
 
 operator_state! {
-    [K: Value, O: Order, R: Value, A: Accumulator, E: Expiry, B: Backend] OverValues<K, O, R, A, E, B>
+    [K: Value, O: Order, R: Value, A: Accumulator, E: Expiry] OverValues<K, O, R, A, E>
         { partitions, unmatched_retractions } but { is_range, result }
-    on_report |own, summary|
-        summary.add_state_entries(own.partitions.total(|rows| rows.len().saturating_sub(1)));
 }

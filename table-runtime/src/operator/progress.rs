@@ -1,11 +1,13 @@
 //! How far an operator's time has got, be it event time or processing time.
 
+use table_core::persist::Persist;
 use table_core::temporal::{MILLIS_PER_DAY, Zone};
 
+use crate::Result;
 use crate::flow::time::Now;
 use crate::flow::{Signal, Watermark};
 use crate::kernel::window::{first_instant, last_instant};
-use crate::state::{Resume, operator_state};
+use crate::state::{StateKind, StateSchema, UnkeyedState, save_record};
 
 /// Its times are those of the wall clock in a zone, as the bounds of windows are.
 pub struct Progress {
@@ -72,15 +74,6 @@ impl Progress {
         }
     }
 
-    fn on_resume(&mut self, event: Resume) {
-        if let Resume::WatermarkReset(millis) = event
-            && self.is_event_time()
-            && self.reached != i64::MAX
-        {
-            self.reached = self.reached.min(self.on_wall_clock(millis));
-        }
-    }
-
     fn reached_by_tick(&self, time: i64) -> i64 {
         if self.reached == i64::MAX { i64::MAX } else { time.saturating_sub(1) }
     }
@@ -109,7 +102,28 @@ impl Progress {
     }
 }
 
-operator_state! {
-    [] Progress { reached } but { now, zone, offset }
-    on_resume |own, event| own.on_resume(event);
+impl UnkeyedState for Progress {
+    fn schema(&self) -> StateSchema {
+        StateSchema { kind: StateKind::Broadcast, record: i64::SHAPE }
+    }
+
+    fn save(&self, out: &mut Vec<Vec<u8>>) {
+        save_record(&self.reached, out);
+    }
+
+    fn restore(&mut self, records: &[Vec<u8>]) -> Result<()> {
+        self.reached.restore(records)
+    }
+
+    fn watermark(&self) -> Option<i64> {
+        let has_offset = self.reached != i64::MIN && self.reached != i64::MAX;
+        let offset = if has_offset { self.zone.offset_at(self.reached) } else { 0 };
+        self.is_event_time().then_some(self.reached.saturating_sub(offset))
+    }
+
+    fn reset_watermark(&mut self, millis: i64) {
+        if self.is_event_time() && self.reached != i64::MAX {
+            self.reached = self.reached.min(self.on_wall_clock(millis));
+        }
+    }
 }

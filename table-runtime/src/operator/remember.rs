@@ -4,21 +4,21 @@ use table_core::{ChangeKind, Lend, Ref, Value};
 
 use crate::Result;
 use crate::flow::{Operator, Receiver, Signal};
-use crate::state::{Backend, Emitted, Memory, operator_state};
+use crate::state::{Emitted, operator_state};
 
 /// Runs the stateless operator `O` on each row that is added, and keeps what that gives.
-pub struct Remember<O: Operator, B: Backend = Memory> {
-    emitted: Emitted<O::In, O::Out, B>,
+pub struct Remember<O: Operator> {
+    emitted: Emitted<O::In, O::Out>,
     step: O,
 }
 
-impl<O: Operator, B: Backend> Remember<O, B> {
-    pub fn new(emitted: Emitted<O::In, O::Out, B>, step: O) -> Self {
+impl<O: Operator> Remember<O> {
+    pub fn new(emitted: Emitted<O::In, O::Out>, step: O) -> Self {
         Self { emitted, step }
     }
 }
 
-impl<O: Operator, B: Backend> Operator for Remember<O, B> {
+impl<O: Operator> Operator for Remember<O> {
     type In = O::In;
     type Out = O::Out;
 
@@ -61,5 +61,5 @@ impl<R: Value> Receiver<R> for Given<R> {
 }
 
 operator_state! {
-    [O: Operator, B: Backend] Remember<O, B> { emitted } but { step }
+    [O: Operator] Remember<O> { emitted } but { step }
 }

@@ -4,16 +4,16 @@ use table_core::{ChangeKind, Ref, Value};
 
 use crate::Result;
 use crate::flow::{Operator, Place, Receiver, Signal};
-use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, operator_state};
+use crate::state::{Expiring, Expiry, LossCount, operator_state};
 
 /// Takes `(key, row)`, and gives the latest of the rows that have each key. It emits no `-U`, so
 /// only a sink may follow it.
-pub struct ResolveConflicts<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
-    rows: Expiring<K, Vec<R>, E, B>,
+pub struct ResolveConflicts<K: Value, R: Value, E: Expiry> {
+    rows: Expiring<K, Vec<R>, E>,
     unmatched_retractions: LossCount,
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> ResolveConflicts<K, R, E, B> {
+impl<K: Value, R: Value, E: Expiry> ResolveConflicts<K, R, E> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self {
             rows: Expiring::new(place, expiry),
@@ -22,7 +22,7 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> ResolveConflicts<K, R, E, B> {
     }
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for ResolveConflicts<K, R, E, B> {
+impl<K: Value, R: Value, E: Expiry> Operator for ResolveConflicts<K, R, E> {
     type In = (K, R);
     type Out = R;
 
@@ -65,7 +65,7 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for ResolveConflicts<K,
 }
 
 operator_state! {
-    [K: Value, R: Value, E: Expiry, B: Backend] ResolveConflicts<K, R, E, B> { rows, unmatched_retractions }
+    [K: Value, R: Value, E: Expiry] ResolveConflicts<K, R, E> { rows, unmatched_retractions }
 }
 
 // Only a table can follow this operator, so the public API cannot show its changes to a test.

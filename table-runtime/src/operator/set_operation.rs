@@ -5,7 +5,7 @@ use table_core::{ChangeKind, Value};
 use crate::Result;
 use crate::flow::{BinaryOperator, Place, Receiver, Side, Signal, SlowestWatermark, Watermark};
 use crate::kernel::aggregate::Step;
-use crate::state::{Backend, Expiring, Expiry, Forever, LossCount, Memory, operator_state};
+use crate::state::{Expiring, Expiry, Forever, LossCount, operator_state};
 
 /// How often a row is on the left, and on the right.
 type Counts = [i64; 2];
@@ -32,23 +32,23 @@ impl SetRule {
 }
 
 /// On a stream, one change to either side inserts or deletes at most one row.
-pub struct SetOperation<R: Value, E: Expiry, B: Backend = Memory> {
+pub struct SetOperation<R: Value, E: Expiry> {
     rule: SetRule,
     /// If so, it gives its rows once both inputs have ended, in the order in which they first came.
     is_batch: bool,
-    rows: Expiring<R, Counts, E, B>,
+    rows: Expiring<R, Counts, E>,
     watermark: SlowestWatermark,
     unmatched_retractions: LossCount,
 }
 
-impl<R: Value, B: Backend> SetOperation<R, Forever, B> {
+impl<R: Value> SetOperation<R, Forever> {
     /// It loses no rows, and so needs no place.
     pub fn batch(rule: SetRule) -> Self {
         Self { is_batch: true, ..Self::new(rule, "", Forever) }
     }
 }
 
-impl<R: Value, E: Expiry, B: Backend> SetOperation<R, E, B> {
+impl<R: Value, E: Expiry> SetOperation<R, E> {
     pub fn new(rule: SetRule, place: Place, expiry: E) -> Self {
         let (rows, watermark) = (Expiring::new(place, expiry), SlowestWatermark::new(2));
         let unmatched_retractions = LossCount::of_unmatched_retractions(place);
@@ -87,7 +87,7 @@ impl<R: Value, E: Expiry, B: Backend> SetOperation<R, E, B> {
     }
 }
 
-impl<R: Value, E: Expiry, B: Backend> BinaryOperator for SetOperation<R, E, B> {
+impl<R: Value, E: Expiry> BinaryOperator for SetOperation<R, E> {
     type Left = R;
     type Right = R;
     type Out = R;
@@ -116,10 +116,11 @@ impl<R: Value, E: Expiry, B: Backend> BinaryOperator for SetOperation<R, E, B> {
         self.rows.on_signal(signal)?;
         for signal in self.watermark.pass(side as usize, signal) {
             if self.is_batch && signal == Signal::Watermark(Watermark::END) {
-                self.rows.drain(|row, counts| {
+                self.rows.for_each(|row, counts| {
                     (0..self.rule.copies(*counts))
                         .try_for_each(|_| next.row(ChangeKind::Insert, row))
                 })?;
+                self.rows.clear();
             }
             next.signal(signal)?;
         }
@@ -128,6 +129,6 @@ impl<R: Value, E: Expiry, B: Backend> BinaryOperator for SetOperation<R, E, B> {
 }
 
 operator_state! {
-    [R: Value, E: Expiry, B: Backend]
-    SetOperation<R, E, B> { rows, watermark, unmatched_retractions } but { rule, is_batch }
+    [R: Value, E: Expiry]
+    SetOperation<R, E> { rows, watermark, unmatched_retractions } but { rule, is_batch }
 }

@@ -1,54 +1,112 @@
 //! `ORDER BY` and `OVER` in batch mode: all rows are held, and sorted when the input ends.
 
+use std::cmp::Ordering;
+
+use table_core::persist::Persist;
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use crate::Result;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
 use crate::kernel::order::Order;
 use crate::kernel::over::{Cursor, OverFunction};
-use crate::state::{Backend, Memory, SortBuffer, operator_state};
+use crate::state::{HAS_DISK, Merge, Sorted};
+use crate::state::{SortBuffer, operator_state};
 
 /// Takes `(partition, sort key, rest, inputs)`, and gives the same with results for the inputs.
 /// Rows that tie keep their order. `ORDER BY` has no partition and no function.
-pub struct Sort<K: Value, O: Order, R: Value, F: OverFunction, B: Backend = Memory> {
-    rows: B::SortBuffer<(K, O::Key, R, F::In)>,
+pub struct Sort<K: Value, O: Order, R: Value, F: OverFunction> {
+    rows: SortBuffer<Row<K, O, R, F>>,
     functions: F,
 }
 
-impl<K: Value, O: Order, R: Value, F: OverFunction, B: Backend> Sort<K, O, R, F, B> {
+type Row<K, O, R, F> = (K, <O as Order>::Key, R, <F as OverFunction>::In);
+
+impl<K: Value, O: Order, R: Value, F: OverFunction> Sort<K, O, R, F> {
     pub fn new(functions: F) -> Self {
-        Self { rows: Default::default(), functions }
+        Self { rows: SortBuffer::new(Self::compare), functions }
+    }
+
+    #[inline]
+    fn compare(left: &Row<K, O, R, F>, right: &Row<K, O, R, F>) -> Ordering {
+        K::order(left.0.lend(), right.0.lend())
+            .then_with(|| O::compare(left.1.lend(), right.1.lend()))
+    }
+
+    /// Only a function needs its whole partition at once.
+    fn share_partition(left: &Row<K, O, R, F>, right: &Row<K, O, R, F>) -> bool {
+        size_of::<F::Out>() > 0 && K::same(left.0.lend(), right.0.lend())
     }
 
     #[inline(never)]
     fn finish(&mut self, next: &mut impl Receiver<<Self as Operator>::Out>) -> Result<()> {
-        let compare = |left: &(K, O::Key, R, F::In), right: &(K, O::Key, R, F::In)| {
-            K::order(left.0.lend(), right.0.lend())
-                .then_with(|| O::compare(left.1.lend(), right.1.lend()))
+        let mut rows = match self.rows.take()? {
+            Sorted::Unsorted(rows) => rows,
+            Sorted::OnDisk(rows) => {
+                return if HAS_DISK { self.finish_from_disk(rows, next) } else { Ok(()) };
+            }
         };
-        // Only a function needs its whole partition at once.
-        let share_partition = |left: &(K, _, _, _), right: &(K, _, _, _)| {
-            size_of::<F::Out>() > 0 && K::same(left.0.lend(), right.0.lend())
-        };
+        rows.sort_by(Self::compare);
         let mut results = F::Out::default();
-        self.rows.drain_sorted(compare, share_partition, |partition| {
+        for partition in rows.chunk_by(Self::share_partition) {
             let mut at = Cursor { row: 0, rows: partition.len(), peers: 0..0, peer_groups: 0 };
             for peers in partition.chunk_by(|a, b| O::Key::same(a.1.lend(), b.1.lend())) {
                 at.peers = at.row..at.row + peers.len();
                 at.peer_groups += 1;
                 for (key, sort_key, rest, _) in peers {
                     let written = self.functions.write(&at, &|row| &partition[row].3, &mut results);
-                    let row = (key.lend(), sort_key.lend(), rest.lend(), results.lend());
-                    next.insert_result(written, row)?;
+                    next.insert_result(
+                        written,
+                        (key.lend(), sort_key.lend(), rest.lend(), results.lend()),
+                    )?;
                     at.row += 1;
                 }
             }
-            Ok(())
-        })
+        }
+        Ok(())
+    }
+
+    /// A function may read any input of its partition, so those stay in memory while the rows wait on disk.
+    fn finish_from_disk(
+        &mut self,
+        mut rows: Merge<Row<K, O, R, F>>,
+        next: &mut impl Receiver<<Self as Operator>::Out>,
+    ) -> Result<()> {
+        let (mut waiting, mut results) = (rows.queue(), F::Out::default());
+        let (mut inputs, mut ends_peers) = (Vec::new(), Vec::new());
+        while let Some(mut row) = rows.pop()? {
+            let following = rows.peek().filter(|following| Self::share_partition(&row, following));
+            ends_peers.push(
+                following.is_none_or(|following| !O::Key::same(row.1.lend(), following.1.lend())),
+            );
+            inputs.push(std::mem::take(&mut row.3));
+            if following.is_some() {
+                waiting.push(&row)?;
+                rows.allow(inputs.heap_size() / 2)?;
+                continue;
+            }
+            let mut at = Cursor { row: 0, rows: inputs.len(), peers: 0..0, peer_groups: 0 };
+            while at.row < at.rows {
+                if at.row == at.peers.end {
+                    let others = ends_peers[at.row..].iter().take_while(|ends| !**ends).count();
+                    (at.peers, at.peer_groups) = (at.row..at.row + others + 1, at.peer_groups + 1);
+                }
+                let earlier: Option<Row<K, O, R, F>> = waiting.pop()?;
+                let (key, sort_key, rest, _) = earlier.as_ref().unwrap_or(&row);
+                let written = self.functions.write(&at, &|row| &inputs[row], &mut results);
+                next.insert_result(
+                    written,
+                    (key.lend(), sort_key.lend(), rest.lend(), results.lend()),
+                )?;
+                at.row += 1;
+            }
+            inputs.clear();
+            ends_peers.clear();
+        }
+        Ok(())
     }
 }
 
-impl<K: Value, O: Order, R: Value, F: OverFunction, B: Backend> Operator for Sort<K, O, R, F, B> {
+impl<K: Value, O: Order, R: Value, F: OverFunction> Operator for Sort<K, O, R, F> {
     type In = (K, O::Key, R, F::In);
     type Out = (K, O::Key, R, F::Out);
 
@@ -72,6 +130,5 @@ impl<K: Value, O: Order, R: Value, F: OverFunction, B: Backend> Operator for Sor
 }
 
 operator_state! {
-    [K: Value, O: Order, R: Value, F: OverFunction, B: Backend] Sort<K, O, R, F, B> { rows } but { functions }
-    on_report |own, summary| summary.add_state_entries(own.rows.count());
+    [K: Value, O: Order, R: Value, F: OverFunction] Sort<K, O, R, F> { rows } but { functions }
 }

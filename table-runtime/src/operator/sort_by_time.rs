@@ -7,12 +7,12 @@ use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::order::Order;
 use crate::operator::Progress;
-use crate::state::{Backend, Memory, Resume, Timers, operator_state};
+use crate::state::{Resume, Timers, operator_state};
 
 /// Takes `(sort key, rest, time)`. As in Flink, a row is late only if the watermark has reached one
 /// at least as new. A tie with a watermark that admits ties is not.
-pub struct SortByTime<O: Order, R: Value, B: Backend = Memory> {
-    waiting: B::Timers<(O::Key, R)>,
+pub struct SortByTime<O: Order, R: Value> {
+    waiting: Timers<(O::Key, R)>,
     peers: Vec<(O::Key, R)>,
     /// Rows up to this time are late.
     emitted_until: Option<i64>,
@@ -22,7 +22,7 @@ pub struct SortByTime<O: Order, R: Value, B: Backend = Memory> {
     late: LateCounter,
 }
 
-impl<O: Order, R: Value, B: Backend> SortByTime<O, R, B> {
+impl<O: Order, R: Value> SortByTime<O, R> {
     pub fn new(late: LateCounter, progress: Progress) -> Self {
         Self {
             waiting: Default::default(),
@@ -40,7 +40,7 @@ impl<O: Order, R: Value, B: Backend> SortByTime<O, R, B> {
     }
 }
 
-impl<O: Order, R: Value, B: Backend> Operator for SortByTime<O, R, B> {
+impl<O: Order, R: Value> Operator for SortByTime<O, R> {
     type In = (O::Key, R, i64);
     type Out = (O::Key, R);
 
@@ -80,10 +80,9 @@ impl<O: Order, R: Value, B: Backend> Operator for SortByTime<O, R, B> {
 }
 
 operator_state! {
-    [O: Order, R: Value, B: Backend] SortByTime<O, R, B> { waiting, emitted_until, progress, late }
+    [O: Order, R: Value] SortByTime<O, R> { waiting, emitted_until, progress, late }
         but { peers, sorts_peers }
     on_resume |own, event| if let Resume::WatermarkReset(millis) = event && own.progress.is_event_time() {
         own.emitted_until = own.emitted_until.min(Some(millis));
     };
-    on_report |own, summary| summary.add_state_entries(own.waiting.count());
 }

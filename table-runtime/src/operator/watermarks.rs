@@ -7,7 +7,7 @@ use table_core::{ChangeKind, Ref, Value};
 
 use crate::flow::time::{EVENT_TIMES, Logbook, Mover};
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::state::{PersistentState, RecordWriter, StateKind, StateSchema, decode, operator_state};
+use crate::state::{StateKind, StateSchema, UnkeyedState, decode, operator_state, save_record};
 use crate::{Error, ErrorKind, Result};
 
 /// Takes `(row, event time, watermark)` and gives the row, then the watermark if it is the highest
@@ -207,18 +207,17 @@ operator_state! {
 type Record = (Watermark, Mover, i64);
 
 /// The end is not saved. An input that had ended says so again, for the operators that are new.
-impl PersistentState for EventTime {
+impl UnkeyedState for EventTime {
     fn schema(&self) -> StateSchema {
         StateSchema { kind: StateKind::Broadcast, record: Record::SHAPE }
     }
 
-    fn save(&self, out: &mut RecordWriter) -> Result<()> {
-        out.write_unkeyed(&(self.current, self.logbook.mover(), self.rows));
-        Ok(())
+    fn save(&self, out: &mut Vec<Vec<u8>>) {
+        save_record(&(self.current, self.logbook.mover(), self.rows), out);
     }
 
     /// The first record is the caller's, which alone sees the rows in order and can number them.
-    fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
+    fn restore(&mut self, records: &[Vec<u8>]) -> Result<()> {
         for (copy, record) in records.iter().enumerate() {
             let (watermark, mover, rows) = decode::<Record>(record)?;
             if copy == 0 {
@@ -229,6 +228,10 @@ impl PersistentState for EventTime {
             }
         }
         Ok(())
+    }
+
+    fn watermark(&self) -> Option<i64> {
+        Some(self.current.millis())
     }
 
     fn reset_watermark(&mut self, millis: i64) {

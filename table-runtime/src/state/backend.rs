@@ -1,203 +1,53 @@
-//! The state API: keyed values, keyed logs and timers.
-//!
-//! A lookup borrows its key. Whatever may have to read or write a disk returns a `Result`, which the
-//! compiler removes for [`Memory`](super::Memory). No order here depends on a hash.
+//! Where a job keeps its state, as its user says.
 
-use std::cmp::Ordering;
-use std::ops::Range;
+use std::path::PathBuf;
 
-use table_core::Value;
-use table_core::persist::Persist;
-
-use super::PersistentState;
-use crate::Result;
-
-/// What a backend can hold under a key.
-pub trait Stored: Persist + Send + 'static {}
-
-impl<T: Persist + Send + 'static> Stored for T {}
-
-/// Where operators keep their state. Each of its types starts empty.
-pub trait Backend: 'static {
-    type Values<K: Value, V: Stored>: KeyedValues<K, V>;
-    type Windows<K: Value, V: Stored + Default>: WindowedValues<K, V>;
-    type Log<K: Value, R: Value>: KeyedLog<K, R>;
-    type SortBuffer<R: Value>: SortBuffer<R>;
-    type Timers<R: Value>: Timers<R>;
-    type TimedValues<K: Value, V: Stored + Default>: TimedValues<K, V>;
+/// Where a job keeps its state, and how much memory that may take, for
+/// [`Query::with_state_backend`](crate::api::Query::with_state_backend).
+///
+/// Both backends give the same results and write the same checkpoints, so a job can change its backend
+/// from one run to the next.
+///
+/// ```
+/// use typed_table::prelude::*;
+/// use typed_table::{ErrorKind, StateBackend};
+///
+/// let query = sql!("SELECT DISTINCT n FROM t", t(n): (i64,) = (0..100_000).map(|n| (n,)));
+/// let limited = query.with_state_backend(StateBackend::memory().memory_limit(1 << 20));
+/// let error = limited.for_each(|_| {}).run_blocking().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::MemoryLimit);
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[must_use]
+pub struct StateBackend {
+    pub(crate) is_on_disk: bool,
+    pub(crate) memory_limit: Option<u64>,
+    pub(crate) directory: Option<PathBuf>,
 }
 
-/// Where the value of a key is held in memory, until the state is next searched, added to or removed from.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Slot(pub(super) usize);
-
-/// One value for each key.
-pub trait KeyedValues<K: Value, V>: PersistentState + Default + Send + 'static {
-    fn find(&mut self, key: K::Ref<'_>) -> Result<Option<Slot>>;
-
-    /// The key must be new.
-    fn insert(&mut self, key: K::Ref<'_>, value: V) -> Result<Slot>;
-
-    fn get(&self, slot: Slot) -> &V;
-
-    /// The value counts as changed.
-    fn get_mut(&mut self, slot: Slot) -> &mut V;
-
-    fn remove(&mut self, slot: Slot) -> V;
-
-    #[inline(always)]
-    fn get_or_default(&mut self, key: K::Ref<'_>) -> Result<&mut V>
-    where
-        V: Default,
-    {
-        let slot = match self.find(key)? {
-            Some(slot) => slot,
-            None => self.insert(key, V::default())?,
-        };
-        Ok(self.get_mut(slot))
+impl StateBackend {
+    /// All state is in memory. This is the default, which `SET` calls `hashmap`.
+    pub fn memory() -> Self {
+        Self::default()
     }
 
-    /// `keep` sees the values in no order, and may change them.
-    fn retain(&mut self, keep: impl FnMut(&mut V) -> bool) -> Result<()>;
-
-    /// Visits the keys in the order of their insertion, if none has been [removed](Self::remove).
-    fn for_each(&self, visit: impl FnMut(K::Ref<'_>, &V) -> Result<()>) -> Result<()>;
-
-    /// Visits the keys from the least to the greatest.
-    fn for_each_by_key(&self, visit: impl FnMut(K::Ref<'_>, &V) -> Result<()>) -> Result<()>;
-
-    fn clear(&mut self) -> Result<()>;
-
-    fn count(&self) -> usize;
-
-    /// The sum of a figure of each value, for statistics.
-    fn total(&self, figure: impl Fn(&V) -> usize) -> usize;
-}
-
-/// Stands for a window of [`WindowedValues`] until that is removed.
-#[derive(Clone, Copy, Default)]
-pub struct WindowId(pub(super) usize);
-
-/// One value for each key in each window. A window is known by a time, and is removed as a whole.
-pub trait WindowedValues<K: Value, V>: PersistentState + Default + Send + 'static {
-    /// Finds the window, or adds it.
-    fn open(&mut self, window: i64) -> WindowId;
-
-    fn get_or_default(&mut self, window: WindowId, key: K::Ref<'_>) -> Result<&mut V>;
-
-    fn first_window(&self) -> Option<i64>;
-
-    /// Removes the windows up to `last` in order, and visits the keys of each in the order of their insertion.
-    fn remove_until(
-        &mut self,
-        last: i64,
-        visit: impl FnMut(i64, &K, &V) -> Result<()>,
-    ) -> Result<()>;
-
-    /// Merges the values that each key has in these windows, from the first window or from the
-    /// latest, and visits the keys in the order in which that has met them.
-    fn for_each_merged(
-        &mut self,
-        windows: Range<i64>,
-        latest_first: bool,
-        merge: impl FnMut(&mut V, &V) -> Result<()>,
-        visit: impl FnMut(&K, &V) -> Result<()>,
-    ) -> Result<()>
-    where
-        V: Clone;
-
-    /// The sum of a figure of each value, for statistics.
-    fn total(&self, figure: impl Fn(&V) -> usize) -> usize;
-}
-
-/// The rows of each key in the order of their arrival. They are only appended, and forgotten by their time.
-pub trait KeyedLog<K: Value, R: Value>: PersistentState + Default + Send + 'static {
-    /// What the other methods take with a key. It serves every log of the backend in this process,
-    /// so a join hashes a key once for both sides.
-    fn hash(&self, key: K::Ref<'_>) -> u64;
-
-    fn append(&mut self, hash: u64, key: K::Ref<'_>, row: R::Ref<'_>, time: i64) -> Result<()>;
-
-    fn for_each(
-        &mut self,
-        hash: u64,
-        key: K::Ref<'_>,
-        visit: impl FnMut(R::Ref<'_>) -> Result<()>,
-    ) -> Result<()>;
-
-    /// The rows up to this time are no longer needed, though some may stay for a while.
-    fn forget_until(&mut self, time: i64) -> Result<()>;
-
-    fn clear(&mut self) -> Result<()>;
-
-    fn count(&self) -> usize;
-}
-
-/// A log that is read once, in an order of the reader's. Each row starts with its key.
-pub trait SortBuffer<R: Value>: PersistentState + Default + Send + 'static {
-    fn push(&mut self, row: R) -> Result<()>;
-
-    /// Removes all rows, and visits them in runs of neighbours that `belong_together`. Rows that
-    /// tie keep their order.
-    fn drain_sorted(
-        &mut self,
-        compare: impl Fn(&R, &R) -> Ordering,
-        belong_together: impl Fn(&R, &R) -> bool,
-        visit: impl FnMut(&[R]) -> Result<()>,
-    ) -> Result<()>;
-
-    fn count(&self) -> usize;
-}
-
-/// Rows that wait for a time, each of which starts with its key. Those of one time keep their order.
-pub trait Timers<R: Value>: PersistentState + Default + Send + 'static {
-    fn push(&mut self, time: i64, row: R) -> Result<()>;
-
-    fn first_time(&self) -> Option<i64>;
-
-    /// The first row, unless its time is after `time`.
-    fn pop_until(&mut self, time: i64) -> Result<Option<(i64, R)>>;
-
-    /// Fills `peers` with all rows of the first time, unless that is after `time`, and returns it.
-    #[inline]
-    fn pop_peers_until(&mut self, time: i64, peers: &mut Vec<R>) -> Result<Option<i64>> {
-        peers.clear();
-        let Some(first) = self.first_time().filter(|first| *first <= time) else { return Ok(None) };
-        while let Some((_, row)) = self.pop_until(first)? {
-            peers.push(row);
-        }
-        Ok(Some(first))
+    /// State is on a local disk, and the part in use is in memory: 256 MB of it, unless there is a
+    /// [`memory_limit`](Self::memory_limit). It needs the feature `disk`.
+    #[cfg(feature = "disk")]
+    pub fn disk() -> Self {
+        Self { is_on_disk: true, ..Self::default() }
     }
 
-    fn count(&self) -> usize;
-}
+    /// About how many bytes of memory the job's state may take in one process. On the disk backend the
+    /// rest goes to the disk. On the memory backend the job fails with
+    /// [`MemoryLimit`](crate::ErrorKind::MemoryLimit), and its last checkpoint stays whole.
+    pub fn memory_limit(self, bytes: u64) -> Self {
+        Self { memory_limit: Some(bytes), ..self }
+    }
 
-/// One value and one timer for each key. A key lives as long as its timer is set.
-pub trait TimedValues<K: Value, V>: PersistentState + Default + Send + 'static {
-    fn find(&mut self, key: K::Ref<'_>) -> Result<Option<Slot>>;
-
-    /// Gives a new key the default value, and sets its timer.
-    fn insert(&mut self, key: K::Ref<'_>, time: i64) -> Result<Slot>;
-
-    fn get(&self, slot: Slot) -> &V;
-
-    /// The value counts as changed.
-    fn get_mut(&mut self, slot: Slot) -> &mut V;
-
-    /// Sets the key's timer, unless it is set for an earlier time.
-    fn wake_by(&mut self, slot: Slot, time: i64) -> Result<()>;
-
-    /// No timer is set for an earlier time.
-    fn first_time(&self) -> Option<i64>;
-
-    /// Calls `fire` for each timer up to `time`, in order. It returns the key's next time, or else
-    /// the key is removed.
-    fn fire_until(
-        &mut self,
-        time: i64,
-        fire: impl FnMut(i64, &K, &mut V) -> Result<Option<i64>>,
-    ) -> Result<()>;
-
-    /// The sum of a figure of each value, for statistics.
-    fn total(&self, figure: impl Fn(&V) -> usize) -> usize;
+    /// Where the disk backend keeps its files while the job runs. The default is the system's directory
+    /// for temporary files, which on some systems is itself in memory.
+    pub fn directory(self, directory: impl Into<PathBuf>) -> Self {
+        Self { directory: Some(directory.into()), ..self }
+    }
 }

@@ -4,18 +4,18 @@ use std::collections::VecDeque;
 
 use table_core::Value;
 
-use super::{Backend, Expiring, Memory, TimeToLive, operator_state};
+use super::{Expiring, TimeToLive, operator_state};
 use crate::Result;
 use crate::flow::{Place, Signal};
 
 /// For each copy of a row `K`, oldest first, the rows `R` that were emitted for it.
-pub struct Emitted<K: Value, R: Value, B: Backend = Memory> {
-    rows: Expiring<K, VecDeque<Vec<R>>, Option<TimeToLive>, B>,
+pub struct Emitted<K: Value, R: Value> {
+    rows: Expiring<K, VecDeque<Vec<R>>, Option<TimeToLive>>,
     /// It is not, if rows are only inserted.
     is_needed: bool,
 }
 
-impl<K: Value, R: Value, B: Backend> Emitted<K, R, B> {
+impl<K: Value, R: Value> Emitted<K, R> {
     pub fn new(place: Place, time_to_live: Option<TimeToLive>) -> Self {
         Self { rows: Expiring::new(place, time_to_live), is_needed: true }
     }
@@ -57,5 +57,5 @@ impl<K: Value, R: Value, B: Backend> Emitted<K, R, B> {
 }
 
 operator_state! {
-    [K: Value, R: Value, B: Backend] Emitted<K, R, B> { rows } but { is_needed }
+    [K: Value, R: Value] Emitted<K, R> { rows } but { is_needed }
 }

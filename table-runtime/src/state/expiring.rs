@@ -2,19 +2,19 @@
 
 use table_core::Value;
 
-use super::{Backend, Expiry, KeyedValues, Slot, Stored, operator_state};
+use super::{Expiry, Fate, KeyedState, Slot, Stored, Values, operator_state};
 use crate::flow::{Place, Signal};
 use crate::{LossKind, Result};
 
-pub struct Expiring<K: Value, V: Stored, E: Expiry, B: Backend> {
-    values: B::Values<K, (V, E::Stamp)>,
+pub struct Expiring<K: Value, V: Stored, E: Expiry> {
+    values: Values<K, (V, E::Stamp)>,
     expiry: E,
     expired: u64,
-    /// `None` if its owner does the reporting.
+    /// `None` if its owner reports the entries that expire.
     place: Option<Place>,
 }
 
-impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
+impl<K: Value, V: Stored, E: Expiry> Expiring<K, V, E> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self { place: Some(place), ..Self::unreported(expiry) }
     }
@@ -23,11 +23,16 @@ impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
         Self { values: Default::default(), expiry, expired: 0, place: None }
     }
 
+    /// In statistics, each value counts as `figure` entries and not as one.
+    pub fn counting(self, figure: impl Fn(&V) -> usize + Send + 'static) -> Self {
+        Self { values: Values::counting(move |(value, _)| figure(value)), ..self }
+    }
+
     /// Looks an entry up to write it, which starts its time to live anew.
     #[inline(always)]
     pub fn get_mut(&mut self, key: K::Ref<'_>) -> Result<Option<&mut V>> {
         let Some(slot) = self.find(key)? else { return Ok(None) };
-        Ok(Some(self.renewed(slot)))
+        Ok(Some(self.renewed(slot)?))
     }
 
     /// As [`Expiring::get_mut`], for a key that may be new.
@@ -37,7 +42,7 @@ impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
         V: Default,
     {
         match self.find(key)? {
-            Some(slot) => Ok(self.renewed(slot)),
+            Some(slot) => self.renewed(slot),
             None => self.insert(key, V::default()),
         }
     }
@@ -52,12 +57,12 @@ impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
     /// A lookup must just have found no such key.
     pub fn insert(&mut self, key: K::Ref<'_>, value: V) -> Result<&mut V> {
         let slot = self.values.insert(key, (value, self.expiry.stamp()))?;
-        Ok(&mut self.values.get_mut(slot).0)
+        Ok(&mut self.values.get_mut(slot)?.0)
     }
 
     pub fn remove(&mut self, key: K::Ref<'_>) -> Result<Option<V>> {
         let Some(slot) = self.find(key)? else { return Ok(None) };
-        Ok(Some(self.values.remove(slot).0))
+        Ok(Some(self.values.remove(slot)?.0))
     }
 
     /// An entry that has expired is forgotten.
@@ -65,7 +70,7 @@ impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
     fn find(&mut self, key: K::Ref<'_>) -> Result<Option<Slot>> {
         let Some(slot) = self.values.find(key)? else { return Ok(None) };
         if E::IS_LIMITED && self.expiry.has_expired(self.values.get(slot).1) {
-            self.values.remove(slot);
+            self.values.remove(slot)?;
             self.expired += 1;
             return Ok(None);
         }
@@ -73,16 +78,16 @@ impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
     }
 
     #[inline(always)]
-    fn renewed(&mut self, slot: Slot) -> &mut V {
-        let (value, stamp) = self.values.get_mut(slot);
+    fn renewed(&mut self, slot: Slot) -> Result<&mut V> {
+        let (value, stamp) = self.values.get_mut(slot)?;
         *stamp = self.expiry.stamp();
-        value
+        Ok(value)
     }
 
     /// Gives back the memory of expired entries, now and then. It must be given every signal.
     #[inline(always)]
     pub fn on_signal(&mut self, signal: Signal) -> Result<()> {
-        self.on_signal_with(signal, |_, _| {})
+        self.on_signal_with(signal, |_, _| Ok(Fate::Same))
     }
 
     /// The same, and `thin` may drop the expired parts of each entry that lives on.
@@ -90,17 +95,17 @@ impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
     pub fn on_signal_with(
         &mut self,
         signal: Signal,
-        mut thin: impl FnMut(&mut V, &E),
+        mut thin: impl FnMut(&mut V, &E) -> Result<Fate>,
     ) -> Result<()> {
         if E::IS_LIMITED && self.expiry.is_time_to_sweep(signal) {
             let before = self.len();
-            self.values.retain(|(value, stamp)| {
-                let lives = !self.expiry.has_expired(*stamp);
-                if lives {
-                    thin(value, &self.expiry);
-                }
-                lives
-            })?;
+            self.values.sweep(
+                false,
+                &mut |(value, stamp)| match self.expiry.has_expired(*stamp) {
+                    true => Ok(Fate::Removed),
+                    false => thin(value, &self.expiry),
+                },
+            )?;
             self.expired += (before - self.len()) as u64;
         }
         Ok(())
@@ -112,11 +117,8 @@ impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
     }
 
     /// `change` sees the entries in no order.
-    pub fn change_all(&mut self, mut change: impl FnMut(&mut V)) -> Result<()> {
-        self.values.retain(|(value, _)| {
-            change(value);
-            true
-        })
+    pub fn change_all(&mut self, mut change: impl FnMut(&mut V) -> Result<()>) -> Result<()> {
+        self.values.sweep(false, &mut |(value, _)| change(value).map(|()| Fate::Changed))
     }
 
     pub fn expiry(&self) -> &E {
@@ -128,23 +130,20 @@ impl<K: Value, V: Stored, E: Expiry, B: Backend> Expiring<K, V, E, B> {
         self.expired
     }
 
-    /// The sum of a figure of each entry.
-    pub fn total(&self, figure: impl Fn(&V) -> usize) -> usize {
-        self.values.total(|(value, _)| figure(value))
+    /// Visits the entries in the order of their insertion, if none has been removed.
+    pub fn for_each(&mut self, mut visit: impl FnMut(K::Ref<'_>, &V) -> Result<()>) -> Result<()> {
+        self.values.for_each(|key, (value, _)| visit(key, value))
     }
 
-    /// Removes all entries, and visits them in the order of their insertion if none was removed before.
-    pub fn drain(&mut self, mut visit: impl FnMut(K::Ref<'_>, &V) -> Result<()>) -> Result<()> {
-        self.values.for_each(|key, (value, _)| visit(key, value))?;
-        self.values.clear()
+    pub fn clear(&mut self) {
+        self.values.clear();
     }
 }
 
 operator_state! {
-    [K: Value, V: Stored, E: Expiry, B: Backend]
-    Expiring<K, V, E, B> { values, expired } but { expiry, place }
+    [K: Value, V: Stored, E: Expiry]
+    Expiring<K, V, E> { values, expired } but { expiry, place }
     on_report |own, summary| if let Some(place) = own.place {
-        summary.add_state_entries(own.len());
         summary.add_loss(LossKind::Expired, place, own.expired);
     };
 }

@@ -1,4 +1,4 @@
-//! Key groups, which are the unit of saved state and of rescaling.
+//! Key groups, which are the unit of rescaling.
 
 use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Range;
@@ -26,6 +26,10 @@ impl KeyGroup {
         Self((hash >> (u64::BITS - Self::BITS)) as usize)
     }
 
+    pub(crate) fn numbered(number: usize) -> Self {
+        Self(number)
+    }
+
     #[inline(always)]
     pub fn number(self) -> usize {
         self.0
@@ -44,26 +48,12 @@ impl KeyGroup {
     }
 }
 
-#[derive(Clone, PartialEq)]
-pub struct KeyGroupSet([u64; KeyGroup::COUNT / 64]);
-
-impl KeyGroupSet {
-    pub const EMPTY: Self = Self([0; _]);
-
-    #[inline]
-    pub fn insert(&mut self, KeyGroup(number): KeyGroup) {
-        self.0[number / 64] |= 1 << (number % 64);
-    }
-
-    #[inline]
-    pub fn contains(&self, number: usize) -> bool {
-        self.0[number / 64] >> (number % 64) & 1 == 1
-    }
-
-    pub fn numbers(&self) -> impl Iterator<Item = usize> {
-        let words = self.0.iter().enumerate().filter(|(_, word)| **word != 0);
-        words.flat_map(|(at, _)| at * 64..(at + 1) * 64).filter(|number| self.contains(*number))
-    }
+/// A hash that is the same in every process, for an index that is saved.
+#[inline]
+pub(crate) fn stable_hash<R: Value>(row: R::Ref<'_>) -> u64 {
+    let mut hasher = StableHasher::default();
+    R::hash_into(row, &mut hasher);
+    hasher.finish()
 }
 
 /// Hashes one column. Checkpoints depend on every bit of it, so it must never change. It has no seed,

@@ -1,8 +1,12 @@
 //! How an operator lists its states, and what each state can do for a checkpoint.
 
+use std::sync::Arc;
+
 use table_core::persist::Shape;
 
-use super::{KeyGroupSet, KeyMask, RecordWriter};
+use super::pager::Pager;
+use super::saved::{ChainId, Changes, RecordId};
+use super::{KeyGroup, KeyMask, Setup};
 use crate::{Result, Summary};
 
 /// Which part of the API a state belongs to. The numbers are stored in checkpoints.
@@ -27,24 +31,19 @@ pub struct StateSchema {
     pub record: Shape,
 }
 
-/// One state of an operator. It is saved as records, which are the same for all backends.
-pub trait PersistentState {
+/// A small state that has no key. Each checkpoint has all of it.
+pub trait UnkeyedState {
     fn schema(&self) -> StateSchema;
 
-    fn save(&self, out: &mut RecordWriter) -> Result<()>;
+    /// Adds its records.
+    fn save(&self, out: &mut Vec<Vec<u8>>);
 
-    /// Replaces what it holds. The records come in the order of their ordinals.
-    fn restore(&mut self, records: &[&[u8]]) -> Result<()>;
+    /// Replaces what it holds. It may get the records of several copies.
+    fn restore(&mut self, records: &[Vec<u8>]) -> Result<()>;
 
-    /// The key groups that have changed since the last call, or `None` if any may have. A state
-    /// keeps no track of its changes before the first call.
-    fn take_changes(&mut self, _mask: KeyMask) -> Option<KeyGroupSet> {
+    /// Its time, if it is a copy of the watermark.
+    fn watermark(&self) -> Option<i64> {
         None
-    }
-
-    /// About how many bytes it takes.
-    fn size(&self) -> usize {
-        0
     }
 
     /// If it is a copy of the watermark, it goes back to this time.
@@ -52,6 +51,106 @@ pub trait PersistentState {
 
     /// If it counts rows that were lost, it adds those to the summary.
     fn report_losses(&self, _summary: &mut Summary) {}
+}
+
+/// A state that grows with its input. A checkpoint gets the records that have changed, which are the same
+/// for both backends, and each of which starts with its key.
+pub trait KeyedState {
+    fn schema(&self) -> StateSchema;
+
+    /// Puts a state that is still empty under the job's memory limit, and on its backend.
+    fn open(&mut self, _setup: &Setup) {}
+
+    /// Removes all records.
+    fn clear(&mut self);
+
+    /// Starts or ends the tracking of changes.
+    fn track(&mut self, tracking: Tracking) -> Result<()>;
+
+    /// Where its changes go. `None` while they are not tracked.
+    fn chains(&self) -> Option<ChainIds>;
+
+    /// How many changes it has not written.
+    fn backlog(&self) -> u64;
+
+    /// Writes as many of those as the slice has room for.
+    fn write_changes(&mut self, out: &mut Changes) -> Result<()>;
+
+    /// The records that are loaded next are all of this chain, and it may go on with that if they keep their ids.
+    fn expect_records(&mut self, _chain: ChainId) {}
+
+    /// Adds a saved record. They come in the order of their ids. Returns whether the record keeps its id.
+    fn load(&mut self, id: RecordId, record: &[u8]) -> Result<bool>;
+
+    /// The group of the key at the start of these bytes.
+    fn key_group(&self, record: &[u8], mask: KeyMask) -> Option<KeyGroup>;
+
+    /// What takes the pages of a restore. `None` if it wants the records whole. With `wants_pages`, the memory
+    /// backend keeps them paged too.
+    fn pager(&mut self, _wants_pages: bool) -> Option<Arc<Pager>> {
+        None
+    }
+
+    /// About how many bytes of memory it takes. It is quick however large the state is.
+    fn size(&self) -> usize;
+
+    /// How many entries it has, for statistics.
+    fn entries(&self, precision: Precision) -> usize;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Precision {
+    /// It may walk all of a state.
+    Exact,
+    /// A large state may answer from a sample.
+    Quick,
+}
+
+#[derive(Clone, Copy)]
+pub enum Tracking {
+    Off,
+    /// Changes go to a new chain, and every record counts as changed.
+    Anew,
+    /// The same, for a single snapshot.
+    Once,
+    /// These chains have all records so far.
+    After(ChainIds),
+}
+
+#[derive(Clone, Copy)]
+pub struct ChainIds {
+    pub records: ChainId,
+    /// `None` unless it can have paged values.
+    pub pages: Option<ChainId>,
+}
+
+impl Tracking {
+    pub(crate) fn is_anew(self) -> bool {
+        matches!(self, Self::Anew | Self::Once)
+    }
+
+    /// The chain of the records.
+    pub(crate) fn chain(self) -> Option<ChainId> {
+        match self {
+            Self::Off => None,
+            Self::Anew | Self::Once => Some(ChainId::random()),
+            Self::After(chains) => Some(chains.records),
+        }
+    }
+}
+
+pub enum StateMut<'a> {
+    Unkeyed(&'a mut dyn UnkeyedState),
+    Keyed(&'a mut dyn KeyedState),
+}
+
+impl StateMut<'_> {
+    pub fn schema(&self) -> StateSchema {
+        match self {
+            Self::Unkeyed(state) => state.schema(),
+            Self::Keyed(state) => state.schema(),
+        }
+    }
 }
 
 /// What happens to an operator when its job resumes from a checkpoint.
@@ -69,19 +168,19 @@ table_core::persist_variants! { Resume { Restored, Empty, WatermarkReset(millis)
 
 /// An operator, or a part of one, as a list of states. `operator_state!` implements it.
 pub trait OperatorState {
-    fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn PersistentState));
+    fn visit(&mut self, visit: &mut dyn FnMut(StateMut<'_>));
 
     fn resume(&mut self, _event: Resume) -> Result<()> {
         Ok(())
     }
 
     /// Adds the entries that it holds, and the rows that it has lost.
-    fn report(&self, summary: &mut Summary);
+    fn report(&self, summary: &mut Summary, precision: Precision);
 }
 
-impl<T: PersistentState> OperatorState for T {
-    fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn PersistentState)) {
-        visit(self);
+impl<T: UnkeyedState> OperatorState for T {
+    fn visit(&mut self, visit: &mut dyn FnMut(StateMut<'_>)) {
+        visit(StateMut::Unkeyed(self));
     }
 
     fn resume(&mut self, event: Resume) -> Result<()> {
@@ -91,17 +190,93 @@ impl<T: PersistentState> OperatorState for T {
         Ok(())
     }
 
-    fn report(&self, summary: &mut Summary) {
+    fn report(&self, summary: &mut Summary, _: Precision) {
         self.report_losses(summary);
     }
 }
+
+impl dyn OperatorState + '_ {
+    pub(super) fn try_each(
+        &mut self,
+        visit: &mut dyn FnMut(StateMut<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut outcome = Ok(());
+        self.visit(&mut |state| {
+            if outcome.is_ok() {
+                outcome = visit(state);
+            }
+        });
+        outcome
+    }
+
+    fn each_keyed(
+        &mut self,
+        visit: &mut dyn FnMut(&mut dyn KeyedState) -> Result<()>,
+    ) -> Result<()> {
+        self.try_each(&mut |state| {
+            if let StateMut::Keyed(state) = state { visit(state) } else { Ok(()) }
+        })
+    }
+
+    pub fn schemas(&mut self) -> Vec<StateSchema> {
+        let mut schemas = Vec::new();
+        self.visit(&mut |state| schemas.push(state.schema()));
+        schemas
+    }
+
+    /// See [`KeyedState::open`].
+    pub fn open(&mut self, setup: &Setup) {
+        self.visit(&mut |state| {
+            if let StateMut::Keyed(state) = state {
+                state.open(setup);
+            }
+        });
+    }
+
+    /// Has each state that does not yet track its changes start with all its records.
+    pub fn start_tracking(&mut self) -> Result<()> {
+        self.each_keyed(&mut |state| {
+            if state.chains().is_none() { state.track(Tracking::Anew) } else { Ok(()) }
+        })
+    }
+
+    pub fn track(&mut self, tracking: Tracking) -> Result<()> {
+        self.each_keyed(&mut |state| state.track(tracking))
+    }
+
+    /// About how many bytes of memory its states take.
+    pub fn size(&mut self) -> u64 {
+        let mut size = 0;
+        self.visit(&mut |state| {
+            if let StateMut::Keyed(state) = state {
+                size += state.size() as u64;
+            }
+        });
+        size
+    }
+}
+
+/// Makes a [`KeyedState`] an operator's state.
+macro_rules! keyed_state {
+    ([$($generics:tt)*] $ty:ty) => {
+        impl<$($generics)*> $crate::state::OperatorState for $ty {
+            fn visit(&mut self, visit: &mut dyn FnMut($crate::state::StateMut<'_>)) {
+                visit($crate::state::StateMut::Keyed(self));
+            }
+
+            fn report(&self, summary: &mut $crate::Summary, precision: $crate::state::Precision) {
+                summary.add_state_entries($crate::state::KeyedState::entries(self, precision));
+            }
+        }
+    };
+}
+pub(crate) use keyed_state;
 
 /// Lists the fields of a struct that are state, in the order in which checkpoints have them. After
 /// `but` come those that the plan gives or that are only scratch, so a new field does not compile until
 /// it is put on one side.
 ///
-/// Each field resumes and reports by itself, and then `on_resume` and `on_report` do what is left. A
-/// backend's values, logs and timers report nothing, since only their owner knows what counts as an entry.
+/// Each field resumes and reports by itself, and then `on_resume` and `on_report` do what is left.
 macro_rules! operator_state {
     ($(
         [$($generics:tt)*] $ty:ty { $($field:tt),* } $(but { $($other:tt),* })?
@@ -109,7 +284,7 @@ macro_rules! operator_state {
         $(on_report |$reporting:ident, $summary:ident| $report:expr;)?
     )*) => {$(
         impl<$($generics)*> $crate::state::OperatorState for $ty {
-            fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn $crate::state::PersistentState)) {
+            fn visit(&mut self, visit: &mut dyn FnMut($crate::state::StateMut<'_>)) {
                 let Self { $($field: _,)* $($($other: _,)*)? } = self;
                 $($crate::state::OperatorState::visit(&mut self.$field, visit);)*
             }
@@ -120,8 +295,8 @@ macro_rules! operator_state {
                 Ok(())
             }
 
-            fn report(&self, summary: &mut $crate::Summary) {
-                $($crate::state::OperatorState::report(&self.$field, summary);)*
+            fn report(&self, summary: &mut $crate::Summary, precision: $crate::state::Precision) {
+                $($crate::state::OperatorState::report(&self.$field, summary, precision);)*
                 $(let ($reporting, $summary) = (self, summary); $report;)?
             }
         }

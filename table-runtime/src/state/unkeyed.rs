@@ -4,7 +4,7 @@
 use table_core::persist::Persist;
 
 use super::{
-    OperatorState, PersistentState, RecordWriter, Resume, StateKind, StateSchema, decode,
+    OperatorState, Precision, Resume, StateKind, StateMut, StateSchema, UnkeyedState, decode,
     operator_state,
 };
 use crate::flow::failed::FailureLog;
@@ -40,25 +40,28 @@ operator_state! {
     on_report |own, summary| summary.add_loss(own.kind, own.place, own.rows);
 }
 
+pub(crate) fn save_record(value: &impl Persist, out: &mut Vec<Vec<u8>>) {
+    value.store(out.push_mut(Vec::new()));
+}
+
 /// `None` if there are no records.
-fn combined<T: Persist>(records: &[&[u8]], combine: fn(T, T) -> T) -> Result<Option<T>> {
+fn combined<T: Persist>(records: &[Vec<u8>], combine: fn(T, T) -> T) -> Result<Option<T>> {
     let values = records.iter().map(|record| decode(record)).collect::<Result<Vec<_>>>()?;
     Ok(values.into_iter().reduce(combine))
 }
 
 macro_rules! unkeyed {
     ($($($ty:ty),+ => $kind:ident by $combine:expr, else $none:expr;)*) => {$($(
-        impl PersistentState for $ty {
+        impl UnkeyedState for $ty {
             fn schema(&self) -> StateSchema {
                 StateSchema { kind: StateKind::$kind, record: Self::SHAPE }
             }
 
-            fn save(&self, out: &mut RecordWriter) -> Result<()> {
-                out.write_unkeyed(self);
-                Ok(())
+            fn save(&self, out: &mut Vec<Vec<u8>>) {
+                save_record(self, out);
             }
 
-            fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
+            fn restore(&mut self, records: &[Vec<u8>]) -> Result<()> {
                 *self = combined::<Self>(records, $combine)?.unwrap_or($none);
                 Ok(())
             }
@@ -74,19 +77,22 @@ unkeyed! {
     Earliest => Broadcast by |a, b| Earliest(a.0.into_iter().chain(b.0).min()), else Earliest(None);
 }
 
-impl PersistentState for Watermark {
+impl UnkeyedState for Watermark {
     fn schema(&self) -> StateSchema {
         StateSchema { kind: StateKind::Broadcast, record: Self::SHAPE }
     }
 
-    fn save(&self, out: &mut RecordWriter) -> Result<()> {
-        out.write_unkeyed(self);
+    fn save(&self, out: &mut Vec<Vec<u8>>) {
+        save_record(self, out);
+    }
+
+    fn restore(&mut self, records: &[Vec<u8>]) -> Result<()> {
+        *self = combined(records, Ord::max)?.unwrap_or(Self::START);
         Ok(())
     }
 
-    fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
-        *self = combined(records, Ord::max)?.unwrap_or(Self::START);
-        Ok(())
+    fn watermark(&self) -> Option<i64> {
+        Some(self.millis())
     }
 
     fn reset_watermark(&mut self, millis: i64) {
@@ -96,39 +102,38 @@ impl PersistentState for Watermark {
 
 /// Every input starts as active, and no tick is on its way at a checkpoint.
 impl OperatorState for SlowestWatermark {
-    fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn PersistentState)) {
-        self.watermarks_mut().for_each(|watermark| visit(watermark));
+    fn visit(&mut self, visit: &mut dyn FnMut(StateMut<'_>)) {
+        self.watermarks_mut().for_each(|watermark| visit(StateMut::Unkeyed(watermark)));
     }
 
     fn resume(&mut self, event: Resume) -> Result<()> {
         self.watermarks_mut().try_for_each(|watermark| watermark.resume(event))
     }
 
-    fn report(&self, _: &mut Summary) {}
+    fn report(&self, _: &mut Summary, _: Precision) {}
 }
 
 impl OperatorState for LateCounter {
-    fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn PersistentState)) {
-        self.counts_mut().into_iter().for_each(|count| visit(count));
+    fn visit(&mut self, visit: &mut dyn FnMut(StateMut<'_>)) {
+        self.counts_mut().into_iter().for_each(|count| visit(StateMut::Unkeyed(count)));
     }
 
-    fn report(&self, summary: &mut Summary) {
+    fn report(&self, summary: &mut Summary, _: Precision) {
         LateCounter::report(self, summary);
     }
 }
 
 /// The count of each place. Only the caller's copy of the log counts.
-impl PersistentState for FailureLog {
+impl UnkeyedState for FailureLog {
     fn schema(&self) -> StateSchema {
         StateSchema { kind: StateKind::Counter, record: <(String, u64)>::SHAPE }
     }
 
-    fn save(&self, out: &mut RecordWriter) -> Result<()> {
-        self.counts().iter().for_each(|count| out.write_unkeyed(count));
-        Ok(())
+    fn save(&self, out: &mut Vec<Vec<u8>>) {
+        self.counts().iter().for_each(|count| save_record(count, out));
     }
 
-    fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
+    fn restore(&mut self, records: &[Vec<u8>]) -> Result<()> {
         self.set_counts(records.iter().map(|record| decode(record)).collect::<Result<_>>()?);
         Ok(())
     }

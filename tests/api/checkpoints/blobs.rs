@@ -26,13 +26,16 @@ fn blobs(scratch: &Scratch) -> Vec<PathBuf> {
 }
 
 #[test]
-fn a_blob_stays_while_its_state_does_and_its_damage_is_named() {
+fn later_checkpoints_share_a_blob_and_its_damage_is_named() {
     let scratch = Scratch::new();
     scratch.run(query(), KEYS as usize - 1000).unwrap();
     let first = blobs(&scratch);
     assert_eq!(scratch.run(query(), 1000).unwrap().len(), 1000);
     let second = blobs(&scratch);
-    assert!(first.len() == 1 && second.len() == 1 && first != second, "{first:?} {second:?}");
+    assert!(
+        first.len() == 1 && first == second,
+        "the new keys fit the manifest: {first:?} {second:?}"
+    );
 
     let (blob, whole) = (&second[0], fs::read(&second[0]).unwrap());
     fs::write(blob, [&whole[1..], &whole[..1]].concat()).unwrap();
@@ -45,7 +48,6 @@ fn a_blob_stays_while_its_state_does_and_its_damage_is_named() {
 
     fs::write(blob, whole).unwrap();
     assert_eq!(scratch.run(query(), 1).unwrap(), ["+I[1]"]);
-    let third = blobs(&scratch);
     assert_eq!(scratch.run(query(), 1).unwrap(), ["+I[2]"]);
-    assert_eq!(blobs(&scratch), third);
+    assert_eq!(blobs(&scratch), first);
 }

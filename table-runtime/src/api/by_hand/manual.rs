@@ -10,20 +10,48 @@ use crate::api::plan::Bound;
 use crate::api::result::Collect;
 use crate::api::shape::Shape;
 use crate::api::source::{Pick, Reading};
-use crate::checkpoint::{InputState, JobParts, restore_bytes, take_bytes};
+use crate::checkpoint::{InputState, JobParts, TO_CHECKPOINT, restore_bytes, take_bytes};
 use crate::execution::graph::{Graph, KeepsTime, Port, RustPort};
 use crate::execution::pump::{Activity, PortOutput};
-use crate::execution::{BoundGraph, Discard, Endpoints, Instance, Output, Turn};
+use crate::execution::{AnyInstance, BoundGraph, Discard, Endpoints, Instance, Output, Turn};
 use crate::flow::Receiver;
-use crate::io::Recovery;
+
 use crate::io::control::Controls;
 use crate::io::source::ReadStatus;
+use crate::state::StateBackend;
 use crate::{Error, ErrorKind, Result, Summary};
 
 /// A query's graph, without the inputs that are pushed. All are numbered in the order of first use.
 pub struct Manual<G: Graph, S> {
     job: Instance<Bound<G, HandInputs<G>, S>, Discard>,
-    failure: Option<Error>,
+    status: Status,
+}
+
+enum Status {
+    /// Its state is not yet on a backend.
+    New,
+    Open,
+    Failed(Error),
+}
+
+impl Status {
+    #[cold]
+    fn open(&mut self, job: &mut dyn AnyInstance) -> Result<()> {
+        match self {
+            Self::New => {
+                *self = Self::Open;
+                let store = job.state_store().clone();
+                self.note((job as &mut dyn JobParts).open_state(&store))
+            }
+            Self::Open => Ok(()),
+            Self::Failed(error) => Err(error.clone()),
+        }
+    }
+
+    #[inline]
+    fn note<T>(&mut self, outcome: Result<T>) -> Result<T> {
+        outcome.inspect_err(|error| *self = Self::Failed(error.clone()))
+    }
 }
 
 struct HandInputs<G: Graph> {
@@ -44,7 +72,7 @@ struct Pushed<G: Graph> {
 impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     pub fn of(graph: G) -> Self {
         let endpoints = HandInputs { ports: Vec::new(), unattended: Vec::new() };
-        Self { job: Instance::new(Bound::new(graph, endpoints), Discard), failure: None }
+        Self { job: Instance::new(Bound::new(graph, endpoints), Discard), status: Status::New }
     }
 
     /// Drops the query's inputs.
@@ -162,20 +190,27 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     }
 
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
-        self.failure.clone().map_or(Ok(()), Err)?;
-        (&self.job as &dyn JobParts).check()?;
-        take_bytes(&mut self.job, Vec::new(), G::SPEC.outline.watermark_reset)
+        self.status.open(&mut self.job)?;
+        (&self.job as &dyn JobParts).check(TO_CHECKPOINT)?;
+        self.status.note(take_bytes(&mut self.job))
     }
 
     /// A failure leaves the state half restored.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<()> {
-        restore_bytes(&mut self.job, snapshot, &Recovery::default().with_settings(&G::SPEC.outline))
-            .map(drop)
-            .inspect_err(|error| self.failure = Some(error.clone()))
+        self.status.open(&mut self.job)?;
+        self.status.note(restore_bytes(&mut self.job, snapshot))
+    }
+
+    pub fn use_backend(&mut self, backend: &StateBackend) {
+        self.controls().use_backend(backend);
+        if matches!(self.status, Status::Open) {
+            let cause = "`with_state_backend` must come before the first row, and before `restore`";
+            self.status = Status::Failed(Error::new(ErrorKind::InvalidOption, cause));
+        }
     }
 
     pub(crate) fn has_failed(&self) -> bool {
-        self.failure.is_some()
+        matches!(self.status, Status::Failed(_))
     }
 
     pub(crate) fn controls(&self) -> Controls {
@@ -210,8 +245,8 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         output: &mut O,
         step: impl FnOnce(&mut Self, &mut O) -> Result<()>,
     ) -> Result<()> {
-        if let Some(failure) = &self.failure {
-            return Err(failure.clone());
+        if !matches!(self.status, Status::Open) {
+            self.status.open(&mut self.job)?;
         }
         let has_others = !self.job.plan.bound.endpoints.unattended.is_empty();
         let read_others = |manual: &mut Self, output: &mut O| {
@@ -220,7 +255,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         let outcome = read_others(self, output)
             .and_then(|()| step(self, output))
             .and_then(|()| read_others(self, output));
-        outcome.inspect_err(|error| self.failure = Some(error.clone()))
+        self.status.note(outcome)
     }
 
     /// One answer can cause a request to another table, so this goes round until nothing moves.

@@ -14,13 +14,14 @@ use crate::flow::damaged::DamagedRecords;
 use crate::flow::failed::FailedRows;
 use crate::flow::late::LateRows;
 use crate::flow::time::ManualClock;
+use crate::state::StateBackend;
 use crate::{Result, Summary};
 
 type PlanWithoutInputs<Q> = Bound<<Q as NamedQuery>::Graph, (), <Q as NamedQuery>::Shape>;
 
 /// The named query `Q`, driven by hand: push rows in, and take its changes. `Q::by_hand(…)` makes one.
 ///
-/// It is `Send + 'static`, and starts no thread unless it reads a file. After an error, it gives the
+/// It is `Send + 'static`, and starts no thread unless it reads a file or keeps state on disk. After an error, it gives the
 /// changes that came before, and takes no more rows.
 ///
 /// ```
@@ -132,6 +133,14 @@ impl<Q: NamedQuery> ByHand<Q> {
     #[must_use]
     pub fn with_clock(self, clock: &ManualClock) -> Self {
         self.manual.controls().follow(clock);
+        self
+    }
+
+    /// See [`Query::with_state_backend`](crate::api::Query::with_state_backend). It must come before the first row
+    /// and before [`restore`](Self::restore), or the next call fails. On the disk backend, a call may wait for the disk.
+    #[must_use]
+    pub fn with_state_backend(mut self, backend: StateBackend) -> Self {
+        self.manual.use_backend(&backend);
         self
     }
 

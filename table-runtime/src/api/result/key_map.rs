@@ -47,32 +47,53 @@ impl<V> KeyMap<V> {
         self.slots[*typed(self.index.as_deref())?.get(key)?].as_ref()
     }
 
-    /// `change` can add, alter or remove the key's value.
-    pub fn update<K: Value>(&mut self, key: Ordered<K>, change: impl FnOnce(&mut Option<V>)) {
+    /// Gives the next new key this slot, which must be after all others.
+    pub fn skip_to(&mut self, slot: usize) {
+        self.free_slots.extend(self.slots.len()..=slot);
+        self.slots.resize_with(slot + 1, || None);
+    }
+
+    pub fn slots(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// How many keys it has.
+    pub fn len(&self) -> usize {
+        self.slots.len() - self.free_slots.len()
+    }
+
+    /// `change` can add, alter or remove the key's value. Returns the slot that the key has, or has had, with its value.
+    pub fn update<K: Value>(
+        &mut self,
+        key: Ordered<K>,
+        change: impl FnOnce(&mut Option<V>),
+    ) -> Option<(usize, Option<&V>)> {
         let index = &mut **self.index.get_or_insert_with(|| Box::new(Index::<K>::new()));
         let Some(index) = (index as &mut dyn Any).downcast_mut::<Index<K>>() else {
             unreachable!("a map has one type of key")
         };
-        match index.entry(key) {
+        let slot = match index.entry(key) {
             Entry::Occupied(entry) => {
-                let value = &mut self.slots[*entry.get()];
-                change(value);
-                if value.is_none() {
+                let slot = *entry.get();
+                change(&mut self.slots[slot]);
+                if self.slots[slot].is_none() {
                     self.free_slots.push(entry.remove());
                 }
+                slot
             }
             Entry::Vacant(entry) => {
                 let mut value = None;
                 change(&mut value);
-                if value.is_some() {
-                    let slot = *entry.insert(self.free_slots.pop().unwrap_or(self.slots.len()));
-                    match self.slots.get_mut(slot) {
-                        Some(free) => *free = value,
-                        None => self.slots.push(value),
-                    }
+                let value = Some(value?);
+                let slot = *entry.insert(self.free_slots.pop().unwrap_or(self.slots.len()));
+                match self.slots.get_mut(slot) {
+                    Some(free) => *free = value,
+                    None => self.slots.push(value),
                 }
+                slot
             }
-        }
+        };
+        Some((slot, self.slots[slot].as_ref()))
     }
 
     /// In the order of their keys.

@@ -14,6 +14,7 @@ mod subscription;
 mod table_printer;
 mod upserts;
 mod view;
+mod view_changes;
 mod view_writer;
 
 pub use acknowledged::Acknowledged;

@@ -3,10 +3,12 @@
 use std::sync::{Arc, PoisonError};
 use std::task::{Context, Poll, ready};
 
-use table_core::persist::{Persist, Shape, State};
-use table_core::{ChangeKind, Lend, Ref, Value};
+use table_core::persist::{Persist, Shape};
+use table_core::{ChangeKind, Form, Lend, Ref, Value};
 
+use super::key_map::KeyMap;
 use super::view::{Contents, Held, Shared};
+use super::view_changes::ViewChanges;
 use super::{Status, View};
 use crate::api::Task;
 use crate::api::plan::Plan;
@@ -15,7 +17,11 @@ use crate::execution::{Cause, OpenUpdates, Output, OutputOf, Running};
 use crate::flow::spill::{self, Spill};
 use crate::flow::{Receiver, lock};
 use crate::io::sink::{Flush, Sink};
-use crate::state::{Keyed, Ordered};
+use crate::state::saved::{ChainId, Changes, RecordId};
+use crate::state::{
+    ChainIds, KeyGroup, KeyMask, KeyedState, OperatorState, Ordered, Precision, StateKind,
+    StateSchema, Tracking, decode, keyed_state, unreadable,
+};
 use crate::{Error, ErrorKind, LossKind, Result, Summary};
 
 pub(crate) fn materialize<P: Plan>(plan: Result<P>) -> (View<P::Row, P::Key>, impl Task) {
@@ -28,7 +34,8 @@ pub(crate) fn materialize<P: Plan>(plan: Result<P>) -> (View<P::Row, P::Key>, im
         open_updates: OpenUpdates::default(),
         unmatched_retractions: 0,
         replaced: 0,
-        kept: None,
+        changes: None,
+        restored: None,
         has_started: false,
     };
     let shared = view.shared.clone();
@@ -46,9 +53,10 @@ struct ViewWriter<P: Plan> {
     open_updates: OpenUpdates,
     unmatched_retractions: u64,
     replaced: u64,
-    /// For checkpoints, the table as SQL values, each with its number of copies. The view's own rows
-    /// are the user's structs, which cannot be saved.
-    kept: Option<Kept<P>>,
+    /// `None` in a job without checkpoints.
+    changes: Option<ViewChanges>,
+    /// The rows from a checkpoint and their number, until the readers are shown them.
+    restored: Option<(KeyMap<Held<P::Row>>, usize)>,
     /// Whether the readers have been told that the job has started.
     has_started: bool,
 }
@@ -56,7 +64,8 @@ struct ViewWriter<P: Plan> {
 /// A retraction has no row.
 type Edit<P> = (<P as Plan>::Key, Option<<P as Plan>::Row>);
 
-type Kept<P> = Keyed<<P as Plan>::Key, (OutputOf<P>, usize)>;
+/// A key, its row, and how many copies of that there are.
+type Record<P> = (<P as Plan>::Key, (OutputOf<P>, usize));
 
 impl<P: Plan> Receiver<OutputOf<P>> for ViewWriter<P> {
     #[inline]
@@ -64,9 +73,9 @@ impl<P: Plan> Receiver<OutputOf<P>> for ViewWriter<P> {
         let edit = edit::<P>(kind, row)?;
         if !self.spilled.takes::<OutputOf<P>>(self.edits.len(), kind, row)? {
             self.edits.push(edit);
-        }
-        if let Some(kept) = &mut self.kept {
-            keep::<P>(kept, kind, row);
+            if let Some(changes) = &mut self.changes {
+                keep::<P>(changes, kind, row);
+            }
         }
         Ok(())
     }
@@ -79,49 +88,98 @@ fn edit<P: Plan>(kind: ChangeKind, row: Ref<'_, OutputOf<P>>) -> Result<Edit<P>>
 }
 
 #[cold]
-fn spilled_edit<P: Plan>(spilled: &mut Spill) -> Result<Edit<P>> {
+fn spilled_edit<P: Plan>(
+    spilled: &mut Spill,
+    changes: &mut Option<ViewChanges>,
+) -> Result<Edit<P>> {
     let (kind, row) = spilled.pop::<(ChangeKind, OutputOf<P>)>()?.ok_or_else(spill::damaged)?;
+    changes.iter_mut().for_each(|changes| keep::<P>(changes, kind, row.lend()));
     edit::<P>(kind, row.lend())
 }
 
 #[inline(never)]
-fn keep<P: Plan>(kept: &mut Kept<P>, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) {
-    let (held, copies) = kept.get_or_default(P::key(row));
-    if kind.is_retraction() {
-        *copies = copies.saturating_sub(1);
-    } else {
-        held.assign(row);
-        *copies = if P::Graph::SPEC.has_key { 1 } else { *copies + 1 };
-    }
-    if *copies == 0 {
-        kept.remove(P::key(row));
+fn keep<P: Plan>(changes: &mut ViewChanges, kind: ChangeKind, row: Ref<'_, OutputOf<P>>) {
+    let record = changes.edits.push_back_mut(Vec::new());
+    // Only a table without a key can have copies of a row that is retracted.
+    if !(kind.is_retraction() && P::Graph::SPEC.has_key) {
+        record.reserve(64);
+        P::Key::store_ref(P::key(row), Form::Given, record);
+        OutputOf::<P>::store_ref(row, Form::Given, record);
     }
 }
 
-impl<P: Plan> State for ViewWriter<P> {
-    fn shape(&self) -> Shape {
-        Option::<Kept<P>>::SHAPE
-    }
-
-    fn save(&self, out: &mut Vec<u8>) {
-        self.kept.store(out);
-    }
-
-    fn restore(&mut self, saved: &mut &[u8]) -> Option<()> {
-        let kept = Option::<Kept<P>>::load(saved)??;
-        for (key, (row, copies)) in kept.sorted() {
-            for _ in 0..*copies {
-                self.edits.push((key.clone(), Some(P::own_row(row.lend()).ok()?)));
-            }
+/// It cannot write its rows anew, so it always tracks them, and goes on with its chain if a restore allows that.
+impl<P: Plan> KeyedState for ViewWriter<P> {
+    fn schema(&self) -> StateSchema {
+        StateSchema {
+            kind: StateKind::Values,
+            record: const {
+                Shape::Struct(&[P::Key::SHAPE, Shape::Tuple(&[OutputOf::<P>::SHAPE, usize::SHAPE])])
+            },
         }
-        (self.whole, self.kept) = (self.edits.len(), Some(kept));
-        Some(())
+    }
+
+    fn clear(&mut self) {
+        (self.changes, self.restored) = (Some(ViewChanges::new()), None);
+    }
+
+    fn track(&mut self, _: Tracking) -> Result<()> {
+        Ok(())
+    }
+
+    fn expect_records(&mut self, chain: ChainId) {
+        self.changes.iter_mut().for_each(|changes| changes.go_on_with(chain));
+    }
+
+    fn chains(&self) -> Option<ChainIds> {
+        self.changes.as_ref().map(|changes| ChainIds { records: changes.log.chain, pages: None })
+    }
+
+    fn backlog(&self) -> u64 {
+        self.changes.as_ref().map_or(0, ViewChanges::backlog)
+    }
+
+    fn write_changes(&mut self, out: &mut Changes) -> Result<()> {
+        let rows = self
+            .restored
+            .as_ref()
+            .map_or_else(|| self.shared.read().rows.len(), |(rows, _)| rows.len());
+        self.changes.as_mut().map_or(Ok(()), |changes| changes.write(rows, out))
+    }
+
+    fn load(&mut self, id: RecordId, record: &[u8]) -> Result<bool> {
+        let (key, (row, copies)): Record<P> = decode(record)?;
+        let row = P::own_row(row.lend()).map_err(|_| unreadable())?;
+        let ((rows, len), slot) = (self.restored.get_or_insert_default(), id.number as usize);
+        if slot < rows.slots() {
+            return Err(unreadable());
+        }
+        rows.skip_to(slot);
+        rows.update(Ordered(key), |held| *held = Some(Held { row, copies }));
+        *len += copies;
+        self.changes.iter_mut().for_each(|changes| changes.note_restored(slot, record));
+        Ok(true)
+    }
+
+    fn key_group(&self, _: &[u8], _: KeyMask) -> Option<KeyGroup> {
+        None
+    }
+
+    /// The table is the user's, and no state of the job's.
+    fn size(&self) -> usize {
+        0
+    }
+
+    fn entries(&self, _: Precision) -> usize {
+        0
     }
 }
+
+keyed_state!([P: Plan] ViewWriter<P>);
 
 impl<P: Plan> Sink for ViewWriter<P> {
     fn poll_flush(&mut self, _: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        if self.whole > 0 {
+        if self.whole > 0 || self.restored.is_some() {
             self.show_edits()?;
         }
         // A job that cannot resume from its checkpoint also flushes, on its way out.
@@ -137,14 +195,18 @@ impl<P: Plan> Sink for ViewWriter<P> {
 impl<P: Plan> ViewWriter<P> {
     fn show_edits(&mut self) -> Result<()> {
         self.shared.write(|Contents { rows, len, version, .. }| {
+            if let Some(restored) = self.restored.take() {
+                (*rows, *len) = restored;
+            }
             let mut readers = lock(&self.shared.readers.places);
             let mut backlogs: Vec<_> =
                 readers.values_mut().flat_map(|own| &mut own.backlog).collect();
             let whole = std::mem::take(&mut self.whole);
             let mut in_memory = self.edits.drain(..whole.min(self.edits.len()));
             for _ in 0..whole {
-                let (key, row) =
-                    in_memory.next().map_or_else(|| spilled_edit::<P>(&mut self.spilled), Ok)?;
+                let (key, row) = in_memory
+                    .next()
+                    .map_or_else(|| spilled_edit::<P>(&mut self.spilled, &mut self.changes), Ok)?;
                 let key = Ordered(key);
                 if !backlogs.is_empty() {
                     let held = rows.get(&key);
@@ -152,7 +214,7 @@ impl<P: Plan> ViewWriter<P> {
                         backlog.note(&key, held, row.is_none());
                     }
                 }
-                rows.update(key, |slot| match (slot.as_mut(), row) {
+                let outcome = rows.update(key, |slot| match (slot.as_mut(), row) {
                     (None, Some(row)) => {
                         *slot = Some(Held { row, copies: 1 });
                         *len += 1;
@@ -172,6 +234,11 @@ impl<P: Plan> ViewWriter<P> {
                     }
                     (None, None) => self.unmatched_retractions += 1,
                 });
+                if let Some(changes) = &mut self.changes {
+                    changes.note_edit(
+                        outcome.map(|(slot, held)| (slot, held.map(|held| held.copies))),
+                    );
+                }
             }
             *version += 1;
             Ok(())
@@ -206,11 +273,11 @@ impl<P: Plan> Output<OutputOf<P>> for ViewWriter<P> {
     }
 
     fn keep_state(&mut self) {
-        self.kept = Some(Keyed::default());
+        self.changes = Some(ViewChanges::new());
     }
 
-    fn state(&mut self) -> Option<&mut dyn State> {
-        self.kept.is_some().then_some(self)
+    fn state(&mut self) -> Option<&mut dyn OperatorState> {
+        self.changes.is_some().then_some(self)
     }
 
     fn report(&self, summary: &mut Summary) {

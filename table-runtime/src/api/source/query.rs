@@ -10,8 +10,10 @@ use super::{Ends, IntoSource, Pick, Reading};
 use crate::api::Query;
 use crate::api::plan::{AppendOnly, Plan, PlanOf};
 use crate::api::result::{Drain, Relay};
+use crate::execution::graph::Graph;
 use crate::flow::Watermark;
 use crate::io::control::Controls;
+use crate::io::source::OperatorVisitor;
 use crate::io::source::format_1::Snapshot;
 use crate::io::source::{
     AsSplitSource, Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Saved,
@@ -34,7 +36,9 @@ pub struct QueryReader<P: Plan, T, C> {
 impl<P: Plan, T, C> QueryReader<P, T, C> {
     fn source(query: Query<P>, scan: &Scan, passes_watermarks: bool) -> QuerySource<P, T, C> {
         let (controls, plan) = (query.controls(), query.into_plan());
-        plan.iter().for_each(|plan| plan.bound().link.notes().is_inner = true);
+        if let Ok(plan) = &plan {
+            plan.bound().link.make_inner(P::Graph::SPEC.outline.state_backend());
+        }
         let is_live =
             plan.as_ref().is_ok_and(|plan| plan.bound().statuses().any(|input| input.is_live));
         let reader = Self {
@@ -83,15 +87,15 @@ impl<P: Plan, T: Columns<Row = P::Row>, C: Pick<T>> SplitReader for QueryReader<
     }
 }
 
-/// Its state is a whole checkpoint of the query.
+/// Its state is a manifest of the query. The job keeps the records of the query's operators with its own.
 impl<P: Plan, T, C> Checkpointed for QueryReader<P, T, C> {
     fn open(&mut self, job: &JobStart) -> Result<()> {
         self.events.running.prepare(job)?;
-        self.events.running.objection().filter(|_| job.takes_checkpoints).map_or(Ok(()), Err)
+        self.events.running.objection(job).map_or(Ok(()), Err)
     }
 
     fn restore(&mut self, saved: Saved<'_>, _: &mut Positions) -> Result<()> {
-        self.events.running.restore(saved.bytes, &saved.recovery.within(saved.has_job_finished))
+        self.events.running.restore(saved)
     }
 
     /// The query's own inputs are refused by their names.
@@ -107,6 +111,10 @@ impl<P: Plan, T, C> Checkpointed for QueryReader<P, T, C> {
     fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
         out.append(&mut self.events.running.snapshot()?);
         Ok(())
+    }
+
+    fn operators(&mut self, visit: &mut OperatorVisitor<'_>) {
+        self.events.running.parts().into_iter().for_each(|parts| parts.operators(visit));
     }
 
     fn commit(&mut self, _: &Positions) {

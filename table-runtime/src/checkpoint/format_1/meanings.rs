@@ -21,7 +21,7 @@ pub struct ReleasedPart {
 }
 
 impl Migration {
-    pub(super) fn part(&self, part: usize) -> Option<&'static ReleasedPart> {
+    pub(in crate::checkpoint) fn part(&self, part: usize) -> Option<&'static ReleasedPart> {
         self.parts.iter().find(|released| released.part == part)
     }
 }

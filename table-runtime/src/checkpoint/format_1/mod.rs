@@ -7,54 +7,41 @@ mod meanings;
 mod operators;
 mod values;
 
-use std::borrow::Cow;
-
 pub use decimals::*;
 pub(super) use file::{PartFiles, VERSION, commit_part_files, load_contents};
 pub(super) use meanings::describe_as_released;
 pub use meanings::{Migration, ReleasedPart};
 pub use operators::OperatorLayout;
 use table_core::persist::Persist;
-use values::ValueReader;
 
-use super::manifest::Format;
-use super::{JobParts, PartState};
+use super::{InputState, PartKind};
 use crate::Result;
+use crate::state::StateSchema;
+use crate::state::saved::Snapshot;
 
-/// The bytes of a part as format 2 has them.
-pub(super) fn convert<'a>(
-    job: &mut dyn JobParts,
-    part: usize,
-    format: &Format,
-    bytes: &'a [u8],
-) -> Result<Cow<'a, [u8]>> {
-    let (released, now) =
-        (job.outline().migration.part(part), job.now().map_or(0, |now| now.millis()));
-    let (Format::One(_), Some(released), Some(holder)) = (format, released, job.part_state(part))
+/// `now` is the processing time, at which a new time to live starts.
+pub(super) fn convert_operator(
+    mut bytes: &[u8],
+    (released, kind): (&'static ReleasedPart, PartKind),
+    schemas: &[StateSchema],
+    now: i64,
+) -> Result<Snapshot> {
+    if kind == PartKind::Result {
+        // A view's rows were optional, and always there.
+        bool::load(&mut bytes);
+    }
+    operators::convert(bytes, (released.layout, released.rescaling.as_ref()), schemas, now)
+}
+
+/// The bytes of an input as format 2 has them.
+pub(super) fn convert_input(input: &mut InputState<'_>, bytes: &[u8]) -> Result<Vec<u8>> {
+    let (mut position, mut converted) = (bytes, Vec::new());
+    // A source that could not rewind saved nothing. Any other mismatch is for `restore` to refuse.
+    let (Some(flags @ (_, true)), true, Some(source)) =
+        (<(bool, bool)>::load(&mut position), input.can_rewind(), &mut input.source)
     else {
         return Ok(bytes.into());
     };
-    let (rescaling, mut converted) = (released.rescaling.as_ref(), Vec::new());
-    match holder {
-        PartState::Operator(mut operator) => {
-            operators::convert(bytes, (released.layout, rescaling), &operator.schemas(), now)?
-                .write(&mut converted);
-        }
-        PartState::Output(view) if rescaling.is_some() => {
-            let mut values = ValueReader { bytes, rescaling, missing_stamp: None };
-            values.copy(view.shape(), None, &mut converted)?;
-        }
-        PartState::Output(_) => return Ok(bytes.into()),
-        PartState::Input(mut input) => {
-            let mut position = bytes;
-            // A source that could not rewind saved nothing. Any other mismatch is for `restore` to refuse.
-            let (Some(flags @ (_, true)), true, Some(source)) =
-                (<(bool, bool)>::load(&mut position), input.can_rewind(), input.source)
-            else {
-                return Ok(bytes.into());
-            };
-            (flags, source.upgrade_format_1(position)?).store(&mut converted);
-        }
-    }
-    Ok(converted.into())
+    (flags, source.upgrade_format_1(position)?).store(&mut converted);
+    Ok(converted)
 }

@@ -15,7 +15,8 @@ use super::values::ValueReader;
 use crate::Result;
 use crate::flow::Watermark;
 use crate::flow::time::Mover;
-use crate::state::{Snapshot, StateKind, StateSchema, unreadable};
+use crate::state::saved::{RecordId, RunWriter, Snapshot};
+use crate::state::{StateKind, StateSchema, unreadable};
 
 /// How an operator's fields in format 1 differ from its states. The planner says which applies.
 #[derive(Clone, Copy)]
@@ -48,18 +49,30 @@ pub(super) fn convert(
     (layout, rescaling): (OperatorLayout, Option<&'static Rescaling>),
     schemas: &[StateSchema],
     now: i64,
-) -> Result<Snapshot<'static>> {
+) -> Result<Snapshot> {
     let missing_stamp = matches!(layout, OperatorLayout::Unstamped).then_some(now);
     let input = ValueReader { bytes, rescaling, missing_stamp };
-    let mut converter =
-        Converter { input, schemas, state: 0, snapshot: Snapshot::empty(schemas), records: 0 };
+    let mut converter = Converter {
+        input,
+        schemas,
+        state: 0,
+        snapshot: Snapshot::empty(schemas),
+        writers: schemas.iter().map(|_| RunWriter::default()).collect(),
+        records: 0,
+    };
     loop {
         converter.state = 0;
         converter.one_copy(layout)?;
         if converter.input.bytes.is_empty() {
-            return Ok(converter.snapshot);
+            break;
         }
     }
+    for (state, writer) in
+        converter.writers.into_iter().enumerate().filter(|(_, writer)| writer.records() > 0)
+    {
+        converter.snapshot.add_records(state, writer)?;
+    }
+    Ok(converter.snapshot)
 }
 
 struct Converter<'a> {
@@ -67,8 +80,10 @@ struct Converter<'a> {
     schemas: &'a [StateSchema],
     /// The state that is being filled.
     state: usize,
-    snapshot: Snapshot<'static>,
-    /// How many there have been, which is the ordinal of the next.
+    snapshot: Snapshot,
+    /// For each state, its keyed records.
+    writers: Vec<RunWriter>,
+    /// How many there have been, which is the number in the next id.
     records: u64,
 }
 
@@ -85,7 +100,7 @@ impl Converter<'_> {
             OperatorLayout::WithoutEmitted => self.state += 2,
             OperatorLayout::AppendJoin => {
                 for side in 0..2 {
-                    self.list(&[], self.schema()?.record, Some(side))?;
+                    self.list(0, Some(side))?;
                     self.state += 1;
                 }
             }
@@ -143,13 +158,13 @@ impl Converter<'_> {
         self.input.copy(shape, None, &mut bytes).map(|()| bytes)
     }
 
-    fn push(&mut self, record: &[u8]) {
-        self.snapshot.push(self.state, self.records, record);
+    fn push(&mut self, section: i64, record: &[u8]) {
+        self.writers[self.state].copy(RecordId { section, number: self.records }, Some(record));
         self.records += 1;
     }
 
     fn unkeyed(&mut self, value: &impl Persist) {
-        self.push(&bytes_of(value));
+        self.snapshot.add_unkeyed(self.state, bytes_of(value));
         self.state += 1;
     }
 
@@ -159,14 +174,11 @@ impl Converter<'_> {
         match kind {
             StateKind::Counter | StateKind::Broadcast => {
                 let record = self.value(record)?;
-                self.push(&record);
+                self.snapshot.add_unkeyed(self.state, record);
             }
-            StateKind::Values | StateKind::Log | StateKind::SortBuffer => {
-                self.list(&[], record, None)?
-            }
+            StateKind::Values | StateKind::Log | StateKind::SortBuffer => self.list(0, None)?,
             StateKind::Timers => {
-                let [_, row] = self.fields()?;
-                self.timers(|own| own.value(row))?;
+                self.timers(|own| own.value(record))?;
             }
             StateKind::TimedValues => {
                 let (entries, timers) = self.timed_values()?;
@@ -178,12 +190,12 @@ impl Converter<'_> {
         Ok(())
     }
 
-    /// Makes a record of each item, after `prefix`.
-    fn list(&mut self, prefix: &[u8], item: Shape, side: Option<usize>) -> Result<()> {
+    /// Makes a record of each item.
+    fn list(&mut self, section: i64, side: Option<usize>) -> Result<()> {
         for _ in 0..self.input.read::<usize>()? {
-            let mut record = prefix.to_vec();
-            self.input.copy(item, side, &mut record)?;
-            self.push(&record);
+            let mut record = Vec::new();
+            self.input.copy(self.schema()?.record, side, &mut record)?;
+            self.push(section, &record);
         }
         Ok(())
     }
@@ -203,14 +215,14 @@ impl Converter<'_> {
 
     fn timers(&mut self, row: impl Fn(&mut Self) -> Result<Vec<u8>>) -> Result<()> {
         for (time, row) in self.timeline(row)? {
-            self.push(&[bytes_of(&time), row].concat());
+            self.push(time, &row);
         }
         Ok(())
     }
 
     /// The entries of all slots, the free slots, and timers that each name a slot.
     fn timed_values(&mut self) -> Result<(Vec<TimedEntry>, Vec<Timer>)> {
-        let [_, key, Shape::Option(&value)] = self.fields()? else { return Err(unreadable()) };
+        let [key, Shape::Struct(&[value, ..])] = self.fields()? else { return Err(unreadable()) };
         let entries = (0..self.input.read::<usize>()?)
             .map(|_| Ok((self.value(key)?, self.value(value)?, self.input.read()?)))
             .collect::<Result<_>>()?;
@@ -219,20 +231,25 @@ impl Converter<'_> {
     }
 
     fn push_timed(&mut self, entries: &[TimedEntry], timers: &[(i64, usize)]) -> Result<()> {
-        for (time, slot) in timers {
+        // A key keeps its first timer of each time, from the latest time to the earliest.
+        let mut alarms = vec![Vec::new(); entries.len()];
+        for (&(time, slot), arrival) in timers.iter().zip(self.records + 1..) {
+            alarms.get_mut(slot).ok_or_else(unreadable)?.push((time, arrival));
+        }
+        self.records += timers.len() as u64;
+        for ((key, value, due), mut alarms) in entries.iter().zip(alarms) {
+            sort_by_key(&mut alarms, |(time, _)| std::cmp::Reverse(*time));
+            alarms.dedup_by_key(|(time, _)| *time);
             // A free slot has no time.
-            if let (key, value, Some(due)) = entries.get(*slot).ok_or_else(unreadable)? {
-                let value = if due == time { &value[..] } else { &[] };
-                self.push(&[&bytes_of(time), key, &bytes_of(&(due == time)), value].concat());
+            if let Some(due) = due {
+                let at = alarms.iter().position(|(time, _)| time == due).ok_or_else(unreadable)?;
+                self.push(
+                    0,
+                    &[&key[..], value, &bytes_of(&(Some(alarms.remove(at)), alarms))].concat(),
+                );
             }
         }
         Ok(())
-    }
-
-    /// The keys and values of one window.
-    fn window(&mut self, window: i64) -> Result<()> {
-        let key_and_value = self.schema()?.record.parts().get(1..).ok_or_else(unreadable)?;
-        self.list(&bytes_of(&window), Shape::Struct(key_and_value), None)
     }
 
     /// After the progress: the slot of each window, the keys of each slot, the free slots and the first window.
@@ -242,7 +259,7 @@ impl Converter<'_> {
         let windows: HashMap<_, _> =
             windows.into_iter().map(|(window, slot)| (slot, window)).collect();
         for slot in 0..self.input.read()? {
-            self.window(windows.get(&slot).copied().unwrap_or_default())?;
+            self.list(windows.get(&slot).copied().unwrap_or_default(), None)?;
         }
         self.input.read::<(Vec<usize>, Option<i64>)>()?;
         self.state += 1;
@@ -253,10 +270,10 @@ impl Converter<'_> {
     fn slices(&mut self) -> Result<()> {
         for _ in 0..self.input.read::<usize>()? {
             let start = self.input.read()?;
-            self.window(start)?;
+            self.list(start, None)?;
         }
         let (start, _end): (i64, i64) = self.input.read()?;
-        self.window(start)?;
+        self.list(start, None)?;
         self.state += 1;
         Ok(())
     }
@@ -264,7 +281,7 @@ impl Converter<'_> {
     /// It did not remember partners, a waiting row came after its kind, and deletions were a list.
     fn temporal_join(&mut self) -> Result<()> {
         self.state += 2;
-        let [_, Shape::Tuple(&[row, _])] = self.fields()? else { return Err(unreadable()) };
+        let [row, _] = self.fields()?;
         self.timers(|own| {
             let kind = own.input.read::<ChangeKind>()? as i8;
             Ok([own.value(row)?, bytes_of(&kind)].concat())
@@ -272,7 +289,10 @@ impl Converter<'_> {
         self.state += 1;
         // The versions, their count of expired keys, and their changes.
         (0..3).try_for_each(|_| self.plain())?;
-        self.list(&[], self.schema()?.record, None)?;
+        for _ in 0..self.input.read::<usize>()? {
+            let (time, key) = (self.input.read()?, self.value(self.schema()?.record)?);
+            self.push(time, &key);
+        }
         self.state += 1;
         Ok(())
     }
@@ -286,7 +306,7 @@ impl Converter<'_> {
                 reached =
                     zone.to_later_instant(Timestamp::from_epoch_millis(reached)).epoch_millis();
             }
-            let [_, _, Shape::Option(&Shape::List(&Shape::Struct(&[_, _, value])))] =
+            let [_, Shape::Struct(&[Shape::List(&Shape::Struct(&[_, _, value])), ..])] =
                 self.fields()?
             else {
                 return Err(unreadable());

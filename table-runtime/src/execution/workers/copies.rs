@@ -1,7 +1,7 @@
 //! What the caller knows of the operators that have a copy on each worker.
 //!
-//! A worker owns a range of key groups. On a restore it gets only the bytes of those. For a checkpoint
-//! it sends only the groups that have changed, and the caller keeps the others from the last one.
+//! A worker owns a range of key groups, and restores the keys of those. For a checkpoint it sends the records
+//! that have changed, which the caller passes on to the store.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,9 @@ use super::packet::StatusReport;
 use super::{Layout, NodeSpec, Site};
 use crate::checkpoint::WorkerCopies;
 use crate::flow::{Gauge, Watermark};
-use crate::state::{Extent, KeyGroup, KeyMask, OperatorState, Resume, Snapshot};
+use crate::io::control::Size;
+use crate::state::saved::{Changes, Share, Snapshot};
+use crate::state::{KeyMask, OperatorState, Precision, Resume};
 use crate::{Result, Summary};
 
 /// What a worker says of its copy of one node.
@@ -17,19 +19,18 @@ pub struct NodeReport {
     node: usize,
     figures: Summary,
     size: u64,
-    /// A snapshot of what has changed since its last one.
-    changes: Option<Vec<u8>>,
+    snapshot: Option<Snapshot>,
 }
 
-/// What a worker's copy of one node takes over from a checkpoint.
+/// What a worker's copy of one node takes over from a checkpoint. It tracks its changes from then on.
 #[derive(Default)]
 pub struct NodeRestore {
-    snapshot: Option<Vec<u8>>,
+    snapshot: Option<(Snapshot, Share)>,
     events: Vec<Resume>,
 }
 
 table_core::persist! {
-    [] NodeReport { node, figures, size, changes }
+    [] NodeReport { node, figures, size, snapshot }
     [] NodeRestore { snapshot, events }
 }
 
@@ -39,23 +40,24 @@ impl NodeReport {
         node: usize,
         operator: &mut dyn OperatorState,
         key_mask: Option<KeyMask>,
-    ) -> Result<Self> {
+        precision: Precision,
+    ) -> Self {
         let mut figures = Summary::default();
-        operator.report(&mut figures);
-        let changes = key_mask.map(|mask| operator.snapshot(mask, Extent::Changes)).transpose()?;
-        Ok(Self {
+        operator.report(&mut figures, precision);
+        Self {
             node,
             figures,
             size: operator.size(),
-            changes: changes.map(Snapshot::into_bytes),
-        })
+            snapshot: key_mask.map(|mask| operator.snapshot(mask)),
+        }
     }
 }
 
 impl NodeRestore {
     pub fn apply(self, operator: &mut dyn OperatorState) -> Result<()> {
-        if let Some(bytes) = self.snapshot {
-            operator.load(&Snapshot::read(&bytes)?)?;
+        operator.start_tracking()?;
+        if let Some((snapshot, share)) = self.snapshot {
+            operator.load(&snapshot, share)?;
         }
         self.events.into_iter().try_for_each(|event| operator.resume(event))
     }
@@ -66,6 +68,8 @@ pub struct Copies {
     nodes: Vec<NodeCopies>,
     /// By each subtask's worker and level.
     graphs: BTreeMap<(usize, usize), GraphReport>,
+    /// By the same. The batches are those that the store has not been given.
+    changes: BTreeMap<(usize, usize), Changes>,
 }
 
 /// The gauges of a subtask's graph, and the records of its input that gave no row.
@@ -73,6 +77,8 @@ type GraphReport = (Vec<(u64, Watermark)>, Summary);
 
 struct NodeCopies {
     site: Site,
+    /// How many workers are in the caller's process. The others cannot read its files.
+    local_workers: usize,
     /// By the worker. The node has none if it runs in the caller alone.
     copies: Vec<WorkerCopy>,
 }
@@ -81,31 +87,55 @@ struct NodeCopies {
 struct WorkerCopy {
     figures: Summary,
     size: u64,
-    snapshot: Snapshot<'static>,
+    snapshot: Snapshot,
     /// It waits here until the workers start.
     restore: Option<NodeRestore>,
 }
 
 impl Copies {
-    pub fn new(layout: &Layout, workers: usize) -> Self {
+    pub fn new(layout: &Layout, size: Size) -> Self {
         let node = |&NodeSpec { site, .. }: &NodeSpec| {
-            let copies = (0..site.copies(workers)).map(|_| WorkerCopy::default()).collect();
-            NodeCopies { site, copies }
+            let copies = (0..site.copies(size.workers())).map(|_| WorkerCopy::default()).collect();
+            NodeCopies { site, local_workers: size.threads, copies }
         };
-        Self { nodes: layout.nodes.iter().map(node).collect(), graphs: BTreeMap::new() }
+        Self {
+            nodes: layout.nodes.iter().map(node).collect(),
+            graphs: BTreeMap::new(),
+            changes: BTreeMap::new(),
+        }
     }
 
-    pub fn note(&mut self, report: StatusReport) -> Result<()> {
+    pub fn note(&mut self, report: StatusReport) {
         let (worker, _) = report.subtask;
         self.graphs.insert(report.subtask, (report.gauges, report.unread));
-        for NodeReport { node, figures, size, changes } in report.nodes {
+        for NodeReport { node, figures, size, snapshot } in report.nodes {
             let copy = &mut self.nodes[node].copies[worker];
             (copy.figures, copy.size) = (figures, size);
-            if let Some(bytes) = changes {
-                copy.snapshot.update(Snapshot::read(&bytes)?);
-            }
+            snapshot.into_iter().for_each(|snapshot| copy.snapshot = snapshot);
         }
-        Ok(())
+        if let Some(changes) = report.changes {
+            let own = self.changes.entry(report.subtask).or_default();
+            own.batches.extend(changes.batches);
+            (own.chains, own.backlog) = (changes.chains, changes.backlog);
+        }
+    }
+
+    /// Has each copy track its changes from its start.
+    pub fn keep_state(&mut self) {
+        self.nodes
+            .iter_mut()
+            .flat_map(|node| &mut node.copies)
+            .for_each(|copy| _ = copy.restore.get_or_insert_default());
+    }
+
+    pub fn take_changes(&mut self) -> Changes {
+        let mut all = Changes::default();
+        for own in self.changes.values_mut() {
+            all.batches.append(&mut own.batches);
+            all.chains.extend_from_slice(&own.chains);
+            all.backlog += own.backlog;
+        }
+        all
     }
 
     pub fn add_gauges(&self, sums: &[Gauge]) {
@@ -142,26 +172,30 @@ impl WorkerCopies for NodeCopies {
         self.site == Site::Reader
     }
 
-    fn is_partitioned(&self) -> bool {
-        self.copies.len() > 1
-    }
-
-    fn snapshot(&self) -> Snapshot<'_> {
+    fn snapshot(&self) -> Snapshot {
         let mut whole = Snapshot::default();
-        self.copies
-            .iter()
-            .for_each(|copy| whole.append(copy.snapshot.select(0..KeyGroup::COUNT, true)));
+        self.copies.iter().for_each(|copy| whole.append(&copy.snapshot));
         whole
     }
 
     /// The counters go to the first copy that takes rows.
-    fn restore(&mut self, saved: &Snapshot<'_>) {
-        let (workers, caller_counts) = (self.copies.len(), self.runs_in_caller());
+    fn restore(&mut self, saved: &Snapshot, whole: Share) -> Result<()> {
+        let (copies, caller_counts) = (self.copies.len(), self.runs_in_caller());
         for (worker, copy) in self.copies.iter_mut().enumerate() {
-            let own =
-                saved.select(KeyGroup::range_of(worker, workers), worker == 0 && !caller_counts);
-            copy.restore.get_or_insert_default().snapshot = Some(own.into_bytes());
+            let share = Share {
+                copy: worker,
+                copies,
+                has_counters: worker == 0 && !caller_counts,
+                ..whole
+            };
+            let own = if worker < self.local_workers {
+                saved.clone()
+            } else {
+                saved.for_another_process(share)?
+            };
+            copy.restore.get_or_insert_default().snapshot = Some((own, share));
         }
+        Ok(())
     }
 
     fn resume(&mut self, event: Resume) {

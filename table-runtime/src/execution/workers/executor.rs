@@ -7,7 +7,7 @@ use super::pool::Pool;
 use super::results::Next;
 use super::subtask::Blueprint;
 use super::{Distributed, Replica};
-use crate::checkpoint::WorkerCopies;
+use crate::checkpoint::{PartKind, WorkerCopies};
 use crate::execution::coordinator::{Coordinator, Executor};
 use crate::execution::graph::{AnyGraph, Graph, KeepsTime};
 use crate::execution::instance::{AnyInstance, Instance};
@@ -15,8 +15,11 @@ use crate::execution::{
     BoundGraph, Cause, Endpoints, Execute, InputStatus, Output, OutputOf, Progress, Turn,
 };
 use crate::flow::Gauge;
+use crate::io::background::may_block;
 use crate::io::control::Link;
 use crate::io::source::ReadStatus;
+use crate::state::StateStore;
+use crate::state::saved::Changes;
 use crate::{Result, Summary, warn};
 
 #[derive(Default)]
@@ -32,10 +35,18 @@ impl Workers {
         &mut self,
         graph: &dyn Replica,
         link: &Link,
+        store: &StateStore,
         blueprint: &dyn Fn() -> Blueprint,
     ) -> Result<()> {
         let settings = link.notes().worker_settings.clone();
         if !settings.are_for_workers(graph.layout().parallelism) {
+            // One worker waits for the disk in the place of the executor's thread.
+            let mut parts = graph.context().spec.outline.parts.iter();
+            let has_state =
+                parts.any(|part| matches!(part.kind, PartKind::Essential | PartKind::Retractions));
+            if store.is_on_disk() && has_state && !may_block() && obstacle(graph, link).is_none() {
+                self.pool = Some(Pool::start(graph, settings, blueprint)?.into());
+            }
             return Ok(());
         }
         if settings.is_preceded {
@@ -56,6 +67,14 @@ impl Workers {
             pool.copies.add_gauges(sums);
             pool.refresh();
         }
+    }
+
+    pub fn keep_state(&mut self) {
+        self.pool.iter_mut().for_each(|pool| pool.copies.keep_state());
+    }
+
+    pub fn take_changes(&mut self) -> Changes {
+        self.pool.as_mut().map(|pool| pool.take_changes()).unwrap_or_default()
     }
 
     /// `None` if no worker runs this part.
@@ -97,14 +116,18 @@ pub(in crate::execution) fn poll<P: Execute, O: Output<OutputOf<P>>>(
     cx: &mut Context<'_>,
 ) -> Poll<Result<Progress>> {
     if !std::mem::replace(&mut job.workers.is_decided, true) {
+        let store = job.state_store().clone();
         let BoundGraph { graph, endpoints, link } = job.plan.bound();
         let blueprint = || Blueprint {
             levels: graph.layout().caller_level,
             graphs: graph.factory().erased(),
             callers_log: graph.context().watermark_log.clone(),
+            store: store.clone(),
             readers: (0..P::Endpoints::COUNT).map(|input| endpoints.reader(input)).collect(),
         };
-        job.workers.start(graph, link, &blueprint).inspect_err(|_| coordinator.stop(job))?;
+        job.workers
+            .start(graph, link, &store, &blueprint)
+            .inspect_err(|_| coordinator.stop(job))?;
     }
     let Some(pool) = &mut job.workers.pool else { return coordinator.poll(job, cx) };
     if pool.is_following {

@@ -12,6 +12,7 @@ use super::subsplits::SharedSubsplit;
 use crate::flow::Watermark;
 use crate::flow::failed::Failure;
 use crate::flow::time::News;
+use crate::state::saved::Changes;
 use crate::{Error, Summary};
 
 pub enum Payload {
@@ -65,10 +66,12 @@ pub struct StatusReport {
     pub nodes: Vec<NodeReport>,
     /// The records of its subsplits that gave no row.
     pub unread: Summary,
+    /// A slice of what its nodes have changed, if it was asked for their state.
+    pub changes: Option<Changes>,
 }
 
 table_core::persist_variants! { StatusRequest { RoughFigures, Figures, FiguresAndState } }
-table_core::persist! { [] StatusReport { subtask, gauges, nodes, unread } }
+table_core::persist! { [] StatusReport { subtask, gauges, nodes, unread, changes } }
 table_core::persist_variants! {
     Payload {
         Batch(batch), Subsplit(input, millis, subsplit), State(node, restore), Request(request), Report(report),

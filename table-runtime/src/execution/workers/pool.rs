@@ -22,6 +22,7 @@ use super::termination::Termination;
 use super::{Layout, Replica, WorkerSettings, failure};
 use crate::flow::late::LateRow;
 use crate::io::source::Locality;
+use crate::state::saved::Changes;
 use crate::{Error, Result};
 
 pub(crate) struct Pool {
@@ -93,7 +94,7 @@ impl Pool {
             epochs_of_rows: 0,
             feeder: Feeder::new(layout.caller_level, workers),
             results: Results::new(layout),
-            copies: Copies::new(layout, workers),
+            copies: Copies::new(layout, size),
             asked: None,
             failure: None,
         })
@@ -198,6 +199,12 @@ impl Pool {
         self.ask(if with_state { StatusRequest::FiguresAndState } else { StatusRequest::Figures });
         let is_done = self.in_flight.is_empty() && !self.results.has_chunk();
         if is_done { Poll::Ready(()) } else { Poll::Pending }
+    }
+
+    /// The slice that the workers have handed in. They are asked anew for the next.
+    pub fn take_changes(&mut self) -> Changes {
+        self.asked = self.asked.map(|_| StatusRequest::RoughFigures);
+        self.copies.take_changes()
     }
 
     /// Asks the workers for new figures, unless they are far behind.

@@ -81,11 +81,7 @@ impl Results {
         for payload in std::mem::take(&mut chunk.payloads) {
             match payload {
                 Payload::Batch(batch) => self.merge.add(batch),
-                Payload::Report(report) => {
-                    if let Err(error) = copies.note(report) {
-                        self.note_failure(NO_RECORD, error);
-                    }
-                }
+                Payload::Report(report) => copies.note(report),
                 Payload::Wake(millis) => context.processing_time.wake_at(millis),
                 Payload::Late(records) => self.late.extend(records),
                 Payload::News(own) => news.push(own),

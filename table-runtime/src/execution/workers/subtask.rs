@@ -1,5 +1,6 @@
 //! The stages of one level on one worker.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::connect::Handshake;
@@ -11,10 +12,13 @@ use super::replica::{Replica, ReplicaFactory};
 use super::scheduler::Scheduler;
 use super::subsplits::{Reader, other_input};
 use super::termination::catch_panic;
+use crate::checkpoint::PartOutline;
 use crate::flow::time::WatermarkLog;
+use crate::state::saved::Changes;
+use crate::state::{OperatorState, Precision, Setup, StateStore};
 use crate::{Result, Summary};
 
-/// Measuring state walks all of it, and may take one part in this many of a subtask's time.
+/// Measuring state reads a sample of it, and may take one part in this many of a subtask's time.
 const MEASURING_SHARE: u32 = 50;
 
 /// What one worker makes its subtasks from.
@@ -22,6 +26,7 @@ pub struct Blueprint {
     pub levels: usize,
     pub graphs: ReplicaFactory,
     pub callers_log: WatermarkLog,
+    pub store: Arc<StateStore>,
     /// For each input. They go to the subtask of level 0.
     pub readers: Vec<Option<Reader>>,
 }
@@ -54,7 +59,10 @@ impl Subtask {
         workers: (usize, usize),
         level: usize,
     ) -> Result<Self> {
-        let (graph, is_exact) = ((blueprint.graphs)(handshake.start)?, handshake.is_exact);
+        let (mut graph, is_exact) = ((blueprint.graphs)(handshake.start)?, handshake.is_exact);
+        own_operators(&mut *graph, workers, level, &mut |_, part, operator| {
+            operator.open(&Setup { store: blueprint.store.clone(), label: part.label });
+        });
         graph.exchanges().open(&*graph, workers, is_exact, Scheduler::downstream(level));
         let context = graph.context();
         context.watermark_log.work_for(&blueprint.callers_log);
@@ -160,23 +168,57 @@ impl Subtask {
         if request == StatusRequest::RoughFigures && start < self.next_measuring {
             return None;
         }
-        let report = self.measure(request == StatusRequest::FiguresAndState);
+        let report = self.measure(request);
         self.next_measuring = start + start.elapsed() * MEASURING_SHARE;
         Some(report.map_or_else(|error| Payload::Failure(self.gate.record, error), Payload::Report))
     }
 
-    fn measure(&mut self, with_state: bool) -> Result<StatusReport> {
-        let ((worker, workers), graph) = (self.workers, &mut *self.graph);
-        let (mut nodes, mut unread) = (Vec::new(), Summary::default());
-        for (node, spec) in graph.layout().nodes.iter().enumerate() {
-            let key_mask = graph.context().spec.outline.parts[node].key_mask;
-            let is_own = spec.level == self.level && worker < spec.site.copies(workers);
-            if let Some(operator) = graph.operator(node).filter(|_| is_own) {
-                nodes.push(NodeReport::new(node, operator, with_state.then_some(key_mask))?);
-            }
+    fn measure(&mut self, request: StatusRequest) -> Result<StatusReport> {
+        let (workers @ (worker, _), level, graph) = (self.workers, self.level, &mut *self.graph);
+        let (mut nodes, mut unread, mut changes) = (Vec::new(), Summary::default(), None);
+        // After an error the state may be half changed, and the job ends before it takes a checkpoint.
+        if request == StatusRequest::FiguresAndState && !self.has_failed {
+            let operators = &mut |visit: &mut dyn FnMut(&mut dyn OperatorState)| {
+                own_operators(graph, workers, level, &mut |_, _, operator| visit(operator))
+            };
+            changes = Some(catch_panic(|| Changes::take(operators))?);
         }
+        let precision =
+            if request == StatusRequest::Figures { Precision::Exact } else { Precision::Quick };
+        own_operators(graph, workers, level, &mut |node, part, operator| {
+            nodes.push(NodeReport::new(
+                node,
+                operator,
+                changes.as_ref().map(|_| part.key_mask),
+                precision,
+            ));
+        });
         self.readers.iter().flatten().for_each(|reader| reader.report(&mut unread));
         let gauges = graph.gauges().iter().map(|gauge| (gauge.rows.get(), gauge.watermark.get()));
-        Ok(StatusReport { subtask: (worker, self.level), gauges: gauges.collect(), nodes, unread })
+        Ok(StatusReport {
+            subtask: (worker, self.level),
+            gauges: gauges.collect(),
+            nodes,
+            unread,
+            changes,
+        })
+    }
+}
+
+/// Shows the operators that the subtask of this worker and level runs, each with its number.
+fn own_operators(
+    graph: &mut dyn Replica,
+    (worker, workers): (usize, usize),
+    level: usize,
+    visit: &mut dyn FnMut(usize, &PartOutline, &mut dyn OperatorState),
+) {
+    let parts = graph.context().spec.outline.parts;
+    for (node, spec) in graph.layout().nodes.iter().enumerate() {
+        if spec.level == level
+            && worker < spec.site.copies(workers)
+            && let Some(operator) = graph.operator(node)
+        {
+            visit(node, &parts[node], operator);
+        }
     }
 }

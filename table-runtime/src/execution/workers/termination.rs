@@ -52,7 +52,7 @@ impl Termination {
 }
 
 /// Turns a panic into an error.
-pub fn catch_panic(work: impl FnOnce() -> Result<()>) -> Result<()> {
+pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let formatted = panic.downcast_ref::<String>().map(String::as_str);
         let message =

@@ -68,6 +68,9 @@ impl FailureLog {
         kind: ChangeKind,
         values: R::Ref<'_>,
     ) -> Result<()> {
+        if error.is_of_state() {
+            return Err(error);
+        }
         let mut row = Vec::new();
         R::own(values).store(&mut row);
         let place = match error.sql_location() {

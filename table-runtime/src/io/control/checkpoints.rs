@@ -32,6 +32,10 @@ use crate::io::{Disk, Recovery};
 pub struct Checkpoints {
     pub(crate) directory: PathBuf,
     pub(crate) interval: Duration,
+    pub(crate) retained: usize,
+    pub(crate) resume_from: Option<String>,
+    /// The place of the job in its program, once the directory is that job's.
+    pub(crate) job: u64,
     pub(crate) recovery: Recovery,
     pub(crate) disk: Disk,
 }
@@ -45,6 +49,9 @@ impl Checkpoints {
         Self {
             directory: directory.into(),
             interval: Self::DEFAULT_INTERVAL,
+            retained: 1,
+            resume_from: None,
+            job: 1,
             recovery: Recovery::default(),
             disk: Disk::default(),
         }
@@ -53,6 +60,24 @@ impl Checkpoints {
     /// The time from one checkpoint to the next. One that is the same as the last is not written.
     pub fn interval(self, interval: Duration) -> Self {
         Self { interval, ..self }
+    }
+
+    /// Keeps the last `count` checkpoints, and not only the newest. They share the state that has not changed.
+    pub fn retain(self, count: usize) -> Self {
+        Self { retained: count.max(1), ..self }
+    }
+
+    /// Goes back to an earlier checkpoint: one that [`Handle::checkpoint`](super::Handle::checkpoint) has named, or
+    /// any that [`list`](Self::list) shows.
+    ///
+    /// State, views and the positions of sources go back, and sinks do not: they keep what they have been given,
+    /// and get the results of the rows since that checkpoint again. Rows from a source that cannot rewind, such as
+    /// a [`durable_channel`](crate::api::source::durable_channel), are gone.
+    ///
+    /// It happens once, so the call can stay for later restarts. To go back to the same checkpoint again, let
+    /// a run without the call take a checkpoint first.
+    pub fn resume_from(self, name: impl Into<String>) -> Self {
+        Self { resume_from: Some(name.into()), ..self }
     }
 
     /// Lets a changed job resume without the state that has this id, which its refusal names.

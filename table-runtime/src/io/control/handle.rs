@@ -7,6 +7,9 @@ use std::task::{Wake, Waker};
 use super::{Checkpoints, Stats, WorkerSettings};
 use crate::flow::lock;
 use crate::io::sink::Handover;
+use crate::state::StateBackend;
+use crate::{Error, ErrorKind, Result};
+use futures_channel::oneshot;
 
 /// Watches and stops a query or a program, from any task or thread. Clones are cheap.
 ///
@@ -33,6 +36,38 @@ impl Handle {
         all
     }
 
+    /// Takes a checkpoint now, and keeps it under this name until its file is removed.
+    /// [`Checkpoints::resume_from`] goes back to it. It is complete when the future is, for which the job must be running.
+    ///
+    /// # Errors
+    ///
+    /// If the name is taken or has other characters than letters, digits, `.`, `_` and `-`, if the job takes no
+    /// checkpoints, or if it ends first.
+    pub async fn checkpoint(&self, name: &str) -> Result<()> {
+        let (reply, outcome) = oneshot::channel();
+        let mut request = Some((name.to_owned(), reply));
+        // A program's jobs run one after another.
+        for job in &self.0 {
+            let mut notes = job.notes();
+            if !notes.is_inner
+                && !notes.has_ended
+                && let Some(request) = request.take()
+            {
+                notes.names.push(request);
+                drop(notes);
+                CheckpointTrigger(Some(job.clone())).pull();
+            }
+        }
+        drop(request);
+        let ended = || {
+            Error::new(
+                ErrorKind::Stopped,
+                format!("the job has ended before it took the checkpoint `{name}`"),
+            )
+        };
+        outcome.await.unwrap_or_else(|_| Err(ended()))
+    }
+
     /// Asks the job to stop reading, flush its sinks, take a last checkpoint and end well. Open
     /// windows do not fire, and a program's later statements do not start.
     pub fn stop(&self) {
@@ -49,10 +84,26 @@ impl std::fmt::Debug for Handle {
     }
 }
 
+/// Has a job take a checkpoint as soon as it can, whatever its interval.
+#[derive(Clone, Default)]
+pub struct CheckpointTrigger(pub(crate) Option<Arc<Link>>);
+
+impl CheckpointTrigger {
+    pub fn pull(&self) {
+        if let Some(job) = self.0.as_ref().filter(|job| !job.wants_checkpoint.swap(true, SeqCst)) {
+            job.clone().wake();
+        }
+    }
+}
+
+/// A name for the next checkpoint, and who waits for that.
+pub(crate) type NameRequest = (String, oneshot::Sender<Result<()>>);
+
 /// What one job shares with its handles. As a waker, it interrupts the coordinator even if that is busy.
 #[derive(Default)]
 pub(crate) struct Link {
     wants_attention: AtomicBool,
+    wants_checkpoint: AtomicBool,
     notes: Mutex<Notes>,
     task: Mutex<Option<Waker>>,
 }
@@ -68,6 +119,10 @@ pub(crate) struct Notes {
     pub handover: Handover,
     pub is_watched: bool,
     pub wants_stop: bool,
+    pub has_ended: bool,
+    pub names: Vec<NameRequest>,
+    /// The one from `with_state_backend`, or that of an inner query's `SET`.
+    pub state_backend: Option<StateBackend>,
     pub stats: Stats,
     pub worker_settings: WorkerSettings,
 }
@@ -80,6 +135,21 @@ impl Link {
     #[inline]
     pub fn take_attention(&self) -> bool {
         self.wants_attention.load(SeqCst) && self.wants_attention.swap(false, SeqCst)
+    }
+
+    /// Another job reads this one, whose `SET` says this of its state.
+    pub fn make_inner(&self, backend: Option<StateBackend>) {
+        let mut notes = self.notes();
+        (notes.is_inner, notes.state_backend) = (true, notes.state_backend.take().or(backend));
+    }
+
+    pub fn wants_checkpoint(&self) -> bool {
+        self.wants_checkpoint.load(SeqCst)
+    }
+
+    /// A checkpoint is being taken. Returns whether anybody has asked for one, and the names that it is to get.
+    pub fn take_checkpoint_requests(&self) -> (bool, Vec<NameRequest>) {
+        (self.wants_checkpoint.swap(false, SeqCst), std::mem::take(&mut self.notes().names))
     }
 
     /// The job is about to sleep.

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 pub use checkpoints::Checkpoints;
 pub use cluster::{Cluster, Size, WorkerSettings};
-pub use handle::Handle;
-pub(crate) use handle::Link;
+pub use handle::{CheckpointTrigger, Handle};
+pub(crate) use handle::{Link, NameRequest};
 pub use stats::{CheckpointStats, OperatorStats, Stats};
 
 use crate::flow::Readers;
@@ -20,6 +20,7 @@ use crate::flow::failed::{FailedRow, FailedRows};
 use crate::flow::late::{LateRow, LateRows};
 use crate::flow::time::{ManualClock, Now};
 use crate::io::sink::Handover;
+use crate::state::StateBackend;
 
 /// The clocks, the late and failed rows, and the damaged records of some jobs.
 #[derive(Default)]
@@ -59,6 +60,10 @@ impl Controls {
         for (job, number) in self.outer_jobs().zip(1..) {
             job.notes().checkpoints = Some((settings.clone(), number));
         }
+    }
+
+    pub(crate) fn use_backend(&self, backend: &StateBackend) {
+        self.outer_jobs().for_each(|job| job.notes().state_backend = Some(backend.clone()));
     }
 
     pub(crate) fn assume_stored(&self) {

@@ -11,6 +11,8 @@ pub struct Stats {
     pub operators: Vec<OperatorStats>,
     /// The last that is complete.
     pub checkpoint: Option<CheckpointStats>,
+    /// About how many bytes of state the disk backend has moved out of memory, in this process.
+    pub state_disk_bytes: u64,
 }
 
 /// The figures of one line of `.explain()`.
@@ -23,7 +25,7 @@ pub struct OperatorStats {
     pub rows_in: u64,
     /// The changes that it has given. A sink or a result gives none.
     pub rows_out: u64,
-    /// How many keyed entries it holds. Large state is measured less often than rows are counted.
+    /// How many keyed entries it holds. For a large state it may be an estimate until the job ends.
     pub state_entries: u64,
     /// About how many bytes of memory its state takes.
     pub state_bytes: u64,
@@ -43,19 +45,19 @@ pub struct OperatorStats {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CheckpointStats {
-    /// The size of its files.
+    /// The size of its files, with those that it shares with earlier checkpoints.
     pub bytes: u64,
-    /// How long it took, until it was on the disk and its sinks had committed.
+    /// How long it took from its first copy, until it was on the disk and its sinks had committed.
     pub duration: Duration,
-    /// For how much of that time the job stood still, while its state was copied.
+    /// The longest time for which the job stood still while changes were copied.
     pub pause: Duration,
     taken: Instant,
 }
 
 impl CheckpointStats {
     /// For a checkpoint whose state has just been copied.
-    pub(crate) fn copied_since(taken: Instant) -> Self {
-        Self { bytes: 0, duration: Duration::ZERO, pause: taken.elapsed(), taken }
+    pub(crate) fn new(taken: Instant, pause: Duration) -> Self {
+        Self { bytes: 0, duration: Duration::ZERO, pause, taken }
     }
 
     pub(crate) fn completed(self) -> Self {
@@ -78,6 +80,7 @@ impl Stats {
 
     pub(crate) fn add(&mut self, later: &Self) {
         self.operators.extend_from_slice(&later.operators);
+        self.state_disk_bytes += later.state_disk_bytes;
         self.checkpoint = later.checkpoint.or(self.checkpoint);
     }
 }

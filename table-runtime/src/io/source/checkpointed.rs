@@ -6,6 +6,8 @@ use table_core::persist::Persist;
 
 use super::{JobStart, Positions};
 use crate::io::Recovery;
+use crate::state::OperatorState;
+use crate::state::saved::Chains;
 use crate::{Error, ErrorKind, Result};
 
 /// What an enumerator or a reader can do at the start of a job and around its checkpoints. The
@@ -46,12 +48,19 @@ pub trait Checkpointed {
         Vec::new()
     }
 
+    /// Shows the operators of a query that is an input, whose state the job keeps with its own.
+    #[doc(hidden)]
+    fn operators(&mut self, _visit: &mut OperatorVisitor<'_>) {}
+
     /// The checkpoint with these positions is complete, so no earlier row is asked for again.
     fn commit(&mut self, _positions: &Positions) {}
 
     /// The job has ended, and no more checkpoints will be complete.
     fn close(&mut self) {}
 }
+
+/// Takes an operator, with its line in `.explain()`.
+pub type OperatorVisitor<'a> = dyn FnMut(&'static str, &mut dyn OperatorState) + 'a;
 
 /// What an enumerator or a reader has saved in the checkpoint from which its job resumes.
 #[derive(Clone, Copy)]
@@ -62,6 +71,9 @@ pub struct Saved<'a> {
     /// Whether all of the job's sources had.
     pub has_job_finished: bool,
     pub recovery: &'a Recovery,
+    /// The records of the job's operators.
+    #[doc(hidden)]
+    pub chains: &'a Chains,
 }
 
 impl Saved<'_> {

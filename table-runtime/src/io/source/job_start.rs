@@ -1,10 +1,14 @@
 //! What a job tells its sources before it restores or reads anything.
 
+use crate::io::control::CheckpointTrigger;
 use std::path::PathBuf;
 
 #[derive(Clone, Default)]
 pub struct JobStart {
     pub takes_checkpoints: bool,
+    pub keeps_state_on_disk: bool,
+    /// It has the job take a checkpoint at once.
+    pub trigger: CheckpointTrigger,
     /// Whether an input has a watermark, so that a row which is read out of turn can be late.
     pub has_event_time: bool,
     /// The directories that it writes to, none of which a source may read.

@@ -26,7 +26,7 @@ mod state;
 mod subsplit;
 mod watermarks;
 
-pub use checkpointed::{Checkpointed, Saved};
+pub use checkpointed::{Checkpointed, OperatorVisitor, Saved};
 pub use enumerator::{Single, SplitEnumerator};
 pub use reader::{ReadStatus, ReaderOutput, SplitEvent, SplitReader};
 pub use scan::Scan;

@@ -5,7 +5,7 @@ use table_core::{Ref, Value, for_each_tuple};
 
 use super::{Accumulator, Step};
 use crate::Result;
-use crate::state::Keyed;
+use crate::state::HashedMap;
 
 /// How often a value has been seen: an `i64`, or a `bool` where nothing is ever retracted.
 pub trait Tally: Persist + Default + Copy + Send + 'static {
@@ -72,35 +72,34 @@ for_each_tuple!(tuple_members);
 /// value, and a bit for each member whose `FILTER` the row has passed.
 #[derive(Clone)]
 pub struct SharedDistinct<V, M, T, const N: usize> {
-    seen: Keyed<V, [T; N]>,
+    seen: HashedMap<V, [T; N]>,
     members: M,
 }
 
 impl<V, M: Default, T, const N: usize> Default for SharedDistinct<V, M, T, N> {
     fn default() -> Self {
-        Self { seen: Keyed::default(), members: M::default() }
+        Self { seen: HashedMap::default(), members: M::default() }
     }
 }
 
 impl<V: Value, M: Members<V>, T: Tally, const N: usize> SharedDistinct<V, M, T, N> {
     #[inline]
     fn count(&mut self, value: V::Ref<'_>, weights: [i64; N]) -> Result<()> {
-        let tallies = match self.seen.get_mut(value) {
-            Some(tallies) => tallies,
-            None => self.seen.insert(value, [T::default(); N]),
-        };
-        for (index, (tally, weight)) in tallies.iter_mut().zip(weights).enumerate() {
-            let was_there = tally.weight() > 0;
-            tally.add(weight);
-            if was_there != (tally.weight() > 0) {
-                let step = if was_there { Step::Retract } else { Step::Add };
-                self.members.update_member(index, step, value)?;
-            }
-        }
-        if tallies.iter().all(|tally| tally.weight() == 0) {
-            self.seen.remove(value);
-        }
-        Ok(())
+        self.seen.update(
+            value,
+            || [T::default(); N],
+            |tallies| {
+                for (index, (tally, weight)) in tallies.iter_mut().zip(weights).enumerate() {
+                    let was_there = tally.weight() > 0;
+                    tally.add(weight);
+                    if was_there != (tally.weight() > 0) {
+                        let step = if was_there { Step::Retract } else { Step::Add };
+                        self.members.update_member(index, step, value)?;
+                    }
+                }
+                Ok(tallies.iter().any(|tally| tally.weight() != 0))
+            },
+        )
     }
 }
 
@@ -120,7 +119,7 @@ impl<V: Value, M: Members<V>, T: Tally, const N: usize> Accumulator for SharedDi
 
     fn check(&self, (value, passed): Ref<'_, Self::In>) -> Result<()> {
         let Some(value) = value else { return Ok(()) };
-        let tallies = self.seen.get(value).copied().unwrap_or([T::default(); N]);
+        let tallies = self.seen.get(value)?.copied().unwrap_or([T::default(); N]);
         (0..N)
             .filter(|&bit| passed >> bit & 1 == 1 && tallies[bit].weight() <= 0)
             .try_for_each(|index| self.members.check_member(index, value))
@@ -128,8 +127,7 @@ impl<V: Value, M: Members<V>, T: Tally, const N: usize> Accumulator for SharedDi
 
     /// A set has no order of arrival, so the new values come from the least to the greatest.
     fn merge(&mut self, later: &Self) -> Result<()> {
-        let mut entries = later.seen.sorted().into_iter();
-        entries.try_for_each(|(value, tallies)| self.count(value.lend(), tallies.map(T::weight)))
+        later.seen.for_each(|(value, tallies)| self.count(value.lend(), tallies.map(T::weight)))
     }
 
     #[inline(always)]

@@ -1,13 +1,12 @@
 //! `MIN` and `MAX`.
 
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use table_core::{Lend, Value};
 
 use super::{Accumulator, Step};
 use crate::Result;
-use crate::state::Ordered;
+use crate::state::{Ordered, SortedMap};
 
 /// Which end of the order is wanted.
 pub trait End: Default + Clone + Send + 'static {
@@ -66,17 +65,13 @@ impl<E: End, V: Value> Accumulator for Running<E, V> {
 
 /// Counts every value, so that the next best is known when the best is retracted.
 #[derive(Default, Clone)]
-pub struct Tallied<E, V>(BTreeMap<Ordered<V>, i64>, PhantomData<E>);
+pub struct Tallied<E, V>(SortedMap<Ordered<V>, i64>, PhantomData<E>);
 
 impl<E, V: Value> Tallied<E, V> {
-    fn count(&mut self, value: Ordered<V>, weight: i64) {
-        use std::collections::btree_map::Entry;
-        match self.0.entry(value) {
-            Entry::Occupied(entry) if *entry.get() + weight <= 0 => drop(entry.remove()),
-            Entry::Occupied(entry) => *entry.into_mut() += weight,
-            Entry::Vacant(entry) if weight > 0 => drop(entry.insert(weight)),
-            Entry::Vacant(_) => {}
-        }
+    fn count(&mut self, value: Ordered<V>, weight: i64) -> Result<()> {
+        self.0.update(value, |count| {
+            Some(count.map_or(0, |count| *count) + weight).filter(|count| *count > 0)
+        })
     }
 }
 
@@ -85,17 +80,15 @@ impl<E: End, V: Value> Accumulator for Tallied<E, V> {
     type Out = Option<V>;
 
     fn update(&mut self, step: Step, value: V::Ref<'_>) -> Result<()> {
-        self.count(Ordered(V::own(value)), step.weight());
-        Ok(())
+        self.count(Ordered(V::own(value)), step.weight())
     }
 
     fn merge(&mut self, later: &Self) -> Result<()> {
-        later.0.iter().for_each(|(value, count)| self.count(value.clone(), *count));
-        Ok(())
+        later.0.scan(None, |value, count| self.count(value.clone(), *count).map(|()| true))
     }
 
     fn write(&self, result: &mut Option<V>) -> Result<()> {
-        let best = if E::IS_LEAST { self.0.first_key_value() } else { self.0.last_key_value() };
+        let best = self.0.end(E::IS_LEAST)?;
         result.assign(best.map(|(value, _)| value.0.lend()));
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! `FIRST_VALUE` and `LAST_VALUE`: the ends of the order of arrival.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::marker::PhantomData;
 
 use table_core::{Lend, Value};
@@ -8,7 +8,7 @@ use table_core::{Lend, Value};
 use super::extreme::End;
 use super::{Accumulator, Step};
 use crate::Result;
-use crate::state::Keyed;
+use crate::state::{HashedMap, SortedMap};
 
 /// Holds only the first or the latest value, and so takes no retractions.
 #[derive(Default, Clone)]
@@ -40,8 +40,8 @@ impl<E: End, V: Value> Accumulator for Outermost<E, V> {
 /// Holds every value. As in Flink, a retraction takes the oldest of those that equal it.
 #[derive(Default, Clone)]
 pub struct Arrivals<E, V> {
-    by_number: BTreeMap<u64, V>,
-    numbers: Keyed<V, VecDeque<u64>>,
+    by_number: SortedMap<u64, V>,
+    numbers: HashedMap<V, VecDeque<u64>>,
     end: PhantomData<E>,
 }
 
@@ -50,31 +50,26 @@ impl<E: End, V: Value> Accumulator for Arrivals<E, V> {
     type Out = Option<V>;
 
     fn update(&mut self, step: Step, value: V::Ref<'_>) -> Result<()> {
-        if step == Step::Add {
-            let number = self.by_number.last_key_value().map_or(0, |(last, _)| last + 1);
-            self.by_number.insert(number, V::own(value));
-            match self.numbers.get_mut(value) {
-                Some(numbers) => numbers.push_back(number),
-                None => drop(self.numbers.insert(value, [number].into())),
+        self.numbers.update(value, VecDeque::new, |numbers| {
+            if step == Step::Add {
+                let number = self.by_number.end(false)?.map_or(0, |(last, _)| last + 1);
+                self.by_number.update(number, |_| Some(V::own(value)))?;
+                // Most values come once, and a `VecDeque` would start with room for four.
+                numbers.reserve_exact(usize::from(numbers.is_empty()));
+                numbers.push_back(number);
+            } else if let Some(oldest) = numbers.pop_front() {
+                self.by_number.update(oldest, |_| None)?;
             }
-        } else if let Some(numbers) = self.numbers.get_mut(value) {
-            if let Some(oldest) = numbers.pop_front() {
-                self.by_number.remove(&oldest);
-            }
-            if numbers.is_empty() {
-                self.numbers.remove(value);
-            }
-        }
-        Ok(())
+            Ok(!numbers.is_empty())
+        })
     }
 
     fn merge(&mut self, later: &Self) -> Result<()> {
-        later.by_number.values().try_for_each(|value| self.update(Step::Add, value.lend()))
+        later.by_number.scan(None, |_, value| self.update(Step::Add, value.lend()).map(|()| true))
     }
 
     fn write(&self, result: &mut Option<V>) -> Result<()> {
-        let mut values = self.by_number.values();
-        result.assign(if E::IS_LEAST { values.next() } else { values.next_back() }.map(V::lend));
+        result.assign(self.by_number.end(E::IS_LEAST)?.map(|(_, value)| value.lend()));
         Ok(())
     }
 }

@@ -5,18 +5,18 @@ use table_core::{ChangeKind, Ref, Value};
 use super::{replace, require_values};
 use crate::Result;
 use crate::flow::{Operator, Place, Receiver, Signal};
-use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, operator_state};
+use crate::state::{Expiring, Expiry, LossCount, operator_state};
 
 /// Takes `(key, row)`. A row replaces the one of its key, and of a retraction only the key counts.
-pub struct ApplyUpserts<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
-    rows: Expiring<K, R, E, B>,
+pub struct ApplyUpserts<K: Value, R: Value, E: Expiry> {
+    rows: Expiring<K, R, E>,
     /// Whether the last change out was a `-U`, whose `+U` is still to come.
     is_mid_update: bool,
     unmatched_retractions: LossCount,
     place: Place,
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> ApplyUpserts<K, R, E, B> {
+impl<K: Value, R: Value, E: Expiry> ApplyUpserts<K, R, E> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self {
             rows: Expiring::new(place, expiry),
@@ -27,7 +27,7 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> ApplyUpserts<K, R, E, B> {
     }
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for ApplyUpserts<K, R, E, B> {
+impl<K: Value, R: Value, E: Expiry> Operator for ApplyUpserts<K, R, E> {
     type In = (K, R);
     type Out = R;
 
@@ -66,5 +66,5 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for ApplyUpserts<K, R, 
 }
 
 operator_state! {
-    [K: Value, R: Value, E: Expiry, B: Backend] ApplyUpserts<K, R, E, B> { rows, is_mid_update, unmatched_retractions } but { place }
+    [K: Value, R: Value, E: Expiry] ApplyUpserts<K, R, E> { rows, is_mid_update, unmatched_retractions } but { place }
 }

@@ -8,7 +8,7 @@ use table_core::{ChangeKind, Ref, Value};
 use super::unusable;
 use crate::Result;
 use crate::flow::{Operator, Place, Receiver};
-use crate::state::{Backend, Expiring, Forever, Memory, Resume, operator_state};
+use crate::state::{Expiring, Forever, Resume, operator_state};
 
 const UNKNOWN_ROW: &str = "was never inserted, or not with these values; \
     give the table a primary key, so that a change finds its row by that, \
@@ -18,9 +18,9 @@ const UNKNOWN_ROW: &str = "was never inserted, or not with these values; \
 ///
 /// It takes the stored columns `R` that the query reads, the unread ones `U`, and the metadata `M`. A
 /// retraction comes in a record of its own, so it is given the metadata that its row had.
-pub struct CheckRetractions<R: Value, U, M: Value, B: Backend = Memory> {
+pub struct CheckRetractions<R: Value, U, M: Value> {
     /// By the columns that are read, and a hash of the others.
-    copies: Expiring<(R, i64), VecDeque<M>, Forever, B>,
+    copies: Expiring<(R, i64), VecDeque<M>, Forever>,
     /// Whether rows have gone by that it does not hold. It then trusts every retraction.
     has_missed_rows: bool,
     unread: U,
@@ -28,7 +28,7 @@ pub struct CheckRetractions<R: Value, U, M: Value, B: Backend = Memory> {
     place: Place,
 }
 
-impl<R: Value, U: Value, M: Value, B: Backend> CheckRetractions<R, U, M, B> {
+impl<R: Value, U: Value, M: Value> CheckRetractions<R, U, M> {
     pub fn new(place: Place) -> Self {
         let (has_missed_rows, unread, bytes) = Default::default();
         Self { copies: Expiring::new(place, Forever), has_missed_rows, unread, bytes, place }
@@ -43,7 +43,7 @@ impl<R: Value, U: Value, M: Value, B: Backend> CheckRetractions<R, U, M, B> {
     }
 }
 
-impl<R: Value, U: Value, M: Value, B: Backend> Operator for CheckRetractions<R, U, M, B> {
+impl<R: Value, U: Value, M: Value> Operator for CheckRetractions<R, U, M> {
     type In = (R, U, M);
     type Out = (R, M);
 
@@ -74,7 +74,7 @@ impl<R: Value, U: Value, M: Value, B: Backend> Operator for CheckRetractions<R, 
 }
 
 operator_state! {
-    [R: Value, U: Value, M: Value, B: Backend] CheckRetractions<R, U, M, B> { copies, has_missed_rows }
+    [R: Value, U: Value, M: Value] CheckRetractions<R, U, M> { copies, has_missed_rows }
         but { unread, bytes, place }
     on_resume |own, event| own.has_missed_rows |= event == Resume::Empty;
 }

@@ -5,23 +5,23 @@ use table_core::{ChangeKind, Gap, Lend, Ref, Value};
 use super::{filled, require_values};
 use crate::Result;
 use crate::flow::{Operator, Place, Receiver, Signal};
-use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
+use crate::state::{Expiring, Expiry, operator_state};
 
 /// Takes `(key, row)` after [`PairUpdates`](super::PairUpdates), and gives upserts and deletions. A
 /// deletion keeps the values that it has, since a temporal join goes by its time.
-pub struct CompleteRows<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
-    rows: Expiring<K, R, E, B>,
+pub struct CompleteRows<K: Value, R: Value, E: Expiry> {
+    rows: Expiring<K, R, E>,
     place: Place,
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> CompleteRows<K, R, E, B> {
+impl<K: Value, R: Value, E: Expiry> CompleteRows<K, R, E> {
     pub fn new(place: Place, expiry: E) -> Self {
         // The operator after it reports the same keys when they expire.
         Self { rows: Expiring::unreported(expiry), place }
     }
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for CompleteRows<K, R, E, B> {
+impl<K: Value, R: Value, E: Expiry> Operator for CompleteRows<K, R, E> {
     type In = (K, R);
     type Out = R;
 
@@ -53,6 +53,5 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for CompleteRows<K, R, 
 }
 
 operator_state! {
-    [K: Value, R: Value, E: Expiry, B: Backend] CompleteRows<K, R, E, B> { rows } but { place }
-    on_report |own, summary| summary.add_state_entries(own.rows.len());
+    [K: Value, R: Value, E: Expiry] CompleteRows<K, R, E> { rows } but { place }
 }

@@ -5,7 +5,7 @@ use table_core::{ChangeKind, Ref, Value};
 use super::{replace, require_values, unusable};
 use crate::Result;
 use crate::flow::{Operator, Place, Receiver, Signal};
-use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, Resume, operator_state};
+use crate::state::{Expiring, Expiry, LossCount, Resume, operator_state};
 
 const UNKNOWN_KEY: &str = "has no whole row `before`, and the checkpoint from which this job \
     once resumed did not hold the table's rows; give the table REPLICA IDENTITY FULL, \
@@ -16,10 +16,10 @@ const UNKNOWN_KEY: &str = "has no whole row `before`, and the checkpoint from wh
 /// A `-U` here only announces the whole row that the next change of its key replaces or deletes.
 /// That is of use where the operator does not know the key, though the job has had its row. A second
 /// `-U` says that an update takes the row away from this key.
-pub struct Normalize<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
-    rows: Expiring<K, R, E, B>,
+pub struct Normalize<K: Value, R: Value, E: Expiry> {
+    rows: Expiring<K, R, E>,
     /// While it trusts `before`, the keys that it has deleted, so that no repeated deletion is trusted.
-    deleted: Expiring<K, (), E, B>,
+    deleted: Expiring<K, (), E>,
     /// Whether the job had rows before this operator kept them.
     has_missed_rows: bool,
     has_forgotten_rows: bool,
@@ -28,7 +28,7 @@ pub struct Normalize<K: Value, R: Value, E: Expiry, B: Backend = Memory> {
     place: Place,
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> Normalize<K, R, E, B> {
+impl<K: Value, R: Value, E: Expiry> Normalize<K, R, E> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self {
             rows: Expiring::new(place, expiry.clone()),
@@ -68,7 +68,7 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Normalize<K, R, E, B> {
     }
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for Normalize<K, R, E, B> {
+impl<K: Value, R: Value, E: Expiry> Operator for Normalize<K, R, E> {
     type In = (K, R);
     type Out = R;
 
@@ -114,9 +114,8 @@ impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for Normalize<K, R, E, 
 
 // No checkpoint falls between the changes of one record, so none is announced.
 operator_state! {
-    [K: Value, R: Value, E: Expiry, B: Backend] Normalize<K, R, E, B>
+    [K: Value, R: Value, E: Expiry] Normalize<K, R, E>
         { rows, deleted, has_missed_rows, has_forgotten_rows, unmatched_retractions }
         but { is_announced, place }
     on_resume |own, event| own.has_missed_rows |= event == Resume::Empty;
-    on_report |own, summary| summary.add_state_entries(own.deleted.len());
 }

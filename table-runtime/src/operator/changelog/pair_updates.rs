@@ -5,7 +5,7 @@ use table_core::{ChangeKind, Ref, Value};
 
 use crate::Result;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::state::{PersistentState, RecordWriter, StateKind, StateSchema, decode};
+use crate::state::{StateKind, StateSchema, UnkeyedState, decode, save_record};
 
 /// Takes `(key, row)`. It must see all changes of its table in order, since the one after a `-U`
 /// can have another key.
@@ -51,19 +51,18 @@ impl<K: Value, R: Value> Operator for PairUpdates<K, R> {
 }
 
 /// It has only one copy, which holds one row at most, and so needs no backend.
-impl<K: Value, R: Value> PersistentState for PairUpdates<K, R> {
+impl<K: Value, R: Value> UnkeyedState for PairUpdates<K, R> {
     fn schema(&self) -> StateSchema {
         StateSchema { kind: StateKind::Broadcast, record: <(K, R)>::SHAPE }
     }
 
-    fn save(&self, out: &mut RecordWriter) -> Result<()> {
+    fn save(&self, out: &mut Vec<Vec<u8>>) {
         if self.is_waiting {
-            out.write_unkeyed(&self.before);
+            save_record(&self.before, out);
         }
-        Ok(())
     }
 
-    fn restore(&mut self, records: &[&[u8]]) -> Result<()> {
+    fn restore(&mut self, records: &[Vec<u8>]) -> Result<()> {
         if let Some(record) = records.first() {
             self.before = decode(record)?;
         }

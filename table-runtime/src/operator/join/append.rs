@@ -7,13 +7,14 @@ use table_core::{Ref, Value};
 use super::Residual;
 use crate::Result;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
-use crate::state::{Backend, KeyedLog, Memory, operator_state};
+use crate::state::KeyedState;
+use crate::state::{Log, operator_state};
 
 /// Takes `((key, can_match, row), time)` on each side, and gives `(left, right)`. Once the other
 /// side's watermark has reached a row's time, none of that side's later rows can match it.
-pub struct AppendJoin<K: Value, L: Value, R: Value, C, B: Backend = Memory> {
-    left: B::Log<K, L>,
-    right: B::Log<K, R>,
+pub struct AppendJoin<K: Value, L: Value, R: Value, C> {
+    left: Log<K, L>,
+    right: Log<K, R>,
     has_ended: [bool; 2],
     watermark: SlowestWatermark,
     residual: C,
@@ -23,8 +24,8 @@ pub struct AppendJoin<K: Value, L: Value, R: Value, C, B: Backend = Memory> {
 #[inline(always)]
 fn arrive<K: Value, Own: Value, Other: Value>(
     ((key, can_match, row), time): Ref<'_, ((K, bool, Own), i64)>,
-    own: &mut impl KeyedLog<K, Own>,
-    (other, has_other_ended): (&mut impl KeyedLog<K, Other>, bool),
+    own: &mut Log<K, Own>,
+    (other, has_other_ended): (&mut Log<K, Other>, bool),
     pair: impl FnMut(Other::Ref<'_>) -> Result<()>,
 ) -> Result<()> {
     if !can_match {
@@ -37,16 +38,14 @@ fn arrive<K: Value, Own: Value, Other: Value>(
     other.for_each(hash, key, pair)
 }
 
-impl<K: Value, L: Value, R: Value, C, B: Backend> AppendJoin<K, L, R, C, B> {
+impl<K: Value, L: Value, R: Value, C> AppendJoin<K, L, R, C> {
     pub fn new(residual: C) -> Self {
         let (left, right, has_ended) = Default::default();
         Self { left, right, has_ended, watermark: SlowestWatermark::new(2), residual }
     }
 }
 
-impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
-    for AppendJoin<K, L, R, C, B>
-{
+impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for AppendJoin<K, L, R, C> {
     type Left = ((K, bool, L), i64);
     type Right = ((K, bool, R), i64);
     type Out = (L, R);
@@ -85,8 +84,8 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         match (signal, side) {
-            (Signal::Watermark(Watermark::END), Side::Left) => self.right.clear()?,
-            (Signal::Watermark(Watermark::END), Side::Right) => self.left.clear()?,
+            (Signal::Watermark(Watermark::END), Side::Left) => self.right.clear(),
+            (Signal::Watermark(Watermark::END), Side::Right) => self.left.clear(),
             (Signal::Watermark(watermark), Side::Left) => {
                 self.right.forget_until(watermark.complete_until())?
             }
@@ -101,7 +100,6 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
 }
 
 operator_state! {
-    [K: Value, L: Value, R: Value, C, B: Backend] AppendJoin<K, L, R, C, B> { left, right, has_ended, watermark }
+    [K: Value, L: Value, R: Value, C] AppendJoin<K, L, R, C> { left, right, has_ended, watermark }
         but { residual }
-    on_report |own, summary| summary.add_state_entries(own.left.count() + own.right.count());
 }

@@ -4,8 +4,8 @@ use table_core::persist::Persist;
 use table_core::{ChangeKind, Ref, Value};
 
 use crate::flow::{Signal, Watermark};
-use crate::state::{Expiry, Indexed, operator_state};
-use crate::{LossKind, Summary};
+use crate::state::{Expiry, RowMap, operator_state};
+use crate::{LossKind, Result, Summary};
 
 /// A number beside each row. It is a type, so that a join which has no use for it pays nothing.
 pub trait Tally: Persist + Copy + Send + 'static {
@@ -70,7 +70,7 @@ impl<R: Value, C: Tally, M: Tally, E: Expiry> Holding for (R, C, M, E) {
 pub(super) type RowRef<'a, H> = Ref<'a, <H as Holding>::Row>;
 
 /// The rows of one side that have one key.
-pub(super) type Bucket<H> = Indexed<<H as Holding>::Row, Held<H>>;
+pub(super) type Bucket<H> = RowMap<<H as Holding>::Row, Held<H>>;
 
 pub(super) struct Held<H: Holding> {
     pub copies: H::Copies,
@@ -110,46 +110,55 @@ impl<H: Holding> Half<H> {
 
     /// Returns whether no equal row is known.
     #[inline]
-    pub fn add(&mut self, bucket: &mut Bucket<H>, row: RowRef<'_, H>, matches: u64) -> bool {
+    pub fn add(
+        &mut self,
+        bucket: &mut Bucket<H>,
+        row: RowRef<'_, H>,
+        matches: u64,
+    ) -> Result<bool> {
         let stamp = self.expiry.stamp();
         let held =
             |copies| Held { copies: Tally::new(copies), matches: Tally::new(matches), stamp };
         if !H::Copies::IS_KEPT {
-            bucket.push(row, held(1));
-        } else if let Some(position) = self.find(bucket, row) {
-            let known = bucket.at(position);
+            bucket.push(row, held(1))?;
+        } else if let Some(position) = self.find(bucket, row)? {
+            let known = bucket.at(position)?;
             *known = held(known.copies.get() + 1);
-            return false;
+            return Ok(false);
         } else {
-            bucket.insert(row, held(1));
+            bucket.insert(row, held(1))?;
         }
-        true
+        Ok(true)
     }
 
     /// `None`, and counted, if the row is not there.
-    pub fn retract(&mut self, bucket: &mut Bucket<H>, row: RowRef<'_, H>) -> Option<Retracted> {
-        let Some(position) = self.find(bucket, row) else {
+    pub fn retract(
+        &mut self,
+        bucket: &mut Bucket<H>,
+        row: RowRef<'_, H>,
+    ) -> Result<Option<Retracted>> {
+        let Some(position) = self.find(bucket, row)? else {
             self.unmatched_retractions += 1;
-            return None;
+            return Ok(None);
         };
-        let held = bucket.at(position);
+        let held = bucket.at(position)?;
         let (copies, matches) = (held.copies.get() - 1, held.matches.get());
         (held.copies, held.stamp) = (Tally::new(copies), self.expiry.stamp());
         if copies == 0 {
-            bucket.remove(position);
+            bucket.remove(position)?;
         }
-        Some(Retracted { was_last_copy: copies == 0, matches })
+        Ok(Some(Retracted { was_last_copy: copies == 0, matches }))
     }
 
     #[inline]
-    fn find(&mut self, bucket: &mut Bucket<H>, row: RowRef<'_, H>) -> Option<usize> {
-        let position = bucket.position(row)?;
-        if self.is_live(bucket.at(position)) {
-            return Some(position);
+    fn find(&mut self, bucket: &mut Bucket<H>, row: RowRef<'_, H>) -> Result<Option<usize>> {
+        let Some(position) = bucket.position(row)? else { return Ok(None) };
+        if !H::Expiry::IS_LIMITED || self.is_live(bucket.at(position)?) {
+            return Ok(Some(position));
         }
-        bucket.remove(position);
+        bucket.remove(position)?;
         self.expired += 1;
-        None
+        Ok(None)
     }
 
     /// Notes that a match of this row has come or gone, and returns whether it is the only one.
@@ -177,22 +186,28 @@ impl<H: Holding> Half<H> {
         self.expiry.is_time_to_sweep(signal)
     }
 
-    /// Drops the rows that have expired, or that nothing can ask for any more.
-    pub fn sweep(&mut self, bucket: &mut Bucket<H>, other: &Half<impl Holding>) {
-        let before = bucket.entries().len();
+    /// Drops the rows that have expired, or that nothing can ask for any more. Returns whether there were any.
+    pub fn sweep(&mut self, bucket: &mut Bucket<H>, other: &Half<impl Holding>) -> Result<bool> {
+        let before = bucket.len();
         if !self.is_needed_by(other) {
             *bucket = Bucket::default();
         } else if H::Expiry::IS_LIMITED {
-            bucket.retain(|held| self.is_live(held));
-            self.expired += (before - bucket.entries().len()) as u64;
+            bucket.retain(&mut |held| Ok(self.is_live(held)))?;
+            self.expired += (before - bucket.len()) as u64;
         }
+        Ok(bucket.len() < before)
     }
 }
 
-/// Each copy of each row that has no match.
-pub(super) fn unmatched<H: Holding>(bucket: &Bucket<H>) -> impl Iterator<Item = &H::Row> {
-    let alone = bucket.entries().iter().filter(|(_, held)| held.matches.get() == 0);
-    alone.flat_map(|(row, held)| (0..held.copies.get()).map(move |_| row))
+/// Visits each copy of each row that has no match.
+pub(super) fn for_each_unmatched<H: Holding>(
+    bucket: &Bucket<H>,
+    mut visit: impl FnMut(&H::Row) -> Result<()>,
+) -> Result<()> {
+    bucket.scan(|(row, held)| {
+        let copies = if held.matches.get() == 0 { held.copies.get() } else { 0 };
+        (0..copies).try_for_each(|_| visit(row)).map(|()| true)
+    })
 }
 
 pub(super) fn report(

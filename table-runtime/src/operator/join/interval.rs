@@ -1,7 +1,5 @@
 //! A join of rows whose times lie within a distance of each other.
 
-use std::cell::Cell;
-
 use table_core::ChangeKind::{self, Insert};
 use table_core::{Ref, Value};
 
@@ -10,13 +8,13 @@ use crate::Result;
 use crate::flow::late::LateCounter;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
 use crate::operator::Progress;
-use crate::state::{Backend, Memory, Ranking, TimedValues, operator_state};
+use crate::state::{Ranking, TimedValues, operator_state};
 
 /// Takes `((key, can_match, row), time)` on each side. A pair is emitted as soon as both its rows
 /// are there, and a row without a match once time has passed all that it could match.
-pub struct IntervalJoin<K: Value, L: Value, R: Value, C, B: Backend = Memory> {
+pub struct IntervalJoin<K: Value, L: Value, R: Value, C> {
     /// A key's timer is when its first row expires.
-    keys: B::TimedValues<K, Both<Rows<L>, Rows<R>>>,
+    keys: TimedValues<K, Both<Rows<L>, Rows<R>>>,
     rules: [Rule; 2],
     progress: Progress,
     watermark: SlowestWatermark,
@@ -30,7 +28,7 @@ type Rows<R> = Ranking<Held<R>>;
 struct Held<R> {
     time: i64,
     row: R,
-    has_match: Cell<bool>,
+    has_match: bool,
 }
 
 /// How one side's rows are treated.
@@ -49,17 +47,17 @@ impl Rule {
     }
 
     /// Drops the rows that have expired at `time`, and returns when the next one does.
-    fn expire<R>(
+    fn expire<R: Value>(
         self,
         rows: &mut Rows<R>,
         time: i64,
         mut pad: impl FnMut(&R) -> Result<()>,
     ) -> Result<Option<i64>> {
         loop {
-            match rows.get(0).map(|first| self.expiry(first.time)) {
+            match rows.get(0)?.map(|first| self.expiry(first.time)) {
                 Some(expiry) if expiry <= time => {
-                    let held = rows.remove(0);
-                    if self.is_outer && !held.has_match.get() {
+                    let held = rows.remove(0)?;
+                    if self.is_outer && !held.has_match {
                         pad(&held.row)?;
                     }
                 }
@@ -69,7 +67,7 @@ impl Rule {
     }
 }
 
-impl<K: Value, L: Value, R: Value, C, B: Backend> IntervalJoin<K, L, R, C, B> {
+impl<K: Value, L: Value, R: Value, C> IntervalJoin<K, L, R, C> {
     /// For each side, how much later a row's partner can be, and whether a row without one is kept.
     pub fn new(
         late: LateCounter,
@@ -78,7 +76,12 @@ impl<K: Value, L: Value, R: Value, C, B: Backend> IntervalJoin<K, L, R, C, B> {
         residual: C,
     ) -> Self {
         let rules = [left, right].map(|(reach, is_outer)| Rule { reach, is_outer });
-        let (keys, watermark) = (Default::default(), SlowestWatermark::new(2));
+        let (keys, watermark) = (
+            TimedValues::counting(|Both(left, right): &Both<Rows<L>, Rows<R>>| {
+                left.len() + right.len()
+            }),
+            SlowestWatermark::new(2),
+        );
         Self { keys, rules, progress, watermark, late, residual }
     }
 
@@ -89,7 +92,7 @@ impl<K: Value, L: Value, R: Value, C, B: Backend> IntervalJoin<K, L, R, C, B> {
         &mut self,
         side: Side,
         ((key, can_match, row), time): Ref<'_, ((K, bool, Own), i64)>,
-        sides: impl Fn(&mut Both<Rows<L>, Rows<R>>) -> (&mut Rows<Own>, &Rows<Other>),
+        sides: impl Fn(&mut Both<Rows<L>, Rows<R>>) -> (&mut Rows<Own>, &mut Rows<Other>),
         mut pair: impl FnMut(&mut C, &Other) -> Result<bool>,
     ) -> Result<bool> {
         let (own, other) = (self.rules[side as usize], self.rules[1 - side as usize]);
@@ -98,15 +101,17 @@ impl<K: Value, L: Value, R: Value, C, B: Backend> IntervalJoin<K, L, R, C, B> {
         }
         let (found, expiry, mut has_match) = (self.keys.find(key)?, own.expiry(time), false);
         if let Some(slot) = found {
-            let partners = sides(self.keys.get_mut(slot)).1;
-            let first = partners.partition_point(|held| other.expiry(held.time) <= time);
-            for held in partners.range(first..partners.len()).take_while(|held| held.time < expiry)
-            {
-                if pair(&mut self.residual, &held.row)? {
+            let partners = sides(self.keys.get_mut(slot)?).1;
+            let first = partners.partition_point(|held| other.expiry(held.time) <= time)?;
+            partners.scan_mut(first, |held| {
+                let is_near = held.time < expiry;
+                if is_near && pair(&mut self.residual, &held.row)? {
                     has_match = true;
-                    held.has_match.set(true);
+                    // Only an outer side reads it, and another's pages then stay as they are.
+                    held.has_match |= other.is_outer;
                 }
-            }
+                Ok(is_near)
+            })?;
         }
         let is_held = expiry > self.progress.reached();
         if is_held {
@@ -114,9 +119,9 @@ impl<K: Value, L: Value, R: Value, C, B: Backend> IntervalJoin<K, L, R, C, B> {
                 Some(slot) => slot,
                 None => self.keys.insert(key, expiry)?,
             };
-            let rows = sides(self.keys.get_mut(slot)).0;
-            let held = Held { time, row: Own::own(row), has_match: has_match.into() };
-            rows.insert(rows.partition_point(|held| held.time <= time), held);
+            let rows = sides(self.keys.get_mut(slot)?).0;
+            let held = Held { time, row: Own::own(row), has_match };
+            rows.insert(rows.partition_point(|held| held.time <= time)?, held)?;
             self.keys.wake_by(slot, expiry)?;
             self.progress.wait_for(Some(expiry));
         }
@@ -140,9 +145,7 @@ impl<K: Value, L: Value, R: Value, C, B: Backend> IntervalJoin<K, L, R, C, B> {
     }
 }
 
-impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
-    for IntervalJoin<K, L, R, C, B>
-{
+impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for IntervalJoin<K, L, R, C> {
     type Left = ((K, bool, L), i64);
     type Right = ((K, bool, R), i64);
     type Out = (L, R);
@@ -206,8 +209,6 @@ table_core::persist! {
 }
 
 operator_state! {
-    [K: Value, L: Value, R: Value, C, B: Backend] IntervalJoin<K, L, R, C, B> { keys, progress, watermark, late }
+    [K: Value, L: Value, R: Value, C] IntervalJoin<K, L, R, C> { keys, progress, watermark, late }
         but { rules, residual }
-    on_report |own, summary|
-        summary.add_state_entries(own.keys.total(|Both(left, right)| left.len() + right.len()));
 }

@@ -8,7 +8,7 @@ use super::{Residual, emit};
 use crate::Result;
 use crate::flow::time::Now;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, Watermark};
-use crate::state::{Backend, Emitted, Memory, operator_state};
+use crate::state::{Emitted, operator_state};
 
 /// A deadline that has passed stays until the table is next polled. Asking for a tick at once would
 /// queue one for each row of a busy job, so it is asked for this much later.
@@ -16,9 +16,9 @@ const OVERDUE_MILLIS: i64 = 100;
 
 /// Takes `(key, row)` on the left, where no key asks for nothing. On the right it takes the rows of
 /// one answer, and then [`Signal::Answered`].
-pub struct LookupJoin<K: Value, L: Value, R: Value, C, B: Backend = Memory> {
+pub struct LookupJoin<K: Value, L: Value, R: Value, C> {
     /// The table may have changed by the time that a row is retracted.
-    partners: Emitted<(K, L), R, B>,
+    partners: Emitted<(K, L), R>,
     pub requests: Requests<K>,
     /// If there is anything, the first is a row that waits for its answer.
     waiting: VecDeque<Waiting<K, L>>,
@@ -52,8 +52,8 @@ pub struct Requests<K> {
     pub(crate) has_ended: bool,
 }
 
-impl<K: Value, L: Value, R: Value, C, B: Backend> LookupJoin<K, L, R, C, B> {
-    pub fn new(now: Now, is_outer: bool, partners: Emitted<(K, L), R, B>, residual: C) -> Self {
+impl<K: Value, L: Value, R: Value, C> LookupJoin<K, L, R, C> {
+    pub fn new(now: Now, is_outer: bool, partners: Emitted<(K, L), R>, residual: C) -> Self {
         let (requests, waiting, found, nulls) = Default::default();
         Self {
             partners,
@@ -128,9 +128,7 @@ impl<K: Value, L: Value, R: Value, C, B: Backend> LookupJoin<K, L, R, C, B> {
     }
 }
 
-impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
-    for LookupJoin<K, L, R, C, B>
-{
+impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for LookupJoin<K, L, R, C> {
     type Left = (Option<K>, L);
     type Right = R;
     type Out = (L, R);
@@ -202,7 +200,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
 // A checkpoint waits until every row has its answer.
 operator_state! {
     [K] Requests<K> { has_ended } but { keys, is_being_answered, last_kind, deadline }
-    [K: Value, L: Value, R: Value, C, B: Backend] LookupJoin<K, L, R, C, B> { partners, requests }
+    [K: Value, L: Value, R: Value, C] LookupJoin<K, L, R, C> { partners, requests }
         but { waiting, found, has_match, is_outer, nulls, now, residual }
     on_report |own, summary| summary.add_state_entries(own.waiting.len());
 }

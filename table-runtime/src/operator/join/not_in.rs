@@ -8,19 +8,21 @@ use super::semi::{Keep, Test, is_news};
 use super::sides::{KeyRows, Sides};
 use crate::Result;
 use crate::flow::{BinaryOperator, Place, Receiver, Side, Signal};
-use crate::state::{Backend, Indexed, Memory, operator_state};
+use crate::state::{RowMap, operator_state};
 
 /// A [`SemiJoin`](super::SemiJoin) whose key is `(key, value)`. The value must be nullable.
-pub struct NotInJoin<K: Value, V: Value, L: Holding, R: Holding, C, B: Backend = Memory> {
-    sides: Sides<K, L, R, B, ByValue<V, L>, ByValue<V, R>>,
+pub struct NotInJoin<K: Value, V: Value, L: Holding, R: Holding, C> {
+    sides: Sides<K, L, R, ByValue<V, L>, ByValue<V, R>>,
     test: Test<C>,
 }
 
-struct ByValue<V, H: Holding>(Indexed<V, Bucket<H>>);
+const FEW_VALUES: usize = 16;
+
+struct ByValue<V, H: Holding>(RowMap<V, Bucket<H>>);
 
 impl<V, H: Holding> Default for ByValue<V, H> {
     fn default() -> Self {
-        Self(Indexed::default())
+        Self(RowMap::default())
     }
 }
 
@@ -29,46 +31,70 @@ impl<V: Value, H: Holding> KeyRows<H> for ByValue<V, H> {
         self.0.is_empty()
     }
 
+    /// The rows of the first few values, and one for each other value.
     fn entry_count(&self) -> usize {
-        self.0.entries().iter().map(|(_, bucket)| bucket.entries().len()).sum()
+        let (mut count, mut left) = (self.0.len(), FEW_VALUES);
+        // Pages are not read for a statistic.
+        if self.0.is_in_memory() {
+            let _ = self.0.scan(|(_, bucket)| {
+                (count, left) = (count + bucket.len().saturating_sub(1), left - 1);
+                Ok(left > 0)
+            });
+        }
+        count
     }
 
-    fn sweep(&mut self, half: &mut Half<H>, other: &Half<impl Holding>) {
-        self.0.retain(|bucket| {
-            half.sweep(bucket, other);
-            !bucket.is_empty()
-        });
+    fn sweep(&mut self, half: &mut Half<H>, other: &Half<impl Holding>) -> Result<bool> {
+        let mut has_changed = false;
+        self.0.retain(&mut |bucket| {
+            has_changed |= half.sweep(bucket, other)?;
+            Ok(!bucket.is_empty())
+        })?;
+        Ok(has_changed)
     }
 }
 
 impl<V: Value, H: Holding> ByValue<V, H> {
-    fn with_value<T>(&mut self, value: V::Ref<'_>, change: impl FnOnce(&mut Bucket<H>) -> T) -> T {
-        let position = self.0.position_or_default(value);
-        let outcome = change(self.0.at(position));
-        if self.0.at(position).is_empty() {
-            self.0.remove(position);
+    fn with_value<T>(
+        &mut self,
+        value: V::Ref<'_>,
+        change: impl FnOnce(&mut Bucket<H>) -> Result<T>,
+    ) -> Result<T> {
+        let position =
+            self.0.position(value)?.map_or_else(|| self.0.insert(value, Bucket::default()), Ok)?;
+        let bucket = self.0.at(position)?;
+        let outcome = change(bucket);
+        if bucket.is_empty() {
+            self.0.remove(position)?;
         }
         outcome
     }
 
     /// The positions of the buckets that a value matches.
-    fn candidates(&self, value: V::Ref<'_>) -> impl Iterator<Item = usize> + use<V, H> {
+    fn candidates(&mut self, value: V::Ref<'_>) -> Result<impl Iterator<Item = usize> + use<V, H>> {
         let (all, some) = match V::is_null(value) {
-            true => (self.0.entries().len(), [None, None]),
-            false => (0, [self.0.position(value), self.0.position(V::default().lend())]),
+            true => (self.0.len(), [None, None]),
+            false => (0, [self.0.position(value)?, self.0.position(V::default().lend())?]),
         };
-        (0..all).chain(some.into_iter().flatten())
+        Ok((0..all).chain(some.into_iter().flatten()))
     }
 
-    fn has_other_than(&self, value: V::Ref<'_>, half: &Half<H>) -> bool {
-        self.0.entries().iter().any(|(other, bucket)| {
-            !V::same(other.lend(), value)
-                && bucket.entries().iter().any(|(_, held)| half.is_live(held))
-        })
+    fn has_other_than(&self, value: V::Ref<'_>, half: &Half<H>) -> Result<bool> {
+        let mut has_other = false;
+        self.0.scan(|(other, bucket)| {
+            if !V::same(other.lend(), value) {
+                bucket.scan(|(_, held)| {
+                    has_other = half.is_live(held);
+                    Ok(!has_other)
+                })?;
+            }
+            Ok(!has_other)
+        })?;
+        Ok(has_other)
     }
 }
 
-impl<K: Value, V: Value, L: Holding, R: Holding, C, B: Backend> NotInJoin<K, V, L, R, C, B> {
+impl<K: Value, V: Value, L: Holding, R: Holding, C> NotInJoin<K, V, L, R, C> {
     /// If the residual reads no right column, all right rows are one match for a left NULL. That
     /// saves it from counting them, and from hearing of any but the first and the last.
     const ARE_RIGHT_ROWS_ALIKE: bool = size_of::<R::Row>() == 0;
@@ -83,8 +109,8 @@ impl<K: Value, V: Value, L: Holding, R: Holding, C, B: Backend> NotInJoin<K, V, 
     }
 }
 
-impl<K: Value, V: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend>
-    BinaryOperator for NotInJoin<K, V, L, R, C, B>
+impl<K: Value, V: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperator
+    for NotInJoin<K, V, L, R, C>
 {
     type Left = ((K, V), bool, L::Row);
     type Right = ((K, V), bool, R::Row);
@@ -102,8 +128,8 @@ impl<K: Value, V: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B:
         self.sides.with_key(key, |(left, own), (right, others)| {
             let count = |test: &mut Test<C>| {
                 let mut matches = 0;
-                for position in others.candidates(value) {
-                    matches += test.matches(row, (right, others.0.at(position)))?;
+                for position in others.candidates(value)? {
+                    matches += test.matches(row, (right, others.0.at(position)?))?;
                     if Self::ARE_RIGHT_ROWS_ALIKE && V::is_null(value) && matches > 0 {
                         break;
                     }
@@ -126,12 +152,12 @@ impl<K: Value, V: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B:
             return Ok(());
         }
         self.sides.with_key(key, |(left, others), (right, own)| {
-            if !own.with_value(value, |own| is_news((kind, row), (right, own))) {
+            if !own.with_value(value, |own| is_news((kind, row), (right, own)))? {
                 return Ok(());
             }
-            let skips_nulls = Self::ARE_RIGHT_ROWS_ALIKE && own.has_other_than(value, right);
-            for position in others.candidates(value) {
-                let (other, bucket) = &mut others.0.entries_mut()[position];
+            let skips_nulls = Self::ARE_RIGHT_ROWS_ALIKE && own.has_other_than(value, right)?;
+            for position in others.candidates(value)? {
+                let (other, bucket) = others.0.entry(position)?;
                 if !(skips_nulls && V::is_null(other.lend())) {
                     self.test.on_right((kind, row), (left, bucket), next)?;
                 }
@@ -147,7 +173,7 @@ impl<K: Value, V: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B:
         next: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         let mut passed = self.sides.on_signal(side, signal, |left, _| {
-            left.0.entries().iter().try_for_each(|(_, bucket)| self.test.on_end(side, bucket, next))
+            left.0.scan(|(_, bucket)| self.test.on_end(side, bucket, next).map(|()| true))
         })?;
         passed.try_for_each(|signal| next.signal(signal))
     }
@@ -158,5 +184,5 @@ table_core::persist! {
 }
 
 operator_state! {
-    [K: Value, V: Value, L: Holding, R: Holding, C, B: Backend] NotInJoin<K, V, L, R, C, B> { sides } but { test }
+    [K: Value, V: Value, L: Holding, R: Holding, C] NotInJoin<K, V, L, R, C> { sides } but { test }
 }

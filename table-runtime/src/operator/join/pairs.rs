@@ -3,24 +3,24 @@
 use table_core::ChangeKind::{self, Delete, Insert};
 use table_core::{Lend, Ref, Value};
 
-use super::half::{Bucket, Half, Holding, RowRef, Tally, unmatched};
+use super::half::{Bucket, Half, Holding, RowRef, Tally, for_each_unmatched};
 use super::sides::Sides;
 use super::{Residual, Unmatched, emit};
 use crate::Result;
 use crate::flow::{BinaryOperator, Place, Receiver, Side, Signal};
-use crate::state::{Backend, Memory, operator_state};
+use crate::state::operator_state;
 
 /// Takes `(key, can_match, row)` on each side, and gives `(left, right)`.
 ///
 /// A side whose matches are counted is an outer one. Its rows without a match are paired with the
 /// default row of the other side, whose columns must all be nullable.
-pub struct Join<K: Value, L: Holding, R: Holding, C, B: Backend = Memory> {
-    sides: Sides<K, L, R, B>,
+pub struct Join<K: Value, L: Holding, R: Holding, C> {
+    sides: Sides<K, L, R>,
     unmatched: Unmatched,
     residual: C,
 }
 
-impl<K: Value, L: Holding, R: Holding, C, B: Backend> Join<K, L, R, C, B> {
+impl<K: Value, L: Holding, R: Holding, C> Join<K, L, R, C> {
     pub fn new(
         place: Place,
         (left, right): (L::Expiry, R::Expiry),
@@ -50,9 +50,9 @@ fn change<A: Holding, B: Holding>(
     let is_plain = A::Matches::IS_KEPT || (B::Matches::IS_KEPT && !is_retraction);
     let pair_kind = if is_plain { plain(kind) } else { kind };
     let mut matches = 0;
-    for (partner, held) in other_rows.entries_mut() {
+    other_rows.for_each_mut(|partner, held| {
         if !other.is_live(held) || !holds(row, partner.lend())? {
-            continue;
+            return Ok(());
         }
         let is_only_match = other.count_match(held, kind) && is_eager;
         for _ in 0..held.copies.get() {
@@ -65,11 +65,12 @@ fn change<A: Holding, B: Holding>(
             }
         }
         matches += held.copies.get();
-    }
+        Ok(())
+    })?;
     if is_retraction {
-        own.retract(own_rows, row);
+        own.retract(own_rows, row)?;
     } else if own.is_needed_by(other) {
-        own.add(own_rows, row, matches);
+        own.add(own_rows, row, matches)?;
     }
     if A::Matches::IS_KEPT && matches == 0 && (is_eager || other.has_ended) {
         emit(pair_kind, row, B::Row::default().lend())?;
@@ -77,8 +78,8 @@ fn change<A: Holding, B: Holding>(
     Ok(())
 }
 
-impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend> BinaryOperator
-    for Join<K, L, R, C, B>
+impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperator
+    for Join<K, L, R, C>
 {
     type Left = (K, bool, L::Row);
     type Right = (K, bool, R::Row);
@@ -136,10 +137,12 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend> 
     ) -> Result<()> {
         let mut passed = self.sides.on_signal(side, signal, |left, right| match side {
             _ if self.unmatched == Unmatched::AtOnce => Ok(()),
-            Side::Right if L::Matches::IS_KEPT => unmatched(left)
-                .try_for_each(|row| emit(next, Insert, row.lend(), R::Row::default().lend())),
-            Side::Left if R::Matches::IS_KEPT => unmatched(right)
-                .try_for_each(|row| emit(next, Insert, L::Row::default().lend(), row.lend())),
+            Side::Right if L::Matches::IS_KEPT => for_each_unmatched(left, |row| {
+                emit(next, Insert, row.lend(), R::Row::default().lend())
+            }),
+            Side::Left if R::Matches::IS_KEPT => for_each_unmatched(right, |row| {
+                emit(next, Insert, L::Row::default().lend(), row.lend())
+            }),
             _ => Ok(()),
         })?;
         passed.try_for_each(|signal| next.signal(signal))
@@ -147,5 +150,5 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend> 
 }
 
 operator_state! {
-    [K: Value, L: Holding, R: Holding, C, B: Backend] Join<K, L, R, C, B> { sides } but { unmatched, residual }
+    [K: Value, L: Holding, R: Holding, C] Join<K, L, R, C> { sides } but { unmatched, residual }
 }

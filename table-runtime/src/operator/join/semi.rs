@@ -3,12 +3,12 @@
 use table_core::ChangeKind::{self, Delete, Insert};
 use table_core::{Lend, Ref, Value};
 
-use super::half::{Bucket, Half, Holding, RowRef, Tally, unmatched};
+use super::half::{Bucket, Half, Holding, RowRef, Tally, for_each_unmatched};
 use super::sides::Sides;
 use super::{Residual, Unmatched};
 use crate::Result;
 use crate::flow::{BinaryOperator, Place, Receiver, Side, Signal};
-use crate::state::{Backend, Memory, operator_state};
+use crate::state::operator_state;
 
 /// Which left rows are the result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,8 +21,8 @@ pub enum Keep {
 ///
 /// The left side must count its matches, and the right its copies. Equal right rows are one match,
 /// so a second one costs nothing, however many left rows have its key.
-pub struct SemiJoin<K: Value, L: Holding, R: Holding, C, B: Backend = Memory> {
-    sides: Sides<K, L, R, B>,
+pub struct SemiJoin<K: Value, L: Holding, R: Holding, C> {
+    sides: Sides<K, L, R>,
     test: Test<C>,
 }
 
@@ -43,9 +43,12 @@ impl<C> Test<C> {
     where
         C: Residual<L, R::Row>,
     {
-        bucket.entries().iter().try_fold(0, |matches, (other, held)| {
-            Ok(matches + u64::from(right.is_live(held) && self.residual.holds(row, other.lend())?))
-        })
+        let mut matches = 0;
+        bucket.scan(|(other, held)| {
+            matches += u64::from(right.is_live(held) && self.residual.holds(row, other.lend())?);
+            Ok(true)
+        })?;
+        Ok(matches)
     }
 
     /// A change to a left row. `count` gives its matches.
@@ -58,10 +61,10 @@ impl<C> Test<C> {
         count: impl FnOnce(&mut Self) -> Result<u64>,
         next: &mut impl Receiver<L::Row>,
     ) -> Result<()> {
-        let known = if kind.is_retraction() { left.retract(bucket, row) } else { None };
+        let known = if kind.is_retraction() { left.retract(bucket, row)? } else { None };
         let matches = known.map_or_else(|| count(self), |known| Ok(known.matches))?;
         if !kind.is_retraction() && left.is_needed_by(right) {
-            left.add(bucket, row, matches);
+            left.add(bucket, row, matches)?;
         }
         let is_kept = match self.keep {
             Keep::Matched => matches > 0,
@@ -96,7 +99,7 @@ impl<C> Test<C> {
             Keep::Unmatched(Unmatched::WhenFinal) => None,
             Keep::Unmatched(_) => Some(if kind.is_retraction() { Insert } else { Delete }),
         };
-        for (other, held) in bucket.entries_mut() {
+        bucket.for_each_mut(|other, held| {
             if left.is_live(held)
                 && self.residual.holds(other.lend(), row)?
                 && left.count_match(held, kind)
@@ -104,8 +107,8 @@ impl<C> Test<C> {
             {
                 (0..held.copies.get()).try_for_each(|_| next.row(result, other.lend()))?;
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// Gives the left rows that have waited for the end of this side.
@@ -118,7 +121,7 @@ impl<C> Test<C> {
         if side == Side::Left || self.keep != Keep::Unmatched(Unmatched::WhenFinal) {
             return Ok(());
         }
-        unmatched(bucket).try_for_each(|row| next.row(Insert, row.lend()))
+        for_each_unmatched(bucket, |row| next.row(Insert, row.lend()))
     }
 }
 
@@ -127,15 +130,15 @@ impl<C> Test<C> {
 pub(super) fn is_news<R: Holding>(
     (kind, row): (ChangeKind, RowRef<'_, R>),
     (right, bucket): (&mut Half<R>, &mut Bucket<R>),
-) -> bool {
+) -> Result<bool> {
     if kind.is_retraction() {
-        right.retract(bucket, row).is_none_or(|found| found.was_last_copy)
+        Ok(right.retract(bucket, row)?.is_none_or(|found| found.was_last_copy))
     } else {
         right.add(bucket, row, 0)
     }
 }
 
-impl<K: Value, L: Holding, R: Holding, C, B: Backend> SemiJoin<K, L, R, C, B> {
+impl<K: Value, L: Holding, R: Holding, C> SemiJoin<K, L, R, C> {
     pub fn new(
         place: Place,
         (left, right): (L::Expiry, R::Expiry),
@@ -146,8 +149,8 @@ impl<K: Value, L: Holding, R: Holding, C, B: Backend> SemiJoin<K, L, R, C, B> {
     }
 }
 
-impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend> BinaryOperator
-    for SemiJoin<K, L, R, C, B>
+impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>> BinaryOperator
+    for SemiJoin<K, L, R, C>
 {
     type Left = (K, bool, L::Row);
     type Right = (K, bool, R::Row);
@@ -177,7 +180,7 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend> 
         if !can_match {
             return Ok(());
         }
-        self.sides.with_key(key, |(left, others), right| match is_news((kind, row), right) {
+        self.sides.with_key(key, |(left, others), right| match is_news((kind, row), right)? {
             true => self.test.on_right((kind, row), (left, others), next),
             false => Ok(()),
         })
@@ -196,5 +199,5 @@ impl<K: Value, L: Holding, R: Holding, C: Residual<L::Row, R::Row>, B: Backend> 
 }
 
 operator_state! {
-    [K: Value, L: Holding, R: Holding, C, B: Backend] SemiJoin<K, L, R, C, B> { sides } but { test }
+    [K: Value, L: Holding, R: Holding, C] SemiJoin<K, L, R, C> { sides } but { test }
 }

@@ -4,16 +4,19 @@ use table_core::Value;
 
 use super::Both;
 use super::half::{self, Bucket, Half, Holding};
+use crate::Result;
 use crate::flow::{Passed, Place, Side, Signal, SlowestWatermark};
-use crate::state::{Backend, KeyedValues, Stored, operator_state};
-use crate::{Result, Summary};
+use crate::state::Fate;
+use crate::state::{Stored, Values, operator_state};
 
 /// The rows of one side under one key: a bucket, or buckets by a further value.
 pub(super) trait KeyRows<H: Holding>: Stored + Default {
     fn has_no_rows(&self) -> bool;
 
+    /// For statistics. It must be quick.
     fn entry_count(&self) -> usize;
-    fn sweep(&mut self, half: &mut Half<H>, other: &Half<impl Holding>);
+    /// See [`Half::sweep`].
+    fn sweep(&mut self, half: &mut Half<H>, other: &Half<impl Holding>) -> Result<bool>;
 }
 
 impl<H: Holding> KeyRows<H> for Bucket<H> {
@@ -23,36 +26,37 @@ impl<H: Holding> KeyRows<H> for Bucket<H> {
     }
 
     fn entry_count(&self) -> usize {
-        self.entries().len()
+        self.len()
     }
 
-    fn sweep(&mut self, half: &mut Half<H>, other: &Half<impl Holding>) {
-        half.sweep(self, other);
+    fn sweep(&mut self, half: &mut Half<H>, other: &Half<impl Holding>) -> Result<bool> {
+        half.sweep(self, other)
     }
 }
 
-pub(super) struct Sides<K, L, R, B, LeftRows = Bucket<L>, RightRows = Bucket<R>>
+pub(super) struct Sides<K, L, R, LeftRows = Bucket<L>, RightRows = Bucket<R>>
 where
     K: Value,
     L: Holding,
     R: Holding,
-    B: Backend,
     LeftRows: KeyRows<L>,
     RightRows: KeyRows<R>,
 {
-    keys: B::Values<K, Both<LeftRows, RightRows>>,
+    keys: Values<K, Both<LeftRows, RightRows>>,
     pub left: Half<L>,
     pub right: Half<R>,
     watermark: SlowestWatermark,
     place: Place,
 }
 
-impl<K: Value, L: Holding, R: Holding, B: Backend, LeftRows: KeyRows<L>, RightRows: KeyRows<R>>
-    Sides<K, L, R, B, LeftRows, RightRows>
+impl<K: Value, L: Holding, R: Holding, LeftRows: KeyRows<L>, RightRows: KeyRows<R>>
+    Sides<K, L, R, LeftRows, RightRows>
 {
     pub fn new(place: Place, left: L::Expiry, right: R::Expiry) -> Self {
         Self {
-            keys: Default::default(),
+            keys: Values::counting(|Both(left, right): &Both<LeftRows, RightRows>| {
+                left.entry_count() + right.entry_count()
+            }),
             left: Half::new(left),
             right: Half::new(right),
             watermark: SlowestWatermark::new(2),
@@ -68,10 +72,10 @@ impl<K: Value, L: Holding, R: Holding, B: Backend, LeftRows: KeyRows<L>, RightRo
         change: impl FnOnce((&mut Half<L>, &mut LeftRows), (&mut Half<R>, &mut RightRows)) -> Result<()>,
     ) -> Result<()> {
         let (slot, mut fresh) = (self.keys.find(key)?, Both::<LeftRows, RightRows>::default());
-        let Both(left, right) = slot.map_or(&mut fresh, |slot| self.keys.get_mut(slot));
+        let Both(left, right) = slot.map_or(Ok(&mut fresh), |slot| self.keys.get_mut(slot))?;
         let outcome = change((&mut self.left, left), (&mut self.right, right));
         match (slot, left.has_no_rows() && right.has_no_rows()) {
-            (Some(slot), true) => drop(self.keys.remove(slot)),
+            (Some(slot), true) => drop(self.keys.remove(slot)?),
             (None, false) => drop(self.keys.insert(key, fresh)?),
             _ => {}
         }
@@ -95,36 +99,37 @@ impl<K: Value, L: Holding, R: Holding, B: Backend, LeftRows: KeyRows<L>, RightRo
             self.settle(settle)?;
         }
         if ends | self.left.is_time_to_sweep(signal) | self.right.is_time_to_sweep(signal) {
-            self.sweep()?;
+            self.sweep(ends)?;
         }
         Ok(self.watermark.pass(side as usize, signal))
     }
 
     #[cold]
-    fn settle(&self, mut settle: impl FnMut(&LeftRows, &RightRows) -> Result<()>) -> Result<()> {
+    fn settle(
+        &mut self,
+        mut settle: impl FnMut(&LeftRows, &RightRows) -> Result<()>,
+    ) -> Result<()> {
         self.keys.for_each(|_, Both(left, right)| settle(left, right))
     }
 
+    /// When one side has ended, the keys keep their order for the end of the other.
     #[cold]
-    fn sweep(&mut self) -> Result<()> {
-        self.keys.retain(|Both(left, right)| {
-            left.sweep(&mut self.left, &self.right);
-            right.sweep(&mut self.right, &self.left);
-            !(left.has_no_rows() && right.has_no_rows())
+    fn sweep(&mut self, keeps_order: bool) -> Result<()> {
+        self.keys.sweep(keeps_order, &mut |Both(left, right)| {
+            let has_changed = left.sweep(&mut self.left, &self.right)?
+                | right.sweep(&mut self.right, &self.left)?;
+            Ok(match has_changed {
+                _ if left.has_no_rows() && right.has_no_rows() => Fate::Removed,
+                true => Fate::Changed,
+                false => Fate::Same,
+            })
         })
-    }
-
-    fn report_rows(&self, summary: &mut Summary) {
-        summary.add_state_entries(
-            self.keys.total(|Both(left, right)| left.entry_count() + right.entry_count()),
-        );
-        half::report(&self.left, &self.right, self.place, summary);
     }
 }
 
 operator_state! {
-    [K: Value, L: Holding, R: Holding, B: Backend, LeftRows: KeyRows<L>, RightRows: KeyRows<R>]
-        Sides<K, L, R, B, LeftRows, RightRows>
+    [K: Value, L: Holding, R: Holding, LeftRows: KeyRows<L>, RightRows: KeyRows<R>]
+        Sides<K, L, R, LeftRows, RightRows>
         { keys, left, right, watermark } but { place }
-    on_report |own, summary| own.report_rows(summary);
+    on_report |own, summary| half::report(&own.left, &own.right, own.place, summary);
 }

@@ -6,25 +6,23 @@ use super::{Residual, emit};
 use crate::Result;
 use crate::flow::late::LateCounter;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark, Watermark};
-use crate::state::{
-    Backend, Emitted, Expiring, Expiry, Memory, Ranking, Resume, Timers, operator_state,
-};
+use crate::state::{Emitted, Expiring, Expiry, Ranking, Resume, Timers, operator_state};
 
 /// So many deletions are remembered, or one for each key that lives, if that is more.
 const DELETIONS_KEPT: usize = 32;
 
 /// Takes `((key, can_match, row), time)` on each side. A left row waits until the watermark shows
 /// that all versions up to its time are there.
-pub struct TemporalJoin<K: Value, L: Value, R: Value, E: Expiry, C, B: Backend = Memory> {
+pub struct TemporalJoin<K: Value, L: Value, R: Value, E: Expiry, C> {
     /// By each left row with its time. A version may be gone by the time that its row is retracted.
-    partners: Emitted<((K, bool, L), i64), R, B>,
+    partners: Emitted<((K, bool, L), i64), R>,
     /// Each row with the number of its kind of change.
-    waiting: B::Timers<((K, bool, L), i8)>,
-    keys: Expiring<K, History<R>, E, B>,
+    waiting: Timers<((K, bool, L), i8)>,
+    keys: Expiring<K, History<R>, E>,
     /// The keys that get a new version, which makes the older ones useless.
-    changes: B::Timers<K>,
+    changes: Timers<K>,
     /// Those that the watermark has passed, oldest first. They keep a late version from reviving a key.
-    deletions: B::Timers<K>,
+    deletions: Timers<K>,
     /// The latest time of a deletion that has been forgotten.
     forgotten_until: Option<i64>,
     /// [`History::joined_until`] for all the keys that are not held.
@@ -45,35 +43,34 @@ struct History<R> {
     joined_until: Option<i64>,
 }
 
-impl<R> History<R> {
+impl<R: Value> History<R> {
     /// How many versions have begun by this time.
-    fn begun(&self, time: i64) -> usize {
+    fn begun(&self, time: i64) -> Result<usize> {
         self.versions.partition_point(|(since, _)| *since <= time)
     }
 
     /// Whether the last version is a deletion at this time.
-    fn ends_at(&self, time: i64) -> bool {
-        let last = self.versions.get(self.versions.len() - 1);
-        last.is_some_and(|(since, row)| *since == time && row.is_none())
+    fn ends_at(&self, time: i64) -> Result<bool> {
+        let last = self.versions.get(self.versions.len() - 1)?;
+        Ok(last.is_some_and(|(since, row)| *since == time && row.is_none()))
     }
 }
 
-impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend>
-    TemporalJoin<K, L, R, E, C, B>
-{
+impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> TemporalJoin<K, L, R, E, C> {
     pub fn new(
         late: LateCounter,
         is_outer: bool,
         expiry: E,
-        partners: Emitted<((K, bool, L), i64), R, B>,
+        partners: Emitted<((K, bool, L), i64), R>,
         residual: C,
     ) -> Self {
         Self {
             partners,
             waiting: Default::default(),
-            keys: Expiring::new(late.place(), expiry),
-            changes: Default::default(),
-            deletions: Default::default(),
+            keys: Expiring::new(late.place(), expiry)
+                .counting(|history: &History<R>| history.versions.len()),
+            changes: Timers::auxiliary(),
+            deletions: Timers::auxiliary(),
             forgotten_until: None,
             others_joined_until: None,
             is_outer,
@@ -104,7 +101,10 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend>
         let version = match if can_match { Some(self.keys.get_mut(key)?) } else { None } {
             Some(Some(history)) => {
                 history.joined_until = history.joined_until.max(Some(time));
-                history.begun(time).checked_sub(1).and_then(|last| history.versions.get(last))
+                history
+                    .begun(time)?
+                    .checked_sub(1)
+                    .map_or(Ok(None), |last| history.versions.get(last))?
             }
             Some(None) => {
                 self.others_joined_until = self.others_joined_until.max(Some(time));
@@ -145,8 +145,10 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend>
         let time = self.watermark.millis();
         while let Some((since, key)) = self.changes.pop_until(time)? {
             let Some(history) = self.keys.get_mut(key.lend())? else { continue };
-            (1..history.begun(time)).for_each(|_| drop(history.versions.remove(0)));
-            if history.ends_at(since) {
+            for _ in 1..history.begun(time)? {
+                history.versions.remove(0)?;
+            }
+            if history.ends_at(since)? {
                 self.deletions.push(since, key)?;
             }
         }
@@ -157,7 +159,7 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend>
         while self.deletions.count() > DELETIONS_KEPT.max(self.keys.len() / 2)
             && let Some((time, key)) = self.deletions.pop_until(i64::MAX)?
         {
-            if self.keys.peek(key.lend())?.is_some_and(|history| history.ends_at(time))
+            if self.keys.peek(key.lend())?.map_or(Ok(false), |history| history.ends_at(time))?
                 && let Some(history) = self.keys.remove(key.lend())?
             {
                 self.others_joined_until = self.others_joined_until.max(history.joined_until);
@@ -168,8 +170,8 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend>
     }
 }
 
-impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend> BinaryOperator
-    for TemporalJoin<K, L, R, E, C, B>
+impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>> BinaryOperator
+    for TemporalJoin<K, L, R, E, C>
 {
     type Left = ((K, bool, L), i64);
     type Right = ((K, bool, R), i64);
@@ -213,12 +215,12 @@ impl<K: Value, L: Value, R: Value, E: Expiry, C: Residual<L, R>, B: Backend> Bin
         let version = (can_match && kind != ChangeKind::Delete).then(|| R::own(row));
         let may_revive = version.is_some()
             && Some(time) < self.forgotten_until
-            && history.begun(self.watermark.millis()) == 0;
+            && history.begun(self.watermark.millis())? == 0;
         if may_revive || Some(time) <= history.joined_until {
             self.late.count_partly_late();
         }
         self.late.note_used();
-        history.versions.insert(history.begun(time), (time, version));
+        history.versions.insert(history.begun(time)?, (time, version))?;
         self.changes.push(time, K::own(key))?;
         Ok(())
     }
@@ -250,15 +252,16 @@ table_core::persist! {
 }
 
 operator_state! {
-    [K: Value, L: Value, R: Value, E: Expiry, C, B: Backend] TemporalJoin<K, L, R, E, C, B>
+    [K: Value, L: Value, R: Value, E: Expiry, C] TemporalJoin<K, L, R, E, C>
         { partners, waiting, keys, changes, deletions, forgotten_until, others_joined_until, inputs, watermark, late }
         but { is_outer, residual }
     on_resume |own, event| if let Resume::WatermarkReset(millis) = event {
         let limit = Some(millis);
         own.forgotten_until = own.forgotten_until.min(limit);
         own.others_joined_until = own.others_joined_until.min(limit);
-        own.keys.change_all(|history| history.joined_until = history.joined_until.min(limit))?;
+        own.keys.change_all(|history| {
+            history.joined_until = history.joined_until.min(limit);
+            Ok(())
+        })?;
     };
-    on_report |own, summary|
-        summary.add_state_entries(own.waiting.count() + own.keys.total(|key| key.versions.len() - 1));
 }

@@ -1,10 +1,7 @@
 //! The rows of one partition, in order. Rows that tie stand in the order of their arrival.
 
-use std::collections::BTreeSet;
-use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
-use foldhash::fast::RandomState;
 use table_core::persist::{Persist, Shape};
 use table_core::{ChangeKind, Lend, Ref, Value};
 
@@ -13,7 +10,7 @@ use crate::Result;
 use crate::flow::Receiver;
 
 use crate::kernel::order::Order;
-use crate::state::{Packed, Ranking};
+use crate::state::{Packed, PairSet, Ranking, stable_hash};
 
 /// `T` is the stamp of a time to live.
 pub(crate) struct Entry<S, R: Value, T> {
@@ -27,31 +24,50 @@ pub(crate) struct Board<O: Order, R: Value, T> {
     pub entries: Ranking<Entry<O::Key, R, T>>,
     /// The positions that are in the result.
     pub shown: Range<usize>,
-    /// The hash and the arrival of each row that came to tie with another, if rows can be
-    /// retracted. It finds a row without a walk through all its ties.
-    tied: BTreeSet<(u64, u64)>,
+    /// The hash and the arrival of each row that ties with the one before it. It finds a row without a walk
+    /// through all its ties, and is built when the first such row is looked for.
+    tied: Option<Box<PairSet>>,
     arrivals: u64,
 }
 
-/// The seed for the hashes of tied rows. `None` if no row will be looked for.
-pub(super) type Lookup<'a> = Option<&'a RandomState>;
-
-impl<O: Order, R: Value, T> Default for Board<O, R, T> {
+impl<O: Order, R: Value, T: Persist> Default for Board<O, R, T> {
     fn default() -> Self {
         Self::new(0..0)
     }
 }
 
-impl<O: Order, R: Value, T> Board<O, R, T> {
+fn hash<S: Value, R: Value>(sort_key: S::Ref<'_>, rest: R::Ref<'_>) -> u64 {
+    stable_hash::<(S, R)>((S::reborrow(sort_key), R::reborrow(rest)))
+}
+
+#[inline(never)]
+fn note_tie<S: Value, R: Value, T>(
+    tied: &mut PairSet,
+    entry: &Entry<S, R, T>,
+    is_there: bool,
+) -> Result<()> {
+    tied.update((hash::<S, R>(entry.sort_key.lend(), entry.rest.lend()), entry.arrival), |_| {
+        is_there.then_some(())
+    })
+}
+
+impl<O: Order, R: Value, T: Persist> Board<O, R, T> {
     pub fn new(shown: Range<usize>) -> Self {
-        Self { entries: Ranking::default(), shown, tied: BTreeSet::new(), arrivals: 0 }
+        Self { entries: Ranking::default(), shown, tied: None, arrivals: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
     }
 
     /// Whether a new row would come before the end of the result.
     #[inline(always)]
-    pub fn admits(&self, sort_key: Ref<'_, O::Key>) -> bool {
-        let Some(last) = self.shown.end.checked_sub(1) else { return false };
-        self.entries.get(last).is_none_or(|last| O::compare(sort_key, last.sort_key.lend()).is_lt())
+    pub fn admits(&self, sort_key: Ref<'_, O::Key>) -> Result<bool> {
+        let Some(last) = self.shown.end.checked_sub(1) else { return Ok(false) };
+        Ok(self
+            .entries
+            .get(last)?
+            .is_none_or(|last| O::compare(sort_key, last.sort_key.lend()).is_lt()))
     }
 
     /// Returns the row's position.
@@ -61,35 +77,36 @@ impl<O: Order, R: Value, T> Board<O, R, T> {
         sort_key: Ref<'_, O::Key>,
         rest: Packed<R>,
         stamp: T,
-        lookup: Lookup<'_>,
-    ) -> usize {
-        let position =
-            self.entries.partition_point(|held| O::compare(held.sort_key.lend(), sort_key).is_le());
+    ) -> Result<usize> {
+        let position = self
+            .entries
+            .partition_point(|held| O::compare(held.sort_key.lend(), sort_key).is_le())?;
         self.arrivals += 1;
-        if let Some(seed) = lookup
-            && let Some(before) = position.checked_sub(1).and_then(|at| self.entries.get(at))
-            && O::Key::same(before.sort_key.lend(), sort_key)
+        let entry = Entry { sort_key: O::Key::own(sort_key), rest, stamp, arrival: self.arrivals };
+        if let (Some(tied), Some(before)) = (&mut self.tied, position.checked_sub(1))
+            && self
+                .entries
+                .get(before)?
+                .is_some_and(|before| O::Key::same(before.sort_key.lend(), sort_key))
         {
-            self.tied.insert((Self::hash(seed, sort_key, rest.lend()), self.arrivals));
+            note_tie(tied, &entry, true)?;
         }
-        let sort_key = O::Key::own(sort_key);
-        self.entries.insert(position, Entry { sort_key, rest, stamp, arrival: self.arrivals });
-        position
+        self.entries.insert(position, entry).map(|()| position)
     }
 
-    pub fn remove(&mut self, position: usize, lookup: Lookup<'_>) -> Entry<O::Key, R, T> {
-        let entry = self.entries.remove(position);
-        if let Some(seed) = lookup.filter(|_| !self.tied.is_empty()) {
-            let hash = Self::hash(seed, entry.sort_key.lend(), entry.rest.lend());
-            self.tied.remove(&(hash, entry.arrival));
+    #[inline]
+    pub fn remove(&mut self, position: usize) -> Result<Entry<O::Key, R, T>> {
+        let entry = self.entries.remove(position)?;
+        if let Some(tied) = self.tied.as_mut().filter(|tied| !tied.is_empty()) {
+            note_tie(tied, &entry, false)?;
         }
-        entry
+        Ok(entry)
     }
 
     /// Takes out the row that an insertion has pushed past the end of the result, if there is one.
     #[inline]
-    pub fn trim(&mut self, lookup: Lookup<'_>) -> Option<Packed<R>> {
-        (self.entries.len() > self.shown.end).then(|| self.remove(self.shown.end, lookup).rest)
+    pub fn trim(&mut self) -> Result<Option<Packed<R>>> {
+        Ok(if self.len() > self.shown.end { Some(self.remove(self.shown.end)?.rest) } else { None })
     }
 
     /// Gives a row other columns, while it keeps its place among its ties. Returns the old row.
@@ -98,52 +115,62 @@ impl<O: Order, R: Value, T> Board<O, R, T> {
         position: usize,
         rest: R::Ref<'_>,
         stamp: T,
-        seed: &RandomState,
-    ) -> Entry<O::Key, R, T> {
-        let old = self.remove(position, Some(seed));
-        let (sort_key, arrival) = (old.sort_key.clone(), old.arrival);
-        self.tied.insert((Self::hash(seed, sort_key.lend(), rest), arrival));
-        self.entries.insert(position, Entry { sort_key, rest: Packed::new(rest), stamp, arrival });
-        old
+    ) -> Result<Entry<O::Key, R, T>> {
+        let old = self.remove(position)?;
+        let entry = Entry {
+            sort_key: old.sort_key.clone(),
+            rest: Packed::new(rest),
+            stamp,
+            arrival: old.arrival,
+        };
+        self.tied.as_mut().map_or(Ok(()), |tied| note_tie(tied, &entry, true))?;
+        self.entries.insert(position, entry).map(|()| old)
     }
 
     /// The position of the earliest such row.
-    pub fn find(
-        &self,
-        sort_key: Ref<'_, O::Key>,
-        rest: R::Ref<'_>,
-        seed: &RandomState,
-    ) -> Option<usize> {
-        let since = |arrival: u64| {
-            let position = self.entries.partition_point(|held| {
+    pub fn find(&mut self, sort_key: Ref<'_, O::Key>, rest: R::Ref<'_>) -> Result<Option<usize>> {
+        let entries = &self.entries;
+        // The first row with this sort key that has not come before `arrival`, and whether it is the one.
+        let since = |arrival: u64| -> Result<Option<(usize, bool)>> {
+            let position = entries.partition_point(|held| {
                 O::compare(held.sort_key.lend(), sort_key).then(held.arrival.cmp(&arrival)).is_lt()
-            });
-            let held = self.entries.get(position)?;
-            (O::Key::same(held.sort_key.lend(), sort_key) && R::same(held.rest.lend(), rest))
-                .then_some(position)
+            })?;
+            let held =
+                entries.get(position)?.filter(|held| O::Key::same(held.sort_key.lend(), sort_key));
+            Ok(held.map(|held| (position, R::same(held.rest.lend(), rest))))
         };
-        since(0).or_else(|| {
-            let hash = Self::hash(seed, sort_key, rest);
-            self.tied.range((hash, 0)..=(hash, u64::MAX)).find_map(|&(_, arrival)| since(arrival))
-        })
+        match since(0)? {
+            Some((_, false)) => {}
+            first => return Ok(first.map(|(position, _)| position)),
+        }
+        let tied = match &self.tied {
+            Some(tied) => tied,
+            None => self.tied.insert(find_ties(entries)?.into()),
+        };
+        let (hash, mut found) = (hash::<O::Key, R>(sort_key, rest), None);
+        tied.scan(Some(&(hash, 0)), |&(own, arrival), ()| {
+            if own == hash
+                && let Some((position, true)) = since(arrival)?
+            {
+                found = Some(position);
+            }
+            Ok(own == hash && found.is_none())
+        })?;
+        Ok(found)
     }
+}
 
-    pub fn find_ties(&mut self, seed: &RandomState) {
-        let all = 0..self.entries.len();
-        let pairs = self.entries.range(all.clone()).zip(self.entries.range(all).skip(1));
-        let tied =
-            pairs.filter(|(before, row)| O::Key::same(before.sort_key.lend(), row.sort_key.lend()));
-        self.tied = tied
-            .map(|(_, row)| (Self::hash(seed, row.sort_key.lend(), row.rest.lend()), row.arrival))
-            .collect();
-    }
-
-    fn hash(seed: &RandomState, sort_key: Ref<'_, O::Key>, rest: R::Ref<'_>) -> u64 {
-        let mut hasher = seed.build_hasher();
-        O::Key::hash_into(sort_key, &mut hasher);
-        R::hash_into(rest, &mut hasher);
-        hasher.finish()
-    }
+#[cold]
+fn find_ties<S: Value, R: Value, T: Persist>(entries: &Ranking<Entry<S, R, T>>) -> Result<PairSet> {
+    let (mut tied, mut before) = (entries.new_index(), None::<S>);
+    entries.scan(0, |entry| {
+        if before.as_ref().is_some_and(|before| S::same(before.lend(), entry.sort_key.lend())) {
+            note_tie(&mut tied, entry, true)?;
+        }
+        before.assign(Some(entry.sort_key.lend()));
+        Ok(true)
+    })?;
+    Ok(tied)
 }
 
 /// For the operators that give only final ranks.
@@ -156,18 +183,22 @@ impl<O: Order, R: Value> Board<O, R, ()> {
         rest: R::Ref<'_>,
         ranks: (i64, i64),
         keeps_last: bool,
-    ) {
-        match self.entries.get(0) {
-            None => self.shown = positions(ranks),
-            Some(best) if keeps_last && O::compare(sort_key, best.sort_key.lend()).is_le() => {
-                self.remove(0, None);
-            }
-            Some(_) => {}
+    ) -> Result<()> {
+        if self.len() == 0 {
+            self.shown = positions(ranks);
+        } else if keeps_last
+            && self
+                .entries
+                .get(0)?
+                .is_some_and(|best| O::compare(sort_key, best.sort_key.lend()).is_le())
+        {
+            self.remove(0)?;
         }
-        if self.admits(sort_key) {
-            self.insert(sort_key, Packed::new(rest), (), None);
-            self.trim(None);
+        if self.admits(sort_key)? {
+            self.insert(sort_key, Packed::new(rest), ())?;
+            self.trim()?;
         }
+        Ok(())
     }
 
     pub fn emit<K: Value>(
@@ -175,35 +206,32 @@ impl<O: Order, R: Value> Board<O, R, ()> {
         key: K::Ref<'_>,
         next: &mut impl Receiver<Ranked<K, O::Key, R>>,
     ) -> Result<()> {
-        self.entries.range(self.shown.clone()).zip(self.shown.clone()).try_for_each(|(row, at)| {
-            next.row(
-                ChangeKind::Insert,
-                (K::reborrow(key), row.sort_key.lend(), row.rest.lend(), rank(at)),
-            )
+        let mut positions = self.shown.clone();
+        self.entries.scan(self.shown.start, |row| {
+            let Some(at) = positions.next() else { return Ok(false) };
+            let ranked = (K::reborrow(key), row.sort_key.lend(), row.rest.lend(), rank(at));
+            next.row(ChangeKind::Insert, ranked).map(|()| true)
         })
     }
 }
 
-table_core::persist! {
-    [S: Value, R: Value, T: Persist] Entry<S, R, T> { sort_key, rest, stamp, arrival }
-}
+table_core::persist! { [S: Value, R: Value, T: Persist] Entry<S, R, T> { sort_key, rest, stamp, arrival } }
 
-/// Hashes differ from one process to the next, so [`Board::find_ties`] makes them anew.
 impl<O: Order, R: Value, T: Persist> Persist for Board<O, R, T> {
     const SHAPE: Shape =
         Shape::Struct(&[Ranking::<Entry<O::Key, R, T>>::SHAPE, Range::<usize>::SHAPE, u64::SHAPE]);
 
     fn heap_size(&self) -> usize {
-        self.entries.heap_size() + self.tied.heap_size()
+        self.entries.heap_size() + self.tied.as_ref().map_or(0, |tied| tied.heap_size())
     }
 
     fn store(&self, out: &mut Vec<u8>) {
-        self.entries.store(out);
+        self.entries.store_with(self.tied.as_deref(), out);
         (self.shown.clone(), self.arrivals).store(out);
     }
 
     fn load(saved: &mut &[u8]) -> Option<Self> {
-        let (entries, shown, arrivals) = Persist::load(saved)?;
-        Some(Self { entries, shown, tied: BTreeSet::new(), arrivals })
+        let (mut entries, shown, arrivals): (Ranking<_>, _, _) = Persist::load(saved)?;
+        Some(Self { tied: entries.take_index().map(Box::new), entries, shown, arrivals })
     }
 }

@@ -8,6 +8,7 @@ use table_core::Value;
 use super::board::{Board, Entry};
 use crate::Result;
 use crate::kernel::order::Order;
+use table_core::persist::Persist;
 
 /// How a result tells of a row that moves.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +30,7 @@ impl<S, R: Value, T, F: FnMut(ChangeKind, &Entry<S, R, T>, usize) -> Result<()>>
 {
 }
 
-impl<O: Order, R: Value, T> Board<O, R, T> {
+impl<O: Order, R: Value, T: Persist> Board<O, R, T> {
     /// The row at `position` is new, and the one that it has pushed out is still held.
     #[inline(always)]
     pub(super) fn entered(
@@ -46,10 +47,12 @@ impl<O: Order, R: Value, T> Board<O, R, T> {
             return self.emit_at(Insert, position, emit);
         }
         let start = position.max(self.shown.start);
-        let mut rows = self.entries.range(start..self.entries.len()).peekable();
+        let mut rows = self.entries.range(start..self.entries.len());
+        let mut following = rows.take()?;
         for position in start..self.shown.end {
-            let Some(now) = rows.next() else { break };
-            match rows.peek() {
+            let Some(now) = following else { break };
+            following = rows.take()?;
+            match following {
                 Some(before) => {
                     emit(UpdateBefore, before, position)?;
                     emit(UpdateAfter, now, position)?;
@@ -77,11 +80,11 @@ impl<O: Order, R: Value, T> Board<O, R, T> {
             return self.emit_at(Insert, self.shown.end - 1, emit);
         }
         let start = position.max(self.shown.start);
-        let first = if start == position { Some(gone) } else { self.entries.get(start - 1) };
+        let first = if start == position { Some(gone) } else { self.entries.get(start - 1)? };
         let Some(mut before) = first else { return Ok(()) };
         let mut rows = self.entries.range(start..self.shown.end);
         for position in start..self.shown.end {
-            let Some(now) = rows.next() else { return emit(Delete, before, position) };
+            let Some(now) = rows.take()? else { return emit(Delete, before, position) };
             emit(UpdateBefore, before, position)?;
             emit(UpdateAfter, now, position)?;
             before = now;
@@ -103,10 +106,12 @@ impl<O: Order, R: Value, T> Board<O, R, T> {
             return self.emit_at(UpdateAfter, to, emit);
         }
         let start = to.max(self.shown.start);
-        let mut rows = self.entries.range(start..from + 1).peekable();
+        let mut rows = self.entries.range(start..from + 1);
+        let mut following = rows.take()?;
         for position in start..=from {
-            let Some(now) = rows.next() else { break };
-            if let Some(before) = rows.peek() {
+            let Some(now) = following else { break };
+            following = rows.take()?;
+            if let Some(before) = following {
                 emit(UpdateBefore, before, position)?;
             }
             if position == start {
@@ -124,6 +129,6 @@ impl<O: Order, R: Value, T> Board<O, R, T> {
         position: usize,
         emit: &mut impl Emit<O::Key, R, T>,
     ) -> Result<()> {
-        self.entries.get(position).map_or(Ok(()), |entry| emit(kind, entry, position))
+        self.entries.get(position)?.map_or(Ok(()), |entry| emit(kind, entry, position))
     }
 }

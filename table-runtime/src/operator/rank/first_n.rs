@@ -8,11 +8,11 @@ use table_core::{ChangeKind, Ref, Value};
 use super::{Candidate, Ranked, positions, rank};
 use crate::Result;
 use crate::flow::{Operator, Place, Receiver, Signal};
-use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
+use crate::state::{Expiring, Expiry, operator_state};
 
 /// It only counts, and holds no row.
-pub struct FirstN<K: Value, R, E: Expiry, B: Backend = Memory> {
-    partitions: Expiring<K, Tally, E, B>,
+pub struct FirstN<K: Value, R, E: Expiry> {
+    partitions: Expiring<K, Tally, E>,
     row: PhantomData<R>,
 }
 
@@ -21,13 +21,13 @@ struct Tally {
     shown: Range<usize>,
 }
 
-impl<K: Value, R, E: Expiry, B: Backend> FirstN<K, R, E, B> {
+impl<K: Value, R, E: Expiry> FirstN<K, R, E> {
     pub fn new(place: Place, expiry: E) -> Self {
         Self { partitions: Expiring::new(place, expiry), row: PhantomData }
     }
 }
 
-impl<K: Value, R: Value, E: Expiry, B: Backend> Operator for FirstN<K, R, E, B> {
+impl<K: Value, R: Value, E: Expiry> Operator for FirstN<K, R, E> {
     type In = Candidate<K, (), R>;
     type Out = Ranked<K, (), R>;
 
@@ -66,5 +66,5 @@ table_core::persist! {
 }
 
 operator_state! {
-    [K: Value, R, E: Expiry, B: Backend] FirstN<K, R, E, B> { partitions } but { row }
+    [K: Value, R, E: Expiry] FirstN<K, R, E> { partitions } but { row }
 }

@@ -6,26 +6,26 @@ use super::{Candidate, Ranked};
 use crate::Result;
 use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal, Watermark};
-use crate::state::{Backend, Expiring, Expiry, Memory, TimedValues, operator_state};
+use crate::state::{Expiring, Expiry, TimedValues, operator_state};
 
 /// Takes each row with its time. It waits until the watermark shows that no earlier row will come,
 /// and so never retracts.
-pub struct KeepFirst<K: Value, S: Value, R: Value, E: Expiry, B: Backend = Memory> {
+pub struct KeepFirst<K: Value, S: Value, R: Value, E: Expiry> {
     /// Each with its time.
-    waiting: B::TimedValues<K, (i64, S, R)>,
-    emitted: Expiring<K, (), E, B>,
+    waiting: TimedValues<K, (i64, S, R)>,
+    emitted: Expiring<K, (), E>,
     watermark: Watermark,
     late: LateCounter,
 }
 
-impl<K: Value, S: Value, R: Value, E: Expiry, B: Backend> KeepFirst<K, S, R, E, B> {
+impl<K: Value, S: Value, R: Value, E: Expiry> KeepFirst<K, S, R, E> {
     pub fn new(late: LateCounter, expiry: E) -> Self {
         let (waiting, emitted) = (Default::default(), Expiring::new(late.place(), expiry));
         Self { waiting, emitted, watermark: Watermark::START, late }
     }
 }
 
-impl<K: Value, S: Value, R: Value, E: Expiry, B: Backend> Operator for KeepFirst<K, S, R, E, B> {
+impl<K: Value, S: Value, R: Value, E: Expiry> Operator for KeepFirst<K, S, R, E> {
     type In = (Candidate<K, S, R>, i64);
     type Out = Ranked<K, S, R>;
 
@@ -47,7 +47,7 @@ impl<K: Value, S: Value, R: Value, E: Expiry, B: Backend> Operator for KeepFirst
             None if self.emitted.peek(key)?.is_some() => return Ok(()),
             None => self.waiting.insert(key, time)?,
         };
-        self.waiting.get_mut(slot).assign((time, S::reborrow(sort_key), R::reborrow(rest)));
+        self.waiting.get_mut(slot)?.assign((time, S::reborrow(sort_key), R::reborrow(rest)));
         self.waiting.wake_by(slot, time)
     }
 
@@ -67,6 +67,5 @@ impl<K: Value, S: Value, R: Value, E: Expiry, B: Backend> Operator for KeepFirst
 }
 
 operator_state! {
-    [K: Value, S: Value, R: Value, E: Expiry, B: Backend] KeepFirst<K, S, R, E, B> { waiting, emitted, watermark, late }
-    on_report |own, summary| summary.add_state_entries(own.waiting.total(|_| 1));
+    [K: Value, S: Value, R: Value, E: Expiry] KeepFirst<K, S, R, E> { waiting, emitted, watermark, late }
 }

@@ -6,23 +6,23 @@ use super::{Candidate, Ranked};
 use crate::Result;
 use crate::flow::{Operator, Place, Receiver, Signal};
 use crate::kernel::order::Order;
-use crate::state::{Backend, Expiring, Expiry, Memory, Packed, operator_state};
+use crate::state::{Expiring, Expiry, Packed, operator_state};
 
 /// A row replaces the one that is held unless it comes after that in the order `O`, which is
 /// empty for processing time.
-pub struct KeepLast<K: Value, O: Order, R: Value, E: Expiry, B: Backend = Memory> {
-    rows: Expiring<K, (O::Key, Packed<R>), E, B>,
+pub struct KeepLast<K: Value, O: Order, R: Value, E: Expiry> {
+    rows: Expiring<K, (O::Key, Packed<R>), E>,
     /// Flink repeats a row that equals the held one by event time, and not by processing time.
     repeats: bool,
 }
 
-impl<K: Value, O: Order, R: Value, E: Expiry, B: Backend> KeepLast<K, O, R, E, B> {
+impl<K: Value, O: Order, R: Value, E: Expiry> KeepLast<K, O, R, E> {
     pub fn new(place: Place, by_event_time: bool, expiry: E) -> Self {
         Self { rows: Expiring::new(place, expiry), repeats: by_event_time || E::IS_LIMITED }
     }
 }
 
-impl<K: Value, O: Order, R: Value, E: Expiry, B: Backend> Operator for KeepLast<K, O, R, E, B> {
+impl<K: Value, O: Order, R: Value, E: Expiry> Operator for KeepLast<K, O, R, E> {
     type In = Candidate<K, O::Key, R>;
     type Out = Ranked<K, O::Key, R>;
 
@@ -62,5 +62,5 @@ impl<K: Value, O: Order, R: Value, E: Expiry, B: Backend> Operator for KeepLast<
 }
 
 operator_state! {
-    [K: Value, O: Order, R: Value, E: Expiry, B: Backend] KeepLast<K, O, R, E, B> { rows } but { repeats }
+    [K: Value, O: Order, R: Value, E: Expiry] KeepLast<K, O, R, E> { rows } but { repeats }
 }

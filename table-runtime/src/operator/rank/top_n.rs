@@ -2,7 +2,6 @@
 
 use std::marker::PhantomData;
 
-use foldhash::fast::RandomState;
 use table_core::{ChangeKind, Lend, Ref, Value};
 
 use super::board::{Board, Entry};
@@ -10,7 +9,7 @@ use super::changes::{Emit, Style};
 use super::{Candidate, Ranked, positions, rank};
 use crate::flow::{Operator, Place, Receiver, Signal};
 use crate::kernel::order::Order;
-use crate::state::{Backend, Expiring, Expiry, LossCount, Memory, Packed, Resume, operator_state};
+use crate::state::{Expiring, Expiry, Fate, LossCount, Packed, operator_state};
 use crate::{LossKind, Result};
 
 /// What the input of a [`TopN`] does, and so which rows must be held.
@@ -43,10 +42,10 @@ impl Feed for AnyChanges {
     const PROMOTES: bool = true;
 }
 
-pub struct TopN<K: Value, O: Order, R: Value, F, E: Expiry, B: Backend = Memory> {
-    boards: Expiring<K, Board<O, R, E::Stamp>, E, B>,
+pub struct TopN<K: Value, O: Order, R: Value, F, E: Expiry> {
+    boards: Expiring<K, Board<O, R, E::Stamp>, E>,
     style: Style,
-    seed: RandomState,
+
     /// For [`Improvements`], the position of the row whose `-U` has just come.
     climber: Option<usize>,
     /// The last row that was pushed out, for its allocation.
@@ -57,13 +56,13 @@ pub struct TopN<K: Value, O: Order, R: Value, F, E: Expiry, B: Backend = Memory>
     feed: PhantomData<F>,
 }
 
-impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> TopN<K, O, R, F, E, B> {
+impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> TopN<K, O, R, F, E> {
     /// Without `updates_ranks`, the first rank must be 1, and the ranks in the output mean nothing.
     pub fn new(place: Place, updates_ranks: bool, expiry: E) -> Self {
         Self {
-            boards: Expiring::unreported(expiry),
+            boards: Expiring::unreported(expiry).counting(Board::len),
             style: if updates_ranks { Style::ByRank } else { Style::ByRow },
-            seed: RandomState::default(),
+
             climber: None,
             spare: None,
             unmatched_retractions: LossCount::of_unmatched_retractions(place),
@@ -79,7 +78,7 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> TopN<K, O, R,
         (key, sort_key, rest, ranks): Ref<'_, Candidate<K, O::Key, R>>,
         emit: &mut impl Emit<O::Key, R, E::Stamp>,
     ) -> Result<()> {
-        let (stamp, lookup) = (self.boards.expiry().stamp(), F::RETRACTS.then_some(&self.seed));
+        let stamp = self.boards.expiry().stamp();
         let (board, climber) = match self.boards.get_mut(key)? {
             Some(board) => (board, self.climber.take()),
             None => {
@@ -88,30 +87,28 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> TopN<K, O, R,
             }
         };
         if let Some(from) = climber.filter(|_| F::RETRACTS && !F::PROMOTES) {
-            let stays = (board.entries.get(from))
+            let stays = board
+                .entries
+                .get(from)?
                 .is_some_and(|held| O::Key::same(held.sort_key.lend(), sort_key));
             let (old, to) = if stays {
-                (board.replace(from, rest, stamp, &self.seed), from)
+                (board.replace(from, rest, stamp)?, from)
             } else {
-                (
-                    board.remove(from, lookup),
-                    board.insert(sort_key, Packed::new(rest), stamp, lookup),
-                )
+                (board.remove(from)?, board.insert(sort_key, Packed::new(rest), stamp)?)
             };
             return board.climbed(&old, [from, to], self.style, emit);
         }
-        if !F::PROMOTES && !board.admits(sort_key) {
+        if !F::PROMOTES && !board.admits(sort_key)? {
             return Ok(());
         }
         // A partition with a second row is likely to fill up.
         if !F::PROMOTES && board.entries.len() == 1 {
             board.entries.reserve(board.shown.end.saturating_add(1));
         }
-        let position =
-            board.insert(sort_key, Packed::reusing(self.spare.take(), rest), stamp, lookup);
+        let position = board.insert(sort_key, Packed::reusing(self.spare.take(), rest), stamp)?;
         board.entered(position, self.style, emit)?;
         if !F::PROMOTES {
-            self.spare = board.trim(lookup);
+            self.spare = board.trim()?;
         }
         Ok(())
     }
@@ -122,10 +119,10 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> TopN<K, O, R,
         (key, sort_key, rest, _): Ref<'_, Candidate<K, O::Key, R>>,
         emit: &mut impl Emit<O::Key, R, E::Stamp>,
     ) -> Result<()> {
-        let found = self
-            .boards
-            .get_mut(key)?
-            .and_then(|board| Some((board.find(sort_key, rest, &self.seed)?, board)));
+        let found = match self.boards.get_mut(key)? {
+            Some(board) => board.find(sort_key, rest)?.map(|position| (position, board)),
+            None => None,
+        };
         if !F::PROMOTES {
             self.climber = found.map(|(position, _)| position);
             return Ok(());
@@ -134,7 +131,7 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> TopN<K, O, R,
             self.unmatched_retractions.rows += 1;
             return Ok(());
         };
-        let gone = board.remove(position, Some(&self.seed));
+        let gone = board.remove(position)?;
         board.left(&gone, position, self.style, emit)?;
         if board.entries.len() == 0 {
             self.boards.remove(key)?;
@@ -143,9 +140,7 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> TopN<K, O, R,
     }
 }
 
-impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> Operator
-    for TopN<K, O, R, F, E, B>
-{
+impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> Operator for TopN<K, O, R, F, E> {
     type In = Candidate<K, O::Key, R>;
     type Out = Ranked<K, O::Key, R>;
 
@@ -170,12 +165,20 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend> Operator
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
         self.boards.on_signal_with(signal, |board, expiry| {
-            for position in (board.shown.end..board.entries.len()).rev() {
-                if board.entries.get(position).is_some_and(|row| expiry.has_expired(row.stamp)) {
-                    board.remove(position, Some(&self.seed));
-                    self.expired_rows += 1;
+            let (before, mut position) = (board.len(), board.shown.end);
+            // A scan keeps no pages in memory, so it finds each next row that has expired.
+            while position < board.len() {
+                board.entries.scan(position, |row| {
+                    let lives = !expiry.has_expired(row.stamp);
+                    position += usize::from(lives);
+                    Ok(lives)
+                })?;
+                if position < board.len() {
+                    board.remove(position)?;
                 }
             }
+            self.expired_rows += (before - board.len()) as u64;
+            Ok(if board.len() < before { Fate::Changed } else { Fate::Same })
         })?;
         next.signal(signal)
     }
@@ -193,14 +196,8 @@ fn send<K: Value, S: Value, R: Value, T>(
 }
 
 operator_state! {
-    [K: Value, O: Order, R: Value, F: Feed, E: Expiry, B: Backend] TopN<K, O, R, F, E, B>
+    [K: Value, O: Order, R: Value, F: Feed, E: Expiry] TopN<K, O, R, F, E>
         { boards, climber, unmatched_retractions, expired_rows }
-        but { style, seed, spare, place, feed }
-    on_resume |own, event| if F::RETRACTS && event == Resume::Restored {
-        own.boards.change_all(|board| board.find_ties(&own.seed))?;
-    };
-    on_report |own, summary| {
-        summary.add_state_entries(own.boards.total(|board| board.entries.len()));
-        summary.add_loss(LossKind::Expired, own.place, own.boards.expired() + own.expired_rows);
-    };
+        but { style, spare, place, feed }
+    on_report |own, summary| summary.add_loss(LossKind::Expired, own.place, own.boards.expired() + own.expired_rows);
 }

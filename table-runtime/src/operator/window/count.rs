@@ -6,17 +6,19 @@ use table_core::{ChangeKind, Lend, Ref, Value};
 
 use crate::flow::{Operator, Place, Receiver, Signal, Watermark};
 use crate::kernel::aggregate::{Accumulator, Step};
-use crate::state::{Backend, Expiring, Expiry, Memory, operator_state};
+use crate::state::{Expiring, Expiry, operator_state};
 use crate::{LossKind, Result};
 
 /// Takes `(key, inputs)` and gives `(key, results)`. A window starts at each `slide`th row of a
 /// key, and closes with its `size`th. As in Flink, one that is not full has no result.
-pub struct CountAggregate<K: Value, A: Accumulator, E: Expiry, B: Backend = Memory> {
+pub struct CountAggregate<K: Value, A: Accumulator, E: Expiry> {
     size: u64,
     slide: u64,
-    keys: Expiring<K, Open<A>, E, B>,
+    keys: Expiring<K, Open<A>, E>,
     result: A::Out,
     has_ended: bool,
+    /// The rows that are in no result when the input ends, which it says again after a restart.
+    unused: u64,
     place: Place,
 }
 
@@ -28,7 +30,7 @@ struct Open<A> {
     unused: usize,
 }
 
-impl<K: Value, A: Accumulator, E: Expiry, B: Backend> CountAggregate<K, A, E, B> {
+impl<K: Value, A: Accumulator, E: Expiry> CountAggregate<K, A, E> {
     pub fn new(place: Place, expiry: E, size: u64, slide: u64) -> Self {
         Self {
             size,
@@ -36,12 +38,13 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> CountAggregate<K, A, E, B>
             keys: Expiring::new(place, expiry),
             result: A::Out::default(),
             has_ended: false,
+            unused: 0,
             place,
         }
     }
 }
 
-impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for CountAggregate<K, A, E, B> {
+impl<K: Value, A: Accumulator, E: Expiry> Operator for CountAggregate<K, A, E> {
     type In = (K, A::In);
     type Out = (K, A::Out);
 
@@ -71,7 +74,13 @@ impl<K: Value, A: Accumulator, E: Expiry, B: Backend> Operator for CountAggregat
     #[inline]
     fn on_signal(&mut self, signal: Signal, next: &mut impl Receiver<Self::Out>) -> Result<()> {
         self.keys.on_signal(signal)?;
-        self.has_ended |= signal == Signal::Watermark(Watermark::END);
+        if signal == Signal::Watermark(Watermark::END) {
+            (self.has_ended, self.unused) = (true, 0);
+            self.keys.for_each(|_, open| {
+                self.unused += open.unused as u64;
+                Ok(())
+            })?;
+        }
         next.signal(signal)
     }
 }
@@ -81,9 +90,7 @@ table_core::persist! {
 }
 
 operator_state! {
-    [K: Value, A: Accumulator, E: Expiry, B: Backend] CountAggregate<K, A, E, B> { keys, has_ended }
-        but { size, slide, result, place }
-    on_report |own, summary| if own.has_ended {
-        summary.add_loss(LossKind::Unfinished, own.place, own.keys.total(|open| open.unused) as u64);
-    };
+    [K: Value, A: Accumulator, E: Expiry] CountAggregate<K, A, E> { keys, has_ended }
+        but { size, slide, result, unused, place }
+    on_report |own, summary| summary.add_loss(LossKind::Unfinished, own.place, own.unused);
 }

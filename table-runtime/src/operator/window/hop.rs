@@ -13,12 +13,12 @@ use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::operator::Progress;
-use crate::state::{Backend, Earliest, Memory, WindowId, WindowedValues, operator_state};
+use crate::state::{Earliest, WindowId, Windows, operator_state};
 
-pub struct HopAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
+pub struct HopAggregate<K: Value, A: Accumulator> {
     overlap: Overlap,
     /// By their starts.
-    slices: B::Windows<K, Group<A>>,
+    slices: Windows<K, Group<A>>,
     /// The slice of the last row, if none of its windows has closed. Else the range is empty.
     recent: (Range<i64>, WindowId),
     /// The last millisecond of the first open window that has a row.
@@ -29,7 +29,7 @@ pub struct HopAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
     late: LateCounter,
 }
 
-impl<K: Value, A: Accumulator, B: Backend> HopAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> HopAggregate<K, A> {
     pub fn new(late: LateCounter, progress: Progress, overlap: Overlap, merging: Merging) -> Self {
         let (slices, recent, due, result) = Default::default();
         Self { overlap, slices, recent, due, merging, progress, result, late }
@@ -84,7 +84,7 @@ impl<K: Value, A: Accumulator, B: Backend> HopAggregate<K, A, B> {
     }
 }
 
-impl<K: Value, A: Accumulator, B: Backend> Operator for HopAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> Operator for HopAggregate<K, A> {
     type In = TimedRow<K, A>;
     type Out = Aggregated<K, A>;
 
@@ -111,10 +111,9 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for HopAggregate<K, A, B> {
 }
 
 operator_state! {
-    [K: Value, A: Accumulator, B: Backend] HopAggregate<K, A, B> { slices, due, progress, late }
+    [K: Value, A: Accumulator] HopAggregate<K, A> { slices, due, progress, late }
         but { overlap, recent, merging, result }
     on_resume |own, _| own.recent = Default::default();
-    on_report |own, summary| summary.add_state_entries(own.slices.total(|_| 1));
 }
 
 super::combine_by_group!(HopAggregate);

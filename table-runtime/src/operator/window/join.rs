@@ -8,7 +8,8 @@ use crate::flow::late::LateCounter;
 use crate::flow::{BinaryOperator, Receiver, Side, Signal, SlowestWatermark};
 use crate::operator::Progress;
 use crate::operator::join::{Both, Residual, emit};
-use crate::state::{Backend, Memory, operator_state};
+use crate::state::operator_state;
+use crate::state::{Queue, Windows};
 
 /// Which rows a join gives. One that stands alone comes with the other side's default row.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,25 +20,32 @@ pub enum Keeps {
     UnmatchedLeft,
 }
 
-type Rows<L, R> = Both<Vec<L>, Vec<R>>;
+type Rows<L, R> = Both<Queue<L>, Queue<R>>;
 
 /// Takes `((key, can_match, row), window)` on each side, where `window` is its last millisecond.
-pub struct WindowJoin<K: Value, L: Value, R: Value, C, B: Backend = Memory> {
-    windows: OpenWindows<(K, bool), Rows<L, R>, B>,
+pub struct WindowJoin<K: Value, L: Value, R: Value, C> {
+    windows: OpenWindows<(K, bool), Rows<L, R>>,
     watermark: SlowestWatermark,
     keeps: Keeps,
     residual: C,
 }
 
-impl<K: Value, L: Value, R: Value, C, B: Backend> WindowJoin<K, L, R, C, B> {
+impl<K: Value, L: Value, R: Value, C> WindowJoin<K, L, R, C> {
     pub fn new(late: LateCounter, progress: Progress, keeps: Keeps, residual: C) -> Self {
-        let (windows, watermark) = (OpenWindows::new(late, progress), SlowestWatermark::new(2));
+        let (windows, watermark) = (
+            OpenWindows::new(
+                late,
+                progress,
+                Windows::counting(|Both(left, right): &Rows<L, R>| left.len() + right.len()),
+            ),
+            SlowestWatermark::new(2),
+        );
         Self { windows, watermark, keeps, residual }
     }
 }
 
 fn join<L: Value, R: Value>(
-    Both(left, right): &Both<Vec<L>, Vec<R>>,
+    Both(left, right): &Rows<L, R>,
     keeps: Keeps,
     mut holds: impl FnMut(&L, &R) -> Result<bool>,
     next: &mut impl Receiver<(L, R)>,
@@ -45,30 +53,33 @@ fn join<L: Value, R: Value>(
     let mut emit = |left: &L, right: &R| emit(next, ChangeKind::Insert, left.lend(), right.lend());
     let pads_right = matches!(keeps, Keeps::Pairs(_, true));
     let mut is_unmatched = vec![true; if pads_right { right.len() } else { 0 }];
-    for row in left {
-        let mut has_match = false;
-        for (index, partner) in right.iter().enumerate() {
+    left.scan(|row| {
+        let (mut has_match, mut flags) = (false, is_unmatched.iter_mut());
+        right.scan(|partner| {
+            let flag = flags.next();
             if !holds(row, partner)? {
-                continue;
+                return Ok(true);
             }
             has_match = true;
-            let Keeps::Pairs(..) = keeps else { break };
-            is_unmatched.get_mut(index).into_iter().for_each(|flag| *flag = false);
-            emit(row, partner)?;
-        }
+            let Keeps::Pairs(..) = keeps else { return Ok(false) };
+            flag.into_iter().for_each(|flag| *flag = false);
+            emit(row, partner).map(|()| true)
+        })?;
         if let (Keeps::Pairs(true, _) | Keeps::UnmatchedLeft, false) | (Keeps::MatchedLeft, true) =
             (keeps, has_match)
         {
             emit(row, &R::default())?;
         }
-    }
-    let mut unmatched = right.iter().zip(is_unmatched).filter(|(_, flag)| *flag);
-    unmatched.try_for_each(|(row, _)| emit(&L::default(), row))
+        Ok(true)
+    })?;
+    let mut flags = is_unmatched.into_iter();
+    right.scan(|row| match flags.next() {
+        Some(true) => emit(&L::default(), row).map(|()| true),
+        flag => Ok(flag.is_some()),
+    })
 }
 
-impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
-    for WindowJoin<K, L, R, C, B>
-{
+impl<K: Value, L: Value, R: Value, C: Residual<L, R>> BinaryOperator for WindowJoin<K, L, R, C> {
     type Left = ((K, bool, L), i64);
     type Right = ((K, bool, R), i64);
     type Out = (L, R);
@@ -81,8 +92,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         let rows = self.windows.group(window, (key, can_match))?;
-        rows.into_iter().for_each(|Both(left, _)| left.push(L::own(row)));
-        Ok(())
+        rows.map_or(Ok(()), |Both(left, _)| left.push_back(L::own(row)))
     }
 
     #[inline]
@@ -93,8 +103,7 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         let rows = self.windows.group(window, (key, can_match))?;
-        rows.into_iter().for_each(|Both(_, right)| right.push(R::own(row)));
-        Ok(())
+        rows.map_or(Ok(()), |Both(_, right)| right.push_back(R::own(row)))
     }
 
     fn on_signal(
@@ -116,7 +125,5 @@ impl<K: Value, L: Value, R: Value, C: Residual<L, R>, B: Backend> BinaryOperator
 }
 
 operator_state! {
-    [K: Value, L: Value, R: Value, C, B: Backend] WindowJoin<K, L, R, C, B> { windows, watermark } but { keeps, residual }
-    on_report |own, summary|
-        summary.add_state_entries(own.windows.total(|Both(left, right)| left.len() + right.len()));
+    [K: Value, L: Value, R: Value, C] WindowJoin<K, L, R, C> { windows, watermark } but { keeps, residual }
 }

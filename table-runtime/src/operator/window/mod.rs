@@ -104,7 +104,7 @@ table_core::persist! {
 /// Lets an aggregate take sums from other workers, if its `group` finds the one of a key and a time.
 macro_rules! combine_by_group {
     ($operator:ident) => {
-        impl<K: Value, A: Accumulator, B: Backend> crate::operator::Combine for $operator<K, A, B> {
+        impl<K: Value, A: Accumulator> crate::operator::Combine for $operator<K, A> {
             type Key = K;
             type Sum = A;
 

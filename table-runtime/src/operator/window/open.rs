@@ -6,20 +6,20 @@ use crate::Result;
 use crate::flow::Signal;
 use crate::flow::late::LateCounter;
 use crate::operator::Progress;
-use crate::state::{Backend, Stored, WindowId, WindowedValues, operator_state};
+use crate::state::{Stored, WindowId, Windows, operator_state};
 
 /// A window is known by its last millisecond.
-pub(super) struct OpenWindows<K: Value, V: Stored + Default, B: Backend> {
+pub(super) struct OpenWindows<K: Value, V: Stored + Default> {
     progress: Progress,
-    windows: B::Windows<K, V>,
+    windows: Windows<K, V>,
     /// The window of the last row, which is most likely that of the next.
     recent: Option<(i64, WindowId)>,
     late: LateCounter,
 }
 
-impl<K: Value, V: Stored + Default, B: Backend> OpenWindows<K, V, B> {
-    pub fn new(late: LateCounter, progress: Progress) -> Self {
-        Self { progress, windows: Default::default(), recent: None, late }
+impl<K: Value, V: Stored + Default> OpenWindows<K, V> {
+    pub fn new(late: LateCounter, progress: Progress, windows: Windows<K, V>) -> Self {
+        Self { progress, windows, recent: None, late }
     }
 
     /// If the window has closed, the row is counted as late.
@@ -69,15 +69,10 @@ impl<K: Value, V: Stored + Default, B: Backend> OpenWindows<K, V, B> {
         self.recent = None;
         self.windows.remove_until(self.progress.reached(), close)
     }
-
-    /// The sum of a figure of each group.
-    pub fn total(&self, figure: impl Fn(&V) -> usize) -> usize {
-        self.windows.total(figure)
-    }
 }
 
 operator_state! {
-    [K: Value, V: Stored + Default, B: Backend] OpenWindows<K, V, B> { progress, windows, late }
+    [K: Value, V: Stored + Default] OpenWindows<K, V> { progress, windows, late }
         but { recent }
     on_resume |own, _| own.recent = None;
 }

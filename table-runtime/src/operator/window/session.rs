@@ -9,21 +9,21 @@ use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::operator::Progress;
-use crate::state::{Backend, Memory, operator_state};
+use crate::state::operator_state;
 
 /// As in Flink, a retraction does not shorten its session.
-pub struct SessionAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
-    sessions: Sessions<K, Group<A>, B>,
+pub struct SessionAggregate<K: Value, A: Accumulator> {
+    sessions: Sessions<K, Group<A>>,
     result: A::Out,
 }
 
-impl<K: Value, A: Accumulator, B: Backend> SessionAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> SessionAggregate<K, A> {
     pub fn new(late: LateCounter, progress: Progress, gap: i64) -> Self {
-        Self { sessions: Sessions::new(late, progress, gap), result: A::Out::default() }
+        Self { sessions: Sessions::new(late, progress, gap, |_| 1), result: A::Out::default() }
     }
 }
 
-impl<K: Value, A: Accumulator, B: Backend> Operator for SessionAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> Operator for SessionAggregate<K, A> {
     type In = TimedRow<K, A>;
     type Out = Aggregated<K, A>;
 
@@ -49,18 +49,18 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for SessionAggregate<K, A, B
 
 /// Takes `(key, row, time)`, and gives `(key, row, bounds)` once the row's session has closed. The
 /// rows of a session keep the order of their arrival.
-pub struct AssignSessions<K: Value, R: Value, B: Backend = Memory> {
-    sessions: Sessions<K, Vec<(usize, ChangeKind, R)>, B>,
+pub struct AssignSessions<K: Value, R: Value> {
+    sessions: Sessions<K, Vec<(usize, ChangeKind, R)>>,
     arrivals: usize,
 }
 
-impl<K: Value, R: Value, B: Backend> AssignSessions<K, R, B> {
+impl<K: Value, R: Value> AssignSessions<K, R> {
     pub fn new(late: LateCounter, progress: Progress, gap: i64) -> Self {
-        Self { sessions: Sessions::new(late, progress, gap), arrivals: 0 }
+        Self { sessions: Sessions::new(late, progress, gap, Vec::len), arrivals: 0 }
     }
 }
 
-impl<K: Value, R: Value, B: Backend> Operator for AssignSessions<K, R, B> {
+impl<K: Value, R: Value> Operator for AssignSessions<K, R> {
     type In = (K, R, i64);
     type Out = (K, R, Bounds);
 
@@ -96,9 +96,7 @@ impl<K: Value, R: Value, B: Backend> Operator for AssignSessions<K, R, B> {
 }
 
 operator_state! {
-    [K: Value, A: Accumulator, B: Backend] SessionAggregate<K, A, B> { sessions } but { result }
-    on_report |own, summary| summary.add_state_entries(own.sessions.total(|_| 1));
+    [K: Value, A: Accumulator] SessionAggregate<K, A> { sessions } but { result }
 
-    [K: Value, R: Value, B: Backend] AssignSessions<K, R, B> { sessions, arrivals }
-    on_report |own, summary| summary.add_state_entries(own.sessions.total(Vec::len));
+    [K: Value, R: Value] AssignSessions<K, R> { sessions, arrivals }
 }

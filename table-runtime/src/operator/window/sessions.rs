@@ -12,12 +12,14 @@ use crate::Result;
 use crate::flow::late::LateCounter;
 use crate::flow::{Signal, Watermark};
 use crate::operator::Progress;
-use crate::state::{Backend, Stored, TimedValues, operator_state};
+use crate::state::{Stored, TimedValues, operator_state};
+
+const FEW_SESSIONS: usize = 16;
 
 /// A key's timer is no later than the last millisecond of its first session.
-pub(super) struct Sessions<K: Value, V: Stored + Default, B: Backend> {
+pub(super) struct Sessions<K: Value, V: Stored + Default> {
     gap: i64,
-    keys: B::TimedValues<K, VecDeque<Session<V>>>,
+    keys: TimedValues<K, VecDeque<Session<V>>>,
     progress: Progress,
     late: LateCounter,
 }
@@ -28,9 +30,15 @@ struct Session<V> {
     value: V,
 }
 
-impl<K: Value, V: Stored + Default, B: Backend> Sessions<K, V, B> {
-    pub fn new(late: LateCounter, progress: Progress, gap: i64) -> Self {
-        Self { gap, keys: Default::default(), progress: progress.by_instants(), late }
+impl<K: Value, V: Stored + Default> Sessions<K, V> {
+    /// In statistics, a session counts as `figure` entries. That is asked of a key's first few.
+    pub fn new(late: LateCounter, progress: Progress, gap: i64, figure: fn(&V) -> usize) -> Self {
+        let keys = TimedValues::counting(move |sessions: &VecDeque<Session<V>>| {
+            let few = sessions.iter().take(FEW_SESSIONS);
+            few.map(|session| figure(&session.value)).sum::<usize>()
+                + sessions.len().saturating_sub(FEW_SESSIONS)
+        });
+        Self { gap, keys, progress: progress.by_instants(), late }
     }
 
     /// The session of a row. If that has already closed, the row is counted as late. `merge` adds
@@ -59,7 +67,7 @@ impl<K: Value, V: Stored + Default, B: Backend> Sessions<K, V, B> {
             self.keys.wake_by(slot, end - 1)?;
             self.progress.wait_for(Some(end - 1));
         }
-        let sessions = self.keys.get_mut(slot);
+        let sessions = self.keys.get_mut(slot)?;
         if !touches {
             // Most keys have one session, and a `VecDeque` would start with room for four.
             sessions.reserve_exact(usize::from(sessions.is_empty()));
@@ -99,11 +107,6 @@ impl<K: Value, V: Stored + Default, B: Backend> Sessions<K, V, B> {
         }
         Ok(ties_at.map_or(signal, |time| Signal::Watermark(Watermark::admitting_ties_at(time - 1))))
     }
-
-    /// The sum of a figure of each session.
-    pub fn total(&self, figure: impl Fn(&V) -> usize) -> usize {
-        self.keys.total(|sessions| sessions.iter().map(|session| figure(&session.value)).sum())
-    }
 }
 
 table_core::persist! {
@@ -111,5 +114,5 @@ table_core::persist! {
 }
 
 operator_state! {
-    [K: Value, V: Stored + Default, B: Backend] Sessions<K, V, B> { keys, progress, late } but { gap }
+    [K: Value, V: Stored + Default] Sessions<K, V> { keys, progress, late } but { gap }
 }

@@ -13,12 +13,12 @@ use crate::flow::late::LateCounter;
 use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::operator::Progress;
-use crate::state::{Backend, Memory, TimedValues, operator_state};
+use crate::state::{TimedValues, operator_state};
 
 /// A key's timer is the last millisecond of its next window.
-pub struct SlicedAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
+pub struct SlicedAggregate<K: Value, A: Accumulator> {
     overlap: Overlap,
-    keys: B::TimedValues<K, Slices<A>>,
+    keys: TimedValues<K, Slices<A>>,
     /// The slice of the last row for which no window had closed.
     recent: Range<i64>,
     merging: Merging,
@@ -27,9 +27,9 @@ pub struct SlicedAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
     late: LateCounter,
 }
 
-impl<K: Value, A: Accumulator, B: Backend> SlicedAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> SlicedAggregate<K, A> {
     pub fn new(late: LateCounter, progress: Progress, overlap: Overlap, merging: Merging) -> Self {
-        let (keys, result) = Default::default();
+        let (keys, result) = (TimedValues::counting(Slices::len), Default::default());
         Self { overlap, keys, recent: 0..0, merging, progress, result, late }
     }
 
@@ -49,7 +49,7 @@ impl<K: Value, A: Accumulator, B: Backend> SlicedAggregate<K, A, B> {
         };
         self.keys.wake_by(slot, due)?;
         self.progress.wait_for(Some(due));
-        self.keys.get_mut(slot).open(start).update(kind, input)
+        self.keys.get_mut(slot)?.open(start).update(kind, input)
     }
 
     #[inline(never)]
@@ -69,7 +69,7 @@ impl<K: Value, A: Accumulator, B: Backend> SlicedAggregate<K, A, B> {
     }
 }
 
-impl<K: Value, A: Accumulator, B: Backend> Operator for SlicedAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> Operator for SlicedAggregate<K, A> {
     type In = TimedRow<K, A>;
     type Out = Aggregated<K, A>;
 
@@ -82,7 +82,7 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for SlicedAggregate<K, A, B>
     ) -> Result<()> {
         if self.recent.contains(&time)
             && let Some(slot) = self.keys.find(key)?
-            && let Some(group) = self.keys.get_mut(slot).latest(self.recent.start)
+            && let Some(group) = self.keys.get_mut(slot)?.latest(self.recent.start)
         {
             self.late.note_used();
             return group.update(kind, input);
@@ -103,7 +103,6 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for SlicedAggregate<K, A, B>
 }
 
 operator_state! {
-    [K: Value, A: Accumulator, B: Backend] SlicedAggregate<K, A, B> { keys, progress, late }
+    [K: Value, A: Accumulator] SlicedAggregate<K, A> { keys, progress, late }
         but { overlap, recent, merging, result }
-    on_report |own, summary| summary.add_state_entries(own.keys.total(Slices::len));
 }

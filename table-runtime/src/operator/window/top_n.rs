@@ -9,22 +9,26 @@ use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::order::Order;
 use crate::operator::Progress;
 use crate::operator::rank::{Board, Candidate, Ranked};
-use crate::state::{Backend, Memory, operator_state};
+use crate::state::Windows;
+use crate::state::operator_state;
 
 /// Takes each row with the last millisecond of its window.
-pub struct WindowTopN<K: Value, O: Order, R: Value, B: Backend = Memory> {
-    windows: OpenWindows<K, Board<O, R, ()>, B>,
+pub struct WindowTopN<K: Value, O: Order, R: Value> {
+    windows: OpenWindows<K, Board<O, R, ()>>,
     keeps_last: bool,
 }
 
-impl<K: Value, O: Order, R: Value, B: Backend> WindowTopN<K, O, R, B> {
+impl<K: Value, O: Order, R: Value> WindowTopN<K, O, R> {
     /// See `Board::offer` for `keeps_last`.
     pub fn new(late: LateCounter, progress: Progress, keeps_last: bool) -> Self {
-        Self { windows: OpenWindows::new(late, progress), keeps_last }
+        Self {
+            windows: OpenWindows::new(late, progress, Windows::counting(Board::len)),
+            keeps_last,
+        }
     }
 }
 
-impl<K: Value, O: Order, R: Value, B: Backend> Operator for WindowTopN<K, O, R, B> {
+impl<K: Value, O: Order, R: Value> Operator for WindowTopN<K, O, R> {
     type In = (Candidate<K, O::Key, R>, i64);
     type Out = Ranked<K, O::Key, R>;
 
@@ -36,7 +40,7 @@ impl<K: Value, O: Order, R: Value, B: Backend> Operator for WindowTopN<K, O, R, 
         _: &mut impl Receiver<Self::Out>,
     ) -> Result<()> {
         if let Some(board) = self.windows.group(window, key)? {
-            board.offer(sort_key, rest, ranks, self.keeps_last);
+            board.offer(sort_key, rest, ranks, self.keeps_last)?;
         }
         Ok(())
     }
@@ -49,7 +53,5 @@ impl<K: Value, O: Order, R: Value, B: Backend> Operator for WindowTopN<K, O, R, 
 }
 
 operator_state! {
-    [K: Value, O: Order, R: Value, B: Backend] WindowTopN<K, O, R, B> { windows } but { keeps_last }
-    on_report |own, summary|
-        summary.add_state_entries(own.windows.total(|board| board.entries.len()));
+    [K: Value, O: Order, R: Value] WindowTopN<K, O, R> { windows } but { keeps_last }
 }

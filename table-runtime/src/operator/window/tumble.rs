@@ -10,21 +10,21 @@ use crate::flow::{Operator, Receiver, Signal};
 use crate::kernel::aggregate::Accumulator;
 use crate::kernel::window;
 use crate::operator::Progress;
-use crate::state::{Backend, Memory, operator_state};
+use crate::state::operator_state;
 
 /// With a size of one millisecond, it serves rows that already know their window's last.
-pub struct TumbleAggregate<K: Value, A: Accumulator, B: Backend = Memory> {
+pub struct TumbleAggregate<K: Value, A: Accumulator> {
     size: i64,
     offset: i64,
     /// The last millisecond of the last row's window. It saves most rows a division.
     recent: i64,
-    windows: OpenWindows<K, Group<A>, B>,
+    windows: OpenWindows<K, Group<A>>,
     result: A::Out,
 }
 
-impl<K: Value, A: Accumulator, B: Backend> TumbleAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> TumbleAggregate<K, A> {
     pub fn new(late: LateCounter, progress: Progress, size: i64, offset: i64) -> Self {
-        let windows = OpenWindows::new(late, progress);
+        let windows = OpenWindows::new(late, progress, Default::default());
         Self { size, offset, recent: offset - 1, windows, result: A::Out::default() }
     }
 
@@ -38,7 +38,7 @@ impl<K: Value, A: Accumulator, B: Backend> TumbleAggregate<K, A, B> {
     }
 }
 
-impl<K: Value, A: Accumulator, B: Backend> Operator for TumbleAggregate<K, A, B> {
+impl<K: Value, A: Accumulator> Operator for TumbleAggregate<K, A> {
     type In = TimedRow<K, A>;
     type Out = Aggregated<K, A>;
 
@@ -63,8 +63,7 @@ impl<K: Value, A: Accumulator, B: Backend> Operator for TumbleAggregate<K, A, B>
 }
 
 operator_state! {
-    [K: Value, A: Accumulator, B: Backend] TumbleAggregate<K, A, B> { windows } but { size, offset, recent, result }
-    on_report |own, summary| summary.add_state_entries(own.windows.total(|_| 1));
+    [K: Value, A: Accumulator] TumbleAggregate<K, A> { windows } but { size, offset, recent, result }
 }
 
 super::combine_by_group!(TumbleAggregate);

@@ -45,15 +45,6 @@ impl<K: Lend, V> Groups<K, V> {
         self.entries.iter_mut().map(|(_, value)| value)
     }
 
-    /// The sum of a figure of each value. Every query compiles it, and a loop is less code than `sum`.
-    pub fn total(&self, figure: &impl Fn(&V) -> usize) -> usize {
-        let mut total = 0;
-        for (_, value) in &self.entries {
-            total += figure(value);
-        }
-        total
-    }
-
     #[inline(always)]
     pub fn position(&self, key: Ref<'_, K::Value>) -> Option<usize> {
         self.find(hash::<K::Value>(&self.seed, key), key)
@@ -108,9 +99,10 @@ impl<K: Lend, V> Groups<K, V> {
         value
     }
 
-    pub fn retain(&mut self, mut keep: impl FnMut(&mut V) -> bool) {
+    /// `keep` is asked for each entry in turn.
+    pub fn retain(&mut self, keep: &mut dyn FnMut() -> bool) {
         let before = self.entries.len();
-        self.entries.retain_mut(|(_, value)| keep(value));
+        self.entries.retain(|_| keep());
         if self.entries.len() < before {
             self.shrink();
         }

@@ -43,29 +43,11 @@ impl<K: Value, V> Indexed<K, V> {
     }
 
     #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.entries().is_empty()
-    }
-
-    #[inline]
-    pub fn at(&mut self, position: usize) -> &mut V {
-        &mut self.entries_mut()[position].1
-    }
-
-    #[inline]
     pub fn position(&self, key: K::Ref<'_>) -> Option<usize> {
         match self {
             Self::Hashed(hashed) => hashed.position(key),
             _ => self.entries().iter().position(|(held, _)| K::same(held.lend(), key)),
         }
-    }
-
-    #[inline]
-    pub fn position_or_default(&mut self, key: K::Ref<'_>) -> usize
-    where
-        V: Default,
-    {
-        self.position(key).unwrap_or_else(|| self.insert(key, V::default()))
     }
 
     /// The key must be new. Returns its position.
@@ -109,7 +91,7 @@ impl<K: Value, V> Indexed<K, V> {
 
     pub fn retain(&mut self, mut keep: impl FnMut(&mut V) -> bool) {
         let Some(entries) = self.vector() else {
-            if !keep(self.at(0)) {
+            if !keep(&mut self.entries_mut()[0].1) {
                 *self = Self::default();
             }
             return;

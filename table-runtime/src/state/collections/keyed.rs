@@ -82,7 +82,7 @@ impl<K: Value, V: Persist> Persist for Keyed<K, V> {
     const SHAPE: Shape = Shape::List(&Shape::Struct(&[K::SHAPE, V::SHAPE]));
 
     fn heap_size(&self) -> usize {
-        heap_size_of_list(self.table.num_buckets(), &self.table)
+        heap_size_of_list(self.table.num_buckets(), self.len(), self.table.iter())
     }
 
     fn store(&self, out: &mut Vec<u8>) {

@@ -1,22 +1,33 @@
-//! Plain collections in memory, whose lookups borrow their keys. The memory backend is built of them,
-//! and so are the values that operators and accumulators put under one key.
+//! Collections whose lookups borrow their keys. States are built of them, and so are the values that
+//! operators and accumulators put under one key.
+//!
+//! [`Ranking`], [`RowMap`], [`Queue`], [`HashedMap`] and [`SortedMap`] are paged once they are large: so a
+//! checkpoint can write a part of them, and the disk backend can hold a part. That is why their methods can fail.
 
 mod groups;
 mod indexed;
 mod keyed;
+mod maps;
 mod ordered;
 mod packed;
+mod paged;
+mod queue;
 mod ranking;
+mod row_map;
+mod tiered;
+mod tree;
 
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
 pub(crate) use groups::Groups;
-pub(crate) use indexed::Indexed;
 pub(crate) use keyed::Keyed;
+pub(crate) use maps::{HashedMap, PairSet, SortedMap};
 pub(crate) use ordered::Ordered;
 pub(crate) use packed::Packed;
+pub(crate) use queue::Queue;
 pub(crate) use ranking::Ranking;
+pub(crate) use row_map::RowMap;
 use table_core::Value;
 
 // A debug build would compile hundreds of lines of the hasher into each caller.

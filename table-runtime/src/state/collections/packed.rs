@@ -1,7 +1,7 @@
 //! A row in state, with all of its texts in one allocation.
 
 use table_core::persist::{Persist, Shape};
-use table_core::{Lend, Texts, Value};
+use table_core::{Form, Lend, Texts, Value};
 
 pub struct Packed<R: Value> {
     slim: R::Slim,
@@ -50,7 +50,7 @@ impl<R: Value> Persist for Packed<R> {
     }
 
     fn store(&self, out: &mut Vec<u8>) {
-        R::own(self.lend()).store(out);
+        R::store_ref(self.lend(), Form::Given, out);
     }
 
     fn load(saved: &mut &[u8]) -> Option<Self> {

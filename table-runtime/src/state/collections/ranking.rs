@@ -1,172 +1,149 @@
-//! A list that finds, inserts and removes by position in logarithmic time: a B-tree whose nodes
-//! know their sizes. `BTreeMap` cannot tell a position, nor be searched with a borrowed row.
+//! A list in an order of its owner's, with positions.
 
 use std::ops::Range;
-use table_core::persist::{Persist, Shape, store_list};
 
-const MOST_ITEMS: usize = 32;
-const FEWEST_ITEMS: usize = MOST_ITEMS / 3;
+use table_core::persist::{Persist, Shape};
 
-pub struct Ranking<T> {
-    items: Vec<T>,
-    /// None, or one before each item and one after the last.
-    children: Vec<Self>,
-    /// With the items of the children.
-    len: usize,
-}
+use super::paged::Paged;
+use super::tiered::{self, Tiered, by_tier};
+use super::tree::{Inline, Node};
+use super::{PairSet, SortedMap};
+use crate::Result;
+
+pub struct Ranking<T>(Tiered<Node<T, Inline<T>>, Paged<T>>);
 
 impl<T> Default for Ranking<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), children: Vec::new(), len: 0 }
+        Self(Tiered::default())
     }
 }
 
-impl<T> Ranking<T> {
+/// The outcome of a step in memory.
+#[inline(always)]
+fn sure<T>(outcome: Result<T, std::convert::Infallible>) -> Result<T> {
+    let Ok(value) = outcome;
+    Ok(value)
+}
+
+impl<T: Persist> Ranking<T> {
+    #[inline]
     pub fn len(&self) -> usize {
-        self.len
+        by_tier!(&self.0, tree => tree.len, paged => paged.len())
     }
 
     /// As [`slice::partition_point`].
-    pub fn partition_point(&self, is_before: impl Fn(&T) -> bool) -> usize {
-        let (mut node, mut position) = (self, 0);
-        loop {
-            let index = node.items.partition_point(&is_before);
-            position += index;
-            let Some(child) = node.children.get(index) else { return position };
-            position += node.children[..index].iter().map(Self::len).sum::<usize>();
-            node = child;
+    #[inline]
+    pub fn partition_point(&self, is_before: impl Fn(&T) -> bool) -> Result<usize> {
+        by_tier!(&self.0, tree => sure(tree.partition_point(&(), is_before)), paged => paged.partition_point(&is_before))
+    }
+
+    #[inline]
+    fn run(&self, position: usize) -> Result<&[T]> {
+        by_tier!(&self.0, tree => sure(tree.run(&(), position)), paged => paged.run(position))
+    }
+
+    #[inline]
+    pub fn get(&self, position: usize) -> Result<Option<&T>> {
+        Ok(self.run(position)?.first())
+    }
+
+    /// Those of the positions that exist. They all stay in memory, so it is for a few.
+    #[inline]
+    pub fn range(&self, positions: Range<usize>) -> Items<'_, T> {
+        Items { ranking: self, positions: positions.start..positions.end.min(self.len()), run: &[] }
+    }
+
+    /// Visits the items from a position on, while `visit` returns `true`.
+    #[inline]
+    pub fn scan(&self, start: usize, mut visit: impl FnMut(&T) -> Result<bool>) -> Result<()> {
+        if let Tiered::Paged(paged) = &self.0 {
+            return paged.scan(start, &mut visit);
         }
+        let mut items = self.range(start..usize::MAX);
+        while let Some(item) = items.take()?
+            && visit(item)?
+        {}
+        Ok(())
     }
 
+    /// The same. `visit` must not change their order.
     #[inline]
-    pub fn get(&self, position: usize) -> Option<&T> {
-        self.run(position).first()
-    }
-
-    /// Those of the positions that exist.
-    #[inline]
-    pub fn range(&self, Range { start, end }: Range<usize>) -> impl Iterator<Item = &T> {
-        let (mut positions, mut run) = (start..end.min(self.len), [].iter());
-        std::iter::from_fn(move || {
-            let position = positions.next()?;
-            if run.len() == 0 {
-                run = self.run(position).iter();
+    pub fn scan_mut(
+        &mut self,
+        mut start: usize,
+        mut visit: impl FnMut(&mut T) -> Result<bool>,
+    ) -> Result<()> {
+        let tree =
+            by_tier!(&mut self.0, tree => tree, paged => return paged.scan_mut(start, &mut visit));
+        while start < tree.len {
+            for item in sure(tree.run_mut(&(), start))? {
+                start += 1;
+                if !visit(item)? {
+                    return Ok(());
+                }
             }
-            run.next()
-        })
+        }
+        Ok(())
     }
 
-    /// The items from this position on that lie side by side.
-    #[inline]
-    fn run(&self, mut position: usize) -> &[T] {
-        if position >= self.len {
-            return &[];
-        }
-        let mut node = self;
-        while !node.children.is_empty() {
-            let (index, within) = node.locate(position);
-            if within == node.children[index].len {
-                return &node.items[index..=index];
-            }
-            (node, position) = (&node.children[index], within);
-        }
-        &node.items[position..]
-    }
-
-    /// A child and a position in it. The child's length stands for the item after it.
-    fn locate(&self, mut position: usize) -> (usize, usize) {
-        let mut index = 0;
-        while position > self.children[index].len {
-            position -= self.children[index].len + 1;
-            index += 1;
-        }
-        (index, position)
-    }
-
-    /// Makes room for this many items in all, if one node can hold them.
+    /// Makes room for this many items in all, if they are few.
     pub fn reserve(&mut self, count: usize) {
-        if count <= MOST_ITEMS / 2 {
-            self.items.reserve_exact(count.saturating_sub(self.items.len()));
-        }
+        by_tier!(&mut self.0, tree => tree.reserve(count), _ => {});
     }
 
-    pub fn insert(&mut self, position: usize, item: T) {
-        self.insert_below(position, item);
-        if self.items.len() > MOST_ITEMS {
-            let full = std::mem::take(self);
-            *self = Self { items: Vec::new(), len: full.len, children: vec![full] };
-            self.split_if_full(0);
-        }
+    #[inline]
+    pub fn insert(&mut self, position: usize, item: T) -> Result<()> {
+        by_tier!(&mut self.0, tree => sure(tree.insert(&(), position, item)), paged => paged.insert(position, item))
     }
 
-    fn insert_below(&mut self, position: usize, item: T) {
-        self.len += 1;
-        if self.children.is_empty() {
-            // Most partitions are small, and a `Vec` would start with room for four.
-            if self.items.len() == self.items.capacity() {
-                self.items.reserve_exact(1 + self.items.len() / 2);
+    #[inline]
+    pub fn remove(&mut self, position: usize) -> Result<T> {
+        by_tier!(&mut self.0, tree => sure(tree.remove(&(), position)), paged => paged.remove(position))
+    }
+
+    /// An empty index for its owner to fill, which is paged if the list is.
+    pub fn new_index(&self) -> PairSet {
+        by_tier!(&self.0, _ => PairSet::default(), paged => SortedMap(Tiered::Paged(Box::new(paged.new_index()))))
+    }
+
+    /// The index that [`Ranking::store_with`] has kept.
+    pub fn take_index(&mut self) -> Option<PairSet> {
+        by_tier!(&mut self.0, _ => None, paged => Some(SortedMap(Tiered::Paged(Box::new(*paged.index.take()?)))))
+    }
+
+    /// It keeps an index that is paged. One in memory is quick to build anew.
+    pub fn store_with(&self, index: Option<&PairSet>, out: &mut Vec<u8>) {
+        let paged_index = || by_tier!(&index?.0, _ => None, paged => Some(&**paged));
+        by_tier!(&self.0, _ => {}, paged => return paged.store(paged_index(), out));
+        let mut items = self.range(0..usize::MAX);
+        let mut store_next = |out: &mut Vec<u8>| {
+            if let Ok(Some(item)) = items.take() {
+                item.store(out);
             }
-            return self.items.insert(position, item);
-        }
-        let (index, within) = self.locate(position);
-        self.children[index].insert_below(within, item);
-        self.split_if_full(index);
-    }
-
-    pub fn remove(&mut self, position: usize) -> T {
-        let item = self.remove_below(position);
-        if self.children.len() == 1 {
-            *self = self.children.remove(0);
-        }
-        item
-    }
-
-    fn remove_below(&mut self, position: usize) -> T {
-        self.len -= 1;
-        if self.children.is_empty() {
-            let item = self.items.remove(position);
-            // Or each of many small lists would come to take the room of its greatest moment.
-            if self.items.capacity() > 2 * self.items.len() + 2 {
-                self.items.shrink_to(self.items.len() + 1);
-            }
-            return item;
-        }
-        let (index, within) = self.locate(position);
-        let child = &mut self.children[index];
-        let item = if within == child.len {
-            std::mem::replace(&mut self.items[index], child.remove_below(within - 1))
-        } else {
-            child.remove_below(within)
         };
-        if child.items.len() < FEWEST_ITEMS {
-            self.merge(index.saturating_sub(1));
+        if let Some(book) = tiered::book_for(self.len(), &|| self.heap_size()) {
+            return book.store_list(self.len(), &mut store_next, out);
         }
-        item
+        self.len().store(out);
+        (0..self.len()).for_each(|_| store_next(out));
     }
+}
 
-    fn split_if_full(&mut self, index: usize) {
-        let left = &mut self.children[index];
-        if left.items.len() <= MOST_ITEMS {
-            return;
+pub struct Items<'a, T> {
+    ranking: &'a Ranking<T>,
+    positions: Range<usize>,
+    run: &'a [T],
+}
+
+impl<'a, T: Persist> Items<'a, T> {
+    /// The next item.
+    #[inline]
+    pub fn take(&mut self) -> Result<Option<&'a T>> {
+        let Some(position) = self.positions.next() else { return Ok(None) };
+        if self.run.is_empty() {
+            self.run = self.ranking.run(position)?;
         }
-        let half = left.items.len() / 2;
-        let items = left.items.split_off(half + 1);
-        let children = left.children.split_off(left.children.len().min(half + 1));
-        let len = items.len() + children.iter().map(Self::len).sum::<usize>();
-        left.len -= len + 1;
-        self.items.insert(index, left.items.remove(half));
-        self.children.insert(index + 1, Self { items, children, len });
-    }
-
-    /// Joins a child with the next, and halves the result if that is too large.
-    fn merge(&mut self, index: usize) {
-        let right = self.children.remove(index + 1);
-        let left = &mut self.children[index];
-        left.items.push(self.items.remove(index));
-        left.items.extend(right.items);
-        left.children.extend(right.children);
-        left.len += right.len + 1;
-        self.split_if_full(index);
+        Ok(self.run.split_off_first())
     }
 }
 
@@ -174,17 +151,29 @@ impl<T: Persist> Persist for Ranking<T> {
     const SHAPE: Shape = Shape::List(&T::SHAPE);
 
     fn heap_size(&self) -> usize {
-        self.items.heap_size() + self.children.heap_size()
+        // The root's items are spread over the whole list, and nodes are about two thirds full.
+        by_tier!(
+            &self.0,
+            tree => match tree.children.is_empty() {
+                true => tree.items.heap_size(),
+                false => table_core::persist::heap_size_of_list(tree.len * 3 / 2, tree.len, tree.items.iter()),
+            },
+            paged => paged.heap_size(),
+        )
     }
 
     fn store(&self, out: &mut Vec<u8>) {
-        store_list(self.len, self.range(0..self.len), out);
+        self.store_with(None, out);
     }
 
     fn load(saved: &mut &[u8]) -> Option<Self> {
-        let mut ranking = Self::default();
-        (0..usize::load(saved)?)
-            .try_for_each(|position| T::load(saved).map(|item| ranking.insert(position, item)))?;
-        Some(ranking)
+        let in_memory = |saved: &mut &[u8]| {
+            let mut tree = Node::default();
+            for position in 0..usize::load(saved)? {
+                let Ok(()) = tree.insert(&(), position, T::load(saved)?);
+            }
+            Some(tree)
+        };
+        tiered::load(saved, in_memory).map(Self)
     }
 }

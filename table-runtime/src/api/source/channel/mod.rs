@@ -23,8 +23,7 @@ use crate::Result;
 /// - In a cluster, only the first process reads it. A send in another waits until the job ends, and fails.
 ///
 /// ```
-/// use std::time::Duration;
-///
+
 /// use typed_table::Checkpoints;
 /// use typed_table::prelude::*;
 ///
@@ -36,7 +35,7 @@ use crate::Result;
 ///     "SELECT name, SUM(price) AS total FROM sales GROUP BY name",
 ///     sales(name, price): (String, i32) = sales,
 /// )
-/// .with_checkpoints(Checkpoints::new(directory).interval(Duration::from_millis(50)));
+/// .with_checkpoints(Checkpoints::new(directory));
 /// let handle = query.handle();
 /// let (view, job) = query.materialize();
 /// let job = std::thread::spawn(|| job.run_blocking());
@@ -66,9 +65,8 @@ impl<T> DurableSender<T> {
     /// Gives the job a row, and waits until a complete checkpoint covers it. By then, a
     /// [`View`](crate::api::result::View) has had its changes.
     ///
-    /// That takes up to the checkpoints' [`interval`](crate::io::control::Checkpoints::interval), so
-    /// choose a short one. Calls that wait at the same time share a checkpoint. The job must be
-    /// running meanwhile.
+    /// The job takes that checkpoint at once, whatever its interval, so a call lasts about as long as one sync of
+    /// the disk. Calls that wait at the same time share a checkpoint. The job must be running meanwhile.
     ///
     /// Dropping the future takes the row back if the job has not yet read it, so the row may or may
     /// not count.

@@ -8,6 +8,7 @@ use table_core::InputType;
 use super::DurableReceiver;
 use super::queue::{Batch, Receipt};
 use crate::api::source::{IntoSource, Item, Pick, Reading};
+use crate::io::control::CheckpointTrigger;
 use crate::io::source::{
     Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Scan, Single,
     SplitReader, SplitSource,
@@ -22,6 +23,7 @@ pub struct ChannelReader<I, T, C> {
     given: Vec<Receipt>,
     /// The receipts that the checkpoint under way covers.
     saved: Vec<Receipt>,
+    trigger: CheckpointTrigger,
     reading: Reading,
     columns: PhantomData<fn(&T) -> C>,
 }
@@ -41,6 +43,7 @@ impl<T: InputType, C: Pick<T::Table>, I: Item<T::Item>> IntoSource<T, C, ViaChan
             open: None,
             given: Vec::new(),
             saved: Vec::new(),
+            trigger: CheckpointTrigger::default(),
             reading: Reading::new(&scan),
             columns: PhantomData,
         };
@@ -66,8 +69,11 @@ impl<T: InputType, C: Pick<T::Table>, I: Item<T::Item>> SplitReader for ChannelR
             if let Some(item) = batch.rows.next() {
                 self.reading.give::<T, C>(item, output)?;
             }
-            let whole = self.open.take_if(|batch| batch.rows.len() == 0);
-            self.given.extend(whole.map(|batch| batch.receipt));
+            if let Some(whole) = self.open.take_if(|batch| batch.rows.len() == 0) {
+                // The job looks at this after its turn, so all senders that are waiting share the checkpoint.
+                self.trigger.pull();
+                self.given.push(whole.receipt);
+            }
             if !output.wants_more() {
                 return Poll::Ready(Ok(ReadStatus::MoreAvailable));
             }
@@ -79,6 +85,7 @@ impl<T: InputType, C: Pick<T::Table>, I: Item<T::Item>> SplitReader for ChannelR
 impl<I, T, C> Checkpointed for ChannelReader<I, T, C> {
     fn open(&mut self, job: &JobStart) -> Result<()> {
         if job.takes_checkpoints {
+            self.trigger = job.trigger.clone();
             return Ok(());
         }
         let cause = format!(

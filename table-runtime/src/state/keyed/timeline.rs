@@ -3,12 +3,14 @@
 use std::cmp::Ordering;
 use std::collections::{BinaryHeap, VecDeque};
 
+use table_core::persist::{Persist, heap_size_of_list};
+
+use crate::state::saved::RecordId;
+
 /// Most items come in order, and those never pay for the heap.
 pub(super) struct Timeline<T> {
     in_order: VecDeque<Timer<T>>,
     others: BinaryHeap<Timer<T>>,
-    /// The arrival of the last item.
-    pub arrivals: u64,
 }
 
 pub(super) struct Timer<T> {
@@ -17,9 +19,16 @@ pub(super) struct Timer<T> {
     pub item: T,
 }
 
+impl<T> Timer<T> {
+    #[inline]
+    pub fn id(&self) -> RecordId {
+        RecordId { section: self.time, number: self.arrival }
+    }
+}
+
 impl<T> Default for Timeline<T> {
     fn default() -> Self {
-        Self { in_order: VecDeque::new(), others: BinaryHeap::new(), arrivals: 0 }
+        Self { in_order: VecDeque::new(), others: BinaryHeap::new() }
     }
 }
 
@@ -28,20 +37,36 @@ impl<T> Timeline<T> {
         self.in_order.len() + self.others.len()
     }
 
-    /// They come in no order.
-    pub fn timers(&self) -> impl Iterator<Item = &Timer<T>> {
-        self.in_order.iter().chain(&self.others)
-    }
-
     #[inline]
-    pub fn push(&mut self, time: i64, item: T) {
-        self.arrivals += 1;
-        let timer = Timer { time, arrival: self.arrivals, item };
-        if self.in_order.back().is_none_or(|last| last.time <= time) {
+    pub fn push(&mut self, timer: Timer<T>) {
+        if self.in_order.back().is_none_or(|last| *last >= timer) {
             self.in_order.push_back(timer);
         } else {
             self.others.push(timer);
         }
+    }
+
+    /// Takes over the timers of `other`.
+    pub fn append(&mut self, other: &mut Self) {
+        if self.len() < other.len() {
+            std::mem::swap(self, other);
+        }
+        while let Some(timer) = other.pop_until(i64::MAX) {
+            self.push(timer);
+        }
+    }
+
+    pub fn heap_size(&self) -> usize
+    where
+        T: Persist,
+    {
+        let sample = self.in_order.iter().chain(&self.others).map(|timer| &timer.item);
+        self.len() * size_of::<Timer<T>>() + heap_size_of_list(0, self.len(), sample)
+    }
+
+    #[inline]
+    pub fn first_id(&self) -> Option<RecordId> {
+        self.in_order.front().max(self.others.peek()).map(Timer::id)
     }
 
     #[inline]
@@ -77,7 +102,7 @@ impl<T> PartialOrd for Timer<T> {
 
 impl<T> PartialEq for Timer<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.arrival == other.arrival
+        self.cmp(other).is_eq()
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Journal<R: Value> {
     start: usize,
     end: usize,
     spare: Option<Page<R>>,
+    /// The size of all pages but the last.
+    full_bytes: usize,
 }
 
 struct Page<R: Value> {
@@ -32,7 +34,13 @@ struct Page<R: Value> {
 
 impl<R: Value> Default for Journal<R> {
     fn default() -> Self {
-        Self { pages: VecDeque::new(), start: PAGE_ROWS, end: PAGE_ROWS, spare: None }
+        Self {
+            pages: VecDeque::new(),
+            start: PAGE_ROWS,
+            end: PAGE_ROWS,
+            spare: None,
+            full_bytes: 0,
+        }
     }
 }
 
@@ -73,6 +81,7 @@ impl<R: Value> Journal<R> {
     fn add_page(&mut self) {
         let (rows, offsets, bytes) = self.pages.back_mut().map_or((0, 0, 0), |last| {
             last.texts.shrink_to(last.texts.len() + last.texts.len() / 8);
+            self.full_bytes += last.heap_size();
             (PAGE_ROWS, last.offsets.len(), last.texts.len() + last.texts.len() / 16)
         });
         let mut page = self.spare.take().unwrap_or_else(|| Page {
@@ -138,15 +147,27 @@ impl<R: Value> Journal<R> {
         while self.len() >= PAGE_ROWS
             && let Some(page) = self.pages.pop_front_if(|page| page.latest <= time)
         {
+            self.full_bytes -= if self.pages.is_empty() { 0 } else { page.heap_size() };
             (self.spare, self.start) = (Some(page), self.start + PAGE_ROWS);
         }
         self.start > before
     }
 
+    /// The latest time of all its rows.
+    pub fn latest(&self) -> i64 {
+        self.pages.iter().fold(i64::MIN, |latest, page| latest.max(page.latest))
+    }
+
     pub fn heap_size(&self) -> usize {
-        let of_page = |Page { rows, words, texts, offsets, .. }: &Page<R>| {
-            rows.heap_size() + words.heap_size() + texts.heap_size() + offsets.heap_size()
-        };
-        self.pages.iter().map(of_page).sum()
+        self.full_bytes + self.pages.back().map_or(0, Page::heap_size)
+    }
+}
+
+impl<R: Value> Page<R> {
+    fn heap_size(&self) -> usize {
+        self.rows.heap_size()
+            + self.words.heap_size()
+            + self.texts.heap_size()
+            + self.offsets.heap_size()
     }
 }

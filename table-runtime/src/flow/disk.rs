@@ -24,7 +24,8 @@ impl Disk {
         Self(Some(fault))
     }
 
-    fn step<T>(
+    /// `action` continues "cannot".
+    pub(crate) fn step<T>(
         &self,
         action: &str,
         path: &Path,

@@ -1,0 +1,218 @@
+//! The storage engine, `lsm-tree`, with the thread that flushes and compacts it.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, SyncSender};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::JoinHandle;
+
+use lsm_tree::compaction::Leveled;
+use lsm_tree::config::PinningPolicy;
+use lsm_tree::{
+    AbstractTree, AnyTree, Cache, Config, DescriptorTable, Guard, KvSeparationOptions, SeqNo,
+    SequenceNumberCounter,
+};
+
+use super::directory::Directory;
+use crate::flow::disk::Disk;
+use crate::flow::lock;
+use crate::flow::spill::Scratch;
+use crate::{Error, Result};
+
+/// Holds what only the disk backend has.
+pub type OnDisk<T> = Box<T>;
+pub type Bytes = lsm_tree::Slice;
+pub type Scan = Box<dyn Iterator<Item = Result<(Bytes, Bytes)>> + Send>;
+
+/// Nobody reads an older version of a key, so reads see all writes, and compactions keep only the last.
+const NEWEST: SeqNo = SeqNo::MAX;
+/// The memtable and the block cache each get an eighth of the limit, within these bounds.
+const BUFFER_BYTES: [usize; 2] = [128 << 10, 64 << 20];
+/// So many flushed tables are compacted together. Each costs a read that misses a look at its filter.
+const LEVEL_0_TABLES: u8 = 8;
+const OPEN_FILES: usize = 128;
+
+pub struct Engine {
+    shared: Arc<Shared>,
+    numbers: SequenceNumberCounter,
+    memtable_bytes: u64,
+    /// Asks the thread for a flush. A send waits until the flush before it is done, which is backpressure.
+    flushes: Option<Mutex<SyncSender<()>>>,
+    thread: Option<JoinHandle<()>>,
+    _directory: Directory,
+}
+
+struct Shared {
+    tree: AnyTree,
+    path: PathBuf,
+    disk: Disk,
+    /// The spaces in use. All keys start with the number of one.
+    spaces: Mutex<BTreeSet<u64>>,
+    next_space: AtomicU64,
+    closed_spaces: AtomicU64,
+    failure: OnceLock<Error>,
+}
+
+impl Engine {
+    pub fn open(scratch: &Scratch, limit: usize) -> Result<Self> {
+        let (directory, numbers) = (Directory::create(scratch)?, SequenceNumberCounter::default());
+        let buffer = (limit / 8).clamp(BUFFER_BYTES[0], BUFFER_BYTES[1]) as u64;
+        let path = directory.path.join("tree");
+        // Only the newest tables keep their filters and indexes in memory, so that memory does not follow size.
+        let (newest, older) =
+            (PinningPolicy::new([true, false]), PinningPolicy::new([false, true]));
+        let config = Config::new(&path, numbers.clone(), SequenceNumberCounter::default())
+            .use_cache(Arc::new(Cache::with_capacity_bytes(buffer)))
+            .use_descriptor_table(Some(Arc::new(DescriptorTable::new(OPEN_FILES))))
+            .filter_block_pinning_policy(newest.clone())
+            .index_block_pinning_policy(newest)
+            .filter_block_partitioning_policy(older.clone())
+            .index_block_partitioning_policy(older)
+            .with_kv_separation(Some(KvSeparationOptions::default()));
+        let tree = scratch
+            .disk
+            .step("open the state on disk", &path, || config.open().map_err(io_error))?;
+        let (spaces, next_space, closed_spaces, failure) = Default::default();
+        let disk = scratch.disk.clone();
+        let shared =
+            Arc::new(Shared { tree, path, disk, spaces, next_space, closed_spaces, failure });
+        let (flushes, requests) = mpsc::sync_channel(0);
+        let (own, strategy) = (shared.clone(), strategy(buffer));
+        let work = move || {
+            if let Err(error) = requests.iter().try_for_each(|()| own.maintain(&strategy)) {
+                own.failure.get_or_init(|| error);
+            }
+        };
+        let thread = std::thread::Builder::new().name("typed-table-state".to_owned()).spawn(work);
+        let thread = Some(thread.map_err(|error| Error::io("start a thread", error))?);
+        let flushes = Some(Mutex::new(flushes));
+        Ok(Self { shared, numbers, memtable_bytes: buffer, flushes, thread, _directory: directory })
+    }
+
+    pub fn open_space(&self) -> u64 {
+        let mut spaces = lock(&self.shared.spaces);
+        let space = self.shared.next_space.fetch_add(1, Relaxed);
+        spaces.insert(space);
+        space
+    }
+
+    /// Its keys are dropped table by table, after later flushes.
+    pub fn close_space(&self, space: u64) {
+        lock(&self.shared.spaces).remove(&space);
+        self.shared.closed_spaces.fetch_add(1, Relaxed);
+    }
+
+    pub fn get(&self, key: &[u8]) -> Result<Option<Bytes>> {
+        self.shared.tree.get(key, NEWEST).map_err(|error| self.shared.cannot_read(error))
+    }
+
+    /// `None` removes the key.
+    pub fn write(&self, key: &[u8], value: Option<&[u8]>) -> Result<()> {
+        let (tree, number) = (&self.shared.tree, self.numbers.next());
+        let (_, held) = match value {
+            Some(value) if u32::try_from(value.len()).is_err() => {
+                let cause = io::Error::other("one value has more than 4 GB");
+                return Err(Error::io("write state to the disk", cause).in_file(&self.shared.path));
+            }
+            Some(value) => tree.insert(key, value, number),
+            None => tree.remove(key, number),
+        };
+        if held >= self.memtable_bytes { self.flush() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn flush(&self) -> Result<()> {
+        let flushes = self.flushes.as_ref().map(lock);
+        // Another worker may just have done it.
+        if self.shared.tree.active_memtable().size() < self.memtable_bytes {
+            return Ok(());
+        }
+        self.shared.tree.rotate_memtable();
+        flushes.and_then(|own| own.send(()).ok()).ok_or_else(|| {
+            let stopped =
+                || Error::io("write state to the disk", io::Error::other("its thread has stopped"));
+            self.shared.failure.get().cloned().unwrap_or_else(stopped)
+        })
+    }
+
+    /// It may or may not see what is written meanwhile.
+    pub fn scan(&self, prefix: &[u8]) -> Scan {
+        let shared = self.shared.clone();
+        let entries = self.shared.tree.prefix(prefix, NEWEST, None);
+        Box::new(
+            entries.map(move |entry| entry.into_inner().map_err(|error| shared.cannot_read(error))),
+        )
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.shared.tree.disk_space() + self.shared.tree.active_memtable().size()
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        // The directory can go only once the thread writes no more.
+        self.flushes = None;
+        self.thread.take().map(JoinHandle::join);
+    }
+}
+
+fn strategy(memtable_bytes: u64) -> Arc<Leveled> {
+    Arc::new(
+        Leveled::default()
+            .with_l0_threshold(LEVEL_0_TABLES)
+            .with_table_target_size(memtable_bytes * 2),
+    )
+}
+
+impl Shared {
+    fn maintain(&self, strategy: &Arc<Leveled>) -> Result<()> {
+        let step = |action, step: &dyn Fn() -> lsm_tree::Result<()>| {
+            self.disk.step(action, &self.path, || step().map_err(io_error))
+        };
+        step("write state to the disk", &|| {
+            self.tree.flush(&self.tree.get_flush_lock(), NEWEST).map(drop)
+        })?;
+        if self.closed_spaces.swap(0, Relaxed) > 0 {
+            step("remove state from the disk", &|| self.drop_closed_spaces())?;
+        }
+        loop {
+            let levels = || [0, 1, 2, 3, 4, 5, 6].map(|level| self.tree.level_table_count(level));
+            let before = levels();
+            step("compact the state on disk", &|| self.tree.compact(strategy.clone(), NEWEST))?;
+            if levels() == before {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Drops the tables that lie between the spaces in use.
+    fn drop_closed_spaces(&self) -> lsm_tree::Result<()> {
+        let bounds: Vec<u64> = {
+            let spaces = lock(&self.spaces);
+            spaces.iter().copied().chain([self.next_space.load(Relaxed)]).collect()
+        };
+        let mut start = 0_u64;
+        for end in bounds {
+            if start < end {
+                self.tree.drop_range(start.to_be_bytes()..end.to_be_bytes())?;
+            }
+            start = end + 1;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn cannot_read(&self, error: lsm_tree::Error) -> Error {
+        Error::io("read state from the disk", io_error(error)).in_file(&self.path)
+    }
+}
+
+fn io_error(error: lsm_tree::Error) -> io::Error {
+    match error {
+        lsm_tree::Error::Io(error) => error,
+        other => io::Error::new(io::ErrorKind::InvalidData, other),
+    }
+}
