@@ -12,6 +12,7 @@ ROOT = HERE.parent.parent
 WORK = ROOT / "target" / "nexmark"
 RELEASE = WORK / "build" / "release"
 ON_TWO_WORKERS = WORK / "two-workers"
+WITH_DISK = WORK / "with-disk"
 HAND = WORK / "build" / "loops" / "hand"
 DBSP = [WORK / "dbsp-owned-text", WORK / "dbsp-shared-text"]
 FLINK = ROOT / "tests" / "conformance" / "flink" / "run"
@@ -51,6 +52,12 @@ def build_ours(queries: list[str], *arguments: str) -> None:
     """Only these queries, and no peer."""
     packages = ["--workspace", "--exclude", "hand"]
     cargo(HERE, "build", "--release", *packages, "--bin", "generate", *arguments, QUERIES=",".join(queries) if queries != QUERIES else "")
+
+
+def build_with_disk(queries: list[str], binary: str) -> None:
+    build_ours(queries, "--features", "ours/disk", "--bin", binary, "--bin", "digest")
+    WITH_DISK.mkdir(exist_ok=True)
+    (RELEASE / binary).replace(WITH_DISK / binary)
 
 
 def build_for_comparison(checkout: Path) -> tuple[Path, Path]:
