@@ -1,7 +1,6 @@
 //! The query behind the service.
 
 use std::path::Path;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use typed_table::prelude::*;
@@ -48,8 +47,7 @@ pub fn start(checkpoints: &Path) -> (DurableSender<Sale>, View<Line>, Job<impl T
          FROM products QUALIFY place <= 10" => Line,
         sales: Sale = sales,
     );
-    // Each POST waits for the next checkpoint, so they come often. An idle job writes none.
-    let checkpoints = Checkpoints::new(checkpoints).interval(Duration::from_millis(50));
-    let (view, job) = query.with_checkpoints(checkpoints).materialize();
+    // A send asks for a checkpoint at once, so the interval does not delay a POST.
+    let (view, job) = query.with_checkpoints(Checkpoints::new(checkpoints)).materialize();
     (sender, view.erase_key(), job)
 }
