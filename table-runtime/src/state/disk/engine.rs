@@ -16,6 +16,7 @@ use lsm_tree::{
 };
 
 use super::directory::Directory;
+use super::key_filter::KeyFilter;
 use crate::flow::disk::Disk;
 use crate::flow::lock;
 use crate::flow::spill::Scratch;
@@ -28,7 +29,7 @@ pub type Scan = Box<dyn Iterator<Item = Result<(Bytes, Bytes)>> + Send>;
 
 /// Nobody reads an older version of a key, so reads see all writes, and compactions keep only the last.
 const NEWEST: SeqNo = SeqNo::MAX;
-/// The memtable and the block cache each get an eighth of the limit, within these bounds.
+/// The memtable, the block cache and the filter each get an eighth of the limit, within these bounds.
 const BUFFER_BYTES: [usize; 2] = [128 << 10, 64 << 20];
 /// So many flushed tables are compacted together. Each costs a read that misses a look at its filter.
 const LEVEL_0_TABLES: u8 = 8;
@@ -37,6 +38,7 @@ const OPEN_FILES: usize = 128;
 pub struct Engine {
     shared: Arc<Shared>,
     numbers: SequenceNumberCounter,
+    keys: KeyFilter,
     memtable_bytes: u64,
     /// Asks the thread for a flush. A send waits until the flush before it is done, which is backpressure.
     flushes: Option<Mutex<SyncSender<()>>>,
@@ -88,7 +90,15 @@ impl Engine {
         let thread = std::thread::Builder::new().name("typed-table-state".to_owned()).spawn(work);
         let thread = Some(thread.map_err(|error| Error::io("start a thread", error))?);
         let flushes = Some(Mutex::new(flushes));
-        Ok(Self { shared, numbers, memtable_bytes: buffer, flushes, thread, _directory: directory })
+        Ok(Self {
+            shared,
+            numbers,
+            keys: KeyFilter::new(buffer as usize),
+            memtable_bytes: buffer,
+            flushes,
+            thread,
+            _directory: directory,
+        })
     }
 
     pub fn open_space(&self) -> u64 {
@@ -105,6 +115,9 @@ impl Engine {
     }
 
     pub fn get(&self, key: &[u8]) -> Result<Option<Bytes>> {
+        if !self.keys.may_contain(key) {
+            return Ok(None);
+        }
         self.shared.tree.get(key, NEWEST).map_err(|error| self.shared.cannot_read(error))
     }
 
@@ -116,7 +129,10 @@ impl Engine {
                 let cause = io::Error::other("one value has more than 4 GB");
                 return Err(Error::io("write state to the disk", cause).in_file(&self.shared.path));
             }
-            Some(value) => tree.insert(key, value, number),
+            Some(value) => {
+                self.keys.insert(key);
+                tree.insert(key, value, number)
+            }
             None => tree.remove(key, number),
         };
         if held >= self.memtable_bytes { self.flush() } else { Ok(()) }

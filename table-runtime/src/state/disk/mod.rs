@@ -6,6 +6,8 @@ mod directory;
 #[cfg_attr(not(feature = "disk"), path = "without_engine.rs")]
 mod engine;
 
+#[cfg(feature = "disk")]
+mod key_filter;
 mod sorted_runs;
 mod space;
 
