@@ -1,10 +1,10 @@
-//! The storage engine, `lsm-tree`, with the thread that flushes and compacts it.
+//! The storage engine, `lsm-tree`, with the threads that flush and compact it.
 
 use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::JoinHandle;
 
@@ -29,10 +29,13 @@ pub type Scan = Box<dyn Iterator<Item = Result<(Bytes, Bytes)>> + Send>;
 
 /// Nobody reads an older version of a key, so reads see all writes, and compactions keep only the last.
 const NEWEST: SeqNo = SeqNo::MAX;
-/// The memtable, the block cache and the filter each get an eighth of the limit, within these bounds.
-const BUFFER_BYTES: [usize; 2] = [128 << 10, 64 << 20];
+/// The bounds of a memtable's size, which is a sixth of the limit. One fills while one is flushed, and the block
+/// cache and the filter share a third such part. The typed caches have the other half of the limit.
+const MEMTABLE_BYTES: [usize; 2] = [128 << 10, 64 << 20];
 /// So many flushed tables are compacted together. Each costs a read that misses a look at its filter.
 const LEVEL_0_TABLES: u8 = 8;
+/// With so many, flushes wait for the compaction.
+const MOST_LEVEL_0_TABLES: usize = 32;
 const OPEN_FILES: usize = 128;
 
 pub struct Engine {
@@ -42,7 +45,7 @@ pub struct Engine {
     memtable_bytes: u64,
     /// Asks the thread for a flush. A send waits until the flush before it is done, which is backpressure.
     flushes: Option<Mutex<SyncSender<()>>>,
-    thread: Option<JoinHandle<()>>,
+    threads: Vec<JoinHandle<()>>,
     _directory: Directory,
 }
 
@@ -54,51 +57,73 @@ struct Shared {
     spaces: Mutex<BTreeSet<u64>>,
     next_space: AtomicU64,
     closed_spaces: AtomicU64,
+    is_closing: AtomicBool,
     failure: OnceLock<Error>,
 }
 
 impl Engine {
     pub fn open(scratch: &Scratch, limit: usize) -> Result<Self> {
         let (directory, numbers) = (Directory::create(scratch)?, SequenceNumberCounter::default());
-        let buffer = (limit / 8).clamp(BUFFER_BYTES[0], BUFFER_BYTES[1]) as u64;
+        let buffer = (limit / 6).clamp(MEMTABLE_BYTES[0], MEMTABLE_BYTES[1]) as u64;
         let path = directory.path.join("tree");
         // Only the newest tables keep their filters and indexes in memory, so that memory does not follow size.
         let (newest, older) =
             (PinningPolicy::new([true, false]), PinningPolicy::new([false, true]));
         let config = Config::new(&path, numbers.clone(), SequenceNumberCounter::default())
-            .use_cache(Arc::new(Cache::with_capacity_bytes(buffer)))
+            .use_cache(Arc::new(Cache::with_capacity_bytes(buffer / 2)))
             .use_descriptor_table(Some(Arc::new(DescriptorTable::new(OPEN_FILES))))
             .filter_block_pinning_policy(newest.clone())
             .index_block_pinning_policy(newest)
             .filter_block_partitioning_policy(older.clone())
             .index_block_partitioning_policy(older)
-            .with_kv_separation(Some(KvSeparationOptions::default()));
+            .with_kv_separation(Some(KvSeparationOptions::default().age_cutoff(1.0)));
         let tree = scratch
             .disk
             .step("open the state on disk", &path, || config.open().map_err(io_error))?;
-        let (spaces, next_space, closed_spaces, failure) = Default::default();
+        let (spaces, next_space, closed_spaces, is_closing, failure) = Default::default();
         let disk = scratch.disk.clone();
-        let shared =
-            Arc::new(Shared { tree, path, disk, spaces, next_space, closed_spaces, failure });
-        let (flushes, requests) = mpsc::sync_channel(0);
-        let (own, strategy) = (shared.clone(), strategy(buffer));
-        let work = move || {
-            if let Err(error) = requests.iter().try_for_each(|()| own.maintain(&strategy)) {
-                own.failure.get_or_init(|| error);
-            }
-        };
-        let thread = std::thread::Builder::new().name("typed-table-state".to_owned()).spawn(work);
-        let thread = Some(thread.map_err(|error| Error::io("start a thread", error))?);
-        let flushes = Some(Mutex::new(flushes));
-        Ok(Self {
+        let shared = Arc::new(Shared {
+            tree,
+            path,
+            disk,
+            spaces,
+            next_space,
+            closed_spaces,
+            is_closing,
+            failure,
+        });
+        let ((flushes, to_flush), (compactions, to_compact)) =
+            (mpsc::sync_channel(0), mpsc::sync_channel(1));
+        let mut engine = Self {
             shared,
             numbers,
-            keys: KeyFilter::new(buffer as usize),
+            keys: KeyFilter::new(buffer as usize / 2),
             memtable_bytes: buffer,
-            flushes,
-            thread,
+            flushes: Some(Mutex::new(flushes)),
+            threads: Vec::new(),
             _directory: directory,
-        })
+        };
+        engine.spawn("compact", to_compact, move |shared| shared.compact(buffer))?;
+        engine.spawn("flush", to_flush, move |shared| shared.flush(&compactions))?;
+        Ok(engine)
+    }
+
+    /// Starts a thread that does `work` for each request, until that fails.
+    fn spawn(
+        &mut self,
+        name: &str,
+        requests: Receiver<()>,
+        work: impl Fn(&Shared) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let shared = self.shared.clone();
+        let run = move || {
+            if let Err(error) = requests.iter().try_for_each(|()| work(&shared)) {
+                shared.failure.get_or_init(|| error);
+            }
+        };
+        let thread = std::thread::Builder::new().name(format!("typed-table-{name}")).spawn(run);
+        self.threads.push(thread.map_err(|error| Error::io("start a thread", error))?);
+        Ok(())
     }
 
     pub fn open_space(&self) -> u64 {
@@ -146,11 +171,7 @@ impl Engine {
             return Ok(());
         }
         self.shared.tree.rotate_memtable();
-        flushes.and_then(|own| own.send(()).ok()).ok_or_else(|| {
-            let stopped =
-                || Error::io("write state to the disk", io::Error::other("its thread has stopped"));
-            self.shared.failure.get().cloned().unwrap_or_else(stopped)
-        })
+        flushes.and_then(|own| own.send(()).ok()).ok_or_else(|| self.shared.stopped())
     }
 
     /// It may or may not see what is written meanwhile.
@@ -169,39 +190,60 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        // The directory can go only once the thread writes no more.
+        // The directory can go only once the threads write no more.
+        self.shared.is_closing.store(true, Relaxed);
         self.flushes = None;
-        self.thread.take().map(JoinHandle::join);
+        self.threads.drain(..).for_each(|thread| _ = thread.join());
     }
 }
 
-fn strategy(memtable_bytes: u64) -> Arc<Leveled> {
-    Arc::new(
-        Leveled::default()
-            .with_l0_threshold(LEVEL_0_TABLES)
-            .with_table_target_size(memtable_bytes * 2),
-    )
-}
-
 impl Shared {
-    fn maintain(&self, strategy: &Arc<Leveled>) -> Result<()> {
-        let step = |action, step: &dyn Fn() -> lsm_tree::Result<()>| {
-            self.disk.step(action, &self.path, || step().map_err(io_error))
-        };
-        step("write state to the disk", &|| {
+    fn step(&self, action: &str, step: impl FnOnce() -> lsm_tree::Result<()>) -> Result<()> {
+        self.disk.step(action, &self.path, || step().map_err(io_error))
+    }
+
+    /// The error of a thread that takes no more requests.
+    fn stopped(&self) -> Error {
+        let panicked =
+            || Error::io("write state to the disk", io::Error::other("its thread has stopped"));
+        self.failure.get().cloned().unwrap_or_else(panicked)
+    }
+
+    fn flush(&self, compactions: &SyncSender<()>) -> Result<()> {
+        self.step("write state to the disk", || {
             self.tree.flush(&self.tree.get_flush_lock(), NEWEST).map(drop)
         })?;
+        let is_asked = match self.tree.l0_run_count() {
+            MOST_LEVEL_0_TABLES.. => compactions.send(()).is_ok(),
+            _ => compactions.try_send(()) != Err(mpsc::TrySendError::Disconnected(())),
+        };
+        if is_asked { Ok(()) } else { Err(self.stopped()) }
+    }
+
+    fn compact(&self, memtable_bytes: u64) -> Result<()> {
+        const ACTION: &str = "compact the state on disk";
+        let table_bytes = memtable_bytes * 2;
+        let strategy = Arc::new(
+            Leveled::default()
+                .with_l0_threshold(LEVEL_0_TABLES)
+                .with_table_target_size(table_bytes),
+        );
         if self.closed_spaces.swap(0, Relaxed) > 0 {
-            step("remove state from the disk", &|| self.drop_closed_spaces())?;
+            self.step(ACTION, || self.drop_closed_spaces())?;
         }
-        loop {
-            let levels = || [0, 1, 2, 3, 4, 5, 6].map(|level| self.tree.level_table_count(level));
-            let before = levels();
-            step("compact the state on disk", &|| self.tree.compact(strategy.clone(), NEWEST))?;
-            if levels() == before {
-                return Ok(());
-            }
+        let (levels, mut before) =
+            (|| [1, 2, 3, 4, 5, 6].map(|level| self.tree.level_table_count(level)), None);
+        while !self.is_closing.load(Relaxed) && before.replace(levels()) != before {
+            self.step(ACTION, || self.tree.compact(strategy.clone(), NEWEST))?;
         }
+        // Large values lie in files of their own. One of those is rewritten only with all tables that point into it.
+        let stale = self.tree.stale_blob_bytes();
+        if !self.is_closing.load(Relaxed)
+            && stale > (self.tree.disk_space() / 2).max(table_bytes * 4)
+        {
+            self.step(ACTION, || self.tree.major_compact(table_bytes, NEWEST))?;
+        }
+        Ok(())
     }
 
     /// Drops the tables that lie between the spaces in use.
