@@ -55,6 +55,8 @@ pub(crate) struct Checkpointer {
     paused: Duration,
     /// Those who wait for the checkpoint under way to get a name.
     names: Vec<NameRequest>,
+    /// Whether the job had finished in an earlier run, so that later statements may be further on.
+    had_finished: bool,
     pub last: Option<CheckpointStats>,
 }
 
@@ -109,6 +111,7 @@ impl Checkpointer {
             slices: VecDeque::new(),
             paused: Duration::ZERO,
             names: Vec::new(),
+            had_finished: false,
             last: None,
         }
     }
@@ -153,7 +156,8 @@ impl Checkpointer {
             )?;
         }
         let format = last.map(|last| last.format).unwrap_or_default();
-        if job.have_ended() {
+        self.had_finished = job.have_ended();
+        if self.had_finished {
             warn(format_args!(
                 "the job of {} has already finished; remove that directory to run it again",
                 self.settings.directory.display()
@@ -161,7 +165,7 @@ impl Checkpointer {
         }
 
         let disk = self.settings.disk.clone();
-        let run = JobRun::new(&store.job, disk.clone());
+        let run = JobRun::new(&store.lock.job(), disk.clone());
         job.sinks(&mut |_, sink| sink.join(Some(&run)));
         self.store = Some(Arc::new(Mutex::new(store)));
         self.stage = Stage::Storing(self.on_thread(move |store| {
@@ -225,7 +229,7 @@ impl Checkpointer {
         let mut copying = std::mem::take(&mut self.copying);
         copying.begin_slice();
         let (is_requested, names) = self.link.take_checkpoint_requests();
-        self.names = names;
+        self.names = if self.had_finished { Vec::new() } else { names };
         let occasion = match is_requested {
             _ if is_last => Occasion::End,
             true => Occasion::Request,

@@ -47,19 +47,22 @@ pub fn check_name(name: &str) -> Result<()> {
     Err(Error::new(ErrorKind::InvalidOption, cause))
 }
 
-/// Where a job starts that is told to go back to a checkpoint.
-pub enum Target {
-    /// The checkpoint is that of a later statement, which began when this one had finished.
-    Newest,
-    File(PathBuf),
-    /// The checkpoint is that of an earlier statement, so this one had not begun.
-    Beginning,
+/// The directory that the user has named, which has that of each job.
+pub fn root_of(directory: &Path) -> &Path {
+    directory.parent().filter(|root| !root.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The directories of the jobs after this one.
+pub fn later_jobs(directory: &Path, job: u64) -> Result<Vec<PathBuf>> {
+    let root = root_of(directory);
+    let later = numbers(JOB, &file_names(root)?).into_iter().filter(|other| *other > job);
+    Ok(later.map(|other| root.join(format!("{JOB}{other}"))).collect())
 }
 
 /// `directory` is that of the job with this number. `wanted` is a name that a listing shows, or a manifest's path.
-pub fn locate(directory: &Path, job: u64, wanted: &str) -> Result<Target> {
-    let (root, path) = (directory.parent().unwrap_or(directory), Path::new(wanted));
-    let root = if root.as_os_str().is_empty() { Path::new(".") } else { root };
+/// It gives that manifest, or `None` if the checkpoint is another statement's.
+pub fn locate(directory: &Path, job: u64, wanted: &str) -> Result<Option<PathBuf>> {
+    let (root, path) = (root_of(directory), Path::new(wanted));
     let last_part =
         |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let (file, parent) = (last_part(path), path.parent().unwrap_or(path));
@@ -88,9 +91,9 @@ pub fn locate(directory: &Path, job: u64, wanted: &str) -> Result<Target> {
     };
     match found {
         // By now that job may have let the checkpoint go.
-        Some((owner, _)) if owner < job => Ok(Target::Beginning),
+        Some((owner, _)) if owner < job => Ok(None),
         Some((owner, file)) if in_job(owner, &file).is_file() => {
-            Ok(if owner == job { Target::File(in_job(owner, &file)) } else { Target::Newest })
+            Ok((owner == job).then(|| in_job(owner, &file)))
         }
         _ => {
             let names: Vec<_> =

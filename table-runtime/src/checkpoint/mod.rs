@@ -12,6 +12,7 @@ pub mod format_1;
 mod history;
 mod input;
 mod listing;
+mod lock;
 mod manifest;
 mod matching;
 mod merging;

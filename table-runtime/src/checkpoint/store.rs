@@ -1,46 +1,45 @@
 //! A job's directory of checkpoints, each a manifest and its blobs. Its methods block.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::{self, File, TryLockError};
-use std::io::Read;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::blobs::{self, BlobWriter};
 use super::chain_store::ChainStore;
-use super::history::{self, NAMED, NUMBERED, Target, number_after};
+use super::history::{self, NAMED, NUMBERED, number_after};
+use super::lock::Lock;
 use super::manifest::{self, Contents, SavedPart};
 use super::{Checkpoints, refusal};
-use crate::flow::disk::{Disk, make_private, private_file};
-use crate::io::sink::JobRun;
-use crate::state::saved::{Batch, Blob, Chains, Changes};
+use crate::flow::disk::{Disk, make_private};
+
+use crate::state::saved::{Batch, Blob, Chains, Changes, damaged};
 use crate::{Error, ErrorKind, Result, warn};
 
 const COMMITTED: &str = "committed-";
-const LOCK: &str = "lock";
+
+/// With the number of the last checkpoint that an earlier statement has undone by going back.
+const UNDONE: &str = "undone-";
 const PENDING: &str = ".pending";
 /// Less of a part's own state than this stands in the manifest, which spares it a sync.
 const SMALLEST_BLOB: usize = 1 << 16;
 /// A manifest takes further checkpoints until it has this size.
 const LARGEST_MANIFEST: u64 = 1 << 20;
-/// A job that has just been dropped may still be writing its last checkpoint.
-const LOCK_TRIES: u32 = 100;
-const LOCK_PAUSE: Duration = Duration::from_millis(20);
 
 pub struct Store {
     directory: PathBuf,
     disk: Disk,
     retained: usize,
     chains: ChainStore,
-    /// The system gives it up when the process ends, however that happens. No merge may outlive it.
-    _lock: File,
-    pub job: String,
+    /// No merge may outlive it.
+    pub lock: Lock,
     /// The number of the newest checkpoint, or 0.
     newest: u64,
     /// The blobs that each manifest names, by its file's name.
     manifests: BTreeMap<String, Vec<Blob>>,
     /// The body of the last checkpoint that this run has written, and its manifest with that one's size.
     written: Option<(Vec<u8>, File, u64)>,
+    /// The job's number, if it has been told to go back to one of its own checkpoints.
+    goes_back: Option<u64>,
     /// The first error of [`Store::add`], after which the chains lack changes.
     failure: Option<Error>,
 }
@@ -99,30 +98,29 @@ impl Store {
         for path in named.into_iter().chain([&*directory]) {
             disk.create_private_directory(path)?;
         }
-        let (_lock, job) = lock(&directory, &disk)?;
+        let lock = Lock::take(&directory, &disk)?;
         let names = history::file_names(&directory)?;
         let newest = history::numbers(NUMBERED, &names).pop().unwrap_or(0);
         let chains = ChainStore::new(
             Chains { directory: directory.clone(), ..Chains::default() },
             disk.clone(),
         );
-        let (manifests, written, failure) = Default::default();
+        let (manifests, written, goes_back, failure) = Default::default();
         let mut store = Self {
             directory,
             disk,
             retained,
             chains,
-            _lock,
-            job,
+            lock,
             newest,
             manifests,
             written,
+            goes_back,
             failure,
         };
-        for own in [&store.directory, &store.directory.join(LOCK), &store.newest_path()] {
-            make_private(own);
-        }
-        let start = store.find_start(resume_from.as_deref(), number)?;
+        make_private(&store.directory);
+        make_private(&store.newest_path());
+        let start = store.find_start(resume_from.as_deref(), number, &names)?;
         if let Some((saved, _)) = &start.saved {
             store.chains.chains.chains.clone_from(&saved.chains.chains);
         }
@@ -130,21 +128,67 @@ impl Store {
     }
 
     /// A job goes back only once, or each restart would undo all since.
-    fn find_start(&self, resume_from: Option<&str>, job: u64) -> Result<Start> {
+    fn find_start(
+        &mut self,
+        resume_from: Option<&str>,
+        job: u64,
+        names: &[String],
+    ) -> Result<Start> {
         let whole = |path: PathBuf| read_whole(&path).map(|contents| Some((contents, path)));
-        let newest = (self.newest > 0).then(|| read_manifest(&self.newest_path()).ok()).flatten();
+        let is_undone =
+            history::numbers(UNDONE, names).pop().is_some_and(|last| last >= self.newest);
+        let newest = match resume_from {
+            _ if self.newest == 0 => None,
+            Some(wanted) => Some(
+                read_manifest(&self.newest_path())
+                    .map_err(|error| unknown_return(error, wanted))?,
+            ),
+            None => is_undone.then(|| read_manifest(&self.newest_path())).transpose()?,
+        };
         let wanted = resume_from
             .filter(|_| newest.as_ref().and_then(|own| own.went_back_to.as_deref()) != resume_from);
         Ok(
-            match wanted.map_or(Ok(Target::Newest), |wanted| {
-                history::locate(&self.directory, job, wanted)
-            })? {
-                Target::Newest if self.newest == 0 => Start::default(),
-                Target::Newest => Start { saved: whole(self.newest_path())?, newest: None },
-                Target::File(path) => Start { saved: whole(path)?, newest },
-                Target::Beginning => Start { saved: None, newest },
+            match wanted
+                .map(|wanted| history::locate(&self.directory, job, wanted))
+                .transpose()?
+                .flatten()
+            {
+                Some(path) => {
+                    self.goes_back = Some(job);
+                    Start { saved: whole(path)?, newest }
+                }
+                None if is_undone => Start { saved: None, newest },
+                None if self.newest == 0 => {
+                    self.refuse_remains(names).map(|()| Start::default())?
+                }
+                None => Start { saved: whole(self.newest_path())?, newest: None },
             },
         )
+    }
+
+    /// The statements after this one had not begun at the checkpoint that it goes back to.
+    fn undo_later_jobs(&self, job: u64) -> Result<()> {
+        for directory in history::later_jobs(&self.directory, job)? {
+            if let Some(newest) =
+                history::numbers(NUMBERED, &history::file_names(&directory)?).pop()
+            {
+                let last = read_manifest(&directory.join(format!("{NUMBERED}{newest}")))?
+                    .number
+                    .max(newest);
+                self.disk.create_private(&directory.join(format!("{UNDONE}{last}")))?;
+                self.disk.sync_directory(&directory)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A job that is killed before its first checkpoint leaves blobs without a manifest too, and starts anew.
+    fn refuse_remains(&self, names: &[String]) -> Result<()> {
+        let is_piece = |name: &String| name.starts_with(Blob::PREFIX) || name.starts_with(NAMED);
+        if self.lock.has_stored() && names.iter().any(is_piece) {
+            return Err(damaged("its manifest is missing").in_file(&self.directory));
+        }
+        Ok(())
     }
 
     fn newest_path(&self) -> PathBuf {
@@ -169,6 +213,8 @@ impl Store {
             self.newest = last.number;
         }
         self.disk.sync_directory(&self.directory)?;
+        self.lock.note_stored(self.newest > 0, &self.disk)?;
+        self.goes_back.map_or(Ok(()), |job| self.undo_later_jobs(job))?;
         self.remove_others()?;
         self.chains.start_merges()
     }
@@ -202,6 +248,7 @@ impl Store {
             self.publish(&contents, occasion)
         };
         let size = write().inspect_err(|error| self.give_up(error))?;
+        self.lock.note_stored(true, &self.disk)?;
         match occasion {
             Occasion::End => self.chains.cancel_merges(),
             Occasion::Interval | Occasion::Request => self.chains.start_merges()?,
@@ -280,9 +327,7 @@ impl Store {
     pub fn give_name(&mut self, name: &str) -> Result<()> {
         history::check_name(name)?;
         let path = self.directory.join(format!("{NAMED}{name}"));
-        let all = history::all(
-            self.directory.parent().filter(|root| root.is_dir()).unwrap_or(".".as_ref()),
-        )?;
+        let all = history::all(history::root_of(&self.directory))?;
         // A file system may take two names for the same.
         let taken = all.into_iter().find(|(_, own, _)| own == name).map(|(.., path)| path);
         if let Some(taken) = taken.or_else(|| path.exists().then(|| path.clone())) {
@@ -305,8 +350,11 @@ impl Store {
             .filter(|number| *number <= self.newest)
             .collect();
         let oldest = kept.get(kept.len().saturating_sub(self.retained)).copied().unwrap_or(0);
-        let is_old =
-            |name: &String| number_after(NUMBERED, name).is_some_and(|number| number < oldest);
+        // A job that has gone back needs an old one until it has written its own.
+        let is_old = |name: &String| {
+            self.written.is_some()
+                && number_after(NUMBERED, name).is_some_and(|number| number < oldest)
+        };
         for name in names.extract_if(.., |name| is_old(name)) {
             self.disk.remove(&self.directory.join(name))?;
         }
@@ -325,6 +373,7 @@ impl Store {
         let is_unused = |name: &String| {
             let blob = name.strip_prefix(Blob::PREFIX).filter(|digits| digits.len() == 16);
             name == PENDING
+                || number_after(UNDONE, name).is_some_and(|number| number < self.newest)
                 || number_after(COMMITTED, name).is_some_and(|number| number != self.newest)
                 || blob
                     .and_then(|digits| u64::from_str_radix(digits, 16).ok())
@@ -348,6 +397,18 @@ impl Store {
     }
 }
 
+/// The newest manifest says whether the job has gone back to `wanted` already.
+fn unknown_return(error: Error, wanted: &str) -> Error {
+    match error.file().filter(|_| error.kind() == ErrorKind::Checkpoint) {
+        Some(path) => refusal(format!(
+            "{}; or remove just this file to go back to `{wanted}`",
+            error.reason()
+        ))
+        .in_file(path),
+        None => error,
+    }
+}
+
 fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -362,33 +423,4 @@ fn blobs_of(manifest: &Path) -> Result<Vec<Blob>> {
             Ok(Vec::new())
         }
     }
-}
-
-/// The file holds a random name for the job, which marks the job's transactions.
-fn lock(directory: &Path, disk: &Disk) -> Result<(File, String)> {
-    let path = directory.join(LOCK);
-    let failed = |error| Error::io("lock the file", error).in_file(&path);
-    let mut file =
-        private_file().read(true).append(true).create(true).open(&path).map_err(failed)?;
-    for tries in 1.. {
-        match file.try_lock() {
-            Ok(()) => break,
-            Err(TryLockError::WouldBlock) if tries < LOCK_TRIES => std::thread::sleep(LOCK_PAUSE),
-            Err(TryLockError::WouldBlock) => {
-                return Err(refusal("another job is using this directory of checkpoints")
-                    .in_file(directory));
-            }
-            Err(TryLockError::Error(error)) => return Err(failed(error)),
-        }
-    }
-    let mut name = Vec::new();
-    file.read_to_end(&mut name).map_err(failed)?;
-    if name.is_empty() {
-        name = JobRun::new_job_name().into_bytes();
-        disk.write(&file, &path, &name)?;
-    }
-    // With another name after a power cut, the job would not know its own unfinished transactions.
-    disk.sync(&file, &path)?;
-    disk.sync_directory(directory)?;
-    Ok((file, name.into_iter().filter(u8::is_ascii_hexdigit).take(8).map(char::from).collect()))
 }

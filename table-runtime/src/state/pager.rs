@@ -37,6 +37,8 @@ pub struct Pager {
     is_unloading: AtomicBool,
     /// Whether a collection has been stored in another form than it has.
     has_converted: AtomicBool,
+    /// Whether it has ever paged a collection.
+    has_paged: AtomicBool,
     /// A paged collection with fewer items is stored whole again.
     whole_below: AtomicUsize,
     /// The key of the value that is being stored. Each page starts with it, which tells its key group.
@@ -82,7 +84,20 @@ impl Pager {
             Self::current().filter(|pager| bytes() > PAGED_BYTES.min(pager.cache_size() / 4))?;
         let owner = lock(&pager.owner).clone();
         pager.note_conversion();
+        pager.has_paged.store(true, Relaxed);
         Some((pager, owner))
+    }
+
+    pub(super) fn has_paged(&self) -> bool {
+        self.has_paged.load(Relaxed)
+    }
+
+    pub(super) fn is_on_disk(&self) -> bool {
+        self.store.is_some()
+    }
+
+    pub(super) fn has_pages_on_disk(&self) -> bool {
+        self.on_disk.get().is_some()
     }
 
     pub(super) fn set_whole_below(&self, items: usize) {

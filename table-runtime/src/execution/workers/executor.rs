@@ -44,8 +44,13 @@ impl Workers {
             let mut parts = graph.context().spec.outline.parts.iter();
             let has_state =
                 parts.any(|part| matches!(part.kind, PartKind::Essential | PartKind::Retractions));
-            if store.is_on_disk() && has_state && !may_block() && obstacle(graph, link).is_none() {
-                self.pool = Some(Pool::start(graph, settings, blueprint)?.into());
+            if store.is_on_disk() && has_state && !may_block() {
+                match obstacle(graph, link) {
+                    None => self.pool = Some(Pool::start(graph, settings, blueprint)?.into()),
+                    Some(obstacle) => warn(format_args!(
+                        "this query waits for the disk on its executor's thread, since {obstacle}; give it a thread of its own, with `run_blocking`"
+                    )),
+                }
             }
             return Ok(());
         }

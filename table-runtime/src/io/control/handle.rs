@@ -44,28 +44,25 @@ impl Handle {
     /// If the name is taken or has other characters than letters, digits, `.`, `_` and `-`, if the job takes no
     /// checkpoints, or if it ends first.
     pub async fn checkpoint(&self, name: &str) -> Result<()> {
-        let (reply, outcome) = oneshot::channel();
-        let mut request = Some((name.to_owned(), reply));
-        // A program's jobs run one after another.
+        // A program's jobs run one after another, and one that ends first leaves the name to the next.
         for job in &self.0 {
-            let mut notes = job.notes();
-            if !notes.is_inner
-                && !notes.has_ended
-                && let Some(request) = request.take()
+            let (reply, outcome) = oneshot::channel();
             {
-                notes.names.push(request);
-                drop(notes);
-                CheckpointTrigger(Some(job.clone())).pull();
+                let mut notes = job.notes();
+                if notes.is_inner || notes.has_ended {
+                    continue;
+                }
+                notes.names.push((name.to_owned(), reply));
+            }
+            CheckpointTrigger(Some(job.clone())).pull();
+            if let Ok(outcome) = outcome.await {
+                return outcome;
             }
         }
-        drop(request);
-        let ended = || {
-            Error::new(
-                ErrorKind::Stopped,
-                format!("the job has ended before it took the checkpoint `{name}`"),
-            )
-        };
-        outcome.await.unwrap_or_else(|_| Err(ended()))
+        Err(Error::new(
+            ErrorKind::Stopped,
+            format!("the job has ended before it took the checkpoint `{name}`"),
+        ))
     }
 
     /// Asks the job to stop reading, flush its sinks, take a last checkpoint and end well. Open

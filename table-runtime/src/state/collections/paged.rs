@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use table_core::persist::Persist;
+use table_core::persist::{Persist, heap_size_of_list};
 
 use super::tree::{Link, Node};
 use crate::state::book::{Book, Children, Root};
@@ -194,7 +194,12 @@ impl<T: Persist> Paged<T> {
 
     pub fn heap_size(&self) -> usize {
         let index = self.index.as_ref().map_or(0, |index| index.heap_size());
-        size_of::<Self>() + size_of_node(&self.root) + self.book.resident.load(Relaxed) + index
+        // The memory backend keeps every page that it has read, so all count. The root's items are a sample.
+        let pages = match self.book.pager.is_on_disk() {
+            true => self.book.resident.load(Relaxed),
+            false => heap_size_of_list(self.len() * 3 / 2, self.len(), self.root.items.iter()),
+        };
+        size_of::<Self>() + size_of_node(&self.root) + pages + index
     }
 
     /// Writes the pages that have changed, and stores its root. One that is used so much that it is better off

@@ -2,6 +2,7 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::Result;
 use crate::flow::disk::private_file;
@@ -11,6 +12,10 @@ use crate::state::saved::ChainId;
 const PREFIX: &str = "typed-table-state-";
 /// It has this name only once it is locked, so that no other job takes a new directory for an old one.
 const LOCK: &str = "lock";
+/// A directory without a lock is abandoned after this long.
+const TIME_TO_LOCK: Duration = Duration::from_secs(3600);
+/// The folder that has the engine's files.
+pub const CONTENTS: &str = "tree";
 
 pub struct Directory {
     pub path: PathBuf,
@@ -40,8 +45,13 @@ impl Directory {
 impl Drop for Directory {
     fn drop(&mut self) {
         // What stays is removed by the next job.
-        let _ = fs::remove_dir_all(&self.path);
+        remove(&self.path);
     }
+}
+
+/// The lock goes last, so that a kill meanwhile leaves a directory that is known to be abandoned.
+fn remove(directory: &Path) {
+    let _ = fs::remove_dir_all(directory.join(CONTENTS)).and(fs::remove_dir_all(directory));
 }
 
 /// Removes the directories of jobs that were killed. Those of other users cannot be opened, and stay.
@@ -50,10 +60,19 @@ fn remove_abandoned(parent: &Path) {
         let (path, name) = (entry.path(), entry.file_name());
         if name.as_encoded_bytes().starts_with(PREFIX.as_bytes())
             && entry.file_type().is_ok_and(|kind| kind.is_dir())
-            && fs::symlink_metadata(path.join(LOCK)).is_ok_and(|lock| lock.is_file())
-            && File::open(path.join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok())
+            && is_abandoned(&path)
         {
-            let _ = fs::remove_dir_all(path);
+            remove(&path);
         }
+    }
+}
+
+fn is_abandoned(directory: &Path) -> bool {
+    let lock = directory.join(LOCK);
+    match fs::symlink_metadata(&lock) {
+        Ok(found) => found.is_file() && File::open(lock).is_ok_and(|lock| lock.try_lock().is_ok()),
+        Err(_) => fs::metadata(directory)
+            .and_then(|own| own.modified())
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > TIME_TO_LOCK)),
     }
 }

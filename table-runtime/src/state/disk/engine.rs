@@ -15,7 +15,7 @@ use lsm_tree::{
     SequenceNumberCounter,
 };
 
-use super::directory::Directory;
+use super::directory::{CONTENTS, Directory};
 use super::key_filter::KeyFilter;
 use crate::flow::disk::Disk;
 use crate::flow::lock;
@@ -65,7 +65,7 @@ impl Engine {
     pub fn open(scratch: &Scratch, limit: usize) -> Result<Self> {
         let (directory, numbers) = (Directory::create(scratch)?, SequenceNumberCounter::default());
         let buffer = (limit / 6).clamp(MEMTABLE_BYTES[0], MEMTABLE_BYTES[1]) as u64;
-        let path = directory.path.join("tree");
+        let path = directory.path.join(CONTENTS);
         // Only the newest tables keep their filters and indexes in memory, so that memory does not follow size.
         let (newest, older) =
             (PinningPolicy::new([true, false]), PinningPolicy::new([false, true]));

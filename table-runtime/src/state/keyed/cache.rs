@@ -123,9 +123,11 @@ impl Tracker {
         self.tables[table].cached.evicted
     }
 
-    /// Whether some of the table has been on disk, so that its positions no longer tell its order.
+    /// Whether the table must be read by a scan: its positions may no longer tell its order, or its values may
+    /// read pages, which take memory.
     pub fn has_spilled(&self, table: usize) -> bool {
         self.tables[table].cached.space.is_some()
+            || self.pager.as_ref().is_some_and(|pager| pager.has_pages_on_disk())
     }
 
     /// For a restore: the entry that is added next gets this id, if it can. Returns whether it will.
@@ -178,17 +180,20 @@ impl Tracker {
     fn write_back(&mut self, tables: &dyn CachedTables, at @ (table, position): At) -> Result<()> {
         let (weight, Table { section, unsaved, cached }) =
             (tables.weigh(at), &mut self.tables[table]);
-        let (entry, section) =
-            (cached.entries[position], section.filter(|_| unsaved.contains(position)));
+        let (entry, section, is_unsaved) =
+            (cached.entries[position], *section, unsaved.contains(position));
         self.weight.bytes -= weight.bytes;
         cached.evicted += 1;
-        if !entry.is_modified && section.is_none() {
+        if !entry.is_modified && !is_unsaved {
             return Ok(());
         }
         self.record.clear();
         (entry.number, weight.entries).store(&mut self.record);
         let start = self.record.len();
-        self.store(tables, at, true)?;
+        // A checkpoint that gets new pages needs the record that names them.
+        let section = self
+            .store(tables, at, true)
+            .map(|is_paged| section.filter(|_| is_unsaved || is_paged))?;
         let (length, (cache, account)) = (self.record.len(), self.on_disk());
         if length > account.store().limit().max(LARGEST_VALUE) {
             return Err(account.key_too_large(weight.bytes));
@@ -239,6 +244,11 @@ impl Tracker {
         own.evicted -= 1;
         self.lent = Some((at, Weight { bytes: 0, entries }));
         Ok(at.1)
+    }
+
+    /// An entry that is not lent out has read pages since it weighed `before`.
+    pub fn reweigh(&mut self, tables: &dyn Tables, at: At, before: Weight) {
+        self.weight.replace(before, tables.weigh(at));
     }
 
     /// Removes an entry from the disk and from later checkpoints.

@@ -8,7 +8,7 @@ use table_core::persist::Shape;
 use table_core::{Form, Value};
 
 use super::Stored;
-use super::tables::{Figure, Typed, Weight};
+use super::tables::{Figure, Tables, Typed, Weight};
 use super::tracker::Tracker;
 use crate::Result;
 use crate::state::pager::Pager;
@@ -240,10 +240,16 @@ impl<K: Value, V: Stored + Default> Windows<K, V> {
             {
                 let key = self.tables[table].entries[from].0.clone();
                 let (to, is_new) = self.find_metered(merged, key.lend())?;
+                let before = typed!(self).weigh((table, from));
                 let [wholes, parts] =
                     self.tables.get_disjoint_mut([merged, table]).expect("the tables differ");
                 let (whole, value) = (&mut wholes.entries[to].1, &parts.entries[from].1);
-                if is_new { whole.clone_from(value) } else { merge(whole, value)? }
+                if is_new {
+                    whole.clone_from(value)
+                } else {
+                    merge(whole, value)?
+                }
+                self.tracker.get_or_insert_default().reweigh(typed!(self), (table, from), before);
             }
         }
         self.directory.free_tables.push(merged);

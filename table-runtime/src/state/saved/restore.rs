@@ -83,7 +83,16 @@ impl dyn OperatorState + '_ {
         self.try_each(&mut |state| {
             let saved = states.next().ok_or_else(unreadable)?;
             match state {
-                StateMut::Keyed(state) => load_keyed(state, snapshot, saved, share),
+                StateMut::Keyed(state) => {
+                    let is_tracked = state.chains().is_some();
+                    let loaded = load_keyed(state, snapshot, saved, share);
+                    // The job may go on without this state, and must then save what follows.
+                    if loaded.is_err() && is_tracked {
+                        state.clear();
+                        state.track(Tracking::Anew)?;
+                    }
+                    loaded
+                }
                 StateMut::Unkeyed(state) => {
                     let is_own = share.has_counters || saved.kind != StateKind::Counter as usize;
                     state.restore(if is_own { &saved.unkeyed } else { &[] })
@@ -163,11 +172,13 @@ fn load_keyed(
         }
         Ok(())
     };
-    match pager {
+    match &pager {
         Some(pager) => pager.loading(|| records(directory, copies).for_each(load))?,
         None => for_each_whole(directory, saved, copies, load)?,
     }
-    state.track(match continued.filter(|_| has_same_ids) {
+    // A value that was paged to make room has pages that the saved chains lack.
+    let has_new_pages = pager.is_some_and(|pager| pager.has_paged());
+    state.track(match continued.filter(|_| has_same_ids && !has_new_pages) {
         _ if !is_tracked => Tracking::Off,
         Some(chains) => Tracking::After(chains),
         None => Tracking::Anew,
