@@ -38,7 +38,7 @@ pub use table_runtime::execution::graph::{
 #[cfg(feature = "parallel")]
 pub use table_runtime::execution::workers as parallel;
 pub use table_runtime::execution::{
-    GraphSpec, Input, JobContext, LookupInput, Output as JobOutput,
+    Endpoints, GraphSpec, Input, JobContext, LookupInput, Output as JobOutput,
 };
 pub use table_runtime::flow::{
     BinaryOperator, CallSite, Gauge, Located, Message, Operator, Receiver, Signal, Watermark,

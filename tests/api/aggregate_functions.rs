@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use typed_table::__private::Manual;
 use typed_table::prelude::*;
 
 use crate::changes::{Folded, maybe};
-use crate::support::{Sale, for_seeds, rows, run, sales};
+use crate::support::{Sale, rows, run, sales};
+use crate::trials::{Pushed, for_trials, tried_batch};
 
 type Pair = (i32, Option<i32>);
 
@@ -75,10 +75,10 @@ fn pair(random: &mut fastrand::Rng) -> Pair {
 
 #[test]
 fn each_function_follows_changes() {
-    for_seeds(|random| {
-        let query = figures!(t: Change<(i32, Option<i32>)> = Vec::<Change<Pair>>::new());
+    for_trials(|random| {
+        let query = || figures!(t: Change<(i32, Option<i32>)> = Vec::<Change<Pair>>::new());
         let (mut graph, mut input, mut output) =
-            (Manual::new(query).unwrap(), Folded::default(), Folded::default());
+            (Pushed::new(query), Folded::default(), Folded::default());
         // A retraction takes the oldest equal value, whichever row that came with.
         let mut values = Folded::default();
         for _ in 0..30 {
@@ -95,9 +95,12 @@ fn each_function_follows_changes() {
 
 #[test]
 fn in_batch_mode_each_function_gives_one_row_even_for_no_input() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let input: Vec<Pair> = (0..random.usize(..12)).map(|_| pair(random)).collect();
-        assert_eq!(rows(figures!(t: (i32, Option<i32>) = &input, batch)), [figures(&input)]);
+        assert_eq!(
+            tried_batch!(|| figures!(t: (i32, Option<i32>) = &input, batch), 0 => input),
+            [figures(&input)]
+        );
     });
 }
 
@@ -113,14 +116,16 @@ fn in_batch_mode_groups_come_in_the_order_of_their_first_rows() {
 
 #[test]
 fn a_cube_follows_changes() {
-    for_seeds(|random| {
-        let query = sql!(
-            "SELECT GROUPING(k, v), k, v, COUNT(*) FROM t GROUP BY CUBE (k, v)"
-                => (i64, Option<i32>, Option<i32>, i64),
-            t(k, v): Change<(i32, Option<i32>)> = Vec::<Change<Pair>>::new(),
-        );
+    for_trials(|random| {
+        let query = || {
+            sql!(
+                "SELECT GROUPING(k, v), k, v, COUNT(*) FROM t GROUP BY CUBE (k, v)"
+                    => (i64, Option<i32>, Option<i32>, i64),
+                t(k, v): Change<(i32, Option<i32>)> = Vec::<Change<Pair>>::new(),
+            )
+        };
         let (mut graph, mut input, mut output) =
-            (Manual::new(query).unwrap(), Folded::default(), Folded::default());
+            (Pushed::new(query), Folded::default(), Folded::default());
         for _ in 0..20 {
             for change in input.change(random, pair) {
                 output.apply(graph.push::<0, _>(&change));

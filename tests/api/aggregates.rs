@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use futures::executor::block_on_stream;
 use typed_table::prelude::*;
 
-use crate::support::for_seeds;
+use crate::trials::{for_trials, stopping, tried};
 
 #[derive(Table, Clone)]
 struct Reading {
@@ -45,9 +44,9 @@ fn figures(rows: impl IntoIterator<Item = (i64, Option<i32>)>) -> Vec<Figures> {
 }
 
 /// The table that the changes add up to. A row can be retracted only if it is there.
-fn folded(query: Query<impl Plan<Row = Figures>>) -> Vec<Figures> {
+fn folded<P: Plan<Row = Figures>>(query: impl Fn() -> Query<P>) -> Vec<Figures> {
     let mut table = Vec::new();
-    for Change { kind, row } in block_on_stream(query.changelog()).map(Result::unwrap) {
+    for Change { kind, row } in tried(query).0 {
         if kind.is_retraction() {
             table.remove(table.iter().position(|held| *held == row).expect("an emitted row"));
         } else {
@@ -69,14 +68,16 @@ fn readings(random: &mut fastrand::Rng) -> Vec<Reading> {
 
 #[test]
 fn over_insertions() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let input = readings(random);
-        let query = sql!(
-            "SELECT sensor % 3 AS key, COUNT(*) AS n, COUNT(level) AS known, SUM(level) AS total,
+        let query = || {
+            sql!(
+                "SELECT sensor % 3 AS key, COUNT(*) AS n, COUNT(level) AS known, SUM(level) AS total,
                     MIN(level) AS low, MAX(level) AS high, AVG(level) AS mean
              FROM readings GROUP BY sensor % 3" => Figures,
-            readings: Reading = &input,
-        );
+                readings: Reading = stopping(&input),
+            )
+        };
         assert_eq!(
             folded(query),
             figures(input.iter().map(|row| ((row.sensor % 3).into(), row.level)))
@@ -86,15 +87,17 @@ fn over_insertions() {
 
 #[test]
 fn over_the_updates_of_another() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let input = readings(random);
-        let query = sql!(
-            "SELECT key, COUNT(*) AS n, COUNT(level) AS known, SUM(level) AS total,
+        let query = || {
+            sql!(
+                "SELECT key, COUNT(*) AS n, COUNT(level) AS known, SUM(level) AS total,
                     MIN(level) AS low, MAX(level) AS high, AVG(level) AS mean
              FROM (SELECT COUNT(*) AS key, SUM(level) AS level FROM readings GROUP BY sensor)
              GROUP BY key" => Figures,
-            readings: Reading = &input,
-        );
+                readings: Reading = stopping(&input),
+            )
+        };
         let inner = figures(input.iter().map(|row| (row.sensor.into(), row.level)));
         assert_eq!(folded(query), figures(inner.iter().map(|group| (group.n, group.total))));
     });

@@ -6,7 +6,8 @@ use fastrand::Rng;
 use typed_table::prelude::*;
 
 use crate::changes::maybe;
-use crate::support::{for_seeds, rows};
+use crate::support::rows;
+use crate::trials::{for_trials, tried_batch};
 
 /// Its position in the input, a partition, a sort key and a value.
 type Row = (i32, i32, Option<i32>, Option<i32>);
@@ -27,38 +28,47 @@ fn partition(table: &[Row], row: &Row) -> (Vec<Row>, usize) {
 
 #[test]
 fn a_sort_is_stable_and_a_limit_is_a_slice_of_it() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let (table, skipped, shown) =
             (table(random, 150), random.usize(0..50), random.usize(0..90));
         let mut sorted = table.clone();
         sorted.sort_by_key(|row| (Reverse(row.1), row.2.is_none(), row.2));
         let expected: Vec<(i32,)> = sorted.iter().map(|row| (row.0,)).collect();
-        let whole = sql!(
-            "SELECT id FROM t ORDER BY k DESC, s NULLS LAST" => (i32,),
-            t(id, k, s, v): (i32, i32, Option<i32>, Option<i32>) = &table, batch,
+        let whole = || {
+            sql!(
+                "SELECT id FROM t ORDER BY k DESC, s NULLS LAST" => (i32,),
+                t(id, k, s, v): (i32, i32, Option<i32>, Option<i32>) = &table, batch,
+            )
+        };
+        assert_eq!(tried_batch!(whole, 0 => table), expected);
+        let slice = || {
+            sql!(
+                "SELECT id FROM t ORDER BY -k, -s DESC LIMIT :shown OFFSET :skipped" => (i32,),
+                t(id, k, s, v): (i32, i32, Option<i32>, Option<i32>) = &table, batch,
+                shown: i64 = shown as i64, skipped: i64 = skipped as i64,
+            )
+        };
+        assert_eq!(
+            tried_batch!(slice, 0 => table),
+            expected.into_iter().skip(skipped).take(shown).collect::<Vec<_>>()
         );
-        assert_eq!(rows(whole), expected);
-        let slice = sql!(
-            "SELECT id FROM t ORDER BY -k, -s DESC LIMIT :shown OFFSET :skipped" => (i32,),
-            t(id, k, s, v): (i32, i32, Option<i32>, Option<i32>) = &table, batch,
-            shown: i64 = shown as i64, skipped: i64 = skipped as i64,
-        );
-        assert_eq!(rows(slice), expected.into_iter().skip(skipped).take(shown).collect::<Vec<_>>());
     });
 }
 
 #[test]
 fn ranks_tiles_and_neighbours() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let (table, tiles) = (table(random, 30), random.usize(1..9));
-        let query = sql!(
-            "SELECT ROW_NUMBER() OVER w, RANK() OVER w, DENSE_RANK() OVER w, PERCENT_RANK() OVER w,
+        let query = || {
+            sql!(
+                "SELECT ROW_NUMBER() OVER w, RANK() OVER w, DENSE_RANK() OVER w, PERCENT_RANK() OVER w,
                CUME_DIST() OVER w, NTILE(:tiles) OVER w, LAG(v, 2) OVER w, LEAD(v, k + 1, id) OVER w
              FROM t WINDOW w AS (PARTITION BY k ORDER BY s) ORDER BY id"
-                => (i64, i64, i64, f64, f64, i64, Option<i32>, Option<i32>),
-            t(id, k, s, v): (i32, i32, Option<i32>, Option<i32>) = &table, batch,
-            tiles: i64 = tiles as i64,
-        );
+                    => (i64, i64, i64, f64, f64, i64, Option<i32>, Option<i32>),
+                t(id, k, s, v): (i32, i32, Option<i32>, Option<i32>) = &table, batch,
+                tiles: i64 = tiles as i64,
+            )
+        };
         let expected = table.iter().map(|row| {
             let (rows, at) = partition(&table, row);
             let mut before: Vec<_> =
@@ -79,16 +89,17 @@ fn ranks_tiles_and_neighbours() {
                 rows.get(at + 1 + row.1 as usize).map_or(Some(row.0), |other| other.3),
             )
         });
-        assert_eq!(rows(query), expected.collect::<Vec<_>>());
+        assert_eq!(tried_batch!(query, 0 => table), expected.collect::<Vec<_>>());
     });
 }
 
 #[test]
 fn frames_of_any_length_slide() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let table = table(random, 200);
-        let query = sql!(
-            "SELECT SUM(v) OVER (w ROWS BETWEEN 30 PRECEDING AND 10 FOLLOWING),
+        let query = || {
+            sql!(
+                "SELECT SUM(v) OVER (w ROWS BETWEEN 30 PRECEDING AND 10 FOLLOWING),
                FIRST_VALUE(v) OVER (w ROWS BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING),
                LAST_VALUE(v) OVER (w ROWS BETWEEN 40 PRECEDING AND 3 PRECEDING),
                MIN(v) OVER (w ROWS 2 PRECEDING),
@@ -96,9 +107,10 @@ fn frames_of_any_length_slide() {
                SUM(v) OVER (w RANGE BETWEEN 12 PRECEDING AND 4 FOLLOWING),
                SUM(v) OVER (PARTITION BY k ORDER BY s DESC RANGE BETWEEN 1 FOLLOWING AND 2.5 FOLLOWING)
              FROM t WINDOW w AS (PARTITION BY k ORDER BY s) ORDER BY id"
-                => (Option<i32>, Option<i32>, Option<i32>, Option<i32>, Option<i32>, Option<i32>, Option<i32>),
-            t(id, k, s, v): (i32, i32, Option<i32>, Option<i32>) = &table, batch,
-        );
+                    => (Option<i32>, Option<i32>, Option<i32>, Option<i32>, Option<i32>, Option<i32>, Option<i32>),
+                t(id, k, s, v): (i32, i32, Option<i32>, Option<i32>) = &table, batch,
+            )
+        };
         let expected = table.iter().map(|row| {
             let (rows, at) = partition(&table, row);
             let by_rows = |start: i32, end: i32| {
@@ -124,7 +136,7 @@ fn frames_of_any_length_slide() {
                 by_value(-2, -1),
             )
         });
-        assert_eq!(rows(query), expected.collect::<Vec<_>>());
+        assert_eq!(tried_batch!(query, 0 => table), expected.collect::<Vec<_>>());
     });
 }
 

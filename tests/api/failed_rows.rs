@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ChangeKind::*;
-use typed_table::__private::Manual;
 use typed_table::prelude::*;
 use typed_table::{FailedRows, LossKind, Summary};
 
 use crate::changes::Folded;
-use crate::support::{file, for_seeds, quietly, run};
+use crate::support::{file, quietly, run};
+use crate::trials::{Pushed, for_trials};
 
 const BILLIONS: i32 = 2_000_000_000;
 
@@ -81,14 +81,16 @@ fn half_an_update_becomes_a_deletion_or_an_insertion() {
 #[test]
 fn the_result_is_that_of_the_rows_and_groups_that_do_not_fail() {
     type Entry = (i32, i8, i8);
-    for_seeds(|random| {
-        let query = sql!(
-            "SELECT k, SUM(a / b) FROM t GROUP BY k" => (i32, i8),
-            t(k, a, b): Change<(i32, i8, i8)> = Vec::<Change<Entry>>::new(),
-            SET "table.exec.on-error" = "set-aside",
-        );
+    for_trials(|random| {
+        let query = || {
+            sql!(
+                "SELECT k, SUM(a / b) FROM t GROUP BY k" => (i32, i8),
+                t(k, a, b): Change<(i32, i8, i8)> = Vec::<Change<Entry>>::new(),
+                SET "table.exec.on-error" = "set-aside",
+            )
+        };
         let (mut graph, mut input, mut output) =
-            (Manual::new(query).unwrap(), Folded::default(), Folded::default());
+            (Pushed::new(query), Folded::default(), Folded::default());
         for _ in 0..40 {
             let new_row =
                 |random: &mut fastrand::Rng| (random.i32(0..2), random.i8(..), random.i8(-1..2));

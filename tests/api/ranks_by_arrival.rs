@@ -6,7 +6,8 @@ use typed_table::ManualClock;
 use typed_table::prelude::*;
 
 use crate::changes::Folded;
-use crate::support::{for_seeds, printed};
+use crate::support::printed;
+use crate::trials::{Pushed, for_trials};
 
 #[test]
 fn the_latest_rows_rank_first_by_descending_processing_time() {
@@ -21,18 +22,17 @@ fn the_latest_rows_rank_first_by_descending_processing_time() {
         struct Last(t(k, n): Change<(i32, i32)>) =
             "SELECT k, n FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY PROCTIME() DESC) = 1";
     }
-    for_seeds(|random| {
-        let (mut query, mut input, mut output) =
-            (Last::by_hand().unwrap(), Folded::default(), Folded::default());
+    for_trials(|random| {
+        let (mut query, mut input, mut output) = (
+            Pushed::new(|| Last::query(Vec::<Change<(i32, i32)>>::new())),
+            Folded::default(),
+            Folded::default(),
+        );
         for n in 0..30 {
             for change in input.change(random, |random| (random.i32(0..3), n)) {
-                query.push(Last::T, &change).unwrap();
+                let changes = query.push::<0, _>(&change).unwrap().into_iter();
+                output.apply(Ok(changes.map(|change| change.map(|row| (row.k, row.n))).collect()));
             }
-            output.apply(Ok(query
-                .changes()
-                .unwrap()
-                .map(|change| change.map(|row| (row.k, row.n)))
-                .collect()));
             output.assert_is(
                 (0..3).filter_map(|k| input.rows().iter().copied().rfind(|row| row.0 == k)),
             );

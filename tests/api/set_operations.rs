@@ -1,11 +1,11 @@
 //! `UNION`, `INTERSECT`, `EXCEPT` and `DISTINCT`, against counting.
 
-use typed_table::__private::Manual;
 use typed_table::LossKind;
 use typed_table::prelude::*;
 
 use crate::changes::{Folded, maybe};
-use crate::support::{for_seeds, rows, run};
+use crate::support::{rows, run};
+use crate::trials::{Pushed, for_trials, tried_batch};
 
 type Row = (Option<i32>,);
 
@@ -48,12 +48,14 @@ macro_rules! all_five {
 
 #[test]
 fn they_follow_changes_on_both_sides_and_give_their_memory_back() {
-    for_seeds(|random| {
-        let query = all_five!(
-            l: Change<(Option<i32>,)> = Vec::<Change<Row>>::new(),
-            r: Change<(Option<i32>,)> = Vec::<Change<Row>>::new(),
-        );
-        let (mut graph, mut output) = (Manual::new(query).unwrap(), Folded::default());
+    for_trials(|random| {
+        let query = || {
+            all_five!(
+                l: Change<(Option<i32>,)> = Vec::<Change<Row>>::new(),
+                r: Change<(Option<i32>,)> = Vec::<Change<Row>>::new(),
+            )
+        };
+        let (mut graph, mut output) = (Pushed::of_two(query), Folded::default());
         let mut sides = [Folded::default(), Folded::default()];
         let mut push = |side, change| match side {
             0 => graph.push::<0, _>(&change),
@@ -78,11 +80,11 @@ fn they_follow_changes_on_both_sides_and_give_their_memory_back() {
 
 #[test]
 fn in_batch_mode_they_give_final_rows() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let mut side = || (0..random.usize(..9)).map(|_| (maybe(random, 3),)).collect::<Vec<_>>();
         let (left, right) = (side(), side());
-        let mut result =
-            rows(all_five!(l: (Option<i32>,) = &left, r: (Option<i32>,) = &right, batch));
+        let mut result = tried_batch!(|| all_five!(l: (Option<i32>,) = &left, r: (Option<i32>,) = &right, batch), 0 => left, 1 => right
+        );
         result.sort();
         assert_eq!(result, naive(&left, &right));
     });

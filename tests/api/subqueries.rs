@@ -1,11 +1,11 @@
 //! Subqueries in expressions, and lateral ones.
 
-use typed_table::__private::Manual;
 use typed_table::ErrorKind;
 use typed_table::prelude::*;
 
 use crate::changes::{Folded, maybe};
-use crate::support::{for_seeds, printed, run};
+use crate::support::{printed, run};
+use crate::trials::{Pushed, for_trials};
 
 type Int = Option<i32>;
 type Pair = (Int, Int);
@@ -15,10 +15,10 @@ type Truth = Option<bool>;
 /// its rows.
 macro_rules! follows {
     ($sql:literal => $row:tt, $naive:expr) => {
-        for_seeds(|random| {
-            let query = sql!($sql => $row, t(k, v): Change<(Option<i32>, Option<i32>)> = Vec::<Change<Pair>>::new());
+        for_trials(|random| {
+            let query = || sql!($sql => $row, t(k, v): Change<(Option<i32>, Option<i32>)> = Vec::<Change<Pair>>::new());
             let (mut graph, mut input, mut output) =
-                (Manual::new(query).unwrap(), Folded::default(), Folded::default());
+                (Pushed::new(query), Folded::default(), Folded::default());
             for _ in 0..15 {
                 for change in input.change(random, |random| (maybe(random, 4), maybe(random, 4))) {
                     output.apply(graph.push::<0, _>(&change));

@@ -11,7 +11,8 @@ use typed_table::prelude::*;
 use typed_table::{LossKind, ManualClock};
 
 use crate::changes::{Folded, maybe};
-use crate::support::{at, for_seeds, printed, rows, run};
+use crate::support::{at, printed, rows, run};
+use crate::trials::{Pushed, for_trials};
 
 /// A partition, a sort key and a payload.
 type Row = (i32, Option<i32>, i32);
@@ -40,17 +41,19 @@ fn within(
 
 #[test]
 fn ranks_follow_any_changes() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let (first, last) = (random.i64(0..4), random.i64(0..7));
-        let query = sql!(
-            "SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC) AS n FROM t
-             QUALIFY n BETWEEN :low AND :high" => (i32, Option<i32>, i32, i64),
-            t(k, v, p): Change<(i32, Option<i32>, i32)> = Vec::<Change<Row>>::new(),
-            low: i64 = first,
-            high: i64 = last,
-        );
+        let query = || {
+            sql!(
+                "SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC) AS n FROM t
+                 QUALIFY n BETWEEN :low AND :high" => (i32, Option<i32>, i32, i64),
+                t(k, v, p): Change<(i32, Option<i32>, i32)> = Vec::<Change<Row>>::new(),
+                low: i64 = first,
+                high: i64 = last,
+            )
+        };
         let (mut graph, mut input, mut output) =
-            (Manual::new(query).unwrap(), Folded::default(), Folded::default());
+            (Pushed::new(query), Folded::default(), Folded::default());
         for _ in 0..60 {
             for change in input.change(random, new_row) {
                 output.apply(graph.push::<0, _>(&change));
@@ -90,22 +93,25 @@ fn a_large_partition_with_many_ties_gives_its_rows_back() {
 
 #[test]
 fn over_insertions_only_the_top_is_held() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let last = random.i64(0..6);
-        let numbered = sql!(
-            "SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC) AS n FROM t)
-             WHERE 1 < n AND n <= :high" => (i32, Option<i32>, i32, i64),
-            t(k, v, p): (i32, Option<i32>, i32) = Vec::<Row>::new(),
-            high: i64 = last,
-        );
-        let plain = sql!(
-            "SELECT * FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC) <= :high"
-                => (i32, Option<i32>, i32),
-            t(k, v, p): (i32, Option<i32>, i32) = Vec::<Row>::new(),
-            high: i64 = last,
-        );
-        let (mut numbered, mut plain) =
-            (Manual::new(numbered).unwrap(), Manual::new(plain).unwrap());
+        let numbered = || {
+            sql!(
+                "SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC) AS n FROM t)
+                 WHERE 1 < n AND n <= :high" => (i32, Option<i32>, i32, i64),
+                t(k, v, p): (i32, Option<i32>, i32) = Vec::<Row>::new(),
+                high: i64 = last,
+            )
+        };
+        let plain = || {
+            sql!(
+                "SELECT * FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC) <= :high"
+                    => (i32, Option<i32>, i32),
+                t(k, v, p): (i32, Option<i32>, i32) = Vec::<Row>::new(),
+                high: i64 = last,
+            )
+        };
+        let (mut numbered, mut plain) = (Pushed::new(numbered), Pushed::new(plain));
         let (mut input, mut ranks, mut top) = (Vec::new(), Folded::default(), Folded::default());
         for row in (0..30).map(|_| new_row(random)) {
             input.push(row);
@@ -120,16 +126,18 @@ fn over_insertions_only_the_top_is_held() {
 
 #[test]
 fn groups_that_only_climb_are_not_all_held() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let (skipped, shown) = (random.usize(0..3), random.usize(1..5));
-        let query = sql!(
-            "SELECT k, MAX(v) AS best, CAST(COUNT(*) AS INT) FROM t GROUP BY k
-             ORDER BY best DESC LIMIT :shown OFFSET :skipped" => (i32, Option<i32>, i32),
-            t(k, v): (i32, Option<i32>) = Vec::<(i32, Option<i32>)>::new(),
-            shown: i64 = shown as i64,
-            skipped: i64 = skipped as i64,
-        );
-        let (mut graph, mut output) = (Manual::new(query).unwrap(), Folded::default());
+        let query = || {
+            sql!(
+                "SELECT k, MAX(v) AS best, CAST(COUNT(*) AS INT) FROM t GROUP BY k
+                 ORDER BY best DESC LIMIT :shown OFFSET :skipped" => (i32, Option<i32>, i32),
+                t(k, v): (i32, Option<i32>) = Vec::<(i32, Option<i32>)>::new(),
+                shown: i64 = shown as i64,
+                skipped: i64 = skipped as i64,
+            )
+        };
+        let (mut graph, mut output) = (Pushed::new(query), Folded::default());
         // In the order in which they have reached their maximum.
         let mut groups: Vec<Row> = Vec::new();
         for _ in 0..60 {
@@ -160,19 +168,21 @@ fn deduplication_keeps_the_first_the_last_or_the_latest_row() {
         #[table(rowtime)]
         at: chrono::NaiveDateTime,
     }
-    for_seeds(|random| {
-        let query = sql!(
-            "WITH timed AS (SELECT *, PROCTIME() AS arrival FROM t)
+    for_trials(|random| {
+        let query = || {
+            sql!(
+                "WITH timed AS (SELECT *, PROCTIME() AS arrival FROM t)
              SELECT 0, k, v FROM timed QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY arrival) = 1
              UNION ALL
              SELECT 1, k, v FROM timed QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY arrival DESC) = 1
              UNION ALL
              SELECT 2, k, v FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY at DESC) = 1"
-                => (i32, i32, i32),
-            t: Reading = Vec::<Reading>::new(),
-        );
-        assert!(!query.explain().contains("PROCTIME"), "{query:?}");
-        let (mut graph, mut output) = (Manual::new(query).unwrap(), Folded::default());
+                    => (i32, i32, i32),
+                t: Reading = Vec::<Reading>::new(),
+            )
+        };
+        assert!(!query().explain().contains("PROCTIME"), "{:?}", query());
+        let (mut graph, mut output) = (Pushed::new(query), Folded::default());
         let mut input: BTreeMap<i32, Vec<(i32, i64)>> = BTreeMap::new();
         for _ in 0..30 {
             let (k, v, millis) = (random.i32(0..4), random.i32(0..3), random.i64(0..6));

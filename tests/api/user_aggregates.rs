@@ -5,12 +5,12 @@ use std::error::Error;
 use std::num::ParseIntError;
 
 use rust_decimal::Decimal;
-use typed_table::__private::Manual;
 use typed_table::prelude::*;
 use typed_table::{Aggregate, aggregate};
 
 use crate::changes::{Folded, maybe};
-use crate::support::{at, for_seeds, printed, run};
+use crate::support::{at, printed, run};
+use crate::trials::{Pushed, for_trials};
 
 /// The sum of the products, where a NULL factor is 1.
 #[derive(Default, Clone)]
@@ -35,6 +35,14 @@ impl Aggregate<(i64, Option<i64>)> for Dot {
     fn result(&self) -> i64 {
         self.0
     }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        Some(self.0.to_le_bytes().into())
+    }
+
+    fn restore(bytes: &[u8]) -> Option<Self> {
+        Some(Self(i64::from_le_bytes(bytes.try_into().ok()?)))
+    }
 }
 
 mod text {
@@ -58,14 +66,16 @@ mod text {
 #[test]
 fn it_follows_changes_with_distinct_and_filter() {
     type Row = (i32, Option<i32>, Option<i32>);
-    for_seeds(|random| {
-        let query = sql!(
-            "SELECT k, dot(v, w), Dot(DISTINCT v, w) FILTER (WHERE v > 0) FROM t GROUP BY k" => (i32, i64, i64),
-            t(k, v, w): Change<(i32, Option<i32>, Option<i32>)> = Vec::<Change<Row>>::new(),
-            fn Dot,
-        );
+    for_trials(|random| {
+        let query = || {
+            sql!(
+                "SELECT k, dot(v, w), Dot(DISTINCT v, w) FILTER (WHERE v > 0) FROM t GROUP BY k" => (i32, i64, i64),
+                t(k, v, w): Change<(i32, Option<i32>, Option<i32>)> = Vec::<Change<Row>>::new(),
+                fn Dot,
+            )
+        };
         let (mut graph, mut input, mut output) =
-            (Manual::new(query).unwrap(), Folded::default(), Folded::default());
+            (Pushed::new(query), Folded::default(), Folded::default());
         let product = |row: &Row| i64::from(row.1.unwrap_or(0) * row.2.unwrap_or(1));
         for _ in 0..30 {
             let new_row =

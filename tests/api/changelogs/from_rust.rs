@@ -3,24 +3,26 @@
 use std::collections::BTreeMap;
 
 use ChangeKind::*;
-use typed_table::__private::Manual;
 use typed_table::LossKind;
 use typed_table::prelude::*;
 
 use crate::changes::{Folded, maybe};
-use crate::support::{for_seeds, run};
+use crate::support::run;
+use crate::trials::{Pushed, for_trials};
 
 type Pair = (i32, Option<i32>);
 
 #[test]
 fn an_aggregate_follows_a_retract_stream() {
-    for_seeds(|random| {
-        let query = sql!(
-            "SELECT k, MIN(v) FROM t GROUP BY k" => (i32, Option<i32>),
-            t(k, v): Change<(i32, Option<i32>)> = Vec::<Change<Pair>>::new(),
-        );
+    for_trials(|random| {
+        let query = || {
+            sql!(
+                "SELECT k, MIN(v) FROM t GROUP BY k" => (i32, Option<i32>),
+                t(k, v): Change<(i32, Option<i32>)> = Vec::<Change<Pair>>::new(),
+            )
+        };
         let (mut graph, mut input, mut output) =
-            (Manual::new(query).unwrap(), Folded::default(), Folded::default());
+            (Pushed::new(query), Folded::default(), Folded::default());
         for _ in 0..40 {
             for change in input.change(random, |random| (random.i32(0..4), maybe(random, 9))) {
                 output.apply(graph.push::<0, _>(&change));
@@ -34,13 +36,15 @@ fn an_aggregate_follows_a_retract_stream() {
 
 #[test]
 fn upserts_replace_the_row_of_their_key() {
-    for_seeds(|random| {
-        let query = sql!(
-            "SELECT * FROM t" => (i32, Option<i32>),
-            #[table(primary_key(f0))] t: Change<(i32, Option<i32>)> = Vec::<Change<Pair>>::new(),
-        );
+    for_trials(|random| {
+        let query = || {
+            sql!(
+                "SELECT * FROM t" => (i32, Option<i32>),
+                #[table(primary_key(f0))] t: Change<(i32, Option<i32>)> = Vec::<Change<Pair>>::new(),
+            )
+        };
         let (mut graph, mut expected, mut output) =
-            (Manual::new(query).unwrap(), BTreeMap::new(), Folded::default());
+            (Pushed::new(query), BTreeMap::new(), Folded::default());
         for _ in 0..40 {
             let kind = random.choice([Insert, UpdateBefore, UpdateAfter, Delete]).unwrap();
             let (key, value) = (random.i32(0..4), maybe(random, 3));

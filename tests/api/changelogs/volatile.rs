@@ -10,7 +10,7 @@ use typed_table::{Lookup, ManualClock};
 
 use super::{on_workers, parallelisms, table};
 use crate::changes::Folded;
-use crate::support::{for_seeds, printed};
+use crate::trials::{for_trials, stopping, tried_printed};
 
 /// Random changes that end with the deletion of every row.
 fn up_and_down(random: &mut fastrand::Rng) -> Vec<Change<(i32, i32)>> {
@@ -32,18 +32,20 @@ fn tickets(_key: i32) -> impl Iterator<Item = i32> {
 #[test]
 fn projections_filters_joins_and_table_functions_retract_what_they_gave() {
     let mut given = 0;
-    for_seeds(|random| {
+    for_trials(|random| {
         let changes = up_and_down(random);
         for workers in parallelisms() {
-            let query = sql!(
-                "SELECT k, UUID() FROM t WHERE RAND() < 0.7
+            let query = || {
+                sql!(
+                    "SELECT k, UUID() FROM t WHERE RAND() < 0.7
                  UNION ALL SELECT k, CAST(SUM(RAND_INTEGER(9)) AS STRING) FROM t GROUP BY k
                  UNION ALL SELECT a.k, 'pair' FROM t AS a JOIN t AS b ON a.k = b.k AND RAND() < 0.5 + a.v * b.v
                  UNION ALL SELECT k, CAST(n AS STRING) FROM t, LATERAL TABLE(tickets(k)) AS f(n)",
-                t(k, v): Change<(i32, i32)> = changes.clone(),
-                fn tickets,
-            );
-            let changes = printed(on_workers(query, workers));
+                    t(k, v): Change<(i32, i32)> = stopping(&changes),
+                    fn tickets,
+                )
+            };
+            let changes = tried_printed(|| on_workers(query(), workers));
             assert!(table(&changes).is_empty());
             given += changes.len();
         }
@@ -92,21 +94,25 @@ fn the_time_of_a_result_survives_a_snapshot() {
 
 #[test]
 fn a_lookup_join_retracts_the_partners_that_it_found() {
-    for_seeds(|random| {
-        let calls = Cell::new(0);
-        let prices = Lookup::new(|k: i32| {
-            let call = calls.replace(calls.get() + 1);
-            std::future::ready(Ok::<_, std::io::Error>(
-                (0..call % 3).map(|_| (k, call)).collect::<Vec<_>>(),
-            ))
-        });
-        let query = sql!(
-            "SELECT o.k, p.price FROM (SELECT *, PROCTIME() AS pt FROM t) AS o
-             LEFT JOIN prices FOR SYSTEM_TIME AS OF o.pt AS p ON p.k = o.k",
-            t(k, v): Change<(i32, i32)> = up_and_down(random),
-            prices(k, price): (i32, i32) = prices,
-        );
-        let changes = printed(query);
+    for_trials(|random| {
+        let (calls, changes) = (Cell::new(0), up_and_down(random));
+        let prices = || {
+            Lookup::new(|k: i32| {
+                let call = calls.replace(calls.get() + 1);
+                std::future::ready(Ok::<_, std::io::Error>(
+                    (0..call % 3).map(|_| (k, call)).collect::<Vec<_>>(),
+                ))
+            })
+        };
+        let query = || {
+            sql!(
+                "SELECT o.k, p.price FROM (SELECT *, PROCTIME() AS pt FROM t) AS o
+                 LEFT JOIN prices FOR SYSTEM_TIME AS OF o.pt AS p ON p.k = o.k",
+                t(k, v): Change<(i32, i32)> = stopping(&changes),
+                prices(k, price): (i32, i32) = prices(),
+            )
+        };
+        let changes = tried_printed(query);
         assert!(changes.len() > 20 && table(&changes).is_empty());
     });
 }

@@ -1,7 +1,8 @@
 //! A channel's senders wait for checkpoints.
 
-use std::fs;
+use std::io;
 use std::rc::Rc;
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use futures::executor::block_on;
@@ -23,11 +24,22 @@ fn often(scratch: &Scratch) -> Checkpoints {
 }
 
 /// Runs the job, which must not end, until `other` is done.
-fn beside<T>(job: impl Future + Unpin, other: impl Future<Output = T>) -> T {
+pub fn beside<T>(job: impl Future + Unpin, other: impl Future<Output = T>) -> T {
     match block_on(future::select(job, Box::pin(other))) {
         Either::Left(_) => panic!("the job has ended"),
         Either::Right((outcome, _)) => outcome,
     }
+}
+
+/// Holds each checkpoint before it gets its name, until the sender says how that is to end, or is dropped.
+fn held(scratch: &Scratch) -> (Checkpoints, mpsc::Sender<io::Result<()>>) {
+    let (release, outcomes) = mpsc::channel();
+    let outcomes = Mutex::new(outcomes);
+    let hold = move |step: &str| match step {
+        "rename the file" => outcomes.lock().unwrap().recv().unwrap_or(Ok(())),
+        _ => Ok(()),
+    };
+    (scratch.checkpoints().with_faults(hold), release)
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -53,7 +65,8 @@ async fn confirmed_rows_count_once_after_each_crash() {
 #[test]
 fn a_send_waits_for_the_checkpoint_and_a_stop_confirms_what_was_read() {
     let (scratch, (sender, numbers)) = (Scratch::new(), durable_channel());
-    let query = total(numbers).with_checkpoints(scratch.checkpoints());
+    let (checkpoints, release) = held(&scratch);
+    let query = total(numbers).with_checkpoints(checkpoints);
     let (handle, (view, mut job)) = (query.handle(), query.materialize());
     let mut read = Box::pin(sender.send((5,)));
     assert!((&mut read).now_or_never().is_none());
@@ -63,6 +76,7 @@ fn a_send_waits_for_the_checkpoint_and_a_stop_confirms_what_was_read() {
     handle.stop();
     let mut unread = Box::pin(sender.send((7,)));
     assert!((&mut unread).now_or_never().is_none());
+    drop(release);
     block_on(&mut job).unwrap();
     // The job has ended, and has not been dropped.
     read.now_or_never().unwrap().unwrap();
@@ -104,12 +118,13 @@ fn a_send_fails_once_an_earlier_statement_of_its_script_has() {
 #[test]
 fn a_checkpoint_that_cannot_be_written_confirms_nothing() {
     let (scratch, (sender, numbers)) = (Scratch::new(), durable_channel());
-    let query = total(numbers).with_checkpoints(scratch.checkpoints());
+    let (checkpoints, release) = held(&scratch);
+    let query = total(numbers).with_checkpoints(checkpoints);
     let (handle, (view, mut job)) = (query.handle(), query.materialize());
     let mut sent = Box::pin(sender.send((5,)));
     assert!((&mut sent).now_or_never().is_none());
     assert!(beside(&mut job, view.wait_until(|view| view.rows() == [(5,)])).unwrap());
-    fs::remove_dir_all(scratch.path("checkpoints")).unwrap();
+    release.send(Err(io::ErrorKind::StorageFull.into())).unwrap();
     handle.stop();
     assert_eq!(block_on(&mut job).unwrap_err().kind(), ErrorKind::Io);
     assert_eq!(block_on(sent).unwrap_err().kind(), ErrorKind::Stopped);

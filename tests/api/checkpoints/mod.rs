@@ -2,8 +2,11 @@
 
 mod blobs;
 mod channel;
+mod damage;
 mod faults;
 mod files;
+mod history;
+mod increments;
 mod inputs;
 mod killed;
 mod kills;
@@ -29,6 +32,7 @@ use futures::{Stream, stream};
 use typed_table::prelude::*;
 use typed_table::{Checkpoints, Resumable};
 
+pub use self::channel::beside;
 use crate::support::Sale;
 
 /// A directory for a test's checkpoints and files.

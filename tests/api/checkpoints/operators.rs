@@ -1,5 +1,5 @@
-//! For every operator, a snapshot and a restore after any row change nothing in the output. The same
-//! queries must resume from the snapshots of format 1 in `format_1`.
+//! For every operator, a snapshot and a restore after any row change nothing in the output, on either backend.
+//! The same queries must resume from the snapshots of format 1 in `format_1`.
 
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -9,6 +9,7 @@ use typed_table::{Aggregate, Handle, ManualClock};
 
 use super::Scratch;
 use crate::support::quietly;
+use crate::trials::{Trial, backend, backends};
 
 #[derive(Table, Clone, PartialEq)]
 struct Click {
@@ -131,6 +132,16 @@ fn check(name: &str, run: fn(&[Step], &mut dyn FnMut(usize) -> Break<'static>) -
         );
     }
 
+    for (seed, limit) in (30..).zip([200, 200, 800, 800, 3000, 3000]) {
+        let (input, all) = (steps(seed), backends(limit));
+        let unbroken = run(&input, &mut |_| Break::None).0;
+        for backends in [all[all.len() - 1..].to_vec(), all] {
+            Trial { backends, ..Trial::default() }.run(seed, |random| {
+                let breaks = &mut |_| if random.u8(..10) == 0 { Break::Anew } else { Break::None };
+                assert_eq!(run(&input, breaks).0, unbroken);
+            });
+        }
+    }
     let input = steps(1);
     let (unbroken, snapshot) =
         run(&input, &mut |at| if at == STEPS / 2 { Break::Anew } else { Break::None });
@@ -139,10 +150,12 @@ fn check(name: &str, run: fn(&[Step], &mut dyn FnMut(usize) -> Break<'static>) -
         "the query gives nothing"
     );
     let fixture = &*fixture(name, &snapshot).leak();
-    assert_eq!(
-        run(&input, &mut |at| if at == STEPS / 2 { Break::From(fixture) } else { Break::None }).0,
-        unbroken
-    );
+    for backend in backends(200) {
+        Trial { backends: vec![backend], ..Trial::default() }.run(1, |_| {
+            let breaks = &mut |at| if at == STEPS / 2 { Break::From(fixture) } else { Break::None };
+            assert_eq!(run(&input, breaks).0, unbroken);
+        });
+    }
 }
 
 macro_rules! cases {
@@ -152,7 +165,7 @@ macro_rules! cases {
             sql! { struct Q($($table: $ty),+ $(, $($other)*)?) = $sql; }
             check(stringify!($name), |steps, breaks| {
                 let clock = ManualClock::default();
-                let fresh = || Q::by_hand().unwrap().with_clock(&clock);
+                let fresh = || Q::by_hand().unwrap().with_clock(&clock).with_state_backend(backend());
                 let (mut query, mut changes, mut snapshot) = (fresh(), Vec::new(), Vec::new());
                 for (at, step) in steps.iter().enumerate() {
                     match breaks(at) {
@@ -250,8 +263,8 @@ mod hinted {
 fn count_windows() {
     table! { struct Q(t: Click) = t.add_columns(proctime().alias(pt)).window(Slide.over(5.rows()).every(2.rows()).on(pt).alias(w)).group_by(w, k).select(k, v.sum()); }
     check("count_windows", |steps, breaks| {
-        let (mut query, mut changes, mut snapshot) =
-            (Q::by_hand().unwrap(), Vec::new(), Vec::new());
+        let fresh = || Q::by_hand().unwrap().with_state_backend(backend());
+        let (mut query, mut changes, mut snapshot) = (fresh(), Vec::new(), Vec::new());
         for (at, step) in steps.iter().enumerate() {
             let bytes = match breaks(at) {
                 Break::None => None,
@@ -259,7 +272,7 @@ fn count_windows() {
                 Break::From(bytes) => Some(bytes.to_vec()),
             };
             if let Some(bytes) = bytes {
-                (query, snapshot) = (Q::by_hand().unwrap().restore(&bytes).unwrap(), bytes);
+                (query, snapshot) = (fresh().restore(&bytes).unwrap(), bytes);
             }
             query.push(Q::T, &step.click).unwrap();
             changes.push(query.changes().unwrap().map(|change| change.to_string()).collect());
@@ -288,10 +301,20 @@ fn conflicts() {
             },
         );
         handle.set(job.handle()).unwrap();
-        job.with_checkpoints(scratch.checkpoints()).run_blocking().unwrap();
+        job.with_checkpoints(scratch.checkpoints())
+            .with_state_backend(backend())
+            .run_blocking()
+            .unwrap();
         changes
     };
     let (_warnings, scratch, unbroken) = (quietly(), Scratch::new(), run(&Scratch::new(), false));
+    let trial = Trial { backends: backends(200), ..Trial::default() };
+    let other = Scratch::new();
+    assert_eq!(
+        trial.run(0, |_| (0..31).flat_map(|_| run(&other, true)).collect::<Vec<_>>()),
+        unbroken
+    );
+
     let mut so_far: Vec<_> = (0..15).flat_map(|_| run(&scratch, true)).collect();
     let (path, bytes) = (scratch.saved().remove(0), std::fs::read(&scratch.saved()[0]).unwrap());
     std::fs::write(path, fixture("conflicts", &bytes)).unwrap();

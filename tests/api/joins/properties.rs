@@ -1,11 +1,10 @@
 //! Each kind of join against nested loops, change by change and in batch mode.
 
 use fastrand::Rng;
-use typed_table::__private::Manual;
 use typed_table::prelude::*;
 
 use crate::changes::{Folded, maybe};
-use crate::support::{for_seeds, rows};
+use crate::trials::{Pushed, for_trials, tried_batch};
 
 type Row = (Option<i32>, Option<i32>);
 type Pair = (Option<i32>, Option<i32>, Option<i32>, Option<i32>);
@@ -20,14 +19,14 @@ fn random_rows(random: &mut Rng) -> impl Fn(&mut Rng) -> Row + use<> {
 /// Checks a query of `l(k, v)` and `r(k, v)` against a function of their rows.
 macro_rules! check {
     ($sql:literal => $row:tt, $expected:expr) => {
-        for_seeds(|random| {
+        for_trials(|random| {
             let (new_row, expected) = (random_rows(random), $expected);
-            let query = sql!(
+            let query = || sql!(
                 $sql => $row,
                 l(k, v): Change<(Option<i32>, Option<i32>)> = Vec::<Change<Row>>::new(),
                 r(k, v): Change<(Option<i32>, Option<i32>)> = Vec::<Change<Row>>::new(),
             );
-            let (mut graph, mut output) = (Manual::new(query).unwrap(), Folded::default());
+            let (mut graph, mut output) = (Pushed::of_two(query), Folded::default());
             let (mut left, mut right) = (Folded::default(), Folded::default());
             for _ in 0..50 {
                 if random.bool() {
@@ -52,13 +51,13 @@ macro_rules! check {
 
             let mut table = || (0..random.usize(..25)).map(|_| new_row(random)).collect::<Vec<_>>();
             let (left, right) = (table(), table());
-            let query = sql!(
+            let query = || sql!(
                 $sql => $row,
-                l(k, v): (Option<i32>, Option<i32>) = left.clone(),
-                r(k, v): (Option<i32>, Option<i32>) = right.clone(),
+                l(k, v): (Option<i32>, Option<i32>) = &left,
+                r(k, v): (Option<i32>, Option<i32>) = &right,
                 batch,
             );
-            let inserted = rows(query).into_iter().map(|row| Change::new(ChangeKind::Insert, row));
+            let inserted = tried_batch!(query, 0 => left, 1 => right).into_iter().map(|row| Change::new(ChangeKind::Insert, row));
             output.apply(Ok(inserted.collect()));
             output.assert_is(expected(&left, &right));
         })

@@ -1,20 +1,20 @@
-//! Windows of a number of rows, against slices of each key's rows.
+//! Windows of a number of against slices of each key's rows.
 
 use typed_table::LossKind;
 use typed_table::prelude::*;
 
 use super::ticks::{Tick, bits, punctual};
-use crate::support::{for_seeds, run};
+use crate::trials::{for_trials, stopping, tried};
 
 macro_rules! check {
     ($size:literal, $slide:literal, $($window:tt)*) => {
-        for_seeds(|random| {
+        for_trials(|random| {
             let input = punctual(random);
-            let (sums, summary) = run(table!(
+            let (sums, losses) = tried(|| table!(
                 ticks.window($($window)*.on(proctime).alias(w)).group_by(w, k).select(k, b.sum()),
-                #[table(proctime)] ticks: Tick = &input,
+                #[table(proctime)] ticks: Tick = stopping(&input),
             ));
-            let losses = summary.unwrap();
+            let sums = sums.iter().map(Change::to_string).collect();
             let unfinished = losses.losses().iter().filter(|loss| loss.kind() == LossKind::Unfinished);
             assert_eq!((sums, unfinished.map(|loss| loss.rows()).sum()), naive(&input, $size, $slide));
         })

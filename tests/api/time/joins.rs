@@ -7,7 +7,8 @@ use typed_table::prelude::*;
 
 use super::ticks::*;
 use super::windows::hops;
-use crate::support::{for_seeds, printed};
+use crate::support::printed;
+use crate::trials::{Pushed, for_trials, stopping};
 
 /// The bits of each pair that matches, and of each row that has none, with 0 for its partner.
 fn full_join(
@@ -30,8 +31,8 @@ fn sides(mut rows: Vec<Tick>, random: &mut fastrand::Rng) -> (Vec<Tick>, Vec<Tic
 /// The result as the driver gives it. It must be the same if the inputs take turns at random.
 macro_rules! joined {
     ($random:ident, $sql:literal, $left:ident, $right:ident: $right_type:ty) => {{
-        let query = || sql!($sql, l: Tick = &$left, r: $right_type = &$right);
-        let (outcome, mut graph) = (Outcome::of(query()), Manual::new(query()).unwrap());
+        let query = || sql!($sql, l: Tick = stopping(&$left), r: $right_type = stopping(&$right));
+        let (outcome, mut graph) = (Outcome::tried(query), Pushed::of_two(query));
         let (mut changes, mut rest) = (Vec::new(), ($left.iter(), $right.iter()));
         let leaning = $random.f32();
         while rest.0.len() + rest.1.len() > 0 {
@@ -53,7 +54,7 @@ fn an_interval_join_of_each_kind() {
     let matches = |l: &Tick, r: &Tick| {
         l.k == r.k && (l.ts - 9..=l.ts + 25).contains(&r.ts) && (l.b + r.b) % 3 != 0
     };
-    for_seeds(|random| {
+    for_trials(|random| {
         let (left, right) = sides(punctual(random), random);
         let all = full_join(&left, &right, matches);
         let outcome = joined!(
@@ -76,13 +77,15 @@ fn an_interval_join_of_each_kind() {
 #[test]
 fn an_interval_join_that_misses_a_pair_says_so() {
     let mut missed = 0;
-    for_seeds(|random| {
+    for_trials(|random| {
         let (left, right) = sides(unpunctual(random), random);
-        let outcome = Outcome::of(sql!(
-            "SELECT l.b, r.b FROM l JOIN r ON r.ts BETWEEN l.ts + INTERVAL '0.002' SECOND AND l.ts + INTERVAL '0.006' SECOND",
-            l: Tick = &left,
-            r: Tick = &right,
-        ));
+        let outcome = Outcome::tried(|| {
+            sql!(
+                "SELECT l.b, r.b FROM l JOIN r ON r.ts BETWEEN l.ts + INTERVAL '0.002' SECOND AND l.ts + INTERVAL '0.006' SECOND",
+                l: Tick = stopping(&left),
+                r: Tick = stopping(&right),
+            )
+        });
         let mut pairs = full_join(&left, &right, |l, r| (2..=6).contains(&(r.ts - l.ts)));
         assert!(outcome.rows.iter().all(|pair| pairs.contains(pair)));
         pairs.retain(|pair| !pair.contains(&0) && !outcome.rows.contains(pair));
@@ -96,22 +99,24 @@ fn an_interval_join_that_misses_a_pair_says_so() {
 
 #[test]
 fn no_row_of_an_interval_join_is_late_for_a_window_after_it() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let (left, right) = sides(punctual(random), random);
-        let query = sql!(
-            "WITH pairs AS (SELECT l.ts, l.b FROM l LEFT JOIN r ON l.k = r.k AND r.ts BETWEEN l.ts AND l.ts + INTERVAL '0.03' SECOND)
-             SELECT SUM(DISTINCT b) FROM pairs GROUP BY TUMBLE(ts, INTERVAL '0.001' SECOND)",
-            l: Tick = &left,
-            r: Tick = &right,
-        );
-        Outcome::of(query).accounts_for(&left, 0).is_on_time();
+        let query = || {
+            sql!(
+                "WITH pairs AS (SELECT l.ts, l.b FROM l LEFT JOIN r ON l.k = r.k AND r.ts BETWEEN l.ts AND l.ts + INTERVAL '0.03' SECOND)
+                 SELECT SUM(DISTINCT b) FROM pairs GROUP BY TUMBLE(ts, INTERVAL '0.001' SECOND)",
+                l: Tick = stopping(&left),
+                r: Tick = stopping(&right),
+            )
+        };
+        Outcome::tried(query).accounts_for(&left, 0).is_on_time();
     });
 }
 
 #[test]
 fn a_window_join() {
     let window = hops(25, 25, 0);
-    for_seeds(|random| {
+    for_trials(|random| {
         let (left, right) = sides(punctual(random), random);
         let outcome = joined!(
             random,
@@ -127,14 +132,16 @@ fn a_window_join() {
 
         let input = unpunctual(random);
         let (left, right) = sides(input.clone(), random);
-        let query = sql!(
-            "SELECT COALESCE(l.b, 0) + COALESCE(r.b, 0)
+        let query = || {
+            sql!(
+                "SELECT COALESCE(l.b, 0) + COALESCE(r.b, 0)
              FROM TUMBLE(TABLE l, DESCRIPTOR(ts), INTERVAL '0.025' SECOND) AS l
              FULL JOIN TUMBLE(TABLE r, DESCRIPTOR(ts), INTERVAL '0.025' SECOND) AS r USING (window_start, window_end, k)",
-            l: Tick = &left,
-            r: Tick = &right,
-        );
-        Outcome::of(query).accounts_for(&input, 0);
+                l: Tick = stopping(&left),
+                r: Tick = stopping(&right),
+            )
+        };
+        Outcome::tried(query).accounts_for(&input, 0);
     });
 }
 
@@ -157,7 +164,7 @@ fn versions(rows: &[Tick]) -> Vec<Change<Version>> {
 
 #[test]
 fn a_temporal_join() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let (left, right) = sides(punctual(random), random);
         let right = versions(&right);
         let outcome = joined!(
@@ -177,15 +184,19 @@ fn a_temporal_join() {
 #[test]
 fn a_row_whose_version_is_gone_is_late() {
     let mut late = 0;
-    for_seeds(|random| {
+    for_trials(|random| {
         let (left, right) = sides(unpunctual(random), random);
         let first = (0..3).map(|k| Version { ts: -1000, k, b: 0 });
-        let query = sql!(
-            "SELECT l.b FROM l JOIN r FOR SYSTEM_TIME AS OF l.ts ON l.k = r.k",
-            l: Tick = &left,
-            r: Version = first.chain(right.iter().map(|&Tick { ts, k, b }| Version { ts, k, b })),
-        );
-        late += Outcome::of(query).accounts_for(&left, 0).late.count_ones();
+        let versions: Vec<_> =
+            first.chain(right.iter().map(|&Tick { ts, k, b }| Version { ts, k, b })).collect();
+        let query = || {
+            sql!(
+                "SELECT l.b FROM l JOIN r FOR SYSTEM_TIME AS OF l.ts ON l.k = r.k",
+                l: Tick = stopping(&left),
+                r: Version = stopping(&versions),
+            )
+        };
+        late += Outcome::tried(query).accounts_for(&left, 0).late.count_ones();
     });
     assert!(late > 0);
 }

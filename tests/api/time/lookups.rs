@@ -14,6 +14,7 @@ use typed_table::{ErrorKind, Lookup, ManualClock};
 
 use super::ticks::{Outcome, Tick, bits, punctual};
 use crate::support::{for_seeds, printed, ready, run};
+use crate::trials::{for_trials, stopping};
 
 #[derive(Table, Clone)]
 #[table(proctime = pt)]
@@ -207,7 +208,7 @@ fn a_cache_shares_calls_and_forgets_by_age_and_for_room() {
 
 #[test]
 fn watermarks_wait_behind_their_rows() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let input = punctual(random);
         let slow = |k: i32| {
             let mut polls = 3 - k;
@@ -217,14 +218,16 @@ fn watermarks_wait_behind_their_rows() {
                 if polls > 0 { std::task::Poll::Pending } else { product(k).into() }
             })
         };
-        let query = sql!(
-            "WITH named AS (SELECT ts, b FROM t JOIN products FOR SYSTEM_TIME AS OF t.pt AS p ON p.id = t.k)
-             SELECT SUM(b) FROM named GROUP BY TUMBLE(ts, INTERVAL '0.01' SECOND)",
-            #[table(proctime = pt)]
-            t: Tick = &input,
-            products: Product = Lookup::new(slow).concurrency(3),
-        );
-        let outcome = Outcome::of(query);
+        let query = || {
+            sql!(
+                "WITH named AS (SELECT ts, b FROM t JOIN products FOR SYSTEM_TIME AS OF t.pt AS p ON p.id = t.k)
+                 SELECT SUM(b) FROM named GROUP BY TUMBLE(ts, INTERVAL '0.01' SECOND)",
+                #[table(proctime = pt)]
+                t: Tick = stopping(&input),
+                products: Product = Lookup::new(slow).concurrency(3),
+            )
+        };
+        let outcome = Outcome::tried(query);
         assert_eq!((outcome.used(0), outcome.late), (bits(&input), 0));
     });
 }

@@ -6,7 +6,7 @@ use futures::executor::block_on_stream;
 use typed_table::prelude::*;
 
 use super::ticks::*;
-use crate::support::for_seeds;
+use crate::trials::{for_trials, stopping, tried};
 
 /// The rows of the key of `row`, by their time and then their arrival.
 fn partition(input: &[Tick], row: &Tick) -> Vec<Tick> {
@@ -26,8 +26,8 @@ fn up_to(input: &[Tick], row: &Tick) -> Vec<Tick> {
 /// The query selects `b` and then what `$results` gives for a row among the rows that are used.
 macro_rules! check_over {
     ($sql:literal, $results:expr) => {
-        for_seeds(|random| {
-            let query = |input: &[Tick]| Outcome::of(sql!($sql, t: Tick = input));
+        for_trials(|random| {
+            let query = |input: &[Tick]| Outcome::tried(|| sql!($sql, t: Tick = stopping(input)));
             let results: fn(&[Tick], &Tick) -> Vec<i64> = $results;
             let input = punctual(random);
             let outcome = query(&input);
@@ -106,10 +106,11 @@ fn a_row_whose_range_reaches_forgotten_rows_is_partly_late() {
 
 #[test]
 fn a_stream_is_sorted_by_its_time() {
-    for_seeds(|random| {
+    for_trials(|random| {
         for mut input in [punctual(random), unpunctual(random)] {
-            let outcome =
-                Outcome::of(sql!("SELECT b FROM t ORDER BY ts, k DESC", t: Tick = &input));
+            let outcome = Outcome::tried(
+                || sql!("SELECT b FROM t ORDER BY ts, k DESC", t: Tick = stopping(&input)),
+            );
             let behind = with_watermarks(&input).filter(|(row, watermark)| row.ts <= *watermark);
             assert_eq!(outcome.accounts_for(&input, 0).late & !bits(behind.map(|(row, _)| row)), 0);
             input.retain(|row| outcome.late & row.b == 0);
@@ -121,18 +122,20 @@ fn a_stream_is_sorted_by_its_time() {
 
 #[test]
 fn the_first_row_of_each_key_by_its_time() {
-    for_seeds(|random| {
+    for_trials(|random| {
         for input in [punctual(random), unpunctual(random)] {
-            let query = sql!(
-                "SELECT b FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY k, MOD(b, 7) ORDER BY ts) = 1",
-                t: Tick = &input,
-            );
+            let query = || {
+                sql!(
+                    "SELECT b FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY k, MOD(b, 7) ORDER BY ts) = 1",
+                    t: Tick = stopping(&input),
+                )
+            };
             let (late, used): (Vec<_>, Vec<_>) =
                 with_watermarks(&input).partition(|(row, watermark)| row.ts < *watermark);
             let mut first: Vec<&Tick> = used.into_iter().map(|(row, _)| row).collect();
             first.sort_by_key(|row| (row.k, row.b % 7, row.ts));
             first.dedup_by_key(|row| (row.k, row.b % 7));
-            let outcome = Outcome::of(query);
+            let outcome = Outcome::tried(query);
             assert_eq!(
                 outcome.has(first.iter().map(|row| vec![row.b])).late,
                 bits(late.into_iter().map(|(row, _)| row))
@@ -162,7 +165,7 @@ fn a_row_that_is_late_after_waiting_is_given_as_it_then_is() {
 
 #[test]
 fn over_a_plain_value_follows_every_change() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let (mut changes, mut left) = (Vec::new(), Vec::new());
         for Tick { k, b, .. } in punctual(random) {
             left.push((k, random.i64(0..9), b));
@@ -172,13 +175,14 @@ fn over_a_plain_value_follows_every_change() {
                     .push(Change::new(ChangeKind::Delete, left.remove(random.usize(..left.len()))));
             }
         }
-        let query = sql!(
-            "SELECT b, SUM(b) OVER (PARTITION BY k ORDER BY v) FROM t" => (i64, i64),
-            t(k, v, b): Change<(i64, i64, i64)> = changes,
-        );
+        let query = || {
+            sql!(
+                "SELECT b, SUM(b) OVER (PARTITION BY k ORDER BY v) FROM t" => (i64, i64),
+                t(k, v, b): Change<(i64, i64, i64)> = stopping(&changes),
+            )
+        };
         let mut sums = BTreeMap::new();
-        for Change { kind, row: (b, sum) } in block_on_stream(query.changelog()).map(Result::unwrap)
-        {
+        for Change { kind, row: (b, sum) } in tried(query).0 {
             match kind.is_retraction() {
                 true => assert_eq!(sums.remove(&b), Some(sum)),
                 false => assert_eq!(sums.insert(b, sum), None),

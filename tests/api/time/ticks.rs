@@ -1,8 +1,12 @@
 //! Rows for the property tests of time, and results as plain numbers.
 
+use std::cell::Cell;
+
 use futures::executor::block_on_stream;
 use typed_table::prelude::*;
 use typed_table::{Datum, LossKind, Row};
+
+use crate::trials::restarting;
 
 /// The watermark's delay in milliseconds.
 pub const DELAY: i64 = 20;
@@ -68,12 +72,21 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn of<P: Plan + AppendOnly>(mut query: Query<P>) -> Self {
-        let late = block_on_stream(query.late_rows());
-        let mut stream = block_on_stream(query.dynamic().rows());
-        let rows = stream.by_ref().map(|row| numbers(&row.unwrap())).collect();
-        let late: Vec<i64> = late.map(|late| late.row()["b"].as_i64().unwrap()).collect();
-        let summary = stream.summary();
+    pub fn of<P: Plan + AppendOnly>(query: Query<P>) -> Self {
+        let query = Cell::new(Some(query));
+        Self::tried(|| query.take().unwrap())
+    }
+
+    /// That of all runs of a query, under the current trial.
+    pub fn tried<P: Plan + AppendOnly>(query: impl Fn() -> Query<P>) -> Self {
+        let (mut rows, mut late) = (Vec::new(), Vec::new());
+        let summary = restarting(query, |mut query| {
+            let late_rows = block_on_stream(query.late_rows());
+            let mut stream = block_on_stream(query.dynamic().rows());
+            rows.extend(stream.by_ref().map(|row| numbers(&row.unwrap())));
+            late.extend(late_rows.map(|late| late.row()["b"].as_i64().unwrap()));
+            stream.summary()
+        });
         assert_eq!(summary.late_rows(), late.len() as u64);
         let partly = summary.losses().iter().filter(|loss| loss.kind() == LossKind::PartlyLate);
         Self {

@@ -1,10 +1,10 @@
 //! With no delay, a row that is as new as the newest so far is never late.
 
-use futures::executor::block_on_stream;
 use typed_table::prelude::*;
 
 use super::ticks::{Outcome, WORKERS, numbers, on_workers};
-use crate::support::{at, for_seeds, printed};
+use crate::support::{at, printed};
+use crate::trials::{for_trials, stopping, tried};
 
 #[derive(Table, Clone, Copy, Debug)]
 struct Beat {
@@ -35,13 +35,13 @@ macro_rules! check {
     ($sql:literal, $expected:expr) => {{
         sql! { struct Q(t: Beat) = $sql; }
         let expected: fn(&[Beat]) -> Vec<Vec<i64>> = $expected;
-        for_seeds(|random| {
+        for_trials(|random| {
             let input = beats(random);
             let workers = random.choice(WORKERS).unwrap();
-            let mut rows =
-                block_on_stream(on_workers(Q::query(input.clone()), *workers).dynamic().rows());
-            let given = rows.by_ref().map(|row| numbers(&row.unwrap())).collect();
-            assert_eq!(rows.summary().losses(), []);
+            let (rows, summary) =
+                tried(|| on_workers(Q::query(stopping(&input)), *workers).dynamic());
+            let given = rows.iter().map(|change| numbers(&change.row)).collect();
+            assert_eq!(summary.losses(), []);
             Outcome { rows: given, late: 0, partly_late: 0 }.has(expected(&input));
 
             let [unbroken, broken] = [false, true].map(|breaks| {
@@ -156,14 +156,16 @@ fn a_temporal_join_takes_the_last_version_of_its_millisecond() {
 
 #[test]
 fn a_sort_orders_all_peers() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let mut input = beats(random);
         let bits = |rows: &[Beat]| rows.iter().map(|row| vec![row.b]).collect::<Vec<_>>();
         assert_eq!(
-            Outcome::of(sql!("SELECT b FROM t ORDER BY ts", t: Beat = &input)).rows,
+            Outcome::tried(|| sql!("SELECT b FROM t ORDER BY ts", t: Beat = stopping(&input))).rows,
             bits(&input)
         );
-        let sorted = Outcome::of(sql!("SELECT b FROM t ORDER BY ts, k DESC", t: Beat = &input));
+        let sorted = Outcome::tried(
+            || sql!("SELECT b FROM t ORDER BY ts, k DESC", t: Beat = stopping(&input)),
+        );
         input.sort_by_key(|row| (row.ts, -row.k));
         assert_eq!(sorted.rows, bits(&input));
     });

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDateTime;
 use futures::executor::block_on_stream;
-use typed_table::__private::Manual;
 use typed_table::prelude::*;
 
-use crate::support::{at, for_seeds, printed, run};
+use crate::support::{at, printed, run};
+use crate::trials::{Pushed, for_trials, stopping, tried, tried_rows};
 
 #[derive(Table, Clone)]
 struct Click {
@@ -52,7 +52,7 @@ fn counted<'a>(clicks: impl IntoIterator<Item = &'a Click>) -> Vec<Count> {
 #[test]
 fn each_row_is_in_its_window_or_counted_as_late() {
     let mut all_late = 0;
-    for_seeds(|random| {
+    for_trials(|random| {
         let input = clicks(random, 70);
         let mut watermark = i64::MIN;
         let (punctual, late): (Vec<&Click>, Vec<&Click>) = input.iter().partition(|click| {
@@ -60,16 +60,18 @@ fn each_row_is_in_its_window_or_counted_as_late() {
             watermark = watermark.max(click.at.and_utc().timestamp_millis() - 20);
             is_punctual
         });
-        let query = sql!(
-            "SELECT TUMBLE_START(at, INTERVAL '0.05' SECOND) AS window_start, page, COUNT(*) AS n
-             FROM clicks GROUP BY TUMBLE(at, INTERVAL '0.05' SECOND), page" => Count,
-            clicks: Click = &input,
-        );
-        let mut stream = block_on_stream(query.rows());
-        let mut rows: Vec<Count> = stream.by_ref().map(Result::unwrap).collect();
+        let query = || {
+            sql!(
+                "SELECT TUMBLE_START(at, INTERVAL '0.05' SECOND) AS window_start, page, COUNT(*) AS n
+                 FROM clicks GROUP BY TUMBLE(at, INTERVAL '0.05' SECOND), page" => Count,
+                clicks: Click = stopping(&input),
+            )
+        };
+        let (changes, summary) = tried(query);
+        let mut rows: Vec<Count> = changes.into_iter().map(|change| change.row).collect();
         assert!(rows.is_sorted_by_key(|row| row.window_start));
         rows.sort();
-        assert_eq!((rows, stream.summary().late_rows()), (counted(punctual), late.len() as u64));
+        assert_eq!((rows, summary.late_rows()), (counted(punctual), late.len() as u64));
         all_late += late.len();
     });
     assert!(all_late > 0);
@@ -90,12 +92,12 @@ macro_rules! union_into_window {
 
 #[test]
 fn a_union_into_a_window_is_the_same_from_the_driver_and_by_hand() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let (left, right) = (clicks(random, 19), clicks(random, 19));
-        let query = union_into_window!(futures::stream::iter(&left), futures::stream::iter(&right));
-        let mut driven: Vec<Count> = block_on_stream(query.rows()).map(Result::unwrap).collect();
+        let query = || union_into_window!(stopping(&left), stopping(&right));
+        let mut driven: Vec<Count> = tried_rows(query);
 
-        let mut graph = Manual::new(union_into_window!(&left, &right)).unwrap();
+        let mut graph = Pushed::of_two(|| union_into_window!(&left, &right));
         let (mut pushed, mut rest) = (Vec::new(), (left.iter(), right.iter()));
         while rest.0.len() + rest.1.len() > 0 {
             let changes = if random.bool() {

@@ -6,7 +6,8 @@ use typed_table::prelude::*;
 use typed_table::{Aggregate, LossKind, aggregate};
 
 use super::ticks::*;
-use crate::support::{at, for_seeds, printed, run};
+use crate::support::{at, printed, run};
+use crate::trials::{for_trials, stopping};
 
 type Bounds = (i64, i64);
 
@@ -55,14 +56,22 @@ impl Aggregate<i64> for Total {
     fn result(&self) -> i64 {
         self.0
     }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        Some(self.0.to_le_bytes().into())
+    }
+
+    fn restore(bytes: &[u8]) -> Option<Self> {
+        Some(Self(i64::from_le_bytes(bytes.try_into().ok()?)))
+    }
 }
 
 /// Checks a sum over aligned windows, on rows within the delay and on rows far beyond it.
 macro_rules! check_sums {
     ($windows:expr, $sql:literal) => {{
         let mut late = 0;
-        for_seeds(|random| {
-            let query = |input: &[Tick]| Outcome::of(sql!($sql, t: Tick = input));
+        for_trials(|random| {
+            let query = |input: &[Tick]| Outcome::tried(|| sql!($sql, t: Tick = stopping(input)));
             let input = punctual(random);
             query(&input).has(sums(groups(&input, $windows))).is_on_time();
 
@@ -112,40 +121,44 @@ fn cumulating_windows() {
 
 #[test]
 fn an_aggregate_without_merge_gets_each_window_by_itself() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let input = unpunctual(random);
-        let query = sql!(
-            "SELECT window_start, window_end, k, total(b)
+        let query = || {
+            sql!(
+                "SELECT window_start, window_end, k, total(b)
              FROM HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '0.01' SECOND, INTERVAL '0.03' SECOND)
              GROUP BY window_start, window_end, k",
-            t: Tick = &input,
-            fn Total,
-        );
-        let outcome = Outcome::of(query);
+                t: Tick = stopping(&input),
+                fn Total,
+            )
+        };
+        let outcome = Outcome::tried(query);
         outcome.has(sums(groups(&input, hops(10, 30, 0)))).accounts_for(&input, 3);
     });
 }
 
 #[test]
 fn a_window_of_windows_has_the_rows_of_its_parts() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let input = punctual(random);
-        let query = sql!(
-            "WITH parts AS (
+        let query = || {
+            sql!(
+                "WITH parts AS (
                SELECT window_time AS part, k, SUM(b) AS b FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '0.005' SECOND)
                GROUP BY window_start, window_end, window_time, k)
              SELECT window_start, window_end, k, SUM(b)
              FROM HOP(TABLE parts, DESCRIPTOR(part), INTERVAL '0.01' SECOND, INTERVAL '0.03' SECOND)
              GROUP BY window_start, window_end, k",
-            t: Tick = &input,
-        );
-        Outcome::of(query).has(sums(groups(&input, hops(10, 30, 0)))).is_on_time();
+                t: Tick = stopping(&input),
+            )
+        };
+        Outcome::tried(query).has(sums(groups(&input, hops(10, 30, 0)))).is_on_time();
     });
 }
 
 #[test]
 fn windows_of_changes_have_the_rows_that_are_left() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let (input, mut changes, mut left) = (ticks(random, 9, false), Vec::new(), Vec::new());
         for row in input {
             changes.push(Change::new(ChangeKind::Insert, row));
@@ -156,15 +169,17 @@ fn windows_of_changes_have_the_rows_that_are_left() {
                 changes.push(Change::new(ChangeKind::Delete, left.remove(recent)));
             }
         }
-        let query = sql!(
-            "SELECT window_start, window_end, k, MAX(b)
+        let query = || {
+            sql!(
+                "SELECT window_start, window_end, k, MAX(b)
              FROM CUMULATE(TABLE t, DESCRIPTOR(ts), INTERVAL '0.01' SECOND, INTERVAL '0.06' SECOND, INTERVAL '0.003' SECOND)
              GROUP BY window_start, window_end, k",
-            t: Change<Tick> = changes,
-        );
+                t: Change<Tick> = stopping(&changes),
+            )
+        };
         let greatest =
             |(((start, end), k), rows): (_, Vec<Tick>)| vec![start, end, k, rows[rows.len() - 1].b];
-        Outcome::of(query).has(groups(&left, steps).into_iter().map(greatest)).is_on_time();
+        Outcome::tried(query).has(groups(&left, steps).into_iter().map(greatest)).is_on_time();
     });
 }
 
@@ -179,8 +194,8 @@ fn sessions(input: &[Tick]) -> BTreeMap<(Bounds, i64), Vec<Tick>> {
 
 macro_rules! check_sessions {
     ($sql:literal $(, fn $function:ident)?) => {
-        for_seeds(|random| {
-            let query = |input: &[Tick]| Outcome::of(sql!($sql, t: Tick = input $(, fn $function)?));
+        for_trials(|random| {
+            let query = |input: &[Tick]| Outcome::tried(|| sql!($sql, t: Tick = stopping(input) $(, fn $function)?));
             // A row also joins a session that ends a millisecond before it.
             let input = ticks(random, DELAY - 2, false);
             query(&input).has(sums(sessions(&input))).is_on_time();
@@ -210,36 +225,42 @@ fn sessions_hold_their_rows_for_an_aggregate_without_merge() {
 
 #[test]
 fn a_top_n_of_each_window() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let input = unpunctual(random);
-        let query = sql!(
-            "SELECT window_end, k, b, ROW_NUMBER() OVER (PARTITION BY window_start, window_end, k ORDER BY ts DESC) AS n
-             FROM HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '0.02' SECOND, INTERVAL '0.04' SECOND) QUALIFY n <= 2",
-            t: Tick = &input,
-        );
+        let query = || {
+            sql!(
+                "SELECT window_end, k, b, ROW_NUMBER() OVER (PARTITION BY window_start, window_end, k ORDER BY ts DESC) AS n
+                 FROM HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '0.02' SECOND, INTERVAL '0.04' SECOND) QUALIFY n <= 2",
+                t: Tick = stopping(&input),
+            )
+        };
         let groups = groups(&input, hops(20, 40, 0));
         let ranked: BTreeSet<i64> = groups.values().flatten().map(|row| row.b).collect();
         let best = groups.into_iter().flat_map(|(((_, end), k), mut rows)| {
             rows.sort_by_key(|row| -row.ts);
             rows.into_iter().zip(1..=2).map(move |(row, n)| vec![end, k, row.b, n])
         });
-        assert_eq!(Outcome::of(query).has(best).late | ranked.iter().sum::<i64>(), bits(&input));
+        assert_eq!(Outcome::tried(query).has(best).late | ranked.iter().sum::<i64>(), bits(&input));
     });
 }
 
 #[test]
 fn the_last_row_of_each_window() {
-    for_seeds(|random| {
+    for_trials(|random| {
         let input = punctual(random);
-        let query = sql!(
-            "SELECT window_end, b FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '0.02' SECOND)
-             QUALIFY ROW_NUMBER() OVER (PARTITION BY window_start, window_end, k ORDER BY ts DESC) = 1",
-            t: Tick = &input,
-        );
+        let query = || {
+            sql!(
+                "SELECT window_end, b FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '0.02' SECOND)
+                 QUALIFY ROW_NUMBER() OVER (PARTITION BY window_start, window_end, k ORDER BY ts DESC) = 1",
+                t: Tick = stopping(&input),
+            )
+        };
         let last = |(((_, end), _), rows): (_, Vec<Tick>)| {
             vec![end, rows.iter().max_by_key(|row| row.ts).unwrap().b]
         };
-        Outcome::of(query).has(groups(&input, hops(20, 20, 0)).into_iter().map(last)).is_on_time();
+        Outcome::tried(query)
+            .has(groups(&input, hops(20, 20, 0)).into_iter().map(last))
+            .is_on_time();
     });
 }
 
