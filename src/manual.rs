@@ -43,5 +43,8 @@ mod sql_time {}
 #[doc = include_str!("../docs/sql/windows.md")]
 mod sql_windows {}
 
+#[doc = include_str!("../docs/state.md")]
+mod state {}
+
 #[doc = include_str!("../docs/types.md")]
 mod types {}
