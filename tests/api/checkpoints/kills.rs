@@ -62,8 +62,12 @@ fn run_as_child(seed: u64, backend: StateBackend) {
         });
     let job = job().with_checkpoints(checkpoints).with_state_backend(backend.directory("state"));
     // On an executor, a job with state on disk runs on a worker.
-    if seed % 3 == 0 { job.run_blocking() } else { futures::executor::block_on(job.run()) }
-        .unwrap();
+    if seed.is_multiple_of(3) {
+        job.run_blocking()
+    } else {
+        futures::executor::block_on(job.run())
+    }
+    .unwrap();
 }
 
 fn start(test: &str, scratch: &Scratch, seed: u64) -> Child {

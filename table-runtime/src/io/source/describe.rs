@@ -9,7 +9,6 @@ const MOST_POSITION_BYTES: usize = 256;
 
 impl dyn AnySource + '_ {
     /// Pairs of a split and its position as of the last `save`. An only split has an empty name.
-
     pub(crate) fn describe_positions(&mut self) -> Vec<(String, String)> {
         let (state, parts) = self.parts();
         bounded(parts.iter().flat_map(|part| part.describe_positions(&state.positions)).collect())

@@ -19,7 +19,6 @@ pub struct SortedRuns<T> {
     store: Arc<StateStore>,
     compare: Compare<T>,
     /// The run with the least head comes last.
-    #[expect(clippy::vec_box, reason = "each item moves its run within the list")]
     runs: Vec<Box<SortedRun<T>>>,
     added: u64,
     len: usize,

@@ -51,6 +51,8 @@ struct Evictable<K: Value, V> {
     timers: Timers<K>,
 }
 
+type Fire<'a, K, V> = dyn FnMut(i64, &K, &mut V) -> Result<Option<i64>> + 'a;
+
 /// A timer's time and its arrival, which orders the timers of one time.
 type Alarm = (i64, u64);
 
@@ -238,6 +240,10 @@ impl<K: Value, V: Stored + Default> TimedValues<K, V> {
 
     /// The value counts as changed.
     #[inline(always)]
+    #[expect(
+        clippy::unnecessary_unwrap,
+        reason = "`if let` would keep `self` borrowed for the other branch"
+    )]
     pub fn get_mut(&mut self, slot: Slot) -> Result<&mut V> {
         if HAS_DISK && self.on_disk.is_some() {
             return Ok(&mut self
@@ -330,7 +336,7 @@ impl<K: Value, V: Stored> Evictable<K, V> {
         &mut self,
         time: i64,
         last_arrival: &mut u64,
-        fire: &mut dyn FnMut(i64, &K, &mut V) -> Result<Option<i64>>,
+        fire: &mut Fire<'_, K, V>,
     ) -> Result<()> {
         while let Some(Timer { time, arrival, item: key }) = self.timers.pop_timer_until(time)? {
             let Some(slot) = self.find(key.lend())? else { continue };

@@ -43,7 +43,7 @@ impl<K: Value, V> Default for Values<K, V> {
 /// Its entries, for the tracker. A method would borrow the tracker too.
 macro_rules! typed {
     ($own:ident) => {
-        &mut Typed { tables: std::slice::from_mut(&mut $own.map), figure: &$own.figure }
+        Typed { tables: std::slice::from_mut(&mut $own.map), figure: &$own.figure }
     };
 }
 
@@ -70,10 +70,10 @@ impl<K: Value, V: Stored> Values<K, V> {
     #[inline(never)]
     fn fetch(&mut self, key: K::Ref<'_>) -> Result<Option<Slot>> {
         let Some(tracker) = &mut self.tracker else { return Ok(None) };
-        tracker.make_room(typed!(self))?;
+        tracker.make_room(&mut typed!(self))?;
         let (position, key) =
             (self.map.position(key), |out: &mut _| K::store_ref(key, Form::Canonical, out));
-        Ok(tracker.fetch(typed!(self), 0, position, &key)?.map(Slot))
+        Ok(tracker.fetch(&mut typed!(self), 0, position, &key)?.map(Slot))
     }
 
     /// The key must be new.
@@ -85,11 +85,11 @@ impl<K: Value, V: Stored> Values<K, V> {
     #[inline]
     fn add(&mut self, entry: (Packed<K>, V)) -> Result<Slot> {
         if HAS_DISK && let Some(tracker) = self.tracker.as_mut().filter(|own| own.is_on_disk()) {
-            tracker.make_room(typed!(self))?;
+            tracker.make_room(&mut typed!(self))?;
         }
         let position = self.map.push(entry);
         if let Some(tracker) = &mut self.tracker {
-            tracker.add(typed!(self), (0, position))?;
+            tracker.add(&typed!(self), (0, position))?;
         }
         Ok(Slot(position))
     }
@@ -109,7 +109,7 @@ impl<K: Value, V: Stored> Values<K, V> {
     pub fn get_mut(&mut self, slot: Slot) -> Result<&mut V> {
         match &mut self.tracker {
             None => {}
-            Some(tracker) if tracker.is_metered() => tracker.change(typed!(self), (0, slot.0))?,
+            Some(tracker) if tracker.is_metered() => tracker.change(&typed!(self), (0, slot.0))?,
             Some(tracker) => tracker.mark((0, slot.0)),
         }
         Ok(&mut self.map.entries[slot.0].1)
@@ -129,7 +129,7 @@ impl<K: Value, V: Stored> Values<K, V> {
 
     pub fn remove(&mut self, slot: Slot) -> Result<V> {
         if let Some(tracker) = &mut self.tracker {
-            tracker.swap_remove(typed!(self), (0, slot.0))?;
+            tracker.swap_remove(&mut typed!(self), (0, slot.0))?;
         }
         Ok(self.map.remove(slot.0))
     }
@@ -147,7 +147,7 @@ impl<K: Value, V: Stored> Values<K, V> {
         judge: &mut dyn FnMut(&mut V) -> Result<Fate>,
     ) -> Result<()> {
         if HAS_DISK && let Some(tracker) = self.tracker.as_mut().filter(|own| own.has_spilled(0)) {
-            let mut scan = tracker.scan(typed!(self), 0)?;
+            let mut scan = tracker.scan(&mut typed!(self), 0)?;
             while let Some(slot) = self.admit_next(&mut scan)? {
                 if self.judge(slot, judge)? == Fate::Removed {
                     self.remove(slot)?;
@@ -168,7 +168,7 @@ impl<K: Value, V: Stored> Values<K, V> {
                     .rev()
                     .try_for_each(|position| self.remove(Slot(position)).map(drop));
             }
-            tracker.remove_all(typed!(self), 0, &removed)?;
+            tracker.remove_all(&mut typed!(self), 0, &removed)?;
         }
         let mut positions = 0..;
         self.map
@@ -178,7 +178,7 @@ impl<K: Value, V: Stored> Values<K, V> {
 
     fn judge(&mut self, slot: Slot, judge: &mut dyn FnMut(&mut V) -> Result<Fate>) -> Result<Fate> {
         if let Some(tracker) = &mut self.tracker {
-            tracker.lend(typed!(self), (0, slot.0))?;
+            tracker.lend(&typed!(self), (0, slot.0))?;
         }
         let fate = judge(&mut self.map.entries[slot.0].1)?;
         if fate == Fate::Changed {
@@ -189,7 +189,7 @@ impl<K: Value, V: Stored> Values<K, V> {
 
     fn admit_next(&mut self, scan: &mut Scan) -> Result<Option<Slot>> {
         let Some(tracker) = &mut self.tracker else { return Ok(None) };
-        Ok(tracker.admit_next(typed!(self), 0, scan)?.map(Slot))
+        Ok(tracker.admit_next(&mut typed!(self), 0, scan)?.map(Slot))
     }
 
     fn visit_scan(
@@ -206,7 +206,7 @@ impl<K: Value, V: Stored> Values<K, V> {
     /// Visits the keys in the order of their insertion, if none has been [removed](Self::remove).
     pub fn for_each(&mut self, mut visit: impl FnMut(K::Ref<'_>, &V) -> Result<()>) -> Result<()> {
         if HAS_DISK && let Some(tracker) = self.tracker.as_mut().filter(|own| own.has_spilled(0)) {
-            let scan = tracker.scan_in_order(typed!(self), 0)?;
+            let scan = tracker.scan_in_order(&mut typed!(self), 0)?;
             return self.visit_scan(scan, &mut visit);
         }
         self.map.entries.iter().try_for_each(|(key, value)| visit(key.lend(), value))
@@ -219,7 +219,7 @@ impl<K: Value, V: Stored> Values<K, V> {
     ) -> Result<()> {
         if HAS_DISK && let Some(tracker) = self.tracker.as_mut().filter(|own| own.has_spilled(0)) {
             let scan = tracker
-                .scan_sorted(typed!(self), 0, |own| Ordered::<K>::load(&mut &*own.record))?;
+                .scan_sorted(&mut typed!(self), 0, |own| Ordered::<K>::load(&mut &*own.record))?;
             return self.visit_scan(scan, &mut visit);
         }
         let mut entries: Vec<_> = self.map.entries.iter().collect();
@@ -286,7 +286,9 @@ impl<K: Value, V: Stored> KeyedState for Values<K, V> {
     }
 
     fn write_changes(&mut self, out: &mut Changes) -> Result<()> {
-        self.tracker.as_mut().map_or(Ok(()), |tracker| tracker.write_changes(typed!(self), out))
+        self.tracker
+            .as_mut()
+            .map_or(Ok(()), |tracker| tracker.write_changes(&mut typed!(self), out))
     }
 
     fn load(&mut self, id: RecordId, record: &[u8]) -> Result<bool> {

@@ -77,7 +77,7 @@ impl Directory {
 /// Its entries, for the tracker. A method would borrow the tracker too.
 macro_rules! typed {
     ($own:ident) => {
-        &mut Typed { tables: &mut $own.tables, figure: &$own.figure }
+        Typed { tables: &mut $own.tables, figure: &$own.figure }
     };
 }
 
@@ -112,7 +112,7 @@ impl<K: Value, V: Stored + Default> Windows<K, V> {
     #[inline(never)]
     fn get_metered(&mut self, table: usize, key: K::Ref<'_>) -> Result<&mut V> {
         if HAS_DISK && let Some(tracker) = self.tracker.as_mut().filter(|own| own.is_on_disk()) {
-            tracker.make_room(typed!(self))?;
+            tracker.make_room(&mut typed!(self))?;
         }
         let (position, _) = self.find_metered(table, key)?;
         Ok(&mut self.tables[table].entries[position].1)
@@ -123,15 +123,15 @@ impl<K: Value, V: Stored + Default> Windows<K, V> {
         let (tracker, mut found) =
             (self.tracker.get_or_insert_default(), self.tables[table].position(key));
         if HAS_DISK && tracker.is_on_disk() {
-            found = tracker.fetch(typed!(self), table, found, &|out| {
+            found = tracker.fetch(&mut typed!(self), table, found, &|out| {
                 K::store_ref(key, Form::Canonical, out)
             })?;
         }
         if let Some(position) = found {
-            return tracker.change(typed!(self), (table, position)).map(|()| (position, false));
+            return tracker.change(&typed!(self), (table, position)).map(|()| (position, false));
         }
         let position = self.tables[table].push((K::own(key), V::default()));
-        tracker.add(typed!(self), (table, position)).map(|()| (position, true))
+        tracker.add(&typed!(self), (table, position)).map(|()| (position, true))
     }
 
     #[inline(always)]
@@ -163,7 +163,7 @@ impl<K: Value, V: Stored + Default> Windows<K, V> {
             self.tables[table].clear();
             return Ok(());
         };
-        tracker.close_table(typed!(self), table)?;
+        tracker.close_table(&typed!(self), table)?;
         match tracker.is_metered() {
             // Nobody would count the memory that it kept.
             true => self.tables[table] = Groups::default(),
@@ -178,11 +178,11 @@ impl<K: Value, V: Stored + Default> Windows<K, V> {
         visit: &mut dyn FnMut(&K, &V) -> Result<()>,
     ) -> Result<()> {
         let tracker = self.tracker.get_or_insert_default();
-        let mut scan = tracker.scan_in_order(typed!(self), table)?;
-        while let Some(position) = tracker.admit_next(typed!(self), table, &mut scan)? {
+        let mut scan = tracker.scan_in_order(&mut typed!(self), table)?;
+        while let Some(position) = tracker.admit_next(&mut typed!(self), table, &mut scan)? {
             let (key, value) = &self.tables[table].entries[position];
             visit(key, value)?;
-            tracker.discard(typed!(self), table)?;
+            tracker.discard(&typed!(self), table)?;
             self.tables[table].remove(position);
         }
         Ok(())
@@ -234,10 +234,12 @@ impl<K: Value, V: Stored + Default> Windows<K, V> {
         self.tracker.get_or_insert_default().open_table(merged, None);
         for table in tables {
             let mut scan =
-                self.tracker.get_or_insert_default().scan_in_order(typed!(self), table)?;
-            while let Some(from) =
-                self.tracker.get_or_insert_default().admit_next(typed!(self), table, &mut scan)?
-            {
+                self.tracker.get_or_insert_default().scan_in_order(&mut typed!(self), table)?;
+            while let Some(from) = self.tracker.get_or_insert_default().admit_next(
+                &mut typed!(self),
+                table,
+                &mut scan,
+            )? {
                 let key = self.tables[table].entries[from].0.clone();
                 let (to, is_new) = self.find_metered(merged, key.lend())?;
                 let before = typed!(self).weigh((table, from));
@@ -249,7 +251,7 @@ impl<K: Value, V: Stored + Default> Windows<K, V> {
                 } else {
                     merge(whole, value)?
                 }
-                self.tracker.get_or_insert_default().reweigh(typed!(self), (table, from), before);
+                self.tracker.get_or_insert_default().reweigh(&typed!(self), (table, from), before);
             }
         }
         self.directory.free_tables.push(merged);
@@ -307,21 +309,23 @@ impl<K: Value, V: Stored + Default> KeyedState for Windows<K, V> {
     }
 
     fn write_changes(&mut self, out: &mut Changes) -> Result<()> {
-        self.tracker.as_mut().map_or(Ok(()), |tracker| tracker.write_changes(typed!(self), out))
+        self.tracker
+            .as_mut()
+            .map_or(Ok(()), |tracker| tracker.write_changes(&mut typed!(self), out))
     }
 
     fn load(&mut self, id: RecordId, record: &[u8]) -> Result<bool> {
         let WindowId(table) = Windows::open(self, id.section);
         let keeps_id = match &mut self.tracker {
             Some(tracker) if HAS_DISK && tracker.is_on_disk() => {
-                tracker.make_room(typed!(self))?;
+                tracker.make_room(&mut typed!(self))?;
                 tracker.use_id(table, id)
             }
             _ => id.number == self.tables[table].len() as u64,
         };
         let position = self.tables[table].push(decode(record)?);
         if let Some(tracker) = &mut self.tracker {
-            tracker.add(typed!(self), (table, position))?;
+            tracker.add(&typed!(self), (table, position))?;
         }
         Ok(keeps_id)
     }

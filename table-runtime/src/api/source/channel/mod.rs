@@ -23,7 +23,6 @@ use crate::Result;
 /// - In a cluster, only the first process reads it. A send in another waits until the job ends, and fails.
 ///
 /// ```
-
 /// use typed_table::Checkpoints;
 /// use typed_table::prelude::*;
 ///
