@@ -414,7 +414,8 @@ impl<K: Value, V: Stored + Default> KeyedState for TimedValues<K, V> {
             let (slot, keeps_id) = own.values.load_slot(id, record)?;
             for (time, arrival) in own.values.get(slot).alarms() {
                 self.arrival = self.arrival.max(arrival);
-                own.timers.add(Timer { time, arrival, item: K::own(own.values.key(slot)) })?;
+                let item = K::own(own.values.key(slot));
+                own.timers.add(Timer { time, arrival, item })?;
             }
             Ok(keeps_id)
         });
