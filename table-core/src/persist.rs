@@ -80,6 +80,7 @@ macro_rules! persist {
                 $($crate::persist::Persist::store(&self.$field, out);)*
             }
 
+            #[inline]
             #[allow(unused_variables)]
             fn load(saved: &mut &[u8]) -> Option<Self> {
                 Some(Self { $($field: $crate::persist::Persist::load(saved)?),* })
@@ -186,9 +187,15 @@ pub fn store_bytes(bytes: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(bytes);
 }
 
+#[inline]
 pub fn load_bytes<'a>(saved: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = usize::load(saved)?;
     saved.split_off(..length)
+}
+
+#[inline]
+pub fn load_text<'a>(saved: &mut &'a [u8]) -> Option<&'a str> {
+    str::from_utf8(load_bytes(saved)?).ok()
 }
 
 macro_rules! unsigned {
@@ -334,7 +341,7 @@ impl Persist for String {
     }
 
     fn load(saved: &mut &[u8]) -> Option<Self> {
-        Self::from_utf8(Vec::load(saved)?).ok()
+        load_text(saved).map(Self::from)
     }
 }
 

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use super::texts::{SomeTexts, Texts};
 use super::{Lend, Ref, Value};
-use crate::persist::Persist;
+use crate::persist::{Persist, load_text};
 use crate::{Map, Record, for_each_tuple};
 
 #[doc(hidden)]
@@ -25,6 +25,12 @@ pub trait Pack: Lend {
     }
 
     fn pack(value: Ref<'_, Self::Value>, texts: &mut impl FnMut(&str)) -> Self::Slim;
+
+    /// Packs a stored value, without making an owned one first.
+    #[inline]
+    fn load_packed(saved: &mut &[u8], texts: &mut impl FnMut(&str)) -> Option<Self::Slim> {
+        Self::Value::load(saved).map(|value| Self::pack(value.lend(), texts))
+    }
 
     /// The sum of the hashes of the columns whose bits are set. It shifts one bit out for each column.
     /// Neither the order of the columns nor their nullability has a share in it.
@@ -83,6 +89,11 @@ impl Pack for String {
         NonZeroUsize::MIN.saturating_add(text.len())
     }
 
+    #[inline]
+    fn load_packed(saved: &mut &[u8], texts: &mut impl FnMut(&str)) -> Option<NonZeroUsize> {
+        Some(Self::pack(load_text(saved)?, texts))
+    }
+
     #[inline(always)]
     fn unpack<'a>(slim: &NonZeroUsize, texts: &mut &'a str) -> &'a str {
         let text;
@@ -105,6 +116,11 @@ impl<V: Value> Pack for Option<V> {
     #[inline(always)]
     fn pack(value: Ref<'_, Self>, texts: &mut impl FnMut(&str)) -> Self::Slim {
         Some(V::pack(value?, texts))
+    }
+
+    #[inline]
+    fn load_packed(saved: &mut &[u8], texts: &mut impl FnMut(&str)) -> Option<Self::Slim> {
+        if bool::load(saved)? { V::load_packed(saved, texts).map(Some) } else { Some(None) }
     }
 
     #[inline(always)]
@@ -162,6 +178,11 @@ macro_rules! tuple_pack {
             #[inline(always)]
             fn pack(value: Ref<'_, Self>, texts: &mut impl FnMut(&str)) -> Self::Slim {
                 ($($T::pack(value.$i, texts),)*)
+            }
+
+            #[inline]
+            fn load_packed(saved: &mut &[u8], texts: &mut impl FnMut(&str)) -> Option<Self::Slim> {
+                Some(($($T::load_packed(saved, texts)?,)*))
             }
 
             #[inline(always)]

@@ -6,7 +6,11 @@ pub trait Texts: Default + Send + 'static {
     /// Empties it, and makes room for this many bytes.
     fn reset(&mut self, length: usize);
 
+    /// There must be room for it.
     fn push(&mut self, text: &str);
+
+    /// As `push`, but it makes room.
+    fn append(&mut self, text: &str);
 
     fn as_str(&self) -> &str;
 
@@ -22,6 +26,9 @@ impl Texts for () {
 
     #[inline(always)]
     fn push(&mut self, _: &str) {}
+
+    #[inline(always)]
+    fn append(&mut self, _: &str) {}
 
     #[inline(always)]
     fn as_str(&self) -> &str {
@@ -63,6 +70,20 @@ impl Texts for SomeTexts {
             Self::Short(texts) => texts.push_str(text),
             Self::Long(texts) => texts.push_str(text),
         }
+    }
+
+    #[inline]
+    fn append(&mut self, text: &str) {
+        let length = self.as_str().len() + text.len();
+        let room = length.next_multiple_of(32);
+        match self {
+            Self::Short(texts) if length > texts.capacity() => {
+                *self = Self::Long(String::with_capacity(room) + texts);
+            }
+            Self::Short(_) => {}
+            Self::Long(texts) => texts.reserve_exact(room - texts.len()),
+        }
+        self.push(text);
     }
 
     #[inline(always)]

@@ -25,7 +25,8 @@ mod unkeyed;
 pub use backend::StateBackend;
 pub use budget::{Setup, StateStore};
 pub(crate) use collections::{
-    Groups, HashedMap, Keyed, Ordered, Packed, PairSet, Queue, Ranking, RowMap, SortedMap, hash,
+    Groups, HashedMap, Indexer, Keyed, Ordered, Packed, PairSet, Queue, Ranking, RowMap, SortedMap,
+    hash,
 };
 pub(crate) use disk::HAS_DISK;
 pub use emitted::Emitted;

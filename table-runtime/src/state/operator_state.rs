@@ -79,6 +79,11 @@ pub trait KeyedState {
     /// The records that are loaded next are all of this chain, and it may go on with that if they keep their ids.
     fn expect_records(&mut self, _chain: ChainId) {}
 
+    /// About this many records are loaded next. Nothing else is asked of it until [`KeyedState::end_load`].
+    fn begin_load(&mut self, _records: usize) {}
+
+    fn end_load(&mut self) {}
+
     /// Adds a saved record. They come in the order of their ids. Returns whether the record keeps its id.
     fn load(&mut self, id: RecordId, record: &[u8]) -> Result<bool>;
 

@@ -166,3 +166,30 @@ fn state_that_has_been_dropped_is_saved_again() {
     );
     assert_eq!(one_row(scratch.checkpoints()).unwrap(), "+U[5]");
 }
+
+/// So many are indexed on another thread. Their texts are short, long, or long only together.
+#[test]
+fn each_of_many_restored_groups_is_found_again() {
+    const GROUPS: usize = 70_000;
+    let key = |number: usize| {
+        let second = (number % 3 > 0).then(|| "é".repeat(number % 23));
+        (format!("{number:0width$}", width = number % 41), second)
+    };
+    let scratch = Scratch::new();
+    for run in 1..=2 {
+        let (sender, keys) = durable_channel();
+        let query = sql!(
+            "SELECT a, b, COUNT(*) FROM t GROUP BY a, b" => (String, Option<String>, i64),
+            t(a, b): (String, Option<String>) = keys,
+        );
+        let (view, job) = query.with_checkpoints(scratch.checkpoints()).materialize();
+        let mut rows = beside(job, async {
+            sender.send_all((0..GROUPS).map(key)).await.unwrap();
+            view.rows()
+        });
+        let mut expected: Vec<_> = (0..GROUPS).map(key).map(|(a, b)| (a, b, run)).collect();
+        rows.sort();
+        expected.sort();
+        assert!(rows == expected, "run {run}");
+    }
+}

@@ -7,6 +7,8 @@ use table_core::persist::Persist;
 use table_core::{Lend, Ref, Value};
 
 use super::hash;
+use super::indexer::Indexer;
+use super::prefault::prefault;
 
 /// Entries stand in the order of their insertion, but the last takes the place of one that is removed.
 pub struct Groups<K, V> {
@@ -84,6 +86,32 @@ impl<K: Lend, V> Groups<K, V> {
         position
     }
 
+    /// Prepares an empty map for about this many calls of [`Groups::push_in_bulk`], if they are many.
+    pub fn begin_bulk(&mut self, count: usize) -> Option<Indexer> {
+        self.entries.try_reserve_exact(count).ok()?;
+        Indexer::start(count)
+    }
+
+    /// For a map that is about to fill the room that it has.
+    pub fn prefault(&mut self) {
+        prefault(self.entries.spare_capacity_mut());
+    }
+
+    /// As `push`, but no key can be found until [`Groups::end_bulk`].
+    #[inline]
+    pub fn push_in_bulk(&mut self, entry: (K, V), indexer: &mut Indexer) -> usize {
+        indexer.push(hash::<K::Value>(&self.seed, entry.0.lend()));
+        self.entries.push(entry);
+        self.entries.len() - 1
+    }
+
+    pub fn end_bulk(&mut self, indexer: Indexer) {
+        self.positions = indexer.finish();
+        if self.positions.len() != self.entries.len() {
+            self.index_all();
+        }
+    }
+
     pub fn remove(&mut self, position: usize) -> V {
         let last = self.entries.len() - 1;
         if let Ok(found) = self.positions.find_entry(self.hash_at(position), |&at| at == position) {
@@ -151,7 +179,7 @@ impl<K: Lend, V> Groups<K, V> {
 
 /// The table must have room. So this needs no keys, and is not compiled again for each type of them.
 #[inline]
-fn index(positions: &mut HashTable<usize>, hash: u64, position: usize) {
+pub(super) fn index(positions: &mut HashTable<usize>, hash: u64, position: usize) {
     positions.insert_unique(hash, position, |_| unreachable!("a table with room does not grow"));
 }
 

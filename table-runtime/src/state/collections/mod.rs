@@ -6,11 +6,13 @@
 
 mod groups;
 mod indexed;
+mod indexer;
 mod keyed;
 mod maps;
 mod ordered;
 mod packed;
 mod paged;
+mod prefault;
 mod queue;
 mod ranking;
 mod row_map;
@@ -21,6 +23,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
 pub(crate) use groups::Groups;
+pub(crate) use indexer::Indexer;
 pub(crate) use keyed::Keyed;
 pub(crate) use maps::{HashedMap, PairSet, SortedMap};
 pub(crate) use ordered::Ordered;

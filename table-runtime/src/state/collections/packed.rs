@@ -53,7 +53,9 @@ impl<R: Value> Persist for Packed<R> {
         R::store_ref(self.lend(), Form::Given, out);
     }
 
+    #[inline]
     fn load(saved: &mut &[u8]) -> Option<Self> {
-        R::load(saved).map(|row| Self::new(row.lend()))
+        let mut texts = R::Texts::default();
+        Some(Self { slim: R::load_packed(saved, &mut |text| texts.append(text))?, texts })
     }
 }

@@ -14,8 +14,8 @@ use crate::Result;
 use crate::state::pager::Pager;
 use crate::state::saved::{Changes, RecordId};
 use crate::state::{
-    ChainIds, Groups, HAS_DISK, KeyGroup, KeyMask, KeyedState, Ordered, Packed, Precision, Setup,
-    StateKind, StateSchema, Tracking, decode, keyed_state,
+    ChainIds, Groups, HAS_DISK, Indexer, KeyGroup, KeyMask, KeyedState, Ordered, Packed, Precision,
+    Setup, StateKind, StateSchema, Tracking, decode, keyed_state,
 };
 
 /// The values lie side by side, under packed keys.
@@ -24,6 +24,8 @@ pub struct Values<K: Value, V> {
     tracker: Option<Box<Tracker>>,
     map: Groups<Packed<K>, V>,
     figure: Option<Figure<V>>,
+    /// It is there while many records are loaded.
+    indexer: Option<Box<Indexer>>,
 }
 
 /// What a sweep has made of a value.
@@ -36,7 +38,7 @@ pub enum Fate {
 
 impl<K: Value, V> Default for Values<K, V> {
     fn default() -> Self {
-        Self { tracker: None, map: Groups::default(), figure: None }
+        Self { tracker: None, map: Groups::default(), figure: None, indexer: None }
     }
 }
 
@@ -88,6 +90,11 @@ impl<K: Value, V: Stored> Values<K, V> {
             tracker.make_room(&mut typed!(self))?;
         }
         let position = self.map.push(entry);
+        self.track_added(position)
+    }
+
+    #[inline]
+    fn track_added(&mut self, position: usize) -> Result<Slot> {
         if let Some(tracker) = &mut self.tracker {
             tracker.add(&typed!(self), (0, position))?;
         }
@@ -247,7 +254,10 @@ impl<K: Value, V: Stored> Values<K, V> {
             Some(tracker) if HAS_DISK && tracker.is_on_disk() => tracker.use_id(0, id),
             _ => id.number == self.map.len() as u64,
         };
-        Ok((self.add(decode(record)?)?, keeps_id))
+        let entry = decode(record)?;
+        let Some(indexer) = &mut self.indexer else { return Ok((self.add(entry)?, keeps_id)) };
+        let position = self.map.push_in_bulk(entry, indexer);
+        Ok((self.track_added(position)?, keeps_id))
     }
 }
 
@@ -289,6 +299,22 @@ impl<K: Value, V: Stored> KeyedState for Values<K, V> {
         self.tracker
             .as_mut()
             .map_or(Ok(()), |tracker| tracker.write_changes(&mut typed!(self), out))
+    }
+
+    fn begin_load(&mut self, records: usize) {
+        if !self.is_on_disk() {
+            self.indexer = self.map.begin_bulk(records).map(Box::new);
+        }
+        // Under a memory limit, a state that is too large must be refused before it has the memory.
+        if !self.tracker.as_ref().is_some_and(|tracker| tracker.is_metered()) {
+            self.map.prefault();
+        }
+    }
+
+    fn end_load(&mut self) {
+        if let Some(indexer) = self.indexer.take() {
+            self.map.end_bulk(*indexer);
+        }
     }
 
     fn load(&mut self, id: RecordId, record: &[u8]) -> Result<bool> {

@@ -22,6 +22,7 @@ use table_core::persist::Persist;
 
 use crate::{Error, ErrorKind, Result};
 
+#[inline]
 pub(crate) fn decode<T: Persist>(mut record: &[u8]) -> Result<T> {
     match T::load(&mut record) {
         Some(value) if record.is_empty() => Ok(value),

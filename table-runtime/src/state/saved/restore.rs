@@ -165,6 +165,10 @@ fn load_keyed(
         }
         _ => None,
     };
+    if is_as_saved || share.copies == 1 {
+        let records: u64 = copies.iter().filter_map(|copy| copy.records.records).sum();
+        state.begin_load(records as usize);
+    }
     let mut has_same_ids = true;
     let load = &mut |id, record: &[u8]| {
         if is_own(state, record)? {
@@ -172,10 +176,12 @@ fn load_keyed(
         }
         Ok(())
     };
-    match &pager {
-        Some(pager) => pager.loading(|| records(directory, copies).for_each(load))?,
-        None => for_each_whole(directory, saved, copies, load)?,
-    }
+    let loaded = match &pager {
+        Some(pager) => pager.loading(|| records(directory, copies).for_each(load)),
+        None => for_each_whole(directory, saved, copies, load),
+    };
+    state.end_load();
+    loaded?;
     // A value that was paged to make room has pages that the saved chains lack.
     let has_new_pages = pager.is_some_and(|pager| pager.has_paged());
     state.track(match continued.filter(|_| has_same_ids && !has_new_pages) {
