@@ -80,6 +80,7 @@ pub use table_runtime::api::plan::{AppendOnly, Dynamic, HasKey, Plan, PlanOf};
 pub use table_runtime::api::result::{
     Acknowledged, Changelog, ErasedKey, Rows, Status, Subscription, Upserts, View,
 };
+pub use table_runtime::api::set::{IntoMember, QuerySet, Shared, SharedQuery, Tapped, Views};
 pub use table_runtime::api::source::{
     DurableReceiver, DurableSender, Position, Resumable, durable_channel,
 };

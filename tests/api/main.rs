@@ -31,6 +31,7 @@ mod overflow;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod plain_decimals;
+mod query_sets;
 mod ranks_by_arrival;
 mod results;
 mod rust_sinks;

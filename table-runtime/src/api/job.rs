@@ -4,6 +4,8 @@ use std::future::Future;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
+pub use crate::execution::Task;
+use crate::execution::set::Member;
 use crate::execution::{Execute, Output, OutputOf, Running};
 use crate::io::background::block_on;
 use crate::{Result, Summary};
@@ -14,15 +16,13 @@ use crate::{Result, Summary};
 #[must_use = "a job does nothing until you `.await` it or call `.run_blocking()`"]
 pub struct Job<T>(T);
 
-/// The work of a [`Job`]. Only this library implements it.
-pub trait Task {
-    #[doc(hidden)]
-    fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>>;
-}
-
 impl<T: Task> Job<T> {
     pub(crate) fn new(task: T) -> Self {
         Self(task)
+    }
+
+    pub(super) fn into_inner(self) -> T {
+        self.0
     }
 
     /// Runs the job on this thread, for programs without an executor.
@@ -57,5 +57,9 @@ impl<P: Execute, O: Output<OutputOf<P>>> Task for Running<P, O> {
     fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>> {
         ready!(self.poll_progress(cx))?;
         Poll::Ready(Ok(self.summary()))
+    }
+
+    fn member(&mut self) -> Result<Member<'_>> {
+        self.as_member()
     }
 }

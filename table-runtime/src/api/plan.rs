@@ -1,6 +1,8 @@
 //! A graph joined to its inputs: what a [`Query`](crate::api::Query) holds.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
+use std::task::{Context, Poll};
 
 use table_core::table::{ColumnResult, Columns, ResultOf};
 use table_core::{Ref, Row, Value};
@@ -9,7 +11,10 @@ use crate::Result;
 use crate::api::shape::Shape;
 use crate::execution::graph::Graph;
 use crate::execution::{BoundGraph, Endpoints, Execute, OutputOf};
+use crate::execution::{Output, Turn};
 use crate::io::control::Controls;
+use crate::io::control::sharing::Sharing;
+use crate::io::source::ReadStatus;
 
 /// The compiled form of a query, with its inputs. Only `sql!` and `table!` make one.
 ///
@@ -203,5 +208,23 @@ impl<P: Execute> Execute for Dynamic<P> {
     #[inline(always)]
     fn bound_mut(&mut self) -> &mut BoundGraph<P::Graph, P::Endpoints> {
         self.0.bound_mut()
+    }
+
+    #[inline(always)]
+    fn pump(
+        &mut self,
+        turn: &mut Turn,
+        cx: &mut Context<'_>,
+        output: &mut impl Output<OutputOf<P>>,
+    ) -> Poll<Result<ReadStatus>> {
+        self.0.pump(turn, cx, output)
+    }
+
+    fn tick(&mut self, output: &mut impl Output<OutputOf<P>>) -> Result<()> {
+        self.0.tick(output)
+    }
+
+    fn shared(&self) -> Option<(&Arc<Sharing>, bool)> {
+        self.0.shared()
     }
 }

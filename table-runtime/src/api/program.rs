@@ -1,7 +1,6 @@
 //! A script's jobs, run one after another.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use crate::api::plan::{Bound, controls_of};
@@ -9,6 +8,8 @@ use crate::api::result::TablePrinter;
 use crate::api::{Job, Task};
 use crate::checkpoint::InputState;
 use crate::execution::graph::Graph;
+use crate::execution::not_one_query;
+use crate::execution::set::Member;
 use crate::execution::{Discard, Endpoints, InputStatus, Output, Running, Turn, workers};
 use crate::flow::damaged::DamagedRecords;
 use crate::flow::failed::FailedRows;
@@ -42,13 +43,13 @@ use crate::{Error, Result, Summary};
 /// ```
 #[must_use = "a program does nothing until you call `.run()` or `.run_blocking()`"]
 pub struct Program<T: ?Sized = dyn Task + Send> {
-    plans: Vec<(Explain, Arc<Link>)>,
+    plans: Vec<Explain>,
     pub(super) controls: Controls,
     sequence: Sequence<T>,
 }
 
 /// Gives a job's plan as text, which depends on its settings for workers.
-type Explain = fn(&Link) -> &'static str;
+type Explain = Box<dyn Fn() -> String + Send + Sync>;
 
 #[doc(hidden)]
 impl<'a> Program<dyn Task + Send + 'a> {
@@ -89,13 +90,28 @@ impl<'a> Program<dyn Task + Send + 'a> {
         self.then(workers::explain::<G>, controls_of(&plan), Box::new(Running::new(plan, output)))
     }
 
+    pub(super) fn of_set(
+        plans: Vec<String>,
+        controls: Controls,
+        set: Box<dyn Task + Send + 'a>,
+    ) -> Self {
+        let plans =
+            plans.into_iter().map(|plan| Box::new(move || plan.clone()) as Explain).collect();
+        Self {
+            plans,
+            controls,
+            sequence: Sequence { jobs: [set].into(), summary: Summary::default() },
+        }
+    }
+
     fn then(
         mut self,
-        explain: Explain,
+        explain: fn(&Link) -> &'static str,
         controls: Controls,
         job: Box<dyn Task + Send + 'a>,
     ) -> Self {
-        self.plans.push((explain, controls.jobs.last().cloned().unwrap_or_default()));
+        let link = controls.jobs.last().cloned().unwrap_or_default();
+        self.plans.push(Box::new(move || explain(&link).to_owned()));
         self.controls.add(&controls);
         self.sequence.jobs.push_back(job);
         self
@@ -167,13 +183,13 @@ impl<T: Task + Send + ?Sized> Program<T> {
     /// The plan of each job, as text.
     #[must_use]
     pub fn explain(&self) -> String {
-        self.plans.iter().map(|(explain, link)| explain(link)).collect::<Vec<_>>().join("\n")
+        self.plans.iter().map(|explain| explain()).collect::<Vec<_>>().join("\n")
     }
 }
 
 impl<T: ?Sized> std::fmt::Debug for Program<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let plans: Vec<_> = self.plans.iter().map(|(explain, link)| explain(link)).collect();
+        let plans: Vec<_> = self.plans.iter().map(|explain| explain()).collect();
         f.debug_struct("Program").field("plans", &plans).finish_non_exhaustive()
     }
 }
@@ -202,6 +218,13 @@ impl<T: Task + ?Sized> Sequence<T> {
 impl<T: Task + ?Sized> Task for Sequence<T> {
     fn poll_task(&mut self, cx: &mut Context<'_>) -> Poll<Result<Summary>> {
         self.poll_jobs(cx).map_ok(|()| std::mem::take(&mut self.summary))
+    }
+
+    fn member(&mut self) -> Result<Member<'_>> {
+        match self.jobs.make_contiguous() {
+            [only] => only.member(),
+            _ => Err(not_one_query()),
+        }
     }
 }
 

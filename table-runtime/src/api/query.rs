@@ -66,6 +66,10 @@ impl<G: Graph, I: Endpoints<G>, S: Shape<G::Output>> Query<Bound<G, I, S>> {
 }
 
 impl<P> Query<P> {
+    pub(super) fn map_plan<Q>(self, wrap: impl FnOnce(P) -> Q) -> Query<Q> {
+        Query { plan: self.plan.map(wrap) }
+    }
+
     pub(crate) fn into_plan(self) -> Result<P> {
         self.plan
     }

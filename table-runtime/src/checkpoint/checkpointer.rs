@@ -42,8 +42,8 @@ pub(crate) struct Checkpointer {
     thread: Background,
     stage: Stage,
     transactions: Transactions,
-    /// `None` unless the job's result is a stream that is acknowledged.
-    ledger: Option<Ledger>,
+    /// One for each result that is an acknowledged stream.
+    ledgers: Vec<Ledger>,
     /// The order of the inputs in the checkpoint that the job resumes from, if the job has all its state from there.
     schedule: Option<Vec<u8>>,
     /// The figures of the checkpoint under way. `None` while that of an earlier run is completed.
@@ -70,7 +70,7 @@ enum Stage {
     Aborting,
     /// Without a timer, a checkpoint is due.
     Waiting(Option<Delay>),
-    Acknowledging(Barrier, Box<Taken>),
+    Acknowledging(Vec<Barrier>, Box<Taken>),
     Failed,
 }
 
@@ -93,10 +93,10 @@ fn poll_call<T>(call: &mut Outcome<Result<T>>, cx: &mut Context<'_>) -> Poll<Res
 }
 
 impl Checkpointer {
-    pub fn new(settings: Checkpoints, ledger: Option<Ledger>, link: Arc<Link>) -> Self {
+    pub fn new(settings: Checkpoints, ledgers: Vec<Ledger>, link: Arc<Link>) -> Self {
         let (mut thread, own) = (Background::default(), settings.clone());
-        // The first cut opens the ledger.
-        ledger.iter().for_each(|ledger| _ = ledger.cut());
+        // The first cut opens a ledger.
+        ledgers.iter().for_each(|ledger| _ = ledger.cut());
         Self {
             stage: Stage::Opening(thread.run(move || Ok(Store::open(own)))),
             settings,
@@ -104,7 +104,7 @@ impl Checkpointer {
             store: None,
             thread,
             transactions: Transactions::default(),
-            ledger,
+            ledgers,
             schedule: None,
             under_way: None,
             copying: Copying::default(),
@@ -251,9 +251,10 @@ impl Checkpointer {
         );
         // The store keeps the error of a slice, and gives it again for the checkpoint.
         self.slices.clear();
-        self.stage = match self.ledger.as_ref().and_then(Ledger::cut) {
-            Some(barrier) => Stage::Acknowledging(barrier, Box::new((contents, changes, occasion))),
-            None => self.store((contents, changes, occasion)),
+        let barriers: Vec<_> = self.ledgers.iter().filter_map(Ledger::cut).collect();
+        self.stage = match barriers.is_empty() {
+            false => Stage::Acknowledging(barriers, Box::new((contents, changes, occasion))),
+            true => self.store((contents, changes, occasion)),
         };
         Poll::Ready(Ok(()))
     }
@@ -264,8 +265,14 @@ impl Checkpointer {
 
     /// Waits for the steps during which the job goes on reading.
     fn poll_stored(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
-        if let Stage::Acknowledging(barrier, _) = &mut self.stage {
-            let acknowledged = ready!(barrier.poll(cx));
+        if let Stage::Acknowledging(barriers, _) = &mut self.stage {
+            let mut acknowledged = Ok(());
+            while acknowledged.is_ok()
+                && let Some(barrier) = barriers.last_mut()
+            {
+                acknowledged = ready!(barrier.poll(cx));
+                barriers.pop();
+            }
             if let Stage::Acknowledging(_, taken) =
                 std::mem::replace(&mut self.stage, Stage::Failed)
             {

@@ -115,6 +115,26 @@ pub fn fingerprint_of(value: &impl Value) -> u64 {
 }
 
 impl Outline {
+    /// It has no parts and no settings.
+    pub(crate) const EMPTY: Self = Self {
+        parts: &[],
+        first_input: 0,
+        sinks: &[],
+        parameters: &[],
+        number: 1,
+        directory: None,
+        interval: None,
+        dropped: "",
+        watermark_reset: None,
+        retained: None,
+        resume_from: None,
+        state_is_on_disk: false,
+        memory_limit: None,
+        state_directory: None,
+        unsaved: &[],
+        migration: Migration { parts: &[], is_refused: false },
+    };
+
     /// The part's line in `.explain()`, and those that lead to it from the state or tables before.
     pub(super) fn describe(&self, part: usize) -> String {
         let PartOutline { label, inputs, .. } = &self.parts[part];

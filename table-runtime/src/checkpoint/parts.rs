@@ -29,6 +29,11 @@ pub(crate) trait JobParts {
 
     /// The changes that the workers have handed in.
     fn worker_changes(&mut self) -> Changes;
+
+    /// Fails if the parts that have been restored do not go with those that start empty.
+    fn check_restored(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 impl dyn JobParts + '_ {

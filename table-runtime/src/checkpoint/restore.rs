@@ -61,6 +61,7 @@ impl dyn JobParts + '_ {
                 operator.resume(Resume::Empty)?;
             }
         }
+        self.check_restored()?;
         // A source that cannot tell at once is asked again when its turn comes.
         let _ = self.poll_refuse_unread(&mut Context::from_waker(Waker::noop()))?;
         if let Some(millis) = recovery.watermark_reset {

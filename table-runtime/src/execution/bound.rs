@@ -3,8 +3,11 @@
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use super::Cause;
 use super::graph::Graph;
+use super::graph::KeepsTime;
 use super::{Endpoints, InputStatus, Output, Turn};
+use crate::io::control::sharing::Sharing;
 use crate::io::control::{Controls, Link};
 use crate::io::source::ReadStatus;
 use crate::{Result, Summary};
@@ -24,6 +27,30 @@ pub trait Execute {
 
     fn bound(&self) -> &BoundGraph<Self::Graph, Self::Endpoints>;
     fn bound_mut(&mut self) -> &mut BoundGraph<Self::Graph, Self::Endpoints>;
+
+    /// Reads `turn.input` until the turn is over or the output is full.
+    #[inline(always)]
+    fn pump(
+        &mut self,
+        turn: &mut Turn,
+        cx: &mut Context<'_>,
+        output: &mut impl Output<<Self::Graph as Graph>::Output>,
+    ) -> Poll<Result<ReadStatus>> {
+        self.bound_mut().pump(turn, cx, output)
+    }
+
+    /// Lets the operators act on the processing time.
+    #[inline]
+    fn tick(&mut self, output: &mut impl Output<<Self::Graph as Graph>::Output>) -> Result<()> {
+        self.bound_mut().graph.keep_time(output)?;
+        output.settle(Cause::Time);
+        Ok(())
+    }
+
+    /// If other queries read its rows: where they do, and whether they have been given all so far.
+    fn shared(&self) -> Option<(&Arc<Sharing>, bool)> {
+        None
+    }
 }
 
 impl<G: Graph, I: Endpoints<G>> BoundGraph<G, I> {

@@ -5,6 +5,7 @@ use std::task::{Context, Poll, ready};
 
 use super::instance::AnyInstance;
 use super::schedule::{Readiness, Schedule};
+use super::set::Pace;
 use super::stalls::Stalls;
 use super::supervisor::{Request, Supervisor};
 use super::{InputKind, InputStatus, JobContext, Turn, sinks};
@@ -74,6 +75,8 @@ enum Phase {
     CommittingLast,
     /// The sinks write the results of the rows before this error.
     Failing(Error),
+    /// The set that the query is one of has failed.
+    Failed(Error),
     Finished,
 }
 
@@ -88,19 +91,23 @@ pub(super) struct Coordinator {
     rows_before_slice: u32,
     /// Whether it has read a row since the job that reads this one last saw it settled.
     has_read: bool,
+    /// `None` unless the query is one of a set. It then only reads, and the set does the rest.
+    pub pace: Option<Pace>,
 }
 
 impl Coordinator {
-    pub fn new(input_count: usize, context: &JobContext, link: &Arc<Link>) -> Self {
+    pub fn new(input_count: usize, context: Option<&JobContext>, link: &Arc<Link>) -> Self {
         Self {
             schedule: Schedule::new(input_count),
-            stalls: (input_count > 1 && context.spec.counts_late_rows)
-                .then(|| Stalls::new(input_count, context.watermark_log.clock.clone())),
+            stalls: context
+                .filter(|context| input_count > 1 && context.spec.counts_late_rows)
+                .map(|context| Stalls::new(input_count, context.watermark_log.clock.clone())),
             supervisor: Supervisor::new(link.clone()),
             phase: Phase::Starting,
             rows_since_yield: 0,
             rows_before_slice: 0,
             has_read: false,
+            pace: None,
         }
     }
 
@@ -143,6 +150,11 @@ impl Coordinator {
                 Phase::Reading => self.read(executor, cx),
                 Phase::CopyingLast => self.copy_last(executor, cx),
                 Phase::Finished => return Poll::Ready(Ok(Progress::Finished)),
+                Phase::Failed(error) => {
+                    let error = error.clone();
+                    self.phase = Phase::Finished;
+                    return Poll::Ready(Err(error));
+                }
                 Phase::Failing(error) => {
                     let error = error.clone();
                     ready!(self.poll_fail(executor.job(), cx));
@@ -184,7 +196,7 @@ impl Coordinator {
             Closing => *phase = PreparingLast,
             PreparingLast => *phase = CommittingLast,
             CommittingLast => self.stop(job),
-            Reading | CopyingLast | Failing(_) | Finished => {
+            Reading | CopyingLast | Failing(_) | Failed(_) | Finished => {
                 unreachable!("`run` handles these phases")
             }
         }
@@ -216,9 +228,17 @@ impl Coordinator {
         }
     }
 
+    /// For a query of a set that has ended.
+    pub fn finish(&mut self, job: &mut dyn AnyInstance, failure: Option<Error>) {
+        self.stop(job);
+        self.phase = failure.map_or(Phase::Finished, Phase::Failed);
+    }
+
     fn read(&mut self, executor: &mut dyn Executor, cx: &mut Context<'_>) -> Poll<Result<()>> {
         let delivered = executor.poll_deliver(cx)?;
         let request = match self.supervisor.request(executor)? {
+            _ if self.pace == Some(Pace::UntilSettled) => Request::Settle,
+            _ if self.pace == Some(Pace::Freely) => Request::Nothing,
             Request::Checkpoint if self.rows_before_slice > 0 => Request::Nothing,
             request => request,
         };
@@ -248,6 +268,9 @@ impl Coordinator {
             }
             return Poll::Ready(Ok(()));
         }
+        if self.pace == Some(Pace::UntilSettled) && executor.is_settled() {
+            return Poll::Pending;
+        }
         // The job that reads this one may need other inputs to settle too, and then polls it again.
         if request == Request::Settle && executor.is_settled() && std::mem::take(&mut self.has_read)
         {
@@ -259,11 +282,14 @@ impl Coordinator {
             if is_settling { executor.status(input).settling() } else { executor.status(input) }
         };
         let Some(turn) = self.schedule.turn(status) else {
-            if self.schedule.has_ended() {
+            if self.schedule.has_ended() && self.pace.is_none() {
                 return self.drain(executor);
             }
             executor.send_off();
             ready!(sinks::poll_flush(executor.job(), cx, Flush::Idle))?;
+            if self.schedule.has_ended() {
+                return Poll::Pending;
+            }
             ready!(executor.poll_tick(cx))?;
             // The tick may be for an input's idle timeout.
             self.schedule.retry(|_| true);

@@ -7,11 +7,12 @@ use super::bound::BoundGraph;
 use super::coordinator::Executor;
 use super::graph::{AnyGraph, Graph, KeepsTime};
 use super::workers::Workers;
-use super::{Cause, Endpoints, Execute, InputStatus, Output, OutputOf, Turn};
+use super::{Endpoints, Execute, InputStatus, Output, OutputOf, Turn};
 use crate::checkpoint::{InputState, JobParts, OperatorCopies, Outline, PartState};
 use crate::flow::Gauge;
 use crate::flow::time::{Alarm, Now};
 use crate::io::control::Controls;
+use crate::io::sink::Ledger;
 use crate::io::sink::SinkVisitor;
 use crate::io::source::{JobStart, ReadStatus};
 use crate::state::StateStore;
@@ -32,6 +33,17 @@ pub(crate) trait AnyInstance: JobParts {
 
     /// Readies the job for checkpoints. Fails if a source could not be made.
     fn keep_state(&mut self) -> Result<()>;
+
+    /// The ledgers of its acknowledged streams. Fails if a checkpoint could cover a row that a consumer has not stored.
+    fn take_ledgers(&mut self) -> Result<Vec<Ledger>>;
+
+    /// See [`Output::hold`].
+    fn hold_results(&mut self) {}
+
+    /// See [`Output::show`].
+    fn show_results(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     /// What its states share. The first call makes it.
     fn state_store(&self) -> &Arc<StateStore>;
@@ -73,22 +85,19 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
     }
 
     fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<ReadStatus>> {
-        self.plan.bound_mut().pump(turn, cx, &mut self.output)
+        self.plan.pump(turn, cx, &mut self.output)
     }
 
     fn poll_tick(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
         if const { !P::Graph::SPEC.reads_clock } {
             return Poll::Pending;
         }
-        let graph = &mut self.plan.bound_mut().graph;
-        let now = &graph.context().processing_time;
+        let now = &self.plan.bound().graph.context().processing_time;
         if !self.output.is_full() {
             now.begin_wait();
         }
         ready!(self.alarm.poll(now, cx));
-        graph.keep_time(&mut self.output)?;
-        self.output.settle(Cause::Time);
-        Poll::Ready(Ok(()))
+        Poll::Ready(self.plan.tick(&mut self.output))
     }
 
     fn poll_deliver(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>> {
@@ -105,7 +114,9 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
     }
 
     fn is_settled(&self) -> bool {
-        self.output.is_settled() && are_settled(self, P::Endpoints::COUNT)
+        self.output.is_settled()
+            && self.plan.shared().is_none_or(|(_, has_all)| has_all)
+            && are_settled(self, P::Endpoints::COUNT)
     }
 }
 
@@ -134,6 +145,19 @@ impl<P: Execute, O: Output<OutputOf<P>>> AnyInstance for Instance<P, O> {
         self.output.keep_state();
         self.workers.keep_state();
         self.plan.bound().endpoints.failure().map_or(Ok(()), Err)
+    }
+
+    fn take_ledgers(&mut self) -> Result<Vec<Ledger>> {
+        let handover = std::mem::take(&mut self.plan.bound().link.notes().handover);
+        super::sinks::ledgers(self, handover)
+    }
+
+    fn hold_results(&mut self) {
+        self.output.hold();
+    }
+
+    fn show_results(&mut self) -> Result<()> {
+        self.output.show()
     }
 
     fn state_store(&self) -> &Arc<StateStore> {
@@ -196,7 +220,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> JobParts for Instance<P, O> {
 }
 
 /// The backend is that from Rust, or else that of `SET`, or else that of a query that the job reads.
-fn state_store<'a>(
+pub(super) fn state_store<'a>(
     store: &'a OnceLock<Arc<StateStore>>,
     job: &dyn AnyInstance,
 ) -> &'a Arc<StateStore> {
@@ -232,7 +256,11 @@ fn are_settled(executor: &dyn Executor, inputs: usize) -> bool {
 }
 
 /// Opens each source, after the sinks have added to `start` what they write.
-fn open_sources(executor: &mut dyn Executor, inputs: usize, mut start: JobStart) -> Result<()> {
+pub(super) fn open_sources(
+    executor: &mut dyn Executor,
+    inputs: usize,
+    mut start: JobStart,
+) -> Result<()> {
     start.has_event_time |= (0..inputs).any(|input| executor.status(input).watermark.is_some());
     let job = executor.job();
     job.sinks(&mut |_, sink| sink.declare(&mut start));

@@ -17,10 +17,12 @@ mod publisher;
 pub(crate) mod pump;
 mod running;
 mod schedule;
+pub mod set;
 mod settling;
 mod sinks;
 mod stalls;
 mod supervisor;
+mod task;
 #[cfg_attr(not(feature = "parallel"), path = "without_workers.rs")]
 pub mod workers;
 
@@ -35,3 +37,5 @@ pub(crate) use running::{OutputOf, Running};
 pub use schedule::{InputKind, InputStatus, Turn};
 pub use settling::Cause;
 pub(crate) use settling::OpenUpdates;
+pub use task::Task;
+pub(crate) use task::not_one_query;

@@ -61,6 +61,13 @@ pub trait Output<R: Value>: Receiver<R> {
         true
     }
 
+    /// The query is one of a set, whose views change together. From now on its readers see changes only on [`Output::show`].
+    fn hold(&mut self) {}
+
+    fn show(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// The job takes checkpoints. It is called before any row.
     fn keep_state(&mut self) {}
 

@@ -67,7 +67,10 @@ pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
     if source.assigner.has_ended() {
         return Poll::Ready(Ok(ReadStatus::Finished));
     }
-    if const { G::SPEC.idle_timeout.is_some() } && source.assigner.state.properties.is_live {
+    if const { G::SPEC.idle_timeout.is_some() }
+        && source.assigner.state.properties.is_live
+        && !source.reader.is_behind()
+    {
         PortOutput::<N, G, _>::new(graph, output, activity).note_quiet()?;
     }
     Poll::Pending

@@ -6,10 +6,10 @@ use super::coordinator::{Coordinator, Executor};
 use super::graph::{AnyGraph, Graph};
 use super::instance::{AnyInstance, Instance};
 use super::{BoundGraph, Endpoints, Execute, Output, Progress};
-use crate::checkpoint::{JobParts, TO_CHECKPOINT, TO_DISK, restore_inner, take_inner};
 
+use super::set::Member;
+use crate::ErrorKind;
 use crate::io::control::Link;
-use crate::io::source::{JobStart, Saved};
 use crate::{Error, Result, Summary};
 
 /// The rows that the plan `P` gives to Rust.
@@ -28,7 +28,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
             Err(error) => return Self { started: Err(Some(error)) },
         };
         let BoundGraph { graph, link, .. } = plan.bound();
-        let coordinator = Coordinator::new(P::Endpoints::COUNT, graph.context(), link);
+        let coordinator = Coordinator::new(P::Endpoints::COUNT, Some(graph.context()), link);
         Self { started: Ok((coordinator, Instance::new(plan, output))) }
     }
 
@@ -71,37 +71,16 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
         self.started.as_ref().ok().is_none_or(|(_, job)| job.is_settled())
     }
 
-    pub fn parts(&mut self) -> Option<&mut dyn JobParts> {
-        Some(&mut self.started.as_mut().ok()?.1)
-    }
-
-    pub fn prepare(&mut self, start: &JobStart) -> Result<()> {
-        self.started.as_mut().map_or(Ok(()), |(_, job)| job.prepare(start.clone()))
-    }
-
-    pub fn snapshot(&mut self) -> Result<Vec<u8>> {
-        let Ok((coordinator, job)) = &mut self.started else { return Ok(Vec::new()) };
-        take_inner(job, coordinator.schedule.save())
-    }
-
-    pub fn restore(&mut self, saved: Saved<'_>) -> Result<()> {
-        let Ok((coordinator, job)) = &mut self.started else { return Ok(()) };
-        let schedule = restore_inner(job, saved)?;
-        schedule.iter().for_each(|schedule| coordinator.schedule.restore(schedule));
-        Ok(())
-    }
-
-    /// Why the query's state cannot be saved, if the job needs that and it cannot.
-    pub fn objection(&self, start: &JobStart) -> Option<Error> {
-        let purpose = start
-            .takes_checkpoints
-            .then_some(TO_CHECKPOINT)
-            .or(start.keeps_state_on_disk.then_some(TO_DISK))?;
-        let job = match &self.started {
-            Ok((_, job)) => job,
-            Err(error) => return error.clone(),
-        };
-        job.plan.bound().endpoints.failure().or_else(|| (job as &dyn JobParts).check(purpose).err())
+    pub fn as_member(&mut self) -> Result<Member<'_>> {
+        match &mut self.started {
+            Ok((coordinator, executor)) => {
+                let shared = executor.plan.shared().map(|(shared, _)| shared.clone());
+                Ok(Member { coordinator, executor, shared, plan: P::Graph::SPEC.explain })
+            }
+            Err(error) => Err(error
+                .clone()
+                .unwrap_or_else(|| Error::new(ErrorKind::Stopped, "the query has failed"))),
+        }
     }
 }
 

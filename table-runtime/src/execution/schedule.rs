@@ -166,6 +166,11 @@ impl Schedule {
         }
     }
 
+    /// Whether each input has nothing to give for now, or has ended.
+    pub fn is_waiting(&self) -> bool {
+        !self.inputs.contains(&Readiness::Ready)
+    }
+
     pub fn has_ended(&self) -> bool {
         self.inputs.iter().all(|input| *input == Readiness::Ended)
     }

@@ -4,6 +4,7 @@ use std::task::{Context, Poll};
 
 use crate::checkpoint::{JobParts, refusal};
 use crate::io::sink::{Flush, Guarantee};
+use crate::io::sink::{Handover, Ledger};
 use crate::{Error, Result};
 
 /// Flushes the sinks side by side, so that a slow one does not hold back the others' output. After a
@@ -25,7 +26,15 @@ pub fn poll_flush(
 }
 
 /// Fails if a checkpoint could cover a row that a consumer has not stored.
-pub fn require_storage(job: &mut dyn JobParts) -> Result<()> {
+pub fn ledgers(job: &mut dyn JobParts, handover: Handover) -> Result<Vec<Ledger>> {
+    match handover {
+        Handover::Unconfirmed => require_storage(job).map(|()| Vec::new()),
+        Handover::AssumedStored => Ok(Vec::new()),
+        Handover::Acknowledged(ledger) => Ok(vec![ledger]),
+    }
+}
+
+fn require_storage(job: &mut dyn JobParts) -> Result<()> {
     let mut unknown = None;
     job.sinks(&mut |table, sink| {
         unknown = unknown.or((sink.guarantee() == Guarantee::Unknown).then_some(table));

@@ -7,10 +7,8 @@ use super::coordinator::Executor;
 use super::instance::AnyInstance;
 use super::publisher::Publisher;
 use super::schedule::Schedule;
-use super::sinks;
 use crate::checkpoint::{Checkpointer, Due, JobParts, TO_CHECKPOINT};
 use crate::io::control::{CheckpointTrigger, Checkpoints, Link};
-use crate::io::sink::Handover;
 use crate::io::source::{JobStart, Written};
 use crate::{Error, ErrorKind, Result, warn};
 
@@ -88,13 +86,7 @@ impl Supervisor {
         job.keep_state()?;
         (job as &dyn JobParts).check(TO_CHECKPOINT)?;
         (job as &mut dyn JobParts).each_operator(|operator| operator.start_tracking())?;
-        let handover = std::mem::take(&mut self.link.notes().handover);
-        let ledger = match handover {
-            Handover::Unconfirmed => sinks::require_storage(job).map(|()| None)?,
-            Handover::AssumedStored => None,
-            Handover::Acknowledged(ledger) => Some(ledger),
-        };
-        Ok(Some(Checkpointer::new(settings, ledger, self.link.clone())))
+        Ok(Some(Checkpointer::new(settings, job.take_ledgers()?, self.link.clone())))
     }
 
     /// What the job is asked to do. Finding out costs one load, unless a timer or another task has woken the link.

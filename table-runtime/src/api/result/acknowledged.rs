@@ -9,6 +9,7 @@ use futures_core::Stream;
 use super::queue::{Drain, Queued};
 use crate::api::Task;
 use crate::api::plan::Plan;
+use crate::execution::set::Member;
 use crate::io::sink::{Ack, Handover, Ledger};
 use crate::{Error, ErrorKind, Result, Summary};
 
@@ -94,5 +95,13 @@ impl<P: Plan, Q: Queued<P>, T> Task for Sending<P, Q, T> {
                 }
             }
         }
+    }
+
+    fn member(&mut self) -> Result<Member<'_>> {
+        self.drain.running.as_member()
+    }
+
+    fn end_results(&mut self) {
+        self.sender = None;
     }
 }

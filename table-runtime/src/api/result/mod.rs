@@ -20,7 +20,7 @@ mod view_writer;
 pub use acknowledged::Acknowledged;
 pub(crate) use collect::Collect;
 pub(crate) use for_each::ForEach;
-pub(crate) use queue::Drain;
+pub(crate) use queue::{Drain, Queued};
 pub(crate) use relay::Relay;
 pub use stream::{Changelog, Rows, Upserts};
 pub use subscription::Subscription;

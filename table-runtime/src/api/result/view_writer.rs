@@ -13,6 +13,7 @@ use super::{Status, View};
 use crate::api::Task;
 use crate::api::plan::Plan;
 use crate::execution::graph::Graph;
+use crate::execution::set::Member;
 use crate::execution::{Cause, OpenUpdates, Output, OutputOf, Running};
 use crate::flow::spill::{self, Spill};
 use crate::flow::{Receiver, lock};
@@ -37,6 +38,7 @@ pub(crate) fn materialize<P: Plan>(plan: Result<P>) -> (View<P::Row, P::Key>, im
         changes: None,
         restored: None,
         has_started: false,
+        is_held: false,
     };
     let shared = view.shared.clone();
     (view, Materializing { running: Running::new(plan, writer), shared })
@@ -59,6 +61,8 @@ struct ViewWriter<P: Plan> {
     restored: Option<(KeyMap<Held<P::Row>>, usize)>,
     /// Whether the readers have been told that the job has started.
     has_started: bool,
+    /// Whether its set says when the readers are shown the edits.
+    is_held: bool,
 }
 
 /// A retraction has no row.
@@ -179,6 +183,12 @@ keyed_state!([P: Plan] ViewWriter<P>);
 
 impl<P: Plan> Sink for ViewWriter<P> {
     fn poll_flush(&mut self, _: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
+        Poll::Ready(if self.is_held { Ok(()) } else { self.flush(occasion) })
+    }
+}
+
+impl<P: Plan> ViewWriter<P> {
+    fn flush(&mut self, occasion: Flush) -> Result<()> {
         if self.whole > 0 || self.restored.is_some() {
             self.show_edits()?;
         }
@@ -188,11 +198,9 @@ impl<P: Plan> Sink for ViewWriter<P> {
                 (contents.status, contents.has_started) = (Status::Running, true)
             });
         }
-        Poll::Ready(Ok(()))
+        Ok(())
     }
-}
 
-impl<P: Plan> ViewWriter<P> {
     fn show_edits(&mut self) -> Result<()> {
         self.shared.write(|Contents { rows, len, version, .. }| {
             if let Some(restored) = self.restored.take() {
@@ -260,7 +268,7 @@ impl<P: Plan> Output<OutputOf<P>> for ViewWriter<P> {
 
     #[inline]
     fn has_outgoing(&self) -> bool {
-        !self.spilled.is_empty() && self.whole > 0
+        !self.spilled.is_empty() && self.whole > 0 && !self.is_held
     }
 
     #[inline]
@@ -270,6 +278,14 @@ impl<P: Plan> Output<OutputOf<P>> for ViewWriter<P> {
 
     fn is_settled(&self) -> bool {
         self.open_updates.are_whole()
+    }
+
+    fn hold(&mut self) {
+        self.is_held = true;
+    }
+
+    fn show(&mut self) -> Result<()> {
+        self.flush(Flush::Idle)
     }
 
     fn keep_state(&mut self) {
@@ -314,6 +330,10 @@ impl<P: Plan> Task for Materializing<P> {
         let outcome = ready!(self.running.poll_task(cx));
         self.shared.end(outcome.as_ref().err().cloned().map_or(Status::Finished, Status::Failed));
         Poll::Ready(outcome)
+    }
+
+    fn member(&mut self) -> Result<Member<'_>> {
+        self.running.as_member()
     }
 }
 

@@ -90,6 +90,9 @@ impl Reading {
                 if let Some(digester) = digester {
                     digester.add_row(kind, picked.lend());
                 }
+                if let Some(item) = C::keep(row) {
+                    output.push_item(kind, item);
+                }
                 output.push(kind, picked.lend())?;
                 output
                     .end_record(|| Origin::Input { position: self.position, whole: C::whole(row) });

@@ -23,6 +23,12 @@ pub trait Pick<T: Columns> {
     fn whole(_item: &T::Row) -> Option<Vec<Datum>> {
         None
     }
+
+    /// A copy of the struct, for an input that several queries share.
+    #[inline(always)]
+    fn keep(_item: &T::Row) -> Option<Box<dyn std::any::Any>> {
+        None
+    }
 }
 
 /// Picks the columns `C`, and for a late row the columns `All`.

@@ -87,21 +87,17 @@ impl<P: Plan, T: Columns<Row = P::Row>, C: Pick<T>> SplitReader for QueryReader<
     }
 }
 
-/// Its state is a manifest of the query. The job keeps the records of the query's operators with its own.
 impl<P: Plan, T, C> Checkpointed for QueryReader<P, T, C> {
     fn open(&mut self, job: &JobStart) -> Result<()> {
-        self.events.running.prepare(job)?;
-        self.events.running.objection(job).map_or(Ok(()), Err)
+        self.events.running.as_member()?.open(job)
     }
 
     fn restore(&mut self, saved: Saved<'_>, _: &mut Positions) -> Result<()> {
-        self.events.running.restore(saved)
+        self.events.running.as_member()?.restore(saved)
     }
 
-    /// The query's own inputs are refused by their names.
     fn poll_unread(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<String>>> {
-        let parts = self.events.running.parts();
-        parts.map_or(Poll::Ready(Ok(())), |parts| parts.poll_refuse_unread(cx)).map_ok(|()| None)
+        self.events.running.as_member()?.poll_unread(cx)
     }
 
     fn is_settled(&self) -> bool {
@@ -109,20 +105,23 @@ impl<P: Plan, T, C> Checkpointed for QueryReader<P, T, C> {
     }
 
     fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {
-        out.append(&mut self.events.running.snapshot()?);
-        Ok(())
+        self.events.running.as_member()?.save(out)
     }
 
     fn operators(&mut self, visit: &mut OperatorVisitor<'_>) {
-        self.events.running.parts().into_iter().for_each(|parts| parts.operators(visit));
+        self.events
+            .running
+            .as_member()
+            .into_iter()
+            .for_each(|query| query.parts().operators(visit));
     }
 
     fn commit(&mut self, _: &Positions) {
-        self.events.running.parts().into_iter().for_each(|parts| parts.commit());
+        self.events.running.as_member().into_iter().for_each(|query| query.parts().commit());
     }
 
     fn close(&mut self) {
-        self.events.running.parts().into_iter().for_each(|parts| parts.abandon());
+        self.events.running.as_member().into_iter().for_each(|query| query.parts().abandon());
     }
 }
 

@@ -140,6 +140,13 @@ impl Link {
         (notes.is_inner, notes.state_backend) = (true, notes.state_backend.take().or(backend));
     }
 
+    /// For a job that another reads: whether that one waits for it to settle.
+    pub fn set_awaited(&self, is_awaited: bool) {
+        if std::mem::replace(&mut self.notes().is_awaited, is_awaited) != is_awaited {
+            self.ask_for_attention();
+        }
+    }
+
     pub fn wants_checkpoint(&self) -> bool {
         self.wants_checkpoint.load(SeqCst)
     }

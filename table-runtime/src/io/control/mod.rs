@@ -4,6 +4,7 @@ mod checkpoints;
 #[cfg_attr(not(feature = "parallel"), expect(dead_code))]
 mod cluster;
 mod handle;
+pub(crate) mod sharing;
 mod stats;
 
 use std::sync::Arc;
@@ -29,6 +30,8 @@ pub struct Controls {
     pub(crate) lateness: Vec<Readers<LateRow>>,
     pub(crate) failures: Vec<Readers<FailedRow>>,
     pub(crate) damage: Vec<Readers<DamagedRecord>>,
+    /// The shared inputs and queries that they read.
+    pub(crate) shared: Vec<sharing::Reading>,
     /// The jobs, in the order in which they run.
     pub(crate) jobs: Vec<Arc<Link>>,
 }
@@ -43,6 +46,7 @@ impl Controls {
         self.lateness.extend_from_slice(&others.lateness);
         self.failures.extend_from_slice(&others.failures);
         self.damage.extend_from_slice(&others.damage);
+        self.shared.extend_from_slice(&others.shared);
         self.jobs.extend_from_slice(&others.jobs);
     }
 
@@ -67,14 +71,18 @@ impl Controls {
     }
 
     pub(crate) fn assume_stored(&self) {
-        self.jobs.iter().for_each(|job| job.notes().handover = Handover::AssumedStored);
+        for mut notes in self.jobs.iter().map(|job| job.notes()) {
+            if matches!(notes.handover, Handover::Unconfirmed) {
+                notes.handover = Handover::AssumedStored;
+            }
+        }
     }
 
     pub(crate) fn await_inner_queries(&self, is_awaited: bool) {
-        for job in self.jobs.iter().filter(|job| job.notes().is_inner) {
-            job.notes().is_awaited = is_awaited;
-            job.ask_for_attention();
-        }
+        self.jobs
+            .iter()
+            .filter(|job| job.notes().is_inner)
+            .for_each(|job| job.set_awaited(is_awaited));
     }
 
     pub(crate) fn late_rows(&self) -> LateRows {

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 pub struct JobStart {
     pub takes_checkpoints: bool,
     pub keeps_state_on_disk: bool,
+    /// Whether it is a set of queries.
+    pub is_set: bool,
     /// It has the job take a checkpoint at once.
     pub trigger: CheckpointTrigger,
     /// Whether an input has a watermark, so that a row which is read out of turn can be late.

@@ -37,3 +37,4 @@ pub use subsplit::{AnySubsplit, Locality, Subsplit, WorkerReader};
 pub(crate) use watermarks::SplitWatermarks;
 
 pub use job_start::{JobStart, Written};
+pub(crate) use state::SourceState;

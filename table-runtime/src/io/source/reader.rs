@@ -48,6 +48,12 @@ pub trait SplitReader: Checkpointed {
         None::<Infallible>
     }
 
+    /// Whether rows may be ready that it has not been given, although it is `Pending`. That is no silence.
+    #[inline]
+    fn is_behind(&self) -> bool {
+        false
+    }
+
     /// Adds the records that it has skipped.
     fn report(&self, _summary: &mut Summary) {}
 
@@ -72,6 +78,9 @@ pub enum ReadStatus {
 /// Takes a reader's rows into a graph. The defaults are those of an output that takes only rows.
 pub trait ReaderOutput<R: Value> {
     fn push(&mut self, kind: ChangeKind, row: Ref<'_, R>) -> Result<()>;
+
+    /// For an input that several queries share: the struct that the next row comes from.
+    fn push_item(&mut self, _kind: ChangeKind, _item: Box<dyn std::any::Any>) {}
 
     /// A reader asks this after each record.
     #[inline(always)]

@@ -29,7 +29,7 @@ pub struct SourceState {
 }
 
 impl SourceState {
-    pub(super) fn new(properties: Properties) -> Self {
+    pub(crate) fn new(properties: Properties) -> Self {
         Self {
             properties,
             watermarks: match properties.order {

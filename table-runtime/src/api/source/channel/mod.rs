@@ -3,6 +3,8 @@
 mod queue;
 mod source;
 
+pub use source::ViaChannel;
+
 use std::fmt;
 use std::sync::Arc;
 
