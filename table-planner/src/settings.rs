@@ -28,6 +28,8 @@ pub struct Settings {
     pub state_ttl: Option<i64>,
     /// After this many milliseconds without a row, an input holds no watermark back.
     pub idle_timeout: Option<i64>,
+    /// After this many milliseconds without a row, an input's event time follows the clock.
+    pub follow_clock_after: Option<i64>,
     /// How many milliseconds a row may be ahead of the system's clock, and still move the watermark.
     /// `None` for any number.
     pub future_tolerance: Option<i64>,
@@ -106,6 +108,7 @@ impl Default for Settings {
             refuses_unbounded_state: false,
             requires_on_conflict: true,
             idle_timeout: None,
+            follow_clock_after: None,
             future_tolerance: parse_duration(FUTURE_TOLERANCE),
             has_duplicate_changes: false,
             checkpoints: Checkpointing::default(),
@@ -164,6 +167,10 @@ const SETTINGS: &[Setting] = &[
     ("parallelism.default", "1", parallelism),
     ("table.exec.source.idle-timeout", "0", |settings, value| {
         settings.idle_timeout = Some(duration(value)?).filter(|millis| *millis > 0);
+        Ok(())
+    }),
+    ("table.exec.source.follow-clock-after", "0", |settings, value| {
+        settings.follow_clock_after = Some(duration(value)?).filter(|millis| *millis > 0);
         Ok(())
     }),
     ("table.exec.source.future-tolerance", FUTURE_TOLERANCE, |settings, value| {

@@ -115,3 +115,18 @@ fn a_partition_that_stays_quiet_after_a_restart_has_its_old_watermark() {
     broker.send(1, &["2100"]);
     assert_eq!(next_window(), ["+I[1]"]);
 }
+
+#[test]
+fn time_follows_the_clock_once_all_partitions_are_read_to_their_ends() {
+    let broker = Broker::new(3);
+    broker.send(0, &["100", "200"]);
+    broker.send(1, &["300"]);
+    // The client's timeout also sets how often the brokers are asked about quiet partitions.
+    let topic = broker.topic().timeout(Duration::from_secs(2));
+    let query = sql!(
+        "SELECT COUNT(*) AS clicks FROM t GROUP BY TUMBLE(`at`, INTERVAL '1' SECOND)",
+        t: Click = topic.format(Csv::new()),
+        SET "table.exec.source.follow-clock-after" = "1 ms",
+    );
+    assert_eq!(block_on_stream(query.rows()).next().unwrap().unwrap().clicks, 3);
+}

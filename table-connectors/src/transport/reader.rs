@@ -8,7 +8,8 @@ use table_core::ChangeKind;
 use table_core::connector::Options;
 use table_runtime::io::control::Controls;
 use table_runtime::io::source::{
-    Checkpointed, Positions, ReadStatus, ReaderOutput, Saved, Scan, SplitReader, WorkerReader,
+    Backlog, Checkpointed, Positions, ReadStatus, ReaderOutput, Saved, Scan, SplitReader,
+    WorkerReader,
 };
 use table_runtime::{Error, ErrorKind, Result, Summary};
 
@@ -138,6 +139,11 @@ impl<R: FromRecord, D: Decoder, S: AsMut<TextSplit>> SplitReader for TextReader<
                 return Poll::Ready(Ok(ReadStatus::MoreAvailable));
             }
         }
+    }
+
+    /// The rest of a file is there, however long its bytes take.
+    fn backlog(&mut self) -> Backlog {
+        if self.cursor.files.is_some() { Backlog::Possible } else { Backlog::NoneFor(i64::MAX) }
     }
 
     fn update_positions(&mut self, splits: &mut [S]) {

@@ -23,6 +23,7 @@ pub fn items(job: &Job, bindings: &Bindings) -> TokenStream {
     let has_key = job.result.as_ref().is_some_and(|rows| rows.key.is_ok());
     let (reads_clock, counts_late_rows) = (job.reads_clock(), job.counts_late_rows);
     let idle_timeout = option(job.idle_timeout);
+    let follow_clock_after = option(job.follow_clock_after);
     let failure_limit = option(job.set_aside.as_ref().map(|set_aside| option(set_aside.limit)));
     let ports = (0..job.inputs.len()).map(Literal::usize_unsuffixed);
     let tick = reads_clock.then(|| {
@@ -40,6 +41,7 @@ pub fn items(job: &Job, bindings: &Bindings) -> TokenStream {
             schema: #schema,
             has_key: #has_key,
             idle_timeout: #idle_timeout,
+            follow_clock_after: #follow_clock_after,
             reads_clock: #reads_clock,
             counts_late_rows: #counts_late_rows,
             failure_limit: #failure_limit,

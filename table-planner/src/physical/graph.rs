@@ -42,6 +42,8 @@ pub struct Job {
     pub has_live_input: bool,
     /// In milliseconds.
     pub idle_timeout: Option<i64>,
+    /// In milliseconds.
+    pub follow_clock_after: Option<i64>,
     /// Whether an operator can find a row late.
     pub counts_late_rows: bool,
     pub(super) overflow: Overflow,

@@ -21,6 +21,8 @@ pub struct GraphSpec {
     pub has_key: bool,
     /// After this many milliseconds without a row, a live input is idle.
     pub idle_timeout: Option<i64>,
+    /// After this many milliseconds without a row, the event time of a live input follows the clock.
+    pub follow_clock_after: Option<i64>,
     /// Whether any operator or expression reads the processing time.
     pub reads_clock: bool,
     /// Whether any operator waits for the watermark, and so can find a row late.

@@ -137,7 +137,9 @@ impl<P: Execute, O: Output<OutputOf<P>>> AnyInstance for Instance<P, O> {
         self.workers.add_gauges(gauges);
     }
 
-    fn prepare(&mut self, start: JobStart) -> Result<()> {
+    fn prepare(&mut self, mut start: JobStart) -> Result<()> {
+        // A query without the setting takes that of the query which reads it.
+        start.follow_clock_after = P::Graph::SPEC.follow_clock_after.or(start.follow_clock_after);
         open_sources(self, P::Endpoints::COUNT, start)
     }
 

@@ -7,6 +7,7 @@ mod bound;
 mod context;
 mod coordinator;
 mod endpoints;
+pub(crate) mod follow_clock;
 pub mod graph;
 mod instance;
 mod lookups;

@@ -6,14 +6,15 @@ use std::time::Duration;
 use table_core::{Change, ChangeKind, Ref, Row, Schema, Value};
 
 use super::Turn;
+use super::follow_clock::{self, TurnOutcome};
 use crate::Result;
 use crate::execution::graph::{KeepsTime, Port};
 use crate::execution::{Cause, Output};
 use crate::flow::late::{Lateness, Origin};
 use crate::flow::{RowMessage, Signal, Watermark};
 use crate::io::source::{
-    AnySubsplit, Locality, ReadStatus, ReaderOutput, SplitEnumerator, SplitEvent, SplitReader,
-    SplitSource, SplitWatermarks, Subsplit,
+    AnySubsplit, Locality, ReadStatus, ReaderOutput, SilenceWatch, SplitEnumerator, SplitEvent,
+    SplitReader, SplitSource, SplitWatermarks, Subsplit,
 };
 use crate::operator::EventTime;
 
@@ -31,11 +32,37 @@ impl Activity {
     pub fn is_idle(self) -> bool {
         self == Self::Idle
     }
+
+    /// Starts the count, unless it is running.
+    pub fn begin_quiet(&mut self, now: i64) {
+        if *self == Self::Active {
+            *self = Self::QuietSince(now);
+        }
+    }
 }
 
 /// Reads the source, split after split, until the turn is over. The caller tells the graph of its end.
 #[inline]
 pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
+    source: &mut SplitSource<E, impl SplitReader<Split = E::Split, Row = G::Row>>,
+    activity: &mut Activity,
+    graph: &mut G,
+    turn: &mut Turn,
+    cx: &mut Context<'_>,
+    output: &mut impl Output<G::Output>,
+) -> Poll<Result<ReadStatus>> {
+    let before = *turn;
+    let read = read_turn::<N, G, E>(source, activity, graph, turn, cx, output)?;
+    if source.assigner.state.silence.is_some() {
+        let outcome =
+            TurnOutcome { has_given_rows: *turn != before, is_waiting: read.is_pending() };
+        follow_clock::after_turn::<N, G>((source, activity), outcome, graph, cx, output)?;
+    }
+    read.map(Ok)
+}
+
+#[inline]
+fn read_turn<const N: usize, G: Port<N>, E: SplitEnumerator>(
     source: &mut SplitSource<E, impl SplitReader<Split = E::Split, Row = G::Row>>,
     activity: &mut Activity,
     graph: &mut G,
@@ -93,7 +120,9 @@ fn read_splits<const N: usize, G: Port<N>, E: SplitEnumerator>(
     } else {
         None
     };
-    let mut port = PortOutput::<N, G, _> { graph, output, activity, watermarks, turn: *turn };
+    let silence = assigner.state.silence.as_deref_mut();
+    let mut port =
+        PortOutput::<N, G, _> { graph, output, activity, watermarks, silence, turn: *turn };
     let read = reader.poll_rows(&mut assigner.splits, cx, &mut port);
     *turn = port.turn;
     port.send_late_rows();
@@ -130,13 +159,14 @@ pub(crate) struct PortOutput<'a, const N: usize, G, O> {
     activity: &'a mut Activity,
     /// `None` unless the splits are independent, and an operator waits for the table's watermark.
     watermarks: Option<&'a mut SplitWatermarks>,
+    silence: Option<&'a mut SilenceWatch>,
     turn: Turn,
 }
 
 impl<'a, const N: usize, G: Port<N>, O: Output<G::Output>> PortOutput<'a, N, G, O> {
     #[inline(always)]
     pub fn new(graph: &'a mut G, output: &'a mut O, activity: &'a mut Activity) -> Self {
-        Self { graph, output, activity, watermarks: None, turn: Turn::unlimited(N) }
+        Self { graph, output, activity, watermarks: None, silence: None, turn: Turn::unlimited(N) }
     }
 
     /// The input has ended.
@@ -178,6 +208,28 @@ impl<'a, const N: usize, G: Port<N>, O: Output<G::Output>> PortOutput<'a, N, G, 
         }
         *self.activity = Activity::Idle;
         self.signal(Signal::Idle, Cause::Time)
+    }
+
+    /// Sends what a silence has led to, or the end of one.
+    pub fn follow_clock(&mut self, signal: Option<Signal>) -> Result<()> {
+        match signal {
+            Some(Signal::Watermark(watermark)) if Some(watermark) > self.graph.watermark() => {
+                self.signal(Signal::Watermark(watermark), Cause::Time)?;
+                self.graph.event_times().for_each(EventTime::credit_clock);
+                Ok(())
+            }
+            Some(signal @ (Signal::Idle | Signal::Active)) => self.change_activity(signal),
+            _ => Ok(()),
+        }
+    }
+
+    /// Sends `Idle` or `Active`, unless the input is that already.
+    fn change_activity(&mut self, signal: Signal) -> Result<()> {
+        if self.activity.is_idle() == (signal == Signal::Idle) {
+            return Ok(());
+        }
+        *self.activity = if signal == Signal::Idle { Activity::Idle } else { Activity::Active };
+        self.signal(signal, Cause::Time)
     }
 
     /// `None` unless an operator has found a row late, and someone reads such rows.
@@ -235,6 +287,9 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
     }
 
     fn split_event(&mut self, split: usize, event: SplitEvent) -> Result<()> {
+        if let Some(silence) = &mut self.silence {
+            silence.note_split(split, event);
+        }
         let idle_timeout = self.idle_timeout();
         let Some(watermarks) = &mut self.watermarks else { return Ok(()) };
         let proposed = self.graph.event_times().map(EventTime::take_proposal).max();
@@ -242,12 +297,7 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
         while let Some(signal) = self.watermarks.as_mut().and_then(|own| own.next_signal()) {
             match signal {
                 Signal::Watermark(watermark) => self.push_watermark(watermark)?,
-                _ if self.activity.is_idle() == (signal == Signal::Idle) => {}
-                _ => {
-                    *self.activity =
-                        if signal == Signal::Idle { Activity::Idle } else { Activity::Active };
-                    self.signal(signal, Cause::Time)?;
-                }
+                _ => self.change_activity(signal)?,
             }
         }
         Ok(())

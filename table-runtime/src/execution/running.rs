@@ -6,10 +6,11 @@ use super::coordinator::{Coordinator, Executor};
 use super::graph::{AnyGraph, Graph};
 use super::instance::{AnyInstance, Instance};
 use super::{BoundGraph, Endpoints, Execute, Output, Progress};
-
 use super::set::Member;
+use super::follow_clock::backlog_of_query;
 use crate::ErrorKind;
 use crate::io::control::Link;
+use crate::io::source::Backlog;
 use crate::{Error, Result, Summary};
 
 /// The rows that the plan `P` gives to Rust.
@@ -69,6 +70,12 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
 impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
     pub fn is_settled(&self) -> bool {
         self.started.as_ref().ok().is_none_or(|(_, job)| job.is_settled())
+    }
+
+    pub fn backlog(&mut self) -> Backlog {
+        let is_settled = self.is_settled();
+        let query = self.as_member().ok().filter(|_| is_settled);
+        query.map_or(Backlog::Possible, |query| backlog_of_query(query.parts()))
     }
 
     pub fn as_member(&mut self) -> Result<Member<'_>> {

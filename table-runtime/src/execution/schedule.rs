@@ -49,7 +49,7 @@ impl InputStatus {
 }
 
 /// The right to read one input, up to a number of rows and a watermark.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Turn {
     pub input: usize,
     pub rows_left: u32,

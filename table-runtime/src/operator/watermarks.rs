@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use table_core::persist::Persist;
+use table_core::temporal::Zone;
 use table_core::{ChangeKind, Ref, Value};
 
 use crate::flow::time::{EVENT_TIMES, Logbook, Mover};
@@ -30,6 +31,8 @@ pub struct EventTime {
     /// for a row that passes it.
     horizon: i64,
     has_ended: bool,
+    /// The zone whose wall clock the event times may be those of.
+    zone: Zone,
     logbook: Logbook,
 }
 
@@ -54,6 +57,17 @@ impl EventTime {
     #[inline]
     pub fn current(&self) -> Watermark {
         self.current
+    }
+
+    /// The latest event time that a row of this moment can have, be it in UTC or in local time.
+    pub(crate) fn present(&self) -> i64 {
+        let now = self.logbook.read_clock().min(EVENT_TIMES.end);
+        now + self.zone.offset_at(now).max(0)
+    }
+
+    /// The current watermark comes from the clock, and not from the input.
+    pub(crate) fn credit_clock(&mut self) {
+        self.logbook.note_move(self.current, Mover::Clock);
     }
 
     pub(crate) fn only_propose(&mut self) {
@@ -146,13 +160,14 @@ fn out_of_range(column: &str, time: i64) -> Error {
 }
 
 impl<R> Watermarks<R> {
-    pub fn new(logbook: Logbook) -> Self {
+    pub fn new(logbook: Logbook, zone: Zone) -> Self {
         let event_time = EventTime {
             current: Watermark::START,
             proposals: None,
             rows: 0,
             horizon: i64::MIN,
             has_ended: false,
+            zone,
             logbook,
         };
         Self { event_time, future_rows: 0, row: PhantomData }

@@ -1,5 +1,6 @@
 //! Windows, joins in time, and the rows that come too late for them.
 
+mod by_hand;
 mod copies;
 mod counts;
 mod future;
@@ -8,6 +9,7 @@ mod lookups;
 mod order;
 mod processing;
 mod reset;
+mod silence;
 mod ticks;
 mod ties;
 mod tumble;

@@ -25,6 +25,7 @@ use super::table::FileTable;
 pub struct FileEnumerator {
     pub(super) table: Arc<FileTable>,
     pub(super) found: Worker<Found>,
+    pub(super) has_found_nothing: bool,
 }
 
 /// What the thread that lists the files hands over.
@@ -32,6 +33,8 @@ pub enum Found {
     Split(Box<FileSplit>),
     /// The enumerator drops it, which tells the thread that all earlier splits are finished.
     Receipt(mpsc::Sender<Infallible>),
+    /// A scan has found all files read to their ends.
+    Nothing,
 }
 
 impl SplitEnumerator for FileEnumerator {
@@ -43,6 +46,7 @@ impl SplitEnumerator for FileEnumerator {
             match found {
                 Found::Split(split) => return Poll::Ready(Ok(Some(*split))),
                 Found::Receipt(receipt) => drop(receipt),
+                Found::Nothing => self.has_found_nothing = true,
             }
         }
         Poll::Ready(Ok(None))
@@ -55,6 +59,10 @@ impl SplitEnumerator for FileEnumerator {
             self.table.bookmark().files.insert(split.name, entry);
         }
         None
+    }
+
+    fn has_found_nothing(&mut self) -> bool {
+        std::mem::take(&mut self.has_found_nothing)
     }
 }
 

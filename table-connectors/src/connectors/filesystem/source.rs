@@ -45,5 +45,6 @@ fn enumerator(table: Arc<FileTable>, scan: &Scan, recap: Recap) -> FileEnumerato
     let metadata =
         scan.split()[1].iter().filter_map(|(_, column)| Metadata::named(column.name())).collect();
     let opener = Opener { table: table.clone(), metadata, recap };
-    FileEnumerator { table, found: Worker::new(1, move |handover| Scans::run(opener, handover)) }
+    let found = Worker::new(1, move |handover| Scans::run(opener, handover));
+    FileEnumerator { table, found, has_found_nothing: false }
 }

@@ -32,6 +32,8 @@ pub struct FileTable {
     needs_order: AtomicBool,
     /// Whether the job reads plain files itself, and the thread only opens them.
     pub is_read_by_job: AtomicBool,
+    /// Whether the job wants to hear of scans that find nothing, as it does if event time follows the clock.
+    pub reports_empty_scans: AtomicBool,
     pub read_ahead: Arc<ReadAhead>,
 }
 
@@ -51,6 +53,7 @@ impl FileTable {
             may_be_saved: true.into(),
             needs_order: (has_changes || !scan.primary_key.is_empty()).into(),
             is_read_by_job: false.into(),
+            reports_empty_scans: false.into(),
             read_ahead: Arc::default(),
         })
     }
@@ -58,6 +61,7 @@ impl FileTable {
     pub fn prepare(&self, job: &JobStart) {
         self.may_be_saved.store(job.takes_checkpoints, Relaxed);
         self.needs_order.fetch_or(job.has_event_time, Relaxed);
+        self.reports_empty_scans.store(job.follow_clock_after.is_some(), Relaxed);
     }
 
     pub fn is_watched(&self) -> bool {

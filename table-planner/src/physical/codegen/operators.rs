@@ -15,10 +15,10 @@ use crate::rust::{RustType, Setup, nest};
 pub fn code<'a>(operator: &'a Operator, sums: &[Span]) -> Code<'a> {
     Code::Runtime(match operator {
         Operator::Calc(calc) => return Code::Generated(calc),
-        Operator::Watermarks { row, table, column, tolerance, .. } => {
+        Operator::Watermarks { row, table, column, tolerance, zone, .. } => {
             let tolerance = Integer(tolerance.unwrap_or(i64::MAX));
             let logbook = Setup::Logbook(vec![Setup::text(table), Setup::text(column), tolerance]);
-            Component::new("operator::Watermarks", [row.rust_type()], [logbook])
+            Component::new("operator::Watermarks", [row.rust_type()], [logbook, Setup::zone(zone)])
         }
         Operator::CurrentWatermark { row, .. } => {
             Component::new("operator::CurrentWatermark", [row.rust_type()], []).made_by("default")

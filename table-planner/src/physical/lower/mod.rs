@@ -120,6 +120,7 @@ pub(crate) fn plan(
             has_live_input,
             overflow: settings.overflow,
             idle_timeout: settings.idle_timeout.filter(|_| !settings.is_batch()),
+            follow_clock_after: settings.follow_clock_after.filter(|_| !settings.is_batch()),
             ..Job::default()
         },
         objections: Vec::new(),

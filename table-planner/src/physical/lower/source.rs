@@ -147,6 +147,10 @@ impl Lowering<'_> {
                 table: self.job.inputs[input].table.clone(),
                 column: time.id.name.to_string(),
                 tolerance: self.future_tolerance(input),
+                zone: match time.data_type.kind {
+                    TypeKind::TimestampLtz(_) => "UTC".to_owned(),
+                    _ => self.settings.zone.clone(),
+                },
             },
             description: format!("Watermark({} AS {shown})", time.id.name),
             traits,

@@ -37,6 +37,8 @@ pub enum Operator {
         column: String,
         /// How many milliseconds an event time may be ahead of the clock.
         tolerance: Option<i64>,
+        /// The zone whose wall clock the event times may be those of.
+        zone: String,
     },
     /// Adds the current watermark to each row.
     CurrentWatermark {

@@ -10,7 +10,7 @@ use keys::{Hashed, KeyedRow};
 
 use super::operator::{AggregateStrategy, Distribution, Operator};
 use super::{Edge, Incoming, Input, InputOrigin, Job, Node, Producer, explain};
-use crate::connector::Connector;
+use crate::connector::{Boundedness, Connector};
 use crate::rust::RustType;
 
 #[derive(Debug, Default)]
@@ -110,7 +110,11 @@ pub(super) fn place(job: &Job, parallelism: usize) -> Placement {
     let has_subsplits = |input: &Input| {
         let could_starve_others = !input.watermarks.is_empty()
             && connector(input).is_some_and(Connector::can_starve_other_inputs);
-        job.inputs.len() == 1 || !(heeds_turns || could_starve_others)
+        // In a silence, the caller moves the watermark on from where the rows have left it.
+        let follows_clock = job.follow_clock_after.is_some()
+            && !input.watermarks.is_empty()
+            && connector(input).is_none_or(|own| own.boundedness != Boundedness::Stored);
+        !follows_clock && (job.inputs.len() == 1 || !(heeds_turns || could_starve_others))
     };
     let mut placement = Placement {
         parallelism,

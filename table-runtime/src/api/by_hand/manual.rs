@@ -11,13 +11,15 @@ use crate::api::result::Collect;
 use crate::api::shape::Shape;
 use crate::api::source::{Pick, Reading};
 use crate::checkpoint::{InputState, JobParts, TO_CHECKPOINT, restore_bytes, take_bytes};
+use crate::execution::follow_clock::time_of_input;
 use crate::execution::graph::{Graph, KeepsTime, Port, RustPort};
 use crate::execution::pump::{Activity, PortOutput};
 use crate::execution::{AnyInstance, BoundGraph, Discard, Endpoints, Instance, Output, Turn};
 use crate::flow::Receiver;
+use crate::flow::time::Now;
 
 use crate::io::control::Controls;
-use crate::io::source::ReadStatus;
+use crate::io::source::{ReadStatus, Silence};
 use crate::state::StateBackend;
 use crate::{Error, ErrorKind, Result, Summary};
 
@@ -64,9 +66,41 @@ struct HandInputs<G: Graph> {
 struct Pushed<G: Graph> {
     reading: Reading,
     activity: Activity,
+    /// `None` unless event time follows the clock.
+    silence: Option<Silence>,
     has_ended: bool,
+    /// [`Pushed::note_quiet`], for the input's number.
+    note_quiet: fn(&mut Self, &mut G, &mut AnyOutput<'_, G::Output>) -> Result<()>,
+}
+
+impl<G: Graph> Pushed<G> {
+    /// Whether anything depends on how long an input has had no row.
+    const IS_TIMED: bool = G::SPEC.idle_timeout.is_some() || G::SPEC.follow_clock_after.is_some();
+
+    /// A live job would ask the input for a row just now, and count its silence from here.
+    fn begin_quiet(&mut self, now: i64) {
+        self.activity.begin_quiet(now);
+        self.silence.iter_mut().for_each(|silence| silence.begin(now));
+    }
+
     /// Tells the graph that the input has nothing to give.
-    note_quiet: fn(&mut G, &mut Activity, &mut AnyOutput<'_, G::Output>) -> Result<()>,
+    fn note_quiet<const N: usize>(
+        &mut self,
+        graph: &mut G,
+        output: &mut AnyOutput<'_, G::Output>,
+    ) -> Result<()>
+    where
+        G: Port<N>,
+    {
+        let now = graph.context().watermark_log.clock.read_clock();
+        let signal = self.silence.as_mut().and_then(|silence| {
+            let length = silence.extend(now, i64::MAX);
+            silence.signal(length, time_of_input::<N, G>(graph)?)
+        });
+        let mut port = PortOutput::<N, G, _>::new(graph, output, &mut self.activity);
+        port.note_quiet()?;
+        port.follow_clock(signal)
+    }
 }
 
 impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
@@ -146,10 +180,16 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
             return Err(Error::new(ErrorKind::Stopped, cause));
         }
         self.step(output, |manual, output| {
-            let (graph, Pushed { reading, activity, .. }) = manual.open::<N>();
-            let mut port = PortOutput::<N, G, _>::new(graph, output, activity);
-            let given = reading.give::<T, G::Columns>(item, &mut port);
+            let (graph, pushed) = manual.open::<N>();
+            let mut port = PortOutput::<N, G, _>::new(graph, output, &mut pushed.activity);
+            if const { G::SPEC.follow_clock_after.is_some() } {
+                port.follow_clock(pushed.silence.as_mut().and_then(Silence::end))?;
+            }
+            let given = pushed.reading.give::<T, G::Columns>(item, &mut port);
             port.send_late_rows();
+            if const { Pushed::<G>::IS_TIMED } {
+                pushed.begin_quiet(graph.context().watermark_log.clock.read_clock());
+            }
             given
         })
     }
@@ -179,14 +219,26 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
             let BoundGraph { graph, endpoints: HandInputs { ports, .. }, .. } =
                 &mut manual.job.plan.bound;
             graph.keep_time(output)?;
-            let mut open = ports
-                .iter_mut()
-                .flatten()
-                .filter(|port| G::SPEC.idle_timeout.is_some() && !port.has_ended);
+            let start = Self::start_of_quiet(graph);
+            let mut open =
+                ports.iter_mut().flatten().filter(|port| Pushed::<G>::IS_TIMED && !port.has_ended);
             open.try_for_each(|port| {
-                (port.note_quiet)(graph, &mut port.activity, &mut AnyOutput(output))
+                port.begin_quiet(start);
+                (port.note_quiet)(port, graph, &mut AnyOutput(output))
             })
-        })
+        })?;
+        // What one tick releases can be due at once in a later operator, and a live job is woken for that.
+        while self.job.plan.bound.graph.now().is_some_and(Now::is_tick_due) {
+            self.step(output, |manual, output| manual.job.plan.bound.graph.keep_time(output))?;
+        }
+        Ok(())
+    }
+
+    /// Since when an input that has had no row is quiet. A test's clock may have jumped before the
+    /// first call, so there it is since the query was given that clock, or was restored.
+    fn start_of_quiet(graph: &G) -> i64 {
+        let clock = &graph.context().watermark_log.clock;
+        if clock.is_manual() { clock.millis() } else { clock.read_clock() }
     }
 
     pub fn snapshot(&mut self) -> Result<Vec<u8>> {
@@ -198,6 +250,7 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
     /// A failure leaves the state half restored.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<()> {
         self.status.open(&mut self.job)?;
+        self.job.plan.bound.graph.context().watermark_log.clock.advance();
         self.status.note(restore_bytes(&mut self.job, snapshot))
     }
 
@@ -230,10 +283,9 @@ impl<G: Graph, S: Shape<G::Output>> Manual<G, S> {
         let port = ports[N].get_or_insert_with(|| Pushed {
             reading: Reading::new(&G::scan()),
             activity: Activity::default(),
+            silence: G::SPEC.follow_clock_after.map(Silence::new),
             has_ended: false,
-            note_quiet: |graph, activity, output| {
-                PortOutput::<N, G, _>::new(graph, output, activity).note_quiet()
-            },
+            note_quiet: Pushed::note_quiet::<N>,
         });
         (graph, port)
     }

@@ -101,6 +101,8 @@ impl<Q: NamedQuery> ByHand<Q> {
 
     /// Reads the clock, and takes the changes so far, those that the time has caused included.
     ///
+    /// It also says that no row waits to be pushed, so an input counts as quiet since its last row.
+    ///
     /// # Errors
     ///
     /// If an expression fails for a row that has waited for this time.

@@ -16,8 +16,8 @@ use crate::io::control::Controls;
 use crate::io::source::OperatorVisitor;
 use crate::io::source::format_1::Snapshot;
 use crate::io::source::{
-    AsSplitSource, Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Saved,
-    Scan, Single, SplitReader, SplitSource,
+    AsSplitSource, Backlog, Checkpointed, JobStart, Positions, Properties, ReadStatus,
+    ReaderOutput, Saved, Scan, Single, SplitReader, SplitSource,
 };
 use crate::{Result, Summary};
 
@@ -48,7 +48,9 @@ impl<P: Plan, T, C> QueryReader<P, T, C> {
             reading: Reading::new(scan),
             columns: PhantomData,
         };
-        SplitSource::single((), reader, Properties { is_live, ..Properties::STORED })
+        let properties =
+            Properties { is_live, follows_clock_itself: passes_watermarks, ..Properties::STORED };
+        SplitSource::single((), reader, properties)
             .with_format_1(|old| Ok(Snapshot { reader: old.to_vec(), ..Snapshot::default() }))
     }
 }
@@ -76,6 +78,10 @@ impl<P: Plan, T: Columns<Row = P::Row>, C: Pick<T>> SplitReader for QueryReader<
             }
         }
         Poll::Ready(Ok(ReadStatus::Finished))
+    }
+
+    fn backlog(&mut self) -> Backlog {
+        self.events.running.backlog()
     }
 
     fn report(&self, summary: &mut Summary) {

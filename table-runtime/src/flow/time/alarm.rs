@@ -18,7 +18,11 @@ pub(crate) struct Alarm(Option<(i64, Delay)>);
 
 impl Alarm {
     pub fn poll(&mut self, now: &Now, cx: &mut Context<'_>) -> Poll<()> {
-        let due = now.due();
+        self.poll_until(now.due(), now, cx)
+    }
+
+    /// Waits for a time of its own, and not for a tick.
+    pub fn poll_until(&mut self, due: i64, now: &Now, cx: &mut Context<'_>) -> Poll<()> {
         if due == NEVER {
             return Poll::Pending;
         }

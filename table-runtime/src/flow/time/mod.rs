@@ -96,6 +96,12 @@ impl Now {
         self.0.due.load(Relaxed)
     }
 
+    /// Whether an operator has asked for a tick at a time that has already come.
+    #[inline]
+    pub(crate) fn is_tick_due(&self) -> bool {
+        self.millis() >= self.due() && self.due() != NEVER
+    }
+
     /// The job has nothing to do until it is woken, which the next [`Now::advance`] shows.
     pub(crate) fn begin_wait(&self) {
         if self.0.waiting_since.load(Relaxed) == NEVER {
@@ -113,13 +119,17 @@ impl Now {
         self.0.millis.store(self.0.manual.get_or_init(|| clock.clone()).millis(), Relaxed);
     }
 
+    pub(crate) fn is_manual(&self) -> bool {
+        self.manual().is_some()
+    }
+
     fn manual(&self) -> Option<&ManualClock> {
         self.0.manual.get()
     }
 
     /// The system's clock can be set back, and processing time cannot.
     #[inline]
-    fn read_clock(&self) -> i64 {
+    pub(crate) fn read_clock(&self) -> i64 {
         let read =
             self.manual().map_or_else(|| epoch_millis(SystemTime::now()), ManualClock::millis);
         read.max(self.millis())
@@ -135,7 +145,7 @@ impl Now {
             self.0.waiting_since.store(NEVER, Relaxed);
             self.0.waited.store(self.waited().saturating_add((millis - since).max(0)), Relaxed);
         }
-        let is_due = millis >= self.due() && self.due() != NEVER;
+        let is_due = self.is_tick_due();
         if is_due {
             self.0.due.store(NEVER, Relaxed);
         }

@@ -72,6 +72,7 @@ impl<E: SplitEnumerator> Assigner<E> {
     pub fn finish(&mut self) {
         if let Some(watermarks) = &mut self.state.watermarks {
             watermarks.finish_all();
+            self.state.silence.iter_mut().for_each(|watch| watch.forget_splits());
         }
         for split in self.splits.drain(..) {
             self.state.positions.remove(&split.id());

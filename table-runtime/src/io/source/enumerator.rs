@@ -22,6 +22,12 @@ pub trait SplitEnumerator: Checkpointed {
     fn finish_split(&mut self, split: Self::Split) -> Option<Self::Split> {
         Some(split)
     }
+
+    /// Whether it has looked for sequential splits since the last call, and found nothing unread.
+    /// Event time follows the clock only while it goes on saying so.
+    fn has_found_nothing(&mut self) -> bool {
+        false
+    }
 }
 
 /// The enumerator of a source that is one split.

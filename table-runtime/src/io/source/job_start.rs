@@ -13,6 +13,8 @@ pub struct JobStart {
     pub trigger: CheckpointTrigger,
     /// Whether an input has a watermark, so that a row which is read out of turn can be late.
     pub has_event_time: bool,
+    /// After how many milliseconds of silence the event time of a live input follows the clock.
+    pub follow_clock_after: Option<i64>,
     /// The directories that it writes to, none of which a source may read.
     pub written: Vec<Written>,
     /// The name of each sink's table that is a directory or a topic, and that directory or topic.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use table_core::{ChangeKind, Ref, Value};
 
-use super::{Checkpointed, Locality, Subsplit, WorkerReader};
+use super::{Backlog, Checkpointed, Locality, Subsplit, WorkerReader};
 use crate::flow::Watermark;
 use crate::flow::late::Origin;
 use crate::io::control::Controls;
@@ -41,6 +41,12 @@ pub trait SplitReader: Checkpointed {
     /// For a reader whose positions cost too much to move with each row. It is called before they
     /// are saved.
     fn update_positions(&mut self, _splits: &mut [Self::Split]) {}
+
+    /// Is asked after `Pending`, if the splits are sequential and event time follows the clock. By
+    /// default, a reader that has to wait has read all that there is.
+    fn backlog(&mut self) -> Backlog {
+        Backlog::NoneFor(i64::MAX)
+    }
 
     /// The reader with which a worker reads the subsplits that this one
     /// [hands off](ReaderOutput::hand_off). `None` if it hands off none.

@@ -22,6 +22,9 @@ pub struct Properties {
     /// Whether it can go back to its positions. If not, a checkpoint has only its reader's state.
     pub can_rewind: bool,
     pub order: SplitOrder,
+    /// Whether it is a query that sends its own watermarks. It may hold rows back, so only it can
+    /// tell how far time goes in a silence.
+    pub follows_clock_itself: bool,
 }
 
 /// How the splits of a source stand to each other.
@@ -38,8 +41,12 @@ pub enum SplitOrder {
 
 impl Properties {
     /// Sequential splits whose rows are all there, and can be read again.
-    pub const STORED: Self =
-        Self { is_live: false, can_rewind: true, order: SplitOrder::Sequential };
+    pub const STORED: Self = Self {
+        is_live: false,
+        can_rewind: true,
+        order: SplitOrder::Sequential,
+        follows_clock_itself: false,
+    };
     /// Sequential splits whose rows come while the job runs, and can be read again.
     pub const LIVE: Self = Self { is_live: true, ..Self::STORED };
 }

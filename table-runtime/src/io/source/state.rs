@@ -7,8 +7,8 @@ use table_core::persist::Persist;
 
 use super::format_1::{self, Upgrade};
 use super::{
-    Checkpointed, JobStart, Positions, Properties, Saved, Split, SplitEnumerator, SplitOrder,
-    SplitReader, SplitSource, SplitWatermarks,
+    Backlog, Checkpointed, JobStart, Positions, Properties, Saved, SilenceWatch, Split,
+    SplitEnumerator, SplitOrder, SplitReader, SplitSource, SplitWatermarks,
 };
 use crate::flow::Watermark;
 use crate::{Result, warn};
@@ -17,6 +17,8 @@ pub struct SourceState {
     pub(crate) properties: Properties,
     /// `None` unless the splits are independent.
     pub(crate) watermarks: Option<SplitWatermarks>,
+    /// `None` unless it is live, and event time follows the clock.
+    pub(crate) silence: Option<Box<SilenceWatch>>,
     /// The position of a split that is being read is brought up to date only for a checkpoint.
     pub(super) positions: Positions,
     /// The positions in the checkpoint that is being written.
@@ -38,6 +40,7 @@ impl SourceState {
                     Some(SplitWatermarks::new(idle_timeout))
                 }
             },
+            silence: None,
             positions: Positions::default(),
             uncommitted: Positions::default(),
             unrewindable: None,
@@ -77,6 +80,9 @@ pub trait AnySource {
 
     fn record_positions(&mut self);
 
+    /// For after `Pending`.
+    fn backlog(&mut self) -> Backlog;
+
     /// Fails if the positions are those of another kind of split.
     fn check_positions(&self, positions: &Positions) -> Result<()>;
 }
@@ -89,6 +95,16 @@ impl<E: SplitEnumerator, R: SplitReader<Split = E::Split>> AnySource for SplitSo
     fn record_positions(&mut self) {
         self.reader.update_positions(&mut self.assigner.splits);
         self.assigner.record_positions();
+    }
+
+    fn backlog(&mut self) -> Backlog {
+        match self.assigner.splits.len() {
+            count if self.assigner.are_independent() => Backlog::AskSplits(count),
+            0 => Backlog::AskEnumerator {
+                has_reported: self.assigner.enumerator.has_found_nothing(),
+            },
+            _ => self.reader.backlog(),
+        }
     }
 
     fn check_positions(&self, positions: &Positions) -> Result<()> {
@@ -106,7 +122,14 @@ impl dyn AnySource + '_ {
         let (state, parts) = self.parts();
         state.unrewindable =
             (job.takes_checkpoints && !state.properties.can_rewind).then_some(table);
+        let grace = job.follow_clock_after.filter(|_| state.properties.is_live);
+        state.silence = grace.map(|grace| SilenceWatch::new(grace).into());
         parts.into_iter().try_for_each(|part| part.open(job))
+    }
+
+    /// For how many milliseconds it is known to have had no row. `None` if it may have a backlog.
+    pub(crate) fn silent_for(&mut self) -> Option<i64> {
+        self.parts().0.silence.as_ref()?.known_length()
     }
 
     pub(crate) fn is_settled(&mut self) -> bool {

@@ -61,6 +61,10 @@ impl SplitWatermarks {
         *self = Self { others: self.by_id(), ..Self::new(self.idle_timeout) };
     }
 
+    pub fn highest(&self) -> Watermark {
+        self.splits.iter().map(|split| split.watermark).max().unwrap_or(Watermark::START)
+    }
+
     pub(super) fn by_id(&self) -> BTreeMap<String, Watermark> {
         let mut all = self.others.clone();
         all.extend(self.splits.iter().map(|split| (split.id.clone(), split.watermark)));

@@ -10,7 +10,7 @@ use super::queue::{Batch, Receipt};
 use crate::api::source::{IntoSource, Item, Pick, Reading};
 use crate::io::control::CheckpointTrigger;
 use crate::io::source::{
-    Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Scan, Single,
+    Backlog, Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Scan, Single,
     SplitReader, SplitSource,
 };
 use crate::{Error, ErrorKind, Result};
@@ -77,6 +77,14 @@ impl<T: InputType, C: Pick<T::Table>, I: Item<T::Item>> SplitReader for ChannelR
             if !output.wants_more() {
                 return Poll::Ready(Ok(ReadStatus::MoreAvailable));
             }
+        }
+    }
+
+    /// A sender that waits for its checkpoint may have any number of rows still to send.
+    fn backlog(&mut self) -> Backlog {
+        match self.given.is_empty() && self.saved.is_empty() {
+            true => Backlog::NoneFor(i64::MAX),
+            false => Backlog::Possible,
         }
     }
 }

@@ -57,6 +57,10 @@ impl Logbook {
         self.log.horizon(&self.table).min(EVENT_TIMES.end - 1)
     }
 
+    pub(crate) fn read_clock(&self) -> i64 {
+        self.log.clock.read_clock()
+    }
+
     #[inline(always)]
     pub(crate) fn note_move(&self, watermark: Watermark, mover: Mover) {
         self.table.note_move(watermark, mover);

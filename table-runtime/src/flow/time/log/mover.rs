@@ -19,6 +19,8 @@ pub(crate) enum Mover {
     /// A checkpoint that does not say more.
     Checkpoint,
     Reset,
+    /// The clock, while the input was silent.
+    Clock,
 }
 
 impl Mover {
@@ -41,6 +43,7 @@ impl Mover {
             Self::Sent { millis } => (-1, millis),
             Self::Checkpoint => (-2, 0),
             Self::Reset => (-3, 0),
+            Self::Clock => (-4, 0),
         }
     }
 
@@ -49,7 +52,8 @@ impl Mover {
             0.. => Self::row(kind, time),
             -1 => Self::Sent { millis: time },
             -2 => Self::Checkpoint,
-            _ => Self::Reset,
+            -3 => Self::Reset,
+            _ => Self::Clock,
         }
     }
 
@@ -65,6 +69,9 @@ impl Mover {
             Self::Sent { millis } => write!(f, "the input's own watermark {}", shown(millis)),
             Self::Checkpoint => f.write_str("a row from before the checkpoint"),
             Self::Reset => f.write_str("a reset"),
+            Self::Clock => f.write_str(
+                "the clock, after the silence of 'table.exec.source.follow-clock-after'",
+            ),
         })
     }
 }
