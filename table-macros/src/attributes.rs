@@ -36,7 +36,9 @@ pub struct Attributes {
 pub struct BindingAttributes {
     pub rowtime: Option<ColumnName>,
     pub proctime: Option<ColumnName>,
+    /// It is 0 if the delay is a parameter.
     pub delay_millis: Option<(i64, Span)>,
+    pub delay_parameter: Option<syn::Ident>,
     pub primary_key: Option<Vec<ColumnName>>,
     pub sql_types: Vec<(ColumnName, DataType)>,
 }
@@ -90,6 +92,10 @@ impl BindingAttributes {
                 match key {
                     "rowtime" => read.rowtime = Some(meta.value()?.parse()?),
                     "proctime" => read.proctime = Some(proctime(meta)?),
+                    "delay" if meta.input.peek2(syn::Ident) => {
+                        read.delay_parameter = Some(meta.value()?.parse()?);
+                        read.delay_millis = Some((0, meta.path.span()));
+                    }
                     "delay" => read.delay_millis = Some((delay(&text(meta)?)?, meta.path.span())),
                     "primary_key" => {
                         read.primary_key = Some(in_parentheses(meta.input, ColumnName::parse)?)

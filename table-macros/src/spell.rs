@@ -124,6 +124,7 @@ impl Speller {
                 let checks = each(checks);
                 quote!(given.checked(#name, #(#checks),*)?)
             }
+            Setup::Parameter(name) => crate::generate::parameter(name).into_token_stream(),
             Setup::Extension(number) => quote!(given.extension(#number)),
             Setup::FailureLog => quote!(failure_log),
             Setup::Now => quote!(processing_time.clone()),

@@ -6,7 +6,7 @@ use syn::parse::ParseStream;
 use syn::{LitBool, LitInt, LitStr, bracketed, parenthesized};
 use table_core::DataType;
 use table_planner::bindings::{
-    Abilities, FormerColumn, FunctionKind, Producer, ResultWindow, Rowtime, RustColumn,
+    Abilities, FormerColumn, FunctionKind, Length, Producer, ResultWindow, Rowtime, RustColumn,
     RustFunction, RustTable, RustValue, WindowKind,
 };
 use table_planner::syntax::parse_type;
@@ -80,25 +80,37 @@ impl Wire for FunctionKind {
     }
 }
 
-impl Wire for WindowKind {
+/// Its number, unless it depends on parameters.
+impl Wire for Length {
     fn write(&self) -> TokenStream {
-        match *self {
-            Self::Tumble { size, offset } => vec![0, size, offset],
-            Self::Hop { slide, size, offset } => vec![1, slide, size, offset],
-            Self::Cumulate { step, size, offset } => vec![2, step, size, offset],
-            Self::Session { gap } => vec![3, gap],
-            Self::Rows { .. } => unreachable!("no row carries such a window"),
-        }
-        .write()
+        self.fixed().write()
     }
 
     fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
-        Ok(match Vec::read(stream)?[..] {
-            [0, size, offset] => Self::Tumble { size, offset },
-            [1, slide, size, offset] => Self::Hop { slide, size, offset },
-            [2, step, size, offset] => Self::Cumulate { step, size, offset },
-            [3, gap] => Self::Session { gap },
-            _ => return Err(stream.error("this is no window")),
+        Ok(Option::read(stream)?.map_or(Self::Foreign, Self::Fixed))
+    }
+}
+
+impl Wire for WindowKind {
+    fn write(&self) -> TokenStream {
+        let (kind, lengths): (usize, _) = match self {
+            Self::Tumble { size, offset } => (0, vec![size, offset]),
+            Self::Hop { slide, size, offset } => (1, vec![slide, size, offset]),
+            Self::Cumulate { step, size, offset } => (2, vec![step, size, offset]),
+            Self::Session { gap } => (3, vec![gap]),
+            Self::Rows { .. } => unreachable!("no row carries such a window"),
+        };
+        [kind.write(), write_list(lengths.into_iter())].into_iter().collect()
+    }
+
+    fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
+        let (kind, mut lengths) = (usize::read(stream)?, Vec::read(stream)?.into_iter());
+        let mut next = || lengths.next().ok_or_else(|| stream.error("this is no window"));
+        Ok(match kind {
+            0 => Self::Tumble { size: next()?, offset: next()? },
+            1 => Self::Hop { slide: next()?, size: next()?, offset: next()? },
+            2 => Self::Cumulate { step: next()?, size: next()?, offset: next()? },
+            _ => Self::Session { gap: next()? },
         })
     }
 }

@@ -4,13 +4,15 @@ use table_core::connector::Registry;
 use table_core::{DataType, TypeKind};
 
 use crate::diagnostic::Span;
-pub use crate::logical::WindowKind;
+pub use crate::logical::{Length, WindowKind};
 use crate::types::{map_parts, parts};
 
 #[derive(Debug, Clone, Default)]
 pub struct Bindings {
     pub tables: Vec<RustTable>,
     pub parameters: Vec<Parameter>,
+    /// The names of the tables whose watermark's delay is a parameter, each with the name of that.
+    pub delays: Vec<(String, String)>,
     pub functions: Vec<RustFunction>,
     pub wanted: Wanted,
     /// The name of the table or view to give to Rust, once all statements have run.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use table_core::{DataType, Field, TypeKind};
 
-use crate::bindings::{Producer, Rowtime, RustColumn, RustTable};
+use crate::bindings::{Bindings, Producer, Rowtime, RustColumn};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::syntax::ast::{self, Ident, ObjectKind, Property};
 use crate::text::Text;
@@ -78,14 +78,22 @@ pub struct MetadataColumn {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Watermark {
     Declared(ast::WatermarkDefinition),
-    /// This many milliseconds behind the column of this number.
-    Delayed(usize, i64),
+    /// This far behind the column of this number.
+    Delayed(usize, Delay),
     /// The input sends its own, for the column of this number.
     Sent(usize),
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub enum Delay {
+    Millis(i64),
+    /// The parameter of this name.
+    Parameter(String),
+}
+
 impl Table {
-    pub fn of_binding(index: usize, table: &RustTable) -> Self {
+    pub fn of_binding(index: usize, bindings: &Bindings) -> Self {
+        let table = &bindings.tables[index];
         let column = |RustColumn { name, value }: &RustColumn| TableColumn {
             name: name.clone(),
             kind: if table.proctime.as_ref() == Some(name) {
@@ -108,7 +116,9 @@ impl Table {
             if table.has_own_watermarks {
                 Watermark::Sent(column)
             } else {
-                Watermark::Delayed(column, delay_millis)
+                let given = bindings.delays.iter().find(|(name, _)| *name == table.name);
+                let delay = given.map(|(_, parameter)| Delay::Parameter(parameter.clone()));
+                Watermark::Delayed(column, delay.unwrap_or(Delay::Millis(delay_millis)))
             }
         };
         Self {

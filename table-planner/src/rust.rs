@@ -55,6 +55,8 @@ pub enum Setup {
     Logbook(Vec<Setup>),
     /// The text of the binding of this name, which these further arguments check.
     Given(String, Vec<Setup>),
+    /// The value of the parameter of this name, which is a number or an interval.
+    Parameter(String),
     /// The code of the connector or format that the `use` of this number names after the query.
     Extension(usize),
 }

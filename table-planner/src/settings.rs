@@ -26,6 +26,8 @@ pub struct Settings {
     pub failed_row_limit: Option<u64>,
     /// In milliseconds. `None` keeps state for ever.
     pub state_ttl: Option<i64>,
+    /// Whether bounds in time that are parameters make an interval join.
+    pub parameters_bound_joins: bool,
     /// After this many milliseconds without a row, an input holds no watermark back.
     pub idle_timeout: Option<i64>,
     /// After this many milliseconds without a row, an input's event time follows the clock.
@@ -107,6 +109,7 @@ impl Default for Settings {
             state_ttl: None,
             refuses_unbounded_state: false,
             requires_on_conflict: true,
+            parameters_bound_joins: true,
             idle_timeout: None,
             follow_clock_after: None,
             future_tolerance: parse_duration(FUTURE_TOLERANCE),
@@ -162,6 +165,10 @@ const SETTINGS: &[Setting] = &[
     }),
     ("table.exec.sink.require-on-conflict", "true", |settings, value| {
         settings.requires_on_conflict = choice(value, &["false", "true"])? == 1;
+        Ok(())
+    }),
+    ("table.optimizer.interval-join.parameters", "true", |settings, value| {
+        settings.parameters_bound_joins = choice(value, &["false", "true"])? == 1;
         Ok(())
     }),
     ("parallelism.default", "1", parallelism),

@@ -15,6 +15,7 @@ mod port;
 mod result;
 mod spec;
 
+pub use names::parameter;
 use parallel::Parallel;
 pub use port::picked_columns;
 use proc_macro2::{Ident, TokenStream};
@@ -94,6 +95,8 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         .enumerate()
         .map(|(number, outlet)| port::outlet(outlet, number, &fields));
     let (spec, context) = (spec::items(job, bindings), spec::context(&parameters));
+    let checks =
+        job.requirements.iter().map(|requirement| speller.setup(&requirement.check(source)));
     let callers = (0..job.function_uses.len()).map(function_type);
     let key = result::key(job.result.as_ref());
     let columns = job.result.iter().flat_map(|rows| &rows.columns);
@@ -130,6 +133,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         impl Pipeline {
             pub fn new(given: &Given, #(#parameters: Result<#parameter_types>),*) -> Result<Self> {
                 #(let #parameters = #parameters?;)*
+                #(#checks?;)*
                 #statements
                 #context
                 Ok(Self { #(#fields: #values,)* #parallel_values gauges: Gauge::all(), context })

@@ -48,7 +48,9 @@ pub fn parallel(
         let (row, receiver) =
             (Speller::default().rust_type(row), receiver_behind(job, *edge, fields, exchanges));
         let (ty, value, delivery) = match (combines, edge) {
-            (Some([length, offset]), Edge::Node(node, _)) => {
+            (Some(periods), Edge::Node(node, _)) => {
+                let [length, offset] =
+                    periods.each_ref().map(|own| Speller::default().setup(&own.setup()));
                 let operator = &types[*node];
                 (
                     quote!(parallel::Combiner<#operator>),

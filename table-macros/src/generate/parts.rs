@@ -27,6 +27,7 @@ pub fn outline(job: &Job, bindings: &Bindings) -> TokenStream {
     let memory_limit = option(job.state_storage.memory_limit);
     let state_directory = option(job.state_storage.directory.as_ref());
     let parameters = job.parameters();
+    let gives_unheld_windows = job.gives_unheld_windows();
     let migration = migration(job);
     let aggregates = job.function_uses.iter().enumerate();
     let aggregates = aggregates
@@ -40,6 +41,7 @@ pub fn outline(job: &Job, bindings: &Bindings) -> TokenStream {
             first_input: #first_input,
             sinks: &[#(#sinks),*],
             parameters: &[#(#parameters),*],
+            gives_unheld_windows: #gives_unheld_windows,
             number: #number,
             directory: #directory,
             interval: #interval,

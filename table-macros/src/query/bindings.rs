@@ -14,7 +14,7 @@ use super::input::{Binding, FunctionBinding, Input};
 use super::row_type::{Items, RowType, TableBinding};
 use super::text::{Read, Text};
 use crate::all;
-use crate::attributes::Attributes;
+use crate::attributes::{Attributes, BindingAttributes};
 use crate::checks::{function_check, sql_type_checks};
 use crate::hand_over::{Function, HandOver, Struct};
 use crate::shape::Shape;
@@ -49,8 +49,14 @@ impl<'a> Sorted<'a> {
                 syn::Error::new(literal.span(), error.without_snippet())
             })
         }))?;
-        let uses = table_planner::uses(&read.source).map_err(|mistakes| read.errors(&mistakes))?;
+        let mut uses =
+            table_planner::uses(&read.source).map_err(|mistakes| read.errors(&mistakes))?;
         let bindings = input.arguments.bindings.iter();
+        // A mistake in the attributes is reported with its binding.
+        let delays = bindings
+            .clone()
+            .filter_map(|own| BindingAttributes::read(&own.attributes).ok()?.delay_parameter);
+        uses.values.extend(delays.map(|name| name.unraw().to_string()));
         let is_option = |binding: &&Binding| uses.option_values.contains(&binding.name());
         let (parameters, others): (Vec<_>, Vec<_>) = bindings.clone().partition(|binding| {
             uses.values.contains(&binding.name()) && !uses.tables.contains(&binding.name())
@@ -162,6 +168,11 @@ impl<'a> Sorted<'a> {
                 .map(|((binding, _), value)| Parameter {
                     name: binding.name(),
                     data_type: value.data_type,
+                })
+                .collect(),
+            delays: (self.tables.iter())
+                .filter_map(|table| {
+                    Some((table.binding.name(), table.delay_parameter()?.unraw().to_string()))
                 })
                 .collect(),
             functions: functions.iter().map(|function| function.signature.clone()).collect(),

@@ -180,6 +180,11 @@ impl<'a> TableBinding<'a> {
         Ok(Some(table))
     }
 
+    /// The parameter that is the delay of its watermark, if one is.
+    pub fn delay_parameter(&self) -> Option<&syn::Ident> {
+        self.attributes.delay_parameter.as_ref()
+    }
+
     pub fn check_as_sink(&self) -> syn::Result<()> {
         let ty = &self.binding.ty;
         let problem = if Items::of(ty).have_watermarks {

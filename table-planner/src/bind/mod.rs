@@ -40,7 +40,7 @@ use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Column, ColumnIds, Expr};
 use crate::function::Context;
-use crate::logical::{Plan, ReadTable};
+use crate::logical::{Plan, ReadTable, Requirement, Rule};
 use crate::settings::Settings;
 use crate::syntax::ast;
 
@@ -56,6 +56,7 @@ pub struct Binder<'a> {
     pub ids: ColumnIds,
     pub tables: Vec<ReadTable>,
     pub function_uses: Vec<FunctionUse>,
+    pub requirements: Vec<Requirement>,
     /// Mistakes after which the rest could still be bound.
     pub passed_over: Vec<Diagnostic>,
     /// The queries that enclose the expression being bound, the innermost last.
@@ -103,6 +104,7 @@ impl<'a> Binder<'a> {
             ids: ColumnIds::default(),
             tables: Vec::new(),
             function_uses: Vec::new(),
+            requirements: Vec::new(),
             passed_over: Vec::new(),
             scopes: Vec::new(),
             common_tables: Vec::new(),
@@ -132,6 +134,11 @@ impl<'a> Binder<'a> {
         let column = self.ids.column(name, value.data_type.clone());
         definitions.push((column.clone(), value));
         column
+    }
+
+    /// Has the query check its parameters when it starts.
+    fn require(&mut self, subject: impl Into<String>, span: Span, rule: Rule) {
+        self.requirements.push(Requirement { subject: subject.into(), span, rule });
     }
 
     fn count_table_use(&mut self, span: Span) -> Result<()> {

@@ -3,12 +3,12 @@
 use table_core::TypeKind;
 
 use super::{Binder, Relation};
-use crate::catalog::Watermark;
+use crate::catalog::{Delay, Watermark};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Column, Expr, ExprKind};
 use crate::function::arithmetic::Arithmetic;
 use crate::function::temporal::epoch_millis;
-use crate::logical::{Node, Plan};
+use crate::logical::{Length, Node, Plan, Rule, Unit};
 use crate::syntax::ast;
 
 impl Binder<'_> {
@@ -22,12 +22,14 @@ impl Binder<'_> {
         let (time, mut value, span) = match watermark {
             Watermark::Delayed(column, delay) => {
                 let time = fields[*column].column.clone();
+                let delay = self.delay(delay, span)?;
                 let delayed = Arithmetic::Subtract.on_times(
                     time.expr(),
-                    Expr::millis(*delay),
+                    delay.interval(),
                     self.context(span),
                 );
-                let mut value = delayed.filter(|_| *delay != 0).unwrap_or(Ok(time.expr()))?;
+                let mut value =
+                    delayed.filter(|_| delay != Length::ZERO).unwrap_or(Ok(time.expr()))?;
                 // Only a time beyond the calendar overflows here, and the operator has a better error for that.
                 if let ExprKind::Call(call) = &mut value.kind {
                     call.kernel.checked = None;
@@ -63,6 +65,28 @@ impl Binder<'_> {
             plan: Plan::new(Node::Watermark { input, time, watermark }, columns),
             fields,
         })
+    }
+
+    fn delay(&mut self, delay: &Delay, span: Span) -> Result<Length> {
+        let name = match delay {
+            Delay::Millis(millis) => return Ok(Length::Fixed(*millis)),
+            Delay::Parameter(name) => ast::Ident { name: name.clone(), span },
+        };
+        let value = self.parameter(&name)?;
+        let length = Length::of_parameters(&value, Unit::Millis).ok_or_else(|| {
+            let message = format!(
+                "this table's delay must be an interval, and `{}` is {}",
+                name.name, value.data_type
+            );
+            Diagnostic::new(span, message)
+                .help("bind it as a `std::time::Duration`, with no `Option`")
+        })?;
+        self.require(
+            "the delay of the table",
+            span,
+            Rule::AtLeast(length.clone(), Unit::Millis, 0),
+        );
+        Ok(length)
     }
 
     fn declared(&mut self, definition: &ast::WatermarkDefinition) -> Result<(Column, Expr)> {

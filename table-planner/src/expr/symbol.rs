@@ -261,6 +261,9 @@ symbols! {
     JsonUnquote "json.unquote" "json::unquote"
     JsonValue "json.value" "json::value"
 
+    LengthAdd "length.add" "length::add"
+    LengthInterval "length.interval" "length::interval"
+
     MembershipContains "membership.contains" "membership::contains"
     MembershipMayContain "membership.may_contain" "membership::may_contain"
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Node, Plan, SortKey};
+use super::{Length, Node, Plan, SortKey};
 use crate::diagnostic::Span;
 use crate::expr::{Column, Expr};
 use crate::function::aggregate::Aggregate;
@@ -57,17 +57,21 @@ pub enum Frame {
         start: Box<Expr>,
         end: Box<Expr>,
         /// Its length, if it reaches from an earlier time to the row's own.
-        trailing_millis: Option<i64>,
+        trailing_millis: Option<Length>,
     },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Edge {
     Unbounded,
     /// `CURRENT ROW` in a `RANGE`.
     Peers,
     /// This many rows ahead, or behind if it is negative.
-    Rows(i64),
+    Rows(Length),
+}
+
+impl Edge {
+    pub const CURRENT_ROW: Self = Self::Rows(Length::ZERO);
 }
 
 impl Rank {
@@ -121,7 +125,8 @@ impl fmt::Display for OverCall {
         let edge = |edge: &Edge| match edge {
             Edge::Unbounded => "the edge".to_owned(),
             Edge::Peers => "its peers".to_owned(),
-            Edge::Rows(rows) => format!("row {rows:+}"),
+            Edge::Rows(Length::Fixed(rows)) => format!("row {rows:+}"),
+            Edge::Rows(rows) => format!("row {rows}"),
         };
         let distance = |end: &Expr| {
             if end.is_null_literal() { edge(&Edge::Unbounded) } else { format!("distance {end}") }

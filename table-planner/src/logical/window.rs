@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use table_core::{IntervalMillis, TypeKind};
+use table_core::TypeKind;
 
+use super::Length;
 use crate::diagnostic::Span;
 use crate::expr::{Column, ColumnIds};
 
@@ -32,30 +33,57 @@ pub enum Spelling {
 }
 
 /// Lengths of time are in milliseconds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum WindowKind {
     Tumble {
-        size: i64,
-        offset: i64,
+        size: Length,
+        offset: Length,
     },
     Hop {
-        slide: i64,
-        size: i64,
-        offset: i64,
+        slide: Length,
+        size: Length,
+        offset: Length,
     },
     Cumulate {
-        step: i64,
-        size: i64,
-        offset: i64,
+        step: Length,
+        size: Length,
+        offset: Length,
     },
     Session {
-        gap: i64,
+        gap: Length,
     },
     /// Of a number of rows. It stands only in an aggregate, and has no bounds.
     Rows {
-        slide: u32,
-        size: u32,
+        slide: Length,
+        size: Length,
     },
+}
+
+impl WindowKind {
+    /// As another query sees it, which does not know this one's parameters.
+    pub fn seen_from_outside(&self) -> Self {
+        let mut kind = self.clone();
+        for length in kind.lengths_mut().into_iter().filter(|own| !own.is_fixed()) {
+            *length = Length::Foreign;
+        }
+        kind
+    }
+
+    /// The numbers of the parameters in its lengths.
+    pub fn parameters(&self) -> Vec<usize> {
+        self.clone().lengths_mut().into_iter().flat_map(|length| length.parameters()).collect()
+    }
+
+    fn lengths_mut(&mut self) -> Vec<&mut Length> {
+        match self {
+            Self::Tumble { size, offset } => vec![size, offset],
+            Self::Hop { slide: step, size, offset } | Self::Cumulate { step, size, offset } => {
+                vec![step, size, offset]
+            }
+            Self::Session { gap } => vec![gap],
+            Self::Rows { slide, size } => vec![slide, size],
+        }
+    }
 }
 
 impl Window {
@@ -112,17 +140,17 @@ impl Window {
 
 impl fmt::Display for Window {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, lengths, offset) = match self.kind {
+        let (name, lengths, offset) = match &self.kind {
             WindowKind::Tumble { size, offset } => ("TUMBLE", vec![size], offset),
             WindowKind::Hop { slide, size, offset } => ("HOP", vec![slide, size], offset),
             WindowKind::Cumulate { step, size, offset } => ("CUMULATE", vec![step, size], offset),
-            WindowKind::Session { gap } => ("SESSION", vec![gap], 0),
+            WindowKind::Session { gap } => ("SESSION", vec![gap], &Length::ZERO),
             WindowKind::Rows { slide, size } => return write!(f, "{size} rows, every {slide}"),
         };
         write!(f, "{name}({}", self.time.id.name)?;
-        lengths.into_iter().try_for_each(|millis| write!(f, ", {}", IntervalMillis(millis)))?;
-        if offset != 0 {
-            write!(f, ", offset {}", IntervalMillis(offset))?;
+        lengths.into_iter().try_for_each(|length| write!(f, ", {}", length.as_time()))?;
+        if *offset != Length::ZERO {
+            write!(f, ", offset {}", offset.as_time())?;
         }
         f.write_str(")")
     }

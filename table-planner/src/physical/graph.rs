@@ -7,10 +7,13 @@ use table_core::Field;
 use super::format_1::Migration;
 use super::operator::{Distribution, Memory, Operator, StateKind};
 use super::{Calc, Layout, PartOutline, Placement, ResultRows, SetAside, Tree};
+use super::PartKind;
+use super::operator::StateKind;
 use crate::bindings::FunctionUse;
 use crate::connector::Connector;
 use crate::diagnostic::Span;
 use crate::expr::{Expr, ExprKind};
+use crate::logical::Requirement;
 use crate::rust::{RustType, Setup};
 use crate::settings::{Checkpointing, Overflow, StateStorage};
 
@@ -21,6 +24,8 @@ pub struct Job {
     pub nodes: Vec<Node>,
     pub outlets: Vec<Outlet>,
     pub function_uses: Vec<FunctionUse>,
+    /// What must hold of the parameters that are lengths, in the order in which it is checked.
+    pub requirements: Vec<Requirement>,
     /// `None` if all rows go to connectors.
     pub result: Option<ResultRows>,
     /// What arrives by [`Edge::Output`], if there is a result.
@@ -254,7 +259,18 @@ impl Job {
         self.nodes.iter_mut().filter_map(|node| node.operator.calc_mut())
     }
 
-    /// The parameters that its expressions read, in the order of their first use.
+    /// Whether its result carries windows of a length that is a parameter, on which none of its own
+    /// state depends. The state of a query that reads it may.
+    pub fn gives_unheld_windows(&self) -> bool {
+        let is_held = |parameter: &usize| {
+            let essential = PartKind::Operator(StateKind::Essential);
+            let parts = self.parts.iter().filter(|part| part.kind == essential);
+            parts.flat_map(|part| &part.identity).any(|own| own.parameters.contains(parameter))
+        };
+        !self.result.iter().flat_map(|rows| &rows.window_parameters).all(is_held)
+    }
+
+    /// The parameters that its expressions read, in the order of their first use, and then its lengths.
     pub fn parameters(&self) -> Vec<usize> {
         let mut parameters = Vec::new();
         for expr in self.calcs().flat_map(Calc::exprs) {
@@ -264,6 +280,9 @@ impl Job {
                 }
                 _ => {}
             });
+        }
+        for number in self.requirements.iter().flat_map(Requirement::parameters) {
+            parameters.extend((!parameters.contains(&number)).then_some(number));
         }
         parameters
     }

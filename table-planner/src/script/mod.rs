@@ -63,7 +63,7 @@ fn plan(source: &Source, bindings: &Bindings) -> Result<Compiled, Vec<Diagnostic
     statements.extend(read.map(ast::Statement::reading));
     let mut catalog = Catalog::default();
     for (index, table) in bindings.tables.iter().enumerate() {
-        catalog.insert(&table.name, true, Object::Table(Table::of_binding(index, table).into()));
+        catalog.insert(&table.name, true, Object::Table(Table::of_binding(index, bindings).into()));
     }
     let mode = if bindings.is_batch { Mode::Batch } else { Mode::Streaming };
     let mut settings = Settings {
@@ -172,6 +172,7 @@ impl Script<'_> {
         let (mut tables, ids) =
             (std::mem::take(&mut binder.tables), std::mem::take(&mut binder.ids));
         let function_uses = std::mem::take(&mut binder.function_uses);
+        let requirements = std::mem::take(&mut binder.requirements);
         rules::push_limit(&mut sinks, &mut tables);
         self.endless = tables.iter().find(|read| read.is_endless()).map(|read| read.span);
         for read in &tables {
@@ -194,6 +195,7 @@ impl Script<'_> {
             .iter()
             .map(|used| self.bindings.functions[used.function].name.as_str())
             .collect();
+        job.requirements.splice(..0, requirements);
         job.number = self.jobs.len() + 1;
         job.finish(&names, &self.settings);
         job.function_uses = function_uses;

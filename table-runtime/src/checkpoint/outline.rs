@@ -15,6 +15,8 @@ pub struct Outline {
     pub sinks: &'static [(&'static str, usize, bool)],
     /// The parameters that its expressions read.
     pub parameters: &'static [usize],
+    /// Whether its result carries windows of a length that is a parameter, and none of its state depends on that.
+    pub gives_unheld_windows: bool,
     /// The job's place in its script, from 1.
     pub number: usize,
     /// What `SET` says of checkpoints.

@@ -69,3 +69,11 @@ pub fn objections(
     }
     objections
 }
+
+/// For a query that only assigns windows, and leaves it to the query that reads it to hold them open.
+pub fn other_windows(saved: &Contents, new: &Outputs) -> Vec<Objection> {
+    let changed = saved.outputs.sinks.iter().filter(|sink| !new.sinks.contains(sink));
+    let difference = "a query that it reads now gives windows of another length, or other columns, \
+                      and the windows that are open would lack rows";
+    changed.map(|(_, identity)| Objection::new(*identity, difference.to_owned())).collect()
+}

@@ -5,7 +5,7 @@ use std::task::{Context, Waker};
 use super::manifest::{Contents, Format, Heading, SavedPart};
 use super::matching::{self, Objection, id};
 use super::pruning::projections;
-use super::{JobParts, PartKind, PartState, Recovery, format_1};
+use super::{JobParts, PartKind, PartState, Recovery, format_1, outputs};
 use crate::io::source::Saved;
 use crate::state::Resume;
 use crate::state::saved::{Chains, Projection, Share, Snapshot};
@@ -163,6 +163,9 @@ impl dyn JobParts + '_ {
 pub(crate) fn restore_inner(parts: &mut dyn JobParts, outer: Saved<'_>) -> Result<Option<Vec<u8>>> {
     let (saved, recovery) =
         (Contents::read_snapshot(outer.bytes)?, outer.recovery.within(outer.has_job_finished));
+    if parts.outline().gives_unheld_windows {
+        matching::overrule(outputs::other_windows(&saved, &parts.outputs()), &recovery)?;
+    }
     Ok(parts.restore(&saved, outer.chains, &recovery)?.then_some(saved.schedule))
 }
 

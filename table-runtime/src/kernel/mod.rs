@@ -16,6 +16,7 @@ pub mod decimal;
 pub mod encoding;
 pub mod integer;
 pub mod json;
+pub mod length;
 pub mod membership;
 pub mod null;
 pub mod number;

@@ -5,6 +5,7 @@ mod copies;
 mod counts;
 mod future;
 mod joins;
+mod lengths;
 mod lookups;
 mod order;
 mod processing;

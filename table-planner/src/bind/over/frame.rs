@@ -4,15 +4,26 @@ use table_core::TypeKind;
 
 use crate::bind::Binder;
 use crate::diagnostic::{Diagnostic, Result, Span, both};
-use crate::expr::{Expr, Literal};
+use crate::expr::{Expr, ExprKind, Literal};
 use crate::function::arithmetic::sign;
 use crate::function::cast::cast;
 use crate::function::temporal::epoch_millis;
 use crate::function::{Context, Operand};
-use crate::logical::{Edge, Frame, SortKey};
+use crate::logical::{Edge, Frame, Length, Rule, SortKey, Unit};
 use crate::syntax::ast::{self, FrameBound, FrameUnit, WindowSpec};
 use crate::text::{term, text};
 use crate::types::decimal::Digits;
+
+/// What the check of a parameter calls it.
+const DISTANCE: &str = "the distance of the frame";
+
+/// How far one end of a `RANGE` is from the row.
+struct Distance {
+    /// In the unit of [`as_number`].
+    value: Expr,
+    /// The same, if it is of time.
+    millis: Option<Length>,
+}
 
 impl Binder<'_> {
     /// The frame, and whether it always holds the row itself.
@@ -48,17 +59,27 @@ impl Binder<'_> {
 
     fn rows_edge(&mut self, bound: &FrameBound) -> Result<Edge> {
         let Some(written) = distance(bound) else {
-            return Ok(if side(bound) == 0 { Edge::Rows(0) } else { Edge::Unbounded });
+            return Ok(if side(bound) == 0 { Edge::CURRENT_ROW } else { Edge::Unbounded });
         };
         let value = self.expr(written)?;
+        if let Some(rows) = self.distance_of_parameters(&value, Unit::Rows, written.span) {
+            return Ok(Edge::Rows(rows.times(side(bound))));
+        }
         match value.as_integer() {
-            Some(rows @ 0..) => Ok(Edge::Rows(rows * side(bound))),
+            Some(rows @ 0..) => Ok(Edge::Rows(Length::Fixed(rows * side(bound)))),
             None if value.is_constant() && value.sql_type().is_integer() => {
-                Err(Diagnostic::unsupported(written.span, "a number of rows that is no literal"))
+                let what = "a number of rows that is no literal or parameter, or can be NULL,";
+                Err(Diagnostic::unsupported(written.span, what))
             }
-            _ => Err(Diagnostic::new(written.span, "`ROWS` needs an integer literal from 0 up")
+            _ => Err(Diagnostic::new(written.span, "`ROWS` needs an integer from 0 up")
                 .help("for a distance in time or in value, write `RANGE`")),
         }
+    }
+
+    fn distance_of_parameters(&mut self, value: &Expr, unit: Unit, span: Span) -> Option<Length> {
+        let length = Length::of_parameters(value, unit)?;
+        self.require(DISTANCE, span, Rule::AtLeast(length.clone(), unit, 0));
+        Some(length)
     }
 
     fn distance_frame(
@@ -82,12 +103,14 @@ impl Binder<'_> {
         });
         let distances = <[_; 2]>::from(both(start, end)?);
         let position = as_number(key.column.expr(), context)?;
-        let kind = measure(distances.iter().flatten().chain([&position]).map(Expr::sql_type));
-        let end = |bound: &FrameBound, distance: &Option<Expr>| {
+        let values = distances.iter().flatten().map(|distance| &distance.value);
+        let kind = measure(values.chain([&position]).map(Expr::sql_type));
+        let end = |bound: &FrameBound, distance: &Option<Distance>| {
             if distance.is_none() && side(bound) != 0 {
                 return Ok(Expr::null(kind.clone()));
             }
-            let expr = cast(distance.clone().unwrap_or(Expr::int(0)), &kind, context)?;
+            let value = distance.as_ref().map_or(Expr::int(0), |own| own.value.clone());
+            let expr = cast(value, &kind, context)?;
             let lowers = side(bound) != 0 && (side(bound) < 0) != key.descends();
             sign(lowers, Operand { expr, span }, context).map(Expr::nullable)
         };
@@ -96,7 +119,7 @@ impl Binder<'_> {
         Ok(Frame::Distance {
             trailing_millis: distances[0]
                 .as_ref()
-                .and_then(Expr::as_integer)
+                .and_then(|distance| distance.millis.clone())
                 .filter(|_| is_trailing),
             start: end(bounds[0], &distances[0])?.into(),
             end: end(bounds[1], &distances[1])?.into(),
@@ -104,19 +127,30 @@ impl Binder<'_> {
         })
     }
 
-    /// A distance between two values of the type `key`, in the unit of [`as_number`].
-    fn distance(&mut self, written: &ast::Expr, key: &TypeKind) -> Result<Expr> {
+    /// A distance between two values of the type `key`.
+    fn distance(&mut self, written: &ast::Expr, key: &TypeKind) -> Result<Distance> {
         let value = self.expr(written)?;
-        let distance = match value.as_literal() {
-            Some(&Literal::Millis(millis @ 0..)) if key.is_temporal() => Ok(Expr::bigint(millis)),
+        let distance = match (value.as_literal(), &value.kind) {
             _ if key.is_temporal() => {
-                Err(text!("an interval of days or less, such as {}", term::SEVEN_DAYS))
+                let literal = value.as_millis().filter(|millis| *millis >= 0).map(Length::Fixed);
+                literal
+                    .or_else(|| self.distance_of_parameters(&value, Unit::Millis, written.span))
+                    .map(|millis| Distance { value: millis.number(), millis: Some(millis) })
+                    .ok_or_else(|| {
+                        text!("an interval of days or less, such as {}", term::SEVEN_DAYS)
+                    })
             }
             _ if !key.is_numeric() => Err("a sort key that is a number or a time".into()),
-            Some(Literal::Integer(0..) | Literal::Decimal(0..) | Literal::Float(0.0..)) => {
-                Ok(value)
+            (Some(Literal::Integer(0..) | Literal::Decimal(0..) | Literal::Float(0.0..)), _) => {
+                Ok(Distance { value, millis: None })
             }
-            _ => Err("a literal number from 0 up".into()),
+            (_, ExprKind::Parameter(number, name))
+                if value.sql_type().is_numeric() && !value.is_nullable() =>
+            {
+                self.require(DISTANCE, written.span, Rule::NotNegative(*number, name.clone()));
+                Ok(Distance { value, millis: None })
+            }
+            _ => Err("a literal number from 0 up, or a parameter that is no `Option`".into()),
         };
         distance.map_err(|wanted| {
             Diagnostic::new(written.span, text!("a distance in `RANGE` needs {}", wanted))

@@ -96,7 +96,7 @@ pub fn over_function(function: &OverFunction) -> Setup {
     let edge = |edge: &Edge| match edge {
         Edge::Unbounded => Setup::Path("over::Edge::Unbounded"),
         Edge::Peers => Setup::Path("over::Edge::Peers"),
-        Edge::Rows(rows) => Setup::Call("over::Edge::Rows", vec![Setup::Integer(*rows)]),
+        Edge::Rows(rows) => Setup::Call("over::Edge::Rows", vec![rows.setup()]),
     };
     let bounds = match frame {
         BatchFrame::Rows(start, end) => Setup::Call("over::Rows", vec![edge(start), edge(end)]),

@@ -4,6 +4,7 @@
 //! what it gives. So a change to the runtime's names or constructors ends here, and orphans no state.
 
 mod accumulators;
+mod lengths;
 mod operators;
 
 pub(super) use accumulators::{accumulator, sort_order};

@@ -6,7 +6,7 @@ use super::accumulators::{accumulator, over_function, over_function_type, sort_o
 use super::{Code, Component, emitted, expiry, expiry_type, late_counter, waiting};
 use crate::diagnostic::Span;
 use crate::function::aggregate::Accumulator;
-use crate::logical::{JoinKind, SetRule, TableFunction};
+use crate::logical::{JoinKind, Length, SetRule, TableFunction};
 use crate::physical::operator::*;
 use crate::physical::{Layout, Tree};
 use crate::rust::Setup::{Boolean, Integer};
@@ -81,12 +81,12 @@ pub fn code<'a>(operator: &'a Operator, sums: &[Span]) -> Code<'a> {
             )
         }
         Operator::AssignWindows { row, overlap: own, .. } => {
-            Component::new("operator::window::AssignWindows", [row.rust_type()], [overlap(*own)])
+            Component::new("operator::window::AssignWindows", [row.rust_type()], [overlap(own)])
         }
         Operator::AssignSessions { partition, row, timing, gap, .. } => Component::new(
             "operator::window::AssignSessions",
             [partition, row].map(Layout::rust_type),
-            waiting(timing).chain([Integer(*gap)]),
+            waiting(timing).chain([gap.setup()]),
         ),
         Operator::Rank(own) => rank(own),
         Operator::Sort { row, calls } => {
@@ -102,12 +102,15 @@ pub fn code<'a>(operator: &'a Operator, sums: &[Span]) -> Code<'a> {
         }
         Operator::OverTime { row, calls, timing, preceding, retention, .. } => {
             let [partition, _, rest] = sorted(row);
-            let length = |path, length| Setup::Call(path, vec![Integer(length)]);
-            let preceding = match *preceding {
+            let preceding = match preceding {
                 Preceding::AllRows => Setup::Path("operator::Preceding::AllRows"),
                 Preceding::WholeRange => Setup::Path("operator::Preceding::WholeRange"),
-                Preceding::Rows(rows) => length("operator::Preceding::Rows", rows),
-                Preceding::Millis(millis) => length("operator::Preceding::Millis", millis),
+                Preceding::Rows(rows) => {
+                    Setup::Call("operator::Preceding::Rows", vec![rows.rows_setup()])
+                }
+                Preceding::Millis(millis) => {
+                    Setup::Call("operator::Preceding::Millis", vec![millis.setup()])
+                }
             };
             Component::new(
                 "operator::OverTime",
@@ -154,7 +157,7 @@ fn sorted(row: &SortedRow) -> [RustType; 3] {
     [row.partition.rust_type(), order, row.rest.rust_type()]
 }
 
-fn overlap(overlap: Overlap) -> Setup {
+fn overlap(overlap: &Overlap) -> Setup {
     let (path, lengths) = match overlap {
         Overlap::Hop { slide, size, offset } => {
             ("operator::window::Overlap::hop", [slide, size, offset])
@@ -163,7 +166,7 @@ fn overlap(overlap: Overlap) -> Setup {
             ("operator::window::Overlap::cumulate", [step, size, offset])
         }
     };
-    Setup::Call(path, lengths.map(Integer).into())
+    Setup::Call(path, lengths.map(Length::setup).into())
 }
 
 fn flat_map(FlatMap { row, function, site, left_join, .. }: &FlatMap) -> Component {
@@ -201,24 +204,19 @@ fn aggregate(Aggregate { accumulation, strategy }: &Aggregate, sums: &[Span]) ->
         AggregateStrategy::Count { place, retention, size, slide } => Component::new(
             "operator::window::CountAggregate",
             [keys, accumulators, expiry_type(retention)],
-            [
-                Setup::text(place),
-                expiry(retention),
-                Integer((*size).into()),
-                Integer((*slide).into()),
-            ],
+            [Setup::text(place), expiry(retention), size.rows_setup(), slide.rows_setup()],
         ),
         AggregateStrategy::Window { timing, store, .. } => {
             let sliced = |own, Merging { holds_values, latest_first }| {
                 let flags = [holds_values, latest_first].map(Boolean).into();
-                vec![overlap(own), Setup::Call("operator::window::Merging::new", flags)]
+                vec![overlap(&own), Setup::Call("operator::window::Merging::new", flags)]
             };
-            let (path, arguments) = match *store {
+            let (path, arguments) = match store.clone() {
                 WindowStore::Tumble { size, offset } => {
-                    ("operator::window::TumbleAggregate", vec![Integer(size), Integer(offset)])
+                    ("operator::window::TumbleAggregate", vec![size.setup(), offset.setup()])
                 }
                 WindowStore::Session { gap } => {
-                    ("operator::window::SessionAggregate", vec![Integer(gap)])
+                    ("operator::window::SessionAggregate", vec![gap.setup()])
                 }
                 WindowStore::Hop { slide, size, offset, merging } => (
                     "operator::window::HopAggregate",
@@ -308,8 +306,9 @@ fn join(join @ Join { kind, sides, algorithm, .. }: &Join) -> Component {
             Component::new("operator::join::AppendJoin", [key, left, right], [])
         }
         JoinAlgorithm::Interval { timing, reach } => {
-            let rule = |reach, is_outer| Setup::Tuple(vec![Integer(reach), Boolean(is_outer)]);
-            let rules = Setup::Tuple(vec![rule(reach[0], pads_right), rule(reach[1], pads_left)]);
+            let rule =
+                |reach: &Length, is_outer| Setup::Tuple(vec![reach.setup(), Boolean(is_outer)]);
+            let rules = Setup::Tuple(vec![rule(&reach[0], pads_right), rule(&reach[1], pads_left)]);
             let arguments = waiting(timing).chain([rules]);
             Component::new("operator::join::IntervalJoin", [key, left, right], arguments)
         }

@@ -1,5 +1,6 @@
 //! Which operators had other fields in format 1 than they have states now.
 
+use crate::logical::Length;
 use crate::physical::operator::{
     Aggregate, AggregateStrategy, JoinAlgorithm, Operator, Rank, RankStrategy, Retention, SetMode,
     WindowStore,
@@ -27,22 +28,23 @@ pub enum OperatorLayout {
 }
 
 impl OperatorLayout {
+    /// The release had no gap that is a parameter, and so has saved no such sessions.
+    fn sessions(gap: &Length, zone: &str) -> Self {
+        gap.fixed().map_or(Self::Plain, |gap| Self::Sessions { gap, zone: zone.to_owned() })
+    }
+
     pub fn of(operator: &Operator) -> Self {
         match operator {
             Operator::Watermarks { .. } => Self::Watermarks,
             Operator::SetOperation { mode: SetMode::Batch, .. } => Self::BatchSetOperation,
             Operator::LookupJoin(_) | Operator::NumberRows { .. } => Self::WithoutEmitted,
-            Operator::AssignSessions { gap, timing, .. } => {
-                Self::Sessions { gap: *gap, zone: timing.zone.clone() }
-            }
+            Operator::AssignSessions { gap, timing, .. } => Self::sessions(gap, &timing.zone),
             Operator::Aggregate(Aggregate { strategy, .. }) => match strategy {
                 AggregateStrategy::Stream { .. } | AggregateStrategy::Count { .. } => Self::Plain,
                 AggregateStrategy::Batch { .. } => Self::BatchAggregate,
-                AggregateStrategy::Window { store, timing, .. } => match *store {
+                AggregateStrategy::Window { store, timing, .. } => match store {
                     WindowStore::Tumble { .. } => Self::Windows,
-                    WindowStore::Session { gap } => {
-                        Self::Sessions { gap, zone: timing.zone.clone() }
-                    }
+                    WindowStore::Session { gap } => Self::sessions(gap, &timing.zone),
                     WindowStore::Hop { .. } => Self::Hop,
                     WindowStore::Sliced { .. } => Self::Plain,
                 },

@@ -67,7 +67,7 @@ pub fn signature(operator: &Operator) -> Option<Signature> {
         }
         Operator::Aggregate(own) => aggregate(own),
         Operator::AssignWindows { row, overlap: own, .. } => {
-            ("operator::window::AssignWindows", vec![of(row)], vec![overlap(*own)])
+            ("operator::window::AssignWindows", vec![of(row)], vec![overlap(own)])
         }
         Operator::AssignSessions { partition, row, timing, gap, .. } => (
             "operator::window::AssignSessions",
@@ -158,11 +158,11 @@ fn aggregate(Aggregate { accumulation, strategy }: &Aggregate) -> Spelling {
             ("operator::window::CountAggregate", settings)
         }
         AggregateStrategy::Window { timing, store, .. } => {
-            let sliced = |own, Merging { holds_values, latest_first }| {
+            let sliced = |own: &Overlap, Merging { holds_values, latest_first }| {
                 let merging = call("operator::window::Merging::new", [holds_values, latest_first]);
                 waiting(timing, [overlap(own), merging])
             };
-            match *store {
+            match store.clone() {
                 WindowStore::Tumble { size, offset } => (
                     "operator::window::TumbleAggregate",
                     waiting(timing, [size.to_string(), offset.to_string()]),
@@ -172,10 +172,10 @@ fn aggregate(Aggregate { accumulation, strategy }: &Aggregate) -> Spelling {
                 }
                 WindowStore::Hop { slide, size, offset, merging } => (
                     "operator::window::HopAggregate",
-                    sliced(Overlap::Hop { slide, size, offset }, merging),
+                    sliced(&Overlap::Hop { slide, size, offset }, merging),
                 ),
                 WindowStore::Sliced { overlap, merging } => {
-                    ("operator::window::SlicedAggregate", sliced(overlap, merging))
+                    ("operator::window::SlicedAggregate", sliced(&overlap, merging))
                 }
             }
         }
@@ -383,7 +383,7 @@ fn over_function(function: &OverFunction) -> String {
     call("over::Framed::new", [bounds])
 }
 
-fn overlap(overlap: Overlap) -> String {
+fn overlap(overlap: &Overlap) -> String {
     match overlap {
         Overlap::Hop { slide, size, offset } => {
             call("operator::window::Overlap::hop", [slide, size, offset])

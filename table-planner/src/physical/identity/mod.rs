@@ -9,6 +9,7 @@
 
 mod digest;
 mod expression;
+mod length;
 mod tags;
 
 use std::collections::BTreeMap;

@@ -104,10 +104,10 @@ pub fn of(operator: &Operator, functions: &[&str]) -> Tag {
             passing("grand-totals").transparent().with(|digest| digest.values(keys))
         }
         Operator::AssignWindows { overlap: own, .. } => {
-            passing("assign-windows").with(|digest| overlap(digest, *own))
+            passing("assign-windows").with(|digest| overlap(digest, own))
         }
         Operator::AssignSessions { timing, gap, .. } => {
-            storing("assign-sessions").waiting(timing).with(|digest| digest.value(gap))
+            storing("assign-sessions").waiting(timing).with(|digest| digest.length(gap))
         }
         Operator::Rank(own) => rank(&own.strategy).sorted(&own.row),
         Operator::Sort { row, calls } => storing("sort")
@@ -120,8 +120,8 @@ pub fn of(operator: &Operator, functions: &[&str]) -> Tag {
             storing("over-time").waiting(timing).keeping(retention).with(|digest| match preceding {
                 Preceding::AllRows => digest.text("all rows"),
                 Preceding::WholeRange => digest.text("whole range"),
-                Preceding::Rows(rows) => digest.text("rows").value(rows),
-                Preceding::Millis(millis) => digest.text("milliseconds").value(millis),
+                Preceding::Rows(rows) => digest.text("rows").length(rows),
+                Preceding::Millis(millis) => digest.text("milliseconds").length(millis),
             })
         }
         Operator::OverValues { row, includes_peers, retention, .. } => storing("over-values")
@@ -162,29 +162,29 @@ fn aggregate(strategy: &AggregateStrategy) -> Tag {
         }
         AggregateStrategy::Count { retention, size, slide, .. } => named("count-window-aggregate")
             .keeping(retention)
-            .with(|digest| digest.values([size, slide])),
+            .with(|digest| digest.lengths([size, slide])),
         AggregateStrategy::Window { timing, store, .. } => {
-            named("window-aggregate").waiting(timing).with(|digest| match *store {
+            named("window-aggregate").waiting(timing).with(|digest| match store {
                 WindowStore::Tumble { size, offset } => {
-                    digest.text("tumble").values([size, offset])
+                    digest.text("tumble").lengths([size, offset])
                 }
-                WindowStore::Session { gap } => digest.text("session").value(gap),
+                WindowStore::Session { gap } => digest.text("session").length(gap),
                 WindowStore::Hop { slide, size, offset, merging } => {
-                    merged(digest.text("few slices").values([slide, size, offset]), merging)
+                    merged(digest.text("few slices").lengths([slide, size, offset]), *merging)
                 }
                 WindowStore::Sliced { overlap: own, merging } => {
-                    merged(overlap(digest, own), merging)
+                    merged(overlap(digest, own), *merging)
                 }
             })
         }
     }
 }
 
-fn overlap(digest: Digest, overlap: Overlap) -> Digest {
+fn overlap(digest: Digest, overlap: &Overlap) -> Digest {
     match overlap {
-        Overlap::Hop { slide, size, offset } => digest.text("hop").values([slide, size, offset]),
+        Overlap::Hop { slide, size, offset } => digest.text("hop").lengths([slide, size, offset]),
         Overlap::Cumulate { step, size, offset } => {
-            digest.text("cumulate").values([step, size, offset])
+            digest.text("cumulate").lengths([step, size, offset])
         }
     }
 }
@@ -229,7 +229,7 @@ fn join(Join { kind, algorithm, .. }: &Join) -> Tag {
         }
         JoinAlgorithm::Append => storing("append-join"),
         JoinAlgorithm::Interval { timing, reach } => {
-            storing("interval-join").waiting(timing).with(|digest| digest.values(reach))
+            storing("interval-join").waiting(timing).with(|digest| digest.lengths(reach))
         }
         JoinAlgorithm::Temporal { retention, memory, .. } => {
             storing("temporal-join").keeping(retention).remembering(memory)
@@ -253,7 +253,7 @@ fn over_function(digest: Digest, function: &OverFunction) -> Digest {
     let edge = |digest: Digest, edge: &logical::Edge| match edge {
         logical::Edge::Unbounded => digest.text("unbounded"),
         logical::Edge::Peers => digest.text("peers"),
-        logical::Edge::Rows(rows) => digest.value(rows),
+        logical::Edge::Rows(rows) => digest.length(rows),
     };
     match function {
         // These are the names of SQL.

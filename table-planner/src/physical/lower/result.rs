@@ -22,6 +22,8 @@ pub struct ResultRows {
     /// The number of a column of processing time.
     proctime: Option<usize>,
     producer: Producer,
+    /// The parameters in the lengths of the windows that its rows carry.
+    pub(in crate::physical) window_parameters: Vec<usize>,
     pub(in crate::physical) former: Vec<FormerColumn>,
 }
 
@@ -69,7 +71,12 @@ impl ResultRows {
                 let (start, end) = (position(&window.start)?, position(&window.end)?);
                 let zone = window.is_zoned().then(|| zone.to_owned());
                 let is_split = !window.partition.is_empty();
-                (!is_split).then_some(ResultWindow { kind: window.kind, start, end, zone })
+                (!is_split).then_some(ResultWindow {
+                    kind: window.kind.seen_from_outside(),
+                    start,
+                    end,
+                    zone,
+                })
             });
         let has_one_row = key.as_ref().is_ok_and(Vec::is_empty);
         Self {
@@ -78,6 +85,10 @@ impl ResultRows {
                 .position(|(_, column)| traits.processing_times.contains(&column.id)),
             producer: Producer { has_one_row, is_bounded: traits.is_bounded, window },
             columns: columns.iter().map(column).collect(),
+            window_parameters: (traits.windows.iter())
+                .filter(|(window, _)| position(&window.start).or(position(&window.end)).is_some())
+                .flat_map(|(window, _)| window.kind.parameters())
+                .collect(),
             former: Vec::new(),
             updates,
             key,

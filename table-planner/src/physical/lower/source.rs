@@ -83,7 +83,7 @@ impl Lowering<'_> {
                 if zone.is_some() { TypeKind::TimestampLtz(3) } else { TypeKind::Timestamp(3) };
             let time = self.ids.column("window_time", time.not_null());
             let window =
-                Window::new(*kind, time, Spelling::TableFunction, [span; 2], &mut self.ids);
+                Window::new(kind.clone(), time, Spelling::TableFunction, [span; 2], &mut self.ids);
             traits.windows.push((Window { start, end, ..window }, Axis::Event));
         }
     }

@@ -11,9 +11,12 @@ use crate::expr::{Argument, Column, Expr, Kernel, Label, Symbol};
 use crate::function::Context;
 use crate::function::cast::wall_clock;
 use crate::function::temporal::epoch_millis;
-use crate::logical::{Spelling, Window, WindowKind, ids};
+use crate::logical::{Length, Spelling, Window, WindowKind, ids};
 use crate::physical::Layout;
 use crate::physical::operator::{Axis, NullLoss, Operator, Overlap, Timing};
+
+/// From a window's end to its last millisecond.
+const ONE_MILLI_BACK: Length = Length::Fixed(-1);
 
 /// Rows that are about to be put into windows.
 pub(super) struct Windowed {
@@ -106,12 +109,10 @@ impl Lowering<'_> {
         wanted: &[Column],
     ) -> Stream {
         let Windowed { mut stream, axis, time } = rows;
-        if let WindowKind::Tumble { size, offset } = window.kind {
+        if let WindowKind::Tumble { size, offset } = &window.kind {
             let start = Kernel::function(Symbol::WindowStart).named("TUMBLE_START");
-            let start = start.call(
-                [time.into(), Argument::number(size), Argument::number(offset)],
-                TypeKind::BigInt,
-            );
+            let start =
+                start.call([time.into(), size.argument(), offset.argument()], TypeKind::BigInt);
             stream.define(&window.start, from_epoch_millis(start, TypeKind::Timestamp(3)));
             stream.define(&window.end, shifted(&window.start, size));
             let bounds = self.given_bounds(window);
@@ -121,7 +122,7 @@ impl Lowering<'_> {
             |column: &&Column| !window.has(column) && !window.partition.contains(column);
         let row = Layout::row(wanted.iter().filter(is_carried).cloned());
         let (mut traits, bounds) = (stream.traits.clone(), self.given_bounds(window));
-        let operator = if let WindowKind::Session { gap } = window.kind {
+        let operator = if let WindowKind::Session { gap } = window.kind.clone() {
             // Sessions close in their own order, and a changed row may move to another.
             traits.keys.retain(|_| !stream.traits.is_updating());
             let partition = Layout::of(&window.partition);
@@ -132,7 +133,7 @@ impl Lowering<'_> {
             Operator::AssignWindows {
                 row,
                 time,
-                overlap: overlap(window.kind),
+                overlap: overlap(&window.kind),
                 bounds: bounds.clone(),
             }
         };
@@ -151,7 +152,7 @@ impl Lowering<'_> {
         axis: Axis,
         given: [Column; 2],
     ) -> Stream {
-        let mut last = shifted(&window.end, -1);
+        let mut last = shifted(&window.end, &ONE_MILLI_BACK);
         if window.is_zoned() {
             let arguments = [Argument::zone(self.zone_of(window)), last.into()];
             last = Kernel::method(Symbol::ToInstant).call(arguments, TypeKind::TimestampLtz(3));
@@ -169,7 +170,7 @@ impl Lowering<'_> {
             };
             stream.define(&window.start, on_wall_clock(Symbol::ZoneToLocal, start));
             stream.define(&window.end, on_wall_clock(Symbol::WindowSessionEnd, end));
-            last = instant(shifted(end, -1)).in_place_of(last);
+            last = instant(shifted(end, &ONE_MILLI_BACK)).in_place_of(last);
         }
         stream.define(&window.last, last);
         if !self.settings.is_batch() {
@@ -184,12 +185,14 @@ impl Lowering<'_> {
 
 /// Whether windows of these two that have the same bounds close at the same moment.
 pub(super) fn close_together((a, a_axis): &(Window, Axis), (b, b_axis): &(Window, Axis)) -> bool {
-    (a.kind, a.is_zoned(), a_axis) == (b.kind, b.is_zoned(), b_axis)
+    // Parameters that differ give windows that seldom share both bounds, and still close together if they do.
+    let [a_kind, b_kind] = [a, b].map(|window| window.kind.seen_from_outside());
+    (a_kind, a.is_zoned(), a_axis) == (b_kind, b.is_zoned(), b_axis)
 }
 
 /// Of `HOP` or `CUMULATE`.
-pub(super) fn overlap(kind: WindowKind) -> Overlap {
-    match kind {
+pub(super) fn overlap(kind: &WindowKind) -> Overlap {
+    match kind.clone() {
         WindowKind::Hop { slide, size, offset } => Overlap::Hop { slide, size, offset },
         WindowKind::Cumulate { step, size, offset } => Overlap::Cumulate { step, size, offset },
         WindowKind::Tumble { .. } | WindowKind::Session { .. } | WindowKind::Rows { .. } => {
@@ -200,10 +203,10 @@ pub(super) fn overlap(kind: WindowKind) -> Overlap {
 
 /// What an operator knows a row's window by.
 pub(super) fn last_millisecond(window: &Window) -> Expr {
-    epoch_millis(shifted(&window.end, -1))
+    epoch_millis(shifted(&window.end, &ONE_MILLI_BACK))
 }
 
-fn shifted(time: &Column, millis: i64) -> Expr {
+fn shifted(time: &Column, by: &Length) -> Expr {
     let add = Kernel::function(Symbol::TemporalAdd).labelled(Label::Infix("+"));
-    add.call([time.expr(), Expr::millis(millis)], time.data_type.kind.clone())
+    add.call([time.expr(), by.interval()], time.data_type.kind.clone())
 }

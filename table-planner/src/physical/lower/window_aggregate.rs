@@ -1,21 +1,25 @@
 //! Aggregates that give one final result for each window.
 
-use table_core::IntervalMillis;
-
 use super::accumulation::describe;
 use super::retention::Growth;
 use super::stream::Stream;
 use super::traits::Traits;
 use super::window::{Windowed, last_millisecond, overlap};
 use super::{Lowering, NewNode};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::Column;
-use crate::logical::{Aggregation, Spelling, Window, WindowKind, ids};
+use crate::logical::{Aggregation, Length, Requirement, Rule, Spelling, Window, WindowKind, ids};
 use crate::physical::operator::{
     Accumulation, Aggregate, AggregateStrategy, Axis, Merging, Operator, WindowStore,
 };
 
 const MOST_MERGED_SLICES: i64 = 16;
+
+/// Parameters could make any number of slices.
+fn has_few_slices(slide: &Length, size: &Length) -> bool {
+    let lengths = size.fixed().zip(slide.fixed());
+    lengths.is_some_and(|(size, slide)| size % slide == 0 && size / slide <= MOST_MERGED_SLICES)
+}
 
 /// How an aggregate groups its rows into windows.
 struct WindowGroups {
@@ -34,27 +38,20 @@ impl Lowering<'_> {
         window: &Window,
     ) -> Result<Stream> {
         let Aggregation { input, keys, calls, .. } = aggregation;
-        if let WindowKind::Rows { slide, size } = window.kind {
+        if let WindowKind::Rows { slide, size } = window.kind.clone() {
             return self.count_aggregate(stream, aggregation, window, [size, slide]);
         }
         let rows = self.windowed(stream, window, &input.columns)?;
         let is_table_function = window.spelling == Spelling::TableFunction;
-        if let WindowKind::Hop { slide, size, .. } = window.kind
-            && size % slide != 0
+        if let WindowKind::Hop { slide, size, .. } = &window.kind
             && is_table_function
             && !self.settings.is_batch()
         {
-            let (slide, size) = (IntervalMillis(slide), IntervalMillis(size));
-            return Err(Diagnostic::new(
-                window.span,
-                "under an aggregate, the size of `HOP` must be a multiple of its slide",
-            )
-            .label(format!("it slides by {slide}, and its size is {size}"))
-            .help("the slide comes first, and then the size"));
+            self.require_whole_slides(slide, size, window.span)?;
         }
         let merges =
             calls.iter().filter_map(|(_, call)| call.as_user()).all(|user| user.abilities.merges);
-        let store = match window.kind {
+        let store = match window.kind.clone() {
             WindowKind::Tumble { size, offset } => WindowStore::Tumble { size, offset },
             kind if !merges => {
                 let is_session = matches!(kind, WindowKind::Session { .. });
@@ -74,17 +71,38 @@ impl Lowering<'_> {
                 let merging = Merging { holds_values, latest_first };
                 match kind {
                     // With few slices, it is cheap to merge each window anew.
-                    WindowKind::Hop { slide, size, offset }
-                        if size % slide == 0 && size / slide <= MOST_MERGED_SLICES =>
-                    {
+                    WindowKind::Hop { slide, size, offset } if has_few_slices(&slide, &size) => {
                         WindowStore::Hop { slide, size, offset, merging }
                     }
-                    _ => WindowStore::Sliced { overlap: overlap(kind), merging },
+                    _ => WindowStore::Sliced { overlap: overlap(&kind), merging },
                 }
             }
         };
         let groups = WindowGroups { store, keys: keys.clone(), bounds: self.given_bounds(window) };
         Ok(self.keep_windows(rows, aggregation, window, groups))
+    }
+
+    fn require_whole_slides(&mut self, slide: &Length, size: &Length, span: Span) -> Result<()> {
+        match size.fixed().zip(slide.fixed()) {
+            Some((whole, part)) if whole % part != 0 => {
+                let message =
+                    "under an aggregate, the size of `HOP` must be a multiple of its slide";
+                return Err(Diagnostic::new(span, message)
+                    .label(format!(
+                        "it slides by {}, and its size is {}",
+                        slide.as_time(),
+                        size.as_time()
+                    ))
+                    .help("the slide comes first, and then the size"));
+            }
+            Some(_) => {}
+            None => self.job.requirements.push(Requirement {
+                subject: "the size of the window".to_owned(),
+                span,
+                rule: Rule::MultipleOf([size.clone(), slide.clone()], "slide"),
+            }),
+        }
+        Ok(())
     }
 
     /// For rows that carry their window. Its start is one more key, since several can end at once.
@@ -97,7 +115,7 @@ impl Lowering<'_> {
     ) -> Stream {
         let others = aggregation.keys.iter().filter(|key| !window.has(key));
         let groups = WindowGroups {
-            store: WindowStore::Tumble { size: 1, offset: 0 },
+            store: WindowStore::Tumble { size: Length::Fixed(1), offset: Length::ZERO },
             keys: others.chain([&window.start]).cloned().collect(),
             bounds: [self.ids.column("last", window.end.data_type.clone()), window.end.clone()],
         };
@@ -110,7 +128,7 @@ impl Lowering<'_> {
         stream: Stream,
         aggregation: &Aggregation,
         window: &Window,
-        [size, slide]: [u32; 2],
+        [size, slide]: [Length; 2],
     ) -> Result<Stream> {
         if stream.traits.axis_of(&window.time.id) != Some(Axis::Processing)
             || self.settings.is_batch()

@@ -3,6 +3,7 @@
 use super::{Retention, Timing};
 use crate::expr::{Column, Expr};
 use crate::function::aggregate::Accumulator;
+use crate::logical::Length;
 use crate::physical::{Layout, Tree};
 
 #[derive(Debug)]
@@ -33,26 +34,26 @@ pub enum AggregateStrategy {
     /// It gives its results when the input ends.
     Batch { is_global: bool },
     /// Windows of a number of rows.
-    Count { place: String, retention: Retention, size: u32, slide: u32 },
+    Count { place: String, retention: Retention, size: Length, slide: Length },
     /// Windows of time. `time` is in milliseconds.
     Window { time: Expr, timing: Timing, store: WindowStore, bounds: [Column; 2] },
 }
 
 /// How the open windows are kept. Lengths are in milliseconds.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub enum WindowStore {
     Tumble {
-        size: i64,
-        offset: i64,
+        size: Length,
+        offset: Length,
     },
     Session {
-        gap: i64,
+        gap: Length,
     },
     /// Each key has its few slices together, and each window is merged anew.
     Hop {
-        slide: i64,
-        size: i64,
-        offset: i64,
+        slide: Length,
+        size: Length,
+        offset: Length,
         merging: Merging,
     },
     /// Windows of many slices.
@@ -63,10 +64,10 @@ pub enum WindowStore {
 }
 
 /// Windows that share their rows. Lengths are in milliseconds.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub enum Overlap {
-    Hop { slide: i64, size: i64, offset: i64 },
-    Cumulate { step: i64, size: i64, offset: i64 },
+    Hop { slide: Length, size: Length, offset: Length },
+    Cumulate { step: Length, size: Length, offset: Length },
 }
 
 /// How the slices of a window are put together.

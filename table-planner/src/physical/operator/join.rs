@@ -4,7 +4,7 @@ use table_core::DataType;
 
 use super::{Memory, Retention, Timing};
 use crate::expr::Expr;
-use crate::logical::JoinKind;
+use crate::logical::{JoinKind, Length};
 use crate::physical::{Calc, Layout, Tree};
 
 /// A join that holds the rows of both inputs by key.
@@ -42,7 +42,7 @@ pub enum JoinAlgorithm {
     /// `reach` says for each side how many milliseconds later than a row its partner can be.
     Interval {
         timing: Timing,
-        reach: [i64; 2],
+        reach: [Length; 2],
     },
     /// With the version of the right side that held at the time of the left row.
     Temporal {

@@ -21,7 +21,7 @@ pub use rows::{InputValue, Usage};
 use super::{Calc, Layout, Tree};
 use crate::connector::Connector;
 use crate::expr::{Column, Expr};
-use crate::logical::{SetRule, TableFunction};
+use crate::logical::{Length, SetRule, TableFunction};
 use crate::rust::Setup;
 
 /// A `place` is the operator's name and location in the SQL, as its errors and the summary show it.
@@ -113,7 +113,7 @@ pub enum Operator {
         row: Layout,
         time: Expr,
         timing: Timing,
-        gap: i64,
+        gap: Length,
         bounds: [Column; 2],
     },
     Rank(Rank),

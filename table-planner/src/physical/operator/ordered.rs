@@ -5,7 +5,7 @@ use table_core::DataType;
 use super::{Retention, Timing};
 use crate::expr::{Column, Expr};
 use crate::function::aggregate::Accumulator;
-use crate::logical::{self, SortKey, ids};
+use crate::logical::{self, Length, SortKey, ids};
 use crate::physical::explain::names;
 use crate::physical::{Layout, Tree};
 
@@ -128,11 +128,11 @@ pub enum BatchFrame {
 }
 
 /// A frame on a stream, which ends at the row.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Preceding {
     AllRows,
     /// All earlier rows, and those that tie with the row.
     WholeRange,
-    Rows(i64),
-    Millis(i64),
+    Rows(Length),
+    Millis(Length),
 }

@@ -5,6 +5,7 @@ use super::{
     RankStrategy, Retention, SetMode, SinkTarget, Timing, UpsertRule, WindowStore,
 };
 use crate::function::aggregate::Accumulator;
+use crate::logical::Length;
 use crate::physical::Calc;
 
 /// Where the rows of an operator's inputs must be, if the job has several workers.
@@ -355,9 +356,9 @@ impl<'a> TimeUse<'a> {
 impl Aggregate {
     /// If it takes the sums of many rows in their place: the length and the offset of the periods
     /// whose rows may be summed.
-    pub fn combinable_periods(&self) -> Option<[i64; 2]> {
+    pub fn combinable_periods(&self) -> Option<[Length; 2]> {
         let periods = match self.strategy {
-            AggregateStrategy::Batch { .. } => Some([1, 0]),
+            AggregateStrategy::Batch { .. } => Some([1, 0].map(Length::Fixed)),
             AggregateStrategy::Window { .. } => self.fixed_periods(),
             AggregateStrategy::Stream { .. } | AggregateStrategy::Count { .. } => None,
         };
@@ -366,11 +367,13 @@ impl Aggregate {
 
     /// The length and the offset of its slices, if they are of event time and are cut in UTC, where
     /// no clock is put back.
-    pub fn fixed_periods(&self) -> Option<[i64; 2]> {
+    pub fn fixed_periods(&self) -> Option<[Length; 2]> {
         let AggregateStrategy::Window { timing, store, .. } = &self.strategy else { return None };
-        let periods = match *store {
+        let periods = match store {
             WindowStore::Tumble { size: length, offset }
-            | WindowStore::Hop { slide: length, offset, .. } => Some([length, offset]),
+            | WindowStore::Hop { slide: length, offset, .. } => {
+                Some([length.clone(), offset.clone()])
+            }
             WindowStore::Session { .. } | WindowStore::Sliced { .. } => None,
         };
         periods.filter(|_| timing.axis == Axis::Event && timing.zone == "UTC")

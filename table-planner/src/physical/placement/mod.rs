@@ -11,6 +11,7 @@ use keys::{Hashed, KeyedRow};
 use super::operator::{AggregateStrategy, Distribution, Operator};
 use super::{Edge, Incoming, Input, InputOrigin, Job, Node, Producer, explain};
 use crate::connector::{Boundedness, Connector};
+use crate::logical::Length;
 use crate::rust::RustType;
 
 #[derive(Debug, Default)]
@@ -73,7 +74,7 @@ pub struct Exchange {
     /// The stage that it feeds, unless that is the caller.
     pub stage: usize,
     /// If rows are summed before they leave: the length and the offset of the periods that are kept apart.
-    pub combines: Option<[i64; 2]>,
+    pub combines: Option<[Length; 2]>,
     /// Whether its rows may have waited in an operator.
     pub has_held_rows: bool,
     /// Whether the moment of each watermark can decide a result.
@@ -315,19 +316,24 @@ impl<'a> Placer<'a> {
             row: self.job.incoming(edge).row_type(),
             route,
             stage: 0,
-            combines,
             has_held_rows: rows.have_waited,
             needs_each_watermark: watermarks::needs_each_watermark(
                 self.job,
                 edge,
                 combines.is_some(),
             ),
+            combines,
             label,
         });
     }
 
     /// If the rows of this edge can be summed before they leave, the periods that are kept apart.
-    fn combined_periods(&self, edge: Edge, rows: &Whereabouts, route: Route) -> Option<[i64; 2]> {
+    fn combined_periods(
+        &self,
+        edge: Edge,
+        rows: &Whereabouts,
+        route: Route,
+    ) -> Option<[Length; 2]> {
         let Operator::Aggregate(aggregate) = &self.job.nodes[edge.node()?].operator else {
             return None;
         };

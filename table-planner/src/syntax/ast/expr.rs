@@ -82,6 +82,24 @@ pub enum ExprKind {
     Subquery(Box<Query>),
 }
 
+impl Expr {
+    /// The number in `10.rows()` or `count.rows()`.
+    pub fn as_rows(&self) -> Option<Self> {
+        match &self.kind {
+            ExprKind::Literal(Literal::Rows(count)) => Some(Self {
+                kind: ExprKind::Literal(Literal::Exact(count.to_string())),
+                span: self.span,
+            }),
+            ExprKind::Binary { op: BinaryOp::Multiply, left, right, .. }
+                if right.kind == ExprKind::Literal(Literal::Rows(1)) =>
+            {
+                Some((**left).clone())
+            }
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Literal {
     Null,

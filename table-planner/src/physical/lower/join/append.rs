@@ -9,7 +9,7 @@ use super::input::HOLDS;
 use crate::diagnostic::Result;
 use crate::expr::{Column, ColumnId, Expr, Kernel, Symbol};
 use crate::function::temporal::epoch_millis;
-use crate::logical::{Join, JoinKind, Node, Plan, Window, WindowKind};
+use crate::logical::{Join, JoinKind, Length, Node, Plan, Window, WindowKind};
 use crate::physical::lower::Lowering;
 use crate::physical::lower::retention::Growth;
 use crate::physical::lower::stream::Stream;
@@ -67,16 +67,18 @@ fn horizon(join: &Join, side: usize, other: &Traits) -> Option<Expr> {
         let (window, before_end) = window_bound(plans[1 - side], later)?;
         let is_exact = matches!(time.data_type.kind, TypeKind::Timestamp(_))
             && other.event_times.contains(&window.last.id)
-            && !window.is_zoned();
+            && !window.is_zoned()
+            // A horizon is part of the join's identity, and format 1 has none where only the bound is a parameter.
+            && (millis.is_fixed() || !window.kind.parameters().is_empty());
         let time = is_exact
             .then(|| Expr::coalesce(epoch_millis(time.expr()), [Expr::bigint(i64::MIN)]))?;
-        let reach = Expr::bigint(millis.saturating_add(before_end));
+        let reach = millis.plus(&before_end).number();
         Some(Kernel::method(Symbol::SaturatingAdd).call([time, reach], TypeKind::BigInt))
     })
 }
 
 /// If the column is a bound of an aggregate's windows: those, and how long before their end it is.
-fn window_bound<'a>(plan: &'a Plan, id: &ColumnId) -> Option<(&'a Window, i64)> {
+fn window_bound<'a>(plan: &'a Plan, id: &ColumnId) -> Option<(&'a Window, Length)> {
     match &*plan.node {
         Node::Filter { input, .. } => window_bound(input, id),
         Node::Extend { input, definitions } => {
@@ -87,13 +89,13 @@ fn window_bound<'a>(plan: &'a Plan, id: &ColumnId) -> Option<(&'a Window, i64)> 
         }
         Node::Aggregate(aggregation) => {
             let window = aggregation.window.as_ref()?;
-            match window.kind {
+            match &window.kind {
                 WindowKind::Rows { .. } => None,
-                _ if *id == window.end.id => Some((window, 0)),
+                _ if *id == window.end.id => Some((window, Length::ZERO)),
                 WindowKind::Tumble { size, .. }
                 | WindowKind::Hop { size, .. }
                 | WindowKind::Cumulate { size, .. } => {
-                    (*id == window.start.id).then_some((window, size))
+                    (*id == window.start.id).then(|| (window, size.clone()))
                 }
                 WindowKind::Session { .. } => None,
             }

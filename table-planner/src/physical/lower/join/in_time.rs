@@ -4,7 +4,7 @@ use super::distance::Distance;
 use super::{JoinPlan, keep_one_wildcard};
 use crate::diagnostic::Result;
 use crate::expr::Column;
-use crate::logical::{Join, JoinCondition, JoinKind, Window};
+use crate::logical::{Join, JoinCondition, JoinKind, Requirement, Rule, Unit, Window};
 use crate::physical::lower::Lowering;
 use crate::physical::lower::retention::Growth;
 use crate::physical::lower::stream::{Stream, widened_column};
@@ -75,6 +75,13 @@ impl Lowering<'_> {
         columns: &[Column],
     ) -> Result<Stream> {
         let Distance { axis, times, reach, parts } = distance;
+        self.job.requirements.extend(reach.iter().filter(|own| !own.is_fixed()).map(|reach| {
+            Requirement {
+                subject: "a bound of the interval join".to_owned(),
+                span: join.span,
+                rule: Rule::AtLeast(reach.clone(), Unit::Millis, -Unit::Millis.limit()),
+            }
+        }));
         let mut condition = plain_condition(join);
         // An event time can have more digits than the operator's milliseconds, so it is also compared.
         if axis == Axis::Processing {

@@ -40,7 +40,7 @@ fn function(call: &OverCall, order: &[SortKey]) -> (OverFunction, Tree<Expr>) {
         }
         OverCall::Aggregate(aggregate, frame) => {
             let frame = match frame {
-                Frame::Between(start, end) => BatchFrame::Rows(*start, *end),
+                Frame::Between(start, end) => BatchFrame::Rows(start.clone(), end.clone()),
                 Frame::Distance { key, .. } => BatchFrame::Values {
                     key: key.sql_type().clone().not_null(),
                     descends: order[0].descends(),

@@ -1,7 +1,7 @@
 //! Which frames a stream can run.
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::logical::{Edge, Frame, Node, Over, OverCall, Plan, Rank};
+use crate::logical::{Edge, Frame, Length, Node, Over, OverCall, Plan, Rank};
 use crate::physical::operator::Preceding;
 use crate::text::{Text, term, text};
 
@@ -17,18 +17,24 @@ impl Preceding {
             OverCall::Shifted { ahead, .. } => {
                 ahead.as_integer().is_none_or(|rows| rows <= 0).then_some(Self::WholeRange)
             }
-            OverCall::Aggregate(_, frame) => match *frame {
+            OverCall::Aggregate(_, frame) => match frame {
                 Frame::Between(Edge::Unbounded, Edge::Peers) => Some(Self::WholeRange),
-                Frame::Between(Edge::Unbounded, Edge::Rows(0)) => Some(Self::AllRows),
-                Frame::Between(Edge::Rows(start), Edge::Rows(0)) => Some(Self::Rows(-start)),
-                Frame::Distance { trailing_millis, .. } => trailing_millis.map(Self::Millis),
+                Frame::Between(Edge::Unbounded, Edge::Rows(Length::Fixed(0))) => {
+                    Some(Self::AllRows)
+                }
+                Frame::Between(Edge::Rows(start), Edge::Rows(Length::Fixed(0))) => {
+                    Some(Self::Rows(start.times(-1)))
+                }
+                Frame::Distance { trailing_millis, .. } => {
+                    trailing_millis.clone().map(Self::Millis)
+                }
                 Frame::Between(..) => None,
             },
             OverCall::Rank(_) | OverCall::Ntile(_) => None,
         }
     }
 
-    pub(super) fn is_bounded(self) -> bool {
+    pub(super) fn is_bounded(&self) -> bool {
         matches!(self, Self::Rows(_) | Self::Millis(_))
     }
 }
@@ -62,15 +68,17 @@ pub(super) fn shared_frame(over: &Over) -> Result<Preceding> {
                 .note("`ROW_NUMBER` has the frame `ROWS UNBOUNDED PRECEDING`; `LAG` and a call without a frame have `RANGE UNBOUNDED PRECEDING`")
                 .help("compute the others in a subquery")
         }
-        (_, Some(frames)) => return Ok(frames[0]),
+        (_, Some(frames)) => return Ok(frames[0].clone()),
     })
 }
 
 fn looks_ahead(call: &OverCall) -> bool {
     match call {
-        OverCall::Aggregate(_, Frame::Between(_, end)) => {
-            matches!(end, Edge::Unbounded | Edge::Rows(1..))
-        }
+        OverCall::Aggregate(_, Frame::Between(_, end)) => match end {
+            Edge::Unbounded => true,
+            Edge::Peers => false,
+            Edge::Rows(rows) => rows.is_positive(),
+        },
         OverCall::Aggregate(_, Frame::Distance { end, .. }) => end.is_null_literal(),
         call => Preceding::of(call).is_none(),
     }

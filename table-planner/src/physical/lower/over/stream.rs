@@ -36,7 +36,7 @@ impl Lowering<'_> {
         preceding: Preceding,
         columns: &[Column],
     ) -> Result<Stream> {
-        let calls = calls(over, preceding, Ties::ByValue)?;
+        let calls = calls(over, &preceding, Ties::ByValue)?;
         let row = SortedRow::new(&over.partition, &over.order, carried(columns, &over.calls));
         let (retention, growth) = self.retention(
             &stream.traits,
@@ -85,7 +85,7 @@ impl Lowering<'_> {
 
         let time = axis.millis(order, over.span);
         let ties = if axis == Axis::Event { Ties::ByTime(&time) } else { Ties::Never };
-        let calls = calls(over, preceding, ties)?;
+        let calls = calls(over, &preceding, ties)?;
         let row = SortedRow::new(&over.partition, &[], carried(columns, &over.calls));
 
         let grows = |(_, call): &(_, OverCall)| matches!(call, OverCall::Aggregate(call, _) if call.grows(false));
@@ -119,7 +119,7 @@ enum Ties<'a> {
     ByValue,
 }
 
-fn calls(over: &Over, preceding: Preceding, ties: Ties<'_>) -> Result<OverCalls> {
+fn calls(over: &Over, preceding: &Preceding, ties: Ties<'_>) -> Result<OverCalls> {
     let accumulators = over.calls.iter().map(|(_, call)| accumulator(call, over, preceding, ties));
     Ok(OverCalls::new(&over.calls, all(accumulators)?))
 }
@@ -128,7 +128,7 @@ fn calls(over: &Over, preceding: Preceding, ties: Ties<'_>) -> Result<OverCalls>
 fn accumulator(
     call: &OverCall,
     over: &Over,
-    preceding: Preceding,
+    preceding: &Preceding,
     ties: Ties<'_>,
 ) -> Result<(Accumulator, Tree<Expr>)> {
     let plain = |call: &Aggregate| {

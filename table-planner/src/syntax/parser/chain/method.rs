@@ -107,7 +107,7 @@ impl Parser<'_> {
             _ => return Ok(None),
         };
         let literal = match unit.name.strip_suffix('s').unwrap_or(&unit.name) {
-            "row" => Some(written.and_then(|digits| digits.parse().ok()).map(Literal::Rows)),
+            "row" => Some(written.unwrap_or("1").parse().ok().map(Literal::Rows)),
             "milli" => interval_in("millisecond", written.unwrap_or("1")),
             name => interval_in(name, written.unwrap_or("1")),
         };

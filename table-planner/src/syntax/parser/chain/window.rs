@@ -200,11 +200,11 @@ impl Parser<'_> {
         ]) {
             return Ok(edge);
         }
-        let (mut distance, mut unit) = (self.value()?, FrameUnit::Range);
-        if let ExprKind::Literal(Literal::Rows(count)) = distance.kind {
-            (distance.kind, unit) =
-                (ExprKind::Literal(Literal::Exact(count.to_string())), FrameUnit::Rows);
-        }
+        let distance = self.value()?;
+        let (unit, distance) = match distance.as_rows() {
+            Some(count) => (FrameUnit::Rows, count),
+            None => (FrameUnit::Range, distance),
+        };
         Ok((
             unit,
             if precedes {
