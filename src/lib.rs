@@ -34,6 +34,7 @@
 //! | `chrono`, `rust_decimal`, `time` | the types of these crates as columns; on by default |
 //! | `jiff`, `serde_json`, `uuid` | the same for these |
 //! | `serde` | `Serialize` for result rows, changes and values |
+//! | `tokio` | the ends of tokio's `mpsc` channels as inputs and sinks |
 //! | `metrics` | each job's figures, through the `metrics` crate |
 //! | `parallel` | several workers and processes for a job |
 //! | `disk` | state on disk, for more than fits in memory; it implies `parallel` |
@@ -76,13 +77,15 @@ pub use table_macros::function;
 #[doc = include_str!("lookup.md")]
 pub use table_runtime::api::lookup::Lookup;
 pub use table_runtime::api::named::{Inlet, NamedQuery};
+pub use table_runtime::api::lookup::LookupOf;
 pub use table_runtime::api::plan::{AppendOnly, Dynamic, HasKey, Plan, PlanOf};
 pub use table_runtime::api::result::{
     Acknowledged, Changelog, ErasedKey, Rows, Status, Subscription, Upserts, View,
 };
 pub use table_runtime::api::set::{IntoMember, QuerySet, Shared, SharedQuery, Tapped, Views};
+pub use table_runtime::api::sink::SinkOf;
 pub use table_runtime::api::source::{
-    DurableReceiver, DurableSender, Position, Resumable, durable_channel,
+    DurableReceiver, DurableSender, Position, Resumable, RowsOf, durable_channel,
 };
 pub use table_runtime::api::{BorrowedQuery, ByHand, Job, Program, Query, Task};
 pub use table_runtime::checkpoint::{CheckpointEntry, CheckpointInfo, SavedOperator, SavedSource};

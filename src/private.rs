@@ -19,14 +19,14 @@ pub use table_core::{
 pub use table_macros::{
     begin_query, finish_aggregate, finish_function, finish_query, finish_sql_type, finish_table,
 };
-pub use table_runtime::api::lookup::{AnswersAtOnce, IntoLookup, bind_lookup};
+pub use table_runtime::api::lookup::{AnswersAtOnce, IntoLookup, LookupOf, bind_lookup};
 pub use table_runtime::api::named::{Inlet, NamedQuery, Takes};
 pub use table_runtime::api::plan::{AppendOnly, Bound, HasKey};
 pub use table_runtime::api::shape::{Always, Generated, OnlyLent, Shape};
-pub use table_runtime::api::sink::{bind_sink, callback};
+pub use table_runtime::api::sink::{SinkOf, async_callback, callback};
 pub use table_runtime::api::source::{
-    At, AtOrDefault, Ends, IntoSource, OrWhole, QueryOf, Values, bind, bind_bounded, bind_query,
-    parameter,
+    At, AtOrDefault, Ends, Inferred, IntoSource, OrWhole, QueryOf, RowsOf, Values, bind, bind_bounded,
+    bind_query, parameter,
 };
 pub use table_runtime::api::{BorrowedQuery, ByHand, Manual, Program, Query, edit};
 pub use table_runtime::checkpoint::{

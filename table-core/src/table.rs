@@ -26,7 +26,8 @@ pub trait HasColumns {}
     message = "`{Self}` has no SQL type",
     label = "no column can be made of this",
     note = "leave the field out with `#[table(skip)]`, or put `#[derive(Table)]` or `#[derive(SqlType)]` on `{Self}`",
-    note = "a type of another crate needs a stand-in, such as `#[table(via = AsText)]`",
+    note = "give a type of another crate a stand-in: `#[table(via = typed_table::AsText)]` if it has `Display` and `FromStr`, or else a type of yours that implements `Bridge`",
+    note = "or, in the description of a `#[table(remote = …)]` struct, write another type, and read the field with `#[table(getter = function)]`",
     note = "for an alias of a type that has one, name it: `#[table(sql_type = \"BIGINT\")]`"
 )]
 pub trait HasSqlType {}

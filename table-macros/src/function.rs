@@ -155,8 +155,9 @@ impl Model {
         let Some(mut values) = values(self.types(), &mut hand_overs.iter())? else {
             return Ok(None);
         };
-        let (private, result) =
-            (self.attributes.private(), values.remove(self.parameters.len()).data_type);
+        let private = self.attributes.private();
+        let RustValue { data_type: result, variants: result_variants, .. } =
+            values.remove(self.parameters.len());
         let mut checks = proofs(&private, &self.named_types(), hand_overs);
         checks.extend(self.result.require(&private, "require_to_sql", &result));
         let parameters = self.parameters.iter().zip(values).map(
@@ -172,6 +173,7 @@ impl Model {
             name: function.sig.ident.unraw().to_string(),
             parameters: parameters.collect(),
             result,
+            result_variants,
             kind: self.kind,
             // Without arguments, it would be a constant that nobody needs a function for.
             is_volatile: self.attributes.is_volatile || self.parameters.is_empty(),

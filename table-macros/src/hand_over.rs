@@ -14,6 +14,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Ident, Path, Visibility, braced};
 use table_core::{Field, TypeKind};
 use table_planner::bindings::{RustColumn, RustFunction, RustTable, RustValue};
+use table_planner::types::Variants;
 
 use crate::descriptor::{Connector, Format};
 use crate::wire::{Wire, wire_structs};
@@ -84,6 +85,9 @@ impl HandOver {
                 rust_type: table.name.clone(),
                 takes_any_scale: table.columns.iter().all(|column| column.value.takes_any_scale),
                 is_count: false,
+                variants: Variants::nested(
+                    table.columns.iter().map(|column| column.value.variants.clone()),
+                ),
             }),
             Self::Column(value) => Some(value.clone()),
             Self::Function(_) | Self::Connector(_) | Self::Format(_) | Self::Broken => None,

@@ -5,6 +5,7 @@ use syn::{GenericArgument, Path, PathArguments, Type};
 use table_core::decimal::PLAIN;
 use table_core::{DataType, Field, MAX_TUPLE, TypeKind};
 use table_planner::bindings::RustValue;
+use table_planner::types::Variants;
 
 use crate::hand_over::HandOver;
 use crate::type_syntax::{is_one_of, is_own, written};
@@ -184,6 +185,7 @@ impl Shape {
             rust_type: written(ty),
             takes_any_scale,
             is_count: false,
+            variants: Variants::nested(parts.into_iter().map(|part| part.variants)),
         }))
     }
 
@@ -222,7 +224,9 @@ impl Shape {
 fn no_sql_type(ty: &Type) -> syn::Error {
     let help = match ty {
         Type::Tuple(_) => format!("a tuple may have 1 to {MAX_TUPLE} values, and a struct any number"),
-        _ => "a field can have a stand-in, such as `#[table(via = AsText)]`, or be left out with `#[table(skip)]`".into(),
+        _ => "leave the field out with `#[table(skip)]`\n\
+              help: or give it a stand-in: `#[table(via = typed_table::AsText)]` if it has `Display` and `FromStr`, or else a type of yours that implements `Bridge`\n\
+              help: or, in the description of a `#[table(remote = …)]` struct, write another type, and read the field with `#[table(getter = function)]`".into(),
     };
     syn::Error::new_spanned(ty, format!("`{}` has no SQL type\n\nhelp: {help}", written(ty)))
 }

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Path, Type};
 use table_core::{DataType, TypeKind};
 use table_planner::bindings::{RustValue, count_type};
-use table_planner::types::parts;
+use table_planner::types::{Variants, parts};
 
 use crate::checks::respan;
 use crate::hand_over::HandOver;
@@ -63,6 +63,7 @@ impl Typed {
             rust_type,
             takes_any_scale: !has_decimal(&named.kind),
             is_count: self.shape.is_integer() && count_type(&named.kind).is_some(),
+            variants: Variants::Unknown,
         }))
     }
 

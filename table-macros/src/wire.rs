@@ -10,7 +10,7 @@ use table_planner::bindings::{
     RustFunction, RustTable, RustValue, WindowKind,
 };
 use table_planner::syntax::parse_type;
-use table_planner::types::plain;
+use table_planner::types::{Enum, Variants, plain};
 
 pub trait Wire: Sized {
     fn write(&self) -> TokenStream;
@@ -76,6 +76,24 @@ impl Wire for FunctionKind {
             "scalar" => Self::Scalar,
             "table" => Self::Table,
             _ => Self::Aggregate(Wire::read(stream)?),
+        })
+    }
+}
+
+impl Wire for Variants {
+    fn write(&self) -> TokenStream {
+        match self {
+            Self::Unknown => quote!(unknown),
+            Self::Enum(known) => [quote!(variants), known.write()].into_iter().collect(),
+            Self::Nested(parts) => [quote!(nested), parts.write()].into_iter().collect(),
+        }
+    }
+
+    fn read(stream: ParseStream<'_>) -> syn::Result<Self> {
+        Ok(match stream.parse::<syn::Ident>()?.to_string().as_str() {
+            "variants" => Self::Enum(Wire::read(stream)?),
+            "nested" => Self::Nested(Wire::read(stream)?),
+            _ => Self::Unknown,
         })
     }
 }
@@ -164,8 +182,9 @@ wire_structs! {
     Producer { has_one_row, is_bounded, window }
     ResultWindow { kind, start, end, zone }
     RustColumn { name, value }
-    RustValue { data_type, rust_type, takes_any_scale, is_count }
+    RustValue { data_type, rust_type, takes_any_scale, is_count, variants }
+    Enum { name, texts, is_renamed_by_serde }
     Rowtime { column, delay_millis }
     Abilities { retracts, merges }
-    RustFunction { name, parameters, result, kind, is_volatile }
+    RustFunction { name, parameters, result, result_variants, kind, is_volatile }
 }

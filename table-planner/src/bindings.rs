@@ -5,7 +5,7 @@ use table_core::{DataType, TypeKind};
 
 use crate::diagnostic::Span;
 pub use crate::logical::{Length, WindowKind};
-use crate::types::{map_parts, parts};
+use crate::types::{Variants, map_parts, parts};
 
 #[derive(Debug, Clone, Default)]
 pub struct Bindings {
@@ -122,6 +122,7 @@ pub struct RustValue {
     /// Whether it is an integer that counts days, months or milliseconds. It is read as that
     /// integer, which is also what a file of such rows holds.
     pub is_count: bool,
+    pub variants: Variants,
 }
 
 impl RustValue {
@@ -173,6 +174,7 @@ pub struct RustFunction {
     pub parameters: Vec<RustColumn>,
     /// For a table function, the type of each item.
     pub result: DataType,
+    pub result_variants: Variants,
     pub kind: FunctionKind,
     /// Whether equal arguments can give different results.
     pub is_volatile: bool,
@@ -214,4 +216,5 @@ pub struct Rowtime {
 pub struct Parameter {
     pub name: String,
     pub data_type: DataType,
+    pub variants: Variants,
 }

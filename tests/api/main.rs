@@ -2,6 +2,7 @@
 
 mod aggregate_functions;
 mod aggregates;
+mod async_closures;
 mod async_sinks;
 mod batch_order;
 mod bindings;
@@ -16,6 +17,7 @@ mod custom_types;
 mod derive;
 mod dynamic_rows;
 mod edits;
+mod enums;
 mod errors;
 mod execution;
 mod expressions;
@@ -46,6 +48,8 @@ mod support;
 mod table_api;
 mod table_functions;
 mod time;
+#[cfg(feature = "tokio")]
+mod tokio_channels;
 mod top_n;
 mod trials;
 mod user_aggregates;

@@ -34,7 +34,10 @@ use crate::{BridgeError, IntervalMillis, Lend, Timestamp, Value};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read as this SQL type",
     label = "no bridge leads from `{Self}` to `{S}`",
-    note = "name a type that fits with `#[table(sql_type = \"…\")]`, or leave the field out with `#[table(skip)]`"
+    note = "name a type that fits with `#[table(sql_type = \"…\")]`, or leave the field out with `#[table(skip)]`",
+    note = "give a type of another crate a stand-in: `#[table(via = typed_table::AsText)]` if it has `Display` and `FromStr`, or else a type of yours that implements `Bridge`",
+    note = "or, in the description of a `#[table(remote = …)]` struct, write another type, and read the field with `#[table(getter = function)]`",
+    note = "the types of `chrono`, `jiff`, `rust_decimal`, `serde_json`, `time` and `uuid` need the feature of that name"
 )]
 #[doc(hidden)]
 pub trait ToSql<S: Value> {
@@ -56,7 +59,8 @@ pub trait ToSql<S: Value> {
 /// A Rust type that a column of the SQL type `S` can be written to.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be made from this SQL type",
-    label = "no bridge leads from `{S}` to `{Self}`"
+    label = "no bridge leads from `{S}` to `{Self}`",
+    note = "give a type of another crate a stand-in: `#[table(via = typed_table::AsText)]` if it has `Display` and `FromStr`, or else a type of yours that implements `Bridge`"
 )]
 #[doc(hidden)]
 pub trait FromSql<'a, S: Value>: Sized {

@@ -4,6 +4,7 @@ mod model;
 mod remote;
 mod sql_type;
 mod table;
+mod variants;
 
 pub use model::Model;
 use proc_macro2::TokenStream;

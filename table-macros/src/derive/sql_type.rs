@@ -2,14 +2,14 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::ext::IdentExt;
-use syn::{Data, DataEnum, DeriveInput, Fields, Ident, Member, Path, parse_quote};
+use syn::{Data, DeriveInput, Member, Path, parse_quote};
 use table_core::TypeKind;
 use table_planner::bindings::RustValue;
 use table_planner::diagnostic::quoted_list;
+use table_planner::types::{Enum, Variants};
 
+use super::variants::{VariantName, variant_names};
 use super::{Derive, Subject};
-use crate::all;
 use crate::attributes::Attributes;
 use crate::checks::checked;
 use crate::hand_over::HandOver;
@@ -18,15 +18,21 @@ use crate::typed::Typed;
 pub enum ColumnType {
     /// It crosses as this member does or, with none, as its stand-in does.
     Like(Box<Typed>, Option<Member>),
-    /// Each variant with its name in SQL.
-    Names(Vec<(Ident, String)>),
+    Names(Vec<VariantName>),
 }
 
 impl Derive for ColumnType {
     const FINISH: &str = "finish_sql_type";
-    const KEYS: &[&str] = &["crate", "sql_type", "via"];
+    const KEYS: &[&str] = &["crate", "sql_type", "via", "rename_all"];
 
     fn read(input: &DeriveInput, attributes: Attributes) -> syn::Result<Self> {
+        let has_names = matches!(input.data, Data::Enum(_)) && attributes.via.is_none();
+        if let Some(case) = attributes.rename_all.as_ref().filter(|_| !has_names) {
+            return Err(syn::Error::new(
+                case.span(),
+                "`rename_all` is for an enum that has no stand-in",
+            ));
+        }
         if let Some(stand_in) = &attributes.via {
             let (name, arguments) = (&input.ident, input.generics.split_for_impl().1);
             let whole = Typed::new(&parse_quote!(#name #arguments), attributes.sql_type)
@@ -38,7 +44,9 @@ impl Derive for ColumnType {
             Data::Enum(_) if attributes.sql_type.is_some() => refuse(
                 "an enum is a STRING\n\nhelp: for another type, give it a stand-in with `#[table(via = …)]`",
             ),
-            Data::Enum(data) if !data.variants.is_empty() => variant_names(data).map(Self::Names),
+            Data::Enum(data) if !data.variants.is_empty() => {
+                variant_names(data, &input.attrs, attributes.rename_all.as_ref()).map(Self::Names)
+            }
             Data::Struct(data) if data.fields.len() == 1 => {
                 let field = data.fields.iter().next().expect("there is one");
                 let own = Attributes::read(&field.attrs, &["sql_type", "via"])?;
@@ -74,33 +82,22 @@ impl Derive for ColumnType {
             Self::Names(variants) => {
                 let (data_type, rust_type) =
                     (TypeKind::STRING.not_null(), subject.input.ident.to_string());
-                let value =
-                    RustValue { data_type, rust_type, takes_any_scale: true, is_count: false };
+                let known = Enum {
+                    name: rust_type.clone(),
+                    texts: variants.iter().map(|variant| variant.text.clone()).collect(),
+                    is_renamed_by_serde: variants.iter().any(|variant| variant.is_renamed_by_serde),
+                };
+                let value = RustValue {
+                    variants: Variants::Enum(known),
+                    data_type,
+                    rust_type,
+                    takes_any_scale: true,
+                    is_count: false,
+                };
                 Some((HandOver::Column(value), by_name(subject, variants)))
             }
         })
     }
-}
-
-fn variant_names(data: &DataEnum) -> syn::Result<Vec<(Ident, String)>> {
-    let mut seen = Vec::new();
-    all(data.variants.iter().map(|variant| {
-        if !matches!(variant.fields, Fields::Unit) {
-            let message = "only an enum without fields is a STRING\n\n\
-                           help: give the enum a stand-in, such as `#[table(via = AsText)]`";
-            return Err(syn::Error::new_spanned(&variant.fields, message));
-        }
-        let renamed = Attributes::read(&variant.attrs, &["rename"])?.rename;
-        let name = renamed.map_or_else(|| variant.ident.unraw().to_string(), |name| name.value());
-        if seen.contains(&name) {
-            return Err(syn::Error::new_spanned(
-                &variant.ident,
-                format!("two variants are named `{name}`"),
-            ));
-        }
-        seen.push(name.clone());
-        Ok((variant.ident.clone(), name))
-    }))
 }
 
 /// Both bridges, for every SQL value that the inner type has them for.
@@ -124,10 +121,10 @@ fn delegating(subject: &Subject<'_>, inner: &Typed, member: Option<&Member>) -> 
     )
 }
 
-fn by_name(subject: &Subject<'_>, variants: &[(Ident, String)]) -> TokenStream {
+fn by_name(subject: &Subject<'_>, variants: &[VariantName]) -> TokenStream {
     let private = &subject.private;
     let (idents, names): (Vec<_>, Vec<_>) =
-        variants.iter().map(|(ident, name)| (ident, name.as_str())).unzip();
+        variants.iter().map(|variant| (&variant.ident, variant.text.as_str())).unzip();
     let listed = quoted_list(names.iter().copied());
     let crossings = [
         quote!({ ::core::result::Result::Ok(match self { #(Self::#idents => #names),* }) }),

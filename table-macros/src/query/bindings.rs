@@ -168,6 +168,7 @@ impl<'a> Sorted<'a> {
                 .map(|((binding, _), value)| Parameter {
                     name: binding.name(),
                     data_type: value.data_type,
+                    variants: value.variants,
                 })
                 .collect(),
             delays: (self.tables.iter())

@@ -158,13 +158,15 @@ impl Planned<'_> {
             syn::Expr::Closure(closure)
                 if !matches!(closure.inputs.first(), Some(syn::Pat::Type(_))) =>
             {
-                quote_spanned!(value.span()=> #private::callback::<#ty, _, _>(#value))
+                let hint = if closure.asyncness.is_some() { "async_callback" } else { "callback" };
+                let hint = Ident::new(hint, value.span());
+                quote_spanned!(value.span()=> #private::#hint::<#ty, _, _>(#value))
             }
             _ => quote!(#value),
         };
         let (module, outlet) = (self.module(job), Literal::usize_unsuffixed(outlet));
         let scan = quote!(<#module::Pipeline as #private::OutletPort<#outlet>>::scan());
-        quote_spanned!(value.span()=> #private::bind_sink::<#ty, _, _>(#value, #scan))
+        quote_spanned!(value.span()=> #private::SinkOf::<#ty, _>::bind(#value, #scan))
     }
 
     /// The binding's type, with the `Change` and perhaps the `Event` that a named query implies.
@@ -240,14 +242,18 @@ impl Planned<'_> {
         let (here, mut value) = (respan(private, span), variable(binding));
         value.set_span(value.span().located_at(span));
         let value = if self.is_edited(table) { quote!(#value.iter()) } else { quote!(#value) };
+        let key = quote_spanned!(span=> <#module::Pipeline as #here::LookupPort<#port>>::Request);
+let value = match access {
+Access::Stream | Access::Bounded => quote_spanned!(span=> #here::RowsOf::<#ty, _>::checked(#value)),
+Access::Lookup => quote_spanned!(span=> #here::LookupOf::<#ty, #key, _>::checked(#value)),
+Access::Query => value,
+};
         let rust_port = quote_spanned!(span=> <#module::Pipeline as #here::RustPort<#port>>);
         let (holder, bind, others) = match access {
             Access::Stream => (quote!(Input), "bind", quote_spanned!(span=> _, _)),
             Access::Bounded => (quote!(Input), "bind_bounded", quote_spanned!(span=> _, _)),
             Access::Query => (quote!(Input), "bind_query", quote_spanned!(span=> _, _)),
             Access::Lookup => {
-                let key =
-                    quote_spanned!(span=> <#module::Pipeline as #here::LookupPort<#port>>::Request);
                 (quote!(LookupInput), "bind_lookup", quote_spanned!(span=> #key, _, _))
             }
         };

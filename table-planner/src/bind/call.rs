@@ -7,7 +7,9 @@ use super::window::group_window_function;
 use crate::diagnostic::{Diagnostic, Result, Span, nearest};
 use crate::expr::Expr;
 
-use crate::function::{Invocation, OVER_NAMES, all_names, call_scalar, instead_of, is_unsupported};
+use crate::function::{
+    Invocation, OVER_NAMES, Replacement, all_names, call_scalar, instead_of, is_unsupported,
+};
 use crate::syntax::ast::{self, ExprKind};
 use crate::syntax::{Dialect, TABLE_API_NAMES};
 use crate::text::{term, text};
@@ -40,10 +42,10 @@ impl Binder<'_> {
         }
         let invocation =
             Invocation { arguments: self.operands(&call.arguments)?, context: self.context(span) };
+        self.check_variants_in_call(&name, &invocation.arguments)?;
         as_scalar(
             call,
-            call_scalar(&name, call.name.span, invocation)
-                .ok_or_else(|| self.unknown(&call.name))?,
+            call_scalar(&name, call.name.span, invocation).ok_or_else(|| self.unknown(call))?,
         )
     }
 
@@ -56,10 +58,14 @@ impl Binder<'_> {
                 || (is_grouping_function(&name) && self.user_function(&name).is_none()))
     }
 
-    fn unknown(&self, ast::Ident { name, span }: &ast::Ident) -> Diagnostic {
+    fn unknown(&self, call: &ast::Call) -> Diagnostic {
+        let ast::Ident { name, span } = &call.name;
         let error = Diagnostic::new(*span, format!("unknown function `{name}`"));
-        if let Some(ours) = instead_of(name) {
-            return error.help(text!("in Flink, write {}", ours));
+        if let Some(Replacement { call, difference }) = instead_of(call) {
+            return difference
+                .into_iter()
+                .fold(error, Diagnostic::note)
+                .help(text!("in Flink, write {}", call));
         }
         let mut known: Vec<&str> = all_names().collect();
         known.extend(self.bindings.functions.iter().map(|function| function.name.as_str()));
@@ -68,7 +74,7 @@ impl Binder<'_> {
         match nearest(name, known) {
             Some(near) if is_chain => error.help(format!("did you mean `{}`?", near.to_lowercase())),
             Some(near) => error.help(format!("did you mean `{near}`?")),
-            None => error.help(format!("to call a Rust function, give it `#[typed_table::function]`, and write `fn {name}` after the query")),
+            None => error.help(format!("to call a Rust function, give it `#[typed_table::function]`, and write `fn {}` after the query", name.to_lowercase())),
         }
     }
 }

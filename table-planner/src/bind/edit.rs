@@ -3,11 +3,12 @@
 use table_core::{DataType, TypeKind};
 
 use super::names::{positions, refuse_duplicates};
+use super::enums::check_written_column;
 use super::{Binder, Field, Relation};
 use crate::bindings::{RustColumn, RustTable};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::Expr;
-use crate::function::cast::coerce;
+use crate::function::cast::{advise_conversion, coerce};
 use crate::logical::{Node, Plan, Sink, Target};
 use crate::syntax::ast::{self, Ident};
 use crate::text::{Text, text};
@@ -76,7 +77,8 @@ impl Binder<'_> {
         let (mut definitions, mut columns) =
             (Vec::new(), vec![("position".to_owned(), fields.remove(0).column)]);
         columns.extend(all(fields.iter().zip(set).map(|(field, column)| {
-            let value = self.new_value(field, column)?;
+            check_written_column(&column.value.variants, &plan, field)?;
+let value = self.new_value(field, column)?;
             Ok((column.name.clone(), self.column_for(&column.name, value, &mut definitions)))
         }))?);
         Ok(Sink { plan: plan.extend(definitions), columns, target: Target::Rust(edit.span) })
@@ -92,9 +94,8 @@ impl Binder<'_> {
         };
         if !is_assignable(from, &to) {
             let message = format!("this is {from}, and the column `{name}` is {to}");
-            return Err(
-                Diagnostic::new(field.span, message).help(text!("write {}", Text::cast_to(&to)))
-            );
+            let error = Diagnostic::new(field.span, message);
+return Err(advise_conversion(error, from, &to, self.context(field.span)));
         }
         let cause = format!("NULL for the NOT NULL column `{name}`");
         coerce(

@@ -2,6 +2,7 @@
 
 use table_core::TypeKind;
 
+
 use super::scope::{Place, row_field};
 use super::{Binder, literal};
 use crate::diagnostic::{Diagnostic, Result, Span, all, both};
@@ -60,12 +61,16 @@ impl Binder<'_> {
             }
             ExprKind::InList { operand, list, negated } => {
                 let (operand, list) = both(self.operand(operand), self.operands(list))?;
+                self.check_variants_among(&operand, &list)?;
                 Ok(shared(operand, |operand| self.member(operand, list, span))?
                     .negated_if(*negated))
             }
             ExprKind::Case(case) => match &case.operand {
                 Some(operand) => {
-                    shared(self.operand(operand)?, |operand| self.case(case, Some(operand), span))
+                    let written = self.operand(operand)?;
+                    shared(written.clone(), |shared| {
+                        self.case(case, Some([&written, &shared]), span)
+                    })
                 }
                 None => self.case(case, None, span),
             },
@@ -91,7 +96,11 @@ impl Binder<'_> {
                 Ok(pattern::matches(test.language, operands, context)?.negated_if(test.negated))
             }
             ExprKind::Index { base, index } => {
-                collection::index(both(self.operand(base), self.operand(index))?.into(), context)
+                let (base, index) = both(self.operand(base), self.operand(index))?;
+                if matches!(base.sql_type(), TypeKind::Map(..)) {
+                    self.check_variants_of_search(&base, &index)?;
+                }
+                collection::index([base, index], context)
             }
             ExprKind::Array(items) => collection::array(self.operands(items)?, context),
             ExprKind::Map(items) => collection::map(self.operands(items)?, context),
@@ -139,6 +148,13 @@ impl Binder<'_> {
         span: Span,
     ) -> Result<Expr> {
         let context = self.context(span);
+        if let BinaryOp::Equal
+        | BinaryOp::NotEqual
+        | BinaryOp::IsDistinctFrom
+        | BinaryOp::IsNotDistinctFrom = op
+        {
+            self.check_variants(&operands[0], &operands[1])?;
+        }
         let comparison = match op {
             BinaryOp::Add => return Arithmetic::Add.apply(operands, op_span, context),
             BinaryOp::Subtract => return Arithmetic::Subtract.apply(operands, op_span, context),
@@ -232,11 +248,18 @@ impl Binder<'_> {
         list.into_iter().map(equals).collect::<Result<Vec<_>>>().map(Expr::any)
     }
 
-    fn case(&mut self, case: &ast::Case, operand: Option<Operand>, span: Span) -> Result<Expr> {
-        let conditions = all(case.arms.iter().map(|arm| match &operand {
-            Some(operand) => {
+    /// `operand` is that of `CASE x WHEN`: as it is written, and as the arms read it.
+    fn case(
+        &mut self,
+        case: &ast::Case,
+        operand: Option<[&Operand; 2]>,
+        span: Span,
+    ) -> Result<Expr> {
+        let conditions = all(case.arms.iter().map(|arm| match operand {
+            Some([written, shared]) => {
                 let values = self.operands(&arm.when)?;
-                self.member(operand.clone(), values, span)
+                self.check_variants_among(written, &values)?;
+                self.member(shared.clone(), values, span)
             }
             None => self.condition(&arm.when[0], term::WHEN),
         }));

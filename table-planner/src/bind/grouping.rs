@@ -200,6 +200,7 @@ impl<'a> Binder<'a> {
         super::limits::refuse_wide(grouping.calls.len() + 1, grouping.span)?;
         let has_rows = !grouping.keys.is_empty() || grouping.window.is_some();
         let call = self.before_keys(|binder| binder.aggregate_call(name, call, has_rows, span))?;
+        let variants = self.variants_of_aggregate(&call);
         let Self { scopes, ids, .. } = self;
         let grouping = scopes.last_mut().and_then(|scope| scope.grouping.as_mut());
         let Grouping { calls, needs_rows, .. } =
@@ -213,6 +214,7 @@ impl<'a> Binder<'a> {
             column.expr()
         })?;
         *needs_rows |= result.needs_rows;
+        self.set_variants(&result.value, variants);
         Ok(result.value)
     }
 
@@ -262,7 +264,7 @@ impl<'a> Binder<'a> {
         // With `OVER`, the rows can be groups.
         let place = if call.over.is_some() { self.scope().place } else { Place::Aggregated };
         let (mut arguments, filter) = self.at(place, |binder| {
-            let filter = call.filter.as_ref().map(|filter| binder.condition(filter, "`FILTER`"));
+            let filter = call.filter.as_ref().map(|filter| binder.predicate(filter, "`FILTER`"));
             both(binder.operands(&call.arguments), filter.transpose())
         })?;
         let clauses = Clauses {

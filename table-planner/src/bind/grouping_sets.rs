@@ -144,7 +144,7 @@ impl Binder<'_> {
                 .call([columns[0].expr(), Expr::bigint(bits[key])], TypeKind::Boolean);
             let null = Expr::null(column.data_type.kind.clone());
             let value = Expr::case([(is_grouped, column.expr())], null);
-            *column = self.ids.column(&column.id.name, value.data_type.clone());
+            *column = self.column_like(&column.id.name, &value);
             definitions.push((column.clone(), value));
         }
         // In this order, the changes are in Flink's.

@@ -34,7 +34,7 @@ impl Binder<'_> {
         };
         let plan = self.within([&left.fields[..], &right.fields].concat(), term::ON, |binder| {
             let condition = match &join.condition {
-                JoinCondition::On(condition) => binder.condition(condition, term::ON)?,
+                JoinCondition::On(condition) => binder.predicate(condition, term::ON)?,
                 _ => Expr::all(all(shared.iter().map(|shared| binder.shared_equality(shared)))?),
             };
             let join = Join::new(kind, left.plan, right.plan, condition, join.op_span);
@@ -65,6 +65,7 @@ impl Binder<'_> {
     fn shared_equality(&self, (name, sides): &Shared) -> Result<Expr> {
         let operands =
             sides.each_ref().map(|field| Operand { expr: field.column.expr(), span: field.span });
+        self.check_variants(&operands[0], &operands[1])?;
         Comparison::Equal.apply(operands, name.span, self.context(name.span))
     }
 

@@ -3,6 +3,7 @@
 mod as_of;
 mod call;
 mod edit;
+mod enums;
 mod expr;
 mod from;
 mod grouping;
@@ -13,6 +14,7 @@ mod lateral;
 pub mod limits;
 mod literal;
 mod names;
+mod null_comparison;
 mod order;
 mod over;
 mod query;
@@ -30,6 +32,8 @@ mod user_function;
 mod watermark;
 mod window;
 
+use std::collections::BTreeMap;
+
 pub use edit::Edit;
 pub use names::refuse_duplicates;
 pub use order::Level;
@@ -38,11 +42,12 @@ use scope::Scope;
 use crate::bindings::{Bindings, FunctionUse};
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::expr::{Column, ColumnIds, Expr};
+use crate::expr::{Column, ColumnId, ColumnIds, Expr};
 use crate::function::Context;
 use crate::logical::{Plan, ReadTable, Requirement, Rule};
 use crate::settings::Settings;
 use crate::syntax::ast;
+use crate::types::Variants;
 
 /// A view is bound once for each use, so a few lines can stand for an enormous plan.
 const MAX_TABLE_USES: usize = 2000;
@@ -59,6 +64,8 @@ pub struct Binder<'a> {
     pub requirements: Vec<Requirement>,
     /// Mistakes after which the rest could still be bound.
     pub passed_over: Vec<Diagnostic>,
+    /// For the columns that hold the values of Rust enums.
+    variants: BTreeMap<ColumnId, Variants>,
     /// The queries that enclose the expression being bound, the innermost last.
     scopes: Vec<Scope>,
     /// The tables of the enclosing `WITH` clauses.
@@ -106,6 +113,7 @@ impl<'a> Binder<'a> {
             function_uses: Vec::new(),
             requirements: Vec::new(),
             passed_over: Vec::new(),
+            variants: BTreeMap::new(),
             scopes: Vec::new(),
             common_tables: Vec::new(),
             edited: None,
@@ -131,7 +139,7 @@ impl<'a> Binder<'a> {
         {
             return Column { id: id.clone(), data_type: value.data_type };
         }
-        let column = self.ids.column(name, value.data_type.clone());
+        let column = self.column_like(name, &value);
         definitions.push((column.clone(), value));
         column
     }

@@ -187,5 +187,5 @@ pub(super) fn sortable(value: Expr, span: Span) -> Result<Expr> {
         return Ok(value);
     }
     Err(Diagnostic::new(span, format!("{} has no order", value.sql_type()))
-        .help("order by one of its values, as in `m['key']`"))
+        .help(text!("order by one of its values, as in {}", term::VALUE_OF_KEY)))
 }

@@ -71,7 +71,7 @@ impl Binder<'_> {
     }
 
     fn clause(&mut self, condition: Option<&ast::Expr>, name: Term) -> Result<Expr> {
-        condition.map_or(Ok(Expr::boolean(true)), |condition| self.condition(condition, name))
+        condition.map_or(Ok(Expr::boolean(true)), |condition| self.predicate(condition, name))
     }
 
     /// The select list and `HAVING`.

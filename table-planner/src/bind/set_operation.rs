@@ -29,6 +29,9 @@ impl Binder<'_> {
                 .map(|side| (&side.fields[index].column.data_type, side.fields[index].span));
             let column =
                 self.common_column(&first.name, sides, "the queries' columns in this position")?;
+            let values: Vec<_> =
+                operands.iter().map(|side| side.fields[index].column.expr()).collect();
+            self.set_variants(&column.expr(), self.variants_of_any(values.iter().collect()));
             fields.push(Field { column, ..first.clone() });
         }
         let inputs = all(operands.into_iter().map(|side| self.converted(side, &fields)))?;

@@ -5,13 +5,15 @@ use std::rc::Rc;
 use table_core::{DataType, TypeKind};
 
 use super::names::{free_name, positions, refuse_duplicates};
-use super::target::Matching;
+use super::target::{Matching, refuse_misplaced};
 use super::{Binder, Field, Level, Relation};
 use crate::catalog::{Object, Origin, Table};
 use crate::connector::{Direction, Records};
 use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
 use crate::expr::{Column, Expr};
 use crate::function::cast::{cast, coerce};
+use crate::function::Context;
+use crate::function::cast::advise_conversion;
 use crate::logical::{Destination, Sink, SinkTable, Target};
 use crate::settings::NullInSink;
 use crate::syntax::ast;
@@ -73,6 +75,9 @@ impl Binder<'_> {
                 )
             )));
         }
+        if let (Origin::Rust(binding), []) = (&table.origin, &listed[..]) {
+            refuse_misplaced(&relation.fields, &self.bindings.tables[*binding])?;
+        }
         let mut sink = self.sink_table(relation, &table, &positions, name.span)?;
         if let Target::Table(table) = &mut sink.target {
             if insert.deduplicates && table.key.is_empty() {
@@ -112,11 +117,11 @@ impl Binder<'_> {
             let (value, span) = match (given, rust) {
                 (Some(field), Some(rust)) => {
                     let value =
-                        self.widened(field, &rust.columns[index], rust, Matching::InOrder)?;
+                        self.widened(&relation.plan, field, &rust.columns[index], rust, Matching::InOrder)?;
                     let column = self.column_for(&wanted.name, value, &mut definitions);
                     return Ok((wanted.name, column));
                 }
-                (Some(field), None) => (assignable(field, &wanted, &table.name)?, field.span),
+                (Some(field), None) => (assignable(field, &wanted, &table.name, self.context(field.span))?, field.span),
                 _ if wanted.data_type.nullable => (Expr::null(TypeKind::Null), span),
                 _ => {
                     return Err(Diagnostic::new(
@@ -187,14 +192,11 @@ impl Binder<'_> {
     }
 }
 
-fn assignable(field: &Field, wanted: &table_core::Field, table: &str) -> Result<Expr> {
-    let (from, to) = (&field.column.data_type.kind, &wanted.data_type.kind);
+fn assignable(field: &Field, wanted: &table_core::Field, table: &str, context: Context<'_>) -> Result<Expr> {
+ let (from, to) = (&field.column.data_type.kind, &wanted.data_type.kind);
     if is_assignable(from, to) {
         return Ok(field.column.expr());
     }
-    Err(Diagnostic::new(
-        field.span,
-        format!("this is {from}, and the column `{}` of `{table}` is {to}", wanted.name),
-    )
-    .help(text!("write {}", Text::cast_to(to))))
+    let message = format!("this is {from}, and the column `{}` of `{table}` is {to}", wanted.name);
+Err(advise_conversion(Diagnostic::new(field.span, message), from, to, context))
 }

@@ -12,7 +12,7 @@ impl Binder<'_> {
         match step {
             Step::Filter(condition) => {
                 plan = self.within(fields.clone(), "`filter`", |binder| {
-                    match binder.condition(condition, "`filter`") {
+                    match binder.predicate(condition, "`filter`") {
                         Ok(condition) => binder.filtered(plan, condition),
                         // The columns stay as they are, so the later operations can be checked too.
                         Err(error) => {

@@ -109,6 +109,11 @@ impl Binder<'_> {
             scanned.push(column);
             stored.push(field(&name, self.column_for(&name, value, &mut definitions)));
         }
+        if let Origin::Rust(binding) = table.origin {
+            for (field, column) in stored.iter().zip(&self.bindings.tables[binding].columns) {
+                self.set_variants(&field.column.expr(), column.value.variants.clone());
+            }
+        }
         let stored_count = stored.len();
         for (number, (name, MetadataColumn { data_type, key, .. })) in table.metadata().enumerate()
         {

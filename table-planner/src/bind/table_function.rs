@@ -11,6 +11,7 @@ use crate::function::{Operand, cast};
 use crate::logical::{FlatMap, Plan, TableCall, TableFunction};
 use crate::syntax::ast::{self, Ident, TableArgumentValue, TableRefKind};
 use crate::text::{term, text};
+use crate::types::Variants;
 
 impl Binder<'_> {
     /// Whether the item is `UNNEST`, or a call that only the user could have a function for.
@@ -34,7 +35,9 @@ impl Binder<'_> {
             };
             Ok((call?, binder.with_subqueries(Plan::unit())?))
         })?;
+        let variants = Variants::nested([self.variants_of_items(&call), Variants::Unknown]);
         let flat_map = FlatMap::new(input, call, &mut self.ids);
+        self.set_variants(&flat_map.numbered.expr(), variants);
         let [item, position] = [0, 1].map(|part| cast::field(flat_map.numbered.expr(), part));
         let mut plan = Plan::flat_map(flat_map);
         let mut values: Vec<(&str, Expr)> = match item.sql_type() {
@@ -162,7 +165,7 @@ impl Binder<'_> {
             known,
         );
         if error.helps().is_empty() {
-            error.help(format!("to call a Rust function that returns an iterator, give it `#[typed_table::function]`, and write `fn {name}` after the query"))
+            error.help(format!("to call a Rust function that returns an iterator, give it `#[typed_table::function]`, and write `fn {}` after the query", name.to_lowercase()))
         } else {
             error
         }

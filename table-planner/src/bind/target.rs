@@ -2,13 +2,14 @@
 
 use table_core::TypeKind;
 
+use super::enums::check_written_column;
 use super::{Binder, Field, Relation};
 use crate::bindings::{RustColumn, RustTable};
-use crate::diagnostic::{Diagnostic, Result, Span, all, both, counted, nearest};
+use crate::diagnostic::{Diagnostic, Result, Span, all, both, counted, nearest, quoted_list};
 use crate::expr::Expr;
 use crate::function::cast::{cast, conform};
-use crate::logical::{Sink, Target};
-use crate::text::{Text, text};
+use crate::logical::{Plan, Sink, Target};
+use crate::text::{Text, term, text};
 use crate::types::{is_widening, parts};
 
 /// How the columns of a result find their fields.
@@ -58,7 +59,7 @@ impl Binder<'_> {
             Some((wanted, given().find(|(name, _)| **name == wanted.name)?.1))
         });
         let columns = all(present.map(|(wanted, field)| {
-            let value = self.widened(field, wanted, target, Matching::ByName)?;
+            let value = self.widened(&relation.plan, field, wanted, target, Matching::ByName)?;
             Ok((wanted.name.clone(), self.column_for(&wanted.name, value, &mut definitions)))
         }));
         let (_, columns) = both(unused, columns)?;
@@ -89,7 +90,7 @@ impl Binder<'_> {
         let (names, mut definitions) = (relation.distinct_names(), Vec::new());
         let columns = all(names.into_iter().zip(&relation.fields).zip(&target.columns).map(
             |((name, field), wanted)| {
-                let value = self.widened(field, wanted, target, Matching::InOrder)?;
+                let value = self.widened(&relation.plan, field, wanted, target, Matching::InOrder)?;
                 let column = self.column_for(&name, value, &mut definitions);
                 Ok((name, column))
             },
@@ -99,11 +100,13 @@ impl Binder<'_> {
 
     pub(super) fn widened(
         &self,
+        plan: &Plan,
         field: &Field,
         RustColumn { name, value }: &RustColumn,
         target: &RustTable,
         matching: Matching,
     ) -> Result<Expr> {
+        check_written_column(&value.variants, plan, field)?;
         let (from, context) = (&field.column.data_type, self.context(field.span));
         let (to, rust_type) =
             (value.kind_for(&from.kind).nullable_if(value.data_type.nullable), &value.rust_type);
@@ -137,6 +140,32 @@ impl Binder<'_> {
         }
         conform(field.column.expr(), &to, context)
     }
+}
+
+/// An `INSERT` fills its table in order. This refuses a column that is named after one field of a
+/// Rust row, and would go into another.
+pub(super) fn refuse_misplaced(given: &[Field], target: &RustTable) -> Result<()> {
+    let names: Vec<&str> = target.columns.iter().map(|column| column.name.as_str()).collect();
+    // The names that a tuple has by default say nothing of what it holds.
+    if target.is_positional && names.iter().enumerate().all(|(at, name)| *name == format!("f{at}"))
+    {
+        return Ok(());
+    }
+    let is_unfilled = |name: &str| {
+        names.iter().zip(given).any(|(wanted, field)| *wanted == name && field.name != name)
+    };
+    let misplaced =
+        |(field, wanted): &(&Field, &&str)| field.name != **wanted && is_unfilled(&field.name);
+    let Some((field, wanted)) = given.iter().zip(&names).find(misplaced) else { return Ok(()) };
+    let (name, table) = (&field.name, &target.name);
+    let message = format!("the column `{name}` would go into the field `{wanted}` of `{table}`");
+    let error = Diagnostic::new(field.span, message)
+        .note(text!("{} goes by position, and not by name", term::INSERT))
+        .help(format!("select the columns in the order {}", quoted_list(names.iter().copied())));
+    Err(error.help(text!(
+        "if this is meant, name the column after its field: {}",
+        Text::new(format!("`{name} AS {wanted}`"), format!("`{name}.alias({wanted})`"))
+    )))
 }
 
 /// Whether a field of a `ROW` would go into another than the one of its name.

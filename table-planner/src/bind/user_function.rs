@@ -3,6 +3,7 @@
 use table_core::TypeKind;
 
 use super::Binder;
+use super::enums::check_written;
 use super::target::has_fields_in_another_order;
 use crate::bindings::{FunctionKind, FunctionUse, RustColumn, RustFunction};
 use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
@@ -32,8 +33,7 @@ impl Binder<'_> {
                 span,
                 format!("`{name}` gives rows, and this needs one value"),
             )
-            .help(format!(
-                "call it in `FROM`, after its table: `, LATERAL TABLE({name}(…)) AS t`"
+            .help(Text::new(format!("call it in `FROM`, after its table: `, LATERAL TABLE({name}(…)) AS t`"), format!("join it to its table: `.join_lateral({name}(…).alias(item))`"))) AS t`"
             )));
         }
         let values = self.user_arguments(function, operands, span)?;
@@ -103,6 +103,7 @@ impl Binder<'_> {
         RustColumn { name, value }: &RustColumn,
         function: &RustFunction,
     ) -> Result<Expr> {
+        check_written(&value.variants, &expr, span)?;
         let (from, to) = (expr.sql_type().clone(), value.kind_for(expr.sql_type()));
         // `0.2` is a DECIMAL, and Flink passes any number for a DOUBLE.
         let fits = is_widening(&from, &to)

@@ -7,7 +7,7 @@ use super::{Context, Operand, mismatch};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
 use crate::expr::{Argument, Comparison, Expr, ExprKind, Form, Kernel, Label, Symbol};
 use crate::rust::RustType;
-use crate::text::{Text, text};
+use crate::text::{Text, term, text};
 use crate::types::decimal::Digits;
 use crate::types::{common_kind, parts, second_digits};
 
@@ -43,6 +43,7 @@ impl Comparison {
         op_span: Span,
         context: Context<'_>,
     ) -> Result<[Expr; 2]> {
+        refuse_mistyped_parameter(&left, &right, op_span)?;
         let Some([a, b]) = self.compared_types(left.sql_type(), right.sql_type()) else {
             return Err(incomparable(&left, &right, op_span));
         };
@@ -133,6 +134,39 @@ fn written_row_width(left: &Expr, right: &Expr) -> Option<usize> {
     (is_written && parts(left.sql_type()).len() == fields.len()).then_some(fields.len())
 }
 
+/// Flink would read a string as the other side's type, and fail at the first that is none. A
+/// parameter's type is the user's own choice, so there a difference is a mistake. A time is often
+/// given as text, as it is in a literal.
+fn refuse_mistyped_parameter(left: &Operand, right: &Operand, op_span: Span) -> Result<()> {
+    let [text, other] = if left.sql_type().is_text() { [left, right] } else { [right, left] };
+    let kind = other.sql_type();
+    let is_read = kind.is_numeric() || *kind == TypeKind::Boolean;
+    if !text.sql_type().is_text() || !is_read || text.expr.as_literal().is_some() {
+        return Ok(());
+    }
+    let (name, wanted) = match (parameter_behind(&text.expr), parameter_behind(&other.expr)) {
+        (Some(name), _) => (name, kind),
+        (None, Some(name)) => (name, text.sql_type()),
+        (None, None) => return Ok(()),
+    };
+    let message = format!("cannot compare {} with {}", left.sql_type(), right.sql_type());
+    Err(mismatch(message, op_span, [left, right]).help(text!(
+        "bind `{name}` as a Rust type that is {wanted} in SQL, or read the string with {}",
+        Text::cast_to(kind)
+    )))
+}
+
+/// The name of a parameter in a value that reads no column.
+fn parameter_behind(value: &Expr) -> Option<&str> {
+    let mut found = None;
+    value.walk(&mut |part| {
+        if let ExprKind::Parameter(_, name) = &part.kind {
+            found.get_or_insert(&**name);
+        }
+    });
+    found.filter(|_| value.columns().is_empty())
+}
+
 fn incomparable(left: &Operand, right: &Operand, op_span: Span) -> Diagnostic {
     let (a, b) = (left.sql_type(), right.sql_type());
     let error = mismatch(format!("cannot compare {a} with {b}"), op_span, [left, right]);
@@ -147,12 +181,12 @@ fn incomparable(left: &Operand, right: &Operand, op_span: Span) -> Diagnostic {
         _ if a.is_nested() && b.is_nested() => {
             error.note("arrays, maps and rows have `=`, but no order")
         }
-        _ if matches!(b, TypeKind::Array(_)) => {
+        _ if [a, b].iter().any(|kind| matches!(kind, TypeKind::Array(_))) => {
             error.help("to look for a value in an array, write `ARRAY_CONTAINS(array, value)`")
         }
         _ if a.is_temporal() && b.is_temporal() => {
             error.help(text!("give both sides one type, as in {}", Text::cast_to("TIMESTAMP")))
         }
-        _ => error.help("give both sides one type with `CAST`"),
+        _ => error.help(text!("give both sides one type with {}", term::CAST)),
     }
 }

@@ -21,7 +21,7 @@ pub mod text;
 mod unsupported;
 
 pub use catalog::{call_scalar, scalar_names};
-pub use foreign::instead_of;
+pub use foreign::{Replacement, instead_of};
 pub use invocation::Invocation;
 pub use manual::manual;
 pub use number::pi;
@@ -80,7 +80,7 @@ pub fn common_type_of<'a>(
             Diagnostic::new(span, text!("{} have no common type", what))
                 .label(format!("this is {kind}"))
                 .related(first_span, format!("this is {common}"))
-                .help("give them one with `CAST`")
+                .help(text!("give them one with {}", term::CAST))
         })?;
     }
     if common == TypeKind::Null { Err(untyped_null(span)) } else { Ok(common) }

@@ -54,6 +54,9 @@ pub fn compile(source: &Source, bindings: &Bindings) -> Result<Compiled, Vec<Dia
     let mut compiled = plan(source, bindings)?;
     let plan_former = |former: &Bindings| Some(plan(source, former).ok()?.jobs);
     physical::format_1::add_migrations(&mut compiled.jobs, bindings, plan_former);
+    for job in &mut compiled.jobs {
+        physical::format_1::orphan_renamed_variants(job, bindings);
+    }
     Ok(compiled)
 }
 
@@ -169,6 +172,9 @@ impl Script<'_> {
         let mut binder = self.binder();
         let sinks = bind(&mut binder, self.bindings);
         let (_, mut sinks) = both(all(binder.passed_over.drain(..).map(Err::<(), _>)), sinks)?;
+        let variants: Vec<_> = (sinks.iter().take(1).flat_map(|sink| &sink.columns))
+            .map(|(_, column)| binder.variants_of(&column.expr()))
+            .collect();
         let (mut tables, ids) =
             (std::mem::take(&mut binder.tables), std::mem::take(&mut binder.ids));
         let function_uses = std::mem::take(&mut binder.function_uses);
@@ -196,6 +202,8 @@ impl Script<'_> {
             .map(|used| self.bindings.functions[used.function].name.as_str())
             .collect();
         job.requirements.splice(..0, requirements);
+        let result = job.result.iter_mut().flat_map(|rows| &mut rows.columns);
+        result.zip(variants).for_each(|(column, variants)| column.variants = variants);
         job.number = self.jobs.len() + 1;
         job.finish(&names, &self.settings);
         job.function_uses = function_uses;

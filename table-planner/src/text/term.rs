@@ -25,6 +25,8 @@ pub const OR: Term = term("`OR`", "`||`");
 pub const NOT: Term = term("`NOT`", "`!`");
 pub const WHEN: Term = term("`WHEN`", "`if`");
 pub const CASE: Term = term("`CASE`", "`if`");
+pub const CAST: Term = term("`CAST`", "`.cast(…)`");
+pub const IS_NULL: Term = term("`IS NULL`", "`.is_null()`");
 pub const IS_NOT_NULL: Term = term("`IS NOT NULL`", "`.is_not_null()`");
 pub const PARAMETER: Term = term("`:parameter`", "`parameter`");
 
@@ -38,12 +40,25 @@ pub const NOT_ZERO: Term = term("`… <> 0`", "`… != 0`");
 pub const TEN_SECONDS: Term = term("`INTERVAL '10' SECOND`", "`10.seconds()`");
 pub const ONE_DAY: Term = term("`INTERVAL '1' DAY`", "`1.day()`");
 pub const SEVEN_DAYS: Term = term("`INTERVAL '7' DAY`", "`7.days()`");
-pub const FLOOR_TO_DAY: Term = term("`FLOOR(time TO DAY)`", "`time.floor(DAY)`");
-pub const EXTRACT_DAY: Term = term("`EXTRACT(DAY FROM time)`", "`time.extract(DAY)`");
+pub const WITHIN_AN_HOUR: Term = term(
+    "`b.at BETWEEN a.at - INTERVAL '1' HOUR AND a.at`",
+    "`b.at.between(a.at - 1.hour(), a.at)`",
+);
+pub const EPOCH_OF_TIME: Term = term("`EXTRACT(EPOCH FROM time)`", "`time.extract(EPOCH)`");
+pub const VALUE_OF_KEY: Term = term("`m['key']`", "`m[\"key\"]`");
+pub const MAP_OF_TWO: Term = term("`MAP['a', 1, 'b', 2]`", "`map(\"a\", 1, \"b\", 2)`");
+pub const IS_JSON: Term = term("`… IS JSON`", "`.is_json()`");
+pub const FORMATTED_DATE: Term = term("`DATE_FORMAT(time, 'yyyy-MM-dd')`", "`time.date_format(\"yyyy-MM-dd\")`");
+pub const VALUE_IN_JSON: Term = term("`JSON_VALUE(json, '$.name')`", "`json.json_value(\"$.name\")`");
+pub const JSON_OBJECT: Term = term("`JSON_OBJECT('name' VALUE value)`", "`json_object(\"name\", value)`");
+pub const UNNESTED: Term = term("`FROM t, UNNEST(t.array) AS u (element)`", "`t.join_lateral(unnest(array).alias(element))`");
+pub const COUNT_OF_PAIRS: Term = term("`COUNT(DISTINCT ROW(a, b))`", "`row(a, b).count().distinct()`");
+pub const SUM_OF_SOME: Term = term("`SUM(CASE WHEN … THEN x END)`", "`sum(if … { x } else { None })`");
+pub const ORDER_OF_ARRIVAL: Term = term("`ORDER BY PROCTIME()`", "`order_by(proctime())`");
 pub const ANY_TRUE: Term = term("`MAX(condition)`", "`condition.max()`");
 pub const GROUP_BY_WINDOW: Term = term(
-    "`GROUP BY TUMBLE(time, INTERVAL '5' MINUTE)`",
-    "`.window(Tumble.over(5.minutes()).on(time).alias(w)).group_by(w)`",
+    "`GROUP BY TUMBLE(time, size)`",
+    "`.window(Tumble.over(size).on(time).alias(w)).group_by(w)`",
 );
 pub const FILTERED_COUNT: Term =
     term("`COUNT(*) FILTER (WHERE condition)`", "`count(*).filter(condition)`");
@@ -66,6 +81,10 @@ pub const AGGREGATE_FIRST: Term = term("aggregate in a subquery", "select it fir
 pub const FILTER_GROUPS: Term = term(
     "filter the groups with `HAVING`, after `GROUP BY`",
     "select it under a name, and then filter by that",
+);
+pub const MAKE_A_TOP_N: Term = term(
+    "for a Top-N, filter on `ROW_NUMBER()`, as in `QUALIFY ROW_NUMBER() OVER (…) <= 10`",
+    "for a Top-N, select `row_number().over(w).alias(n)`, and then `filter(n <= 10)`",
 );
 pub const RUN_IN_BATCH_MODE: Term = term(
     "if the input ends, run in batch mode: `batch` among the bindings, or `SET 'execution.runtime-mode' = 'batch'`",

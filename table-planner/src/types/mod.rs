@@ -4,10 +4,12 @@ mod assignment;
 mod common;
 pub mod decimal;
 pub mod plain;
+mod variants;
 
 pub use assignment::{is_assignable, is_widening};
 pub use common::common_kind;
 use table_core::{DataType, TypeKind};
+pub use variants::{Enum, Variants};
 
 /// Whether values of both types have one Rust type.
 pub fn same_rust_type(left: &TypeKind, right: &TypeKind) -> bool {

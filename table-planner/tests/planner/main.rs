@@ -1,5 +1,6 @@
 //! Tests of the planner that need no generated code.
 
+mod advice;
 mod chains;
 mod identities;
 mod joins;

@@ -13,6 +13,7 @@ fn plan(name: &str, is_batch: bool, query: &str) -> Result<Job, String> {
         name: name.to_owned(),
         parameters: Vec::new(),
         result: TypeKind::TimestampLtz(3).not_null(),
+        result_variants: Default::default(),
         kind: FunctionKind::Scalar,
         is_volatile: true,
     };

@@ -50,7 +50,7 @@ fn unknown_storage(table: &str) -> Error {
                 .to_owned(),
         ),
         _ => (
-            format!("the `futures::Sink` or `Vec` of `{table}`"),
+            format!("the channel, `futures::Sink` or `Vec` of `{table}`"),
             format!("bind `{table}` to an `AsyncSink`, or to a closure that stores its row"),
         ),
     };

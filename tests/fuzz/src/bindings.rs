@@ -68,7 +68,7 @@ fn tables() -> Vec<RustTable> {
 fn parameters() -> Vec<Parameter> {
     let ids = TypeKind::Array(INT.into()).not_null();
     [("count", BIGINT), ("word", TypeKind::STRING.nullable()), ("since", TIMESTAMP), ("ids", ids)]
-        .map(|(name, data_type)| Parameter { name: name.into(), data_type })
+        .map(|(name, data_type)| Parameter { name: name.into(), data_type, variants: Default::default() })
         .into()
 }
 
@@ -77,6 +77,7 @@ fn functions() -> Vec<RustFunction> {
         name: name.into(),
         parameters: vec![column("value", parameter)],
         result,
+        result_variants: Default::default(),
         kind,
         is_volatile: name == "roll",
     };
@@ -106,6 +107,7 @@ fn column(name: &str, data_type: DataType) -> RustColumn {
         rust_type: "T".into(),
         takes_any_scale: data_type.kind.is_decimal(),
         is_count: data_type.kind == TypeKind::Date,
+        variants: Default::default(),
         data_type,
     };
     RustColumn { name: name.into(), value }

@@ -26,7 +26,7 @@ impl Binder<'_> {
                 filter.span,
                 text!("a function with {} takes no `FILTER`", term::OVER),
             )
-            .help("make the other rows NULL, as in `SUM(CASE WHEN … THEN x END)`"));
+            .help(text!("make the other rows NULL, as in {}", term::SUM_OF_SOME)));
         }
         if let Some(span) = call.distinct
             && (self.settings.is_batch() || OVER_NAMES.contains(&name.as_str()))
@@ -68,6 +68,9 @@ impl Binder<'_> {
             None => self.shifted(&name, call, window)?,
         };
         let result = self.ids.column(&name.to_lowercase(), result);
+        if let OverCall::Shifted { value, default, .. } = &function {
+            self.set_variants(&result.expr(), self.variants_of_any(vec![value, default]));
+        }
         Ok(self.add_over_call(window, function, result))
     }
 
@@ -149,11 +152,13 @@ impl Binder<'_> {
         let (frame, has_rows) = self.frame(spec, &window.order)?;
         let call = self.aggregate_call(name, call, has_rows, window.span)?;
         self.refuse_nested_overs(&call.arguments)?;
+        let variants = self.variants_of_aggregate(&call);
         let result = call.plan(&mut |aggregate| {
             let result = self.ids.column(&name.to_lowercase(), aggregate.output.clone());
             self.add_over_call(window, OverCall::Aggregate(aggregate, frame.clone()), result)
-        });
-        Ok(result?.value)
+        })?;
+        self.set_variants(&result.value, variants);
+        Ok(result.value)
     }
 }
 
@@ -171,8 +176,7 @@ fn rank_call(
     if spec.order_by.is_empty() || (window.order.is_empty() && !rank.is_fraction()) {
         return Err(Diagnostic::new(spec.span, format!("`{name}` needs a column to order by"))
             .help(text!(
-                "add {}; for the order of arrival, `ORDER BY PROCTIME()`",
-                term::ORDER_BY
+                "add {}; for the order of arrival, {}", term::ORDER_BY, term::ORDER_OF_ARRIVAL
             )));
     }
     let kind = if rank.is_fraction() { TypeKind::Double } else { TypeKind::BigInt };

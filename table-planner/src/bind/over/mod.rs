@@ -179,7 +179,7 @@ impl Binder<'_> {
 
     fn qualify(&mut self, condition: Option<&ast::Expr>) -> Result<Expr> {
         let Some(condition) = condition else { return Ok(Expr::boolean(true)) };
-        let bound = self.condition(condition, term::QUALIFY)?;
+        let bound = self.predicate(condition, term::QUALIFY)?;
         if self.reads_over(&bound) {
             return Ok(bound);
         }

@@ -79,6 +79,9 @@ impl Binder<'_> {
             QuantifiedValues::Query(query) => query,
             QuantifiedValues::List(list) => {
                 let (operand, list) = both(self.operand(&test.operand), self.operands(list))?;
+                if matches!(test.op, BinaryOp::Equal | BinaryOp::NotEqual) {
+                    self.check_variants_among(&operand, &list)?;
+                }
                 return shared(operand, |operand| {
                     let compare =
                         |item| self.binary(test.op, test.op_span, [operand.clone(), item], span);
@@ -133,6 +136,9 @@ impl Binder<'_> {
         // The tests for NULL repeat it, so nested comparisons multiply.
         self.grow(outer.expr.size(), outer.span)?;
         let (span, inner) = (outer.span, Operand { expr: field.column.expr(), span: field.span });
+        if matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
+            self.check_variants(&outer, &inner)?;
+        }
         let [outer, inner] = comparison.converted([outer, inner], span, self.context(span))?;
         Ok(Equality { outer, inner })
     }

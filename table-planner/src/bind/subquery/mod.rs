@@ -19,7 +19,7 @@ use crate::expr::{Argument, Column, ColumnSet, Expr, Kernel, Symbol};
 use crate::function::aggregate::Aggregate;
 use crate::logical::{Node, Plan, ids};
 use crate::syntax::ast;
-use crate::text::text;
+use crate::text::{Text, text};
 
 #[derive(Debug)]
 pub(super) struct Subquery {
@@ -63,7 +63,7 @@ impl Binder<'_> {
                 counted(fields.len(), "column")
             );
             return Err(Diagnostic::new(span, message)
-                .help("select one column, or join the subquery with `LATERAL (…)`"));
+                .help(Text::new("select one column, or join the subquery with `LATERAL (…)`", "select one column")));
         };
         let mut value = field.column.clone();
         if !has_one_row_at_most(&plan) {
@@ -76,6 +76,7 @@ impl Binder<'_> {
                 .named("SINGLE_VALUE")
                 .call_at(span, [any, rows].map(Argument::Raw), value.data_type.kind);
             value = self.ids.column(&field.name, only.data_type.clone());
+            self.set_variants(&value.expr(), self.variants_of(&field.column.expr()));
             plan = summary.into_plan().extend(vec![(value.clone(), only)]);
         }
         self.postpone(plan, Question::Row, span);

@@ -87,10 +87,7 @@ fn json_text(call: &mut Builder<'_, '_>, arguments: &[Operand]) -> Result<Expr> 
             call.context.span,
             format!("`{}` takes no `FILTER`", call.name),
         )
-        .help(text!(
-            "make the other values NULL with {}, and write `ABSENT ON NULL`",
-            term::CASE
-        )));
+        .help(Text::new("make the other values NULL with `CASE`, and write `ABSENT ON NULL`", "make the other values NULL with `if`")));
     }
     let [on_null, .., format, value] = arguments else {
         unreachable!("the catalog has counted them")

@@ -8,7 +8,7 @@ use crate::expr::{Comparison, Expr, Form, Kernel, Label, Literal, Symbol};
 use crate::function::arithmetic::Arithmetic;
 use crate::function::cast::cast;
 use crate::function::{Context, Operand, untyped_null};
-use crate::text::{Text, text};
+use crate::text::{Text, term, text};
 use crate::types::decimal::Digits;
 use crate::types::{parts, plain};
 
@@ -34,7 +34,7 @@ pub(super) fn count(call: &mut Builder<'_, '_>, mut arguments: Vec<Operand>) -> 
     }
     if let Some(second) = arguments.get(1) {
         return Err(Diagnostic::new(second.span, "`COUNT` takes one argument")
-            .help("to count combinations, write `COUNT(DISTINCT ROW(a, b))`"));
+            .help(text!("to count combinations, write {}", term::COUNT_OF_PAIRS)));
     }
     Ok(call.count(arguments.pop().map_or(Expr::int(1), |argument| argument.expr)))
 }
@@ -45,7 +45,7 @@ fn number(call: &Builder<'_, '_>, arguments: &[Operand]) -> Result<Expr> {
     match arguments[0].sql_type() {
         kind if kind.is_numeric() => Ok(arguments[0].expr.clone()),
         TypeKind::Boolean => {
-            Err(error().help("count the true ones with `COUNT(*) FILTER (WHERE …)`"))
+            Err(error().help(text!("count the true ones with {}", term::FILTERED_COUNT)))
         }
         kind if kind.is_text() => {
             Err(error()

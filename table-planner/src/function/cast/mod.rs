@@ -14,6 +14,7 @@ use super::Context;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, ExprKind, Failure, Kernel, Label, Symbol};
 use crate::rust::RustType;
+use crate::text::{Text, term, text};
 use crate::types::same_rust_type;
 
 /// The kernel around a `TRY_CAST` whose steps can overflow.
@@ -134,10 +135,17 @@ fn kernel(symbol: Symbol) -> Kernel {
 
 fn impossible(from: &TypeKind, to: &TypeKind, context: Context<'_>) -> Diagnostic {
     let error = Diagnostic::new(context.span, format!("cannot cast {from} to {to}"));
-    if from.is_numeric() && to.is_timestamp() {
+    advise_conversion(error, from, to, context)
+}
+
+/// Says how to get from one type to another, if there is a way.
+pub fn advise_conversion(error: Diagnostic, from: &TypeKind, to: &TypeKind, context: Context<'_>) -> Diagnostic {
+    if convert(Expr::operand(from.clone().not_null()), to, context).is_some() {
+        error.help(text!("write {}", Text::cast_to(to)))
+    } else if from.is_numeric() && to.is_timestamp() {
         error.help("for milliseconds since 1970, write `TO_TIMESTAMP_LTZ(millis, 3)`")
     } else if from.is_timestamp() && to.is_numeric() {
-        error.help("for seconds since 1970, write `EXTRACT(EPOCH FROM time)`")
+        error.help(text!("for seconds since 1970, write {}", term::EPOCH_OF_TIME))
     } else {
         error
     }

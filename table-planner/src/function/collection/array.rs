@@ -5,6 +5,7 @@ use table_core::{DataType, TypeKind};
 use super::{ARRAY, element_type, of_elements};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, Kernel, Symbol};
+use crate::function::cast::advise_conversion;
 use crate::function::cast::cast;
 use crate::function::invocation::Invocation;
 use crate::function::signature::{ANY, Accepts, BOOLEAN, Entry, TEXT, converted};
@@ -236,9 +237,8 @@ fn array_and_element(call: &Invocation<'_>) -> Result<(Expr, Expr)> {
         _ if is_assignable(given, &element) => element,
         _ => {
             let message = format!("the elements of the array are {element}, and this is {given}");
-            return Err(Diagnostic::new(span, message)
-                .related(array.span, array.sql_type().to_string())
-                .help(text!("write {}, or cast the array", Text::cast_to(&element))));
+            let error = Diagnostic::new(span, message).related(array.span, array.sql_type().to_string());
+return Err(advise_conversion(error, given, &element, call.context));
         }
     };
     Ok((array.expr.clone(), cast(value, &kind, Context { span, ..call.context })?))

@@ -2,6 +2,7 @@
 
 use table_core::{DataType, Field, TypeKind};
 
+use crate::text::{term, text};
 use crate::diagnostic::{Diagnostic, Result, both};
 use crate::expr::{Argument, Expr, ExprKind, Kernel, Symbol};
 use crate::function::{Context, Operand, unify, untyped_null};
@@ -22,7 +23,7 @@ pub fn map(mut items: Vec<Operand>, context: Context<'_>) -> Result<Expr> {
         && items.len() % 2 == 1
     {
         return Err(Diagnostic::new(last.span, "this key has no value")
-            .help("write keys and values in turn: `MAP['a', 1, 'b', 2]`"));
+            .help(text!("write keys and values in turn: {}", term::MAP_OF_TWO)));
     }
     // Values that are all a bare NULL take the type of the keys, as in Flink.
     if items.iter().skip(1).step_by(2).all(|value| *value.sql_type() == TypeKind::Null) {

@@ -5,15 +5,15 @@ use table_core::{DataType, Field, TypeKind};
 use super::of_elements;
 use crate::diagnostic::{Diagnostic, Result, counted};
 use crate::expr::{Expr, Kernel, Symbol};
-use crate::function::cast::{cast, field};
+use crate::function::cast::{advise_conversion, cast, field};
 use crate::function::{Context, Operand};
 use crate::rust::RustType;
-use crate::text::{Text, text};
+
 use crate::types::common_kind;
 
 pub fn index([base, index]: [Operand; 2], context: Context<'_>) -> Result<Expr> {
     match base.sql_type().clone() {
-        TypeKind::Array(element) => element_at(base.expr, index, *element),
+        TypeKind::Array(element) => element_at(base.expr, index, *element, context),
         TypeKind::Map(key, value) => value_of(base.expr, index, [*key, *value], context),
         TypeKind::Row(fields) => Ok(field(base.expr, field_number(&fields, &index)?)),
         other => {
@@ -24,12 +24,11 @@ pub fn index([base, index]: [Operand; 2], context: Context<'_>) -> Result<Expr> 
     }
 }
 
-fn element_at(array: Expr, index: Operand, element: DataType) -> Result<Expr> {
+fn element_at(array: Expr, index: Operand, element: DataType, context: Context<'_>) -> Result<Expr> {
     if *index.sql_type() != TypeKind::Int {
         let message = format!("an array's index is an INT, and this is {}", index.sql_type());
-        return Err(
-            Diagnostic::new(index.span, message).help(text!("write {}", Text::cast_to("INT")))
-        );
+        let error = Diagnostic::new(index.span, message);
+return Err(advise_conversion(error, index.sql_type(), &TypeKind::Int, context));
     }
     if index.expr.as_integer().is_some_and(|position| position < 1) {
         return Err(Diagnostic::new(index.span, "an array's elements are counted from 1")
@@ -47,7 +46,7 @@ fn value_of(
     let common = common_kind(&key.kind, wanted.sql_type()).ok_or_else(|| {
         let message =
             format!("the keys of this map are {}, and this is {}", key.kind, wanted.sql_type());
-        Diagnostic::new(wanted.span, message).help(text!("write {}", Text::cast_to(&key.kind)))
+        advise_conversion(Diagnostic::new(wanted.span, message), wanted.sql_type(), &key.kind, context)
     })?;
     let keys = common.clone().nullable_if(key.nullable);
     let map = cast(map, &TypeKind::Map(keys.into(), value.clone().into()), context)?;

@@ -36,7 +36,7 @@ pub(super) fn entries() -> Vec<Entry> {
             |call| {
                 let message = "`JSON` can only be a value of `JSON_OBJECT` or `JSON_ARRAY`";
                 Err(Diagnostic::new(call.context.span, message)
-                    .help("to check the text, write `… IS JSON`"))
+                    .help(text!("to check the text, write {}", term::IS_JSON)))
             },
         ),
         Entry::new("JSON_STRING(value)", "the value as JSON", &[ANY], |mut call| {

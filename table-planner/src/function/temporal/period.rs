@@ -7,6 +7,7 @@ use table_core::temporal::{Length, Unit};
 
 use super::unit::NamedUnit;
 use super::{POINT, STRING, WHOLE};
+use crate::text::{term, text};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, Kernel, Label, Literal, Symbol};
 use crate::function::arithmetic::Arithmetic;
@@ -68,7 +69,7 @@ fn difference(call: Invocation<'_>) -> Result<Expr> {
     if discriminant(a) != discriminant(b) && !(is_local(a) && is_local(b)) {
         let message = format!("`TIMESTAMPDIFF` cannot count from {a} to {b}");
         return Err(mismatch(message, call.context.span, [start, end])
-            .help("give both one type with `CAST`"));
+            .help(text!("give both one type with {}", term::CAST)));
     }
     let suits = |unit: Unit| match unit.length() {
         Some(Length::Months(_)) => !matches!(a, TypeKind::Time(_)),
@@ -96,7 +97,7 @@ pub fn overlaps([left, right]: [Operand; 2], context: Context<'_>) -> Result<Exp
     if discriminant(a.sql_type()) != discriminant(c.sql_type()) {
         let message =
             format!("a period of {} cannot overlap one of {}", a.sql_type(), c.sql_type());
-        return Err(Diagnostic::new(context.span, message).help("give both one type with `CAST`"));
+        return Err(Diagnostic::new(context.span, message).help(text!("give both one type with {}", term::CAST)));
     }
     let (ends, label) = ([a, b, c, d], Label::Function("OVERLAPS".to_owned()));
     Ok(if ends.iter().any(Expr::is_nullable) {

@@ -106,7 +106,7 @@ fn format(call: Invocation<'_>) -> Result<Expr> {
     }
     if check_pattern(pattern, Dialect::Strict)?.is_some_and(|pattern| pattern.needs_zone()) {
         return Err(Diagnostic::new(pattern.span, "`DATE_FORMAT` cannot write a time zone")
-            .help("for a letter as it is, put it in doubled quotes: `''Z''`")
+            .help(text!("for a letter as it is, put it in {}", quoted('Z')))
             .help("for the session's zone, use `FROM_UNIXTIME`"));
     }
     let local = wall_clock(value, call.context);
@@ -159,7 +159,7 @@ pub(super) fn check_pattern(pattern: &Operand, dialect: Dialect) -> Result<Optio
                 ))
             }
             PatternError::UnknownLetter(sign) | PatternError::Reserved(sign) => error
-                .help(format!("to keep it as it is, put it in doubled quotes: `''{sign}''`"))
+                .help(text!("to keep it as it is, put it in {}", quoted(sign)))
                 .note(text!(
                     "the usual letters are those of {}",
                     Text::string("yyyy-MM-dd HH:mm:ss.SSS")
@@ -175,4 +175,9 @@ pub(super) fn check_zone(zone: &Operand, read: fn(&str) -> Option<Zone>) -> Resu
         Some(name) if read(name).is_none() => Err(unknown_zone(name, zone.span)),
         _ => Ok(()),
     }
+}
+
+/// How a pattern holds a sign that stands for itself.
+fn quoted(sign: char) -> Text {
+    Text::new(format!("doubled quotes: `''{sign}''`"), format!("quotes: `'{sign}'`"))
 }

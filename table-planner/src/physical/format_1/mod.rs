@@ -6,6 +6,7 @@
 
 mod decimals;
 mod drift;
+mod enums;
 mod layouts;
 mod meanings;
 mod released;
@@ -15,6 +16,7 @@ mod speller;
 use std::collections::BTreeMap;
 
 pub(crate) use decimals::add_migrations;
+pub(crate) use enums::orphan_renamed_variants;
 pub use layouts::OperatorLayout;
 pub use meanings::ReleasedPart;
 pub use scales::{Rescaling, TupleField};

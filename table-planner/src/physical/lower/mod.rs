@@ -9,6 +9,7 @@ mod flat_map;
 mod join;
 mod key;
 mod late;
+mod lost_time;
 mod over;
 mod result;
 mod retention;
@@ -35,6 +36,7 @@ use crate::function::temporal::fix_now;
 use crate::logical::{self, ChangeRule, Plan, ReadTable, Sink};
 use crate::settings::Settings;
 use crate::source::Source;
+use lost_time::TimeHistory;
 pub use result::{ResultColumn, ResultRows};
 use retention::Growth;
 use stream::Stream;
@@ -48,6 +50,7 @@ struct Lowering<'a> {
     pub job: Job,
     /// Mistakes that do not keep the rest from being planned.
     pub objections: Vec<Diagnostic>,
+    pub times: TimeHistory,
 }
 
 /// A table, which is read once for all of its scans.
@@ -124,6 +127,7 @@ pub(crate) fn plan(
             ..Job::default()
         },
         objections: Vec::new(),
+        times: TimeHistory::default(),
     };
     all(sinks.iter().map(|sink| lowering.sink(sink)))?;
     lowering.refuse_scans_of_lookups();
@@ -141,6 +145,12 @@ pub(crate) fn plan(
 
 impl Lowering<'_> {
     pub fn lower(&mut self, plan: &Plan) -> Result<Stream> {
+        let stream = self.lower_node(plan)?;
+        self.times.record(plan, &stream.traits);
+        Ok(stream)
+    }
+
+    fn lower_node(&mut self, plan: &Plan) -> Result<Stream> {
         use logical::Node;
         Ok(match &*plan.node {
             Node::Scan { table, positions, key, changes } => {

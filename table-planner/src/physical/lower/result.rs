@@ -10,7 +10,7 @@ use crate::bindings::{
 use crate::diagnostic::{Diagnostic, Span, quoted_list};
 use crate::expr::{Column, ColumnSet};
 use crate::physical::Axis;
-use crate::types::map_parts;
+use crate::types::{Variants, map_parts};
 
 #[derive(Debug)]
 pub struct ResultRows {
@@ -32,6 +32,7 @@ pub struct ResultColumn {
     pub name: String,
     pub data_type: DataType,
     pub is_rowtime: bool,
+    pub variants: Variants,
 }
 
 impl ResultRows {
@@ -46,6 +47,7 @@ impl ResultRows {
             name: name.clone(),
             data_type: column.data_type.clone(),
             is_rowtime: traits.event_times.contains(&column.id),
+            variants: Variants::Unknown,
         };
         let message = || {
             "`.rows()` and `.collect_blocking()` need a query that only adds rows, and this one updates its result"
@@ -97,13 +99,14 @@ impl ResultRows {
 
     /// The table that these rows are to another query. `rust_type` spells a field's type.
     pub fn as_table(&self, name: String, rust_type: impl Fn(&DataType) -> String) -> RustTable {
-        let column = |ResultColumn { name, data_type, .. }: &ResultColumn| RustColumn {
+        let column = |ResultColumn { name, data_type, variants, .. }: &ResultColumn| RustColumn {
             name: name.clone(),
             value: RustValue {
                 data_type: declarable(&data_type.kind).nullable_if(data_type.nullable),
                 rust_type: rust_type(data_type),
                 takes_any_scale: false,
                 is_count: false,
+                variants: variants.clone(),
             },
         };
         let former = |own @ FormerColumn { data_type, .. }: &FormerColumn| FormerColumn {

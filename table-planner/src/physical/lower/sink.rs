@@ -117,7 +117,7 @@ impl Lowering<'_> {
                     Some(own) => error.note(format!("the query's own key is {}", quoted_list(own.iter().map(|id| &*id.name)))),
                     None => error,
                 };
-                error.related(*span, "the table").help(text!("to keep the latest row of each key, end the {} with `ON CONFLICT DO DEDUPLICATE`", term::INSERT))
+                error.related(*span, "the table").help(Text::new("to keep the latest row of each key, end the `INSERT` with `ON CONFLICT DO DEDUPLICATE`", "to keep the latest row of each key, write this in `sql!`, with `ON CONFLICT DO DEDUPLICATE`"))
             })?;
         }
         let (retention, growth) = self.retention(&stream.traits, None, *span, "every row");

@@ -1,10 +1,10 @@
 //! What is known of the rows on an edge.
 
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::expr::{Column, ColumnId, ColumnSet};
+use crate::expr::{ColumnId, ColumnSet};
 use crate::logical::Window;
 use crate::physical::Axis;
-use crate::text::{Term, Text, text};
+use crate::text::Text;
 
 /// Each twin of a column could double the keys. The latest keys are the likeliest to be wanted.
 const MAX_TWINS: usize = 4;
@@ -88,29 +88,5 @@ impl Traits {
         let times =
             if axis == Axis::Event { &mut self.event_times } else { &mut self.processing_times };
         times.insert(time.clone());
-    }
-
-    /// `user` is what needs the time attribute: "a window".
-    pub fn require_time(&self, time: &Column, span: Span, user: impl Into<Term>) -> Result<Axis> {
-        if let Some(axis) = self.axis_of(&time.id) {
-            return Ok(axis);
-        }
-        let (name, user) = (&time.id.name, user.into());
-        let error = Diagnostic::new(
-            span,
-            text!("{} needs a time attribute, and `{name}` is a plain timestamp", user),
-        );
-        let error = error.note("a time attribute has a watermark, which says when a window is complete; an expression, an aggregate or a regular join leaves a plain timestamp");
-        let mut attributes = self.event_times.iter().chain(&self.processing_times);
-        Err(match attributes.find(|attribute| attribute.name != *name) {
-            Some(attribute) => {
-                error.help(format!("`{}` is one, if it is selected as it is", attribute.name))
-            }
-            None => error
-                .help("in a struct, give the field `#[table(rowtime, delay = \"5s\")]`")
-                .help(Text::only_in_sql(format!(
-                    "in `CREATE TABLE`, add `WATERMARK FOR {name} AS {name} - INTERVAL '5' SECOND`"
-                ))),
-        })
     }
 }

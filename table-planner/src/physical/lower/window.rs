@@ -6,6 +6,7 @@ use super::retention::Growth;
 use super::stream::Stream;
 use super::time::from_epoch_millis;
 use super::{Lowering, NewNode};
+use crate::text::{Text};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Argument, Column, Expr, Kernel, Label, Symbol};
 use crate::function::Context;
@@ -41,12 +42,12 @@ impl Lowering<'_> {
                     .help("use a timestamp that the rows hold, or run the query as a stream"));
             }
             _ if self.settings.is_batch() => Axis::Event,
-            _ => stream.traits.require_time(time, *span, "a window")?,
+            _ => self.require_time(&stream.traits, time, *span, "a window")?,
         };
         if let (Axis::Processing, Spelling::Group { rowtime: Some(call) }) = (axis, window.spelling)
         {
             return Err(Diagnostic::new(call, "a window of processing time has no row time")
-                .help("for a time attribute, write `_PROCTIME` in place of `_ROWTIME`"));
+                .help(Text::new("for a time attribute, write `_PROCTIME` in place of `_ROWTIME`", "for a time attribute, write `.proctime()` in place of `.rowtime()`")));
         }
         if self.settings.is_batch() && time.data_type.nullable {
             let loss = (self.place("the window", window.span), NullLoss::NoTime);

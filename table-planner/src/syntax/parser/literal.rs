@@ -102,10 +102,10 @@ impl Parser<'_> {
     /// Reads the units that follow the amount.
     fn interval_of(&mut self, amount: &Text, is_negated: bool) -> Result<Literal> {
         let units = self.interval_units().map_err(|error| match amount.value.split_once(' ') {
-            Some((count, unit)) if unit.starts_with(char::is_alphabetic) => {
-                let unit = unit.trim_end_matches('s').to_uppercase();
+            Some((_, unit)) if unit.starts_with(char::is_alphabetic) => {
+                let ours = as_intervals(&amount.value).unwrap_or("INTERVAL '10' SECOND".into());
                 Diagnostic::new(amount.span, "the unit of an interval stands after the quotes")
-                    .help(format!("write `INTERVAL '{count}' {unit}`"))
+                    .help(format!("write it like `{ours}`"))
             }
             _ => error,
         })?;
@@ -202,4 +202,22 @@ fn interval_amount(written: &str, units: &[Unit]) -> Option<i64> {
         total = total.checked_add(format!("{digits:0<3}")[..3].parse().ok()?)?;
     }
     Some(if written.starts_with('-') { -total } else { total })
+}
+
+/// Our spelling of Postgres's `'1 hour 30 mins'`, if each part has one.
+fn as_intervals(written: &str) -> Option<String> {
+    let words: Vec<String> = written.split_whitespace().map(str::to_uppercase).collect();
+    let parts = words.chunks(2).map(|part| {
+        let [count, name] = part else { return None };
+        let name = match name.as_str() {
+            "MS" => "MILLISECOND",
+            "M" => "MINUTE",
+            "S" => "SECOND",
+            name => name.strip_suffix('S').unwrap_or(name),
+        };
+        let unit = UNITS.iter().find(|unit| unit.name.starts_with(name))?;
+        let count = count.parse::<i32>().ok()?;
+        Some(format!("INTERVAL '{count}' {}", unit.name))
+    });
+    parts.collect::<Option<Vec<_>>>().map(|parts| parts.join(" + "))
 }

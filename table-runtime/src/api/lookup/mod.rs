@@ -9,12 +9,15 @@ mod stopwatch;
 pub use calls::Lookup;
 use table_core::{FromSql, InputType, Value};
 
-use crate::api::source::Pick;
+use crate::api::source::{Inferred, Pick};
 use crate::io::lookup::{JoinIndex, LookupContext, LookupTable};
 use crate::io::source::Scan;
 use crate::{Error, ErrorKind, Result};
 
-/// Something that gives rows of the table `T` for the SQL value `K`. `Via` is inferred.
+/// What a table of `T` can be bound to, if a join looks its rows up by a key whose SQL value is `K`.
+/// `Via` is inferred, and only this crate implements it.
+///
+/// It is a `HashMap` or a `BTreeMap`, a pointer to one, or a [`Lookup`].
 #[diagnostic::on_unimplemented(
     message = "rows of `{T}` cannot be looked up in `{Self}`",
     label = "expected a `HashMap`, a `BTreeMap` or a `Lookup`, with keys that can be made of `{K}`",
@@ -22,6 +25,18 @@ use crate::{Error, ErrorKind, Result};
     note = "the key is an owned value of the table's key column, or a tuple of several",
     note = "for a key, give a `{T}`, or an `Option` or a `Vec` of them; a `Lookup` may give a `Result` of these"
 )]
+pub trait LookupOf<T, K, Via>: Sized {
+    /// As [`RowsOf::checked`](super::source::RowsOf::checked).
+    #[doc(hidden)]
+    fn checked(self) -> <Via as Inferred<Self>>::Value {
+        <Via as Inferred<Self>>::pass(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: InputType, K: Value, Via, I: IntoLookup<T, (), K, Via>> LookupOf<T, K, Via> for I {}
+
+/// Something that gives the columns `C` of the table `T` for the SQL value `K`. `Via` is inferred.
 #[doc(hidden)]
 pub trait IntoLookup<T: InputType, C: Pick<T::Table>, K: Value, Via> {
     type Table: LookupTable<K, C::Row>;

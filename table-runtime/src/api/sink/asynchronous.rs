@@ -123,7 +123,7 @@ pub trait TwoPhaseSink: Send + 'static {
 /// An [`AsyncSink`] or a [`TwoPhaseSink`], as their [writer](super::writer) sees them. `Via` is inferred.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is no `AsyncSink` or `TwoPhaseSink`",
-    note = "for a closure, use `.for_each(…)`; for a connector or a `futures::Sink`, use an `INSERT`"
+    note = "for a closure, use `.for_each(…)`; for an async closure, a sender, a `futures::Sink` or a connector, use an `INSERT`"
 )]
 #[doc(hidden)]
 pub trait BatchSink<Via>: Send + 'static {

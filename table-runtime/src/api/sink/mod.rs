@@ -1,21 +1,26 @@
-//! Rust values as sinks: a closure, a `futures::Sink`, a connector's builder, or a sink of the user's.
+//! Rust values as sinks: a closure, a `futures::Sink`, a channel, a connector's builder, or a sink of the user's.
 
+mod async_callback;
 mod asynchronous;
 mod batch;
 mod blocking;
 mod callback;
 mod forward;
 mod outlet;
+mod sink_of;
+#[cfg(feature = "tokio")]
+mod tokio;
 mod write_to;
 mod writer;
 
 use std::task::{Context, Poll};
 
+pub use async_callback::async_callback;
 pub use asynchronous::{AsyncSink, BatchSink, TwoPhaseSink};
 pub use blocking::Sink;
 pub(crate) use callback::Outcome;
 pub use callback::callback;
-pub use outlet::bind_sink;
+pub use sink_of::SinkOf;
 use table_core::{ChangeKind, SinkType, Value};
 pub use write_to::ResultItem;
 pub(crate) use write_to::SinkOutput;
@@ -26,13 +31,6 @@ use crate::io::source::Scan;
 use crate::{Error, ErrorKind, Result};
 
 /// `Via` is inferred. It keeps the implementations apart.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` does not take items of `{Item}`",
-    label = "expected an `AsyncSink`, a `futures::Sink`, a `&mut Vec`, a closure or a connector",
-    note = "a closure takes one `{Item}`, and returns nothing or a `Result<(), E>`",
-    note = "for a sender that is no `Sink`, write `|row| sender.send(row)`",
-    note = "a connector takes `Change<…>` only if it can store changes, as with `DebeziumJson` or `UpsertKafka`"
-)]
 #[doc(hidden)]
 pub trait IntoSink<Item, Form, Via> {
     /// A [`Target`].

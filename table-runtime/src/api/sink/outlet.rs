@@ -7,13 +7,12 @@ use std::task::{Context, Poll, ready};
 
 use table_core::SinkType;
 
-use super::{IntoSink, Target};
+use super::Target;
 use crate::Result;
 use crate::execution::Endpoints;
 use crate::execution::graph::OutletPort;
 use crate::flow::lock;
 use crate::io::sink::SinkVisitor;
-use crate::io::source::Scan;
 
 /// The sink of the table `T`, which all the `INSERT`s into that table share.
 pub struct SharedSink<T, S>(Arc<Mutex<Shared<S>>>, PhantomData<fn(T)>);
@@ -26,16 +25,11 @@ struct Shared<S> {
     has_failed: bool,
 }
 
-/// Turns the value of a binding into a sink.
-pub fn bind_sink<T: SinkType, Via, I: IntoSink<T::Item, T::Form, Via>>(
-    value: I,
-    scan: Scan,
-) -> SharedSink<T, I::Target> {
-    let shared = Shared { sink: value.into_target(scan), open_outlets: 0, has_failed: false };
-    SharedSink(Arc::new(shared.into()), PhantomData)
-}
-
 impl<T, S> SharedSink<T, S> {
+    pub(super) fn new(sink: S) -> Self {
+        Self(Arc::new(Shared { sink, open_outlets: 0, has_failed: false }.into()), PhantomData)
+    }
+
     pub fn outlet<const N: usize>(&self) -> Outlet<N, T, S> {
         lock(&self.0).open_outlets += 1;
         Outlet { shared: self.0.clone(), is_open: true, table: PhantomData }

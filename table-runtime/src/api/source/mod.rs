@@ -10,6 +10,9 @@ mod position;
 mod query;
 mod replay;
 mod resumable;
+mod rows_of;
+#[cfg(feature = "tokio")]
+mod tokio;
 mod values;
 
 pub(crate) use blocking::ReadAhead;
@@ -26,6 +29,7 @@ pub use position::Position;
 pub use query::{QueryOf, bind_query};
 pub(crate) use query::{ViaChanges, ViaQuery};
 pub use resumable::Resumable;
+pub use rows_of::{Inferred, RowsOf};
 use table_core::{InputType, Lend, ToSql, Value};
 pub use values::Values;
 
@@ -34,14 +38,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// Something that gives rows of the table `T`, of which the query reads the columns `C`.
 ///
-/// `Via` is inferred. It keeps the implementations for streams and iterators apart.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` does not give rows of `{T}`",
-    label = "expected a `Stream`, an iterator, a `Vec` or a connector of `{T}`",
-    note = "the items may be `{T}`, `&{T}`, `Box<{T}>`, `Arc<{T}>` or `Result<{T}, E>`",
-    note = "for changes, as from `DebeziumJson` or a query that updates, bind the table as `Change<…>`",
-    note = "another query must name its rows with `=> …`; a map or a `Lookup` needs a join `FOR SYSTEM_TIME AS OF`"
-)]
+/// `Via` is inferred. It keeps the implementations for streams and iterators apart. [`RowsOf`] has the message for a mistake.
 #[doc(hidden)]
 pub trait IntoSource<T: InputType, C: Pick<T::Table>, Via> {
     type Source: AsSplitSource<C::Row>;

@@ -28,7 +28,7 @@ impl Lowering<'_> {
             )
             .note("batch mode has no event time, and so no versions of a table"));
         }
-        match left.traits.require_time(&as_of.time, as_of.time_span, term::AS_OF)? {
+        match self.require_time(&left.traits, &as_of.time, as_of.time_span, term::AS_OF)? {
             Axis::Event => self.temporal_join(left, join, as_of, columns),
             Axis::Processing => self.lookup_join(left, join, as_of, columns),
         }

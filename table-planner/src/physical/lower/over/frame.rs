@@ -5,8 +5,7 @@ use crate::logical::{Edge, Frame, Length, Node, Over, OverCall, Plan, Rank};
 use crate::physical::operator::Preceding;
 use crate::text::{Text, term, text};
 
-const TOP_N_ADVICE: &str =
-    "for a Top-N, filter on `ROW_NUMBER()`, as in `QUALIFY ROW_NUMBER() OVER (…) <= 10`";
+
 
 impl Preceding {
     /// `None` unless the call's frame ends at the row.
@@ -57,10 +56,10 @@ pub(super) fn shared_frame(over: &Over) -> Result<Preceding> {
             error(text!("on a stream, a function with {} cannot see the rows that follow", term::OVER))
         }
         _ if over.order.len() != 1 => {
-            error(text!("on a stream, {} needs exactly one sort key, unless it makes a Top-N", term::OVER)).help(TOP_N_ADVICE)
+            error(text!("on a stream, {} needs exactly one sort key, unless it makes a Top-N", term::OVER)).help(term::MAKE_A_TOP_N)
         }
         _ if over.order[0].descends() => {
-            error(text!("on a stream, {} needs an ascending order, unless it makes a Top-N", term::OVER)).help(TOP_N_ADVICE)
+            error(text!("on a stream, {} needs an ascending order, unless it makes a Top-N", term::OVER)).help(term::MAKE_A_TOP_N)
         }
         (_, None) => error("on a stream, a frame must reach from earlier rows or times to `CURRENT ROW`".into()),
         (_, Some(frames)) if frames.iter().any(|frame| *frame != frames[0]) || has_sibling(&over.input, over) => {

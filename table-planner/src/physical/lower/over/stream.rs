@@ -79,7 +79,7 @@ impl Lowering<'_> {
     ) -> Result<Stream> {
         let (input, order) = (&stream.traits, &over.order[0].column);
         let axis =
-            input.require_time(order, over.span, "on a stream, a frame of limited length")?;
+            self.require_time(input, order, over.span, "on a stream, a frame of limited length")?;
         input
             .refuse_updates(|| text!("on a stream, {} needs rows that never change", term::OVER))?;
 
