@@ -76,8 +76,8 @@ pub use table_macros::aggregate;
 pub use table_macros::function;
 #[doc = include_str!("lookup.md")]
 pub use table_runtime::api::lookup::Lookup;
-pub use table_runtime::api::named::{Inlet, NamedQuery};
 pub use table_runtime::api::lookup::LookupOf;
+pub use table_runtime::api::named::{Inlet, NamedQuery};
 pub use table_runtime::api::plan::{AppendOnly, Dynamic, HasKey, Plan, PlanOf};
 pub use table_runtime::api::result::{
     Acknowledged, Changelog, ErasedKey, Rows, Status, Subscription, Upserts, View,

@@ -25,8 +25,8 @@ pub use table_runtime::api::plan::{AppendOnly, Bound, HasKey};
 pub use table_runtime::api::shape::{Always, Generated, OnlyLent, Shape};
 pub use table_runtime::api::sink::{SinkOf, async_callback, callback};
 pub use table_runtime::api::source::{
-    At, AtOrDefault, Ends, Inferred, IntoSource, OrWhole, QueryOf, RowsOf, Values, bind, bind_bounded,
-    bind_query, parameter,
+    At, AtOrDefault, Ends, Inferred, IntoSource, OrWhole, QueryOf, RowsOf, Values, bind,
+    bind_bounded, bind_query, parameter,
 };
 pub use table_runtime::api::{BorrowedQuery, ByHand, Manual, Program, Query, edit};
 pub use table_runtime::checkpoint::{

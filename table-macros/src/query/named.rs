@@ -148,20 +148,20 @@ impl Signature {
                 ),
             };
             let checked = match access {
-    Access::Stream | Access::Bounded => Some(quote!(RowsOf<#ty, #via>)),
-    Access::Lookup => Some(quote!(LookupOf<#ty, #key, #via>)),
-    Access::Query => None,
-};
-// An argument that fails the public bound has no `Via`, so the hidden one is not reported too.
-let value = match checked {
-    Some(checked) => {
-        signature.bounds.push(quote!(#input: #private::#checked));
-        quote!(<#via as #private::Inferred<#input>>::Value)
-    }
-    None => quote!(#input),
-};
-let source = quote!(<#value as #private::#bound>::#source);
-signature.bounds.push(quote!(#value: #private::#bound));
+                Access::Stream | Access::Bounded => Some(quote!(RowsOf<#ty, #via>)),
+                Access::Lookup => Some(quote!(LookupOf<#ty, #key, #via>)),
+                Access::Query => None,
+            };
+            // An argument that fails the public bound has no `Via`, so the hidden one is not reported too.
+            let value = match checked {
+                Some(checked) => {
+                    signature.bounds.push(quote!(#input: #private::#checked));
+                    quote!(<#via as #private::Inferred<#input>>::Value)
+                }
+                None => quote!(#input),
+            };
+            let source = quote!(<#value as #private::#bound>::#source);
+            signature.bounds.push(quote!(#value: #private::#bound));
             signature
                 .bounds
                 .extend((access == Access::Bounded).then(|| quote!(#via: #private::Ends)));

@@ -243,11 +243,15 @@ impl Planned<'_> {
         value.set_span(value.span().located_at(span));
         let value = if self.is_edited(table) { quote!(#value.iter()) } else { quote!(#value) };
         let key = quote_spanned!(span=> <#module::Pipeline as #here::LookupPort<#port>>::Request);
-let value = match access {
-Access::Stream | Access::Bounded => quote_spanned!(span=> #here::RowsOf::<#ty, _>::checked(#value)),
-Access::Lookup => quote_spanned!(span=> #here::LookupOf::<#ty, #key, _>::checked(#value)),
-Access::Query => value,
-};
+        let value = match access {
+            Access::Stream | Access::Bounded => {
+                quote_spanned!(span=> #here::RowsOf::<#ty, _>::checked(#value))
+            }
+            Access::Lookup => {
+                quote_spanned!(span=> #here::LookupOf::<#ty, #key, _>::checked(#value))
+            }
+            Access::Query => value,
+        };
         let rust_port = quote_spanned!(span=> <#module::Pipeline as #here::RustPort<#port>>);
         let (holder, bind, others) = match access {
             Access::Stream => (quote!(Input), "bind", quote_spanned!(span=> _, _)),

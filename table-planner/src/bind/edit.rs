@@ -2,8 +2,8 @@
 
 use table_core::{DataType, TypeKind};
 
-use super::names::{positions, refuse_duplicates};
 use super::enums::check_written_column;
+use super::names::{positions, refuse_duplicates};
 use super::{Binder, Field, Relation};
 use crate::bindings::{RustColumn, RustTable};
 use crate::diagnostic::{Diagnostic, Result, Span, all};
@@ -78,7 +78,7 @@ impl Binder<'_> {
             (Vec::new(), vec![("position".to_owned(), fields.remove(0).column)]);
         columns.extend(all(fields.iter().zip(set).map(|(field, column)| {
             check_written_column(&column.value.variants, &plan, field)?;
-let value = self.new_value(field, column)?;
+            let value = self.new_value(field, column)?;
             Ok((column.name.clone(), self.column_for(&column.name, value, &mut definitions)))
         }))?);
         Ok(Sink { plan: plan.extend(definitions), columns, target: Target::Rust(edit.span) })
@@ -95,7 +95,7 @@ let value = self.new_value(field, column)?;
         if !is_assignable(from, &to) {
             let message = format!("this is {from}, and the column `{name}` is {to}");
             let error = Diagnostic::new(field.span, message);
-return Err(advise_conversion(error, from, &to, self.context(field.span)));
+            return Err(advise_conversion(error, from, &to, self.context(field.span)));
         }
         let cause = format!("NULL for the NOT NULL column `{name}`");
         coerce(

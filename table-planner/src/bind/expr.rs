@@ -2,7 +2,6 @@
 
 use table_core::TypeKind;
 
-
 use super::scope::{Place, row_field};
 use super::{Binder, literal};
 use crate::diagnostic::{Diagnostic, Result, Span, all, both};

@@ -11,9 +11,9 @@ use crate::catalog::{Object, Origin, Table};
 use crate::connector::{Direction, Records};
 use crate::diagnostic::{Diagnostic, Result, Span, all, counted};
 use crate::expr::{Column, Expr};
-use crate::function::cast::{cast, coerce};
 use crate::function::Context;
 use crate::function::cast::advise_conversion;
+use crate::function::cast::{cast, coerce};
 use crate::logical::{Destination, Sink, SinkTable, Target};
 use crate::settings::NullInSink;
 use crate::syntax::ast;
@@ -116,12 +116,19 @@ impl Binder<'_> {
             let given = positions.iter().position(|&at| at == index).map(|at| &relation.fields[at]);
             let (value, span) = match (given, rust) {
                 (Some(field), Some(rust)) => {
-                    let value =
-                        self.widened(&relation.plan, field, &rust.columns[index], rust, Matching::InOrder)?;
+                    let value = self.widened(
+                        &relation.plan,
+                        field,
+                        &rust.columns[index],
+                        rust,
+                        Matching::InOrder,
+                    )?;
                     let column = self.column_for(&wanted.name, value, &mut definitions);
                     return Ok((wanted.name, column));
                 }
-                (Some(field), None) => (assignable(field, &wanted, &table.name, self.context(field.span))?, field.span),
+                (Some(field), None) => {
+                    (assignable(field, &wanted, &table.name, self.context(field.span))?, field.span)
+                }
                 _ if wanted.data_type.nullable => (Expr::null(TypeKind::Null), span),
                 _ => {
                     return Err(Diagnostic::new(
@@ -192,11 +199,16 @@ impl Binder<'_> {
     }
 }
 
-fn assignable(field: &Field, wanted: &table_core::Field, table: &str, context: Context<'_>) -> Result<Expr> {
- let (from, to) = (&field.column.data_type.kind, &wanted.data_type.kind);
+fn assignable(
+    field: &Field,
+    wanted: &table_core::Field,
+    table: &str,
+    context: Context<'_>,
+) -> Result<Expr> {
+    let (from, to) = (&field.column.data_type.kind, &wanted.data_type.kind);
     if is_assignable(from, to) {
         return Ok(field.column.expr());
     }
     let message = format!("this is {from}, and the column `{}` of `{table}` is {to}", wanted.name);
-Err(advise_conversion(Diagnostic::new(field.span, message), from, to, context))
+    Err(advise_conversion(Diagnostic::new(field.span, message), from, to, context))
 }

@@ -90,7 +90,8 @@ impl Binder<'_> {
         let (names, mut definitions) = (relation.distinct_names(), Vec::new());
         let columns = all(names.into_iter().zip(&relation.fields).zip(&target.columns).map(
             |((name, field), wanted)| {
-                let value = self.widened(&relation.plan, field, wanted, target, Matching::InOrder)?;
+                let value =
+                    self.widened(&relation.plan, field, wanted, target, Matching::InOrder)?;
                 let column = self.column_for(&name, value, &mut definitions);
                 Ok((name, column))
             },

@@ -33,7 +33,9 @@ impl Binder<'_> {
                 span,
                 format!("`{name}` gives rows, and this needs one value"),
             )
-            .help(Text::new(format!("call it in `FROM`, after its table: `, LATERAL TABLE({name}(…)) AS t`"), format!("join it to its table: `.join_lateral({name}(…).alias(item))`"))) AS t`"
+            .help(Text::new(
+                format!("call it in `FROM`, after its table: `, LATERAL TABLE({name}(…)) AS t`"),
+                format!("join it to its table: `.join_lateral({name}(…).alias(item))`"),
             )));
         }
         let values = self.user_arguments(function, operands, span)?;

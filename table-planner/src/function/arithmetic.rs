@@ -208,12 +208,16 @@ impl Arithmetic {
                 error.help(text!("give the number a unit, as in {}", term::ONE_DAY))
             }
             Self::Add | Self::Subtract if a.is_temporal() && b.is_text() => {
-error.help(text!("write a length of time like {}", term::ONE_DAY))
-}
-_ if (a.is_text() || b.is_text()) && [a, b].iter().all(|kind| kind.is_text() || kind.is_numeric()) => error.help(text!(
-                "turn the string into a number: {}, or another type",
-                Text::cast_to("DOUBLE")
-            )),
+                error.help(text!("write a length of time like {}", term::ONE_DAY))
+            }
+            _ if (a.is_text() || b.is_text())
+                && [a, b].iter().all(|kind| kind.is_text() || kind.is_numeric()) =>
+            {
+                error.help(text!(
+                    "turn the string into a number: {}, or another type",
+                    Text::cast_to("DOUBLE")
+                ))
+            }
             _ => error,
         }
     }

@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use table_core::Field;
 
+use super::PartKind;
 use super::format_1::Migration;
 use super::operator::{Distribution, Memory, Operator, StateKind};
 use super::{Calc, Layout, PartOutline, Placement, ResultRows, SetAside, Tree};
-use super::PartKind;
-use super::operator::StateKind;
 use crate::bindings::FunctionUse;
 use crate::connector::Connector;
 use crate::diagnostic::Span;

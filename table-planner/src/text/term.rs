@@ -48,12 +48,20 @@ pub const EPOCH_OF_TIME: Term = term("`EXTRACT(EPOCH FROM time)`", "`time.extrac
 pub const VALUE_OF_KEY: Term = term("`m['key']`", "`m[\"key\"]`");
 pub const MAP_OF_TWO: Term = term("`MAP['a', 1, 'b', 2]`", "`map(\"a\", 1, \"b\", 2)`");
 pub const IS_JSON: Term = term("`… IS JSON`", "`.is_json()`");
-pub const FORMATTED_DATE: Term = term("`DATE_FORMAT(time, 'yyyy-MM-dd')`", "`time.date_format(\"yyyy-MM-dd\")`");
-pub const VALUE_IN_JSON: Term = term("`JSON_VALUE(json, '$.name')`", "`json.json_value(\"$.name\")`");
-pub const JSON_OBJECT: Term = term("`JSON_OBJECT('name' VALUE value)`", "`json_object(\"name\", value)`");
-pub const UNNESTED: Term = term("`FROM t, UNNEST(t.array) AS u (element)`", "`t.join_lateral(unnest(array).alias(element))`");
-pub const COUNT_OF_PAIRS: Term = term("`COUNT(DISTINCT ROW(a, b))`", "`row(a, b).count().distinct()`");
-pub const SUM_OF_SOME: Term = term("`SUM(CASE WHEN … THEN x END)`", "`sum(if … { x } else { None })`");
+pub const FORMATTED_DATE: Term =
+    term("`DATE_FORMAT(time, 'yyyy-MM-dd')`", "`time.date_format(\"yyyy-MM-dd\")`");
+pub const VALUE_IN_JSON: Term =
+    term("`JSON_VALUE(json, '$.name')`", "`json.json_value(\"$.name\")`");
+pub const JSON_OBJECT: Term =
+    term("`JSON_OBJECT('name' VALUE value)`", "`json_object(\"name\", value)`");
+pub const UNNESTED: Term = term(
+    "`FROM t, UNNEST(t.array) AS u (element)`",
+    "`t.join_lateral(unnest(array).alias(element))`",
+);
+pub const COUNT_OF_PAIRS: Term =
+    term("`COUNT(DISTINCT ROW(a, b))`", "`row(a, b).count().distinct()`");
+pub const SUM_OF_SOME: Term =
+    term("`SUM(CASE WHEN … THEN x END)`", "`sum(if … { x } else { None })`");
 pub const ORDER_OF_ARRIVAL: Term = term("`ORDER BY PROCTIME()`", "`order_by(proctime())`");
 pub const ANY_TRUE: Term = term("`MAX(condition)`", "`condition.max()`");
 pub const GROUP_BY_WINDOW: Term = term(

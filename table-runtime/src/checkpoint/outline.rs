@@ -122,6 +122,7 @@ impl Outline {
         parts: &[],
         first_input: 0,
         sinks: &[],
+        gives_unheld_windows: false,
         parameters: &[],
         number: 1,
         directory: None,

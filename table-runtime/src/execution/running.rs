@@ -3,11 +3,11 @@
 use std::task::{Context, Poll};
 
 use super::coordinator::{Coordinator, Executor};
+use super::follow_clock::backlog_of_query;
 use super::graph::{AnyGraph, Graph};
 use super::instance::{AnyInstance, Instance};
-use super::{BoundGraph, Endpoints, Execute, Output, Progress};
 use super::set::Member;
-use super::follow_clock::backlog_of_query;
+use super::{BoundGraph, Endpoints, Execute, Output, Progress};
 use crate::ErrorKind;
 use crate::io::control::Link;
 use crate::io::source::Backlog;
@@ -82,7 +82,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
         match &mut self.started {
             Ok((coordinator, executor)) => {
                 let shared = executor.plan.shared().map(|(shared, _)| shared.clone());
-                Ok(Member { coordinator, executor, shared, plan: P::Graph::SPEC.explain })
+                Ok(Member { coordinator, executor, shared, spec: P::Graph::SPEC })
             }
             Err(error) => Err(error
                 .clone()

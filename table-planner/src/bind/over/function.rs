@@ -176,7 +176,9 @@ fn rank_call(
     if spec.order_by.is_empty() || (window.order.is_empty() && !rank.is_fraction()) {
         return Err(Diagnostic::new(spec.span, format!("`{name}` needs a column to order by"))
             .help(text!(
-                "add {}; for the order of arrival, {}", term::ORDER_BY, term::ORDER_OF_ARRIVAL
+                "add {}; for the order of arrival, {}",
+                term::ORDER_BY,
+                term::ORDER_OF_ARRIVAL
             )));
     }
     let kind = if rank.is_fraction() { TypeKind::Double } else { TypeKind::BigInt };

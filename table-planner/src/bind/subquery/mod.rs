@@ -62,8 +62,10 @@ impl Binder<'_> {
                 "this subquery has {}, and must give one value",
                 counted(fields.len(), "column")
             );
-            return Err(Diagnostic::new(span, message)
-                .help(Text::new("select one column, or join the subquery with `LATERAL (…)`", "select one column")));
+            return Err(Diagnostic::new(span, message).help(Text::new(
+                "select one column, or join the subquery with `LATERAL (…)`",
+                "select one column",
+            )));
         };
         let mut value = field.column.clone();
         if !has_one_row_at_most(&plan) {

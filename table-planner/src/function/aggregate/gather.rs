@@ -87,7 +87,10 @@ fn json_text(call: &mut Builder<'_, '_>, arguments: &[Operand]) -> Result<Expr> 
             call.context.span,
             format!("`{}` takes no `FILTER`", call.name),
         )
-        .help(Text::new("make the other values NULL with `CASE`, and write `ABSENT ON NULL`", "make the other values NULL with `if`")));
+        .help(Text::new(
+            "make the other values NULL with `CASE`, and write `ABSENT ON NULL`",
+            "make the other values NULL with `if`",
+        )));
     }
     let [on_null, .., format, value] = arguments else {
         unreachable!("the catalog has counted them")

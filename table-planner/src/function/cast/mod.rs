@@ -139,7 +139,12 @@ fn impossible(from: &TypeKind, to: &TypeKind, context: Context<'_>) -> Diagnosti
 }
 
 /// Says how to get from one type to another, if there is a way.
-pub fn advise_conversion(error: Diagnostic, from: &TypeKind, to: &TypeKind, context: Context<'_>) -> Diagnostic {
+pub fn advise_conversion(
+    error: Diagnostic,
+    from: &TypeKind,
+    to: &TypeKind,
+    context: Context<'_>,
+) -> Diagnostic {
     if convert(Expr::operand(from.clone().not_null()), to, context).is_some() {
         error.help(text!("write {}", Text::cast_to(to)))
     } else if from.is_numeric() && to.is_timestamp() {

@@ -237,8 +237,9 @@ fn array_and_element(call: &Invocation<'_>) -> Result<(Expr, Expr)> {
         _ if is_assignable(given, &element) => element,
         _ => {
             let message = format!("the elements of the array are {element}, and this is {given}");
-            let error = Diagnostic::new(span, message).related(array.span, array.sql_type().to_string());
-return Err(advise_conversion(error, given, &element, call.context));
+            let error =
+                Diagnostic::new(span, message).related(array.span, array.sql_type().to_string());
+            return Err(advise_conversion(error, given, &element, call.context));
         }
     };
     Ok((array.expr.clone(), cast(value, &kind, Context { span, ..call.context })?))

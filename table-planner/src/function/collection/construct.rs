@@ -2,11 +2,11 @@
 
 use table_core::{DataType, Field, TypeKind};
 
-use crate::text::{term, text};
 use crate::diagnostic::{Diagnostic, Result, both};
 use crate::expr::{Argument, Expr, ExprKind, Kernel, Symbol};
 use crate::function::{Context, Operand, unify, untyped_null};
 use crate::rust::RustType;
+use crate::text::{term, text};
 
 /// `ARRAY[…]`.
 pub fn array(elements: Vec<Operand>, context: Context<'_>) -> Result<Expr> {

@@ -24,11 +24,16 @@ pub fn index([base, index]: [Operand; 2], context: Context<'_>) -> Result<Expr> 
     }
 }
 
-fn element_at(array: Expr, index: Operand, element: DataType, context: Context<'_>) -> Result<Expr> {
+fn element_at(
+    array: Expr,
+    index: Operand,
+    element: DataType,
+    context: Context<'_>,
+) -> Result<Expr> {
     if *index.sql_type() != TypeKind::Int {
         let message = format!("an array's index is an INT, and this is {}", index.sql_type());
         let error = Diagnostic::new(index.span, message);
-return Err(advise_conversion(error, index.sql_type(), &TypeKind::Int, context));
+        return Err(advise_conversion(error, index.sql_type(), &TypeKind::Int, context));
     }
     if index.expr.as_integer().is_some_and(|position| position < 1) {
         return Err(Diagnostic::new(index.span, "an array's elements are counted from 1")
@@ -46,7 +51,12 @@ fn value_of(
     let common = common_kind(&key.kind, wanted.sql_type()).ok_or_else(|| {
         let message =
             format!("the keys of this map are {}, and this is {}", key.kind, wanted.sql_type());
-        advise_conversion(Diagnostic::new(wanted.span, message), wanted.sql_type(), &key.kind, context)
+        advise_conversion(
+            Diagnostic::new(wanted.span, message),
+            wanted.sql_type(),
+            &key.kind,
+            context,
+        )
     })?;
     let keys = common.clone().nullable_if(key.nullable);
     let map = cast(map, &TypeKind::Map(keys.into(), value.clone().into()), context)?;

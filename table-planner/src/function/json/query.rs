@@ -3,7 +3,6 @@
 use table_core::TypeKind;
 use table_core::json_path::{Path, PathError};
 
-use crate::text::{Text, term, text};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, Kernel, Label, Setting, Symbol};
 use crate::function::cast::cast;
@@ -12,6 +11,7 @@ use crate::function::signature::{ANY, Entry, TEXT};
 use crate::function::{Context, Operand};
 use crate::rust::RustType;
 use crate::syntax::ast::IsTest;
+use crate::text::{Text, term, text};
 
 pub(super) fn entries() -> Vec<Entry> {
     vec![
@@ -84,8 +84,10 @@ fn value(call: Invocation<'_>) -> Result<Expr> {
     ) {
         let message =
             format!("`JSON_VALUE` returns STRING, BOOLEAN, INT or DOUBLE, and not {result}");
-        return Err(Diagnostic::new(*span, message)
-            .help(Text::new(format!("leave out `RETURNING`, and write `CAST(JSON_VALUE(…) AS {result})`"), format!("leave out the type, and write `.json_value(…).cast({result})`"))));
+        return Err(Diagnostic::new(*span, message).help(Text::new(
+            format!("leave out `RETURNING`, and write `CAST(JSON_VALUE(…) AS {result})`"),
+            format!("leave out the type, and write `.json_value(…).cast({result})`"),
+        )));
     }
     let default = |index: usize| {
         let Operand { expr, span } = call.arguments[index].clone();
@@ -116,7 +118,8 @@ fn query(call: Invocation<'_>) -> Result<Expr> {
         }
         other => {
             let message = format!("`JSON_QUERY` returns STRING or ARRAY<STRING>, and not {other}");
-            return Err(Diagnostic::new(*span, message).help(text!("convert its result with {}", term::CAST)));
+            return Err(Diagnostic::new(*span, message)
+                .help(text!("convert its result with {}", term::CAST)));
         }
     };
     let wrapper = Setting::Constant(match word(3) {

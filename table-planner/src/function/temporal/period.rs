@@ -7,13 +7,13 @@ use table_core::temporal::{Length, Unit};
 
 use super::unit::NamedUnit;
 use super::{POINT, STRING, WHOLE};
-use crate::text::{term, text};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Argument, Expr, Kernel, Label, Literal, Symbol};
 use crate::function::arithmetic::Arithmetic;
 use crate::function::cast::{cast, field, wall_clock};
 use crate::function::signature::Entry;
 use crate::function::{Context, Invocation, Operand, mismatch};
+use crate::text::{term, text};
 use crate::types::second_digits;
 
 /// A period's start is repeated in its end, so that nesting doubles an expression at each level.
@@ -97,7 +97,8 @@ pub fn overlaps([left, right]: [Operand; 2], context: Context<'_>) -> Result<Exp
     if discriminant(a.sql_type()) != discriminant(c.sql_type()) {
         let message =
             format!("a period of {} cannot overlap one of {}", a.sql_type(), c.sql_type());
-        return Err(Diagnostic::new(context.span, message).help(text!("give both one type with {}", term::CAST)));
+        return Err(Diagnostic::new(context.span, message)
+            .help(text!("give both one type with {}", term::CAST)));
     }
     let (ends, label) = ([a, b, c, d], Label::Function("OVERLAPS".to_owned()));
     Ok(if ends.iter().any(Expr::is_nullable) {

@@ -158,12 +158,12 @@ pub(super) fn check_pattern(pattern: &Operand, dialect: Dialect) -> Result<Optio
                     Text::string("yyyy-MM-dd HH:mm:ss")
                 ))
             }
-            PatternError::UnknownLetter(sign) | PatternError::Reserved(sign) => error
-                .help(text!("to keep it as it is, put it in {}", quoted(sign)))
-                .note(text!(
+            PatternError::UnknownLetter(sign) | PatternError::Reserved(sign) => {
+                error.help(text!("to keep it as it is, put it in {}", quoted(sign))).note(text!(
                     "the usual letters are those of {}",
                     Text::string("yyyy-MM-dd HH:mm:ss.SSS")
-                )),
+                ))
+            }
             _ => error,
         }
     })

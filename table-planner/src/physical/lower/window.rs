@@ -6,7 +6,6 @@ use super::retention::Growth;
 use super::stream::Stream;
 use super::time::from_epoch_millis;
 use super::{Lowering, NewNode};
-use crate::text::{Text};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::expr::{Argument, Column, Expr, Kernel, Label, Symbol};
 use crate::function::Context;
@@ -15,6 +14,7 @@ use crate::function::temporal::epoch_millis;
 use crate::logical::{Length, Spelling, Window, WindowKind, ids};
 use crate::physical::Layout;
 use crate::physical::operator::{Axis, NullLoss, Operator, Overlap, Timing};
+use crate::text::Text;
 
 /// From a window's end to its last millisecond.
 const ONE_MILLI_BACK: Length = Length::Fixed(-1);
@@ -46,8 +46,12 @@ impl Lowering<'_> {
         };
         if let (Axis::Processing, Spelling::Group { rowtime: Some(call) }) = (axis, window.spelling)
         {
-            return Err(Diagnostic::new(call, "a window of processing time has no row time")
-                .help(Text::new("for a time attribute, write `_PROCTIME` in place of `_ROWTIME`", "for a time attribute, write `.proctime()` in place of `.rowtime()`")));
+            return Err(Diagnostic::new(call, "a window of processing time has no row time").help(
+                Text::new(
+                    "for a time attribute, write `_PROCTIME` in place of `_ROWTIME`",
+                    "for a time attribute, write `.proctime()` in place of `.rowtime()`",
+                ),
+            ));
         }
         if self.settings.is_batch() && time.data_type.nullable {
             let loss = (self.place("the window", window.span), NullLoss::NoTime);

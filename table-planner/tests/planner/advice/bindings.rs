@@ -22,9 +22,17 @@ pub fn bindings(is_batch: bool) -> Bindings {
         table("totals", "name: STRING, total: BIGINT"),
         table("transfers", "payer: STRING, payee: STRING"),
         table("kinds", "kind: Kind"),
-        RustTable { primary_key: vec![0], is_changelog: true, ..table("latest", "name: STRING, total: BIGINT") },
+        RustTable {
+            primary_key: vec![0],
+            is_changelog: true,
+            ..table("latest", "name: STRING, total: BIGINT")
+        },
     ];
-    let parameter = |RustColumn { name, value }| Parameter { name, data_type: value.data_type, variants: value.variants };
+    let parameter = |RustColumn { name, value }| Parameter {
+        name,
+        data_type: value.data_type,
+        variants: value.variants,
+    };
     let function = |name: &str, parameters, result, kind| RustFunction {
         name: name.into(),
         parameters: columns(parameters),
@@ -35,7 +43,10 @@ pub fn bindings(is_batch: bool) -> Bindings {
     };
     Bindings {
         tables,
-        parameters: columns("minimum: BIGINT, word: STRING, wanted: Kind").into_iter().map(parameter).collect(),
+        parameters: columns("minimum: BIGINT, word: STRING, wanted: Kind")
+            .into_iter()
+            .map(parameter)
+            .collect(),
         functions: vec![
             function("words", "text: STRING", "STRING", FunctionKind::Table),
             function("roll", "sides: INT", "INT", FunctionKind::Scalar),
@@ -69,5 +80,11 @@ fn value(written: &str) -> RustValue {
             (kind.nullable_if(written.ends_with('?')), Variants::Unknown)
         }
     };
-    RustValue { data_type, rust_type: "T".into(), takes_any_scale: false, is_count: false, variants }
+    RustValue {
+        data_type,
+        rust_type: "T".into(),
+        takes_any_scale: false,
+        is_count: false,
+        variants,
+    }
 }

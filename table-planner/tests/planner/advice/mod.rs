@@ -32,11 +32,13 @@ fn follow(cases: &str, read: fn(&str) -> Source) {
     for case in lines.chunks(2) {
         let (query, advice) = (case[0], case[1].strip_prefix("  ").expect(case[0]));
         let bindings = bindings::bindings(query.starts_with("batch: "));
-        let query = SHORT.iter().fold(query.to_owned(), |text, (short, long)| text.replace(short, long));
+        let query =
+            SHORT.iter().fold(query.to_owned(), |text, (short, long)| text.replace(short, long));
         for (number, version) in versions(&query).iter().enumerate() {
             let source = read(version);
             let errors = table_planner::compile(&source, &bindings).err().unwrap_or_default();
-            let shown = Vec::from_iter(errors.iter().map(|error| source.describe(error))).join("\n");
+            let shown =
+                Vec::from_iter(errors.iter().map(|error| source.describe(error))).join("\n");
             let is_right = match number {
                 0 => shown.lines().any(|line| line.starts_with("help: ") && line.contains(advice)),
                 _ => errors.is_empty(),
@@ -48,10 +50,12 @@ fn follow(cases: &str, read: fn(&str) -> Source) {
 }
 
 fn versions(query: &str) -> Vec<String> {
-    let pieces: Vec<Vec<&str>> = query.split(['«', '»']).map(|piece| piece.split('→').collect()).collect();
+    let pieces: Vec<Vec<&str>> =
+        query.split(['«', '»']).map(|piece| piece.split('→').collect()).collect();
     let count = pieces.iter().map(Vec::len).max().unwrap();
     assert!(count > 1, "nothing changes in {query}");
-    let version = |number: usize| pieces.iter().map(|piece| piece[number.min(piece.len() - 1)]).collect();
+    let version =
+        |number: usize| pieces.iter().map(|piece| piece[number.min(piece.len() - 1)]).collect();
     (0..count).map(version).collect()
 }
 
@@ -62,8 +66,15 @@ fn tokens(mut chain: &str) -> Vec<RustToken> {
         let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
         let length = match first {
             '"' => chain[1..].find('"').unwrap() + 2,
-            _ if is_in_word(first) => chain.find(|letter| !is_in_word(letter)).unwrap_or(chain.len()),
-            _ if ["==", "!=", "<=", ">=", "&&", "||", "::"].iter().any(|pair| chain.starts_with(pair)) => 2,
+            _ if is_in_word(first) => {
+                chain.find(|letter| !is_in_word(letter)).unwrap_or(chain.len())
+            }
+            _ if ["==", "!=", "<=", ">=", "&&", "||", "::"]
+                .iter()
+                .any(|pair| chain.starts_with(pair)) =>
+            {
+                2
+            }
             _ => 1,
         };
         let (written, rest) = chain.split_at(length);

@@ -17,8 +17,8 @@ use crate::execution::set::{Event, Hub, Subscriber};
 use crate::io::control::Controls;
 use crate::io::control::sharing::Flow;
 use crate::io::source::{
-    Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Saved, Scan, Single,
-    SplitReader, SplitSource,
+    Backlog, Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Saved, Scan,
+    Single, SplitReader, SplitSource,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -33,15 +33,25 @@ pub struct SharedReader<T: Columns, C> {
     columns: PhantomData<fn() -> C>,
 }
 
+/// What a table takes from its hub.
+#[derive(Clone, Copy, PartialEq)]
+enum Rows {
+    OfInput,
+    OfQuery,
+    /// The table's event time is the query's.
+    OfQueryWithTime,
+}
+
 impl<T: Columns, C> SharedReader<T, C> {
-    fn source(hub: &Arc<Hub<T::Row>>, scan: &Scan, passes_watermarks: bool) -> SharedSource<T, C> {
+    fn source(hub: &Arc<Hub<T::Row>>, scan: &Scan, rows: Rows) -> SharedSource<T, C> {
         let reader = Self {
             subscriber: hub.subscribe(),
-            passes_watermarks,
+            passes_watermarks: rows != Rows::OfQuery,
             reading: Reading::new(scan),
             columns: PhantomData,
         };
-        SplitSource::single((), reader, Properties::LIVE)
+        let follows_clock_itself = rows == Rows::OfQueryWithTime;
+        SplitSource::single((), reader, Properties { follows_clock_itself, ..Properties::LIVE })
     }
 
     fn feeder(&self) -> Option<&'static str> {
@@ -77,6 +87,10 @@ impl<T: Columns, C: Pick<T>> SplitReader for SharedReader<T, C> {
         }
     }
 
+    fn backlog(&mut self) -> Backlog {
+        self.subscriber.cursor.0.sharing.state().backlog
+    }
+
     fn is_behind(&self) -> bool {
         self.subscriber.cursor.0.sharing.state().flow == Flow::Paused
     }
@@ -93,6 +107,16 @@ impl<T: Columns, C> Checkpointed for SharedReader<T, C> {
             let cause = format!(
                 "`{}` is shared, and is read only by the queries of its set; `add` this query's job to that `QuerySet`",
                 self.reading.table()
+            );
+            return Err(Error::new(ErrorKind::InvalidOption, cause));
+        }
+        let ignores_silence = self.subscriber.cursor.0.sharing.state().ignores_silence;
+        if job.follow_clock_after.is_some() && ignores_silence {
+            let cause = format!(
+                "event time cannot follow the clock on `{}`, since the query `{}` does not say when it is silent; \
+                 give that query the same `SET`",
+                self.reading.table(),
+                self.feeder().unwrap_or_default()
             );
             return Err(Error::new(ErrorKind::InvalidOption, cause));
         }
@@ -130,7 +154,7 @@ impl<T: InputType, C: Pick<T::Table>> IntoSource<T, C, ViaShared> for &Shared<T>
     type Source = SharedSource<T::Table, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        SharedReader::source(&self.0, &scan, true)
+        SharedReader::source(&self.0, &scan, Rows::OfInput)
     }
 }
 
@@ -141,7 +165,7 @@ impl<Q: NamedQuery<Graph: AppendOnly> + Columns<Row = Q>, C: Pick<Q>> IntoSource
     type Source = SharedSource<Q, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        SharedReader::source(&self.0, &scan, false)
+        SharedReader::source(&self.0, &scan, Rows::OfQuery)
     }
 }
 
@@ -152,7 +176,7 @@ impl<Q: Columns<Row = Q>, C: Pick<Q>> IntoSource<Change<Q>, C, ViaSharedChanges>
     type Source = SharedSource<Q, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        SharedReader::source(&self.0, &scan, false)
+        SharedReader::source(&self.0, &scan, Rows::OfQuery)
     }
 }
 
@@ -161,6 +185,6 @@ impl<Q: Columns<Row = Q>, C: Pick<Q>> QueryOf<Q, C, ViaShared> for &SharedQuery<
     type Source = SharedSource<Q, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        SharedReader::source(&self.0, &scan, true)
+        SharedReader::source(&self.0, &scan, Rows::OfQueryWithTime)
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use crate::checkpoint::{JobParts, TO_CHECKPOINT, TO_DISK, restore_inner, take_inner};
-use crate::execution::AnyInstance;
 use crate::execution::coordinator::{Coordinator, Executor};
+use crate::execution::{AnyInstance, GraphSpec};
 use crate::io::control::sharing::Sharing;
 use crate::io::source::{JobStart, Saved};
 use crate::{Error, Result};
@@ -23,7 +23,7 @@ pub struct Member<'a> {
     pub(in crate::execution) executor: &'a mut dyn Executor,
     /// Where its rows go beside its output, if other members read them.
     pub(in crate::execution) shared: Option<Arc<Sharing>>,
-    pub(in crate::execution) plan: &'static str,
+    pub(in crate::execution) spec: &'static GraphSpec,
 }
 
 impl<'a> Member<'a> {

@@ -5,10 +5,12 @@ use std::task::{Context, Poll};
 
 use super::member::Pace;
 use crate::execution::Task;
+use crate::execution::follow_clock::backlog_of_query;
 use crate::io::control::sharing::{Flow, Reading, Sharing};
 use crate::io::control::{Controls, Link};
 use crate::io::source::{
-    AnySource, Checkpointed, JobStart, OperatorVisitor, Positions, Properties, Saved, SourceState,
+    AnySource, Backlog, Checkpointed, JobStart, OperatorVisitor, Positions, Properties, Saved,
+    SourceState,
 };
 use crate::{Error, ErrorKind, Result, Summary};
 
@@ -75,7 +77,11 @@ impl<'a> Participant<'a> {
     pub fn query(name: &'static str, mut task: Box<dyn Task + Send + 'a>) -> Result<Self> {
         let member = task.member()?;
         member.coordinator.pace = Some(Pace::Freely);
-        let (shared, plan, job) = (member.shared.clone(), member.plan, member.job());
+        let (shared, spec, job) = (member.shared.clone(), member.spec, member.job());
+        let plan = spec.explain;
+        shared
+            .iter()
+            .for_each(|own| own.state().ignores_silence = spec.follow_clock_after.is_none());
         let (controls, outline) = (job.controls(), job.outline());
         let link = controls.jobs.last().expect("a job has a link");
         if link.notes().checkpoints.is_some() || outline.directory.is_some() {
@@ -165,7 +171,12 @@ impl<'a> Participant<'a> {
             }
         };
         self.has_ended |= flow == Flow::Ended;
-        self.shared.iter().for_each(|shared| shared.state().flow = flow);
+        if let Some(shared) = &self.shared {
+            let backlog =
+                if flow == Flow::Quiet { self.work.source()?.backlog() } else { Backlog::NotAsked };
+            let mut state = shared.state();
+            (state.flow, state.backlog) = (flow, backlog);
+        }
         Ok(())
     }
 }
@@ -195,6 +206,10 @@ impl AnySource for QuerySource<'_> {
     }
 
     fn record_positions(&mut self) {}
+
+    fn backlog(&mut self) -> Backlog {
+        self.query.task.member().map_or(Backlog::Possible, |query| backlog_of_query(query.parts()))
+    }
 
     fn check_positions(&self, _: &Positions) -> Result<()> {
         Ok(())

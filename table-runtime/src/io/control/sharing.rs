@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::flow::lock;
+use crate::io::source::Backlog;
 
 pub struct Sharing {
     /// Whether it is a query whose rows update. A reader that has missed some cannot take the rest.
@@ -17,6 +18,9 @@ pub struct State {
     /// How many rows and watermarks it has given in this run.
     pub given: u64,
     pub flow: Flow,
+    pub backlog: Backlog,
+    /// Whether it is a query that does not watch its inputs for silence.
+    pub ignores_silence: bool,
     /// `None` for one that has been dropped.
     pub readers: Vec<Option<Reader>>,
 }

@@ -94,9 +94,13 @@ impl Confirmation {
 }
 
 /// What a source that has returned `Pending` knows of its unread rows.
+#[derive(Default, Clone, Copy)]
 pub enum Backlog {
     /// It has some, or may have.
     Possible,
+    /// What it reads has not been asked since the last call.
+    #[default]
+    NotAsked,
     /// It has had none for at most this many milliseconds.
     NoneFor(i64),
     /// Its enumerator's thread reports when it has none, and has or has not since the last call.
@@ -167,6 +171,7 @@ impl SilenceWatch {
     pub fn check(&mut self, backlog: Backlog, clock: &Now, cx: &mut Context<'_>) -> Option<i64> {
         let limit = match backlog {
             Backlog::Possible => None,
+            Backlog::NotAsked => self.known_length.or(Some(0)),
             Backlog::NoneFor(length) => Some(length),
             Backlog::AskEnumerator { has_reported } => {
                 if has_reported {

@@ -65,7 +65,10 @@ fn of_a_frame_a_join_and_a_delay() {
             t: Tick = unread(), n: i32 = rows, d: f64 = distance, batch,
         ))
     };
-    assert_eq!(frames(-1, 0.0), "the distance of the frame at HERE is -1 (`:n`), and must not be negative");
+    assert_eq!(
+        frames(-1, 0.0),
+        "the distance of the frame at HERE is -1 (`:n`), and must not be negative"
+    );
     assert_eq!(
         frames(0, f64::NAN),
         "the distance of the frame at HERE is NaN (`:d`), and must be a number from 0 up"

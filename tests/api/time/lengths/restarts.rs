@@ -72,7 +72,8 @@ fn windows_that_one_query_assigns_and_another_holds() {
             "SELECT SUM(b) AS b FROM w GROUP BY window_start, window_end",
             w: Assigned = Assigned::query(numbered(ticks), size),
         );
-        let (handle, query) = (query.handle(), query.with_checkpoints(Checkpoints::new(directory.path())));
+        let (handle, query) =
+            (query.handle(), query.with_checkpoints(Checkpoints::new(directory.path())));
         let mut sums = block_on_stream(query.assume_stored().rows());
         let first = sums.next().unwrap();
         handle.stop();

@@ -40,7 +40,8 @@ impl Distance {
             require_one_type(distance.times.each_ref(), "an interval join", join)?;
             return Ok(Some(distance));
         }
-        let is_possible = settings.parameters_bound_joins && !sides.iter().any(|side| side.is_updating());
+        let is_possible =
+            settings.parameters_bound_joins && !sides.iter().any(|side| side.is_updating());
         Ok(Self::of_bounds(join, sides, |_| true)
             .filter(|distance| is_possible && have_one_type(distance.times.each_ref())))
     }

@@ -41,7 +41,9 @@ impl Lowering<'_> {
         if let Some(windows) = in_time::shared_windows(join, sides) {
             return self.window_join(join, [left, right], windows, columns);
         }
-        match distance::Distance::of(join, sides, self.settings)?.filter(|_| !self.settings.is_batch()) {
+        match distance::Distance::of(join, sides, self.settings)?
+            .filter(|_| !self.settings.is_batch())
+        {
             Some(distance) => self.interval_join(join, [left, right], distance, columns),
             None if self.only_appends(join, sides) => {
                 self.append_join(join, [left, right], columns)

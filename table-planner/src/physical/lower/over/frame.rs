@@ -5,8 +5,6 @@ use crate::logical::{Edge, Frame, Length, Node, Over, OverCall, Plan, Rank};
 use crate::physical::operator::Preceding;
 use crate::text::{Text, term, text};
 
-
-
 impl Preceding {
     /// `None` unless the call's frame ends at the row.
     fn of(call: &OverCall) -> Option<Self> {
