@@ -1,8 +1,8 @@
 //! Async closures as the sinks of an `INSERT`.
 
 use std::pin::pin;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
 
 use futures::channel::{mpsc, oneshot};
 use futures::{FutureExt, SinkExt, StreamExt};
@@ -16,23 +16,24 @@ fn input() -> Vec<Sale> {
 }
 
 #[tokio::test]
-async fn a_closure_may_borrow_and_change_what_it_captures() {
-    let (mut totals, names) = (Vec::new(), Mutex::new(String::new()));
+async fn each_insert_can_have_a_closure() {
+    let (totals, names) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Mutex::new(String::new())));
+    let (own_totals, own_names) = (totals.clone(), names.clone());
     let program = sql!(
         "EXECUTE STATEMENT SET BEGIN
            INSERT INTO totals SELECT name, SUM(amount) FROM sales GROUP BY name;
            INSERT INTO names SELECT name FROM sales;
          END",
         sales: Sale = input(),
-        totals: Change<Sale> = async |change| {
+        totals: Change<Sale> = async move |change| {
             tokio::task::yield_now().await;
-            totals.push(format!("{} {}", change.kind, change.row.amount));
+            own_totals.lock().unwrap().push(format!("{} {}", change.kind, change.row.amount));
         },
-        names: (String,) = async |(name,)| names.lock().unwrap().push_str(&name),
+        names: (String,) = async move |(name,)| own_names.lock().unwrap().push_str(&name),
     );
     program.run().await.unwrap();
-    assert_eq!(totals, ["+I 1", "+I 20", "-U 1", "+U 31"]);
-    assert_eq!(names.into_inner().unwrap(), "AnnBoAnn");
+    assert_eq!(*totals.lock().unwrap(), ["+I 1", "+I 20", "-U 1", "+U 31"]);
+    assert_eq!(*names.lock().unwrap(), "AnnBoAnn");
 }
 
 #[tokio::test]
@@ -64,7 +65,7 @@ fn an_async_function_and_a_closure_that_returns_a_future_serve_too() {
 fn a_call_holds_the_input_back() {
     let (read, (permit, mut permits)) = (AtomicUsize::new(0), mpsc::unbounded());
     let numbers = (0..).map(|number| (number,)).inspect(|_| _ = read.fetch_add(1, SeqCst));
-    let program = table!(t.insert_into(out), t: (i32,) = numbers, out: (i32,) = async |_| _ = permits.next().await);
+    let program = table!(t.insert_into(out), t: (i32,) = numbers, out: (i32,) = async move |_| _ = permits.next().await);
     let mut job = pin!(program.run());
     for calls in 1..5 {
         assert!(job.as_mut().now_or_never().is_none());
@@ -75,18 +76,19 @@ fn a_call_holds_the_input_back() {
 
 #[test]
 fn an_error_ends_the_job_and_no_call_follows_it() {
-    let mut calls = 0;
+    let calls = Arc::new(AtomicUsize::new(0));
+    let counted = calls.clone();
     let program = table!(
         sales.insert_into(alerts),
         sales: Sale = input(),
-        alerts: Sale = async |sale| {
-            calls += 1;
+        alerts: Sale = async move |sale| {
+            counted.fetch_add(1, SeqCst);
             if sale.amount > 9 { Err("too much") } else { Ok(()) }
         },
     );
     let error = program.run_blocking().unwrap_err();
     assert_eq!(
-        (error.kind(), error.to_string().as_str(), calls),
+        (error.kind(), error.to_string().as_str(), calls.load(SeqCst)),
         (ErrorKind::Output, "cannot insert into `alerts`: too much", 2)
     );
 }

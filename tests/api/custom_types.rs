@@ -74,7 +74,8 @@ fn an_error_inside_a_column_names_the_field() {
     struct Just {
         status: Status,
     }
-    let error = run(sql!("SELECT 'Paid' AS status" => Just)).1.unwrap_err();
+    let error =
+        run(sql!("SELECT f0 AS status FROM t" => Just, t: (&str,) = [("Paid",)])).1.unwrap_err();
     assert_eq!(error.to_string(), "column `status`: \"Paid\" is none of `Open` and `paid in full`");
 }
 

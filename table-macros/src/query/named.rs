@@ -152,13 +152,12 @@ impl Signature {
                 Access::Lookup => Some(quote!(LookupOf<#ty, #key, #via>)),
                 Access::Query => None,
             };
+            signature.bounds.extend(checked.as_ref().map(|own| quote!(#input: #private::#own)));
             // An argument that fails the public bound has no `Via`, so the hidden one is not reported too.
+            // By hand there is a bound on the source, which the compiler cannot resolve through that.
             let value = match checked {
-                Some(checked) => {
-                    signature.bounds.push(quote!(#input: #private::#checked));
-                    quote!(<#via as #private::Inferred<#input>>::Value)
-                }
-                None => quote!(#input),
+                Some(_) if !is_by_hand => quote!(<#via as #private::Inferred<#input>>::Value),
+                _ => quote!(#input),
             };
             let source = quote!(<#value as #private::#bound>::#source);
             signature.bounds.push(quote!(#value: #private::#bound));

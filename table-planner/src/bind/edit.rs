@@ -11,7 +11,7 @@ use crate::expr::Expr;
 use crate::function::cast::{advise_conversion, coerce};
 use crate::logical::{Node, Plan, Sink, Target};
 use crate::syntax::ast::{self, Ident};
-use crate::text::{Text, text};
+
 use crate::types::is_assignable;
 
 /// No name in SQL can be empty, so nothing hides this one.

@@ -19,6 +19,9 @@ impl Binder<'_> {
     /// `operand` is for the [`ExprKind::Operand`] in the value.
     fn variants_with(&self, value: &Expr, operand: &Variants) -> Variants {
         let of = |part: &Expr| self.variants_with(part, operand);
+        if let Some(required) = value.as_required() {
+            return of(required);
+        }
         match &value.kind {
             ExprKind::Column(id) => self.variants.get(id).cloned().unwrap_or_default(),
             ExprKind::Parameter(index, _) => self.bindings.parameters[*index].variants.clone(),
@@ -67,7 +70,9 @@ impl Binder<'_> {
 
     /// Records the variants of a new column. Any other expression has those of its parts.
     pub(super) fn set_variants(&mut self, column: &Expr, variants: Variants) {
-        if let Some(id) = column.as_column().filter(|_| variants != Variants::Unknown) {
+        if let Some(column) = column.as_required() {
+            self.set_variants(column, variants);
+        } else if let Some(id) = column.as_column().filter(|_| variants != Variants::Unknown) {
             self.variants.insert(id.clone(), variants);
         }
     }

@@ -17,7 +17,7 @@ use crate::function::cast::{cast, coerce};
 use crate::logical::{Destination, Sink, SinkTable, Target};
 use crate::settings::NullInSink;
 use crate::syntax::ast;
-use crate::text::{Text, text};
+
 use crate::types::is_assignable;
 
 impl Relation {

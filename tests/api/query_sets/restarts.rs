@@ -133,7 +133,7 @@ fn run(scratch: &Scratch, id: i64, names: &[&'static str]) -> typed_table::Resul
 #[test]
 fn a_new_query_starts_from_here_unless_it_would_get_retractions_of_earlier_rows() {
     let scratch = Scratch::new();
-    assert_eq!(run(&scratch, 1, &["unique"]).unwrap(), []);
+    assert!(run(&scratch, 1, &["unique"]).unwrap().is_empty());
     let error = run(&scratch, 2, &["unique", "grand"]).unwrap_err();
     assert!(
         error

@@ -151,7 +151,7 @@ fn a_view_never_shows_half_an_update_of_a_shared_changelog() {
 
 #[test]
 fn the_error_of_one_query_ends_all_and_a_script_can_be_one() {
-    let (mut set, mut copied) = (QuerySet::new(), Vec::new());
+    let (mut copied, mut set) = (Vec::new(), QuerySet::new());
     let input: Shared<(i32,)> = set.input("numbers", stream::iter([(2,), (0,)]));
     let count = set.view("count", sql!("SELECT COUNT(*) FROM t", t: (i32,) = &input));
     set.add(

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::{Expr, Kernel, Symbol};
 use crate::function::Operand;
 use crate::function::json::member_text;
-use crate::text::{Text, term, text};
+use crate::text::{Text, text};
 
 pub(super) fn extreme(
     call: &mut Builder<'_, '_>,

@@ -11,7 +11,7 @@ use crate::function::invocation::Invocation;
 use crate::function::signature::{ANY, Accepts, BOOLEAN, Entry, TEXT, converted};
 use crate::function::{Context, Operand, unify_arguments};
 use crate::rust::RustType;
-use crate::text::{Text, text};
+
 use crate::types::{common_kind, is_assignable, is_widening};
 
 const ORDERED: Accepts = Accepts {

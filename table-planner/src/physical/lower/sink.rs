@@ -10,7 +10,7 @@ use crate::logical::{Destination, Sink, SinkTable, Target, ids};
 use crate::physical::explain::names;
 use crate::physical::operator::{self, NullLoss, Operator, SinkTarget, UpsertRule};
 use crate::physical::{Edge, Layout, Outlet, ResultRows, Side};
-use crate::text::{Text, term, text};
+use crate::text::{Text, text};
 
 impl Lowering<'_> {
     pub(super) fn sink(&mut self, Sink { plan, columns, target }: &Sink) -> Result<()> {

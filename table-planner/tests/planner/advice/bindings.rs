@@ -76,7 +76,7 @@ fn value(written: &str) -> RustValue {
             (TypeKind::STRING.not_null(), Variants::Enum(known))
         }
         _ => {
-            let kind = parse_type(written.trim_end_matches('?')).unwrap().kind;
+            let kind = parse_type(written.trim_end_matches('?')).unwrap().data_type.kind;
             (kind.nullable_if(written.ends_with('?')), Variants::Unknown)
         }
     };

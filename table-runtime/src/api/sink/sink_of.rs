@@ -11,7 +11,8 @@ use crate::io::source::Scan;
 /// What the table of an `INSERT` can be bound to, if its items are `T`. `Via` is inferred, and only
 /// this crate implements it.
 ///
-/// - a closure or an async closure that takes an item, and returns nothing or a `Result<(), E>`
+/// - a closure that takes an item, and returns nothing or a `Result<(), E>`
+/// - an `async move` closure of the same kind, which owns all that it captures
 /// - an [`AsyncSink`](super::AsyncSink), a [`TwoPhaseSink`](super::TwoPhaseSink) or a blocking [`Sink`](super::Sink)
 /// - a `futures::Sink`, which a `&mut Vec` is
 /// - with the feature `tokio`, a `Sender` or an `UnboundedSender` of tokio
@@ -19,9 +20,9 @@ use crate::io::source::Scan;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not take items of `{T}`",
     label = "expected an `AsyncSink`, a `futures::Sink`, a `&mut Vec`, a closure or a connector",
-    note = "a closure, which may be async, takes one `{T}`, and returns nothing or a `Result<(), E>`",
+    note = "a closure, which may be `async move`, takes one `{T}`, and returns nothing or a `Result<(), E>`",
     note = "a `Sender` of tokio needs a feature: `cargo add typed-table --features tokio`",
-    note = "for another sender, write `|row| sender.send(row)`, or `async |row| sender.send(row).await`",
+    note = "for another sender, write `|row| sender.send(row)`, or `async move |row| sender.send(row).await`",
     note = "a connector takes `Change<…>` only if it can store changes, as with `DebeziumJson` or `UpsertKafka`"
 )]
 pub trait SinkOf<T, Via> {

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use typed_table::ErrorKind;
 use typed_table::prelude::*;
-use typed_table::{ErrorKind, IntervalMillis};
+use typed_table::value::IntervalMillis;
 
 use super::super::ticks::Tick;
 use super::ms;
