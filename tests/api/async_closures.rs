@@ -106,11 +106,14 @@ async fn a_checkpoint_covers_a_row_only_once_its_call_has_ended_well() {
                 (&mut awaited).await.unwrap()
             },
         );
+        let handle = program.handle();
         let job = tokio::spawn(program.with_checkpoints(Checkpoints::new(directory.path())).run());
         let sent = tokio::spawn(async move { sender.send((7,)).await.is_ok() });
         assert_eq!(calls.next().await, Some((7,)));
         assert!(!sent.is_finished());
         outcome.send(if is_stored { Ok(()) } else { Err("refused") }).unwrap();
-        assert_eq!((sent.await.unwrap(), job.await.unwrap().is_ok()), (is_stored, is_stored));
+        assert_eq!(sent.await.unwrap(), is_stored);
+        handle.stop();
+        assert_eq!(job.await.unwrap().is_ok(), is_stored);
     }
 }

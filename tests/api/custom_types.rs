@@ -76,7 +76,10 @@ fn an_error_inside_a_column_names_the_field() {
     }
     let error =
         run(sql!("SELECT f0 AS status FROM t" => Just, t: (&str,) = [("Paid",)])).1.unwrap_err();
-    assert_eq!(error.to_string(), "column `status`: \"Paid\" is none of `Open` and `paid in full`");
+    assert_eq!(
+        error.to_string(),
+        "row 1 of `t`: column `status`: \"Paid\" is none of `Open` and `paid in full`"
+    );
 }
 
 #[derive(SqlType)]

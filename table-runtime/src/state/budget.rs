@@ -50,9 +50,15 @@ impl StateStore {
         HAS_DISK && self.is_on_disk
     }
 
-    /// Fails if the job could not put state on the disk, which it might first need days later.
+    /// Fails if the job could not put state on the disk, which it might first need days later. It also clears up after
+    /// jobs that were killed, since this one may never need the disk.
     pub fn check_directory(&self) -> Result<()> {
-        if self.is_on_disk() { self.scratch.check() } else { Ok(()) }
+        if !self.is_on_disk() {
+            return Ok(());
+        }
+        #[cfg(feature = "disk")]
+        super::disk::remove_abandoned(&self.scratch.directory);
+        self.scratch.check()
     }
 
     pub(super) fn limit(&self) -> usize {

@@ -25,7 +25,6 @@ pub struct Directory {
 
 impl Directory {
     pub fn create(scratch: &Scratch) -> Result<Self> {
-        remove_abandoned(&scratch.directory);
         let path = scratch.directory.join(format!("{PREFIX}{:016x}", ChainId::random().bits()));
         let create = || {
             let mut builder = DirBuilder::new();
@@ -55,7 +54,7 @@ fn remove(directory: &Path) {
 }
 
 /// Removes the directories of jobs that were killed. Those of other users cannot be opened, and stay.
-fn remove_abandoned(parent: &Path) {
+pub fn remove_abandoned(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let (path, name) = (entry.path(), entry.file_name());
         if name.as_encoded_bytes().starts_with(PREFIX.as_bytes())

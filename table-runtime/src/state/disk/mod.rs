@@ -12,6 +12,8 @@ mod sorted_runs;
 mod space;
 
 pub(super) use cold_log::ColdLog;
+#[cfg(feature = "disk")]
+pub(super) use directory::remove_abandoned;
 pub(super) use engine::{Engine, OnDisk};
 
 pub(super) use sorted_runs::{SortedRuns, Sorter};

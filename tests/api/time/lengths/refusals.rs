@@ -31,17 +31,20 @@ fn of_a_window() {
             t: Tick = unread(), size: IntervalMillis = IntervalMillis(size), shift: Duration = ms(offset),
         ))
     };
-    assert_eq!(tumble(0, 0), "?");
+    assert_eq!(
+        tumble(0, 0),
+        "the size of the window at HERE is PT0S (`:size * 2`), and must be above zero"
+    );
     assert!(tumble(-1, 0).ends_with("must be above zero"));
     assert!(tumble(i64::MAX, 0).ends_with("must be within the limit of 1000000 days"));
-    assert_eq!(tumble(500, 1000), "?");
+    assert!(tumble(500, 1000).contains("must be shorter than its size"));
 
     let hop = refusal(sql!(
         "SELECT SUM(b) FROM HOP(TABLE t, DESCRIPTOR(ts), :slide, INTERVAL '1' MINUTE)
          GROUP BY window_start, window_end",
         t: Tick = unread(), slide: Duration = ms(7000),
     ));
-    assert_eq!(hop, "?");
+    assert!(hop.contains("must be a multiple of its slide"), "{hop}");
     let cumulate = |step| {
         refusal(sql!(
             "SELECT b FROM CUMULATE(TABLE t, DESCRIPTOR(ts), :step, INTERVAL '1' MINUTE)",

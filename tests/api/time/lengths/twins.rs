@@ -17,7 +17,7 @@ macro_rules! twins {
             let mut rows = 0;
             for_trials(|random| {
                 let (input, workers) = (unpunctual(random), *random.choice(WORKERS).unwrap());
-                let literal = Outcome::tried(|| sql!($literal, t: Tick = stopping(&input)));
+                let literal = Outcome::tried(|| on_workers(sql!($literal, t: Tick = stopping(&input)), workers));
                 let given = Outcome::tried(|| {
                     on_workers(sql!($given, t: Tick = stopping(&input), $($parameter)*), workers)
                 });
