@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use typed_table::prelude::*;
 
 #[derive(Table)]
@@ -14,7 +12,7 @@ fn main() {
         struct Number(sales: Sale, size: i64) = "SELECT SUM(amount) AS total FROM sales GROUP BY TUMBLE(`at`, :size)";
     }
     sql! {
-        struct Optional(sales: Sale, size: Option<Duration>) =
+        struct Optional(sales: Sale, size: Option<std::time::Duration>) =
             "SELECT SUM(amount) AS total FROM sales GROUP BY TUMBLE(`at`, :size)";
     }
     sql! {
