@@ -21,6 +21,8 @@ pub enum Shape {
     Struct(&'static [Shape]),
     /// What a join holds of its left and of its right input.
     Sides(&'static [Shape; 2]),
+    /// The accumulators of one group, of which a later version of the job may have others.
+    Aggregates(&'static Shape),
     /// The number of one of these, and then that one.
     Variants(&'static [Shape]),
     /// A type that is no part of any operator's state.
@@ -31,7 +33,9 @@ impl Shape {
     /// The shapes that stand directly within this one.
     pub fn parts(self) -> &'static [Shape] {
         match self {
-            Self::Option(part) | Self::List(part) => std::slice::from_ref(part),
+            Self::Option(part) | Self::List(part) | Self::Aggregates(part) => {
+                std::slice::from_ref(part)
+            }
             Self::Tuple(parts) | Self::Struct(parts) | Self::Variants(parts) => parts,
             Self::Sides(sides) => sides,
             _ => &[],
@@ -58,6 +62,7 @@ impl fmt::Display for Shape {
             Self::Struct(_) => ("{", "}"),
             Self::Option(_) => ("option[", "]"),
             Self::List(_) => ("list[", "]"),
+            Self::Aggregates(_) => ("aggregates[", "]"),
             Self::Sides(_) => ("sides[", "]"),
             Self::Variants(_) => ("variants[", "]"),
         };

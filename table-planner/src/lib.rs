@@ -15,6 +15,8 @@ mod rules;
 pub mod rust;
 mod script;
 mod settings;
+
+pub use settings::OnChange;
 pub mod source;
 pub mod syntax;
 pub mod text;

@@ -58,6 +58,19 @@ pub struct Checkpointing {
     pub retained: Option<usize>,
     /// The name of the checkpoint to resume from, or the path of its file.
     pub resume_from: Option<String>,
+    pub on_change: OnChange,
+}
+
+/// What a job does with a checkpoint of another version of itself.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum OnChange {
+    /// It keeps the state that still serves, and gives an updating output the difference.
+    #[default]
+    Adapt,
+    /// The same, and it rebuilds other state from its inputs.
+    Replay,
+    /// It keeps no record of its output, and so refuses to change that.
+    Refuse,
 }
 
 /// Where a running job keeps its state.
@@ -190,6 +203,11 @@ const SETTINGS: &[Setting] = &[
     ("execution.state-recovery.watermark", "", |settings, value| {
         let is_set = !value.value.is_empty();
         settings.checkpoints.watermark_reset = is_set.then(|| event_time(value)).transpose()?;
+        Ok(())
+    }),
+    ("execution.state-recovery.on-change", "adapt", |settings, value| {
+        settings.checkpoints.on_change = [OnChange::Adapt, OnChange::Replay, OnChange::Refuse]
+            [choice(value, &["adapt", "replay", "refuse"])?];
         Ok(())
     }),
     ("table.exec.legacy-cast-behaviour", "DISABLED", |_, value| only(value, "DISABLED")),

@@ -5,6 +5,7 @@ mod calc;
 mod call;
 mod expr;
 mod failures;
+mod gates;
 mod inlining;
 mod literal;
 mod migration;
@@ -15,6 +16,7 @@ mod port;
 mod result;
 mod spec;
 
+use gates::Gates;
 pub use names::parameter;
 use parallel::Parallel;
 pub use port::picked_columns;
@@ -117,15 +119,19 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
         || quote!(fn report(&self, summary: &mut Summary) { #(self.#operators.report(summary, state::Precision::Exact);)* }),
     );
     let sinks = port::sinks(job, &fields);
+    let Gates { items: keys, fields: gate_fields, values: gates, any_graph, graph } =
+        gates::gates(job, &fields);
     quote! {
         #rows
         #(#items)*
         #(pub(super) struct #callers;)*
         #parallel_items
+        #keys
 
         pub struct Pipeline {
             #(#fields: #types,)*
             #parallel_fields
+            #gate_fields
             gauges: [Gauge; #part_count],
             context: JobContext,
         }
@@ -136,11 +142,11 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
                 #(#checks?;)*
                 #statements
                 #context
-                Ok(Self { #(#fields: #values,)* #parallel_values gauges: Gauge::all(), context })
+                Ok(Self { #(#fields: #values,)* #parallel_values #gates gauges: Gauge::all(), context })
             }
         }
 
-        impl AnyGraph for Pipeline { #parts }
+        impl AnyGraph for Pipeline { #parts #any_graph }
 
         impl Graph for Pipeline {
             type Output = #output;
@@ -148,6 +154,7 @@ pub fn job(job: &Job, source: &Source, bindings: &Bindings, structs: RowStructs)
             #spec
             #report
             #sinks
+            #graph
         }
 
         #(#ports)*

@@ -1,10 +1,11 @@
 //! The items of `AnyGraph` through which checkpoints and statistics reach a job's parts.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
+use table_planner::OnChange;
 use table_planner::bindings::{Bindings, FunctionKind};
 use table_planner::physical::operator::StateKind;
-use table_planner::physical::{CarriedColumn, Job, PartKind, PartOutline, StateIdentity};
+use table_planner::physical::{Identity, Job, Member, PartKind, PartOutline, StateIdentity};
 
 use super::function_type;
 use super::migration::migration;
@@ -29,6 +30,18 @@ pub fn outline(job: &Job, bindings: &Bindings) -> TokenStream {
     let parameters = job.parameters();
     let gives_unheld_windows = job.gives_unheld_windows();
     let migration = migration(job);
+    let outputs = job.sinks.iter().zip(job.sink_parts()).map(|((_, edge), part)| {
+        let key = option(job.key_of_output(*edge).map(|key| quote!(&[#(#key),*])));
+        let (is_recorded, is_restatable) = (job.is_recorded(*edge), job.is_restatable(*edge));
+        let own = job.parts[job.part_number(part)].identity.as_ref();
+        let history = own.map(|own| own.history.clone()).unwrap_or_default();
+        let (timing, filters) = (hash(&history.timing), hash(&history.filters));
+        quote! {
+            OutputOutline { key: #key, is_recorded: #is_recorded, is_restatable: #is_restatable, timing: #timing, filters: #filters }
+        }
+    });
+    let replays = job.checkpoints.on_change == OnChange::Replay;
+    let replay_obstacle = option(job.replay_obstacle());
     let aggregates = job.function_uses.iter().enumerate();
     let aggregates = aggregates
         .filter(|(_, used)| {
@@ -40,6 +53,9 @@ pub fn outline(job: &Job, bindings: &Bindings) -> TokenStream {
             parts: &[#(#parts),*],
             first_input: #first_input,
             sinks: &[#(#sinks),*],
+            outputs: &[#(#outputs),*],
+            replays: #replays,
+            replay_obstacle: #replay_obstacle,
             parameters: &[#(#parameters),*],
             gives_unheld_windows: #gives_unheld_windows,
             number: #number,
@@ -96,13 +112,30 @@ fn part(
 }
 
 fn state(
-    StateIdentity { tag, exact, loose, parameters, branch, carried }: &StateIdentity,
+    StateIdentity { tag, exact, loose, parameters, branch, carried, aggregates, columns, .. }: &StateIdentity,
 ) -> TokenStream {
     let identity = identity([*exact, *loose], parameters, *branch);
-    let carried = carried.iter().map(|CarriedColumn { input, identity, parameters }| {
-        quote!((#input, #identity, &[#(#parameters),*]))
+    let carried = carried.iter().map(|(input, own)| (input, member(own)));
+    let carried = carried.map(|(input, own)| quote!((#input, #own)));
+    let aggregates = aggregates.iter().map(|(start, own)| {
+        let (start, own) = (format_ident!("{start:?}"), member(own));
+        quote!((LateStart::#start, #own))
     });
-    quote!(StateOutline { tag: #tag, identity: #identity, carried: &[#(#carried),*] })
+    let columns = columns.iter().map(member);
+    quote! {
+        StateOutline {
+            tag: #tag, identity: #identity, carried: &[#(#carried),*], aggregates: &[#(#aggregates),*], columns: &[#(#columns),*],
+        }
+    }
+}
+
+fn member(Member { name, identity }: &Member) -> TokenStream {
+    let identity = hash(identity);
+    quote!((#name, #identity))
+}
+
+fn hash(Identity { hash, parameters }: &Identity) -> TokenStream {
+    quote!((#hash, &[#(#parameters),*]))
 }
 
 pub(super) fn identity([exact, loose]: [u64; 2], parameters: &[usize], branch: u64) -> TokenStream {

@@ -158,23 +158,13 @@ pub fn receiver_behind(
     fields: &[Ident],
     exchanges: &[Exchange],
 ) -> TokenStream {
-    let Edge::Node(index, side) = edge else { return quote!(&mut *output) };
-    let field = &fields[index];
-    let consumers = &job.nodes[index].consumers;
-    let receivers = consumers.iter().map(|next| receiver(job, *next, fields, exchanges));
-    let next = match consumers[..] {
-        [] => return quote!(&mut self.#field),
-        [_] => receivers.collect(),
-        [first, ..] => {
-            let row = Speller::default().rust_type(&job.incoming(first).row_type());
-            quote!(fork::<#row>(|message| { #(message.deliver(#receivers)?;)* Ok(()) }))
-        }
+    let Edge::Node(index, side) = edge else {
+        return super::gates::before(job, edge, output(edge, fields));
     };
-    let next = match job.parts[index].kind {
-        PartKind::Hidden => next,
-        _ => quote!(self.gauges[#index].before(#next)),
-    };
-    let next = super::failures::located(job, index, next);
+    if job.nodes[index].consumers.is_empty() {
+        return super::gates::before(job, edge, output(edge, fields));
+    }
+    let (field, next) = (&fields[index], following(job, index, fields, exchanges));
     match side {
         Side::Only => quote!(self.#field.then(#next)),
         Side::Left => quote!(self.#field.left(#next)),
@@ -184,4 +174,28 @@ pub fn receiver_behind(
             quote!(self.#field.input(#number, #next))
         }
     }
+}
+
+/// The sink or the Rust output at the end of this edge.
+pub fn output(edge: Edge, fields: &[Ident]) -> TokenStream {
+    let field = edge.node().map(|node| &fields[node]);
+    field.map_or(quote!(&mut *output), |field| quote!(&mut self.#field))
+}
+
+/// The `Receiver` of a node's rows.
+pub fn following(job: &Job, node: usize, fields: &[Ident], exchanges: &[Exchange]) -> TokenStream {
+    let consumers = &job.nodes[node].consumers;
+    let receivers = consumers.iter().map(|next| receiver(job, *next, fields, exchanges));
+    let next = match consumers[..] {
+        [] | [_] => receivers.collect(),
+        [first, ..] => {
+            let row = Speller::default().rust_type(&job.incoming(first).row_type());
+            quote!(fork::<#row>(|message| { #(message.deliver(#receivers)?;)* Ok(()) }))
+        }
+    };
+    let next = match job.parts[node].kind {
+        PartKind::Hidden => next,
+        _ => quote!(self.gauges[#node].before(#next)),
+    };
+    super::failures::located(job, node, next)
 }

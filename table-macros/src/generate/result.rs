@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use table_core::DataType;
 
 use table_planner::diagnostic::Diagnostic;
 use table_planner::physical::{ResultColumn, ResultRows};
@@ -165,15 +166,16 @@ pub fn key(rows: Option<&ResultRows>) -> TokenStream {
     let Some(ResultRows { columns, key: Ok(key), .. }) = rows else {
         return quote!(type Key = Self::Output; #signature { row });
     };
-    let types = key.iter().map(|&at| Speller::default().owned(&columns[at].data_type));
+    let (ty, value) = key_of(&Vec::from_iter(columns.iter().map(|own| &own.data_type)), key);
+    quote!(type Key = #ty; #signature { #value })
+}
+
+/// The type of these columns of a row, and the expression that takes them from `row`.
+pub fn key_of(columns: &[&DataType], key: &[usize]) -> (TokenStream, TokenStream) {
+    let types = key.iter().map(|&at| Speller::default().owned(columns[at]));
     let values = key.iter().map(|&at| {
         let path = nested_path(at, columns.len()).into_iter().map(syn::Index::from);
         quote!(row #(.#path)*)
     });
-    let (ty, value) = if key.len() == 1 {
-        (types.collect(), values.collect())
-    } else {
-        (row(types), row(values))
-    };
-    quote!(type Key = #ty; #signature { #value })
+    if key.len() == 1 { (types.collect(), values.collect()) } else { (row(types), row(values)) }
 }

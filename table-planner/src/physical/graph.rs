@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use table_core::Field;
+use table_core::{DataType, Field};
 
 use super::PartKind;
 use super::format_1::Migration;
@@ -320,6 +320,10 @@ impl Node {
 }
 
 impl Incoming {
+    pub fn column_types(&self) -> Vec<&DataType> {
+        self.values.leaves().into_iter().map(|value| &value.data_type).collect()
+    }
+
     pub fn row_type(&self) -> RustType {
         self.values.rust_type()
     }

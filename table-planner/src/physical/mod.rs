@@ -16,13 +16,14 @@ pub mod operator;
 mod outline;
 mod overflow;
 mod placement;
+mod rebuild;
 mod set_aside;
 mod share;
 
 pub use calc::{Calc, Step};
 pub use codegen::{Code, Component};
 pub use graph::{Edge, Incoming, Input, InputOrigin, Job, Lookup, Node, Outlet, Producer, Side};
-pub use identity::{CarriedColumn, StateIdentity};
+pub use identity::{Identity, Member, StateIdentity};
 pub use layout::{Layout, Tree};
 pub(crate) use lower::plan;
 pub use lower::{ResultColumn, ResultRows};

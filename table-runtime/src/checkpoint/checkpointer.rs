@@ -134,9 +134,8 @@ impl Checkpointer {
     fn resume(&mut self, job: &mut dyn JobParts, store: Store, start: Start) -> Result<()> {
         let (recovery, mut last) = (&self.settings.recovery, start.newest);
         if let Some((mut saved, path)) = start.saved {
-            let is_whole = job
-                .restore(&saved, &saved.chains, recovery)
-                .map_err(|error| error.in_file(&path))?;
+            let is_whole =
+                job.restore_or_replay(&saved, recovery).map_err(|error| error.in_file(&path))?;
             self.schedule = is_whole.then(|| std::mem::take(&mut saved.schedule));
             // What the sinks have been given stays theirs, also when the job goes back.
             let Contents { transactions, number, .. } = last.get_or_insert(saved);

@@ -7,7 +7,7 @@ use table_core::persist::Persist;
 
 use super::matching::{SETTING, short};
 use super::refusal;
-use crate::io::source::{AnySource, Saved};
+use crate::io::source::{AnySource, Saved, Tally};
 use crate::{Result, Summary, warn};
 
 pub struct InputState<'a> {
@@ -23,6 +23,10 @@ pub struct InputState<'a> {
 impl InputState<'_> {
     pub(super) fn can_rewind(&mut self) -> bool {
         self.source.as_mut().is_some_and(|source| source.can_rewind())
+    }
+
+    pub(super) fn tally(&mut self) -> Option<&mut Option<Box<Tally>>> {
+        Some(&mut self.source.as_mut()?.parts().0.tally)
     }
 
     /// Returns its positions, in words.

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use table_core::persist::Persist;
 
 use super::manifest::{Contents, Format, SavedPart, is_manifest};
+use super::snapshot::RECORD;
 use super::{Checkpoints, history, store};
 use crate::io::source::format_1::Snapshot as SourceSnapshot;
 use crate::state::saved::{Chains, Snapshot};
@@ -134,6 +135,8 @@ impl CheckpointInfo {
                 {
                     self.add(&Contents::read_snapshot(&source.reader)?, chains)?;
                 }
+            } else if heading.tag == RECORD {
+                // It is the table of an output, and no operator.
             } else if contents.format == Format::Two {
                 let snapshot = Snapshot::read(state, chains)?;
                 let (bytes, records, watermark) =

@@ -2,9 +2,10 @@
 
 use table_core::persist::{Persist, load_bytes, store_bytes};
 
-use super::outputs::Outputs;
+use super::outputs::{OutputDetails, Outputs};
 use super::transactions::Transaction;
 use super::{format_1, refusal};
+use crate::io::source::SavedTally;
 
 use crate::state::saved::{Blob, Chains, damaged};
 use crate::{Error, Result};
@@ -48,6 +49,8 @@ pub struct SavedPart {
     pub blob: Option<Blob>,
     /// `None` unless it is an input. Inside are its splits and their positions, in words.
     pub positions: Option<Vec<(String, String)>>,
+    /// For an input that can be replayed, what it has given.
+    pub tally: Option<SavedTally>,
 }
 
 pub struct Heading {
@@ -62,14 +65,24 @@ pub struct Heading {
     pub is_essential: bool,
     /// The table that it works for. `None` for an input.
     pub sink: Option<String>,
-    /// The columns that it stores without reading them: the input that has each, and its identity.
-    pub carried: Vec<(usize, u64)>,
+    /// The columns that it stores without reading them: each with the input that has it.
+    pub carried: Vec<(usize, Named)>,
+    pub aggregates: Vec<Named>,
+}
+
+/// A column or an aggregate.
+#[derive(Clone)]
+pub struct Named {
+    pub name: String,
+    pub identity: u64,
 }
 
 table_core::persist! {
-    [] Outputs { sinks, destinations, job }
-    [] SavedPart { heading, state, blob, positions }
-    [] Heading { identity, place, tag, description, is_essential, sink, carried }
+    [] Outputs { sinks, details, destinations, job }
+    [] OutputDetails { columns, key, updates, timing, filters }
+    [] Named { name, identity }
+    [] SavedPart { heading, state, blob, positions, tally }
+    [] Heading { identity, place, tag, description, is_essential, sink, carried, aggregates }
 
 }
 

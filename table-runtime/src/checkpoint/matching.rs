@@ -1,8 +1,8 @@
 //! Which saved state belongs to which part of a job that may have changed.
 
-use super::manifest::{Contents, Heading};
-use super::outputs::{self, Outputs};
-use super::pruning::projections;
+use super::conversion::are_same;
+use super::manifest::Heading;
+use super::outline::mix;
 use super::{Recovery, refusal};
 use crate::{Error, Result, warn};
 
@@ -12,7 +12,7 @@ type Kinship = fn(&Heading, &Heading) -> bool;
 
 /// What the user calls a piece of state.
 pub fn id(heading: &Heading) -> String {
-    short(heading.identity[0])
+    short(heading.aggregates.iter().map(|own| own.identity).fold(heading.identity[0], mix))
 }
 
 pub fn short(hash: u64) -> String {
@@ -23,25 +23,22 @@ pub fn short(hash: u64) -> String {
 pub struct Objection {
     id: String,
     difference: String,
+    /// Whether nothing is known to differ in the operator itself.
+    may_follow_from_another: bool,
 }
 
 impl Objection {
     pub fn new(hash: u64, difference: String) -> Self {
-        Self { id: short(hash), difference }
+        Self { id: short(hash), difference, may_follow_from_another: false }
+    }
+
+    pub fn of(part: &Heading, difference: String) -> Self {
+        Self { id: id(part), difference, may_follow_from_another: false }
     }
 }
 
-/// For each of the job's parts, the saved one whose state it takes. Fails if state would be lost,
-/// or if a table would get wrong rows from an operator that has missed the past. `updating` has
-/// the tables that get retractions.
-pub fn pair(
-    saved: &Contents,
-    parts: &[(usize, Heading)],
-    (outputs, updating): (&Outputs, &[&str]),
-    recovery: &Recovery,
-) -> Result<Vec<Option<usize>>> {
-    let old: Vec<_> = saved.parts.iter().map(|part| &part.heading).collect();
-    let new: Vec<_> = parts.iter().map(|(_, heading)| heading).collect();
+/// For each of the job's parts, the saved one that is the same operator.
+pub fn pair(old: &[&Heading], new: &[&Heading]) -> Vec<Option<usize>> {
     let mut pairs = vec![None; new.len()];
     let is_free = |pairs: &[Option<usize>], at: usize| !pairs.contains(&Some(at));
     // A part that still has its use comes first. In each place, an exact match is better than one with other filters.
@@ -49,12 +46,22 @@ pub fn pair(
         |first, second| first.place == second.place && first.sink == second.sink;
     let (of_table, anywhere): (Kinship, Kinship) =
         (|first, second| first.sink == second.sink, |_, _| true);
-    for (level, is_akin) in
-        [(0, in_place), (1, in_place), (0, of_table), (1, of_table), (0, anywhere)]
-    {
+    let steps = [(0, in_place), (1, in_place), (0, of_table), (1, of_table), (0, anywhere)];
+    // An operator that has other aggregates takes state only from its own table, and only if no other wants that.
+    let steps = steps
+        .map(|step| (step, false))
+        .into_iter()
+        .chain(steps[..4].iter().map(|step| (*step, true)));
+    for ((level, is_akin), allows_other_aggregates) in steps {
         for (at, heading) in new.iter().enumerate() {
             let fits = |other: &Heading| {
-                other.identity[level] == heading.identity[level] && is_akin(other, heading)
+                other.identity[level] == heading.identity[level]
+                    && is_akin(other, heading)
+                    && (allows_other_aggregates
+                        || are_same(
+                            &Vec::from_iter(&other.aggregates),
+                            &Vec::from_iter(&heading.aggregates),
+                        ))
             };
             let mut free =
                 (0..old.len()).filter(|&other| is_free(&pairs, other) && fits(old[other]));
@@ -70,81 +77,69 @@ pub fn pair(
         }
     }
 
-    // State that lacks a column cannot be read, and is refused below as state that is lost.
-    for (heading, pair) in new.iter().zip(&mut pairs) {
-        pair.take_if(|&mut at| projections(old[at], heading).is_none());
-    }
-
-    let is_added = |&at: &usize| new[at].is_essential && pairs[at].is_none();
-    let mut added: Vec<_> = (0..new.len()).filter(is_added).map(|at| new[at]).collect();
-    let is_lost = |&at: &usize| old[at].is_essential && is_free(&pairs, at);
-    let lost: Vec<_> = (0..old.len()).filter(is_lost).map(|at| old[at]).collect();
-    let mut objections = Vec::new();
-    for heading in &lost {
-        let successor =
-            added.iter().position(|other| other.sink == heading.sink && other.tag == heading.tag);
-        let difference = difference(heading, successor.map(|at| added.remove(at)));
-        objections.push(Objection::new(heading.identity[0], difference));
-    }
-    let inserts = |sinks: &[(String, u64)], name: &String| {
-        sinks.iter().filter(|(own, _)| own == name).count()
-    };
-    let has_no_new_insert =
-        |name: &String| inserts(&outputs.sinks, name) <= inserts(&saved.outputs.sinks, name);
-    for heading in
-        added.into_iter().filter(|heading| heading.sink.as_ref().is_some_and(has_no_new_insert))
-    {
-        objections.push(Objection::new(
-            heading.identity[0],
-            format!("{} is new, and has missed the rows so far", heading.description),
-        ));
-    }
-    // If none of a table's state is left, its rows start anew and nothing is retracted.
-    let retracts = |name: &str| {
-        let is_own = |part: &Heading| part.is_essential && part.sink.as_deref() == Some(name);
-        let has_lost_all = lost.iter().any(|part| is_own(part))
-            && new.iter().zip(&pairs).all(|(part, pair)| !is_own(part) || pair.is_none());
-        updating.contains(&name) && !has_lost_all
-    };
-    objections.extend(outputs::objections(saved, outputs, retracts));
-
-    overrule(objections, recovery)?;
-    Ok(pairs)
+    pairs
 }
 
-/// Fails unless the user has overruled each objection.
-pub fn overrule(objections: Vec<Objection>, recovery: &Recovery) -> Result<()> {
+/// Those for state that would be lost, and for operators that would give wrong rows since they have missed the past.
+/// `misfits` says why some saved parts, by their ids, do not fit the operators that they are of.
+pub fn objections(
+    lost: &[&Heading],
+    mut added: Vec<&Heading>,
+    misfits: &[(String, String)],
+    is_of_old_insert: impl Fn(&Heading) -> bool,
+) -> Vec<Objection> {
+    let mut objections = Vec::new();
+    for old @ Heading { description, .. } in lost {
+        let successor =
+            added.iter().position(|other| other.sink == old.sink && other.tag == old.tag);
+        let successor = successor.map(|at| added.remove(at));
+        let misfit = misfits.iter().find(|(own, _)| *own == id(old));
+        objections.push(match (misfit, successor) {
+            (Some((_, why)), _) => Objection::of(old, format!("{description}{why}")),
+            (_, None) => Objection::of(old, format!("{description} is no longer there")),
+            (_, Some(new)) if new.description != *description => {
+                Objection::of(old, format!("{description} is now {}", new.description))
+            }
+            (_, Some(_)) => {
+                let difference = format!(
+                    "{description} has other types, settings, parameter values or earlier operators now"
+                );
+                Objection { may_follow_from_another: true, ..Objection::of(old, difference) }
+            }
+        });
+    }
+    objections.extend(added.into_iter().filter(|own| is_of_old_insert(own)).map(|new| {
+        Objection::of(new, format!("{} is new, and has missed the rows so far", new.description))
+    }));
+    objections
+}
+
+/// Fails unless the user has overruled each objection. Returns the warnings for them.
+pub fn overruled(objections: Vec<Objection>, recovery: &Recovery) -> Result<Vec<String>> {
     let (allowed, objections): (Vec<_>, Vec<_>) =
         objections.into_iter().partition(|objection| recovery.may_drop(&objection.id));
     if !objections.is_empty() {
         return Err(mismatch(&objections));
     }
-    for Objection { difference, .. } in allowed {
-        warn(format_args!("resuming without state: {difference}"));
-    }
-    Ok(())
+    Ok(allowed.iter().map(|own| format!("resuming without state: {}", own.difference)).collect())
 }
 
-fn difference(old @ Heading { description, .. }: &Heading, successor: Option<&Heading>) -> String {
-    match successor {
-        None => format!("{description} is no longer there"),
-        Some(new) if new.identity[1] == old.identity[1] && projections(old, new).is_none() => {
-            format!(
-                "{description} must now pass on columns that it has not stored, or has stored with other types"
-            )
-        }
-        Some(new) if new.description != *description => {
-            format!("{description} is now {}", new.description)
-        }
-        Some(_) => format!(
-            "{description} has other types, settings, parameter values or earlier operators now"
-        ),
-    }
+/// The same, and it gives the warnings.
+pub fn overrule(objections: Vec<Objection>, recovery: &Recovery) -> Result<()> {
+    overruled(objections, recovery).map(|warnings| warnings.iter().for_each(warn))
 }
 
 pub fn mismatch(objections: &[Objection]) -> Error {
-    let (ids, differences): (Vec<_>, Vec<_>) =
-        objections.iter().map(|own| (own.id.as_str(), own.difference.as_str())).unzip();
+    let ids: Vec<_> = objections.iter().map(|own| own.id.as_str()).collect();
+    let has_cause = objections.iter().any(|own| !own.may_follow_from_another);
+    let (consequences, causes): (Vec<_>, Vec<_>) =
+        objections.iter().partition(|own| has_cause && own.may_follow_from_another);
+    let mut differences: Vec<_> = causes.iter().map(|own| own.difference.clone()).collect();
+    differences.extend(match consequences.len() {
+        0 => None,
+        1 => Some("the state of one more operator no longer fits either".to_owned()),
+        count => Some(format!("the state of {count} more operators no longer fits either")),
+    });
     refusal(format!(
         "the job cannot resume from this checkpoint, which is left as it is:\n- {}\n\
          to resume without that state, write `SET '{SETTING}' = '{}'`, or use `Checkpoints::drop_state`",

@@ -6,8 +6,11 @@
 
 mod blobs;
 mod chain_store;
+mod check;
 mod checkpointer;
+mod conversion;
 mod copying;
+mod fit;
 pub mod format_1;
 mod history;
 mod input;
@@ -20,7 +23,8 @@ mod operators;
 mod outline;
 mod outputs;
 mod parts;
-mod pruning;
+mod rebuild;
+mod replay;
 mod restore;
 mod settings;
 mod snapshot;
@@ -34,8 +38,13 @@ pub(crate) use input::poll_refuse_unread;
 pub use listing::{CheckpointEntry, CheckpointInfo, SavedOperator, SavedSource};
 pub(crate) use operators::OperatorCopies;
 pub use operators::WorkerCopies;
-pub use outline::{Identity, Outline, PartKind, PartOutline, StateOutline, fingerprint_of};
+pub use outline::{
+    Identity, LateStart, Outline, OutputOutline, PartKind, PartOutline, StateOutline,
+    fingerprint_of,
+};
 pub(crate) use parts::{JobParts, PartState, TO_CHECKPOINT, TO_DISK};
+pub use rebuild::Consumer;
+pub(crate) use rebuild::{Rebuilder, Stage};
 pub(crate) use restore::{restore_bytes, restore_inner};
 pub(crate) use snapshot::{take_bytes, take_inner};
 

@@ -1,5 +1,7 @@
 //! What the planner says of a job's parts.
 
+use std::collections::BTreeSet;
+
 use table_core::Value;
 use table_core::fingerprint;
 
@@ -13,6 +15,11 @@ pub struct Outline {
     /// The table of each `INSERT`, or an empty name for the result, its last part, and whether
     /// its rows update.
     pub sinks: &'static [(&'static str, usize, bool)],
+    /// One for each of the `sinks`.
+    pub outputs: &'static [OutputOutline],
+    /// Whether `SET` lets it rebuild its state from its inputs, and why it could not.
+    pub replays: bool,
+    pub replay_obstacle: Option<&'static str>,
     /// The parameters that its expressions read.
     pub parameters: &'static [usize],
     /// Whether its result carries windows of a length that is a parameter, and none of its state depends on that.
@@ -38,6 +45,19 @@ pub struct Outline {
 }
 
 type Call = (&'static str, &'static str);
+
+pub struct OutputOutline {
+    /// The positions of the columns that identify a row.
+    pub key: Option<&'static [usize]>,
+    /// Whether checkpoints are to have its rows.
+    pub is_recorded: bool,
+    /// Whether the last operators before it hold its whole table.
+    pub is_restatable: bool,
+    /// Of the tables, watermarks and windows that decide when it gets a row.
+    pub timing: Hash,
+    /// Of the filters on rows that are only inserted.
+    pub filters: Hash,
+}
 
 /// An operator, a sink, an input or the result.
 pub struct PartOutline {
@@ -72,8 +92,12 @@ pub struct StateOutline {
     /// The stable name of its kind of operator.
     pub tag: &'static str,
     pub identity: Identity,
-    /// The columns that it stores without reading them, which have no share in its identity.
-    pub carried: &'static [CarriedColumn],
+    /// The columns that it stores without reading them, each with its input. Neither they nor its
+    /// aggregates have a share in its identity.
+    pub carried: &'static [(usize, Member)],
+    pub aggregates: &'static [(LateStart, Member)],
+    /// Those of an input or an output.
+    pub columns: &'static [Member],
 }
 
 pub struct Identity {
@@ -85,9 +109,19 @@ pub struct Identity {
     pub branch: u64,
 }
 
-/// The operator's input that has it, a hash of its origin and its type, and the parameters whose
-/// values complete that hash.
-pub type CarriedColumn = (usize, u64, &'static [usize]);
+/// A hash, and the parameters whose values complete it.
+pub type Hash = (u64, &'static [usize]);
+
+/// A column or an aggregate: its name, and what it is computed from.
+pub type Member = (&'static str, Hash);
+
+/// What a new aggregate can hold for the groups that are older than it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LateStart {
+    Impossible,
+    Empty,
+    AtZero,
+}
 
 impl Identity {
     /// `values` has the fingerprint of each of the job's parameters.
@@ -106,7 +140,7 @@ pub(super) fn with_parameters(hash: u64, parameters: &[usize], values: &[u64]) -
 }
 
 /// Checkpoints store what it gives, so it never changes.
-fn mix(hash: u64, other: u64) -> u64 {
+pub(super) fn mix(hash: u64, other: u64) -> u64 {
     (hash ^ other).wrapping_mul(0x100_0000_01b3)
 }
 
@@ -122,6 +156,9 @@ impl Outline {
         parts: &[],
         first_input: 0,
         sinks: &[],
+        outputs: &[],
+        replays: false,
+        replay_obstacle: Some("it is a set of queries"),
         gives_unheld_windows: false,
         parameters: &[],
         number: 1,
@@ -137,6 +174,31 @@ impl Outline {
         unsaved: &[],
         migration: Migration { parts: &[], is_refused: false },
     };
+
+    /// The number of the output whose last part this is.
+    pub(crate) fn sink_at(&self, part: usize) -> Option<usize> {
+        self.sinks.iter().position(|&(_, own, _)| own == part)
+    }
+
+    /// The part, and all whose rows reach it.
+    pub(super) fn upstream(&self, part: usize) -> BTreeSet<usize> {
+        let (mut found, mut waiting) = (BTreeSet::new(), vec![part]);
+        while let Some(at) = waiting.pop() {
+            if found.insert(at) {
+                waiting.extend(self.parts[at].inputs);
+            }
+        }
+        found
+    }
+
+    pub(super) fn column_names(&self, part: usize) -> Vec<&'static str> {
+        self.parts[part]
+            .state
+            .iter()
+            .flat_map(|state| state.columns)
+            .map(|(name, _)| *name)
+            .collect()
+    }
 
     /// The part's line in `.explain()`, and those that lead to it from the state or tables before.
     pub(super) fn describe(&self, part: usize) -> String {

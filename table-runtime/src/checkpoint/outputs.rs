@@ -2,7 +2,7 @@
 
 use table_core::fingerprint;
 
-use super::manifest::Contents;
+use super::manifest::{Contents, Named};
 use super::matching::Objection;
 
 /// What a checkpoint says of a job's outputs.
@@ -10,10 +10,55 @@ use super::matching::Objection;
 pub struct Outputs {
     /// The table of each `INSERT`, or an empty name for the result, and the identity of its rows.
     pub sinks: Vec<(String, u64)>,
+    /// One for each of those. Format 1 has none.
+    pub details: Vec<OutputDetails>,
     /// The name of each sink's table that is a directory or a topic, and that directory or topic.
     pub destinations: Vec<(String, String)>,
     /// A hash of all that the job computes, with every filter and parameter.
     pub job: u64,
+}
+
+pub struct OutputDetails {
+    pub columns: Vec<Named>,
+    /// The positions of the columns that identify a row.
+    pub key: Option<Vec<usize>>,
+    pub updates: bool,
+    /// See [`OutputOutline`](super::OutputOutline).
+    pub timing: u64,
+    pub filters: u64,
+}
+
+impl Outputs {
+    /// The place of a table's `INSERT`, if it has just one.
+    pub fn only_insert(&self, table: &str) -> Option<usize> {
+        let mut own = (0..self.sinks.len()).filter(|&at| self.sinks[at].0 == table);
+        own.next().filter(|_| own.next().is_none())
+    }
+
+    /// The details of today's output `sink` in `old`. A table's `INSERT`s are taken in their order.
+    pub fn former<'a>(&self, sink: usize, old: &'a Self) -> Option<&'a OutputDetails> {
+        let table = &self.sinks[sink].0;
+        let earlier = self.sinks[..sink].iter().filter(|(own, _)| own == table).count();
+        let mut own = old.sinks.iter().zip(&old.details).filter(|((own, _), _)| own == table);
+        own.nth(earlier).map(|(_, details)| details)
+    }
+}
+
+/// For a query that only inserts, and that another reads: that one may hold what a column has meant so far.
+pub fn redefined_columns(old: &OutputDetails, new: &OutputDetails) -> Vec<Objection> {
+    let has_same_width = old.columns.len() == new.columns.len();
+    let redefined = new.columns.iter().enumerate().filter(|(at, column)| {
+        let by_name = || old.columns.iter().find(|own| own.name == column.name);
+        let by_position = old.columns.get(*at).filter(|_| has_same_width);
+        by_position.into_iter().chain(by_name()).any(|former| former.identity != column.identity)
+    });
+    let objection = |(_, Named { name, identity }): (usize, &Named)| {
+        let difference = format!(
+            "the column `{name}` is computed in another way now, and the query that reads it has had the old values"
+        );
+        Objection::new(*identity, difference)
+    };
+    redefined.map(objection).collect()
 }
 
 /// What a message calls the sink of this table.
@@ -21,14 +66,16 @@ pub fn describe_sink(table: &str) -> String {
     if table.is_empty() { "its result".to_owned() } else { format!("`{table}`") }
 }
 
-/// `retracts` says whether a table gets retractions of rows from before the checkpoint.
+/// `retracts` says whether a table gets retractions of rows from before the checkpoint, and `is_put_right` whether it
+/// gets the difference between its old rows and its new ones.
 pub fn objections(
-    saved: &Contents,
+    (old, has_finished): (&Outputs, bool),
     new: &Outputs,
+    is_put_right: impl Fn(&str) -> bool,
     retracts: impl Fn(&str) -> bool,
 ) -> Vec<Objection> {
     const RUN_AGAIN: &str = "to run it again, remove its directory";
-    let (old, has_finished) = (&saved.outputs, saved.has_finished);
+
     // An id is that of one change, so that a setting which is left in place allows no later one.
     let id_of = |text: String| fingerprint(text.as_bytes());
     let mut objections = Vec::new();
@@ -47,7 +94,8 @@ pub fn objections(
                 "{rows} now has other columns, conditions or parameter values, \
                  so the job would retract rows that it has never given"
             );
-            retracts(name).then(|| Objection::new(id_of(format!("{name} {identity}")), difference))
+            (retracts(name) && !is_put_right(name))
+                .then(|| Objection::new(id_of(format!("{name} {identity}")), difference))
         });
     }
     for destination @ (name, place) in &old.destinations {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use super::{InputState, OperatorCopies, Outline, poll_refuse_unread, refusal};
+use super::{InputState, OperatorCopies, Outline, Rebuilder, poll_refuse_unread, refusal};
 use crate::Result;
 use crate::flow::time::Now;
 use crate::io::sink::SinkVisitor;
@@ -33,6 +33,11 @@ pub(crate) trait JobParts {
     /// Fails if the parts that have been restored do not go with those that start empty.
     fn check_restored(&mut self) -> Result<()> {
         Ok(())
+    }
+
+    /// `None` unless it is one query, and takes checkpoints.
+    fn rebuilder(&mut self) -> Option<&mut dyn Rebuilder> {
+        None
     }
 }
 

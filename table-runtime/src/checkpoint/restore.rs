@@ -2,48 +2,72 @@
 
 use std::task::{Context, Waker};
 
+use super::fit::Fit;
 use super::manifest::{Contents, Format, Heading, SavedPart};
 use super::matching::{self, Objection, id};
-use super::pruning::projections;
-use super::{JobParts, PartKind, PartState, Recovery, format_1, outputs};
+use super::outputs::{self, describe_sink};
+use super::snapshot::RECORD;
+use super::{JobParts, PartKind, PartState, Recovery, format_1};
 use crate::io::source::Saved;
 use crate::state::Resume;
-use crate::state::saved::{Chains, Projection, Share, Snapshot};
+use crate::state::saved::{Chains, Share};
 use crate::{ErrorKind, Result, warn};
 
 impl dyn JobParts + '_ {
-    /// Returns whether every part has got its state, as far as the checkpoint's format has such parts.
-    pub(super) fn restore(
+    /// For a job that no other reads. Returns what [`restore`](Self::restore) does.
+    pub(super) fn restore_or_replay(
         &mut self,
         saved: &Contents,
-        chains: &Chains,
         recovery: &Recovery,
     ) -> Result<bool> {
-        let recovery = &recovery.after_reset(saved.watermark_reset);
-        let (outline, mut headings, mut outputs) =
-            (self.outline(), self.headings(), self.outputs());
-        let job = (outline, self.parameters());
-        let never_saved = format_1::describe_as_released(saved, job, &mut headings, &mut outputs);
-        let updating: Vec<_> =
-            outline.sinks.iter().filter(|sink| sink.2).map(|sink| sink.0).collect();
-        let pairs = matching::pair(saved, &headings, (&outputs, &updating), recovery)
-            .map_err(|mismatch| outline.explain_mismatch(mismatch, &saved.format))?;
+        if recovery.replays && self.needs_replay(saved, &saved.chains, recovery)? {
+            return self.begin_replay(saved, (&saved.chains, recovery), false).map(|()| false);
+        }
+        self.restore(saved, &saved.chains, recovery)
+    }
+
+    /// Returns whether every part has got its state, as far as the checkpoint's format has such parts.
+    fn restore(&mut self, saved: &Contents, chains: &Chains, recovery: &Recovery) -> Result<bool> {
+        let (outline, recovery) = (self.outline(), &recovery.after_reset(saved.watermark_reset));
+        let Fit { parts, never_saved, outputs, rebuilt, refiltered, warnings } =
+            self.fit(saved, chains, recovery)?;
+        warnings.iter().for_each(warn);
+        for sink in refiltered {
+            warn(format_args!(
+                "{} has other filters now, which apply to the rows from this checkpoint on",
+                describe_sink(&outputs.sinks[sink].0)
+            ));
+        }
+        if let Some(job) = self.rebuilder().filter(|_| !rebuilt.is_empty()) {
+            job.dismiss_workers()?;
+        }
         let has_state = |sink: Option<usize>| {
-            let mut own =
-                headings.iter().zip(&pairs).map(|((at, _), pair)| (&outline.parts[*at], pair));
+            let mut own = parts.iter().map(|(at, _, pair)| (&outline.parts[*at], pair));
             own.any(|(part, pair)| {
                 part.sink == sink && part.kind == PartKind::Essential && pair.is_some()
             })
         };
         let has_job_finished = saved.has_finished && !recovery.is_outer_job_running;
         let mut is_whole = true;
-        for ((at, heading), pair) in headings.iter().zip(&pairs) {
-            let part = &outline.parts[*at];
-            if let Some(SavedPart { heading: old, state: bytes, .. }) =
-                pair.map(|pair| &saved.parts[pair])
-            {
-                let own = Saved { bytes, had_ended: false, has_job_finished, recovery, chains };
-                self.restore_from(*at, [old, heading], own, &saved.format)?;
+        for (at, heading, pair) in &parts {
+            let (part, sink) = (&outline.parts[*at], outline.sink_at(*at));
+            let is_old_sink =
+                || saved.outputs.sinks.iter().any(|(name, _)| heading.sink.as_ref() == Some(name));
+            if sink.is_some_and(|sink| rebuilt.contains(&sink)) {
+                continue;
+            } else if let Some(old) = pair.map(|pair| &saved.parts[pair]) {
+                let own = Saved {
+                    bytes: &old.state,
+                    had_ended: false,
+                    has_job_finished,
+                    recovery,
+                    chains,
+                };
+                self.restore_from(*at, (old, heading), own, &saved.format)?;
+                continue;
+            } else if let Some(sink) = sink.filter(|_| heading.tag == RECORD) {
+                let job = self.rebuilder().filter(|_| is_old_sink());
+                job.into_iter().for_each(|job| job.gate(sink).give_up_record());
                 continue;
             }
             if heading.is_essential {
@@ -53,8 +77,6 @@ impl dyn JobParts + '_ {
                 ));
             }
             is_whole &= never_saved.contains(at);
-            let is_old_sink =
-                || saved.outputs.sinks.iter().any(|(name, _)| heading.sink.as_ref() == Some(name));
             if (has_state(part.sink) || (never_saved.contains(at) && is_old_sink()))
                 && let Some(PartState::Operator(mut operator)) = self.part_state(*at)
             {
@@ -67,6 +89,9 @@ impl dyn JobParts + '_ {
         if let Some(millis) = recovery.watermark_reset {
             self.reset_watermarks(millis)?;
         }
+        if !rebuilt.is_empty() {
+            self.rebuild_from_state((&rebuilt, &outputs), saved, chains)?;
+        }
         // Each operator asks for its next tick on the first.
         self.now().inspect(|now| now.wake_at(i64::MIN));
         Ok(is_whole)
@@ -75,12 +100,21 @@ impl dyn JobParts + '_ {
     fn restore_from(
         &mut self,
         part: usize,
-        [old, new]: [&Heading; 2],
+        (saved_part, new): (&SavedPart, &Heading),
         saved: Saved<'_>,
         format: &Format,
     ) -> Result<()> {
-        let pruned = projections(old, new).unwrap_or_default();
-        match self.restore_part(part, saved, &pruned, format) {
+        let (old, names) = (&saved_part.heading, self.outline().column_names(part));
+        let restored = self.restore_part(part, (saved_part, new), saved, format);
+        if let Some(PartState::Input(mut input)) = self.part_state(part)
+            && let Some(tally) = input.tally()
+        {
+            match (&saved_part.tally, tally.as_mut(), &restored) {
+                (Some(saved), Some(own), Ok(())) => own.restore(saved, &names),
+                _ => *tally = None,
+            }
+        }
+        match restored {
             Ok(()) => Ok(()),
             // These say nothing against the state, and dropping it is no cure.
             Err(error)
@@ -97,7 +131,7 @@ impl dyn JobParts + '_ {
             Err(error) if error.is_overrulable() => Err(error),
             Err(cause) => {
                 let difference = format!("{}: {cause}", old.description);
-                Err(matching::mismatch(&[Objection::new(old.identity[0], difference)]))
+                Err(matching::mismatch(&[Objection::of(old, difference)]))
             }
         }
     }
@@ -106,27 +140,26 @@ impl dyn JobParts + '_ {
     fn restore_part(
         &mut self,
         part: usize,
+        (old, new): (&SavedPart, &Heading),
         saved: Saved<'_>,
-        pruned: &[Projection],
         format: &Format,
     ) -> Result<()> {
         let (outline, now) = (self.outline(), self.now().map_or(0, |now| now.millis()));
         let released = outline.migration.part(part).filter(|_| *format != Format::Two);
+        let is_converted = released.is_none() && old.positions.is_none();
+        let differences = self.differences(part, &old.heading, new);
+        let converted = is_converted.then(|| self.converted(part, old, saved.chains, &differences));
         match self.part_state(part) {
             Some(PartState::Operator(mut operator)) => {
-                let schemas = operator.local.schemas();
-                let mut snapshot = match released {
+                let snapshot = match released {
                     Some(released) => format_1::convert_operator(
                         saved.bytes,
                         (released, outline.parts[part].kind),
-                        &schemas,
+                        &operator.local.schemas(),
                         now,
                     )?,
-                    None => Snapshot::read(saved.bytes, saved.chains)?,
+                    None => converted.unwrap_or_else(|| Err(Saved::mismatch()))?,
                 };
-                if !pruned.is_empty() {
-                    snapshot.project(&schemas, pruned)?;
-                }
                 let share = Share {
                     key_mask: outline.parts[part].key_mask,
                     has_chains: released.is_none(),

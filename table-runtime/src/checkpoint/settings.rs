@@ -30,6 +30,7 @@ impl Recovery {
     /// Adds what the job's `SET` statements allow.
     pub(crate) fn with_settings(mut self, outline: &Outline) -> Self {
         self.allow_drop(outline.dropped);
+        self.replays |= outline.replays;
         self.watermark_reset = self.watermark_reset.or(outline.watermark_reset);
         self
     }

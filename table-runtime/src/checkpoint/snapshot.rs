@@ -1,14 +1,27 @@
 //! Copies the state of a job's parts.
 
-use super::manifest::{Contents, Heading, SavedPart, manifest};
-use super::outline::with_parameters;
-use super::outputs::Outputs;
-use super::{JobParts, Outline, PartKind, PartState};
+use table_core::fingerprint;
+
+use super::manifest::{Contents, Heading, Named, SavedPart, manifest};
+use super::outline::{Hash, Member, with_parameters};
+use super::outputs::{OutputDetails, Outputs};
+use super::{Consumer, JobParts, Outline, PartKind, PartState};
 use crate::Result;
 use crate::io::source::JobStart;
 use crate::state::Tracking;
 
+/// The tag of the part that has the rows which an output has been given.
+pub(super) const RECORD: &str = "record";
+
 impl dyn JobParts + '_ {
+    fn completed(&self, (hash, parameters): Hash) -> u64 {
+        with_parameters(hash, parameters, self.parameters())
+    }
+
+    fn named(&self, &(name, hash): &Member) -> Named {
+        Named { name: name.to_owned(), identity: self.completed(hash) }
+    }
+
     fn hashes(&self, part: usize) -> [u64; 2] {
         let state = self.outline().parts[part].state.as_ref();
         state.map_or([0; 2], |state| state.identity.completed(self.parameters()))
@@ -17,7 +30,17 @@ impl dyn JobParts + '_ {
     pub(super) fn outputs(&mut self) -> Outputs {
         let mut start = JobStart::default();
         self.sinks(&mut |_, sink| sink.declare(&mut start));
-        let Outline { sinks, parameters, .. } = self.outline();
+        let Outline { sinks, outputs, parameters, parts, .. } = self.outline();
+        let details = sinks.iter().zip(*outputs).map(|(&(_, part, updates), own)| {
+            let columns = parts[part].state.iter().flat_map(|state| state.columns);
+            OutputDetails {
+                columns: columns.map(|column| self.named(column)).collect(),
+                key: own.key.map(Vec::from),
+                updates,
+                timing: self.completed(own.timing),
+                filters: self.completed(own.filters),
+            }
+        });
         let exact =
             sinks.iter().map(|&(_, part, _)| self.hashes(part)[0]).fold(0, u64::wrapping_add);
         Outputs {
@@ -25,6 +48,7 @@ impl dyn JobParts + '_ {
                 .iter()
                 .map(|&(table, part, _)| (table.to_owned(), self.hashes(part)[1]))
                 .collect(),
+            details: details.collect(),
             destinations: start.destinations,
             job: with_parameters(exact, parameters, self.parameters()),
         }
@@ -35,14 +59,13 @@ impl dyn JobParts + '_ {
         let outline = self.outline();
         let with_state: Vec<_> =
             (0..outline.parts.len()).filter(|&at| self.part_state(at).is_some()).collect();
+        let has_view = self.rebuilder().is_some_and(|own| own.consumer().0 == Consumer::View);
         let heading = |at: usize| {
             let part = &outline.parts[at];
             let state = part.state.as_ref()?;
-            let carried = state.carried.iter().map(|&(input, hash, parameters)| {
-                (input, with_parameters(hash, parameters, self.parameters()))
-            });
+            let carried = state.carried.iter().map(|(input, own)| (*input, self.named(own)));
             let sink = part.sink.map(|sink| outline.sinks[sink]);
-            let heading = Heading {
+            let mut heading = Heading {
                 identity: self.hashes(at),
                 place: sink.map_or(0, |sink| state.identity.place(self.hashes(sink.1)[1])),
                 tag: state.tag.to_owned(),
@@ -50,7 +73,15 @@ impl dyn JobParts + '_ {
                 is_essential: part.kind != PartKind::Auxiliary,
                 sink: sink.map(|sink| sink.0.to_owned()),
                 carried: carried.collect(),
+                aggregates: state.aggregates.iter().map(|(_, own)| self.named(own)).collect(),
             };
+            // It stays with its table, whatever that gets.
+            if outline.sink_at(at).is_some() && !(has_view && at + 1 == outline.parts.len()) {
+                let identity =
+                    fingerprint(format!("{RECORD} {}", heading.sink.as_ref()?).as_bytes());
+                (heading.identity, heading.tag) = ([identity; 2], RECORD.to_owned());
+                heading.is_essential = false;
+            }
             Some((at, heading))
         };
         with_state.into_iter().filter_map(heading).collect()
@@ -60,15 +91,20 @@ impl dyn JobParts + '_ {
     pub(super) fn snapshot(&mut self) -> Result<Contents> {
         let outline = self.outline();
         let parts = self.headings().into_iter().map(|(at, heading)| {
-            let (mut state, mut positions) = (Vec::new(), None);
+            let (mut state, mut positions, mut tally) = (Vec::new(), None, None);
             match self.part_state(at) {
                 Some(PartState::Operator(mut operator)) => {
                     operator.save(outline.parts[at].key_mask, &mut state)
                 }
-                Some(PartState::Input(input)) => positions = Some(input.save(&mut state)?),
+                Some(PartState::Input(mut input)) => {
+                    tally = input
+                        .tally()
+                        .and_then(|own| Some(own.as_ref()?.save(&outline.column_names(at))));
+                    positions = Some(input.save(&mut state)?);
+                }
                 None => {}
             }
-            Ok(SavedPart { heading, state, blob: None, positions })
+            Ok(SavedPart { heading, state, blob: None, positions, tally })
         });
         Ok(Contents {
             parts: parts.collect::<Result<_>>()?,

@@ -47,6 +47,11 @@ pub trait Execute {
         Ok(())
     }
 
+    /// Gives the outputs the next changes of their differences.
+    fn release(&mut self, output: &mut impl Output<<Self::Graph as Graph>::Output>) -> Result<()> {
+        self.bound_mut().release(output)
+    }
+
     /// If other queries read its rows: where they do, and whether they have been given all so far.
     fn shared(&self) -> Option<(&Arc<Sharing>, bool)> {
         None
@@ -75,6 +80,12 @@ impl<G: Graph, I: Endpoints<G>> BoundGraph<G, I> {
         self.endpoints
             .pump(&mut self.graph, turn, cx, output)
             .expect("the inputs are numbered from 0")
+    }
+
+    pub(crate) fn release(&mut self, output: &mut impl Output<G::Output>) -> Result<()> {
+        self.graph.release(output)?;
+        output.settle(Cause::Time);
+        Ok(())
     }
 
     pub(crate) fn controls(&self) -> Controls {

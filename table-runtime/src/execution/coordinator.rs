@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
+use super::gate::RELEASED_AT_ONCE;
 use super::instance::AnyInstance;
 use super::schedule::{Readiness, Schedule};
 use super::set::Pace;
 use super::stalls::Stalls;
 use super::supervisor::{Request, Supervisor};
 use super::{InputKind, InputStatus, JobContext, Turn, sinks};
-use crate::checkpoint::{JobParts, NextSlice};
-use crate::io::control::Link;
+use crate::checkpoint::{JobParts, NextSlice, Stage};
+use crate::io::control::{CheckpointTrigger, Link};
 use crate::io::sink::Flush;
 use crate::io::source::ReadStatus;
 use crate::{Error, Result};
@@ -34,6 +35,15 @@ pub(super) trait Executor {
     fn poll_deliver(&mut self, cx: &mut Context<'_>) -> Poll<Result<()>>;
 
     fn output_is_full(&self) -> bool;
+
+    fn stage(&self) -> Stage {
+        Stage::Current
+    }
+
+    /// Gives the outputs the next changes of their differences.
+    fn release(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     /// Whether no lookup, update or inner query is half done.
     fn is_settled(&self) -> bool;
@@ -160,6 +170,7 @@ impl Coordinator {
                     ready!(self.poll_fail(executor.job(), cx));
                     return Poll::Ready(Err(error));
                 }
+                Phase::Starting => self.start(executor.job(), cx),
                 _ => self.advance(executor.job(), cx),
             };
             if let Err(error) = ready!(step) {
@@ -168,18 +179,30 @@ impl Coordinator {
         }
     }
 
+    fn start(&mut self, job: &mut dyn AnyInstance, cx: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.supervisor.is_cancelled() || self.supervisor.only_checks(job)? {
+            self.stop(job);
+            return Poll::Ready(Ok(()));
+        }
+        self.supervisor.link.ask_for_attention();
+        ready!(self.supervisor.poll_start(job, &mut self.schedule, cx))?;
+        self.phase = Phase::Reading;
+        // A job that has changed may have dismissed the workers that its executor stands for.
+        if job.rebuilder().is_some_and(|own| *own.stage_mut() != Stage::Current) {
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        Poll::Ready(Ok(()))
+    }
+
     /// Does the work of a phase in which no row is read, and enters the next.
     fn advance(&mut self, job: &mut dyn AnyInstance, cx: &mut Context<'_>) -> Poll<Result<()>> {
         use Phase::*;
         let Self { supervisor, schedule, phase, .. } = self;
-        if matches!(phase, Starting) && supervisor.is_cancelled() {
-            self.stop(job);
-            return Poll::Ready(Ok(()));
-        }
+
         // When the job reads on, the supervisor must look at the checkpointer's new stage.
         supervisor.link.ask_for_attention();
         ready!(match (&phase, &mut supervisor.checkpointer) {
-            (Starting, _) => supervisor.poll_start(job, schedule, cx),
             (Flushing, _) => sinks::poll_flush(job, cx, Flush::Checkpoint),
             (FlushingLast, _) => sinks::poll_flush(job, cx, Flush::End),
             (Closing, _) => job.poll_close(cx),
@@ -189,14 +212,14 @@ impl Coordinator {
             _ => Poll::Ready(Ok(())),
         })?;
         match phase {
-            Starting | Preparing | Committing => *phase = Reading,
+            Preparing | Committing => *phase = Reading,
             Flushing => *phase = Preparing,
             Draining => *phase = CopyingLast,
             FlushingLast => *phase = Closing,
             Closing => *phase = PreparingLast,
             PreparingLast => *phase = CommittingLast,
             CommittingLast => self.stop(job),
-            Reading | CopyingLast | Failing(_) | Failed(_) | Finished => {
+            Starting | Reading | CopyingLast | Failing(_) | Failed(_) | Finished => {
                 unreachable!("`run` handles these phases")
             }
         }
@@ -236,7 +259,14 @@ impl Coordinator {
 
     fn read(&mut self, executor: &mut dyn Executor, cx: &mut Context<'_>) -> Poll<Result<()>> {
         let delivered = executor.poll_deliver(cx)?;
+        let stage = executor.stage();
         let request = match self.supervisor.request(executor)? {
+            // Until a replay is over, the checkpoint that it started from is the last.
+            Request::Stop if stage == Stage::Replaying => {
+                self.stop(executor.job());
+                return Poll::Ready(Ok(()));
+            }
+            _ if stage == Stage::Replaying => Request::Nothing,
             _ if self.pace == Some(Pace::UntilSettled) => Request::Settle,
             _ if self.pace == Some(Pace::Freely) => Request::Nothing,
             Request::Checkpoint if self.rows_before_slice > 0 => Request::Nothing,
@@ -254,6 +284,9 @@ impl Coordinator {
         }
         if self.rows_since_yield >= ROWS_BETWEEN_YIELDS {
             return self.yield_now(executor, cx);
+        }
+        if stage == Stage::Releasing {
+            return Poll::Ready(self.release(executor));
         }
         if request == Request::Stop && executor.is_settled() {
             return self.drain(executor);
@@ -282,6 +315,10 @@ impl Coordinator {
             if is_settling { executor.status(input).settling() } else { executor.status(input) }
         };
         let Some(turn) = self.schedule.turn(status) else {
+            if stage == Stage::Replaying && self.supervisor.checkpointer.is_some() {
+                let is_over = (executor.job() as &mut dyn JobParts).end_replay_if_over()?;
+                return if is_over { Poll::Ready(Ok(())) } else { Poll::Pending };
+            }
             if self.schedule.has_ended() && self.pace.is_none() {
                 return self.drain(executor);
             }
@@ -331,6 +368,18 @@ impl Coordinator {
         Poll::Ready(Ok(()))
     }
 
+    fn release(&mut self, executor: &mut dyn Executor) -> Result<()> {
+        executor.release()?;
+        self.rows_since_yield += RELEASED_AT_ONCE as u32;
+        self.has_read = true;
+        if (executor.job() as &mut dyn JobParts).end_release_if_over() {
+            // After a crash, the outputs would get the difference again.
+            CheckpointTrigger(Some(self.supervisor.link.clone())).pull();
+            self.schedule.retry(|_| true);
+        }
+        Ok(())
+    }
+
     /// Stops reading, once the workers have caught up.
     fn drain(&mut self, executor: &mut dyn Executor) -> Poll<Result<()>> {
         ready!(executor.poll_gather(false));
@@ -367,7 +416,10 @@ impl Coordinator {
     /// A sink that is behind holds the job up here, which is backpressure.
     fn yield_now(&mut self, executor: &mut dyn Executor, cx: &mut Context<'_>) -> Poll<Result<()>> {
         executor.send_off();
-        ready!(sinks::poll_flush(executor.job(), cx, Flush::Busy))?;
+        // A view would count as ready with a part of its rows.
+        if executor.stage() == Stage::Current {
+            ready!(sinks::poll_flush(executor.job(), cx, Flush::Busy))?;
+        }
         self.rows_since_yield = 0;
         cx.waker().wake_by_ref();
         Poll::Pending

@@ -102,7 +102,7 @@ impl<const N: usize, G: Port<N>, S: AsSplitSource<G::Row>> Endpoints<G> for Inpu
         }
         let (is_live, is_settled) = match self.source.source() {
             Ok(SplitSource { assigner, reader }) => (
-                assigner.state.properties.is_live,
+                assigner.state.properties.is_live || assigner.state.replay.is_some(),
                 assigner.enumerator.is_settled() && reader.is_settled(),
             ),
             Err(_) => (false, true),

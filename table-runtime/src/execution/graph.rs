@@ -9,10 +9,11 @@ use std::sync::LazyLock;
 
 use table_core::{Ref, Schema, Value};
 
+use super::gate::Gate;
 use super::workers::Distributed;
 use super::{GraphSpec, JobContext, Output};
 use crate::flow::time::Now;
-use crate::flow::{Gauge, Message, Watermark};
+use crate::flow::{Gauge, Message, Receiver, Watermark};
 use crate::io::sink::{Outbox, SinkVisitor};
 use crate::io::source::Scan;
 use crate::operator::EventTime;
@@ -29,6 +30,14 @@ pub trait AnyGraph: Any + Send {
 
     /// The operator that is this part, if it holds anything.
     fn operator(&mut self, part: usize) -> Option<&mut dyn OperatorState>;
+
+    /// The gate before the output of this number.
+    fn gate(&mut self, sink: usize) -> Option<&mut Gate>;
+
+    /// Sends the gates the whole table of each output for which the last operators hold that.
+    fn restate(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// One job's operators and connector sinks.
@@ -53,6 +62,11 @@ pub trait Graph: AnyGraph + Distributed<<Self as Graph>::Output> + Sized {
     #[inline(always)]
     fn has_outgoing(&self) -> bool {
         false
+    }
+
+    /// Has each gate give the next changes of its difference.
+    fn release(&mut self, _output: &mut impl Receiver<Self::Output>) -> Result<()> {
+        Ok(())
     }
 
     /// Sends a [`Tick`](crate::flow::Signal::Tick) from every input.

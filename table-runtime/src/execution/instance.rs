@@ -5,10 +5,13 @@ use std::task::{Context, Poll, ready};
 
 use super::bound::BoundGraph;
 use super::coordinator::Executor;
+use super::gate::Gate;
 use super::graph::{AnyGraph, Graph, KeepsTime};
 use super::workers::Workers;
 use super::{Endpoints, Execute, InputStatus, Output, OutputOf, Turn};
-use crate::checkpoint::{InputState, JobParts, OperatorCopies, Outline, PartState};
+use crate::checkpoint::{
+    Consumer, InputState, JobParts, OperatorCopies, Outline, PartState, Rebuilder, Stage,
+};
 use crate::flow::Gauge;
 use crate::flow::time::{Alarm, Now};
 use crate::io::control::Controls;
@@ -61,6 +64,8 @@ pub(crate) struct Instance<P, O> {
     pub(super) alarm: Alarm,
     pub(super) workers: Workers,
     store: OnceLock<Arc<StateStore>>,
+    /// `None` unless it takes checkpoints.
+    stage: Option<Stage>,
 }
 
 impl<P, O> Instance<P, O> {
@@ -71,6 +76,7 @@ impl<P, O> Instance<P, O> {
             alarm: Alarm::default(),
             workers: Default::default(),
             store: OnceLock::new(),
+            stage: None,
         }
     }
 }
@@ -109,12 +115,26 @@ impl<P: Execute, O: Output<OutputOf<P>>> Executor for Instance<P, O> {
         Poll::Ready(Ok(()))
     }
 
+    fn stage(&self) -> Stage {
+        self.stage.unwrap_or_default()
+    }
+
+    fn release(&mut self) -> Result<()> {
+        let result = P::Graph::SPEC.outline.sinks.len() - 1;
+        if self.gate(result).difference().is_some_and(|own| own.is_repeating()) {
+            self.plan.bound_mut().release(&mut self.output)
+        } else {
+            self.plan.release(&mut self.output)
+        }
+    }
+
     fn output_is_full(&self) -> bool {
         self.output.is_full()
     }
 
     fn is_settled(&self) -> bool {
-        self.output.is_settled()
+        self.stage != Some(Stage::Releasing)
+            && self.output.is_settled()
             && self.plan.shared().is_none_or(|(_, has_all)| has_all)
             && are_settled(self, P::Endpoints::COUNT)
     }
@@ -146,6 +166,9 @@ impl<P: Execute, O: Output<OutputOf<P>>> AnyInstance for Instance<P, O> {
     fn keep_state(&mut self) -> Result<()> {
         self.output.keep_state();
         self.workers.keep_state();
+        self.stage = Some(Stage::Current);
+        let store = self.state_store().clone();
+        (self as &mut dyn JobParts).start_records(&store);
         self.plan.bound().endpoints.failure().map_or(Ok(()), Err)
     }
 
@@ -190,11 +213,11 @@ impl<P: Execute, O: Output<OutputOf<P>>> JobParts for Instance<P, O> {
     fn part_state(&mut self, part: usize) -> Option<PartState<'_>> {
         let BoundGraph { graph, endpoints, .. } = self.plan.bound_mut();
         let outline = &P::Graph::SPEC.outline;
-        if part + 1 == outline.parts.len() {
-            return self
-                .output
-                .state()
-                .map(|local| PartState::Operator(OperatorCopies { local, on_workers: None }));
+        if let Some(sink) = outline.sink_at(part) {
+            let is_result = part + 1 == outline.parts.len();
+            let view = self.output.state().filter(|_| is_result);
+            let local = view.or_else(|| graph.gate(sink)?.record())?;
+            return Some(PartState::Operator(OperatorCopies { local, on_workers: None }));
         }
         if let Some(input) = part.checked_sub(outline.first_input) {
             return endpoints.state(input).map(PartState::Input);
@@ -218,6 +241,37 @@ impl<P: Execute, O: Output<OutputOf<P>>> JobParts for Instance<P, O> {
 
     fn worker_changes(&mut self) -> Changes {
         self.workers.take_changes()
+    }
+
+    fn rebuilder(&mut self) -> Option<&mut dyn Rebuilder> {
+        self.stage.is_some().then_some(self)
+    }
+}
+
+impl<P: Execute, O: Output<OutputOf<P>>> Rebuilder for Instance<P, O> {
+    fn stage_mut(&mut self) -> &mut Stage {
+        self.stage.get_or_insert_default()
+    }
+
+    fn gate(&mut self, sink: usize) -> &mut Gate {
+        self.plan.bound_mut().graph.gate(sink).expect("each output has a gate")
+    }
+
+    fn consumer(&self) -> (Consumer, bool) {
+        (O::CONSUMER, self.plan.shared().is_some())
+    }
+
+    fn restate(&mut self) -> Result<()> {
+        self.plan.bound_mut().graph.restate()
+    }
+
+    fn dismiss_workers(&mut self) -> Result<()> {
+        if self.workers.dismiss(&self.plan.bound().link)? {
+            let (store, job) = (self.state_store().clone(), self as &mut dyn JobParts);
+            job.open_state(&store)?;
+            job.each_operator(|operator| operator.start_tracking())?;
+        }
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ use crate::state::OperatorState;
 use table_core::{ChangeKind, Value};
 
 use super::Cause;
+use crate::checkpoint::Consumer;
 use crate::flow::Receiver;
 use crate::io::sink::Sink;
 use crate::io::source::{AnySubsplit, Locality};
@@ -15,6 +16,8 @@ use crate::{Result, Summary};
 pub trait Output<R: Value>: Receiver<R> {
     /// Whether the graph is cut at its exchanges, so that rows go to workers and never get here.
     const IS_CUT: bool = false;
+
+    const CONSUMER: Consumer = Consumer::User;
 
     /// In a graph that is cut, the place of the next message among those of its epoch.
     #[inline(always)]
@@ -88,4 +91,6 @@ impl<R: Value> Receiver<R> for Discard {
     }
 }
 
-impl<R: Value> Output<R> for Discard {}
+impl<R: Value> Output<R> for Discard {
+    const CONSUMER: Consumer = Consumer::Nobody;
+}

@@ -14,7 +14,7 @@ use crate::flow::late::{Lateness, Origin};
 use crate::flow::{RowMessage, Signal, Watermark};
 use crate::io::source::{
     AnySubsplit, Locality, ReadStatus, ReaderOutput, SilenceWatch, SplitEnumerator, SplitEvent,
-    SplitReader, SplitSource, SplitWatermarks, Subsplit,
+    SplitReader, SplitSource, SplitWatermarks, Subsplit, Tally,
 };
 use crate::operator::EventTime;
 
@@ -52,7 +52,17 @@ pub(super) fn pump<const N: usize, G: Port<N>, E: SplitEnumerator>(
     output: &mut impl Output<G::Output>,
 ) -> Poll<Result<ReadStatus>> {
     let before = *turn;
+    let Some(put_off) = source.assigner.state.limit_turn(&mut turn.rows_left) else {
+        return Poll::Pending;
+    };
     let read = read_turn::<N, G, E>(source, activity, graph, turn, cx, output)?;
+    turn.rows_left += put_off;
+    if source.assigner.state.replay.is_some() {
+        source
+            .assigner
+            .state
+            .check_replayed_end(G::TABLE, read == Poll::Ready(ReadStatus::Finished))?;
+    }
     if source.assigner.state.silence.is_some() {
         let outcome =
             TurnOutcome { has_given_rows: *turn != before, is_waiting: read.is_pending() };
@@ -121,11 +131,15 @@ fn read_splits<const N: usize, G: Port<N>, E: SplitEnumerator>(
         None
     };
     let silence = assigner.state.silence.as_deref_mut();
+    let tally = assigner.state.tally.as_deref_mut();
     let mut port =
-        PortOutput::<N, G, _> { graph, output, activity, watermarks, silence, turn: *turn };
+        PortOutput::<N, G, _> { graph, output, activity, watermarks, silence, tally, turn: *turn };
     let read = reader.poll_rows(&mut assigner.splits, cx, &mut port);
     *turn = port.turn;
     port.send_late_rows();
+    if port.tally.is_none() {
+        assigner.state.tally = None;
+    }
     read
 }
 
@@ -160,13 +174,22 @@ pub(crate) struct PortOutput<'a, const N: usize, G, O> {
     /// `None` unless the splits are independent, and an operator waits for the table's watermark.
     watermarks: Option<&'a mut SplitWatermarks>,
     silence: Option<&'a mut SilenceWatch>,
+    tally: Option<&'a mut Tally>,
     turn: Turn,
 }
 
 impl<'a, const N: usize, G: Port<N>, O: Output<G::Output>> PortOutput<'a, N, G, O> {
     #[inline(always)]
     pub fn new(graph: &'a mut G, output: &'a mut O, activity: &'a mut Activity) -> Self {
-        Self { graph, output, activity, watermarks: None, silence: None, turn: Turn::unlimited(N) }
+        Self {
+            graph,
+            output,
+            activity,
+            watermarks: None,
+            silence: None,
+            tally: None,
+            turn: Turn::unlimited(N),
+        }
     }
 
     /// The input has ended.
@@ -258,6 +281,9 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
     #[inline(always)]
     fn push(&mut self, kind: ChangeKind, row: Ref<'_, G::Row>) -> Result<()> {
         self.turn.count_row(kind);
+        if let Some(tally) = &mut self.tally {
+            tally.add_row::<G::Row>(kind, row);
+        }
         self.note_active()?;
         self.graph.keep_time(self.output)?;
         self.graph.accept(RowMessage(kind, row), self.output)?;
@@ -282,6 +308,7 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
 
     fn push_watermark(&mut self, watermark: Watermark) -> Result<()> {
         self.turn.count_row(ChangeKind::Insert);
+        self.tally.iter_mut().for_each(|tally| tally.add_watermark(watermark));
         self.note_active()?;
         self.signal(Signal::Watermark(watermark.before_end()), Cause::Time)
     }
@@ -320,7 +347,8 @@ impl<const N: usize, G: Port<N>, O: Output<G::Output>> ReaderOutput<G::Row>
         if !O::IS_CUT {
             unreachable!("a reader hands off a subsplit only if there are workers");
         }
-        self.turn.rows_left = 0;
+        // It is not known here how many rows the subsplit has.
+        (self.turn.rows_left, self.tally) = (0, None);
         self.graph.event_times().for_each(EventTime::stop_numbering);
         self.note_active()?;
         self.graph.keep_time(self.output)?;

@@ -47,6 +47,19 @@ impl Supervisor {
         self.request == Request::Stop
     }
 
+    /// Whether the job is only to find out if it could resume. Fails if it could not.
+    pub fn only_checks(&mut self, job: &mut dyn AnyInstance) -> Result<bool> {
+        let from_rust = self.link.notes().checkpoints.clone().filter(|(own, _)| own.only_checks);
+        let Some(settings) =
+            from_rust.and_then(|own| Checkpoints::of_job(Some(own), job.outline()))
+        else {
+            return Ok(false);
+        };
+        self.prepare_for(job, &settings)?;
+        job.take_ledgers()?;
+        settings.check(job).map(|()| true)
+    }
+
     /// Resumes from a checkpoint, if there is one.
     pub fn poll_start(
         &mut self,
@@ -65,11 +78,9 @@ impl Supervisor {
 
     /// Refuses a job that cannot run as it is set up, before anything is read or written.
     fn set_up(&self, job: &mut dyn AnyInstance) -> Result<Option<Checkpointer>> {
-        let store = job.state_store().clone();
-        (job as &mut dyn JobParts).open_state(&store)?;
-        let start = JobStart { keeps_state_on_disk: store.is_on_disk(), ..JobStart::default() };
-        let from_rust = self.link.notes().checkpoints.take();
+        let from_rust = self.link.notes().checkpoints.clone();
         let Some(settings) = Checkpoints::of_job(from_rust, job.outline()) else {
+            let start = open_state(job)?;
             job.prepare(start)?;
             job.sinks(&mut |_, sink| sink.join(None));
             if job.outline().interval.is_some() {
@@ -77,6 +88,13 @@ impl Supervisor {
             }
             return Ok(None);
         };
+        self.prepare_for(job, &settings)?;
+        Ok(Some(Checkpointer::new(settings, job.take_ledgers()?, self.link.clone())))
+    }
+
+    fn prepare_for(&self, job: &mut dyn AnyInstance, settings: &Checkpoints) -> Result<()> {
+        let start = open_state(job)?;
+        self.link.notes().checkpoints = None;
         job.prepare(JobStart {
             takes_checkpoints: true,
             written: vec![Written::Checkpoints(settings.directory.clone())],
@@ -85,8 +103,7 @@ impl Supervisor {
         })?;
         job.keep_state()?;
         (job as &dyn JobParts).check(TO_CHECKPOINT)?;
-        (job as &mut dyn JobParts).each_operator(|operator| operator.start_tracking())?;
-        Ok(Some(Checkpointer::new(settings, job.take_ledgers()?, self.link.clone())))
+        (job as &mut dyn JobParts).each_operator(|operator| operator.start_tracking())
     }
 
     /// What the job is asked to do. Finding out costs one load, unless a timer or another task has woken the link.
@@ -141,4 +158,10 @@ impl Supervisor {
         let mut notes = self.link.notes();
         (notes.has_ended, notes.names) = (true, Vec::new());
     }
+}
+
+fn open_state(job: &mut dyn AnyInstance) -> Result<JobStart> {
+    let store = job.state_store().clone();
+    (job as &mut dyn JobParts).open_state(&store)?;
+    Ok(JobStart { keeps_state_on_disk: store.is_on_disk(), ..JobStart::default() })
 }

@@ -44,6 +44,10 @@ impl Workers {
 
     pub fn keep_state(&mut self) {}
 
+    pub fn dismiss(&mut self, _: &Link) -> Result<bool> {
+        Ok(false)
+    }
+
     pub fn take_changes(&mut self) -> Changes {
         Changes::default()
     }

@@ -7,6 +7,8 @@ pub struct Recovery {
     dropped: Vec<String>,
     /// The time to which saved watermarks go back, in milliseconds since 1970.
     pub watermark_reset: Option<i64>,
+    /// Whether state that does not fit is rebuilt from the inputs.
+    pub(crate) replays: bool,
     /// For a query that another reads, whether that one has still to finish.
     pub(crate) is_outer_job_running: bool,
 }

@@ -39,6 +39,17 @@ impl<K: Value, A: Accumulator, E: Expiry> GroupAggregate<K, A, E> {
         Self { checks_rows: true, ..Self::new(place, expiry) }
     }
 
+    /// Gives each of its current rows again.
+    #[cold]
+    pub fn restate(&mut self, mut next: impl Receiver<(K, A::Out)>) -> Result<()> {
+        self.groups.for_each(|key, group| match group.accumulator.write(&mut self.after) {
+            Ok(()) => next.row(ChangeKind::Insert, (K::reborrow(key), self.after.lend())),
+            Err(error) if error.is_of_state() => Err(error),
+            // It was set aside when it failed.
+            Err(_) => Ok(()),
+        })
+    }
+
     /// Leaves the group's first result in `after`, and returns how that was written.
     #[inline(never)]
     fn start_group(&mut self, key: K::Ref<'_>, input: Ref<'_, A::In>) -> Result<Result<()>> {

@@ -79,6 +79,11 @@ pub trait KeyedState {
     /// The records that are loaded next are all of this chain, and it may go on with that if they keep their ids.
     fn expect_records(&mut self, _chain: ChainId) {}
 
+    /// Whether it wants those records. If not, it has them only in its chain.
+    fn wants_records(&self) -> bool {
+        true
+    }
+
     /// About this many records are loaded next. Nothing else is asked of it until [`KeyedState::end_load`].
     fn begin_load(&mut self, _records: usize) {}
 

@@ -17,6 +17,7 @@ use super::bookmark::{Bookmark, Entry, Status};
 use super::describe::describe_files;
 use super::listing::Name;
 use super::overlap;
+use super::replay::ReplayEnd;
 use super::split::FileSplit;
 use super::stillness::Stillness;
 use super::survey::survey;
@@ -26,6 +27,8 @@ pub struct FileEnumerator {
     pub(super) table: Arc<FileTable>,
     pub(super) found: Worker<Found>,
     pub(super) has_found_nothing: bool,
+    /// `None` unless the job is reading its inputs again.
+    pub(super) replay: Option<ReplayEnd>,
 }
 
 /// What the thread that lists the files hands over.
@@ -66,6 +69,18 @@ impl SplitEnumerator for FileEnumerator {
     }
 }
 
+impl FileEnumerator {
+    fn saved_bookmark(&self, saved: Saved<'_>, positions: &mut Positions) -> Result<Bookmark> {
+        let (root, mut bookmark): (String, Bookmark) = saved.load()?;
+        if root != self.table.absolute_root() {
+            let cause = format!("it has read {root}, and now reads {}", self.table.absolute_root());
+            return Err(Error::new(ErrorKind::Checkpoint, cause));
+        }
+        bookmark.files.extend(std::mem::take(positions).all::<(Name, Entry)>()?);
+        Ok(bookmark)
+    }
+}
+
 impl Checkpointed for FileEnumerator {
     fn open(&mut self, job: &JobStart) -> Result<()> {
         self.table.prepare(job);
@@ -73,14 +88,20 @@ impl Checkpointed for FileEnumerator {
     }
 
     fn restore(&mut self, saved: Saved<'_>, positions: &mut Positions) -> Result<()> {
-        let (root, mut bookmark): (String, Bookmark) = saved.load()?;
-        if root != self.table.absolute_root() {
-            let cause = format!("it has read {root}, and now reads {}", self.table.absolute_root());
-            return Err(Error::new(ErrorKind::Checkpoint, cause));
-        }
-        bookmark.files.extend(std::mem::take(positions).all::<(Name, Entry)>()?);
-        *self.table.bookmark() = bookmark;
+        *self.table.bookmark() = self.saved_bookmark(saved, positions)?;
         Ok(())
+    }
+
+    fn begin_replay(&mut self, saved: Saved<'_>, positions: &mut Positions) -> Result<()> {
+        let saved = self.saved_bookmark(saved, positions)?;
+        self.replay = Some(ReplayEnd::of(&self.table, saved)?);
+        Ok(())
+    }
+
+    fn end_replay(&mut self, positions: &Positions) -> Result<()> {
+        let mut files = self.table.bookmark().files.clone();
+        files.extend(positions.with_ids::<(Name, Entry)>().map(|(_, file)| file));
+        self.replay.take().map_or(Ok(()), |end| end.check(&self.table, &files))
     }
 
     fn poll_unread(&mut self, _: &mut Context<'_>) -> Poll<Result<Option<String>>> {

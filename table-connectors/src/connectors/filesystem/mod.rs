@@ -15,6 +15,7 @@ mod order;
 mod originals;
 mod overlap;
 mod parts;
+mod replay;
 mod scans;
 mod sink;
 mod source;

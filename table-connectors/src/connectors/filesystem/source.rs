@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use table_core::connector::Options;
+use table_runtime::io::source::Repeats;
 use table_runtime::Result;
 use table_runtime::io::background::Worker;
 use table_runtime::io::source::{Properties, Scan, SplitSource};
@@ -35,7 +36,7 @@ pub(super) fn source_at<R: FromRecord, D: Decoder>(
     let table = Arc::new(FileTable::new(location, scan)?);
     let reader =
         TextReader::new(path.display().to_string(), Some(table.read_ahead.clone()), options, scan)?;
-    let properties = Properties { is_live: table.is_watched(), ..Properties::STORED };
+    let properties = Properties { is_live: table.is_watched(), repeats: Repeats::IfUnchanged, ..Properties::STORED };
     let upgrade = format_1::upgrade(table.clone(), options, scan, D::FRAMING)?;
     let enumerator = enumerator(table, scan, format_1::recap::<D>(options, scan));
     Ok(SplitSource::from_parts(enumerator, reader, properties).with_format_1(upgrade))
@@ -46,5 +47,5 @@ fn enumerator(table: Arc<FileTable>, scan: &Scan, recap: Recap) -> FileEnumerato
         scan.split()[1].iter().filter_map(|(_, column)| Metadata::named(column.name())).collect();
     let opener = Opener { table: table.clone(), metadata, recap };
     let found = Worker::new(1, move |handover| Scans::run(opener, handover));
-    FileEnumerator { table, found, has_found_nothing: false }
+    FileEnumerator { table, found, has_found_nothing: false, replay: None }
 }

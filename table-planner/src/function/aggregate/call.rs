@@ -8,6 +8,7 @@ use super::{Accumulator, End};
 use crate::bindings::Abilities;
 use crate::diagnostic::Span;
 use crate::expr::{Expr, ExprKind, Site, Test};
+use crate::physical::operator::LateStart;
 use crate::types::decimal::Digits;
 use crate::types::parts;
 
@@ -104,6 +105,19 @@ impl Aggregate {
 
     pub fn is_count(&self) -> bool {
         matches!(self.function, Function::Count | Function::CountValues)
+    }
+
+    pub fn late_start(&self, retracts: bool) -> LateStart {
+        use Function::*;
+        match self.function {
+            _ if retracts => LateStart::Impossible,
+            Count | CountValues => LateStart::Empty,
+            Sum | Average | Min | Max | First | Last if self.input.is_nullable() => {
+                LateStart::Empty
+            }
+            Sum => LateStart::AtZero,
+            _ => LateStart::Impossible,
+        }
     }
 
     /// For an input that takes rows back, or one that does not.

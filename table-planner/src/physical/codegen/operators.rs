@@ -188,9 +188,13 @@ fn flat_map(FlatMap { row, function, site, left_join, .. }: &FlatMap) -> Compone
     }
 }
 
-fn aggregate(Aggregate { accumulation, strategy }: &Aggregate, sums: &[Span]) -> Component {
+fn aggregate(own @ Aggregate { accumulation, strategy }: &Aggregate, sums: &[Span]) -> Component {
     let (keys, accumulators) =
         (accumulation.keys.rust_type(), accumulators(&accumulation.accumulators, sums));
+    let accumulators = match own.has_separable_accumulators() {
+        true => RustType::named("aggregate::Separable", [accumulators]),
+        false => accumulators,
+    };
     match strategy {
         AggregateStrategy::Stream { place, retention, checks_rows } => Component::new(
             "operator::GroupAggregate",

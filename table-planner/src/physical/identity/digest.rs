@@ -5,6 +5,8 @@ use std::fmt::{Display, Write};
 use table_core::fingerprint;
 use table_core::{DataType, TypeKind};
 
+use crate::types::decimal::Digits;
+
 /// A hash, with the parameters whose values complete it when the job starts. The hash knows a parameter
 /// only by its place in that list, so neither its name nor the order of the bindings counts.
 #[derive(Debug, Clone, Default)]
@@ -54,6 +56,25 @@ impl Digest {
     pub fn finish(self) -> Identity {
         Identity { hash: fingerprint(self.text.as_bytes()), parameters: self.parameters }
     }
+}
+
+/// The same for a type and for those that it can be widened to. A restore converts what is stored, or refuses it.
+pub fn family(data_type: &DataType) -> String {
+    match &data_type.kind {
+        TypeKind::TinyInt | TypeKind::SmallInt | TypeKind::Int | TypeKind::BigInt => {
+            "integer".to_owned()
+        }
+        TypeKind::Decimal { scale, .. } | TypeKind::PlainDecimal { scale, .. } => {
+            format!("decimal({scale})")
+        }
+        _ => storage(&data_type.kind.clone().not_null()),
+    }
+}
+
+/// Whether each value of one numeric type is the same number in the other.
+pub fn is_widening(from: &DataType, to: &DataType) -> bool {
+    let digits = |own: &DataType| Digits::of(&own.kind).map(|digits| digits.precision());
+    family(from) == family(to) && digits(from).is_some() && digits(from) <= digits(to)
 }
 
 /// What decides how a value is stored. Lengths, the digits of a second and the names of fields do not.

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::digest::{Digest, Identity, storage};
-use crate::expr::{Argument, Call, ColumnId, Expr, ExprKind, Failure, Form, Literal, Setting};
+use super::digest::{Digest, Identity, family, is_widening, storage};
+use crate::expr::{
+    Argument, Call, ColumnId, Expr, ExprKind, Failure, Form, Label, Literal, Setting,
+};
 use crate::function::cast::ATTEMPTED;
 use crate::rust::RustType;
 
@@ -15,6 +17,9 @@ pub fn expression(value: &Expr, known: &Known, functions: &[&str]) -> Identity {
     if let Some(former) = value.former() {
         return of(former);
     }
+    if let Some(required) = value.as_required() {
+        return of(required);
+    }
     let digest = match &value.kind {
         ExprKind::Column(id) => return known.get(id).cloned().unwrap_or_default(),
         ExprKind::Constant(inner) | ExprKind::Nullable(inner) => return of(inner),
@@ -22,7 +27,19 @@ pub fn expression(value: &Expr, known: &Known, functions: &[&str]) -> Identity {
         ExprKind::Call(call) if call.kernel.form == Form::Function(ATTEMPTED) => {
             return of(value.children()[0]);
         }
-        ExprKind::Call(own) => call(own, functions),
+        ExprKind::Call(own) => match (&own.kernel.label, &value.children()[..]) {
+            (Label::Cast, [from]) if is_widening(&from.data_type, &value.data_type) => {
+                return of(from);
+            }
+            // With wider operands, these give what they gave before.
+            (Label::Infix(operator @ ("+" | "-" | "*")), operands) if are_exact(operands) => {
+                Digest::of("arithmetic").text(operator)
+            }
+            (Label::Comparison(comparison), operands) if are_exact(operands) => {
+                Digest::of("comparison").text(comparison.symbol())
+            }
+            _ => call(own, functions).text(&storage(&value.sql_type().clone().not_null())),
+        },
         ExprKind::Literal(own) => literal(own),
         ExprKind::Parameter(number, _) => Digest::of("parameter").parameter(*number),
         ExprKind::And(_) => Digest::of("and"),
@@ -33,8 +50,12 @@ pub fn expression(value: &Expr, known: &Known, functions: &[&str]) -> Identity {
         ExprKind::With(..) => Digest::of("with"),
         ExprKind::Operand => Digest::of("operand"),
     };
-    let digest = digest.text(&storage(&value.data_type));
+    let digest = digest.text(&family(&value.data_type));
     value.children().into_iter().fold(digest, |digest, child| digest.part(&of(child))).finish()
+}
+
+fn are_exact(operands: &[&Expr]) -> bool {
+    operands.iter().all(|own| own.sql_type().is_integer() || own.sql_type().is_decimal())
 }
 
 fn call(Call { kernel, arguments, .. }: &Call, functions: &[&str]) -> Digest {

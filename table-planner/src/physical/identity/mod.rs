@@ -3,23 +3,28 @@
 //! An identity is a hash of an operator's tag and settings, of the rows that feed it, and of the columns
 //! that it reads. A column is identified by the table column or the expression that it comes from. No
 //! alias, location, position or Rust name has a share in it, and neither has a column that the operator
-//! only carries: those are listed beside the identity, so that a restore can drop the ones that are gone.
+//! only carries, nor any one of its aggregates: those are listed beside the identity, so that a restore can drop
+//! the ones that are gone. A type counts only as far as a wider one would change the values.
 //!
 //! Changing what is hashed here orphans the state of every checkpoint of format 2.
 
 mod digest;
 mod expression;
+mod history;
 mod length;
 mod tags;
 
 use std::collections::BTreeMap;
 
-use digest::{Digest, Identity, storage};
+pub use digest::Identity;
+use digest::{Digest, family};
 use expression::{Known, expression};
+pub use history::History;
 use tags::{Carried, Tag};
 
-use super::operator::{InputValue, Operator, Usage};
+use super::operator::{Accumulation, InputValue, LateStart, Operator, Usage};
 use super::{Calc, Edge, Incoming, Job, Node, PartId, Producer, Step};
+use crate::function::aggregate::Accumulator;
 
 #[derive(Debug)]
 pub struct StateIdentity {
@@ -32,17 +37,20 @@ pub struct StateIdentity {
     pub parameters: Vec<usize>,
     /// A hash of the way from its sink to it, which tells the branches of a union or a join apart.
     pub branch: u64,
-    pub carried: Vec<CarriedColumn>,
+    /// The columns that it stores and passes on without reading them, each with the input that has it.
+    pub carried: Vec<(usize, Member)>,
+    pub aggregates: Vec<(LateStart, Member)>,
+    /// Those of an input, a sink or the result.
+    pub columns: Vec<Member>,
+    pub history: History,
 }
 
-/// A column that an operator stores and passes on without reading it.
+/// A column or an aggregate.
 #[derive(Debug)]
-pub struct CarriedColumn {
-    /// The operator's input that has it.
-    pub input: usize,
-    /// A hash of where it comes from, and of how its type is stored.
-    pub identity: u64,
-    pub parameters: Vec<usize>,
+pub struct Member {
+    /// It is only for messages, and for finding the columns of an output again.
+    pub name: String,
+    pub identity: Identity,
 }
 
 /// What the rows of an edge are.
@@ -51,6 +59,7 @@ struct Rows {
     exact: u64,
     loose: Identity,
     columns: Vec<Identity>,
+    history: History,
 }
 
 struct Walk<'a> {
@@ -98,8 +107,9 @@ impl Walk<'_> {
         let name = |at: usize| input.columns[0].get(at).map_or("", |column| &column.name);
         let columns =
             (0..input.row.leaves().len()).map(|at| Digest::of("column").text(name(at)).finish());
-        let rows = Rows { exact: loose.hash, loose, columns: columns.collect() };
-        self.record(PartId::Input(number), "table", &rows, 0, Vec::new());
+        let history = History { timing: loose.clone(), ..History::default() };
+        let rows = Rows { exact: loose.hash, loose, columns: columns.collect(), history };
+        self.record(PartId::Input(number), "table", &rows, 0).columns = named(&rows, name);
         rows
     }
 
@@ -108,10 +118,11 @@ impl Walk<'_> {
         let rows = self.rows(input.producer, 0);
         let mut digest = Digest::of("result").part(&rows.loose);
         for (column, own) in rows.columns.iter().zip(&result.columns) {
-            digest = digest.part(column).text(&storage(&own.data_type));
+            digest = digest.part(column).text(&family(&own.data_type));
         }
         let digest = result.key.iter().flatten().fold(digest, |digest, at| digest.value(at));
-        self.record(PartId::Result, "result", &derived(digest, &[rows]), 0, Vec::new());
+        let columns = named(&rows, |at| &result.columns[at].name);
+        self.record(PartId::Result, "result", &derived(digest, &[rows]), 0).columns = columns;
     }
 
     fn node(&mut self, number: usize, branch: u64) -> Rows {
@@ -122,7 +133,9 @@ impl Walk<'_> {
         });
         let inputs: Vec<Rows> = inputs.collect();
         let (tag, values) = (tags::of(&node.operator, self.functions), input_values(node, &inputs));
-        let (own, given) = self.operator(node, &tag, &inputs, &values);
+        let aggregates = separable(&node.operator)
+            .map_or(Vec::new(), |accumulation| self.aggregates(accumulation, &values));
+        let (own, given) = self.operator(node, &tag, &inputs, &values, &aggregates);
         let carried = values.iter().filter(|value| value.own.usage == Usage::Carried);
         let (state, carried) = match (&node.memory, tag.carried) {
             (None, Carried::NotStored) if node.operator.is_calc() => return given,
@@ -135,12 +148,34 @@ impl Walk<'_> {
                 (derived(digest.value(expires), &[own]), Vec::new())
             }
         };
-        self.record(PartId::Node(number), tag.name, &state, branch, carried);
+        let recorded = self.record(PartId::Node(number), tag.name, &state, branch);
+        (recorded.carried, recorded.aggregates) = (carried, aggregates);
+        if let Operator::Sink(sink) = &node.operator {
+            recorded.columns = named(&inputs[0], |at| &sink.row.leaves()[at].id.name);
+        }
         given
     }
 
+    fn aggregates(&self, own: &Accumulation, values: &[Value]) -> Vec<(LateStart, Member)> {
+        let mut arguments = values.iter().filter(|value| value.own.usage == Usage::Argument);
+        let member = |(accumulator, (name, start)): (&Accumulator, &(String, LateStart))| {
+            let count = if let Accumulator::SharedDistinct { .. } = accumulator { 2 } else { 1 };
+            let digest = tags::separable(accumulator, self.functions);
+            let identity = arguments.by_ref().take(count).fold(digest, Value::add_to).finish();
+            (*start, Member { name: name.clone(), identity })
+        };
+        own.accumulators.leaves().into_iter().zip(&own.calls).map(member).collect()
+    }
+
     /// What the operator's own state is, apart from the columns that it carries, and the rows that it gives.
-    fn operator(&self, node: &Node, tag: &Tag, inputs: &[Rows], values: &[Value]) -> (Rows, Rows) {
+    fn operator(
+        &self,
+        node: &Node,
+        tag: &Tag,
+        inputs: &[Rows],
+        values: &[Value],
+        aggregates: &[(LateStart, Member)],
+    ) -> (Rows, Rows) {
         let mut known = Known::new();
         for Value { own, identity, .. } in values {
             own.value.as_column().map(|id| known.entry(id.clone()).or_insert(identity.clone()));
@@ -154,11 +189,30 @@ impl Walk<'_> {
         if let Operator::Watermarks { .. } = node.operator {
             // Only the event time counts, so that the delay can change.
             read.truncate(1);
+        } else if let Some(own) = separable(&node.operator) {
+            let keys = own.keys.leaves().len();
+            read.drain(keys..keys + own.arguments.leaves().len());
         }
         let digest =
             inputs.iter().fold(tag.digest.clone(), |digest, rows| digest.part(&rows.loose));
         let mut own = derived(read.into_iter().fold(digest, Value::add_to), inputs);
+        own.history.add_operator(&node.operator, tag, values, own.exact);
         let base = own.loose.clone();
+        if let Some(accumulation) = separable(&node.operator) {
+            let mut results = accumulation.results.leaves().into_iter();
+            for (own, (_, member)) in accumulation.accumulators.leaves().into_iter().zip(aggregates)
+            {
+                let count = if let Accumulator::SharedDistinct { members, .. } = own {
+                    members.len()
+                } else {
+                    1
+                };
+                for (ordinal, column) in results.by_ref().take(count).enumerate() {
+                    let digest = Digest::of("aggregated").part(&base).part(&member.identity);
+                    known.insert(column.id.clone(), digest.value(ordinal).finish());
+                }
+            }
+        }
         let computed = |ordinal: usize| Digest::of("computed").part(&base).value(ordinal).finish();
         if let Some(calc) = node.operator.calc() {
             for column in calc.input.leaves() {
@@ -201,6 +255,8 @@ impl Walk<'_> {
                         Digest::of("where").value(rows.exact).value(value.hash).finish().hash;
                     if filters_count {
                         rows.loose = Digest::of("where").part(&rows.loose).part(&value).finish();
+                    } else {
+                        rows.history.add_filter(&value);
                     }
                 }
             }
@@ -218,12 +274,35 @@ impl Walk<'_> {
         tag: &'static str,
         state: &Rows,
         branch: u64,
-        carried: Vec<CarriedColumn>,
-    ) {
+    ) -> &mut StateIdentity {
         let (exact, Identity { hash: loose, parameters }) = (state.exact, state.loose.clone());
-        self.identities
-            .insert(part, StateIdentity { tag, exact, loose, parameters, branch, carried });
+        let (history, (carried, aggregates, columns)) = (state.history.clone(), Default::default());
+        let own = StateIdentity {
+            tag,
+            exact,
+            loose,
+            parameters,
+            branch,
+            carried,
+            aggregates,
+            columns,
+            history,
+        };
+        self.identities.entry(part).or_insert(own)
     }
+}
+
+fn separable(operator: &Operator) -> Option<&Accumulation> {
+    match operator {
+        Operator::Aggregate(own) if own.has_separable_accumulators() => Some(&own.accumulation),
+        _ => None,
+    }
+}
+
+fn named<'a>(rows: &Rows, name: impl Fn(usize) -> &'a str) -> Vec<Member> {
+    let member =
+        |(at, own): (usize, &Identity)| Member { name: name(at).to_owned(), identity: own.clone() };
+    rows.columns.iter().enumerate().map(member).collect()
 }
 
 /// One value of the rows that a node takes.
@@ -251,12 +330,12 @@ fn input_values(node: &Node, inputs: &[Rows]) -> Vec<Value> {
 impl Value {
     fn add_to(digest: Digest, value: &Self) -> Digest {
         let role = if value.own.usage == Usage::Key { "key" } else { "value" };
-        digest.text(role).part(&value.identity).text(&storage(&value.own.value.data_type))
+        digest.text(role).part(&value.identity).text(&family(&value.own.value.data_type))
     }
 
-    fn as_carried(&self) -> CarriedColumn {
-        let Identity { hash, parameters } = Self::add_to(Digest::of("carried"), self).finish();
-        CarriedColumn { input: self.input, identity: hash, parameters }
+    fn as_carried(&self) -> (usize, Member) {
+        let identity = Self::add_to(Digest::of("carried"), self).finish();
+        (self.input, Member { name: self.own.value.to_string(), identity })
     }
 }
 
@@ -266,5 +345,10 @@ fn derived(digest: Digest, inputs: &[Rows]) -> Rows {
     let exact = inputs
         .iter()
         .fold(Digest::of("exact").value(loose.hash), |digest, rows| digest.value(rows.exact));
-    Rows { exact: exact.finish().hash, loose, columns: Vec::new() }
+    Rows {
+        exact: exact.finish().hash,
+        loose,
+        columns: Vec::new(),
+        history: History::of_all(inputs),
+    }
 }

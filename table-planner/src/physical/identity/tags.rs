@@ -146,6 +146,9 @@ pub fn of(operator: &Operator, functions: &[&str]) -> Tag {
         }
         Operator::Sink(_) => passing("sink"),
     };
+    if matches!(operator, Operator::Aggregate(own) if own.has_separable_accumulators()) {
+        return tag;
+    }
     let accumulators = operator.accumulators().into_iter().flat_map(Accumulator::parts);
     tag.with(|digest| accumulators.fold(digest, |digest, own| accumulator(digest, own, functions)))
 }
@@ -267,6 +270,12 @@ fn over_function(digest: Digest, function: &OverFunction) -> Digest {
             digest.text("range").value(descends)
         }
     }
+}
+
+/// One that stands apart in its operator's state. Leaving out NULLs changes nothing of what it holds.
+pub fn separable(own: &Accumulator, functions: &[&str]) -> Digest {
+    let parts = own.parts().into_iter().filter(|part| !matches!(part, Accumulator::SkipNulls(_)));
+    parts.fold(Digest::of("accumulator"), |digest, part| accumulator(digest, part, functions))
 }
 
 /// Without the accumulators within it, and without the types of its arguments, which the operator reads.

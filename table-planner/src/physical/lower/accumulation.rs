@@ -5,7 +5,7 @@ use table_core::{MAX_TUPLE, TypeKind};
 use crate::expr::{Argument, Column, Expr, Kernel, Symbol};
 use crate::function::aggregate::{Accumulator, Aggregate};
 use crate::physical::explain::names;
-use crate::physical::operator::Accumulation;
+use crate::physical::operator::{Accumulation, LateStart};
 use crate::physical::{Layout, Tree};
 use crate::rust::nest;
 
@@ -14,7 +14,13 @@ type Call = (Column, Aggregate);
 impl Accumulation {
     pub(super) fn new(keys: &[Column], calls: &[Call], retracts: bool) -> Self {
         let (mut accumulators, mut inputs, mut results) = (Vec::new(), Vec::new(), Vec::new());
+        let mut written = Vec::new();
         for sharers in by_distinct_value(calls) {
+            let names: Vec<_> = sharers.iter().map(|(_, call)| call.to_string()).collect();
+            written.push(match sharers[..] {
+                [(_, call)] => (names.concat(), call.late_start(retracts)),
+                _ => (names.join(", "), LateStart::Impossible),
+            });
             let (accumulator, input, result) = accumulator(&sharers, retracts);
             accumulators.push(accumulator);
             inputs.push(input);
@@ -25,6 +31,7 @@ impl Accumulation {
             accumulators: Tree::row(accumulators),
             arguments: nest(inputs, Tree::Tuple),
             results: nest(results, Tree::Tuple),
+            calls: written,
         }
     }
 }

@@ -5,7 +5,7 @@ use super::stream::Stream;
 use super::{Lowering, NewNode};
 use crate::connector::Connector;
 use crate::diagnostic::{Diagnostic, Result, quoted_list};
-use crate::expr::Expr;
+use crate::expr::{ColumnSet, Expr};
 use crate::logical::{Destination, Sink, SinkTable, Target, ids};
 use crate::physical::explain::names;
 use crate::physical::operator::{self, NullLoss, Operator, SinkTarget, UpsertRule};
@@ -61,9 +61,15 @@ impl Lowering<'_> {
         let stream = self.resolve_conflicts(stream, row, table)?;
         let overwrites = !key.is_empty() && !stream.traits.has_key_within(&ids(key));
         let position = |own| row.leaves().into_iter().position(|column| column == own);
-        let key = key.iter().map(position).collect::<Option<_>>().unwrap_or_default();
+        let key: Vec<_> = key.iter().map(position).collect::<Option<_>>().unwrap_or_default();
+        let of_query = |key: &ColumnSet| {
+            key.iter().map(|id| row.leaves().into_iter().position(|own| own.id == *id)).collect()
+        };
+        let unique = Some(key.clone())
+            .filter(|key| !key.is_empty())
+            .or_else(|| stream.traits.keys.iter().find_map(of_query));
         let finished = self.finish(stream, row.exprs());
-        let sink = operator::Sink { row: row.clone(), target, key, overwrites };
+        let sink = operator::Sink { row: row.clone(), target, key, overwrites, unique };
         let label = format!("Sink({name}, {kind}; {})", names.join(", "));
         let node = self.job.add(Operator::Sink(sink), label);
         self.job.connect(finished.into_edge(Edge::Node(node, Side::Only)));

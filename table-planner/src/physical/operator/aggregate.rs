@@ -19,6 +19,18 @@ pub struct Accumulation {
     pub accumulators: Tree<Accumulator>,
     pub arguments: Tree<Expr>,
     pub results: Layout,
+    /// For each accumulator, its calls as the query has them.
+    pub calls: Vec<(String, LateStart)>,
+}
+
+/// What an accumulator holds for the groups that are older than it, if the user lets it start without their rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LateStart {
+    /// It would get retractions of rows that it has missed, or has no result without a row.
+    Impossible,
+    Empty,
+    /// A sum that cannot be NULL.
+    AtZero,
 }
 
 #[derive(Debug)]

@@ -10,7 +10,9 @@ mod ordered;
 mod properties;
 mod rows;
 
-pub use aggregate::{Accumulation, Aggregate, AggregateStrategy, Merging, Overlap, WindowStore};
+pub use aggregate::{
+    Accumulation, Aggregate, AggregateStrategy, LateStart, Merging, Overlap, WindowStore,
+};
 pub use join::{Holding, Join, JoinAlgorithm, JoinSide, LookupJoin};
 pub use ordered::{
     BatchFrame, Feed, OverCalls, OverFunction, Preceding, Rank, RankStrategy, SortedRow,
@@ -248,6 +250,8 @@ pub struct Sink {
     pub key: Vec<usize>,
     /// Whether two rows can have one key, so that the later one stays.
     pub overwrites: bool,
+    /// The positions of columns that identify a row: the table's key, or else the query's.
+    pub unique: Option<Vec<usize>>,
 }
 
 #[derive(Debug)]

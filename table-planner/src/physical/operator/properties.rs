@@ -354,6 +354,11 @@ impl<'a> TimeUse<'a> {
 }
 
 impl Aggregate {
+    /// Whether its state has each accumulator apart, and nothing else of their rows.
+    pub fn has_separable_accumulators(&self) -> bool {
+        !matches!(self.strategy, AggregateStrategy::Count { .. })
+    }
+
     /// If it takes the sums of many rows in their place: the length and the offset of the periods
     /// whose rows may be summed.
     pub fn combinable_periods(&self) -> Option<[Length; 2]> {

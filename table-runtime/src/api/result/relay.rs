@@ -7,6 +7,7 @@ use table_core::{Change, ChangeKind, InputEvent, Ref};
 use super::queue::{Queue, Queued};
 use crate::Result;
 use crate::api::plan::Plan;
+use crate::checkpoint::Consumer;
 use crate::execution::{Cause, OpenUpdates, Output, OutputOf};
 use crate::flow::{Receiver, Signal, Watermark};
 
@@ -64,6 +65,8 @@ impl<P: Plan> Receiver<OutputOf<P>> for Relay<P> {
 }
 
 impl<P: Plan> Output<OutputOf<P>> for Relay<P> {
+    const CONSUMER: Consumer = Consumer::Query;
+
     #[inline]
     fn is_full(&self) -> bool {
         self.popped < self.whole

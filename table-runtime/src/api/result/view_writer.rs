@@ -12,6 +12,7 @@ use super::view_changes::ViewChanges;
 use super::{Status, View};
 use crate::api::Task;
 use crate::api::plan::Plan;
+use crate::checkpoint::Consumer;
 use crate::execution::graph::Graph;
 use crate::execution::set::Member;
 use crate::execution::{Cause, OpenUpdates, Output, OutputOf, Running};
@@ -255,6 +256,8 @@ impl<P: Plan> ViewWriter<P> {
 }
 
 impl<P: Plan> Output<OutputOf<P>> for ViewWriter<P> {
+    const CONSUMER: Consumer = Consumer::View;
+
     fn sink(&mut self) -> Option<&mut dyn Sink> {
         Some(self)
     }

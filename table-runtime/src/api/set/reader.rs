@@ -17,8 +17,8 @@ use crate::execution::set::{Event, Hub, Subscriber};
 use crate::io::control::Controls;
 use crate::io::control::sharing::Flow;
 use crate::io::source::{
-    Backlog, Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Saved, Scan,
-    Single, SplitReader, SplitSource,
+    Backlog, Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Repeats,
+    Saved, Scan, Single, SplitReader, SplitSource,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -51,7 +51,11 @@ impl<T: Columns, C> SharedReader<T, C> {
             columns: PhantomData,
         };
         let follows_clock_itself = rows == Rows::OfQueryWithTime;
-        SplitSource::single((), reader, Properties { follows_clock_itself, ..Properties::LIVE })
+        SplitSource::single(
+            (),
+            reader,
+            Properties { follows_clock_itself, repeats: Repeats::Never, ..Properties::LIVE },
+        )
     }
 
     fn feeder(&self) -> Option<&'static str> {

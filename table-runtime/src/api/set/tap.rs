@@ -108,6 +108,10 @@ impl<P: Plan> Execute for Tapped<P> {
         self.plan.tick(&mut Tee(&mut self.relay, output)).and_then(|()| self.pass_on())
     }
 
+    fn release(&mut self, output: &mut impl Output<OutputOf<P>>) -> Result<()> {
+        self.plan.release(&mut Tee(&mut self.relay, output)).and_then(|()| self.pass_on())
+    }
+
     fn shared(&self) -> Option<(&Arc<Sharing>, bool)> {
         Some((&self.hub.sharing, Output::is_settled(&self.relay)))
     }

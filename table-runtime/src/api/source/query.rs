@@ -16,8 +16,8 @@ use crate::io::control::Controls;
 use crate::io::source::OperatorVisitor;
 use crate::io::source::format_1::Snapshot;
 use crate::io::source::{
-    AsSplitSource, Backlog, Checkpointed, JobStart, Positions, Properties, ReadStatus,
-    ReaderOutput, Saved, Scan, Single, SplitReader, SplitSource,
+    AsSplitSource, Backlog, Checkpointed, InnerQuery, JobStart, Positions, Properties, ReadStatus,
+    ReaderOutput, Repeats, Saved, Scan, Single, SplitReader, SplitSource,
 };
 use crate::{Result, Summary};
 
@@ -48,8 +48,12 @@ impl<P: Plan, T, C> QueryReader<P, T, C> {
             reading: Reading::new(scan),
             columns: PhantomData,
         };
-        let properties =
-            Properties { is_live, follows_clock_itself: passes_watermarks, ..Properties::STORED };
+        let properties = Properties {
+            is_live,
+            follows_clock_itself: passes_watermarks,
+            repeats: Repeats::Never,
+            ..Properties::STORED
+        };
         SplitSource::single((), reader, properties)
             .with_format_1(|old| Ok(Snapshot { reader: old.to_vec(), ..Snapshot::default() }))
     }
@@ -120,6 +124,10 @@ impl<P: Plan, T, C> Checkpointed for QueryReader<P, T, C> {
             .as_member()
             .into_iter()
             .for_each(|query| query.parts().operators(visit));
+    }
+
+    fn as_query(&mut self) -> Option<InnerQuery<'_>> {
+        self.events.running.as_member().ok().map(|query| InnerQuery(query.parts()))
     }
 
     fn commit(&mut self, _: &Positions) {

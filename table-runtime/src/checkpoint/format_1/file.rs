@@ -32,8 +32,17 @@ fn load_part(body: &mut &[u8]) -> Option<SavedPart> {
     let (identity, place, description, is_essential, sink) = <(_, _, String, _, _)>::load(body)?;
     let (tag, carried) = (tag(&description), Vec::new());
     let positions = Option::<String>::is_none(&sink).then(Vec::new);
-    let heading = Heading { identity, place, tag, description, is_essential, sink, carried };
-    Some(SavedPart { heading, state: Vec::load(body)?, blob: None, positions })
+    let heading = Heading {
+        identity,
+        place,
+        tag,
+        description,
+        is_essential,
+        sink,
+        carried,
+        aggregates: Vec::new(),
+    };
+    Some(SavedPart { heading, state: Vec::load(body)?, blob: None, positions, tally: None })
 }
 
 /// Gives the part files of a checkpoint in format 1 their final names, if its job ended before that.

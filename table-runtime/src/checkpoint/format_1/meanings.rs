@@ -53,7 +53,8 @@ pub(in crate::checkpoint) fn describe_as_released(
     outputs.job = saved.outputs.job;
     let mut unreleased = Vec::new();
     for (part, heading) in headings {
-        (heading.tag, heading.carried) = (tag(&heading.description), Vec::new());
+        heading.tag = tag(&heading.description);
+        (heading.carried, heading.aggregates) = Default::default();
         if let Some(meaning) = released(*part) {
             heading.identity = meaning.completed(parameters);
             heading.place =

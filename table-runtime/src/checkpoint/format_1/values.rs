@@ -63,6 +63,7 @@ impl ValueReader<'_> {
                 let variant = variants.get(self.copy_number(out)?).ok_or_else(unreadable)?;
                 self.copy_in(scope, *variant, out)?;
             }
+            Shape::Aggregates(all) => self.copy_in(scope, *all, out)?,
             Shape::Struct(fields) => {
                 fields.iter().try_for_each(|field| self.copy_in(scope, *field, out))?;
             }

@@ -40,7 +40,7 @@ fn part(name: &str, is_query: bool) -> PartOutline {
         parameters: &[],
         branch: 0,
     };
-    let state = Some(StateOutline { tag, identity, carried: &[] });
+    let state = Some(StateOutline { tag, identity, carried: &[], aggregates: &[], columns: &[] });
     PartOutline {
         label: format!("{title}({name})").leak(),
         kind,

@@ -164,7 +164,7 @@ impl Executor for Set<'_> {
     /// Makes one pass.
     fn pump(&mut self, turn: &mut Turn, cx: &mut Context<'_>) -> Poll<Result<ReadStatus>> {
         let earlier = std::mem::replace(&mut self.round, Round::UnderWay);
-        if earlier == Round::NoneYet {
+        if earlier == Round::NoneYet && self.participants.iter_mut().all(Participant::is_settled) {
             self.show_results()?;
         }
         let (pace, before) = (

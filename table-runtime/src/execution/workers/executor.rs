@@ -78,6 +78,17 @@ impl Workers {
         self.pool.iter_mut().for_each(|pool| pool.copies.keep_state());
     }
 
+    /// Ends the workers before they have begun. Returns whether there were any.
+    pub fn dismiss(&mut self, link: &Link) -> Result<bool> {
+        const WHY: &str = "it has changed, and puts its outputs right";
+        let Some(pool) = &self.pool else { return Ok(false) };
+        link.notes().worker_settings.refuse_cluster(WHY)?;
+        warn(format_args!("this query runs on one thread until it is started again, since {WHY}"));
+        pool.termination.end(Ok(true));
+        self.pool = None;
+        Ok(true)
+    }
+
     pub fn take_changes(&mut self) -> Changes {
         self.pool.as_mut().map(|pool| pool.take_changes()).unwrap_or_default()
     }
@@ -142,7 +153,9 @@ pub(in crate::execution) fn poll<P: Execute, O: Output<OutputOf<P>>>(
     }
     let executor = &mut OnWorkers(job);
     let progress = ready!(coordinator.poll(executor, cx));
-    let termination = &executor.pool().termination;
+    let Some(Pool { termination, .. }) = job.workers.pool.as_deref() else {
+        return Poll::Ready(progress);
+    };
     match &progress {
         Ok(Progress::OutputIsFull) => {}
         Ok(Progress::Finished) => termination.end(Ok(coordinator.supervisor.has_stopped())),

@@ -37,6 +37,7 @@ pub struct Checkpoints {
     /// The place of the job in its program, once the directory is that job's.
     pub(crate) job: u64,
     pub(crate) recovery: Recovery,
+    pub(crate) only_checks: bool,
     pub(crate) disk: Disk,
 }
 
@@ -53,6 +54,7 @@ impl Checkpoints {
             resume_from: None,
             job: 1,
             recovery: Recovery::default(),
+            only_checks: false,
             disk: Disk::default(),
         }
     }
@@ -85,6 +87,20 @@ impl Checkpoints {
     pub fn drop_state(mut self, id: impl Into<String>) -> Self {
         self.recovery.allow_drop(&id.into());
         self
+    }
+
+    /// Lets a changed job rebuild its state by reading its inputs again, as
+    /// `SET 'execution.state-recovery.on-change' = 'replay'` does.
+    pub fn replay_on_change(mut self) -> Self {
+        self.recovery.replays = true;
+        self
+    }
+
+    /// Has the job only find out whether it would resume, as a test of an upgrade does. It then ends, with its
+    /// refusal if it has one. It reads no row, takes no lock and writes nothing. A directory without a checkpoint is an
+    /// error, and whether a replay gets the same rows again is not known before it runs.
+    pub fn check_only(self) -> Self {
+        Self { only_checks: true, ..self }
     }
 
     /// Lowers the saved watermarks to this time, after a wrong event time has moved them too far.

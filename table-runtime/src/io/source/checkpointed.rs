@@ -48,6 +48,22 @@ pub trait Checkpointed {
         Vec::new()
     }
 
+    /// For an enumerator whose source [repeats if it is unchanged](super::Repeats::IfUnchanged). It is called in the
+    /// place of `restore`, and fails if what had been read by then is no longer there.
+    fn begin_replay(&mut self, _saved: Saved<'_>, _positions: &mut Positions) -> Result<()> {
+        Ok(())
+    }
+
+    /// The source has given as many rows as then. Fails if it stands elsewhere.
+    fn end_replay(&mut self, _positions: &Positions) -> Result<()> {
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    fn as_query(&mut self) -> Option<InnerQuery<'_>> {
+        None
+    }
+
     /// Shows the operators of a query that is an input, whose state the job keeps with its own.
     #[doc(hidden)]
     fn operators(&mut self, _visit: &mut OperatorVisitor<'_>) {}
@@ -58,6 +74,9 @@ pub trait Checkpointed {
     /// The job has ended, and no more checkpoints will be complete.
     fn close(&mut self) {}
 }
+
+/// A query that is the input of another.
+pub struct InnerQuery<'a>(pub(crate) &'a mut dyn crate::checkpoint::JobParts);
 
 /// Takes an operator, with its line in `.explain()`.
 pub type OperatorVisitor<'a> = dyn FnMut(&'static str, &mut dyn OperatorState) + 'a;

@@ -25,18 +25,21 @@ mod split;
 mod split_source;
 mod state;
 mod subsplit;
+mod tally;
 mod watermarks;
 
-pub use checkpointed::{Checkpointed, OperatorVisitor, Saved};
+pub use checkpointed::{Checkpointed, InnerQuery, OperatorVisitor, Saved};
 pub use enumerator::{Single, SplitEnumerator};
 pub use reader::{ReadStatus, ReaderOutput, SplitEvent, SplitReader};
 pub use scan::Scan;
 pub use silence::Backlog;
 pub(crate) use silence::{Silence, SilenceWatch, TimeOfInput};
 pub use split::{OnlySplit, Positions, Split};
-pub use split_source::{AsSplitSource, Properties, SplitOrder, SplitSource};
+pub use split_source::{AsSplitSource, Properties, Repeats, SplitOrder, SplitSource};
 pub use state::AnySource;
+pub(crate) use state::{Replay, cannot_replay};
 pub use subsplit::{AnySubsplit, Locality, Subsplit, WorkerReader};
+pub use tally::{SavedTally, Tally};
 pub(crate) use watermarks::SplitWatermarks;
 
 pub use job_start::{JobStart, Written};

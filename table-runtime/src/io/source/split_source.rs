@@ -25,6 +25,17 @@ pub struct Properties {
     /// Whether it is a query that sends its own watermarks. It may hold rows back, so only it can
     /// tell how far time goes in a silence.
     pub follows_clock_itself: bool,
+    pub repeats: Repeats,
+}
+
+/// Whether a source that is started anew gives its rows again, so that a job which has changed can replay them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Repeats {
+    Never,
+    /// The runtime finds out, by a hash of the rows.
+    Perhaps,
+    /// Its enumerator [finds out](super::Checkpointed::begin_replay).
+    IfUnchanged,
 }
 
 /// How the splits of a source stand to each other.
@@ -46,6 +57,7 @@ impl Properties {
         can_rewind: true,
         order: SplitOrder::Sequential,
         follows_clock_itself: false,
+        repeats: Repeats::Perhaps,
     };
     /// Sequential splits whose rows come while the job runs, and can be read again.
     pub const LIVE: Self = Self { is_live: true, ..Self::STORED };

@@ -1,5 +1,6 @@
 //! What the runtime keeps of a source, and how that goes into a checkpoint and comes back.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::task::{Context, Poll, ready};
 
@@ -7,11 +8,11 @@ use table_core::persist::Persist;
 
 use super::format_1::{self, Upgrade};
 use super::{
-    Backlog, Checkpointed, JobStart, Positions, Properties, Saved, SilenceWatch, Split,
-    SplitEnumerator, SplitOrder, SplitReader, SplitSource, SplitWatermarks,
+    Backlog, Checkpointed, JobStart, Positions, Properties, Saved, SavedTally, SilenceWatch, Split,
+    SplitEnumerator, SplitOrder, SplitReader, SplitSource, SplitWatermarks, Tally,
 };
 use crate::flow::Watermark;
-use crate::{Result, warn};
+use crate::{Error, ErrorKind, Result, warn};
 
 pub struct SourceState {
     pub(crate) properties: Properties,
@@ -19,6 +20,10 @@ pub struct SourceState {
     pub(crate) watermarks: Option<SplitWatermarks>,
     /// `None` unless it is live, and event time follows the clock.
     pub(crate) silence: Option<Box<SilenceWatch>>,
+    /// `None` if the job takes no checkpoints, or if it is not known what the source has given.
+    pub(crate) tally: Option<Box<Tally>>,
+    /// `None` unless the job is reading its inputs again.
+    pub(crate) replay: Option<Replay>,
     /// The position of a split that is being read is brought up to date only for a checkpoint.
     pub(super) positions: Positions,
     /// The positions in the checkpoint that is being written.
@@ -28,6 +33,14 @@ pub struct SourceState {
     /// Whether it had ended in an earlier run, and has still to show that it has no unread input.
     may_have_unread: bool,
     pub(super) upgrade: Upgrade,
+}
+
+/// How far a source is read again.
+pub(crate) enum Replay {
+    /// Until it has given the same as before, and its end if it had given that.
+    Until { tally: Box<SavedTally>, had_ended: bool },
+    /// It is a query, whose own inputs know that.
+    OfQuery,
 }
 
 impl SourceState {
@@ -41,12 +54,47 @@ impl SourceState {
                 }
             },
             silence: None,
+            tally: None,
+            replay: None,
             positions: Positions::default(),
             uncommitted: Positions::default(),
             unrewindable: None,
             may_have_unread: false,
             upgrade: Box::new(format_1::as_position),
         }
+    }
+
+    /// Keeps a turn from going past the end of a replay. Returns how many rows it has put off, or `None` at that end.
+    #[inline]
+    pub(crate) fn limit_turn(&self, rows_left: &mut u32) -> Option<u32> {
+        let Some(Replay::Until { had_ended: false, .. }) = self.replay else { return Some(0) };
+        let allowed = u64::from(*rows_left).min(self.left_to_replay()) as u32;
+        (allowed > 0).then(|| std::mem::replace(rows_left, allowed) - allowed)
+    }
+
+    pub(crate) fn left_to_replay(&self) -> u64 {
+        match (&self.replay, &self.tally) {
+            (Some(Replay::Until { tally, .. }), Some(own)) => {
+                tally.events.saturating_sub(own.events)
+            }
+            _ => 0,
+        }
+    }
+
+    /// For after each turn of a replay. An end in another place would fire other windows.
+    #[cold]
+    pub(crate) fn check_replayed_end(&self, table: &str, has_ended: bool) -> Result<()> {
+        let (Some(Replay::Until { tally, had_ended }), Some(own)) = (&self.replay, &self.tally)
+        else {
+            return Ok(());
+        };
+        let why = match own.events.cmp(&tally.events) {
+            Ordering::Less if has_ended => "it has fewer rows now",
+            Ordering::Equal if has_ended && !had_ended => "it ends now where it did not",
+            Ordering::Greater => "it has more rows now",
+            _ => return Ok(()),
+        };
+        Err(cannot_replay(table, why))
     }
 
     pub(super) fn warn_if_unrewindable(&mut self) {
@@ -57,6 +105,13 @@ impl SourceState {
             ));
         }
     }
+}
+
+pub(crate) fn cannot_replay(table: &str, why: &str) -> Error {
+    let cause = format!(
+        "the job has changed, and cannot rebuild its state from `{table}`, since {why}; its checkpoint is left as it is"
+    );
+    Error::new(ErrorKind::Checkpoint, cause)
 }
 
 /// What a checkpoint has of a source that can rewind.
@@ -174,6 +229,24 @@ impl dyn AnySource + '_ {
             watermarks.restore(snapshot.watermarks, saved.recovery.watermark_reset);
         }
         Ok(())
+    }
+
+    /// Fails if it is known that the source cannot give the rows up to a checkpoint again.
+    pub(crate) fn begin_replay(&mut self, saved: Saved<'_>) -> Result<()> {
+        if !self.can_rewind() {
+            return Ok(());
+        }
+        let mut snapshot: Snapshot = saved.load()?;
+        self.check_positions(&snapshot.positions)?;
+        let [enumerator, _] = self.parts().1;
+        enumerator
+            .begin_replay(Saved { bytes: &snapshot.enumerator, ..saved }, &mut snapshot.positions)
+    }
+
+    pub(crate) fn end_replay(&mut self) -> Result<()> {
+        self.record_positions();
+        let (state, [enumerator, _]) = self.parts();
+        enumerator.end_replay(&state.positions)
     }
 
     /// For a source that had ended. Without this call, `poll_unread` finds nothing.

@@ -6,6 +6,7 @@ mod extreme;
 mod list;
 mod percentile;
 mod position;
+mod separable;
 mod sequence;
 mod sum;
 #[cfg(test)]
@@ -20,6 +21,7 @@ pub use extreme::{Greatest, Least, Running, Tallied};
 pub use list::{Concatenation, Joined, List};
 pub use percentile::Percentile;
 pub use position::{Arrivals, Outermost};
+pub use separable::Separable;
 pub use sequence::{Lag, RankByTime};
 pub use sum::{AsFlink, Average, DecimalAverage, Fail, Sum};
 use table_core::persist::Persist;

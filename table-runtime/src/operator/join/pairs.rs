@@ -6,9 +6,9 @@ use table_core::{Lend, Ref, Value};
 use super::half::{Bucket, Half, Holding, RowRef, Tally, for_each_unmatched};
 use super::sides::Sides;
 use super::{Residual, Unmatched, emit};
-use crate::Result;
 use crate::flow::{BinaryOperator, Place, Receiver, Side, Signal};
 use crate::state::operator_state;
+use crate::{Error, ErrorKind, Result};
 
 /// Takes `(key, can_match, row)` on each side, and gives `(left, right)`.
 ///
@@ -28,6 +28,46 @@ impl<K: Value, L: Holding, R: Holding, C> Join<K, L, R, C> {
         residual: C,
     ) -> Self {
         Self { sides: Sides::new(place, left, right), unmatched, residual }
+    }
+
+    /// Gives each of its current rows again.
+    #[cold]
+    pub fn restate(&mut self, mut next: impl Receiver<(L::Row, R::Row)>) -> Result<()>
+    where
+        C: Residual<L::Row, R::Row>,
+    {
+        let (left, right, next) = (&self.sides.left, &self.sides.right, &mut next);
+        if !left.is_needed_by(right) || !right.is_needed_by(left) {
+            let cause = "a join has not kept the rows of one input, since the other has ended";
+            return Err(Error::new(ErrorKind::Checkpoint, cause));
+        }
+        let is_eager = self.unmatched == Unmatched::AtOnce;
+        let pads_left_rows = L::Matches::IS_KEPT && (is_eager || right.has_ended);
+        let pads_right_rows = R::Matches::IS_KEPT && (is_eager || left.has_ended);
+        self.sides.settle(|lefts, rights| {
+            lefts.scan(|(left, of_left)| {
+                rights.scan(|(right, of_right)| {
+                    if self.residual.holds(left.lend(), right.lend())? {
+                        for _ in 0..of_left.copies.get() * of_right.copies.get() {
+                            emit(next, Insert, left.lend(), right.lend())?;
+                        }
+                    }
+                    Ok(true)
+                })?;
+                Ok(true)
+            })?;
+            if pads_left_rows {
+                for_each_unmatched(lefts, |row| {
+                    emit(next, Insert, row.lend(), R::Row::default().lend())
+                })?;
+            }
+            if pads_right_rows {
+                for_each_unmatched(rights, |row| {
+                    emit(next, Insert, L::Row::default().lend(), row.lend())
+                })?;
+            }
+            Ok(())
+        })
     }
 }
 

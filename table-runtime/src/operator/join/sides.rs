@@ -104,8 +104,9 @@ impl<K: Value, L: Holding, R: Holding, LeftRows: KeyRows<L>, RightRows: KeyRows<
         Ok(self.watermark.pass(side as usize, signal))
     }
 
+    /// Shows the rows of each key.
     #[cold]
-    fn settle(
+    pub fn settle(
         &mut self,
         mut settle: impl FnMut(&LeftRows, &RightRows) -> Result<()>,
     ) -> Result<()> {

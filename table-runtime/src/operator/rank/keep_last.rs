@@ -20,6 +20,14 @@ impl<K: Value, O: Order, R: Value, E: Expiry> KeepLast<K, O, R, E> {
     pub fn new(place: Place, by_event_time: bool, expiry: E) -> Self {
         Self { rows: Expiring::new(place, expiry), repeats: by_event_time || E::IS_LIMITED }
     }
+
+    /// Gives each of its current rows again.
+    #[cold]
+    pub fn restate(&mut self, mut next: impl Receiver<Ranked<K, O::Key, R>>) -> Result<()> {
+        self.rows.for_each(|key, (time, rest)| {
+            next.row(ChangeKind::Insert, (K::reborrow(key), time.lend(), rest.lend(), 1))
+        })
+    }
 }
 
 impl<K: Value, O: Order, R: Value, E: Expiry> Operator for KeepLast<K, O, R, E> {

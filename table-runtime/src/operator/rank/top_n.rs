@@ -72,6 +72,22 @@ impl<K: Value, O: Order, R: Value, F: Feed, E: Expiry> TopN<K, O, R, F, E> {
         }
     }
 
+    /// Gives each of its current rows again.
+    #[cold]
+    pub fn restate(&mut self, mut next: impl Receiver<Ranked<K, O::Key, R>>) -> Result<()> {
+        self.boards.for_each(|key, board| {
+            let mut positions = board.shown.start..board.shown.end.min(board.len());
+            if positions.is_empty() {
+                return Ok(());
+            }
+            board.entries.scan(positions.start, |entry| {
+                let Some(position) = positions.next() else { return Ok(false) };
+                send::<K, O::Key, R, E::Stamp>(ChangeKind::Insert, key, entry, position, &mut next)
+                    .map(|()| true)
+            })
+        })
+    }
+
     #[inline]
     fn add(
         &mut self,

@@ -5,6 +5,7 @@
 
 mod chain;
 mod changes;
+mod conversion;
 mod cursor;
 mod layout;
 mod restore;
@@ -13,8 +14,8 @@ mod snapshot;
 
 pub use chain::{Chain, ChainId, Chains};
 pub use changes::{Batch, ChangeLog, Changes};
+pub use conversion::{Conversion, Origin, Projection};
 pub use cursor::Cursor;
-pub use layout::Projection;
 pub use restore::Share;
 pub use run::{Blob, Location, RecordId, Run, RunWriter};
 pub use snapshot::Snapshot;

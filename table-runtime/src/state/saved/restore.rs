@@ -169,7 +169,7 @@ fn load_keyed(
         let records: u64 = copies.iter().filter_map(|copy| copy.records.records).sum();
         state.begin_load(records as usize);
     }
-    let mut has_same_ids = true;
+    let (mut has_same_ids, wants_records) = (true, state.wants_records());
     let load = &mut |id, record: &[u8]| {
         if is_own(state, record)? {
             has_same_ids &= state.load(id, record)?;
@@ -177,6 +177,7 @@ fn load_keyed(
         Ok(())
     };
     let loaded = match &pager {
+        _ if !wants_records => Ok(()),
         Some(pager) => pager.loading(|| records(directory, copies).for_each(load)),
         None => for_each_whole(directory, saved, copies, load),
     };

@@ -30,7 +30,7 @@ pub(super) struct SavedState {
     pub unkeyed: Vec<Vec<u8>>,
     /// By the worker.
     pub copies: Vec<SavedCopy>,
-    /// Set if the records have columns that `shape` has lost.
+    /// Set if the records are not yet of `shape`.
     pub layout: Option<Layout>,
 }
 
@@ -63,6 +63,12 @@ impl SavedState {
         debug_assert!(record.is_known(), "a type in {record} has no `Persist::SHAPE`");
         let (unkeyed, copies, layout) = Default::default();
         Self { kind: kind as usize, shape: record.to_string(), unkeyed, copies, layout }
+    }
+
+    /// Its runs may still have records that have been deleted.
+    pub fn is_empty(&self) -> bool {
+        let is_empty = |chain: &Chain| chain.runs.is_empty() || chain.records == Some(0);
+        self.unkeyed.is_empty() && self.copies.iter().all(|copy| is_empty(&copy.records))
     }
 
     pub fn has_records(&self) -> bool {

@@ -10,8 +10,8 @@ use super::queue::{Batch, Receipt};
 use crate::api::source::{IntoSource, Item, Pick, Reading};
 use crate::io::control::CheckpointTrigger;
 use crate::io::source::{
-    Backlog, Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Scan, Single,
-    SplitReader, SplitSource,
+    Backlog, Checkpointed, JobStart, Positions, Properties, ReadStatus, ReaderOutput, Repeats,
+    Scan, Single, SplitReader, SplitSource,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -47,7 +47,7 @@ impl<T: InputType, C: Pick<T::Table>, I: Item<T::Item>> IntoSource<T, C, ViaChan
             reading: Reading::new(&scan),
             columns: PhantomData,
         };
-        SplitSource::single((), reader, Properties::LIVE)
+        SplitSource::single((), reader, Properties { repeats: Repeats::Never, ..Properties::LIVE })
     }
 }
 
