@@ -9,6 +9,7 @@ mod bindings;
 #[cfg(target_os = "linux")]
 mod bounded_output;
 mod bridges;
+mod changed_queries;
 mod changelogs;
 mod changes;
 mod checkpoints;

@@ -5,7 +5,9 @@ use std::fmt::Write;
 
 use table_core::persist::Persist;
 use typed_table::__private::Result;
-use typed_table::__private::state::saved::{Chains, Changes, Projection, Share, Snapshot};
+use typed_table::__private::state::saved::{
+    Chains, Changes, Conversion, Origin, Projection, Share, Snapshot,
+};
 use typed_table::__private::state::{
     Fate, KeyedState, Log, OperatorState, Setup, SortBuffer, Sorted, StateStore, TimedValues,
     Timers, Values, Windows,
@@ -299,16 +301,18 @@ fn a_projection_drops_the_pruned_columns_of_each_input() {
         .unwrap();
     let mut new = Rows::<(Option<i32>, String), (i64,)>::default();
     let schemas = (&mut new as &mut dyn OperatorState).schemas();
-    let inputs = |left| {
-        [
-            Projection { saved_columns: 3, kept: left },
-            Projection { saved_columns: 2, kept: vec![1] },
-        ]
+    let keeping = |saved, kept: &[usize]| Projection {
+        saved,
+        origins: kept.iter().copied().map(Origin::Saved).collect(),
+    };
+    let inputs = |left| Conversion {
+        inputs: vec![keeping(3, left), keeping(2, &[1])],
+        ..Conversion::default()
     };
 
     let mut saved = whole(&mut old);
-    assert!(saved.project(&schemas, &inputs(vec![0, 1])).is_err(), "the types of these differ");
-    saved.project(&schemas, &inputs(vec![2, 1])).unwrap();
+    assert!(saved.convert(&schemas, &inputs(&[0, 1])).is_err(), "the types of these differ");
+    saved.convert(&schemas, &inputs(&[2, 1])).unwrap();
     (&mut new as &mut dyn OperatorState).restore(&saved, Share::WHOLE).unwrap();
     let slot = new.find(1).unwrap().unwrap();
     assert_eq!(*new.get(slot), (vec![(None, "a".into()), (Some(-3), "é".into())], Some((8,))));

@@ -274,7 +274,8 @@ fn identity(graph: &dyn Replica) -> u64 {
     let mut bytes = [env!("CARGO_PKG_VERSION"), graph.layout().explain].concat().into_bytes();
     for state in graph.context().spec.outline.parts.iter().flat_map(|part| &part.state) {
         state.identity.hashes.store(&mut bytes);
-        let members = state.carried.iter().map(|own| own.1).chain(state.aggregates.iter().map(|own| own.1));
+        let members =
+            state.carried.iter().map(|own| own.1).chain(state.aggregates.iter().map(|own| own.1));
         members.for_each(|(_, (hash, _))| hash.store(&mut bytes));
     }
     graph.context().parameters.iter().for_each(|parameter| parameter.store(&mut bytes));
