@@ -29,12 +29,12 @@ pub use table_runtime::api::source::{
     bind_bounded, bind_query, parameter,
 };
 pub use table_runtime::api::{BorrowedQuery, ByHand, Manual, Program, Query, edit};
+pub use table_runtime::checkpoint::gate::{Gate, RowKey};
 pub use table_runtime::checkpoint::{
     Identity, LateStart, Outline, OutputOutline, PartKind, PartOutline, StateOutline,
     fingerprint_of, format_1 as migration,
 };
 pub use table_runtime::execution::Discard;
-pub use table_runtime::execution::gate::{Gate, RowKey};
 pub use table_runtime::execution::graph::{
     AnyGraph, Graph, LookupPort, OutletPort, Port, RustPort,
 };

@@ -71,7 +71,7 @@ impl Release {
         match self {
             Self::First | Self::Second => checkpoints,
             // Without this, the job is refused, and names the id that lets its `COUNT(*)` start empty.
-            Self::Third => checkpoints.drop_state("COUNTID"),
+            Self::Third => checkpoints.drop_state("a1c64feb"),
         }
     }
 }

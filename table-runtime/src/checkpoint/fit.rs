@@ -1,7 +1,7 @@
 //! Decides what a job that may have changed can keep of a checkpoint. It changes nothing.
 
 use super::conversion::{Differences, differences};
-use super::manifest::{Contents, Format, Heading, SavedPart};
+use super::manifest::{Contents, Format, Heading, Named, SavedPart};
 use super::matching::{self, Objection, id};
 use super::outputs::{self, Outputs};
 use super::{Consumer, JobParts, LateStart, Outline, PartKind, PartState, Recovery, format_1};
@@ -39,6 +39,17 @@ impl Fit {
             let follows = || heading.is_essential && outline.upstream(*at).contains(&part);
             pair.take_if(|_| *at == part || tag == GROUP_AGGREGATE && follows());
         }
+    }
+}
+
+/// Says how an aggregate of `new` differs from all those of `old`.
+fn novelty(Named { name, .. }: &Named, old: &Heading, new: &Heading) -> String {
+    let is_gone = |own: &&Named| new.aggregates.iter().all(|other| other.identity != own.identity);
+    let gone: Vec<_> = old.aggregates.iter().filter(is_gone).map(|own| &own.name).collect();
+    match gone[..] {
+        _ if gone.contains(&name) => format!("`{name}` has other types or parameter values now"),
+        [only] => format!("`{only}` is now `{name}`"),
+        _ => format!("`{name}` is new"),
     }
 }
 
@@ -133,13 +144,14 @@ impl dyn JobParts + '_ {
             let names = |all: &mut dyn Iterator<Item = &String>| {
                 all.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" and ")
             };
-            let aggregates = names(&mut own.new_aggregates.iter().map(|(own, _)| &own.name));
+            let news = |aggregate| novelty(aggregate, &old.heading, new);
+            let aggregates: Vec<_> = own.new_aggregates.iter().map(|(own, _)| news(own)).collect();
             let can_start =
                 own.new_aggregates.iter().all(|(_, start)| *start != LateStart::Impossible);
             let is_dropped = !aggregates.is_empty() && recovery.may_drop(&id(&old.heading));
             let why = match self.converted(at, old, chains, &own) {
                 _ if !can_start || is_dropped => {
-                    format!(" has no rows for {aggregates}, which cannot start without them")
+                    format!(": {}, and cannot start without the rows so far", aggregates.join(", "))
                 }
                 // Its restore reports what is wrong with its files.
                 Err(error) if error.file().is_some() => continue,
@@ -154,8 +166,9 @@ impl dyn JobParts + '_ {
                 Ok(_) => {
                     objections.extend(own.new_aggregates.iter().map(|(own, _)| {
                         let difference = format!(
-                            "`{}` is new in {}, and would have only the rows from here on; the rest is kept",
-                            own.name, outline.parts[at].label
+                            "{}: {}, and would have only the rows from here on; the rest is kept",
+                            outline.parts[at].label,
+                            news(own)
                         );
                         Objection::new(own.identity, difference)
                     }));

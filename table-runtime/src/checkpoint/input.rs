@@ -44,7 +44,8 @@ impl InputState<'_> {
             return Err(refusal("only one of the old source and the new can rewind"));
         }
         if let Self { table, source: Some(source), .. } = &mut self {
-            source.restore(Saved { had_ended, ..saved })?;
+            let recovery = &saved.recovery.for_input(table);
+            source.restore(Saved { had_ended, recovery, ..saved })?;
             if had_ended && saved.recovery.may_drop(&id_of_unread(table)) {
                 warn(format_args!("`{table}` has ended in an earlier run, and is not read again"));
             } else if had_ended {

@@ -12,6 +12,7 @@ mod conversion;
 mod copying;
 mod fit;
 pub mod format_1;
+pub mod gate;
 mod history;
 mod input;
 mod listing;

@@ -7,7 +7,7 @@ use super::{InputState, OperatorCopies, Outline, Rebuilder, poll_refuse_unread, 
 use crate::Result;
 use crate::flow::time::Now;
 use crate::io::sink::SinkVisitor;
-use crate::io::source::OperatorVisitor;
+use crate::io::source::{InnerQuery, OperatorVisitor};
 use crate::state::saved::Changes;
 use crate::state::{OperatorState, Setup, StateStore};
 
@@ -20,7 +20,7 @@ pub(crate) enum PartState<'a> {
 }
 
 /// A job, whether it runs or is driven by hand.
-pub(crate) trait JobParts {
+pub(crate) trait JobParts: InnerQuery {
     fn outline(&self) -> &'static Outline;
     fn parameters(&self) -> &[u64];
     fn part_state(&mut self, part: usize) -> Option<PartState<'_>>;

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use super::gate::{Difference, Gate};
 use super::manifest::Contents;
-use super::outputs::{Outputs, describe_sink};
+use super::outputs::Outputs;
 use super::snapshot::RECORD;
 use super::{JobParts, PartState, conversion, refusal};
-use crate::execution::gate::{Difference, Gate};
+use crate::Result;
+use crate::io::control::CheckpointTrigger;
 use crate::io::source::{Repeats, SplitOrder, Tally};
 use crate::state::StateStore;
 use crate::state::saved::{Chains, Origin, Projection, Snapshot};
-use crate::{Result, warn};
 
 /// Who takes the result of a query.
 #[doc(hidden)]
@@ -43,7 +44,7 @@ pub(crate) trait Rebuilder {
     /// Also says whether the queries of a set read the result too.
     fn consumer(&self) -> (Consumer, bool);
 
-    /// See [`AnyGraph::restate`](crate::execution::graph::AnyGraph::restate).
+    /// Sends the gates the whole table of each output for which the last operators hold that.
     fn restate(&mut self) -> Result<()>;
 
     /// Has the job run in the caller, where the gates are. Nothing has been restored yet.
@@ -63,7 +64,7 @@ pub(super) enum OldTable {
 
 impl dyn JobParts + '_ {
     /// Has the job keep what a later version of it needs: the rows of its outputs, and a tally of each input.
-    pub fn start_records(&mut self, store: &Arc<StateStore>) {
+    pub fn start_records(&mut self, store: &Arc<StateStore>, trigger: &CheckpointTrigger) {
         let outline = self.outline();
         for (sink, output) in outline.outputs.iter().enumerate() {
             let is_wanted = output.is_recorded
@@ -72,7 +73,7 @@ impl dyn JobParts + '_ {
                     (Consumer::View, _) | (Consumer::Nobody, false)
                 );
             if let Some(job) = self.rebuilder().filter(|_| is_wanted) {
-                job.gate(sink).start_record(store);
+                job.gate(sink).start_record(store, trigger);
             }
         }
         for part in outline.first_input..outline.parts.len() {
@@ -149,15 +150,9 @@ impl dyn JobParts + '_ {
         saved: &Contents,
         chains: &Chains,
     ) -> Result<()> {
-        for (sink, (table, _)) in outputs.sinks.iter().enumerate() {
+        for sink in 0..outputs.sinks.len() {
             match self.old_table(sink, outputs, saved, chains).filter(|_| rebuilt.contains(&sink)) {
-                Some(old) => {
-                    warn(format_args!(
-                        "{} has other rows now, and gets the difference",
-                        describe_sink(table)
-                    ));
-                    self.begin_rebuild(sink, &old)?;
-                }
+                Some(old) => self.begin_rebuild(sink, &old)?,
                 None => self.rebuilder().into_iter().for_each(|job| job.gate(sink).mute()),
             }
         }

@@ -5,7 +5,7 @@
 
 use table_core::persist::Persist;
 
-use super::manifest::{Contents, Format, SavedPart};
+use super::manifest::{Contents, Format, SavedPart, is_manifest};
 use super::outputs::{self, describe_sink};
 use super::{Consumer, InputState, JobParts, PartState, Recovery, Stage, matching, refusal};
 use crate::io::source::format_1::Snapshot;
@@ -19,15 +19,47 @@ fn obstacle(why: impl std::fmt::Display) -> Error {
     ))
 }
 
-fn query_of(source: &mut dyn AnySource) -> Option<&mut dyn JobParts> {
+fn query_of(source: &mut dyn AnySource) -> Option<&mut dyn InnerQuery> {
     let [_, reader] = source.parts().1;
-    reader.as_query().map(|InnerQuery(query)| query)
+    reader.as_query()
 }
 
-/// What an input that is a query has saved.
-fn contents_of(part: &SavedPart) -> Option<Contents> {
+/// What the reader of an input has saved, if that is a query.
+fn manifest_in(part: &SavedPart) -> Option<Vec<u8>> {
     let (_, source) = <((bool, bool), Snapshot)>::load(&mut &part.state[..])?;
-    Contents::read_snapshot(&source.reader).ok()
+    Some(source.reader).filter(|bytes| is_manifest(bytes))
+}
+
+fn saved_as<'a>(bytes: &'a [u8], (chains, recovery): (&'a Chains, &'a Recovery)) -> Saved<'a> {
+    Saved { bytes, had_ended: false, has_job_finished: false, recovery, chains }
+}
+
+impl<T: JobParts> InnerQuery for T {
+    fn wants_replay(&mut self, saved: Saved<'_>) -> Result<bool> {
+        let contents = Contents::read_snapshot(saved.bytes)?;
+        (self as &mut dyn JobParts).needs_replay(
+            &contents,
+            saved.chains,
+            &saved.recovery.within(false),
+        )
+    }
+
+    fn start_replay(&mut self, saved: Saved<'_>, feeds_log: bool) -> Result<()> {
+        let contents = Contents::read_snapshot(saved.bytes)?;
+        (self as &mut dyn JobParts).begin_replay(
+            &contents,
+            (saved.chains, saved.recovery),
+            feeds_log,
+        )
+    }
+
+    fn is_replayed(&mut self) -> Result<bool> {
+        (self as &mut dyn JobParts).has_replayed()
+    }
+
+    fn finish_replay(&mut self) -> Result<()> {
+        (self as &mut dyn JobParts).end_replay()
+    }
 }
 
 type InputVisitor<'a> = dyn FnMut(usize, InputState<'_>) -> Result<()> + 'a;
@@ -65,9 +97,9 @@ impl dyn JobParts + '_ {
         let inputs = self.saved_inputs(saved);
         self.try_each_input(&mut |at, input| {
             let saved =
-                inputs.iter().find(|(own, _)| *own == at).and_then(|(_, part)| contents_of(part));
+                inputs.iter().find(|(own, _)| *own == at).and_then(|(_, part)| manifest_in(part));
             if let Some((query, saved)) = input.source.and_then(query_of).zip(saved) {
-                is_needed |= query.needs_replay(&saved, chains, recovery)?;
+                is_needed |= query.wants_replay(saved_as(&saved, (chains, recovery)))?;
             }
             Ok(())
         })?;
@@ -101,8 +133,8 @@ impl dyn JobParts + '_ {
                 return Ok(());
             };
             if let Some(query) = query_of(source) {
-                let saved = contents_of(part).ok_or_else(|| refuse("it was no query before"))?;
-                query.begin_replay(&saved, (chains, recovery), feeds_log)?;
+                let saved = manifest_in(part).ok_or_else(|| refuse("it was no query before"))?;
+                query.start_replay(saved_as(&saved, (chains, recovery)), feeds_log)?;
                 source.parts().0.replay = Some(Replay::OfQuery);
                 return Ok(());
             } else if source.parts().0.tally.is_none() {
@@ -114,7 +146,7 @@ impl dyn JobParts + '_ {
             let mut bytes = &part.state[..];
             let (had_ended, _can_rewind) = <(bool, bool)>::load(&mut bytes).ok_or_else(Saved::mismatch)?;
             source
-                .begin_replay(Saved { bytes, had_ended, has_job_finished: false, recovery, chains })
+                .begin_replay(Saved { had_ended, ..saved_as(bytes, (chains, recovery)) })
                 .map_err(|cause| refuse(&cause.reason().to_string()))?;
             warn(format_args!(
                 "the job has changed, and reads the first {} rows of `{table}` again to rebuild its state",
@@ -171,7 +203,7 @@ impl dyn JobParts + '_ {
                 Some(Replay::Until { .. }) => state.left_to_replay() == 0,
                 Some(Replay::OfQuery) => {
                     source.is_settled()
-                        && query_of(source).map_or(Ok(true), |query| query.has_replayed())?
+                        && query_of(source).map_or(Ok(true), |query| query.is_replayed())?
                 }
                 None => true,
             };
@@ -195,7 +227,7 @@ impl dyn JobParts + '_ {
                         .map_err(|cause| cannot_replay(table, &cause.reason().to_string()))
                 }
                 (Some(Replay::OfQuery), _) => {
-                    query_of(source).map_or(Ok(()), |query| query.end_replay())
+                    query_of(source).map_or(Ok(()), |query| query.finish_replay())
                 }
                 _ => Ok(()),
             }

@@ -35,8 +35,12 @@ impl dyn JobParts + '_ {
         for sink in refiltered {
             warn(format_args!(
                 "{} has other filters now, which apply to the rows from this checkpoint on",
-                describe_sink(&outputs.sinks[sink].0)
+                describe_sink(recovery.name_of(&outputs.sinks[sink].0))
             ));
+        }
+        for &sink in &rebuilt {
+            let name = describe_sink(recovery.name_of(&outputs.sinks[sink].0));
+            warn(format_args!("{name} has other rows now, and gets the difference"));
         }
         if let Some(job) = self.rebuilder().filter(|_| !rebuilt.is_empty()) {
             job.dismiss_workers()?;

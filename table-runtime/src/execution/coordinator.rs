@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use super::gate::RELEASED_AT_ONCE;
 use super::instance::AnyInstance;
 use super::schedule::{Readiness, Schedule};
 use super::set::Pace;
 use super::stalls::Stalls;
 use super::supervisor::{Request, Supervisor};
 use super::{InputKind, InputStatus, JobContext, Turn, sinks};
+use crate::checkpoint::gate::RELEASED_AT_ONCE;
 use crate::checkpoint::{JobParts, NextSlice, Stage};
 use crate::io::control::{CheckpointTrigger, Link};
 use crate::io::sink::Flush;

@@ -9,9 +9,9 @@ use std::sync::LazyLock;
 
 use table_core::{Ref, Schema, Value};
 
-use super::gate::Gate;
 use super::workers::Distributed;
 use super::{GraphSpec, JobContext, Output};
+use crate::checkpoint::gate::Gate;
 use crate::flow::time::Now;
 use crate::flow::{Gauge, Message, Receiver, Watermark};
 use crate::io::sink::{Outbox, SinkVisitor};

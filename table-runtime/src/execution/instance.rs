@@ -5,10 +5,10 @@ use std::task::{Context, Poll, ready};
 
 use super::bound::BoundGraph;
 use super::coordinator::Executor;
-use super::gate::Gate;
 use super::graph::{AnyGraph, Graph, KeepsTime};
 use super::workers::Workers;
 use super::{Endpoints, Execute, InputStatus, Output, OutputOf, Turn};
+use crate::checkpoint::gate::Gate;
 use crate::checkpoint::{
     Consumer, InputState, JobParts, OperatorCopies, Outline, PartState, Rebuilder, Stage,
 };
@@ -160,15 +160,18 @@ impl<P: Execute, O: Output<OutputOf<P>>> AnyInstance for Instance<P, O> {
     fn prepare(&mut self, mut start: JobStart) -> Result<()> {
         // A query without the setting takes that of the query which reads it.
         start.follow_clock_after = P::Graph::SPEC.follow_clock_after.or(start.follow_clock_after);
+        if start.takes_checkpoints {
+            self.stage = Some(Stage::Current);
+            let store = self.state_store().clone();
+            (self as &mut dyn JobParts).start_records(&store, &start.trigger);
+        }
         open_sources(self, P::Endpoints::COUNT, start)
     }
 
     fn keep_state(&mut self) -> Result<()> {
         self.output.keep_state();
         self.workers.keep_state();
-        self.stage = Some(Stage::Current);
-        let store = self.state_store().clone();
-        (self as &mut dyn JobParts).start_records(&store);
+
         self.plan.bound().endpoints.failure().map_or(Ok(()), Err)
     }
 

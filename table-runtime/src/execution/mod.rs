@@ -8,7 +8,6 @@ mod context;
 mod coordinator;
 mod endpoints;
 pub(crate) mod follow_clock;
-pub mod gate;
 pub mod graph;
 mod instance;
 mod lookups;

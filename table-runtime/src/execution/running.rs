@@ -94,5 +94,10 @@ impl<P: Execute, O: Output<OutputOf<P>>> Running<P, O> {
 impl<P: Execute, O: Output<OutputOf<P>>> Drop for Running<P, O> {
     fn drop(&mut self) {
         self.stop();
+        if let Ok((_, job)) = &self.started
+            && job.workers.are_there()
+        {
+            job.state_store().discard();
+        }
     }
 }

@@ -42,6 +42,10 @@ pub(super) struct Workers {}
 impl Workers {
     pub fn report(&self, _: &mut Summary) {}
 
+    pub fn are_there(&self) -> bool {
+        false
+    }
+
     pub fn keep_state(&mut self) {}
 
     pub fn dismiss(&mut self, _: &Link) -> Result<bool> {

@@ -61,6 +61,12 @@ impl StateStore {
         self.scratch.check()
     }
 
+    /// For a job that is over, and whose process may end before its workers have let go of their files.
+    pub fn discard(&self) {
+        #[cfg(feature = "disk")]
+        self.opened_engine().into_iter().for_each(Engine::discard);
+    }
+
     pub(super) fn limit(&self) -> usize {
         self.limit.unwrap_or(usize::MAX)
     }

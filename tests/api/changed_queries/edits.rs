@@ -53,7 +53,10 @@ fn change(
 
     let passes = |(at, row): &(usize, &Item)| {
         let own = if *at < cut && !replays { old } else { new };
-        own.filter.is_none_or(|(_, passes)| passes(row))
+        // The filter of such a version stands after its deduplication, which has seen all rows.
+        let is_repeat =
+            new.name.starts_with("unique") && rows[..*at].iter().any(|own| own.id == row.id);
+        !is_repeat && own.filter.is_none_or(|(_, passes)| passes(row))
     };
     let passed: Vec<_> =
         rows.iter().enumerate().filter(passes).map(|(_, row)| row.clone()).collect();

@@ -53,7 +53,10 @@ fn a_new_aggregate_starts_empty_only_if_the_user_says_so() {
         )
     };
     let refusal = run(scratch.checkpoints()).unwrap_err();
-    assert!(refusal.reason().contains("- `COUNT(*)` is new in GroupAggregate("), "{refusal}");
+    assert!(
+        refusal.reason().contains("`COUNT(*)` is new, and would have only the rows from here on"),
+        "{refusal}"
+    );
     let changes = run(scratch.checkpoints().drop_state(ids(&refusal))).unwrap();
     assert_eq!(changes[6..], ["-U[Ann, 10, 0, 0]", "+U[Ann, 15, 1, 10]"]);
 
@@ -63,7 +66,7 @@ fn a_new_aggregate_starts_empty_only_if_the_user_says_so() {
         "SELECT name, SUM(amount), MIN(amount) FROM t GROUP BY name"
     );
     assert!(
-        refusal.unwrap_err().reason().contains("`MIN(amount)`, which cannot start without them")
+        refusal.unwrap_err().reason().contains("`MIN(amount)` is new, and cannot start without")
     );
 }
 

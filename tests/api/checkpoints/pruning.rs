@@ -84,7 +84,7 @@ fn each_operator_goes_on_as_if_it_had_never_had_those_columns() {
     pruned(scratch.checkpoints(), 5).unwrap();
     let refusal = wide(scratch.checkpoints(), ROWS).unwrap_err();
     assert!(
-        refusal.reason().contains("must now pass on columns that it has not stored"),
+        refusal.reason().contains("holds rows without `b`, which it must now pass on"),
         "{refusal}"
     );
 }

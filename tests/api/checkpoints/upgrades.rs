@@ -37,8 +37,7 @@ fn another_meaning_is_refused_until_its_state_is_dropped() {
     let text = error.to_string();
     assert!(
         error.kind() == ErrorKind::Checkpoint
-            && text.contains("SUM(")
-            && text.contains("is now GroupAggregate(by [name]; max = MAX("),
+            && text.contains("`SUM(amount * :f)` is now `MAX(amount)`"),
         "{text}"
     );
     assert_eq!(fs::read(&scratch.saved()[0]).unwrap(), before);

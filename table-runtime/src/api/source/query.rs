@@ -126,8 +126,8 @@ impl<P: Plan, T, C> Checkpointed for QueryReader<P, T, C> {
             .for_each(|query| query.parts().operators(visit));
     }
 
-    fn as_query(&mut self) -> Option<InnerQuery<'_>> {
-        self.events.running.as_member().ok().map(|query| InnerQuery(query.parts()))
+    fn as_query(&mut self) -> Option<&mut dyn InnerQuery> {
+        self.events.running.as_member().ok().map(|query| query.parts() as _)
     }
 
     fn commit(&mut self, _: &Positions) {

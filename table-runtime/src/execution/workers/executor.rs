@@ -74,6 +74,10 @@ impl Workers {
         }
     }
 
+    pub fn are_there(&self) -> bool {
+        self.pool.is_some()
+    }
+
     pub fn keep_state(&mut self) {
         self.pool.iter_mut().for_each(|pool| pool.copies.keep_state());
     }

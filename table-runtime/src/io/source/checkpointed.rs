@@ -60,7 +60,7 @@ pub trait Checkpointed {
     }
 
     #[doc(hidden)]
-    fn as_query(&mut self) -> Option<InnerQuery<'_>> {
+    fn as_query(&mut self) -> Option<&mut dyn InnerQuery> {
         None
     }
 
@@ -75,8 +75,18 @@ pub trait Checkpointed {
     fn close(&mut self) {}
 }
 
-/// A query that is the input of another.
-pub struct InnerQuery<'a>(pub(crate) &'a mut dyn crate::checkpoint::JobParts);
+/// A query that is the input of another, in a replay. `saved` is what its reader has saved.
+#[doc(hidden)]
+pub trait InnerQuery {
+    fn wants_replay(&mut self, saved: Saved<'_>) -> Result<bool>;
+
+    /// `feeds_log` says that its rows lead to an output that only inserts, and that has had rows.
+    fn start_replay(&mut self, saved: Saved<'_>, feeds_log: bool) -> Result<()>;
+
+    fn is_replayed(&mut self) -> Result<bool>;
+
+    fn finish_replay(&mut self) -> Result<()>;
+}
 
 /// Takes an operator, with its line in `.explain()`.
 pub type OperatorVisitor<'a> = dyn FnMut(&'static str, &mut dyn OperatorState) + 'a;

@@ -39,6 +39,12 @@ impl Directory {
         let lock = scratch.disk.step("create the directory for state", &path, create);
         Ok(Self { _lock: lock.inspect_err(|_| _ = fs::remove_dir_all(&path))?, path })
     }
+
+    /// Removes it while threads may still be writing there. They can make no file once its folders are gone.
+    pub fn discard(&self) {
+        const TRIES: usize = 5;
+        (0..TRIES).take_while(|_| self.path.exists()).for_each(|_| remove(&self.path));
+    }
 }
 
 impl Drop for Directory {

@@ -46,7 +46,7 @@ pub struct Engine {
     /// Asks the thread for a flush. A send waits until the flush before it is done, which is backpressure.
     flushes: Option<Mutex<SyncSender<()>>>,
     threads: Vec<JoinHandle<()>>,
-    _directory: Directory,
+    directory: Directory,
 }
 
 struct Shared {
@@ -101,7 +101,7 @@ impl Engine {
             memtable_bytes: buffer,
             flushes: Some(Mutex::new(flushes)),
             threads: Vec::new(),
-            _directory: directory,
+            directory,
         };
         engine.spawn("compact", to_compact, move |shared| shared.compact(buffer))?;
         engine.spawn("flush", to_flush, move |shared| shared.flush(&compactions))?;
@@ -185,6 +185,14 @@ impl Engine {
 
     pub fn bytes(&self) -> u64 {
         self.shared.tree.disk_space() + self.shared.tree.active_memtable().size()
+    }
+}
+
+impl Engine {
+    /// Removes its files at once. It is of no more use.
+    pub fn discard(&self) {
+        self.shared.is_closing.store(true, Relaxed);
+        self.directory.discard();
     }
 }
 

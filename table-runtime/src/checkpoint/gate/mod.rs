@@ -18,6 +18,7 @@ use record::Record;
 
 use crate::Result;
 use crate::flow::{Receiver, Signal};
+use crate::io::control::CheckpointTrigger;
 use crate::state::saved::{Projection, Snapshot};
 use crate::state::{OperatorState, StateStore, decode, unreadable};
 
@@ -124,9 +125,9 @@ impl Gate {
     }
 
     /// For a job that takes checkpoints, before any row.
-    pub(crate) fn start_record(&mut self, store: &Arc<StateStore>) {
+    pub(crate) fn start_record(&mut self, store: &Arc<StateStore>, trigger: &CheckpointTrigger) {
         self.watch.get_or_insert_default().record =
-            self.row_type.map(|row_type| Record::new(row_type, store.clone()));
+            self.row_type.map(|row_type| Record::new(row_type, store.clone(), trigger.clone()));
     }
 
     /// For an output that has had rows of which there is no record.

@@ -9,6 +9,8 @@ use table_core::persist::Persist;
 use super::RowType;
 use super::pending::Pending;
 use crate::Result;
+use crate::io::background::may_block;
+use crate::io::control::CheckpointTrigger;
 use crate::state::saved::{ChainId, ChangeLog, Changes, RecordId};
 use crate::state::{
     ChainIds, KeyGroup, KeyMask, KeyedState, Precision, StateKind, StateSchema, StateStore,
@@ -17,11 +19,14 @@ use crate::state::{
 
 /// On the disk backend, more than this many bytes of changes go to a file.
 const MOST_PENDING: usize = 1 << 20;
+/// An executor's thread must not wait for that file. There, this many bring the next checkpoint forward.
+const MOST_PENDING_ON_EXECUTOR: usize = 8 << 20;
 
 /// A record is a row and the number of its copies. Its id is a hash of the row's key.
 pub struct Record {
     row_type: RowType,
     store: Arc<StateStore>,
+    trigger: CheckpointTrigger,
     log: ChangeLog,
     /// Whether the log goes on with the chain whose records are being loaded.
     has_saved_chain: bool,
@@ -33,10 +38,14 @@ pub struct Record {
 }
 
 impl Record {
-    pub(super) fn new(row_type: RowType, store: Arc<StateStore>) -> Self {
+    pub(super) fn new(
+        row_type: RowType,
+        store: Arc<StateStore>,
+        trigger: CheckpointTrigger,
+    ) -> Self {
         let log = ChangeLog::new(ChainId::random(), Some(&store));
         let (has_saved_chain, pending, copies, scratch) = Default::default();
-        Self { row_type, store, log, has_saved_chain, pending, copies, scratch }
+        Self { row_type, store, trigger, log, has_saved_chain, pending, copies, scratch }
     }
 
     /// The output has got so many more copies of a row.
@@ -45,9 +54,19 @@ impl Record {
         let number = self.pending.set(key, row);
         *number = if self.row_type.is_unique { copies } else { *number + copies };
         if self.store.is_on_disk() && self.pending.size() > MOST_PENDING {
+            self.shed()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn shed(&mut self) -> Result<()> {
+        if may_block() {
             while let Some((id, is_there)) = self.next_record() {
                 self.log.hold(id, is_there.then_some(&self.scratch))?;
             }
+        } else if self.pending.size() > MOST_PENDING_ON_EXECUTOR {
+            self.trigger.pull();
         }
         Ok(())
     }
@@ -81,7 +100,7 @@ impl KeyedState for Record {
     }
 
     fn clear(&mut self) {
-        *self = Self::new(self.row_type, self.store.clone());
+        *self = Self::new(self.row_type, self.store.clone(), self.trigger.clone());
     }
 
     fn track(&mut self, _: Tracking) -> Result<()> {
