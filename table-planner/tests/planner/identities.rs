@@ -31,7 +31,7 @@ fn hashes(query: &str) -> Vec<[u64; 2]> {
 
 fn carried(query: &str) -> BTreeSet<(&'static str, usize, u64)> {
     let columns = |own: StateIdentity| {
-        own.carried.into_iter().map(move |column| (own.tag, column.input, column.identity))
+        own.carried.into_iter().map(move |column| (own.tag, column.0, column.1.identity.hash))
     };
     identities(query).into_iter().flat_map(columns).collect()
 }
@@ -59,41 +59,44 @@ fn identities_never_change() {
     };
     let tumble = hours("TUMBLE", &[1]);
     let cases: Vec<(String, &str, u64)> = vec![
-        (format!("SELECT {sums} FROM t GROUP BY UPPER(s), FLOOR(ts TO DAY)"), "group-aggregate", 0x7c2cfe4a),
-        (format!("{BATCH} SELECT {sums} FROM t GROUP BY ROLLUP(s)"), "batch-aggregate", 0x6df61520),
-        (windows(&tumble), "window-aggregate", 0x76c70ca3),
-        (windows(&hours("HOP", &[1, 2])), "window-aggregate", 0x21b9eed5),
-        (windows(&hours("CUMULATE", &[1, 24])), "window-aggregate", 0x843fcab9),
-        (windows(&hours("SESSION", &[1])), "window-aggregate", 0x5e01c77b),
-        (format!("SELECT s, window_end FROM {}", hours("SESSION", &[1])), "assign-sessions", 0x9fb99f45),
-        (ranked("k", "n", "s"), "top-n", 0x2f889251),
-        (ranked("k", "ts", "s"), "keep-first", 0x065e1c1d),
-        (ranked("k", "ts DESC", "s"), "keep-last", 0x13414d63),
-        (format!("{BATCH}{}", ranked("k", "n", "s")), "batch-top-n", 0xd7bcfd7a),
-        (ranked("window_start, window_end", "n", "s").replace("FROM t)", &format!("FROM {tumble})")), "window-top-n", 0x1d9185fd),
-        ("SELECT s FROM t LIMIT 3".into(), "first-n", 0x29a48922),
-        ("SELECT s FROM t ORDER BY ts, n".into(), "sort-by-time", 0x315a4027),
-        (format!("{BATCH} SELECT s, RANK() OVER (ORDER BY n), SUM(k) OVER (ORDER BY n) FROM t"), "sort", 0xa06f3981),
-        ("SELECT s, SUM(n) OVER (ORDER BY ts ROWS 2 PRECEDING) FROM t".into(), "over-time", 0x745ec09b),
-        ("SELECT s, LAG(k) OVER (ORDER BY n) FROM t".into(), "over-values", 0xe6602951),
-        ("SELECT k FROM t EXCEPT SELECT k FROM c".into(), "set-operation", 0x0be5cbbe),
-        ("SELECT t.s, c.s FROM t LEFT JOIN c ON t.k = c.k AND t.s < c.s".into(), "join", 0x0a57fde7),
-        ("SELECT a.s, b.n FROM t a JOIN t b ON a.k = b.k".into(), "append-join", 0xed9e0f71),
-        ("SELECT a.s FROM t a JOIN t b ON a.k = b.k AND a.ts BETWEEN b.ts AND b.ts + INTERVAL '1' HOUR".into(), "interval-join", 0x14b38687),
-        ("SELECT t.s, c.s FROM t JOIN c FOR SYSTEM_TIME AS OF t.ts ON t.k = c.k".into(), "temporal-join", 0xb6d3ab50),
-        (format!("SELECT a.s FROM {tumble} a JOIN {tumble} b ON a.window_start = b.window_start AND a.window_end = b.window_end"), "window-join", 0x3e93a754),
-        ("SELECT COUNT(u) FROM (SELECT u FROM t, UNNEST(tags) AS x (u) UNION ALL SELECT s FROM c)".into(), "union", 0x164b28c9),
-        ("SELECT UUID(), s FROM c".into(), "calc", 0xdfe8bde1),
+        (format!("SELECT {sums} FROM t GROUP BY UPPER(s), FLOOR(ts TO DAY)"), "group-aggregate", 0x8ee75e0e),
+        (format!("{BATCH} SELECT {sums} FROM t GROUP BY ROLLUP(s)"), "batch-aggregate", 0xfdaf374d),
+        (windows(&tumble), "window-aggregate", 0xc416fb55),
+        (windows(&hours("HOP", &[1, 2])), "window-aggregate", 0xac577d24),
+        (windows(&hours("CUMULATE", &[1, 24])), "window-aggregate", 0x49068089),
+        (windows(&hours("SESSION", &[1])), "window-aggregate", 0xf365928b),
+        (format!("SELECT s, window_end FROM {}", hours("SESSION", &[1])), "assign-sessions", 0xb7482bfd),
+        (ranked("k", "n", "s"), "top-n", 0x87742c2d),
+        (ranked("k", "ts", "s"), "keep-first", 0xa7348330),
+        (ranked("k", "ts DESC", "s"), "keep-last", 0x97d12446),
+        (format!("{BATCH}{}", ranked("k", "n", "s")), "batch-top-n", 0xaa5516e4),
+        (ranked("window_start, window_end", "n", "s").replace("FROM t)", &format!("FROM {tumble})")), "window-top-n", 0xa71f9457),
+        ("SELECT s FROM t LIMIT 3".into(), "first-n", 0xa04cb63c),
+        ("SELECT s FROM t ORDER BY ts, n".into(), "sort-by-time", 0x2684a7c7),
+        (format!("{BATCH} SELECT s, RANK() OVER (ORDER BY n), SUM(k) OVER (ORDER BY n) FROM t"), "sort", 0x9d0318de),
+        ("SELECT s, SUM(n) OVER (ORDER BY ts ROWS 2 PRECEDING) FROM t".into(), "over-time", 0x7248efb2),
+        ("SELECT s, LAG(k) OVER (ORDER BY n) FROM t".into(), "over-values", 0xb0605c21),
+        ("SELECT k FROM t EXCEPT SELECT k FROM c".into(), "set-operation", 0xde492852),
+        ("SELECT t.s, c.s FROM t LEFT JOIN c ON t.k = c.k AND t.s < c.s".into(), "join", 0xf0305999),
+        ("SELECT a.s, b.n FROM t a JOIN t b ON a.k = b.k".into(), "append-join", 0x528d8e60),
+        ("SELECT a.s FROM t a JOIN t b ON a.k = b.k AND a.ts BETWEEN b.ts AND b.ts + INTERVAL '1' HOUR".into(), "interval-join", 0x27546185),
+        ("SELECT t.s, c.s FROM t JOIN c FOR SYSTEM_TIME AS OF t.ts ON t.k = c.k".into(), "temporal-join", 0x3b7df00e),
+        (format!("SELECT a.s FROM {tumble} a JOIN {tumble} b ON a.window_start = b.window_start AND a.window_end = b.window_end"), "window-join", 0x1db58bea),
+        ("SELECT COUNT(u) FROM (SELECT u FROM t, UNNEST(tags) AS x (u) UNION ALL SELECT s FROM c)".into(), "union", 0xd093c1b2),
+        ("SELECT UUID(), s FROM c".into(), "calc", 0xf8f97e79),
     ];
     let mut changed = String::new();
     for (query, tag, pinned) in cases {
         let all = identities(&query);
         assert!(all.iter().any(|own| own.tag == tag), "no {tag} in {query}");
-        let stored =
-            all.iter().map(|StateIdentity { tag, exact, loose, branch, carried, .. }| {
-                let carried: Vec<_> = carried.iter().map(|own| (own.input, own.identity)).collect();
-                format!("{tag} {exact} {loose} {branch} {carried:?}")
-            });
+        let stored = all.iter().map(
+            |StateIdentity { tag, exact, loose, branch, carried, aggregates, .. }| {
+                let carried: Vec<_> =
+                    carried.iter().map(|own| (own.0, own.1.identity.hash)).collect();
+                let aggregates = Vec::from_iter(aggregates.iter().map(|own| own.1.identity.hash));
+                format!("{tag} {exact} {loose} {branch} {carried:?} {aggregates:?}")
+            },
+        );
         let hash = fingerprint(stored.collect::<String>().as_bytes()) >> 32;
         if hash != pinned {
             changed += &format!("{hash:#010x} is now that of {query}\n");
@@ -179,7 +182,10 @@ fn all_that_an_operator_reads_has_a_share() {
         "SELECT a.s FROM t a LEFT JOIN t b ON a.k = b.k".into(),
         "SELECT a.s FROM t a RIGHT JOIN t b ON a.k = b.k".into(),
     ];
-    let last: BTreeSet<u64> =
-        queries.iter().map(|query| hashes(query).last().unwrap()[1]).collect();
+    let with_aggregates = |own: StateIdentity| {
+        (own.loose, Vec::from_iter(own.aggregates.iter().map(|own| own.1.identity.hash)))
+    };
+    let last: BTreeSet<_> =
+        queries.iter().map(|query| with_aggregates(identities(query).pop().unwrap())).collect();
     assert_eq!(last.len(), queries.len());
 }

@@ -2,7 +2,7 @@
 //!
 //! A case is two lines: a query with a mistake, and a part of the help that it gets. In the query,
 //! `«wrong→right→…»` marks what the advice changes. Each version after the first must compile. A mark
-//! with fewer versions than another keeps its last. Advice about Rust is followed in `tests/api/advice.rs`.
+//! with fewer versions than another keeps its last.
 
 mod bindings;
 
