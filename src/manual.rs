@@ -28,6 +28,12 @@ mod production {}
 #[doc = include_str!("../docs/queries.md")]
 mod queries {}
 
+#[doc = include_str!("../docs/changing-a-query.md")]
+mod changing_a_query {}
+
+#[doc = include_str!("../docs/recipes.md")]
+mod recipes {}
+
 #[doc = include_str!("../docs/sinks.md")]
 mod sinks {}
 

@@ -147,7 +147,7 @@ impl dyn JobParts + '_ {
             let (had_ended, _can_rewind) = <(bool, bool)>::load(&mut bytes).ok_or_else(Saved::mismatch)?;
             source
                 .begin_replay(Saved { had_ended, ..saved_as(bytes, (chains, recovery)) })
-                .map_err(|cause| refuse(&cause.reason().to_string()))?;
+                .map_err(|cause| refuse(cause.reason()))?;
             warn(format_args!(
                 "the job has changed, and reads the first {} rows of `{table}` again to rebuild its state",
                 tally.events
@@ -222,9 +222,7 @@ impl dyn JobParts + '_ {
                 (Some(Replay::Until { tally, .. }), Some(own)) => {
                     let difference = tally.difference(&own.save(&outline.column_names(at)));
                     difference.map_or(Ok(()), |why| Err(cannot_replay(table, &why)))?;
-                    source
-                        .end_replay()
-                        .map_err(|cause| cannot_replay(table, &cause.reason().to_string()))
+                    source.end_replay().map_err(|cause| cannot_replay(table, cause.reason()))
                 }
                 (Some(Replay::OfQuery), _) => {
                     query_of(source).map_or(Ok(()), |query| query.finish_replay())

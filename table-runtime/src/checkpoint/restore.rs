@@ -59,7 +59,14 @@ impl dyn JobParts + '_ {
                 || saved.outputs.sinks.iter().any(|(name, _)| heading.sink.as_ref() == Some(name));
             if sink.is_some_and(|sink| rebuilt.contains(&sink)) {
                 continue;
-            } else if let Some(old) = pair.map(|pair| &saved.parts[pair]) {
+            }
+            // If the user has let an output change without its difference, what it has is no longer known.
+            let is_known = |sink: usize| {
+                heading.tag != RECORD || saved.outputs.sinks.contains(&outputs.sinks[sink])
+            };
+            if let Some(old) =
+                pair.filter(|_| sink.is_none_or(is_known)).map(|pair| &saved.parts[pair])
+            {
                 let own = Saved {
                     bytes: &old.state,
                     had_ended: false,

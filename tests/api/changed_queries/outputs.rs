@@ -214,3 +214,14 @@ fn a_difference_larger_than_one_turn_arrives_whole() {
     let retracted = second.iter().step_by(2).map(|change| change.replace("-U", "+I"));
     assert!(sorted(retracted.collect()) == sorted(first));
 }
+
+#[test]
+fn an_output_that_has_changed_without_its_difference_has_no_record_from_then_on() {
+    let scratch = with_sums();
+    let other_key = |own| run!(own, 3, "SELECT name || '!', SUM(amount) FROM t GROUP BY name");
+    let refusal = other_key(scratch.checkpoints()).unwrap_err();
+    other_key(scratch.checkpoints().drop_state(ids(&refusal))).unwrap();
+    let refusal =
+        run!(scratch.checkpoints(), 3, "SELECT name || '?', SUM(amount) FROM t GROUP BY name");
+    assert!(refusal.unwrap_err().reason().contains("rows that it has never given"));
+}

@@ -33,24 +33,24 @@ pub struct SharedReader<T: Columns, C> {
     columns: PhantomData<fn() -> C>,
 }
 
-/// What a table takes from its hub.
+/// What fills the hub that a table reads.
 #[derive(Clone, Copy, PartialEq)]
-enum Rows {
-    OfInput,
-    OfQuery,
+enum Origin {
+    Input,
+    Query,
     /// The table's event time is the query's.
-    OfQueryWithTime,
+    QueryWithTime,
 }
 
 impl<T: Columns, C> SharedReader<T, C> {
-    fn source(hub: &Arc<Hub<T::Row>>, scan: &Scan, rows: Rows) -> SharedSource<T, C> {
+    fn source(hub: &Arc<Hub<T::Row>>, scan: &Scan, origin: Origin) -> SharedSource<T, C> {
         let reader = Self {
             subscriber: hub.subscribe(),
-            passes_watermarks: rows != Rows::OfQuery,
+            passes_watermarks: origin != Origin::Query,
             reading: Reading::new(scan),
             columns: PhantomData,
         };
-        let follows_clock_itself = rows == Rows::OfQueryWithTime;
+        let follows_clock_itself = origin == Origin::QueryWithTime;
         SplitSource::single(
             (),
             reader,
@@ -158,7 +158,7 @@ impl<T: InputType, C: Pick<T::Table>> IntoSource<T, C, ViaShared> for &Shared<T>
     type Source = SharedSource<T::Table, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        SharedReader::source(&self.0, &scan, Rows::OfInput)
+        SharedReader::source(&self.0, &scan, Origin::Input)
     }
 }
 
@@ -169,7 +169,7 @@ impl<Q: NamedQuery<Graph: AppendOnly> + Columns<Row = Q>, C: Pick<Q>> IntoSource
     type Source = SharedSource<Q, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        SharedReader::source(&self.0, &scan, Rows::OfQuery)
+        SharedReader::source(&self.0, &scan, Origin::Query)
     }
 }
 
@@ -180,7 +180,7 @@ impl<Q: Columns<Row = Q>, C: Pick<Q>> IntoSource<Change<Q>, C, ViaSharedChanges>
     type Source = SharedSource<Q, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        SharedReader::source(&self.0, &scan, Rows::OfQuery)
+        SharedReader::source(&self.0, &scan, Origin::Query)
     }
 }
 
@@ -189,6 +189,6 @@ impl<Q: Columns<Row = Q>, C: Pick<Q>> QueryOf<Q, C, ViaShared> for &SharedQuery<
     type Source = SharedSource<Q, C>;
 
     fn into_source(self, scan: Scan) -> Self::Source {
-        SharedReader::source(&self.0, &scan, Rows::OfQueryWithTime)
+        SharedReader::source(&self.0, &scan, Origin::QueryWithTime)
     }
 }

@@ -38,6 +38,7 @@ pub(crate) struct Participant<'a> {
     pub(super) has_ended: bool,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a set has only a few")]
 pub(super) enum Work<'a> {
     Input(Box<dyn Feeder + 'a>),
     Query(QuerySource<'a>),
