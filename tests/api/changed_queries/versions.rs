@@ -67,10 +67,12 @@ pub struct Setup {
     pub is_on_disk: bool,
 }
 
+type Filter = fn(&Item) -> bool;
+
 pub struct Version {
     pub name: &'static str,
     /// The version that it would be without its filter, and that filter.
-    pub filter: Option<(&'static str, fn(&Item) -> bool)>,
+    pub filter: Option<(&'static str, Filter)>,
     pub run: fn(&[Item], Run<'_>) -> Result<(), Error>,
 }
 

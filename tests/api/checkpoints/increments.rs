@@ -172,7 +172,7 @@ fn state_that_has_been_dropped_is_saved_again() {
 fn each_of_many_restored_groups_is_found_again() {
     const GROUPS: usize = 70_000;
     let key = |number: usize| {
-        let second = (number % 3 > 0).then(|| "é".repeat(number % 23));
+        let second = (!number.is_multiple_of(3)).then(|| "é".repeat(number % 23));
         (format!("{number:0width$}", width = number % 41), second)
     };
     let scratch = Scratch::new();
