@@ -27,7 +27,8 @@ impl ReplayEnd {
     /// `files` have given as many rows as before.
     pub fn check(&self, table: &FileTable, files: &BTreeMap<Name, Entry>) -> Result<()> {
         let (before, now) = (&self.0, offsets(files));
-        let moved = before.keys().chain(now.keys()).find(|name| before.get(*name) != now.get(*name));
+        let moved =
+            before.keys().chain(now.keys()).find(|name| before.get(*name) != now.get(*name));
         moved.map_or(Ok(()), |name| {
             Err(refusal(table, name, "comes in another order, or has other rows that can be read"))
         })

@@ -70,7 +70,8 @@ impl Scans {
         let turns = self.turns(&files);
         self.arrivals.keep_only(&turns);
         let is_all_read = turns.is_empty() && !self.has_no_root;
-        if is_all_read && table.reports_empty_scans.load(Relaxed) && !handover.give(Found::Nothing) {
+        if is_all_read && table.reports_empty_scans.load(Relaxed) && !handover.give(Found::Nothing)
+        {
             return Ok(None);
         }
         let bytes: u64 = files.iter().map(|file| file.facts.len()).sum();

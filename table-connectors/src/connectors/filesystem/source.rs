@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use table_core::connector::Options;
-use table_runtime::io::source::Repeats;
 use table_runtime::Result;
 use table_runtime::io::background::Worker;
-use table_runtime::io::source::{Properties, Scan, SplitSource};
+use table_runtime::io::source::{Properties, Repeats, Scan, SplitSource};
 
 use super::Location;
 use super::descriptor::Metadata;
@@ -36,7 +35,11 @@ pub(super) fn source_at<R: FromRecord, D: Decoder>(
     let table = Arc::new(FileTable::new(location, scan)?);
     let reader =
         TextReader::new(path.display().to_string(), Some(table.read_ahead.clone()), options, scan)?;
-    let properties = Properties { is_live: table.is_watched(), repeats: Repeats::IfUnchanged, ..Properties::STORED };
+    let properties = Properties {
+        is_live: table.is_watched(),
+        repeats: Repeats::IfUnchanged,
+        ..Properties::STORED
+    };
     let upgrade = format_1::upgrade(table.clone(), options, scan, D::FRAMING)?;
     let enumerator = enumerator(table, scan, format_1::recap::<D>(options, scan));
     Ok(SplitSource::from_parts(enumerator, reader, properties).with_format_1(upgrade))

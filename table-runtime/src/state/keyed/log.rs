@@ -25,7 +25,7 @@ const FEW_ROWS: usize = 256;
 /// All logs share it, since the hash of one must serve another.
 static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
-/// A [`Journal`] in which the rows of one key are linked.
+/// A `Journal` in which the rows of one key are linked.
 ///
 /// Rows are indexed only when they are searched, and if that is rare, not at all. The word of a
 /// row is its key's hash until it is indexed, and then the number of the last row before it with that hash.
