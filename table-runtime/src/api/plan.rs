@@ -224,6 +224,10 @@ impl<P: Execute> Execute for Dynamic<P> {
         self.0.tick(output)
     }
 
+    fn release(&mut self, output: &mut impl Output<OutputOf<P>>) -> Result<()> {
+        self.0.release(output)
+    }
+
     fn shared(&self) -> Option<(&Arc<Sharing>, bool)> {
         self.0.shared()
     }
