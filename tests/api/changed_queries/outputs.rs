@@ -225,3 +225,20 @@ fn an_output_that_has_changed_without_its_difference_has_no_record_from_then_on(
         run!(scratch.checkpoints(), 3, "SELECT name || '?', SUM(amount) FROM t GROUP BY name");
     assert!(refusal.unwrap_err().reason().contains("rows that it has never given"));
 }
+
+#[test]
+fn the_readers_of_a_shared_query_get_its_difference_also_if_its_own_rows_are_dynamic() {
+    let scratch = Scratch::new();
+    let run = |factor| {
+        let (mut set, feed) = (QuerySet::new(), Feed::of(&SALES));
+        let (scaled, shared) = Scaled::query(feed.rows(), factor).share();
+        set.add("scaled", scaled.dynamic());
+        let all = set
+            .view("all", sql!("SELECT SUM(total) FROM s" => (Option<i64>,), s: Scaled = &shared));
+        let program = set.into_program().with_checkpoints(scratch.checkpoints());
+        feed.stops(program.handle());
+        program.run_blocking().unwrap();
+        all.rows()[0].0
+    };
+    assert_eq!([run(1), run(2)], [Some(23), Some(46)]);
+}
