@@ -8,10 +8,10 @@ use typed_table::{Checkpoints, Resumable};
 
 use crate::totals::{Purchase, directory, names, totals};
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 
 pub fn measure() {
-    let (names, rows, mut best) = (names(100_000), 60_000_000, [Duration::MAX; 2]);
+    let (names, rows, mut best) = (names(100_000), 40_000_000, [Duration::MAX; 2]);
     for _ in 0..ROUNDS {
         let directory = directory();
         let plain = run(&names, rows, None);
@@ -25,8 +25,9 @@ pub fn measure() {
     }
     let [plain, checked] = best;
     println!(
-        "100,000 keys: {plain:.2?} without checkpoints, {checked:.2?} with one a second, {:.3}x",
-        checked.div_duration_f64(plain)
+        "100,000 keys: {plain:.2?} without checkpoints, {checked:.2?} with one a second, {:.3}x, or {:.0?} more for a row",
+        checked.div_duration_f64(plain),
+        checked.saturating_sub(plain) / rows as u32
     );
 }
 

@@ -44,15 +44,15 @@ impl Record {
         trigger: CheckpointTrigger,
     ) -> Self {
         let log = ChangeLog::new(ChainId::random(), Some(&store));
-        let (has_saved_chain, pending, copies, scratch) = Default::default();
+        let pending = Pending::new(row_type.is_unique);
+        let (has_saved_chain, copies, scratch) = Default::default();
         Self { row_type, store, trigger, log, has_saved_chain, pending, copies, scratch }
     }
 
     /// The output has got so many more copies of a row.
     #[inline]
     pub fn note(&mut self, key: &[u8], row: &[u8], copies: i64) -> Result<()> {
-        let number = self.pending.set(key, row);
-        *number = if self.row_type.is_unique { copies } else { *number + copies };
+        self.pending.add(key, row, copies);
         if self.store.is_on_disk() && self.pending.size() > MOST_PENDING {
             self.shed()
         } else {
@@ -73,7 +73,8 @@ impl Record {
 
     /// Leaves a pending record in `scratch`, unless it is a deletion.
     fn next_record(&mut self) -> Option<(RecordId, bool)> {
-        let (key, row, number) = self.pending.pop()?;
+        let entry = self.pending.pop()?;
+        let ((key, row), number) = (entry.key_and_row(), entry.copies);
         let id = id_of(key);
         let mut copies = number.max(0).cast_unsigned();
         if !self.row_type.is_unique {
