@@ -196,6 +196,7 @@ impl<T: Persist> Persist for Total<T> {
         }
     }
 
+    #[inline(always)]
     fn load(saved: &mut &[u8]) -> Option<Self> {
         let (low, count, tag) = <(T, i64, u64)>::load(saved)?;
         let carries = match tag {

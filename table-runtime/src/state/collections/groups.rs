@@ -100,12 +100,20 @@ impl<K: Lend, V> Groups<K, V> {
     /// As `push`, but no key can be found until [`Groups::end_bulk`].
     #[inline]
     pub fn push_in_bulk(&mut self, entry: (K, V), indexer: &mut Indexer) -> usize {
-        indexer.push(hash::<K::Value>(&self.seed, entry.0.lend()));
         self.entries.push(entry);
+        if self.entries.len() - indexer.len() == Indexer::BATCH {
+            self.hash_rest(indexer);
+        }
         self.entries.len() - 1
     }
 
-    pub fn end_bulk(&mut self, indexer: Indexer) {
+    /// Hashing a key that has just been written would wait for those writes.
+    fn hash_rest(&self, indexer: &mut Indexer) {
+        indexer.add((indexer.len()..self.entries.len()).map(|at| self.hash_at(at)).collect());
+    }
+
+    pub fn end_bulk(&mut self, mut indexer: Indexer) {
+        self.hash_rest(&mut indexer);
         self.positions = indexer.finish();
         if self.positions.len() != self.entries.len() {
             self.index_all();

@@ -9,18 +9,20 @@ use super::groups::index;
 
 /// Fewer entries are not worth a thread.
 const LEAST_ENTRIES: usize = 1 << 16;
-const HASHES_IN_A_BATCH: usize = 1 << 13;
-const WAITING_BATCHES: usize = 64;
+const WAITING_BATCHES: usize = 128;
 const LOOKAHEAD: usize = 64;
 
 /// Builds the table of positions on another thread, while the entries are still being decoded.
 pub struct Indexer {
-    batch: Vec<u64>,
+    hashes: usize,
     batches: SyncSender<Vec<u64>>,
     thread: JoinHandle<HashTable<usize>>,
 }
 
 impl Indexer {
+    /// The entries of so many hashes are still in the cache.
+    pub const BATCH: usize = 1 << 12;
+
     /// For at most this many entries. `None` if they are few, or if no thread can be started.
     pub fn start(entries: usize) -> Option<Self> {
         if entries < LEAST_ENTRIES {
@@ -29,27 +31,24 @@ impl Indexer {
         let (batches, received) = sync_channel(WAITING_BATCHES);
         let build = move || build_table(&received, entries);
         let thread = Builder::new().name("typed-table-index".to_owned()).spawn(build).ok()?;
-        Some(Self { batch: Vec::with_capacity(HASHES_IN_A_BATCH), batches, thread })
+        Some(Self { hashes: 0, batches, thread })
     }
 
-    /// Takes the hash of the next entry.
+    /// How many hashes it has been given.
     #[inline]
-    pub fn push(&mut self, hash: u64) {
-        self.batch.push(hash);
-        if self.batch.len() == HASHES_IN_A_BATCH {
-            self.send();
-        }
+    pub fn len(&self) -> usize {
+        self.hashes
     }
 
-    fn send(&mut self) {
-        let batch = std::mem::replace(&mut self.batch, Vec::with_capacity(HASHES_IN_A_BATCH));
+    /// Takes the hashes of the next entries.
+    pub fn add(&mut self, batch: Vec<u64>) {
+        self.hashes += batch.len();
         // If the thread has ended, the table lacks these entries, and its length tells so.
         let _ = self.batches.send(batch);
     }
 
-    /// The table, which has fewer entries than were pushed if those were more than announced.
-    pub fn finish(mut self) -> HashTable<usize> {
-        self.send();
+    /// The table, which has fewer entries than were added if those were more than announced.
+    pub fn finish(self) -> HashTable<usize> {
         drop(self.batches);
         self.thread.join().unwrap_or_default()
     }
