@@ -18,7 +18,8 @@ use futures_timer::Delay;
 
 use super::copying::{Copying, NextSlice};
 use super::manifest::Contents;
-use super::store::{Occasion, Start, Store};
+use super::start::Start;
+use super::store::{Occasion, Store};
 use super::transactions::Transactions;
 use super::{Checkpoints, JobParts, format_1};
 use crate::flow::lock;

@@ -8,7 +8,7 @@ use table_core::persist::Persist;
 
 use super::manifest::{Contents, Format, SavedPart, is_manifest};
 use super::snapshot::RECORD;
-use super::{Checkpoints, history, store};
+use super::{Checkpoints, history, start};
 use crate::io::source::format_1::Snapshot as SourceSnapshot;
 use crate::state::saved::{Chains, Snapshot};
 use crate::{Error, Result};
@@ -111,7 +111,7 @@ impl CheckpointEntry {
     ///
     /// If a job could not resume from it, since one of its files is damaged or missing. The error names that.
     pub fn inspect(&self) -> Result<CheckpointInfo> {
-        let contents = store::read_whole(&self.path)?;
+        let contents = start::read_whole(&self.path)?;
         let bytes = metadata(&self.path)?.len()
             + contents.blobs().iter().map(|blob| blob.length).sum::<u64>();
         let mut info =

@@ -29,6 +29,7 @@ mod replay;
 mod restore;
 mod settings;
 mod snapshot;
+mod start;
 mod store;
 mod transactions;
 

@@ -1,24 +1,22 @@
 //! A job's directory of checkpoints, each a manifest and its blobs. Its methods block.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use super::Checkpoints;
 use super::blobs::{self, BlobWriter};
 use super::chain_store::ChainStore;
 use super::history::{self, NAMED, NUMBERED, number_after};
 use super::lock::Lock;
 use super::manifest::{self, Contents, SavedPart};
-use super::{Checkpoints, refusal};
+use super::start::{Start, UNDONE, read_manifest};
 use crate::flow::disk::{Disk, make_private};
-
 use crate::state::saved::{Batch, Blob, Chains, Changes, damaged};
 use crate::{Error, ErrorKind, Result, warn};
 
 const COMMITTED: &str = "committed-";
 
-/// With the number of the last checkpoint that an earlier statement has undone by going back.
-const UNDONE: &str = "undone-";
 const PENDING: &str = ".pending";
 /// Less of a part's own state than this stands in the manifest, which spares it a sync.
 const SMALLEST_BLOB: usize = 1 << 16;
@@ -44,15 +42,6 @@ pub struct Store {
     failure: Option<Error>,
 }
 
-/// What a job resumes from.
-#[derive(Default)]
-pub struct Start {
-    /// With the path of its manifest.
-    pub saved: Option<(Contents, PathBuf)>,
-    /// If the job goes back, the checkpoint that it leaves, whose sinks may still have to commit.
-    pub newest: Option<Contents>,
-}
-
 /// Why a checkpoint is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Occasion {
@@ -60,34 +49,6 @@ pub enum Occasion {
     /// Somebody waits for it.
     Request,
     End,
-}
-
-/// Reads a manifest, but not its blobs.
-fn read_manifest(path: &Path) -> Result<Contents> {
-    let number = path.file_name().and_then(|name| number_after(NUMBERED, name.to_str()?));
-    let bytes = fs::read(path).map_err(|error| Error::io("read the file", error));
-    let mut contents = bytes
-        .and_then(|bytes| Contents::read(&bytes, number))
-        .map_err(|error| error.in_file(path))?;
-    contents.chains.directory = path.parent().unwrap_or(path).to_owned();
-    Ok(contents)
-}
-
-/// Reads a manifest, and checks all its blobs, so that no damage shows only in the middle of a restore.
-pub fn read_whole(path: &Path) -> Result<Contents> {
-    let mut contents = read_manifest(path)?;
-    let directory = &contents.chains.directory;
-    for SavedPart { state, blob, .. } in &mut contents.parts {
-        blob.map_or(Ok(()), |blob| {
-            blobs::read(&blob, directory, &mut |bytes| state.extend_from_slice(bytes))
-        })?;
-    }
-    contents
-        .chains
-        .blobs()
-        .iter()
-        .try_for_each(|blob| blobs::read(blob, directory, &mut |_| {}))?;
-    Ok(contents)
 }
 
 impl Store {
@@ -120,50 +81,15 @@ impl Store {
         };
         make_private(&store.directory);
         make_private(&store.newest_path());
-        let start = store.find_start(resume_from.as_deref(), number, &names)?;
+        let start = Start::find(&store.directory, &names, resume_from.as_deref(), number)?;
+        store.goes_back = start.goes_back.then_some(number);
+        if newest == 0 && !start.goes_back {
+            store.refuse_remains(&names)?;
+        }
         if let Some((saved, _)) = &start.saved {
             store.chains.chains.chains.clone_from(&saved.chains.chains);
         }
         Ok((store, start))
-    }
-
-    /// A job goes back only once, or each restart would undo all since.
-    fn find_start(
-        &mut self,
-        resume_from: Option<&str>,
-        job: u64,
-        names: &[String],
-    ) -> Result<Start> {
-        let whole = |path: PathBuf| read_whole(&path).map(|contents| Some((contents, path)));
-        let is_undone =
-            history::numbers(UNDONE, names).pop().is_some_and(|last| last >= self.newest);
-        let newest = match resume_from {
-            _ if self.newest == 0 => None,
-            Some(wanted) => Some(
-                read_manifest(&self.newest_path())
-                    .map_err(|error| unknown_return(error, wanted))?,
-            ),
-            None => is_undone.then(|| read_manifest(&self.newest_path())).transpose()?,
-        };
-        let wanted = resume_from
-            .filter(|_| newest.as_ref().and_then(|own| own.went_back_to.as_deref()) != resume_from);
-        Ok(
-            match wanted
-                .map(|wanted| history::locate(&self.directory, job, wanted))
-                .transpose()?
-                .flatten()
-            {
-                Some(path) => {
-                    self.goes_back = Some(job);
-                    Start { saved: whole(path)?, newest }
-                }
-                None if is_undone => Start { saved: None, newest },
-                None if self.newest == 0 => {
-                    self.refuse_remains(names).map(|()| Start::default())?
-                }
-                None => Start { saved: whole(self.newest_path())?, newest: None },
-            },
-        )
     }
 
     /// The statements after this one had not begun at the checkpoint that it goes back to.
@@ -394,18 +320,6 @@ impl Store {
     /// Whether that holds for the checkpoint with this number, which is 0 in format 1.
     pub fn is_committed(&self, number: u64) -> bool {
         number < self.newest || self.path(COMMITTED, number).exists()
-    }
-}
-
-/// The newest manifest says whether the job has gone back to `wanted` already.
-fn unknown_return(error: Error, wanted: &str) -> Error {
-    match error.file().filter(|_| error.kind() == ErrorKind::Checkpoint) {
-        Some(path) => refusal(format!(
-            "{}; or remove just this file to go back to `{wanted}`",
-            error.reason()
-        ))
-        .in_file(path),
-        None => error,
     }
 }
 
