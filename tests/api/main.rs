@@ -1,5 +1,6 @@
 //! Tests through the public API, in one binary.
 
+mod advice;
 mod aggregate_functions;
 mod aggregates;
 mod async_closures;
