@@ -59,18 +59,18 @@ pub struct Checkpointing {
     /// The name of the checkpoint to resume from, or the path of its file.
     pub resume_from: Option<String>,
     pub on_change: OnChange,
+    /// Whether checkpoints leave out the rows of outputs that update, which then cannot change.
+    pub forgets_outputs: bool,
 }
 
 /// What a job does with a checkpoint of another version of itself.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum OnChange {
-    /// It keeps the state that still serves, and gives an updating output the difference.
+    /// It keeps the state that still serves, and refuses to lose any other.
     #[default]
-    Adapt,
-    /// The same, and it rebuilds other state from its inputs.
-    Replay,
-    /// It keeps no record of its output, and so refuses to change that.
     Refuse,
+    /// It rebuilds the other state from its inputs.
+    Replay,
 }
 
 /// Where a running job keeps its state.
@@ -205,9 +205,13 @@ const SETTINGS: &[Setting] = &[
         settings.checkpoints.watermark_reset = is_set.then(|| event_time(value)).transpose()?;
         Ok(())
     }),
-    ("execution.state-recovery.on-change", "adapt", |settings, value| {
-        settings.checkpoints.on_change = [OnChange::Adapt, OnChange::Replay, OnChange::Refuse]
-            [choice(value, &["adapt", "replay", "refuse"])?];
+    ("execution.state-recovery.on-change", "refuse", |settings, value| {
+        settings.checkpoints.on_change =
+            [OnChange::Refuse, OnChange::Replay][choice(value, &["refuse", "replay"])?];
+        Ok(())
+    }),
+    ("execution.checkpointing.record-outputs", "true", |settings, value| {
+        settings.checkpoints.forgets_outputs = choice(value, &["true", "false"])? == 1;
         Ok(())
     }),
     ("table.exec.legacy-cast-behaviour", "DISABLED", |_, value| only(value, "DISABLED")),

@@ -7,7 +7,6 @@ use super::operator::{
 };
 use super::{Edge, Job, Node, Producer};
 use crate::logical::JoinKind;
-use crate::settings::OnChange;
 
 impl Job {
     /// The positions of the columns that identify a row of this output.
@@ -22,7 +21,7 @@ impl Job {
     /// keeps none.
     pub fn is_recorded(&self, edge: Edge) -> bool {
         self.incoming(edge).updates
-            && self.checkpoints.on_change != OnChange::Refuse
+            && !self.checkpoints.forgets_outputs
             && edge
                 .node()
                 .is_none_or(|node| self.nodes[node].distribution() == Distribution::Caller)

@@ -90,7 +90,7 @@ fn a_changed_filter_is_announced() {
 fn a_job_that_keeps_no_record_of_its_output_cannot_change_it() {
     let scratch = Scratch::new();
     let own = || scratch.checkpoints();
-    run!(own(), 3, "SELECT name, SUM(amount) FROM t GROUP BY name", SET "execution.state-recovery.on-change" = "refuse").unwrap();
+    run!(own(), 3, "SELECT name, SUM(amount) FROM t GROUP BY name", SET "execution.checkpointing.record-outputs" = "false").unwrap();
     run!(own(), 4, "SELECT name, SUM(amount) FROM t GROUP BY name").unwrap();
     let refusal = run!(own(), 4, "SELECT name, SUM(amount) + 1 FROM t GROUP BY name").unwrap_err();
     assert!(refusal.reason().contains("would retract rows that it has never given"), "{refusal}");
@@ -111,6 +111,18 @@ fn a_check_tells_what_a_start_would_and_touches_nothing() {
     let empty = Scratch::new();
     let refusal = run!(empty.checkpoints().check_only(), 4, "SELECT name FROM t").unwrap_err();
     assert!(refusal.reason().contains("no checkpoint") && !empty.path("checkpoints").exists());
+}
+
+#[test]
+fn a_check_goes_back_only_once_as_a_start_does() {
+    let scratch = with_sums();
+    let first = Checkpoints::new(scratch.path("checkpoints")).list().unwrap().remove(0);
+    let back = || scratch.checkpoints().resume_from(&first.name);
+    let counts =
+        |checkpoints| run!(checkpoints, 4, "SELECT amount, COUNT(*) FROM t GROUP BY amount");
+    let refusal = counts(back()).unwrap_err();
+    counts(back().drop_state(ids(&refusal))).unwrap();
+    counts(back().check_only()).unwrap();
 }
 
 #[test]

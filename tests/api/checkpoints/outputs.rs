@@ -12,9 +12,9 @@ use crate::support::{Sale, quietly};
 #[test]
 fn other_steps_before_an_updating_output_without_a_record_are_refused() {
     let (_warnings, scratch) = (quietly(), Scratch::new());
-    let having = |least| sql!("SELECT name, SUM(amount) FROM t GROUP BY name HAVING SUM(amount) > :least", t: Sale = four_sales(), SET "execution.state-recovery.on-change" = "refuse", least: i32 = least);
-    let scaled = || sql!("SELECT name, SUM(amount) * 100 FROM t GROUP BY name HAVING SUM(amount) > :least", t: Sale = four_sales(), SET "execution.state-recovery.on-change" = "refuse", least: i32 = 0);
-    let other_condition = sql!("SELECT name, SUM(amount) FROM t GROUP BY name HAVING SUM(amount) < 5", t: Sale = four_sales(), SET "execution.state-recovery.on-change" = "refuse");
+    let having = |least| sql!("SELECT name, SUM(amount) FROM t GROUP BY name HAVING SUM(amount) > :least", t: Sale = four_sales(), SET "execution.checkpointing.record-outputs" = "false", least: i32 = least);
+    let scaled = || sql!("SELECT name, SUM(amount) * 100 FROM t GROUP BY name HAVING SUM(amount) > :least", t: Sale = four_sales(), SET "execution.checkpointing.record-outputs" = "false", least: i32 = 0);
+    let other_condition = sql!("SELECT name, SUM(amount) FROM t GROUP BY name HAVING SUM(amount) < 5", t: Sale = four_sales(), SET "execution.checkpointing.record-outputs" = "false");
     assert_eq!(scratch.run(having(0), 1).unwrap(), ["+I[Ann, 1]"]);
     let errors =
         [scratch.run(having(2), 1), scratch.run(other_condition, 1), scratch.run(scaled(), 1)]
