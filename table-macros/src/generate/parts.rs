@@ -36,8 +36,12 @@ pub fn outline(job: &Job, bindings: &Bindings) -> TokenStream {
         let own = job.parts[job.part_number(part)].identity.as_ref();
         let history = own.map(|own| own.history.clone()).unwrap_or_default();
         let (timing, filters) = (hash(&history.timing), hash(&history.filters));
+        let rows = hash(&own.map(|own| own.rows.clone()).unwrap_or_default());
         quote! {
-            OutputOutline { key: #key, is_recorded: #is_recorded, is_restatable: #is_restatable, timing: #timing, filters: #filters }
+            OutputOutline {
+                key: #key, is_recorded: #is_recorded, is_restatable: #is_restatable, timing: #timing, filters: #filters,
+                rows: #rows,
+            }
         }
     });
     let replays = job.checkpoints.on_change == OnChange::Replay;
@@ -112,7 +116,18 @@ fn part(
 }
 
 fn state(
-    StateIdentity { tag, exact, loose, parameters, branch, carried, aggregates, columns, .. }: &StateIdentity,
+    StateIdentity {
+        tag,
+        exact,
+        loose,
+        parameters,
+        branch,
+        carried,
+        aggregates,
+        columns,
+        filters,
+        ..
+    }: &StateIdentity,
 ) -> TokenStream {
     let identity = identity([*exact, *loose], parameters, *branch);
     let carried = carried.iter().map(|(input, own)| (input, member(own)));
@@ -121,10 +136,11 @@ fn state(
         let (start, own) = (format_ident!("{start:?}"), member(own));
         quote!((LateStart::#start, #own))
     });
-    let columns = columns.iter().map(member);
+    let (columns, filters) = (columns.iter().map(member), filters.iter().map(hash));
     quote! {
         StateOutline {
             tag: #tag, identity: #identity, carried: &[#(#carried),*], aggregates: &[#(#aggregates),*], columns: &[#(#columns),*],
+            filters: &[#(#filters),*],
         }
     }
 }

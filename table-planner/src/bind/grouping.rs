@@ -80,6 +80,7 @@ impl Grouping {
             calls: self.calls,
             window: self.window,
             grand_totals,
+            key_filters: Vec::new(),
             state_ttl: None,
             span: self.span,
         })

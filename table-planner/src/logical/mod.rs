@@ -111,6 +111,8 @@ pub struct Aggregation {
     pub grand_totals: Vec<Vec<Option<i64>>>,
     /// From a `STATE_TTL` hint, in milliseconds.
     pub state_ttl: Option<i64>,
+    /// The conditions on its results that read only keys, and have been moved below it.
+    pub key_filters: Vec<Expr>,
     /// The `GROUP BY`, or else the first aggregate function.
     pub span: Span,
 }
@@ -124,6 +126,7 @@ impl Aggregation {
             calls: Vec::new(),
             window: None,
             grand_totals: Vec::new(),
+            key_filters: Vec::new(),
             state_ttl: None,
             span,
         }

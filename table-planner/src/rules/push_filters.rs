@@ -50,7 +50,11 @@ fn push(plan: &mut Plan, mut parts: Vec<Expr>) {
             if !aggregation.keys.is_empty() && aggregation.grand_totals.is_empty() =>
         {
             let keys = ids(&aggregation.keys);
-            push(&mut aggregation.input, take_movable(&mut parts, |read| read.is_subset(&keys)));
+            let below = take_movable(&mut parts, |read| read.is_subset(&keys));
+            if !aggregation.calls.is_empty() {
+                aggregation.key_filters.extend_from_slice(&below);
+            }
+            push(&mut aggregation.input, below);
         }
         Node::Join(join) => into_join(join, &mut parts),
         Node::JoinAsOf(join, _) => {

@@ -72,3 +72,12 @@ pub(super) fn of_output(saved: &[Named], new: &[Named]) -> Projection {
     };
     Projection { saved: saved.len(), origins: new.iter().enumerate().map(origin).collect() }
 }
+
+/// Whether a column's name stands in another place of a row that is as wide as before. A query that reads the row may
+/// go by either.
+pub(super) fn has_moved_column(saved: &[Named], new: &[Named]) -> bool {
+    let has_moved = |(old, own): (&Named, &Named)| {
+        old.name != own.name && saved.iter().any(|other| other.name == own.name)
+    };
+    saved.len() == new.len() && saved.iter().zip(new).any(has_moved)
+}

@@ -66,13 +66,16 @@ impl dyn JobParts + '_ {
         let job = (outline, self.parameters());
         let never_saved = format_1::describe_as_released(saved, job, &mut headings, &mut outputs);
         let old: Vec<_> = saved.parts.iter().map(|part| &part.heading).collect();
-        let pairs = matching::pair(&old, &Vec::from_iter(headings.iter().map(|(_, own)| own)));
+        let new: Vec<_> = headings.iter().map(|(_, own)| own).collect();
+        let pairs = matching::pair(&old, &new);
+        let swaps = matching::swaps(&old, &new, &pairs);
         let parts =
             headings.into_iter().zip(pairs).map(|((at, own), pair)| (at, own, pair)).collect();
         let (rebuilt, refiltered, warnings) = Default::default();
         let mut fit = Fit { parts, never_saved, outputs, rebuilt, refiltered, warnings };
 
         let (misfits, mut objections) = self.check_pairs(&mut fit, saved, chains, recovery);
+        objections.extend(swaps);
         fit.rebuilt = (0..outline.sinks.len())
             .filter(|&sink| self.is_rebuilt(sink, &fit, saved, chains))
             .collect();
@@ -88,9 +91,13 @@ impl dyn JobParts + '_ {
         let inserts = |outputs: &Outputs, table| {
             outputs.sinks.iter().filter(|(own, _)| *own == table).count()
         };
+        // With one more `INSERT` into a table, a new operator is surely of that one only if the others are unchanged.
         let is_of_old_insert = |part: &Heading| {
             (part.sink.clone()).is_some_and(|table| {
-                inserts(&fit.outputs, table.clone()) <= inserts(&saved.outputs, table)
+                let has_changed =
+                    |own: &(String, u64)| own.0 == table && !fit.outputs.sinks.contains(own);
+                saved.outputs.sinks.iter().any(has_changed)
+                    || inserts(&fit.outputs, table.clone()) <= inserts(&saved.outputs, table)
             })
         };
         let added = added.map(|(_, own, _)| own).collect();
@@ -112,7 +119,7 @@ impl dyn JobParts + '_ {
         for (sink, new) in fit.outputs.details.iter().enumerate() {
             let Some(old) = fit.outputs.former(sink, &saved.outputs) else { continue };
             if is_read && !new.updates && lost.is_empty() {
-                objections.extend(outputs::redefined_columns(old, new));
+                objections.extend(outputs::redefinitions(old, new));
             }
             let before = outline.upstream(outline.sinks[sink].1);
             let has_state = before.iter().any(|&at| outline.parts[at].kind == PartKind::Essential);

@@ -68,6 +68,8 @@ pub struct Heading {
     /// The columns that it stores without reading them: each with the input that has it.
     pub carried: Vec<(usize, Named)>,
     pub aggregates: Vec<Named>,
+    /// For each of its inputs, a hash of the filters on inserted rows, with the values of their parameters.
+    pub filters: Vec<u64>,
 }
 
 /// A column or an aggregate.
@@ -79,10 +81,10 @@ pub struct Named {
 
 table_core::persist! {
     [] Outputs { sinks, details, destinations, job }
-    [] OutputDetails { columns, key, updates, timing, filters }
+    [] OutputDetails { columns, key, updates, timing, filters, rows }
     [] Named { name, identity }
     [] SavedPart { heading, state, blob, positions, tally }
-    [] Heading { identity, place, tag, description, is_essential, sink, carried, aggregates }
+    [] Heading { identity, place, tag, description, is_essential, sink, carried, aggregates, filters }
 
 }
 

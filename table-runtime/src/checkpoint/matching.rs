@@ -46,12 +46,29 @@ pub fn pair(old: &[&Heading], new: &[&Heading]) -> Vec<Option<usize>> {
         |first, second| first.place == second.place && first.sink == second.sink;
     let (of_table, anywhere): (Kinship, Kinship) =
         (|first, second| first.sink == second.sink, |_, _| true);
-    let steps = [(0, in_place), (1, in_place), (0, of_table), (1, of_table), (0, anywhere)];
+    // Branches that differ only in the values of their filters' parameters have the same identity.
+    let (as_filtered_in_place, as_filtered): (Kinship, Kinship) = (
+        |first, second| {
+            first.filters == second.filters
+                && first.place == second.place
+                && first.sink == second.sink
+        },
+        |first, second| first.filters == second.filters && first.sink == second.sink,
+    );
+    let steps = [
+        (0, as_filtered_in_place),
+        (0, in_place),
+        (1, in_place),
+        (0, as_filtered),
+        (0, of_table),
+        (1, of_table),
+        (0, anywhere),
+    ];
     // An operator that has other aggregates takes state only from its own table, and only if no other wants that.
     let steps = steps
         .map(|step| (step, false))
         .into_iter()
-        .chain(steps[..4].iter().map(|step| (*step, true)));
+        .chain(steps[..6].iter().map(|step| (*step, true)));
     for ((level, is_akin), allows_other_aggregates) in steps {
         for (at, heading) in new.iter().enumerate() {
             let fits = |other: &Heading| {
@@ -78,6 +95,42 @@ pub fn pair(old: &[&Heading], new: &[&Heading]) -> Vec<Option<usize>> {
     }
 
     pairs
+}
+
+/// Those for parts that now have the filters which another branch had, while another has theirs. The branches may have
+/// changed places, and would then get each other's state.
+pub fn swaps(old: &[&Heading], new: &[&Heading], pairs: &[Option<usize>]) -> Vec<Objection> {
+    let has_twin = |own: &Heading, others: &[&Heading]| {
+        others.iter().any(|other| {
+            other.identity[1] == own.identity[1]
+                && other.sink == own.sink
+                && other.filters == own.filters
+        })
+    };
+    let has_swapped = |own: &Heading, saved: &Heading| {
+        let has_swapped_sides = match (&saved.filters[..], &own.filters[..]) {
+            ([left, right], [new_left, new_right]) => {
+                left != new_left && right != new_right && (left == new_right || right == new_left)
+            }
+            _ => false,
+        };
+        own.is_essential
+            && saved.filters != own.filters
+            && (has_swapped_sides || has_twin(own, old) && has_twin(saved, new))
+    };
+    let swapped = new
+        .iter()
+        .zip(pairs)
+        .filter(|(own, pair)| pair.is_some_and(|at| has_swapped(own, old[at])));
+    let objection = |(new, _): (&&Heading, _)| {
+        let difference = format!(
+            "{} has the filters that another branch had, and keeps the state of its place; if the branches have \
+             changed places, put them back",
+            new.description
+        );
+        Objection::new(new.filters.iter().copied().fold(new.place, mix), difference)
+    };
+    swapped.map(objection).collect()
 }
 
 /// Those for state that would be lost, and for operators that would give wrong rows since they have missed the past.

@@ -57,6 +57,8 @@ pub struct OutputOutline {
     pub timing: Hash,
     /// Of the filters on rows that are only inserted.
     pub filters: Hash,
+    /// For the result, of the operators that decide which rows it gets.
+    pub rows: Hash,
 }
 
 /// An operator, a sink, an input or the result.
@@ -98,6 +100,8 @@ pub struct StateOutline {
     pub aggregates: &'static [(LateStart, Member)],
     /// Those of an input or an output.
     pub columns: &'static [Member],
+    /// For each of its inputs, of the filters on inserted rows that lead there.
+    pub filters: &'static [Hash],
 }
 
 pub struct Identity {

@@ -26,6 +26,7 @@ pub struct OutputDetails {
     /// See [`OutputOutline`](super::OutputOutline).
     pub timing: u64,
     pub filters: u64,
+    pub rows: u64,
 }
 
 impl Outputs {
@@ -44,8 +45,8 @@ impl Outputs {
     }
 }
 
-/// For a query that only inserts, and that another reads: that one may hold what a column has meant so far.
-pub fn redefined_columns(old: &OutputDetails, new: &OutputDetails) -> Vec<Objection> {
+/// For a query that only inserts, and that another reads: that one may hold what it has given so far.
+pub fn redefinitions(old: &OutputDetails, new: &OutputDetails) -> Vec<Objection> {
     let has_same_width = old.columns.len() == new.columns.len();
     let redefined = new.columns.iter().enumerate().filter(|(at, column)| {
         let by_name = || old.columns.iter().find(|own| own.name == column.name);
@@ -58,7 +59,12 @@ pub fn redefined_columns(old: &OutputDetails, new: &OutputDetails) -> Vec<Object
         );
         Objection::new(*identity, difference)
     };
-    redefined.map(objection).collect()
+    let other_rows = (old.rows != new.rows).then(|| {
+        let difference =
+            "a query gives other rows now, and the query that reads it has had the old ones";
+        Objection::new(new.rows, difference.to_owned())
+    });
+    other_rows.into_iter().chain(redefined.map(objection)).collect()
 }
 
 /// What a message calls the sink of this table.

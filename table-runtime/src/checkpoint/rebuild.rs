@@ -117,6 +117,10 @@ impl dyn JobParts + '_ {
         })?;
         let rows = Snapshot::read(&part.state, chains).ok()?;
         let columns = conversion::of_output(&old.columns, &new.columns);
+        let is_read = matches!(consumer, (Consumer::Query, _) | (_, true));
+        if is_read && conversion::has_moved_column(&old.columns, &new.columns) {
+            return None;
+        }
         let old_key = old.key.as_ref().map(|key| key.iter().map(|&at| Origin::Saved(at)).collect());
         let new_key =
             new.key.as_ref().map(|key| Vec::from_iter(key.iter().map(|&at| columns.origins[at])));

@@ -39,6 +39,7 @@ impl dyn JobParts + '_ {
                 updates,
                 timing: self.completed(own.timing),
                 filters: self.completed(own.filters),
+                rows: self.completed(own.rows),
             }
         });
         let exact =
@@ -74,6 +75,7 @@ impl dyn JobParts + '_ {
                 sink: sink.map(|sink| sink.0.to_owned()),
                 carried: carried.collect(),
                 aggregates: state.aggregates.iter().map(|(_, own)| self.named(own)).collect(),
+                filters: state.filters.iter().map(|own| self.completed(*own)).collect(),
             };
             // It stays with its table, whatever that gets.
             if outline.sink_at(at).is_some() && !(has_view && at + 1 == outline.parts.len()) {

@@ -1,5 +1,6 @@
 //! A query changes between two runs of its job.
 
+mod branches;
 mod edits;
 mod outputs;
 mod replays;

@@ -132,6 +132,28 @@ fn one_more_insert_resumes_beside_the_others() {
 }
 
 #[test]
+fn one_more_insert_does_not_excuse_new_state_in_an_old_one() {
+    let (_warnings, scratch) = (quietly(), Scratch::new());
+    let (handle, mut rows) = (std::sync::OnceLock::<typed_table::Handle>::new(), Vec::new());
+    let sales = || (1..=3000).map(|amount| Sale { name: "Ann".into(), amount });
+    let first = sql!("INSERT INTO o SELECT * FROM t", t: Sale = sales(), o: Sale = |_| handle.wait().stop());
+    handle.set(first.handle()).unwrap();
+    assert!(first.with_checkpoints(scratch.checkpoints()).run_blocking().unwrap().was_stopped());
+
+    let second = sql!(
+        "EXECUTE STATEMENT SET BEGIN
+           INSERT INTO o SELECT DISTINCT * FROM t;
+           INSERT INTO o SELECT name, -amount FROM t;
+         END",
+        t: Sale = sales(),
+        o: Sale = &mut rows,
+    );
+    let error =
+        second.with_checkpoints(scratch.checkpoints()).assume_stored().run_blocking().unwrap_err();
+    assert!(error.to_string().contains("is new, and has missed the rows so far"), "{error}");
+}
+
+#[test]
 fn a_statement_does_not_take_the_place_of_one_that_has_finished() {
     let (scratch, mut rows) = (Scratch::new(), Vec::new());
     sql!("INSERT INTO o VALUES ('Ann', 1)", o: Sale = &mut rows)

@@ -43,6 +43,10 @@ pub struct StateIdentity {
     /// Those of an input, a sink or the result.
     pub columns: Vec<Member>,
     pub history: History,
+    /// For each of its inputs, the filters on inserted rows that lead there. They tell apart parts that are otherwise alike.
+    pub filters: Vec<Identity>,
+    /// For the result: which rows it gets, whatever their columns.
+    pub rows: Identity,
 }
 
 /// A column or an aggregate.
@@ -122,7 +126,9 @@ impl Walk<'_> {
         }
         let digest = result.key.iter().flatten().fold(digest, |digest, at| digest.value(at));
         let columns = named(&rows, |at| &result.columns[at].name);
-        self.record(PartId::Result, "result", &derived(digest, &[rows]), 0).columns = columns;
+        let loose = rows.loose.clone();
+        let recorded = self.record(PartId::Result, "result", &derived(digest, &[rows]), 0);
+        (recorded.columns, recorded.rows) = (columns, loose);
     }
 
     fn node(&mut self, number: usize, branch: u64) -> Rows {
@@ -150,6 +156,7 @@ impl Walk<'_> {
         };
         let recorded = self.record(PartId::Node(number), tag.name, &state, branch);
         (recorded.carried, recorded.aggregates) = (carried, aggregates);
+        recorded.filters = inputs.iter().map(|rows| rows.history.filters.clone()).collect();
         if let Operator::Sink(sink) = &node.operator {
             recorded.columns = named(&inputs[0], |at| &sink.row.leaves()[at].id.name);
         }
@@ -195,7 +202,13 @@ impl Walk<'_> {
         }
         let digest =
             inputs.iter().fold(tag.digest.clone(), |digest, rows| digest.part(&rows.loose));
-        let mut own = derived(read.into_iter().fold(digest, Value::add_to), inputs);
+        let mut digest = read.into_iter().fold(digest, Value::add_to);
+        if let Operator::Aggregate(own) = &node.operator {
+            let conditions = own.accumulation.key_filters.iter();
+            digest = conditions
+                .fold(digest, |digest, own| digest.part(&expression(own, &known, self.functions)));
+        }
+        let mut own = derived(digest, inputs);
         own.history.add_operator(&node.operator, tag, values, own.exact);
         let base = own.loose.clone();
         if let Some(accumulation) = separable(&node.operator) {
@@ -287,6 +300,8 @@ impl Walk<'_> {
             aggregates,
             columns,
             history,
+            filters: Vec::new(),
+            rows: Identity::default(),
         };
         self.identities.entry(part).or_insert(own)
     }

@@ -12,6 +12,11 @@ use crate::rust::nest;
 type Call = (Column, Aggregate);
 
 impl Accumulation {
+    /// With what else the state of this aggregation depends on.
+    pub(super) fn of(self, aggregation: &crate::logical::Aggregation) -> Self {
+        Self { key_filters: aggregation.key_filters.clone(), ..self }
+    }
+
     pub(super) fn new(keys: &[Column], calls: &[Call], retracts: bool) -> Self {
         let (mut accumulators, mut inputs, mut results) = (Vec::new(), Vec::new(), Vec::new());
         let mut written = Vec::new();
@@ -28,6 +33,7 @@ impl Accumulation {
         }
         Self {
             keys: Layout::of(keys),
+            key_filters: Vec::new(),
             accumulators: Tree::row(accumulators),
             arguments: nest(inputs, Tree::Tuple),
             results: nest(results, Tree::Tuple),

@@ -73,7 +73,7 @@ impl Lowering<'_> {
         };
         let node = NewNode {
             operator: Operator::Aggregate(Aggregate {
-                accumulation: accumulation.clone(),
+                accumulation: accumulation.clone().of(aggregation),
                 strategy,
             }),
             description: format!("{name}({})", describe(&aggregation.keys, calls)),

@@ -149,7 +149,7 @@ impl Lowering<'_> {
         let place = self.place("the window", window.span);
         let node = NewNode {
             operator: Operator::Aggregate(Aggregate {
-                accumulation: Accumulation::new(keys, calls, false),
+                accumulation: Accumulation::new(keys, calls, false).of(aggregation),
                 strategy: AggregateStrategy::Count { place, retention, size, slide },
             }),
             description: format!("WindowAggregate({window}; {})", describe(keys, calls)),
@@ -176,7 +176,8 @@ impl Lowering<'_> {
             (&aggregation.calls, self.window_timing("the window", window.span, (window, axis)));
         let node = NewNode {
             operator: Operator::Aggregate(Aggregate {
-                accumulation: Accumulation::new(&keys, calls, stream.traits.is_updating()),
+                accumulation: Accumulation::new(&keys, calls, stream.traits.is_updating())
+                    .of(aggregation),
                 strategy: AggregateStrategy::Window { time, timing, store, bounds: bounds.clone() },
             }),
             description: format!("WindowAggregate({window}; {})", describe(&keys, calls)),

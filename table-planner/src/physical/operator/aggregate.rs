@@ -16,6 +16,8 @@ pub struct Aggregate {
 #[derive(Debug, Clone)]
 pub struct Accumulation {
     pub keys: Layout,
+    /// The conditions on its keys that have been moved below it. With others, its groups would lack rows.
+    pub key_filters: Vec<Expr>,
     pub accumulators: Tree<Accumulator>,
     pub arguments: Tree<Expr>,
     pub results: Layout,

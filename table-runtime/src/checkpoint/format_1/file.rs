@@ -41,6 +41,7 @@ fn load_part(body: &mut &[u8]) -> Option<SavedPart> {
         sink,
         carried,
         aggregates: Vec::new(),
+        filters: Vec::new(),
     };
     Some(SavedPart { heading, state: Vec::load(body)?, blob: None, positions, tally: None })
 }

@@ -40,7 +40,14 @@ fn part(name: &str, is_query: bool) -> PartOutline {
         parameters: &[],
         branch: 0,
     };
-    let state = Some(StateOutline { tag, identity, carried: &[], aggregates: &[], columns: &[] });
+    let state = Some(StateOutline {
+        tag,
+        identity,
+        carried: &[],
+        aggregates: &[],
+        columns: &[],
+        filters: &[],
+    });
     PartOutline {
         label: format!("{title}({name})").leak(),
         kind,
