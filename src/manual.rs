@@ -12,6 +12,10 @@ mod connectors {}
 #[doc = include_str!("../docs/connectors/custom.md")]
 mod connectors_custom {}
 
+#[cfg(feature = "postgres")]
+#[doc = include_str!("../docs/connectors/postgres.md")]
+mod connectors_postgres {}
+
 #[doc = include_str!("../docs/flink.md")]
 mod flink {}
 

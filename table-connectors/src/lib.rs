@@ -6,9 +6,14 @@
 
 #[cfg(feature = "runtime")]
 pub mod builder;
+mod capture_options;
 #[cfg(feature = "runtime")]
 pub mod codec;
 pub mod connectors;
+#[cfg(all(feature = "runtime", feature = "jdbc"))]
+// What the two databases share has parts that only one of them uses.
+#[cfg_attr(not(all(feature = "postgres", feature = "mysql")), allow(dead_code, unused_imports))]
+mod database;
 #[cfg(feature = "runtime")]
 pub mod extension;
 pub mod formats;

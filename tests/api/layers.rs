@@ -13,10 +13,10 @@ fn the_runtime_imports_downwards() {
 #[test]
 fn the_connectors_import_downwards() {
     let layers: [&[&str]; 6] = [
-        &["registry", "framing"],
+        &["registry", "framing", "capture_options"],
         &["codec"],
         &["transport", "builder"],
-        &["formats"],
+        &["formats", "database"],
         &["connectors"],
         &["extension"],
     ];

@@ -5,7 +5,10 @@ crate::registry::folders! {
     blackhole;
     datagen;
     filesystem;
+    jdbc if "jdbc";
     kafka + UPSERT if "kafka";
+    mysql_cdc if "mysql";
+    postgres_cdc if "postgres";
     print;
     socket;
 }

@@ -47,6 +47,10 @@ pub struct SourceDescriptor {
     pub is_read_by_workers: bool,
     /// Whether it can have rows ready without end, so that only its watermark gives other inputs a turn.
     pub can_starve_other_inputs: bool,
+    /// Whether each retraction is a row that it has given, and each `-U` comes with its `+U`.
+    pub has_exact_changes: bool,
+    /// The path of the type that answers a lookup join. Its generic arguments are the key and the row.
+    pub lookup: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -55,6 +59,8 @@ pub struct SinkDescriptor {
     pub guarantee: Guarantee,
     /// Whether each worker can have a sink of its own.
     pub writes_on_any_worker: bool,
+    /// Whether it takes changes if its table has a primary key, whatever the connector's `changelog`.
+    pub upserts_by_key: bool,
 }
 
 /// Declare one as `FormatDescriptor { …, ..FormatDescriptor::new("name", "decoder") }`.
@@ -180,13 +186,15 @@ impl SourceDescriptor {
             row_limit: None,
             is_read_by_workers: false,
             can_starve_other_inputs: false,
+            has_exact_changes: false,
+            lookup: None,
         }
     }
 }
 
 impl SinkDescriptor {
     pub const fn new(code: RustItem, guarantee: Guarantee) -> Self {
-        Self { code, guarantee, writes_on_any_worker: false }
+        Self { code, guarantee, writes_on_any_worker: false, upserts_by_key: false }
     }
 }
 

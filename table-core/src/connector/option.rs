@@ -228,10 +228,11 @@ impl Options {
     }
 }
 
-/// A client's properties may hold secrets, so only their names are shown.
+/// Of the options that may hold secrets, only the names are shown.
 impl fmt::Debug for Options {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_secret = |name: &str| name.starts_with(CLIENT_PROPERTIES);
+        let is_secret =
+            |name: &str| name.starts_with(CLIENT_PROPERTIES) || ["password", "url"].contains(&name);
         let shown =
             self.iter().map(|(name, value)| (name, if is_secret(name) { "…" } else { value }));
         f.debug_map().entries(shown).finish()

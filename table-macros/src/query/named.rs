@@ -188,8 +188,8 @@ fn query(planned: &Planned<'_>) -> TokenStream {
         (&planned.private, Signature::new(planned, false));
     // With `impl Inputs` in their place, an argument that does not fit would give two errors.
     let inputs = pairs(&Vec::from_iter((0..planned.compiled.jobs[0].inputs.len()).map(|port| {
-        let own = source_type(port);
-        inputs.remove(&port).unwrap_or_else(|| quote!(#private::Input<#port, __query::#own>))
+        let (own, holder) = (source_type(port), planned.holder(0, port));
+        inputs.remove(&port).unwrap_or_else(|| quote!(#private::#holder<#port, __query::#own>))
     })));
     let (values, query) =
         (planned.values(|_| true), expression::query(planned, quote!(__query::Rows<Self>)));

@@ -230,12 +230,21 @@ impl Planned<'_> {
         ))
     }
 
+    /// The type that joins a source or a lookup table to its port.
+    pub fn holder(&self, job: usize, port: usize) -> TokenStream {
+        match self.compiled.jobs[job].inputs[port].lookup {
+            Some(_) => quote!(LookupInput),
+            None => quote!(Input),
+        }
+    }
+
     pub fn input(&self, job: usize, number: usize) -> TokenStream {
         let (private, module, port) =
             (&self.private, self.module(job), Literal::usize_unsuffixed(number));
         let Some((table, access)) = self.access(job, number) else {
             let (made, given) = (generate::input_function(number), given());
-            return quote!(#private::Input::<#port, _>::new(#module::#made(&#given)));
+            let holder = self.holder(job, number);
+            return quote!(#private::#holder::<#port, _>::new(#module::#made(&#given)));
         };
         let binding = self.sorted.tables[table].binding;
         let (span, ty) = (binding.value.span(), &binding.ty);
@@ -253,14 +262,13 @@ impl Planned<'_> {
             Access::Query => value,
         };
         let rust_port = quote_spanned!(span=> <#module::Pipeline as #here::RustPort<#port>>);
-        let (holder, bind, others) = match access {
-            Access::Stream => (quote!(Input), "bind", quote_spanned!(span=> _, _)),
-            Access::Bounded => (quote!(Input), "bind_bounded", quote_spanned!(span=> _, _)),
-            Access::Query => (quote!(Input), "bind_query", quote_spanned!(span=> _, _)),
-            Access::Lookup => {
-                (quote!(LookupInput), "bind_lookup", quote_spanned!(span=> #key, _, _))
-            }
+        let (bind, others) = match access {
+            Access::Stream => ("bind", quote_spanned!(span=> _, _)),
+            Access::Bounded => ("bind_bounded", quote_spanned!(span=> _, _)),
+            Access::Query => ("bind_query", quote_spanned!(span=> _, _)),
+            Access::Lookup => ("bind_lookup", quote_spanned!(span=> #key, _, _)),
         };
+        let holder = self.holder(job, number);
         let bind = Ident::new(bind, span);
         let source = quote_spanned!(span=> #here::#bind::<#ty, #rust_port::Columns, #others>(#value, #rust_port::scan()));
         quote!(#private::#holder::<#port, _>::new(#source))

@@ -80,6 +80,7 @@ impl Binder<'_> {
         let is_updating = table.is_changelog || connector.is_some_and(Connector::has_changes);
         match () {
             () if !is_updating || table.producer.is_some() => ChangeRule::Exact,
+            () if connector.is_some_and(Connector::has_exact_changes) => ChangeRule::Exact,
             () if table.primary_key.is_empty() => ChangeRule::Check,
             () if table.is_changelog => ChangeRule::Pair,
             () if connector.is_some_and(Connector::has_upserts) => ChangeRule::Upserts,

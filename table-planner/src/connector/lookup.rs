@@ -13,7 +13,7 @@ use crate::syntax::ast::Text;
 
 // Flink has these. One that is not registered is "not supported yet", and not "unknown".
 const FLINK_CONNECTORS: &[&str] =
-    &["elasticsearch-7", "hbase-2.2", "hive", "jdbc", "kinesis", "mongodb", "opensearch"];
+    &["elasticsearch-7", "hbase-2.2", "hive", "kinesis", "mongodb", "opensearch"];
 const FLINK_FORMATS: &[&str] = &[
     "avro",
     "avro-confluent",

@@ -129,8 +129,22 @@ impl Connector {
         self.descriptor.changelog == ChangelogMode::Upsert
     }
 
+    pub fn has_exact_changes(&self) -> bool {
+        self.source().is_some_and(|source| source.has_exact_changes)
+    }
+
+    pub fn upserts_by_key(&self) -> bool {
+        self.descriptor.sink.is_some_and(|sink| sink.upserts_by_key)
+    }
+
+    /// The path of the type that answers a lookup join, if it has one.
+    pub fn lookup(&self) -> Option<&'static str> {
+        self.source()?.lookup
+    }
+
     pub fn pairs_updates(&self) -> bool {
-        self.formats.last().is_some_and(|(_, format)| format.pairs_updates)
+        self.has_exact_changes()
+            || self.formats.last().is_some_and(|(_, format)| format.pairs_updates)
     }
 
     pub fn is_read_by_workers(&self) -> bool {

@@ -24,7 +24,7 @@ use super::transactions::Transactions;
 use super::{Checkpoints, JobParts, format_1};
 use crate::flow::lock;
 use crate::io::background::{Background, Outcome};
-use crate::io::control::{CheckpointStats, Link, NameRequest};
+use crate::io::control::{CheckpointStats, CheckpointTrigger, Link, NameRequest};
 use crate::io::sink::{Barrier, JobRun, Ledger};
 use crate::state::saved::Changes;
 use crate::{Error, Result, warn};
@@ -165,7 +165,11 @@ impl Checkpointer {
         }
 
         let disk = self.settings.disk.clone();
-        let run = JobRun::new(&store.lock.job(), disk.clone());
+        let run = JobRun::new(
+            &store.lock.job(),
+            disk.clone(),
+            CheckpointTrigger(Some(self.link.clone())),
+        );
         job.sinks(&mut |_, sink| sink.join(Some(&run)));
         self.store = Some(Arc::new(Mutex::new(store)));
         self.stage = Stage::Storing(self.on_thread(move |store| {

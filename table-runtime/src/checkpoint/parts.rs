@@ -6,6 +6,7 @@ use std::task::{Context, Poll};
 use super::{InputState, OperatorCopies, Outline, Rebuilder, poll_refuse_unread, refusal};
 use crate::Result;
 use crate::flow::time::Now;
+use crate::io::Consistency;
 use crate::io::sink::SinkVisitor;
 use crate::io::source::{InnerQuery, OperatorVisitor};
 use crate::state::saved::Changes;
@@ -65,6 +66,21 @@ impl dyn JobParts + '_ {
                 _ => {}
             }
         }
+    }
+
+    /// That of an input, by its number. `None` if its rows do not come in transactions.
+    pub fn consistency_of(&mut self, input: usize) -> Option<Consistency> {
+        let Some(PartState::Input(input)) = self.part_state(self.outline().first_input + input)
+        else {
+            return None;
+        };
+        input.source?.parts().1[1].consistency()
+    }
+
+    /// The same for all its inputs together.
+    pub fn consistency(&mut self) -> Option<Consistency> {
+        let inputs = self.outline().parts.len() - self.outline().first_input;
+        (0..inputs).filter_map(|input| self.consistency_of(input)).max()
     }
 
     /// Puts their states on the job's backend. They must be empty.

@@ -40,10 +40,13 @@ impl Transactions {
         recovery: &Recovery,
     ) -> Result<Self> {
         let (mut sinks, mut open, mut objections) = (Vec::new(), Vec::new(), Vec::new());
-        job.sinks(&mut |table, sink| sinks.push((table, protocol_of(sink))));
+        job.sinks(&mut |table, sink| {
+            sinks.push(((table, protocol_of(sink)), sink.skips_known_commits()))
+        });
         for transaction in saved {
             let wanted = (&*transaction.table, Some(&*transaction.protocol));
-            match sinks.iter().position(|sink| *sink == wanted) {
+            match sinks.iter().position(|(sink, _)| *sink == wanted) {
+                Some(sink) if is_committed && sinks[sink].1 => {}
                 Some(sink) => open.push((sink, transaction)),
                 None if is_committed => {}
                 None => objections.push(transaction.objection()),

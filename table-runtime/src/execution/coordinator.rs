@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
+use super::framing::Framing;
 use super::instance::AnyInstance;
 use super::schedule::{Readiness, Schedule};
 use super::set::Pace;
@@ -94,6 +95,8 @@ pub(super) struct Coordinator {
     pub schedule: Schedule,
     /// `None` with one input, or if no operator waits for the watermark.
     stalls: Option<Stalls>,
+    /// `None` unless an input's rows come in transactions.
+    framing: Option<Framing>,
     pub supervisor: Supervisor,
     phase: Phase,
     rows_since_yield: u32,
@@ -112,6 +115,7 @@ impl Coordinator {
             stalls: context
                 .filter(|context| input_count > 1 && context.spec.counts_late_rows)
                 .map(|context| Stalls::new(input_count, context.watermark_log.clock.clone())),
+            framing: None,
             supervisor: Supervisor::new(link.clone()),
             phase: Phase::Starting,
             rows_since_yield: 0,
@@ -186,6 +190,7 @@ impl Coordinator {
         }
         self.supervisor.link.ask_for_attention();
         ready!(self.supervisor.poll_start(job, &mut self.schedule, cx))?;
+        self.framing = Framing::of(job, self.schedule.inputs(), self.pace.is_none());
         self.phase = Phase::Reading;
         // A job that has changed may have dismissed the workers that its executor stands for.
         if job.rebuilder().is_some_and(|own| *own.stage_mut() != Stage::Current) {
@@ -282,6 +287,11 @@ impl Coordinator {
         if executor.output_is_full() {
             return Poll::Ready(Ok(()));
         }
+        if let Some(framing) = &mut self.framing
+            && ready!(framing.poll_close(executor))
+        {
+            self.rows_since_yield = ROWS_BETWEEN_YIELDS;
+        }
         if self.rows_since_yield >= ROWS_BETWEEN_YIELDS {
             return self.yield_now(executor, cx);
         }
@@ -311,8 +321,9 @@ impl Coordinator {
             return Poll::Pending;
         }
         let is_settling = request != Request::Nothing;
+        let awaits_lookups = is_settling || self.framing.as_ref().is_some_and(Framing::is_open);
         let status = |input| {
-            if is_settling { executor.status(input).settling() } else { executor.status(input) }
+            if awaits_lookups { executor.status(input).settling() } else { executor.status(input) }
         };
         let Some(turn) = self.schedule.turn(status) else {
             if stage == Stage::Replaying && self.supervisor.checkpointer.is_some() {
@@ -332,6 +343,10 @@ impl Coordinator {
             self.schedule.retry(|_| true);
             return Poll::Ready(Ok(()));
         };
+        if self.framing.as_mut().is_some_and(|own| !own.before_turn(executor, turn.input)) {
+            self.schedule.end_turn(Readiness::Waiting);
+            return Poll::Ready(Ok(()));
+        }
         let rows_before = turn.rows_left;
         // To stop at the first row after which all is settled, it takes its turn one row at a time.
         let put_off = match self.rows_before_slice {
@@ -347,6 +362,9 @@ impl Coordinator {
         self.rows_before_slice = self.rows_before_slice.saturating_sub(rows);
         self.has_read |= rows > 0;
         let status = executor.status(input);
+        self.framing
+            .iter_mut()
+            .for_each(|own| own.after_turn(input, rows > 0 || !status.is_settled));
         if let Some(stalls) = &mut self.stalls {
             let readiness = match pulled {
                 Poll::Ready(Ok(ReadStatus::Finished)) => Readiness::Ended,

@@ -138,7 +138,7 @@ pub trait RustPort<const N: usize>: Port<N> {
 }
 
 /// An input that is asked for the rows of keys.
-pub trait LookupPort<const N: usize>: RustPort<N> {
+pub trait LookupPort<const N: usize>: Port<N> {
     /// The table's key.
     type Request: Value;
 

@@ -160,6 +160,7 @@ impl<P: Execute, O: Output<OutputOf<P>>> AnyInstance for Instance<P, O> {
     fn prepare(&mut self, mut start: JobStart) -> Result<()> {
         // A query without the setting takes that of the query which reads it.
         start.follow_clock_after = P::Graph::SPEC.follow_clock_after.or(start.follow_clock_after);
+        start.shared = Default::default();
         if start.takes_checkpoints {
             self.stage = Some(Stage::Current);
             let store = self.state_store().clone();

@@ -8,6 +8,7 @@ mod context;
 mod coordinator;
 mod endpoints;
 pub(crate) mod follow_clock;
+mod framing;
 pub mod graph;
 mod instance;
 mod lookups;

@@ -106,6 +106,10 @@ impl Schedule {
         }
     }
 
+    pub fn inputs(&self) -> usize {
+        self.inputs.len()
+    }
+
     /// The turn that is under way, or else the next one. `None` if no input is ready.
     pub fn turn(&mut self, status: impl Fn(usize) -> InputStatus) -> Option<&mut Turn> {
         if self.turn.is_none() {

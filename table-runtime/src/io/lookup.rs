@@ -22,6 +22,21 @@ pub trait LookupTable<K: Value, R: Value> {
     }
 }
 
+/// A table that could not be made fails when it is first asked.
+impl<K: Value, R: Value, T: LookupTable<K, R>> LookupTable<K, R> for Result<T> {
+    fn poll_answers(
+        &mut self,
+        cx: &mut Context<'_>,
+        joins: &mut impl LookupContext<K, R>,
+    ) -> Poll<Result<()>> {
+        self.as_mut().map_err(|error| error.clone())?.poll_answers(cx, joins)
+    }
+
+    fn concurrency(&self) -> usize {
+        self.as_ref().map_or(1, T::concurrency)
+    }
+}
+
 /// The number of one of the joins that read a table.
 pub type JoinIndex = usize;
 

@@ -19,6 +19,8 @@ pub static DESCRIPTOR: ConnectorDescriptor = ConnectorDescriptor {
         row_limit: Some(ROWS),
         is_read_by_workers: true,
         can_starve_other_inputs: true,
+        has_exact_changes: false,
+        lookup: None,
     }),
     check,
     ..ConnectorDescriptor::named("datagen")

@@ -98,7 +98,12 @@ impl Input {
         match &self.origin {
             InputOrigin::Binding { .. } => None,
             InputOrigin::Connector { connector, scan } => Some(Component::of(
-                connector.rust_type(self.row.rust_type()),
+                match self.lookup.as_ref().zip(connector.lookup()) {
+                    Some((lookup, path)) => {
+                        RustType::named(path, [lookup.key.clone(), self.row.rust_type()])
+                    }
+                    None => connector.rust_type(self.row.rust_type()),
+                },
                 [connector.options.clone(), scan.clone()],
             )),
             InputOrigin::Values { rows } => {

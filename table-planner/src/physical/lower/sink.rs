@@ -160,7 +160,15 @@ fn connector_sink(
     stream: &Stream,
     row: &Layout,
 ) -> Result<SinkTarget> {
-    if !connector.has_changes() {
+    if connector.upserts_by_key() {
+        if table.key.is_empty() {
+            refuse_updates(table, stream).map_err(|error| {
+                error.help(format!(
+                    "to keep one row for each key, give `{name}` a `PRIMARY KEY (…) NOT ENFORCED`"
+                ))
+            })?;
+        }
+    } else if !connector.has_changes() {
         refuse_updates(table, stream)?;
     }
     let times =

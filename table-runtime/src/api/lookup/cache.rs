@@ -1,4 +1,4 @@
-//! The answers that a [`Lookup`](super::Lookup) remembers.
+//! The answers that a lookup table remembers.
 
 use std::collections::VecDeque;
 
@@ -7,7 +7,7 @@ use table_core::Value;
 use crate::state::Keyed;
 
 /// The oldest key is the first to go, whether for its age or for room.
-pub(super) struct Cache<K, V> {
+pub struct Cache<K, V> {
     answers: Keyed<K, V>,
     /// Each with the time at which it expires.
     ages: VecDeque<(i64, K)>,

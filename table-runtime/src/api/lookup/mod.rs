@@ -6,6 +6,7 @@ mod found;
 mod map;
 mod stopwatch;
 
+pub use cache::Cache;
 pub use calls::Lookup;
 use table_core::{FromSql, InputType, Value};
 
@@ -70,7 +71,7 @@ fn rust_key<K: Value, Key: for<'a> FromSql<'a, K>>(key: &K) -> Result<Key> {
 
 /// Says which request an error is from.
 #[cold]
-fn in_lookup<K: Value>(error: Error, scan: &Scan, key: &K) -> Error {
+pub fn in_lookup<K: Value>(error: Error, scan: &Scan, key: &K) -> Error {
     let mut cells = Vec::new();
     K::print_cells(key.lend(), &mut cells);
     error.in_lookup(scan.table, &cells.join(", "))

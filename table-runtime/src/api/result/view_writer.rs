@@ -6,6 +6,7 @@ use std::task::{Context, Poll, ready};
 use table_core::persist::{Persist, Shape};
 use table_core::{ChangeKind, Form, Lend, Ref, Value};
 
+use super::backlog::Backlog;
 use super::key_map::KeyMap;
 use super::view::{Contents, Held, Shared};
 use super::view_changes::ViewChanges;
@@ -18,6 +19,7 @@ use crate::execution::set::Member;
 use crate::execution::{Cause, OpenUpdates, Output, OutputOf, Running};
 use crate::flow::spill::{self, Spill};
 use crate::flow::{Receiver, lock};
+use crate::io::Consistency;
 use crate::io::sink::{Flush, Sink};
 use crate::state::saved::{ChainId, Changes, RecordId};
 use crate::state::{
@@ -40,6 +42,8 @@ pub(crate) fn materialize<P: Plan>(plan: Result<P>) -> (View<P::Row, P::Key>, im
         restored: None,
         has_started: false,
         is_held: false,
+        is_loading: false,
+        is_mid_transaction: false,
     };
     let shared = view.shared.clone();
     (view, Materializing { running: Running::new(plan, writer), shared })
@@ -58,12 +62,15 @@ struct ViewWriter<P: Plan> {
     replaced: u64,
     /// `None` in a job without checkpoints.
     changes: Option<ViewChanges>,
-    /// The rows from a checkpoint and their number, until the readers are shown them.
+    /// The rows from a checkpoint or a snapshot, and their number, until the readers are shown them.
     restored: Option<(KeyMap<Held<P::Row>>, usize)>,
     /// Whether the readers have been told that the job has started.
     has_started: bool,
     /// Whether its set says when the readers are shown the edits.
     is_held: bool,
+    /// Whether its rows are a part of a database's first snapshot, and so go to `restored`.
+    is_loading: bool,
+    is_mid_transaction: bool,
 }
 
 /// A retraction has no row.
@@ -183,8 +190,19 @@ impl<P: Plan> KeyedState for ViewWriter<P> {
 keyed_state!([P: Plan] ViewWriter<P>);
 
 impl<P: Plan> Sink for ViewWriter<P> {
+    fn note_consistency(&mut self, consistency: Consistency) {
+        self.is_mid_transaction = consistency == Consistency::MidTransaction;
+        if !self.is_mid_transaction {
+            self.is_loading = consistency == Consistency::Loading && !self.has_started;
+        }
+    }
+
     fn poll_flush(&mut self, _: &mut Context<'_>, occasion: Flush) -> Poll<Result<()>> {
-        Poll::Ready(if self.is_held { Ok(()) } else { self.flush(occasion) })
+        Poll::Ready(if self.is_held || self.is_mid_transaction {
+            Ok(())
+        } else {
+            self.flush(occasion)
+        })
     }
 }
 
@@ -194,7 +212,10 @@ impl<P: Plan> ViewWriter<P> {
             self.show_edits()?;
         }
         // A job that cannot resume from its checkpoint also flushes, on its way out.
-        if occasion != Flush::Failure && !std::mem::replace(&mut self.has_started, true) {
+        if occasion != Flush::Failure
+            && !self.is_loading
+            && !std::mem::replace(&mut self.has_started, true)
+        {
             self.shared.write(|contents| {
                 (contents.status, contents.has_started) = (Status::Running, true)
             });
@@ -203,55 +224,70 @@ impl<P: Plan> ViewWriter<P> {
     }
 
     fn show_edits(&mut self) -> Result<()> {
-        self.shared.write(|Contents { rows, len, version, .. }| {
+        if self.is_loading {
+            let (mut rows, mut len) = self.restored.take().unwrap_or_default();
+            let applied = self.apply_edits(&mut rows, &mut len, &mut []);
+            self.restored = Some((rows, len));
+            return applied;
+        }
+        let shared = self.shared.clone();
+        shared.write(|Contents { rows, len, version, .. }| {
             if let Some(restored) = self.restored.take() {
                 (*rows, *len) = restored;
             }
-            let mut readers = lock(&self.shared.readers.places);
+            let mut readers = lock(&shared.readers.places);
             let mut backlogs: Vec<_> =
                 readers.values_mut().flat_map(|own| &mut own.backlog).collect();
-            let whole = std::mem::take(&mut self.whole);
-            let mut in_memory = self.edits.drain(..whole.min(self.edits.len()));
-            for _ in 0..whole {
-                let (key, row) = in_memory
-                    .next()
-                    .map_or_else(|| spilled_edit::<P>(&mut self.spilled, &mut self.changes), Ok)?;
-                let key = Ordered(key);
-                if !backlogs.is_empty() {
-                    let held = rows.get(&key);
-                    for backlog in &mut backlogs {
-                        backlog.note(&key, held, row.is_none());
-                    }
-                }
-                let outcome = rows.update(key, |slot| match (slot.as_mut(), row) {
-                    (None, Some(row)) => {
-                        *slot = Some(Held { row, copies: 1 });
-                        *len += 1;
-                    }
-                    (Some(held), Some(row)) if P::Graph::SPEC.has_key => {
-                        held.row = row;
-                        self.replaced += 1;
-                    }
-                    (Some(held), Some(_)) => {
-                        held.copies += 1;
-                        *len += 1;
-                    }
-                    (Some(held), None) => {
-                        held.copies -= 1;
-                        *len -= 1;
-                        slot.take_if(|held| held.copies == 0);
-                    }
-                    (None, None) => self.unmatched_retractions += 1,
-                });
-                if let Some(changes) = &mut self.changes {
-                    changes.note_edit(
-                        outcome.map(|(slot, held)| (slot, held.map(|held| held.copies))),
-                    );
-                }
-            }
+            self.apply_edits(rows, len, &mut backlogs)?;
             *version += 1;
             Ok(())
         })
+    }
+
+    fn apply_edits(
+        &mut self,
+        rows: &mut KeyMap<Held<P::Row>>,
+        len: &mut usize,
+        backlogs: &mut [&mut Backlog<P::Row>],
+    ) -> Result<()> {
+        let whole = std::mem::take(&mut self.whole);
+        let mut in_memory = self.edits.drain(..whole.min(self.edits.len()));
+        for _ in 0..whole {
+            let (key, row) = in_memory
+                .next()
+                .map_or_else(|| spilled_edit::<P>(&mut self.spilled, &mut self.changes), Ok)?;
+            let key = Ordered(key);
+            if !backlogs.is_empty() {
+                let held = rows.get(&key);
+                for backlog in backlogs.iter_mut() {
+                    backlog.note(&key, held, row.is_none());
+                }
+            }
+            let outcome = rows.update(key, |slot| match (slot.as_mut(), row) {
+                (None, Some(row)) => {
+                    *slot = Some(Held { row, copies: 1 });
+                    *len += 1;
+                }
+                (Some(held), Some(row)) if P::Graph::SPEC.has_key => {
+                    held.row = row;
+                    self.replaced += 1;
+                }
+                (Some(held), Some(_)) => {
+                    held.copies += 1;
+                    *len += 1;
+                }
+                (Some(held), None) => {
+                    held.copies -= 1;
+                    *len -= 1;
+                    slot.take_if(|held| held.copies == 0);
+                }
+                (None, None) => self.unmatched_retractions += 1,
+            });
+            if let Some(changes) = &mut self.changes {
+                changes.note_edit(outcome.map(|(slot, held)| (slot, held.map(|held| held.copies))));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -271,7 +307,7 @@ impl<P: Plan> Output<OutputOf<P>> for ViewWriter<P> {
 
     #[inline]
     fn has_outgoing(&self) -> bool {
-        !self.spilled.is_empty() && self.whole > 0 && !self.is_held
+        !self.spilled.is_empty() && self.whole > 0 && !self.is_held && !self.is_mid_transaction
     }
 
     #[inline]

@@ -12,6 +12,7 @@ use crate::api::plan::{AppendOnly, Plan, PlanOf};
 use crate::api::result::{Drain, Relay};
 use crate::execution::graph::Graph;
 use crate::flow::Watermark;
+use crate::io::Consistency;
 use crate::io::control::Controls;
 use crate::io::source::OperatorVisitor;
 use crate::io::source::format_1::Snapshot;
@@ -112,6 +113,10 @@ impl<P: Plan, T, C> Checkpointed for QueryReader<P, T, C> {
 
     fn is_settled(&self) -> bool {
         self.events.running.is_settled()
+    }
+
+    fn consistency(&mut self) -> Option<Consistency> {
+        self.events.running.as_member().ok()?.parts().consistency()
     }
 
     fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {

@@ -6,6 +6,7 @@ use std::task::{Context, Poll};
 use super::member::Pace;
 use crate::execution::Task;
 use crate::execution::follow_clock::backlog_of_query;
+use crate::io::Consistency;
 use crate::io::control::sharing::{Flow, Reading, Sharing};
 use crate::io::control::{Controls, Link};
 use crate::io::source::{
@@ -235,6 +236,10 @@ impl Checkpointed for SavedQuery<'_> {
 
     fn is_settled(&self) -> bool {
         self.is_settled
+    }
+
+    fn consistency(&mut self) -> Option<Consistency> {
+        self.task.member().ok()?.parts().consistency()
     }
 
     fn save(&mut self, out: &mut Vec<u8>) -> Result<()> {

@@ -9,4 +9,4 @@ pub(crate) use blocking::block_on;
 pub use blocking::may_block;
 pub use calls::{Background, Outcome};
 pub use remote::Remote;
-pub use worker::{Handover, Worker};
+pub use worker::{Handover, Worker, spawn_source};

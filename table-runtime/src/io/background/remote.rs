@@ -87,7 +87,7 @@ impl<T: Send + 'static, E: From<Error> + Send + 'static> Remote<T, E> {
     }
 
     /// As [`Remote::poll_call`], for whichever call `start` starts.
-    pub(crate) fn poll_once(
+    pub fn poll_once(
         &mut self,
         cx: &mut Context<'_>,
         start: impl FnOnce(&mut Self),

@@ -27,6 +27,18 @@ pub struct Worker<T> {
 /// The thread's end of a [`Worker`].
 pub struct Handover<T>(mpsc::Sender<Result<Option<T>>>);
 
+/// Starts the thread of a source. Its warnings go where the job's go, even if that subscriber is not the global one.
+pub fn spawn_source(work: impl FnOnce() + Send + 'static) -> Result<()> {
+    let log =
+        Some(dispatcher::get_default(Dispatch::clone)).filter(|log| !log.is::<NoSubscriber>());
+    let run = move || {
+        let _log = log.as_ref().map(dispatcher::set_default);
+        work();
+    };
+    let thread = std::thread::Builder::new().name("typed-table-source".to_owned());
+    thread.spawn(run).map(drop).map_err(|error| Error::io("start a thread", error))
+}
+
 impl<T: Send + 'static> Worker<T> {
     /// The thread gets about `capacity` items ahead.
     pub fn new(
@@ -46,16 +58,10 @@ impl<T: Send + 'static> Worker<T> {
     /// `None` at the end. It is not called again after that, or after an error.
     pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<T>>> {
         if let Some((work, mut handover)) = self.unstarted.take() {
-            // Its warnings go where the job's go, even if that subscriber is not the global one.
-            let log = Some(dispatcher::get_default(Dispatch::clone))
-                .filter(|log| !log.is::<NoSubscriber>());
-            let run = move || {
-                let _log = log.as_ref().map(dispatcher::set_default);
+            spawn_source(move || {
                 let outcome = work(&mut handover);
                 handover.send(outcome.map(|()| None));
-            };
-            let thread = std::thread::Builder::new().name("typed-table-source".to_owned());
-            thread.spawn(run).map_err(|error| Error::io("start a thread", error))?;
+            })?;
         }
         let panicked =
             || Err(Error::new(ErrorKind::Input, "the thread that reads this table has panicked"));

@@ -8,6 +8,7 @@ use table_core::{ChangeKind, Datum, TypeKind, Value};
 use super::{Backpressure, Flush, Guarantee, JobRun, Sink};
 use crate::Result;
 use crate::flow::Receiver;
+use crate::io::Consistency;
 use crate::io::source::{JobStart, Scan};
 
 /// After [`Flush::End`] it can take the rows of another job.
@@ -16,6 +17,9 @@ pub trait RowSink: Sink + Sized {
     type Setup: From<Options>;
 
     const GUARANTEE: Guarantee;
+
+    /// See [`Sink::skips_known_commits`].
+    const SKIPS_KNOWN_COMMITS: bool = false;
 
     /// See [`Sink::declare`].
     fn declare_setup(_setup: &Self::Setup, _start: &mut JobStart) {}
@@ -99,6 +103,15 @@ impl<S: RowSink> Sink for Connected<S> {
         if run.is_some() || self.run.is_some() {
             (self.sink, self.run) = (None, run.cloned());
         }
+    }
+
+    fn note_consistency(&mut self, consistency: Consistency) {
+        // If it cannot be opened, the next call that can fail says so.
+        self.opened().into_iter().for_each(|sink| sink.note_consistency(consistency));
+    }
+
+    fn skips_known_commits(&self) -> bool {
+        S::SKIPS_KNOWN_COMMITS
     }
 
     #[inline]

@@ -22,6 +22,7 @@ pub use connector::{Connected, RowSink};
 pub use outbox::Outbox;
 pub use run::JobRun;
 
+use super::Consistency;
 use super::source::JobStart;
 use crate::Result;
 
@@ -74,6 +75,9 @@ pub trait Sink {
     /// A job starts, with a `run` if it takes checkpoints. The statements of a script can share a sink.
     fn join(&mut self, _run: Option<&JobRun>) {}
 
+    /// Says what the rows up to the next call are. A sink that can hold rows back shows none of an open transaction.
+    fn note_consistency(&mut self, _consistency: Consistency) {}
+
     /// The bytes that it has gathered for a thread of its own. From [`BACKLOG_LIMIT`] on, a busy flush
     /// must wait for that thread, and may be blocked on: see [`Backpressure`].
     #[inline(always)]
@@ -105,6 +109,11 @@ pub trait Sink {
     /// with the same bytes, which must do no harm.
     fn poll_commit(&mut self, _cx: &mut Context<'_>, _prepared: &[u8]) -> Poll<Result<()>> {
         Poll::Ready(Ok(()))
+    }
+
+    /// Whether it is spared that second call if the commit is known to have succeeded.
+    fn skips_known_commits(&self) -> bool {
+        false
     }
 
     /// Discards what earlier runs of the job have left uncommitted. It is called at the start, after

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::io::Disk;
+use crate::io::control::CheckpointTrigger;
 
 /// One run of a job, from a start to an end or a crash.
 #[derive(Clone)]
@@ -13,17 +14,18 @@ pub struct JobRun {
     started: u128,
     numbers: Arc<AtomicU64>,
     disk: Disk,
+    trigger: CheckpointTrigger,
 }
 
 impl JobRun {
-    pub(crate) fn new(job: &str, disk: Disk) -> Self {
+    pub(crate) fn new(job: &str, disk: Disk, trigger: CheckpointTrigger) -> Self {
         let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
-        Self { job: job.into(), started, numbers: Arc::default(), disk }
+        Self { job: job.into(), started, numbers: Arc::default(), disk, trigger }
     }
 
     /// The run of a job that has no checkpoints, and so no other runs.
     pub fn only() -> Self {
-        Self::new(&Self::new_job_name(), Disk::default())
+        Self::new(&Self::new_job_name(), Disk::default(), CheckpointTrigger::default())
     }
 
     pub(crate) fn new_job_name() -> String {
@@ -43,6 +45,11 @@ impl JobRun {
     /// A number that no sink has had in this run.
     pub fn next_number(&self) -> u64 {
         self.numbers.fetch_add(1, Relaxed)
+    }
+
+    /// For a sink that holds its rows until a checkpoint, and has many.
+    pub fn ask_for_checkpoint(&self) {
+        self.trigger.pull();
     }
 
     pub fn disk(&self) -> &Disk {

@@ -5,7 +5,7 @@ use std::task::{Context, Poll};
 use table_core::persist::Persist;
 
 use super::{JobStart, Positions};
-use crate::io::Recovery;
+use crate::io::{Consistency, Recovery};
 use crate::state::OperatorState;
 use crate::state::saved::Chains;
 use crate::{Error, ErrorKind, Result};
@@ -37,6 +37,12 @@ pub trait Checkpointed {
         true
     }
 
+    /// For a reader whose rows come in transactions: what they are whenever it is settled. It is not settled within a
+    /// transaction, and returns from `poll_rows` after each. Whether this is `None` never changes.
+    fn consistency(&mut self) -> Option<Consistency> {
+        None
+    }
+
     /// Writes the state that belongs to no split, such as a count of damaged records.
     fn save(&mut self, _out: &mut Vec<u8>) -> Result<()> {
         Ok(())
@@ -64,7 +70,7 @@ pub trait Checkpointed {
         None
     }
 
-    /// Shows the operators of a query that is an input, whose state the job keeps with its own.
+    /// Shows the state that the job keeps with its own, such as the operators of a query that is an input.
     #[doc(hidden)]
     fn operators(&mut self, _visit: &mut OperatorVisitor<'_>) {}
 

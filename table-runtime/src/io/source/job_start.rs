@@ -1,7 +1,11 @@
 //! What a job tells its sources before it restores or reads anything.
 
-use crate::io::control::CheckpointTrigger;
+use std::any::Any;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use crate::flow::lock;
+use crate::io::control::CheckpointTrigger;
 
 #[derive(Clone, Default)]
 pub struct JobStart {
@@ -19,6 +23,27 @@ pub struct JobStart {
     pub written: Vec<Written>,
     /// The name of each sink's table that is a directory or a topic, and that directory or topic.
     pub destinations: Vec<(String, String)>,
+    pub shared: SharedBySources,
+}
+
+/// What the sources of one query have in common, such as a connection.
+#[derive(Clone, Default)]
+pub struct SharedBySources(Arc<Mutex<Vec<Arc<dyn Any + Send + Sync>>>>);
+
+impl SharedBySources {
+    pub fn find_or_add<T: Any + Send + Sync>(
+        &self,
+        fits: impl Fn(&T) -> bool,
+        new: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        let mut all = lock(&self.0);
+        let found = all.iter().filter_map(|own| own.clone().downcast().ok()).find(|own| fits(own));
+        found.unwrap_or_else(|| {
+            let new = Arc::new(new());
+            all.push(new.clone());
+            new
+        })
+    }
 }
 
 #[derive(Clone)]

@@ -25,6 +25,7 @@ mod split;
 mod split_source;
 mod state;
 mod subsplit;
+mod table_copy;
 mod tally;
 mod watermarks;
 
@@ -39,6 +40,7 @@ pub use split_source::{AsSplitSource, Properties, Repeats, SplitOrder, SplitSour
 pub use state::AnySource;
 pub(crate) use state::{Replay, cannot_replay};
 pub use subsplit::{AnySubsplit, Locality, Subsplit, WorkerReader};
+pub use table_copy::TableCopy;
 pub use tally::{SavedTally, Tally};
 pub(crate) use watermarks::SplitWatermarks;
 

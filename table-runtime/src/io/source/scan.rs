@@ -14,6 +14,8 @@ pub struct Scan {
     /// The row's columns, each after its position in the record. The positions ascend. One past
     /// `names` is that of metadata, whose column is named by its key.
     pub columns: Vec<(usize, Column)>,
+    /// For a table that is looked up, the names of the key's columns.
+    pub lookup_key: &'static [&'static str],
 }
 
 impl Scan {
@@ -23,7 +25,12 @@ impl Scan {
         primary_key: &'static [usize],
         columns: &[(usize, Column)],
     ) -> Self {
-        Self { table, names, primary_key, columns: columns.to_vec() }
+        Self { table, names, primary_key, columns: columns.to_vec(), lookup_key: &[] }
+    }
+
+    #[must_use]
+    pub fn looked_up_by(self, lookup_key: &'static [&'static str]) -> Self {
+        Self { lookup_key, ..self }
     }
 
     /// The row's stored columns, and its metadata.

@@ -1,4 +1,4 @@
-//! A lookup join, which asks a Rust value for the rows of each key.
+//! A lookup join, which asks a Rust value or a connector for the rows of each key.
 
 use table_core::MAX_TUPLE;
 
@@ -16,8 +16,8 @@ use crate::physical::explain::names;
 use crate::physical::lower::stream::{Stream, widened_column};
 use crate::physical::lower::{Lowering, NewNode};
 use crate::physical::operator::{LookupJoin, Operator};
-use crate::physical::{Lookup, Producer, Step};
-use crate::rust::RustType;
+use crate::physical::{InputOrigin, Lookup, Producer, Step};
+use crate::rust::{RustType, Setup};
 use crate::text::{term, text};
 
 /// A table as it is looked into: its scan, with its filters and projections.
@@ -109,7 +109,15 @@ impl Lowering<'_> {
             (self.tables[answers.table].input, stream.producer)
         {
             let lookup = Lookup { key: RustType::Value(key_type), joins: Vec::new() };
-            self.job.inputs[input].lookup.get_or_insert(lookup).joins.insert(0, node);
+            let own = &mut self.job.inputs[input];
+            if let (None, InputOrigin::Binding { scan, .. } | InputOrigin::Connector { scan, .. }) =
+                (&own.lookup, &mut own.origin)
+            {
+                let names =
+                    key_columns.iter().map(|column| Setup::text(&*column.id.name)).collect();
+                *scan = Setup::Call("Scan::looked_up_by", vec![scan.clone(), Setup::Slice(names)]);
+            }
+            own.lookup.get_or_insert(lookup).joins.insert(0, node);
         }
         Ok(stream.held_at(self.place("the lookup", join.span)))
     }
@@ -119,10 +127,12 @@ impl Lowering<'_> {
         join: &Join,
         AsOf { table: (name, span), time_span, .. }: &AsOf,
     ) -> Result<Answers> {
-        let is_of_rust = |answers: &Answers| {
-            matches!(self.tables[answers.table].read.table.origin, Origin::Rust(_))
+        let can_answer = |answers: &Answers| {
+            let read = self.tables[answers.table].read;
+            matches!(read.table.origin, Origin::Rust(_))
+                || read.connector.as_ref().is_some_and(|own| own.lookup().is_some())
         };
-        let answers = Answers::of(&join.right).filter(is_of_rust).ok_or_else(|| {
+        let answers = Answers::of(&join.right).filter(can_answer).ok_or_else(|| {
             Diagnostic::new(*span, format!("`{name}` cannot be looked up"))
                 .related(*time_span, "a processing time makes this a lookup join")
                 .help("bind a map or a `Lookup` to its name, or join its versions by event time")
