@@ -83,7 +83,8 @@ impl<'a> Originals<'a> {
         let path = &listed.path;
         let Some(original) = open_if_there(path)? else { return Ok(true) };
         let head = Head::of(&original, path, self.charset)?;
-        let start = Content::open(copy, &file.path, u64::MAX, self.charset)?;
+        // This scan reads no more than it has listed. To release the file for later text would let the next one pass that.
+        let start = Content::open(copy, &file.path, file.stamp.length, self.charset)?;
         let whole = Content::open(&original, path, u64::MAX, self.charset)?;
         if begins_with(whole, start).map_err(failed("read the file", &file.path))? {
             return Ok(true);
