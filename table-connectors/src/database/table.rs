@@ -32,7 +32,7 @@ pub struct RealTable {
     pub write_obstacles: Vec<String>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct RealPart {
     /// What the log calls it.
     pub oid: u32,

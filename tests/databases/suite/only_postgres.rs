@@ -15,6 +15,7 @@ on!([on_postgres = Postgres]:
     a_large_value_that_is_unchanged_stays,
     a_large_value_survives_new_keys_during_the_snapshot,
     partitions_can_be_truncated_attached_and_dropped,
+    a_partition_can_be_dropped_during_the_snapshot,
     a_rewrite_of_a_column_is_noticed,
     changes_that_the_log_has_left_out_are_found,
     a_table_that_leaves_its_publication_is_an_error,
@@ -96,6 +97,23 @@ fn partitions_can_be_truncated_attached_and_dropped(kind: Kind) {
     db.run("UPDATE items SET stock = 0 WHERE id = 20");
     job.expect(&["-U[20, hook, 4]", "+U[20, hook, 0]"]);
     job.stop();
+}
+
+fn a_partition_can_be_dropped_during_the_snapshot(kind: Kind) {
+    let (db, _server) = kind.database(
+        "CREATE TABLE items (id INT PRIMARY KEY, name TEXT, stock INT) PARTITION BY RANGE (id);
+         CREATE TABLE low PARTITION OF items FOR VALUES FROM (0) TO (20000);
+         CREATE TABLE high PARTITION OF items FOR VALUES FROM (20000) TO (20001)",
+    );
+    db.fill("items", "n, 'nut', 0", 20_001);
+    let mut changes = futures::executor::block_on_stream(lengths(&db).changelog());
+    changes.next().unwrap().unwrap();
+    std::thread::scope(|scope| {
+        // It waits if the server is still sending the first partition.
+        scope.spawn(|| db.run("DROP TABLE high; INSERT INTO items VALUES (1, '', 7) ON CONFLICT (id) DO UPDATE SET stock = 7"));
+        std::thread::sleep(Duration::from_millis(300));
+        assert!(changes.any(|change| change.unwrap().row.2 == Some(7)));
+    });
 }
 
 fn changes_that_the_log_has_left_out_are_found(kind: Kind) {

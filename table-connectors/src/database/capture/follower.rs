@@ -90,6 +90,12 @@ impl Follower {
                 Ok(()) => self.log.disconnect(),
                 Err(failure) => {
                     self.log.disconnect();
+                    let failure = match failure {
+                        Failure::Refused { .. } | Failure::Fatal(_) if self.has_other_parts() => {
+                            Failure::Transient("its partitions have just changed".to_owned())
+                        }
+                        other => other,
+                    };
                     if let Err(error) = self.link.recover(failure) {
                         break Err(error);
                     }
@@ -104,6 +110,15 @@ impl Follower {
             self.release();
         }
         outcome
+    }
+
+    /// A partition that has gone since the last survey fails each statement and check that counts on it.
+    fn has_other_parts(&self) -> bool {
+        let Ok(mut session) = self.link.server.connect() else { return false };
+        self.tables.iter().any(|table| {
+            let now = table.capture.name.describe(&mut *session);
+            now.is_ok_and(|now| now.parts != table.real.parts)
+        })
     }
 
     /// The server takes a moment to notice that the log's connection has ended.
