@@ -84,6 +84,11 @@ impl Followed {
         self.progress.parts.iter().any(|part| part.from.is_some())
     }
 
+    /// For a table of one part: whether its snapshot may lack a change at this position.
+    pub fn is_loaded_before(&self, position: super::Position) -> bool {
+        self.progress.parts[0].from < Some(position)
+    }
+
     /// Begins the parts that are new. It has been surveyed since `from` became visible.
     pub fn begin_parts(&mut self, from: super::Position) {
         if !self.has_been_followed() {

@@ -139,9 +139,7 @@ fn numbered(file: &str) -> Option<(&str, u64)> {
 
 /// For the tables whose snapshots are older than this.
 fn reloads_before(position: Position, tables: &[Followed]) -> impl Iterator<Item = Event> {
-    (0..tables.len())
-        .filter(move |&at| tables[at].progress.parts[0].from < Some(position))
-        .map(Event::Reload)
+    (0..tables.len()).filter(move |&at| tables[at].is_loaded_before(position)).map(Event::Reload)
 }
 
 fn without_grant(failure: Failure) -> Failure {
@@ -290,7 +288,7 @@ impl Stream {
     ) -> Attempt<()> {
         let header = event.header();
         let mut end = Position { offset: header.log_pos().into(), ..self.position };
-        let is_after_load = |table: &Followed| table.progress.parts[0].from < Some(end);
+        let is_after_load = |table: &Followed| table.is_loaded_before(end);
         let kind = header.event_type_raw();
         if COMPRESSED.contains(&kind) || kind == EventType::TRANSACTION_PAYLOAD_EVENT as u8 {
             return Err(Failure::fatal(format!(

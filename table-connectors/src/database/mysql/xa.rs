@@ -72,7 +72,7 @@ impl Branches {
 
 /// A branch that was prepared before the job began to read may have changed any table.
 fn committed(branch: Option<Branch>, tables: &[Followed], position: Position) -> Vec<Event> {
-    let lacks_it = |at: &usize| tables[*at].progress.parts[0].from < Some(position);
+    let lacks_it = |at: &usize| tables[*at].is_loaded_before(position);
     let Some(Branch { events, loads, .. }) = branch else {
         return (0..tables.len()).filter(lacks_it).map(Event::Reload).collect();
     };
